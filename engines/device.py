@@ -1,0 +1,8 @@
+"""Where torch runs. Importing this module imports torch."""
+
+import torch
+
+
+def best_device() -> torch.device:
+    """The GPU if there is one. An empty CUDA_VISIBLE_DEVICES keeps a process on the CPU."""
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")

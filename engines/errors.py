@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the person who is using CourseLens."""
+
+
+class UserError(Exception):
+    """Something that the user can put right. The message says what is wrong, where, and what to do."""
+
+
+class TooFewLabels(UserError):
+    """A method that learns from the teacher's answers has too few to train on."""
+
+    def __init__(self, method: str, needed: int, given: int, labels: str) -> None:
+        super().__init__(f"{method} needs at least {needed} {labels}, and has {given}. Add more, or use auto.")
+        self.needed = needed

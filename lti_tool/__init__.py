@@ -1,0 +1,1 @@
+"""The LTI tool: pages, jobs, LMS connections and commands."""

@@ -1,0 +1,24 @@
+"""The command's entry point. Each command imports what is heavy only when it runs."""
+
+import sys
+
+import typer
+
+from engines.errors import UserError
+from lti_tool.cli.common import messages
+
+app = typer.Typer(
+    help="CourseLens: an LTI 1.3 tool for Moodle and Canvas, and its engines on files.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Tracebacks with local variables would print student data.
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        messages.print(f"Error: {error}")
+        sys.exit(1)
