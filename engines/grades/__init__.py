@@ -1,0 +1,1 @@
+"""Peer grades, adjusted for who reviewed and put on the teacher's scale."""

@@ -1,0 +1,203 @@
+"""What the grades engine takes and gives. Every score, grade and correction is in points out of 100."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+METHODS = ("auto", "mean", "gat-siroan")
+LABELS_TO_COMPARE = 10
+"""The fewest teacher grades on which the methods can be cross-validated."""
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """One student's assessment of one submission. Leave out a review that should not count."""
+
+    assignment: str
+    submission: str
+    grader: str
+    """The same id in every assignment, so that the reviewer's record carries across the course."""
+    score: float
+    is_self: bool = False
+    """A review by one of the submission's authors is a self-assessment whatever this says."""
+    weight: float = 1.0
+    """Positive; it says how much this review counts against the others of the same submission."""
+    criteria: tuple[tuple[str, float], ...] = ()
+    """Each criterion's name and score, where the form has several."""
+
+
+@dataclass(frozen=True, slots=True)
+class TeacherGrade:
+    assignment: str
+    submission: str
+    score: float
+    marker: str = ""
+    calibrates: bool = True
+    """False for a grade, such as a penalty, that stands but says nothing about the teacher's scale."""
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    assignment: str
+    submission: str
+    authors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Course:
+    reviews: Sequence[Review]
+    teacher_grades: Sequence[TeacherGrade] = ()
+    submissions: Sequence[Submission] = ()
+    """Needed only to name authors, and work that nobody has reviewed."""
+    lead_marker: str | None = None
+    """Whose scale the class is put on. By default, and until they have graded, whoever graded most."""
+
+
+class Basis(StrEnum):
+    """What a grade rests on."""
+
+    TEACHER = "teacher"
+    NO_REVIEWS = "no_reviews"
+    PEER_MEAN = "peer_mean"
+    PEERS = "peers"
+    """Adjusted reviews, on the peers' own scale, since there is no teacher grade to calibrate with."""
+    CALIBRATED = "calibrated"
+
+
+class Note(StrEnum):
+    """Something about a submission's reviews that its reason should mention."""
+
+    ONE_REVIEW = "one_review"
+    DISAGREEMENT = "disagreement"
+    DISCOUNTED_REVIEW = "discounted_review"
+    STRICT_REVIEWERS = "strict_reviewers"
+    GENEROUS_REVIEWERS = "generous_reviewers"
+    FEW_TEACHER_GRADES = "few_teacher_grades"
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    basis: Basis
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Contribution:
+    """One peer review's part in a grade. It names no reviewer, so the author may see it."""
+
+    score: float
+    correction: float
+    """Added to the score: positive if the reviewer tends to be strict."""
+    share: float
+    """Of the weight; a submission's shares add up to 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """How a grade came about: grade = sum(share × (score + correction)) + moderation + shift."""
+
+    contributions: tuple[Contribution, ...]
+    """In order of score, which says nothing of who wrote them."""
+    moderation: float
+    """The allowance for a few reviews being an uncertain guide."""
+    shift: float
+    """The move to the teacher's scale; 0 without teacher grades."""
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    assignment: str
+    submission: str
+    grade: float | None
+    """None for work with neither a peer review nor a teacher grade."""
+    low: float | None
+    high: float | None
+    """With `low`, a 90% interval for the grade that the teacher would give."""
+    peer_mean: float | None
+    """The plain mean of the peer reviews, by their weights."""
+    peer_reviews: int
+    check_next: int | None
+    """1 for the work that the teacher should grade next, counted over the course; None once graded."""
+    reason: Reason
+    account: Account | None
+    """None unless the grade came from peer reviews."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    """The expected error (root mean square) of the grades that came from peer reviews."""
+
+    error_now: float
+    error_after: float
+    further_grades: int
+    """How many from the head of the queue the teacher grades to reach `error_after`: five, if there are that many."""
+
+
+@dataclass(frozen=True)
+class Result:
+    method: str
+    grades: Sequence[Grade]
+    """One for each submission, sorted by assignment and submission."""
+    calibrating_grades: int
+    """How many submissions' teacher grades set the scale."""
+    outlook: Outlook | None
+    """For the whole course; None if nothing is left to grade."""
+    outlooks: Mapping[str, Outlook] = field(default_factory=dict)
+    """For each assignment with work left to grade, if the teacher follows the queue within it."""
+    marker_offsets: Mapping[str, float] = field(default_factory=dict)
+    """How far each other marker grades above the lead. Their own grades stand; the rest are on the lead's scale."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What cross-validation on the course's teacher grades found. `asdict` gives JSON, and `Verdict(**json)` reads it."""
+
+    errors: Mapping[str, float]
+    """Each method's root mean square error."""
+    teacher_grades: int
+    network_share: float
+    """How much of GAT-SIROAN's answer `auto` blends in; 0 unless it clearly helped."""
+
+
+class SignKind(StrEnum):
+    SAME_MARK = "same_mark"
+    MUTUAL_HIGH_MARKS = "mutual_high_marks"
+    FAR_FROM_OTHERS = "far_from_others"
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One review, beside what the submission's other peer reviewers gave on average."""
+
+    assignment: str
+    submission: str
+    grader: str
+    score: float
+    others: float
+
+
+@dataclass(frozen=True, slots=True)
+class Sign:
+    """A pattern worth a teacher's look. It is no proof of anything."""
+
+    kind: SignKind
+    evidence: tuple[Evidence, ...]
+    partner: str | None = None
+    """For mutual high marks, the other student."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewer:
+    """A student's record as a peer reviewer, over the whole course."""
+
+    grader: str
+    reviews: int
+    bias: float
+    """How far above other reviewers they tend to mark."""
+    consistency: float
+    """The typical size of their error once the bias is taken off; smaller is steadier."""
+    itsa_factor: float
+    """|self-assessment ability| − |peer-assessment ability|, from −1 to 1; 0 where either is unknown."""
+    reviewing_grades: Mapping[str, float]
+    """For each assignment in which they reviewed, from 0 to 100."""
+    signs: tuple[Sign, ...] = ()

@@ -1,0 +1,1 @@
+"""Peer grades: their tables, jobs, pages and files."""
