@@ -1,0 +1,108 @@
+"""What the concepts engine takes and gives. Concepts are known by name, and documents by id."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+METHODS = ("auto", "hypercprl")
+MAX_CONCEPTS = 3000
+MAX_CHARACTERS = 100_000_000
+"""Of all the documents together."""
+
+ANSWERS_TO_TRAIN = 40
+"""What HyperCPRL needs, with at least ANSWERS_OF_EACH_KIND of them yes and as many no."""
+ANSWERS_TO_COMPARE = 100
+ANSWERS_OF_EACH_KIND = 10
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    position: float
+    """Teaching order within `course`. Documents that share a position are taught side by side."""
+    text: str
+    """Starts with the title. A line break ends a heading or a paragraph."""
+    course: str = ""
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The teacher's word on one pair. Of several answers on the same pair, the last counts."""
+
+    prerequisite: str
+    concept: str
+    needed: bool
+
+
+@dataclass(frozen=True)
+class Passage:
+    document: str
+    excerpt: str
+
+
+class Reason(StrEnum):
+    TEACHER = "teacher"
+    IN_NAME = "in_name"
+    """The prerequisite's name is part of the concept's."""
+    EXPLAINS = "explains"
+    """The prerequisite is used in the document that teaches the concept."""
+    EARLIER = "earlier"
+    TOGETHER = "together"
+    """A sentence names both."""
+    MEANING = "meaning"
+    """Nothing in the text shows it: the edge rests on the names and on the teacher's other answers."""
+
+
+@dataclass(frozen=True)
+class Edge:
+    prerequisite: str
+    concept: str
+    probability: float
+    """Exactly 1 for the teacher's edges."""
+    reasons: tuple[Reason, ...]
+    passages: tuple[Passage, ...]
+
+    @property
+    def by_teacher(self) -> bool:
+        return Reason.TEACHER in self.reasons
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Where the course teaches a concept."""
+
+    concept: str
+    mentions: int
+    taught: Passage | None
+    """None if the material never names the concept."""
+    used_earlier: Passage | None
+    """Set if the course relies on the concept in a document that comes before the one that teaches it."""
+
+
+@dataclass(frozen=True)
+class ConceptMap:
+    edges: tuple[Edge, ...]
+    """No cycle, and no edge that others imply, unless all of them are the teacher's."""
+    lessons: tuple[Lesson, ...]
+    """One for each concept, in teaching order."""
+    questions: tuple[Edge, ...]
+    """The unanswered pairs whose answers would improve the map most, best first."""
+    refused: tuple[tuple[str, ...], ...]
+    """For each yes that was left out because of earlier ones, the cycle that it would close."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How the methods did on answers that they had not seen. `asdict` gives JSON, and `Verdict(**json)` reads it."""
+
+    answers: int
+    auto_auc: float
+    hypercprl_auc: float
+    blend_auc: float
+    hypercprl_share: float
+    """The weight that `auto` gives to HyperCPRL: 0 unless that clearly helped."""

@@ -1,0 +1,1 @@
+"""The concept map: its files, wording, tables, tasks and views."""
