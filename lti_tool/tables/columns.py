@@ -1,0 +1,50 @@
+"""What a caller expects of a table, and how a header is matched to it."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Literal["text", "id", "number", "flag", "time"] = "text"
+    """A time is a number or a date."""
+    required: bool = True
+    """A required column must be in the header, and filled in every row unless `allow_blank` is set."""
+    allow_blank: bool = False
+    aliases: tuple[str, ...] = ()
+    low: float = -math.inf
+    high: float = math.inf
+    percent_of: float | str | None = None
+    """What 100% stands for: a number, or the name of a number column. Without it, a percentage is refused."""
+
+
+class BadCell(Exception):
+    """A cell that cannot be read. The table adds the file, row, column and value to the message."""
+
+    def __init__(self, index: int, problem: str) -> None:
+        super().__init__(problem)
+        self.index = index
+
+
+def heading_key(heading: str) -> str:
+    """The same for "Max score", " max_score" and "MAX-SCORE"."""
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def places(header: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]]:
+    """Where each column stands in the header. Its own name wins over its aliases, and so does another column's."""
+    by_key: dict[str, list[int]] = {}
+    for place, heading in enumerate(header):
+        by_key.setdefault(heading_key(heading), []).append(place)
+    names = {heading_key(column.name) for column in columns}
+    found = {}
+    for column in columns:
+        keys = [heading_key(column.name), *(key for key in map(heading_key, column.aliases) if key not in names)]
+        if key := next((key for key in keys if key in by_key), None):
+            found[column.name] = by_key[key]
+    return found

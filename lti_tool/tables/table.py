@@ -1,0 +1,113 @@
+"""A table that has been read and checked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from engines.errors import UserError
+from lti_tool.tables import dates, formulas, values
+from lti_tool.tables.columns import BadCell, Column, places
+
+
+def tidy(cells: pl.Expr) -> pl.Expr:
+    """Trimmed text in one Unicode form, or null for a blank cell."""
+    text = formulas.restored(cells.str.replace_all("[\u00a0\u202f]", " ").str.strip_chars().str.normalize("NFC"))
+    return pl.when(text != "").then(text)
+
+
+class Table:
+    """An optional column that the file lacks reads as blank; `name in table` tells whether it was there."""
+
+    def __init__(
+        self, name: str, header: Sequence[str], cells: pl.DataFrame, columns: Sequence[Column], first_row: int
+    ) -> None:
+        self.name = name
+        self.header = [heading.strip() for heading in header]
+        found = places(header, columns)
+        for column, (_, *others) in found.items():
+            if others:
+                raise UserError(f"{name} has more than one column named {column}. Rename or remove the others.")
+        self._present = set(found)
+        written = pl.any_horizontal(pl.all().str.contains(r"\S")).fill_null(False)
+        keep = cells.select(written & ~_repeats_header(header)).to_series()
+        self.rows: NDArray[np.int64] = keep.arg_true().to_numpy().astype(np.int64) + first_row
+        """Each row's number in the file, as a spreadsheet shows it."""
+        blank = pl.repeat(None, pl.len(), dtype=pl.String)
+        self._text = cells.filter(keep).select(
+            (tidy(pl.nth(found[each.name])) if each.name in found else blank).alias(each.name) for each in columns
+        )
+        self._numbers: dict[str, pl.Series] = {}
+        self._dated: set[str] = set()
+        # A percentage of another column needs that column read first.
+        for each in sorted(columns, key=lambda each: isinstance(each.percent_of, str)):
+            try:
+                self._read(each)
+            except BadCell as bad:
+                raise self.error(bad.index, each.name, str(bad)) from None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._present
+
+    def texts(self, column: str) -> list[str]:
+        """Any column as it was written, with "" for a blank."""
+        return self._text[column].fill_null("").to_list()
+
+    def numbers(self, column: str) -> NDArray[np.float64]:
+        """A number, flag or time column, with NaN for a blank. Dates are seconds since 1970, UTC."""
+        return self._numbers[column].to_numpy(writable=True)
+
+    def flags(self, column: str) -> list[bool | None]:
+        return self._numbers[column].cast(pl.Boolean).to_list()
+
+    def codes(self, column: str) -> tuple[list[str], NDArray[np.int64]]:
+        """The distinct texts in order of appearance, and each row's index among them. Fast on millions of rows."""
+        cells = self._text[column].fill_null("")
+        distinct = cells.unique(maintain_order=True)
+        return distinct.to_list(), cells.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)
+
+    def has_dates(self, column: str) -> bool:
+        """Whether a time column held dates rather than plain numbers."""
+        return column in self._dated
+
+    def error(self, index: int, column: str, problem: str) -> UserError:
+        """An error to raise about one cell. `problem` goes on from the value: "is above max_score. Correct it."."""
+        value = self._text[column][int(index)]
+        shown = "" if value is None else f' "{value[:60]}{"…" * (len(value) > 60)}"'
+        return UserError(f"{self.name}, row {self.rows[index]}: {column}{shown} {problem}")
+
+    def require_unique(self, *columns: str) -> None:
+        """Refuse two rows that agree in all these columns."""
+        keys = self._text.select(pl.struct(columns)).to_series()
+        if len(repeats := (~keys.is_first_distinct()).arg_true()):
+            first = keys.is_duplicated().arg_true()
+            twin = next(index for index in first if keys[index] == keys[repeats[0]])
+            same = f" for the same {' and '.join(columns[:-1])}" if columns[1:] else ""
+            raise self.error(repeats[0], columns[-1], f"is also in row {self.rows[twin]}{same}. Keep one of the two.")
+
+    def _read(self, column: Column) -> None:
+        cells = self._text[column.name]
+        if column.kind == "id":
+            values.check_ids(cells)
+        elif column.kind == "flag":
+            self._numbers[column.name] = values.flags(cells)
+        elif column.kind == "time" and dates.are_dates(cells):
+            self._numbers[column.name] = dates.seconds(cells)
+            self._dated.add(column.name)
+        elif column.kind != "text":
+            whole = self._numbers[column.percent_of] if isinstance(column.percent_of, str) else column.percent_of
+            self._numbers[column.name] = values.numbers(cells, column, whole)
+        if column.required and not column.allow_blank:
+            blank = self._numbers.get(column.name, cells).is_null()
+            values.refuse(blank, "has no value. Fill it in, or delete the row if it is a total or a note.")
+
+
+def _repeats_header(header: Sequence[str]) -> pl.Expr:
+    """Files that were joined end to end have a header in the middle."""
+    if len(header) < 2:
+        return pl.lit(False)
+    return pl.all_horizontal(pl.nth(place).fill_null("") == heading for place, heading in enumerate(header))

@@ -1,0 +1,97 @@
+"""Numbers, flags and ids as people write them. Each function takes a column of tidy text."""
+
+import math
+
+import polars as pl
+
+from lti_tool.tables.columns import BadCell, Column
+
+_NOTHING = ["-", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"]
+_YES = [
+    "1",
+    "1.0",
+    "1,0",
+    "true",
+    "t",
+    "yes",
+    "y",
+    "x",
+    "✓",
+    "wahr",
+    "ja",
+    "vrai",
+    "oui",
+    "verdadero",
+    "sí",
+    "sim",
+    "是",
+]
+_NO = ["0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "否"]
+_POINT = r"^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?$"
+_COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d+)?$"
+
+
+def refuse(bad: pl.Series, problem: str) -> None:
+    if bad.any():
+        raise BadCell(bad.arg_true()[0], problem)
+
+
+def check_ids(cells: pl.Series) -> None:
+    refuse(
+        cells.str.contains(r"^\d[.,]\d+E\+\d\d$"),
+        "is a long id that a spreadsheet has rounded. Export the file again, and format that column as text.",
+    )
+
+
+def flags(cells: pl.Series) -> pl.Series:
+    words = _plain(cells)
+    refuse(~words.is_in(_YES + _NO), "is neither yes nor no. Write 1 or 0.")
+    return words.is_in(_YES).cast(pl.Float64)
+
+
+def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None) -> pl.Series:
+    """`whole` is what 100% stands for."""
+    read = cells.cast(pl.Float64, strict=False)
+    if read.null_count() > cells.null_count() or read.is_nan().any():
+        read = _written_numbers(_plain(cells), column, whole)
+    refuse(read.is_infinite(), "is not a finite number. Correct it.")
+    bounds = f"from {column.low:g} to {column.high:g}" if math.isfinite(column.high) else f"{column.low:g} or more"
+    refuse(~read.is_between(column.low, column.high), f"is out of range. Write a number that is {bounds}.")
+    return read
+
+
+def _plain(cells: pl.Series) -> pl.Series:
+    """In lower case and ordinary characters, with null for the usual ways to write "no value"."""
+    words = cells.str.normalize("NFKC").str.to_lowercase().str.replace("−", "-")
+    return words.set(words.is_in(_NOTHING).fill_null(False), None)
+
+
+def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float | None) -> pl.Series:
+    percent = words.str.ends_with("%").fill_null(False)
+    digits = words.str.strip_suffix("%").str.strip_chars().str.replace_all(r"[ '’](\d{3})", "$1")
+    as_point = _read(digits, _POINT, thousands=",", decimal=".")
+    as_comma = _read(digits, _COMMA, thousands=".", decimal=",")
+    refuse(words.is_not_null() & as_point.is_null() & as_comma.is_null(), "is not a number. Write one such as 0.5.")
+
+    # 1,234 can be read both ways. The column's limit, or else its other cells, may show which is meant.
+    unclear = (as_point != as_comma).fill_null(False)
+    uses_point = (as_point.is_not_null() & as_comma.is_null()).any()
+    uses_comma = (as_comma.is_not_null() & as_point.is_null()).any()
+    if column.high < 1000:
+        comma_meant = as_comma.abs() < as_point.abs()
+    else:
+        if uses_point == uses_comma:
+            doubtful = unclear if uses_comma else unclear & digits.str.contains(",")
+            refuse(doubtful, "could have a decimal mark or a thousands separator. Write it as 1234 or as 1.2340.")
+        comma_meant = unclear & uses_comma
+    read = as_comma.zip_with(as_point.is_null() | comma_meant.fill_null(False), as_point)
+
+    if whole is None:
+        refuse(percent, "is a percentage, which this column cannot take. Write a plain number.")
+        return read
+    return (read * whole / 100).zip_with(percent, read)
+
+
+def _read(digits: pl.Series, form: str, thousands: str, decimal: str) -> pl.Series:
+    bare = digits.str.replace_all(thousands, "", literal=True).str.replace(decimal, ".", literal=True)
+    return bare.cast(pl.Float64, strict=False).set(~digits.str.contains(form).fill_null(False), None)

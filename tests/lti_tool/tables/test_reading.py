@@ -1,0 +1,237 @@
+import gzip
+import io
+import math
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+import xlsxwriter
+
+from engines.errors import UserError
+from lti_tool.tables import Column, Upload, read_grid, read_table, sources
+
+COLUMNS = [
+    Column("student", "id", aliases=("user",)),
+    Column("max_score", "number"),
+    Column("score", "number", percent_of="max_score"),
+    Column("note", required=False),
+]
+CLEAN = "student,max_score,score,note\n007,10,7.5,good\nb,20,0,\n"
+
+
+def read(content, columns=COLUMNS):
+    return read_table(Upload("marks.csv", content.encode() if isinstance(content, str) else content), columns)
+
+
+def contents(table):
+    return table.texts("student"), table.numbers("score").tolist(), table.texts("note")
+
+
+def one_column(kind, cells, **options):
+    return read("\n".join(f"x\t{cell}" for cell in ["value", *cells]), [Column("value", kind, **options)])
+
+
+def workbook(**sheets):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"default_date_format": "dd/mm/yy"}) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+    return file.getvalue()
+
+
+SHEET = [["Marks"], [], ["Student", "Max score", "Score", "Note"], ["007", 10, 7.5, "good"], ["b", 20, 0]]
+SAVED_AS = {
+    "clean": CLEAN,
+    "excel": "\ufeff" + CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": "Marks, term 1\nsep=,\n\n" + CLEAN,
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,,\n"),
+    "headings": CLEAN.replace("student,max_score", " USER ,Max Score"),
+    "percent": CLEAN.replace("7.5", "75 %"),
+    "quotes and spaces": CLEAN.replace("good", ' "good"').replace("007", " 007 "),
+    "trailing separators": CLEAN.replace("good", "good,,"),
+    "joined": CLEAN.replace("b,20", "student,max_score,score,note\nb,20"),
+    "short row": CLEAN.replace("0,\n", "0"),
+    "xlsx": workbook(Cover=[["Read me"]], Marks=SHEET),
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(form):
+    assert contents(read(SAVED_AS[form])) == (["007", "b"], [7.5, 0], ["good", ""])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "note"),
+    [
+        ("gb18030", "老师讲得很清楚，但是作业太多了"),
+        ("cp1252", "Très bien, mais le café était fermé"),
+        ("cp1251", "Очень хорошая работа, спасибо"),
+        ("utf-8", "Ã© ░▒▓ \x1b[0m 👩‍🔬"),
+    ],
+)
+def test_text_survives_its_encoding(encoding, note):
+    assert read(CLEAN.replace("good", f'"{note}"').encode(encoding)).texts("note")[0] == note
+
+
+@pytest.mark.parametrize("note", ["good", '"two\nlines"'])
+def test_rows_keep_their_numbers(note):
+    assert read("Title\n\n" + CLEAN.replace("good", note + "\n")).rows.tolist() == [4, 6]
+
+
+def test_an_absent_optional_column_is_blank():
+    table = read("student,score,max_score\na,1,2\n", [*COLUMNS, Column("weight", "number", required=False)])
+    assert ("note" in table, "score" in table, table.texts("note")) == (False, True, [""])
+    assert math.isnan(table.numbers("weight")[0])
+
+
+def test_a_header_alone_is_an_empty_table():
+    assert contents(read("student,max_score,score")) == ([], [], [])
+
+
+def test_one_column_keeps_its_commas():
+    assert read('text\nslow, dull; long\n"a, b"\n', [Column("text")]).texts("text") == ["slow, dull; long", "a, b"]
+
+
+def test_codes_follow_first_appearance():
+    names, codes = one_column("id", ["b", "a", "b"]).codes("value")
+    assert (names, codes.tolist()) == (["b", "a"], [0, 1, 0])
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "expected"),
+    [
+        (["1,234", "0,5"], {}, [1.234, 0.5]),
+        (["1,234", "0.5"], {}, [1234, 0.5]),
+        (["1.234", "2"], {}, [1.234, 2]),
+        (["1.234,5", "1 000", "−2", "１２", "1e2"], {}, [1234.5, 1000, -2, 12, 100]),
+        (["1,000", "1.000"], {"high": 1}, [1, 1]),
+        (["12,5%"], {"percent_of": 1}, [0.125]),
+    ],
+)
+def test_numbers(cells, options, expected):
+    assert one_column("number", cells, **options).numbers("value").tolist() == expected
+
+
+def test_flags():
+    assert one_column("flag", ["Yes", "0", "", "TRUE"], required=False).flags("value") == [True, False, None, True]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2024-03-14 15:30:00",
+        "2024-03-14T15:30:00Z",
+        "2024-03-14T21:00:00.000+05:30",
+        "2024-03-14 10:30:00 -0500",
+        "14/03/2024 15:30",
+        "3/14/24 3:30 PM",
+        "14.03.2024, 15:30",
+        "2024/3/14 下午3:30",
+        "2024年3月14日 15:30",
+        "Thursday, 14 March 2024, 3:30 PM",
+        "14. März 2024 15:30",
+    ],
+)
+def test_dates(cell):
+    table = one_column("time", [cell])
+    assert table.has_dates("value")
+    assert table.numbers("value")[0] == datetime(2024, 3, 14, 15, 30, tzinfo=UTC).timestamp()
+
+
+def test_one_clear_date_settles_the_order_of_the_others():
+    first, second = one_column("time", ["01/02/2024", "13/02/2024"]).numbers("value")
+    assert second - first == 12 * 86_400
+
+
+def test_a_workbook_keeps_dates_and_whole_ids():
+    moment = datetime(2024, 1, 2, 3, 4, tzinfo=UTC)
+    data = workbook(Log=[["id", "time"], [202400012345, moment.replace(tzinfo=None)]])
+    table = read(data, [Column("id", "id"), Column("time", "time")])
+    assert (table.texts("id"), table.numbers("time")[0]) == (["202400012345"], moment.timestamp())
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells", "message"),
+    [
+        ("number", ["1", "about 2"], 'row 3: value "about 2" is not a number'),
+        ("number", ["1,234"], 'row 2: value "1,234" could have a decimal mark'),
+        ("number", ["50%"], "is a percentage"),
+        ("number", ["inf"], "not a finite number"),
+        ("number", ["NaN"], "has no value"),
+        ("number", [""], "row 2: value has no value"),
+        ("flag", ["maybe"], "neither yes nor no"),
+        ("id", ["2.02401E+11"], "a spreadsheet has rounded"),
+        ("time", ["01/02/2024"], "day or the month first"),
+        ("time", ["02/13/2024", "13/02/2024"], "row 3.*Use one order"),
+        ("time", ["2024-01-02", "17"], "row 3.*not a date"),
+        ("time", ["2024-02-30"], "not a date"),
+        ("time", ["yesterday"], "not a date"),
+    ],
+)
+def test_a_bad_cell_is_named(kind, cells, message):
+    with pytest.raises(UserError, match=f"marks.csv, .*{message}"):
+        one_column(kind, cells)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("student,points\na,1", "no column named max_score or score. Row 1 has: student, points"),
+        (CLEAN.replace("note", "Score"), "more than one column named score"),
+        (CLEAN.replace("7.5", "7,5"), "row 2 has 5 cells"),
+        (CLEAN.replace("good", '"good'), "row 2: a quotation mark"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+        (workbook(Marks=SHEET)[:300], "damaged or locked workbook"),
+        (workbook(One=SHEET, Two=SHEET), 'sheets "One" and "Two"'),
+        (b"\xd0\xcf\x11\xe0 an old workbook", "not a CSV, TSV or XLSX"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_is_explained(content, message):
+    with pytest.raises(UserError, match=message):
+        read(content)
+
+
+def test_a_missing_file_is_explained(tmp_path):
+    with pytest.raises(UserError, match="Cannot read"):
+        read_table(tmp_path / "none.csv", COLUMNS)
+
+
+def test_repeated_keys_name_both_rows():
+    with pytest.raises(UserError, match='row 4: value "a" is also in row 2'):
+        one_column("id", ["a", "b", "a"]).require_unique("value")
+
+
+def test_archives_that_unpack_past_the_limit_are_refused(monkeypatch):
+    monkeypatch.setattr(sources, "MAX_BYTES", 10_000)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", " " * 20_000)
+    for data in (file.getvalue(), gzip.compress(b" " * 20_000), b" " * 20_000):
+        with pytest.raises(UserError, match="more than the limit"):
+            read(data)
+
+
+def test_a_cell_in_the_far_corner_of_a_sheet_is_refused():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "student")
+        sheet.write("ZZ1000000", 1)
+    with pytest.raises(UserError, match="cells"):
+        read(file.getvalue())
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b'Survey\nQ1;Q1; Q2\n"a;b";1,5\n', workbook(A=[["Survey"], ["Q1", "Q1", "Q2"], ["a;b", "1,5"]])],
+    ids=["csv", "xlsx"],
+)
+def test_the_grid_keeps_every_cell(data):
+    assert read_grid(Upload("survey", data)) == [["Survey", "", ""], ["Q1", "Q1", "Q2"], ["a;b", "1,5", ""]]
