@@ -1,0 +1,1 @@
+"""Which problem each student should try next, and what the class has and has not mastered."""

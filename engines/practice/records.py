@@ -1,0 +1,249 @@
+"""What the practice engine takes and gives. Chances and scores run from 0 to 1."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+METHODS = ("auto", "lgcnr")
+TARGET = 0.7
+TARGET_RANGE = (0.3, 0.95)
+MAX_PROBLEMS = 50_000
+ANSWERS_TO_TRAIN = 50
+"""What LGCNR needs. An answer is a student's first try at a problem."""
+ANSWERS_TO_COMPARE = 500
+NOT_NOW_DAYS = 3
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    title: str = ""
+    text: str = ""
+    tags: tuple[str, ...] = ()
+    difficulty: float | None = None
+    """On any scale, higher for harder."""
+    activity: str = ""
+    """The quiz or problem set that holds it."""
+
+
+class Outcome(IntEnum):
+    ACCEPTED = 0
+    PARTIAL = 1
+    COMPILE_ERROR = 2
+    WRONG = 3
+
+
+class Try(NamedTuple):
+    student: str
+    problem: str
+    time: float
+    score: float
+    compile_error: bool = False
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """A row for each try, in any order. Tries that share a time happened in the order given."""
+
+    student: NDArray[np.int64]
+    """An index into the course's students."""
+    problem: NDArray[np.int64]
+    """An index into the course's problems."""
+    time: NDArray[np.float64]
+    score: NDArray[np.float64]
+    compile_error: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, tries: Iterable[Try], students: Sequence[str], problems: Sequence[Problem]) -> Self:
+        """Tries by other students, or at other problems, are left out."""
+        student = {name: index for index, name in enumerate(students)}
+        problem = {each.id: index for index, each in enumerate(problems)}
+        known = [(student[s], problem[p], *rest) for s, p, *rest in tries if s in student and p in problem]
+        who, what, time, score, broken = np.array(known, dtype=np.float64).reshape(-1, 5).T
+        return cls(who.astype(np.int64), what.astype(np.int64), time, score, broken > 0)
+
+    def __len__(self) -> int:
+        return len(self.student)
+
+    def where(self, rows: NDArray[np.bool_] | NDArray[np.int64]) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    aliases: tuple[str, ...] = ()
+    prerequisites: tuple[str, ...] = ()
+    """Names of other concepts of the map."""
+    excerpt: str = ""
+    """A passage that teaches it, which helps to tie problems that never name it."""
+
+
+@dataclass(frozen=True)
+class Course:
+    students: Sequence[str]
+    """The whole roster, with or without attempts."""
+    problems: Sequence[Problem]
+    """In course order."""
+    attempts: Attempts
+    dated: bool = True
+    """Whether times are seconds since 1970. Otherwise they only give an order."""
+    concepts: Sequence[Concept] = ()
+
+
+class Opinion(StrEnum):
+    TOO_EASY = "too_easy"
+    TOO_HARD = "too_hard"
+    NOT_NOW = "not_now"
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """What a student said of a suggestion. It takes that problem off the list, and the first two move the level."""
+
+    problem: str
+    opinion: Opinion
+    days_ago: float = 0.0
+
+
+@dataclass(frozen=True)
+class Learner:
+    student: str
+    allowed: frozenset[str] | None = None
+    """The problems that may be suggested; None for all. Students with the same problems can share one set."""
+    reactions: tuple[Reaction, ...] = ()
+
+
+class TopicKind(StrEnum):
+    CONCEPT = "concept"
+    ACTIVITY = "activity"
+    TAG = "tag"
+
+
+class Topic(NamedTuple):
+    """A concept of the map. A problem that is tied to none counts under its activity, or else its tags."""
+
+    kind: TopicKind
+    name: str
+
+
+class Why(StrEnum):
+    PREREQUISITE = "prerequisite"
+    """Practises `topic`, which `needed_for` builds on."""
+    REVIEW = "review"
+    """The student's last try at it was wrong, and that was a while ago."""
+    WEAK_TOPIC = "weak_topic"
+    START = "start"
+    """The student has no answers yet."""
+    NEXT = "next"
+    """It comes soon after the student's latest work."""
+    RELATED = "related"
+    """It suits the student's recent work, without coming next in the course."""
+    REFRESH = "refresh"
+    """Already solved. Offered only when the student has nothing else left."""
+
+
+class Fit(StrEnum):
+    """The chance of success, against the target."""
+
+    EASIER = "easier"
+    RIGHT = "right"
+    HARDER = "harder"
+    UNKNOWN = "unknown"
+    """Too few answers, by this student or at this problem, to say."""
+
+
+class Suggestion(NamedTuple):
+    problem: str
+    p_success: float
+    why: Why
+    fit: Fit
+    topic: Topic | None = None
+    needed_for: Topic | None = None
+
+
+class Level(StrEnum):
+    TOO_EARLY = "too_early"
+    """Too few answers to say."""
+    WEAK = "weak"
+    GROWING = "growing"
+    STRONG = "strong"
+
+
+class Mastery(NamedTuple):
+    topic: Topic
+    share: float
+    """The share of the topic's problems that the student would get right now."""
+    level: Level
+    tried: int
+    solved: int
+    """Problems whose latest try had full marks."""
+
+
+class Reading(NamedTuple):
+    """A concept whose page the student should read."""
+
+    concept: str
+    needed_for: str | None
+    """The weak concept that builds on it; None if it is that concept itself."""
+
+
+class Stuck(NamedTuple):
+    tries: int
+    """How many of the latest tries were looked at."""
+    wrong: int
+    problems: tuple[str, ...]
+    """Those among them that are still unsolved, the most tried first."""
+    topic: Topic | None
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: str
+    mastery: tuple[Mastery, ...]
+    """The topics that the student has tried, in course order."""
+    readings: tuple[Reading, ...]
+    """The most useful first."""
+    stuck: Stuck | None
+
+
+@dataclass(frozen=True)
+class TopicSummary:
+    topic: Topic
+    share: float
+    """The mean over the students who have tried it."""
+    students: dict[Level, int]
+
+
+class Oddity(StrEnum):
+    STRONG_MISS = "strong_miss"
+    """Strong students miss it at least as often as weak ones: its key or its wording may be wrong."""
+    NEARLY_ALL_MISS = "nearly_all_miss"
+
+
+@dataclass(frozen=True)
+class ProblemReport:
+    problem: str
+    topics: tuple[Topic, ...]
+    students: int
+    right: float | None
+    """The share who were right first time. The next two are that among the stronger and the weaker half."""
+    strong_right: float | None
+    weak_right: float | None
+    oddity: Oddity | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Log-loss on answers that the methods had not seen. `asdict` gives JSON, and `Verdict(**json)` reads it."""
+
+    answers: int
+    auto_loss: float
+    lgcnr_loss: float
+    blend_loss: float
+    lgcnr_share: float
+    """The weight that `auto` gives to LGCNR: 0 unless that clearly helped."""

@@ -1,0 +1,1 @@
+"""Practice suggestions: their files, words, tables, jobs and pages."""
