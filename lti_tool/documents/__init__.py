@@ -1,0 +1,1 @@
+"""Course files as plain text."""
