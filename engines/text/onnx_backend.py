@@ -1,0 +1,94 @@
+"""BERT on the CPU, in 8-bit arithmetic on ONNX Runtime."""
+
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engines.text.adapter import Adapter, Vectors
+from engines.text.backend import Tokens, cpu_threads
+from engines.text.folder import ModelFolder, data_dir
+
+
+class OnnxBackend:
+    # The number changes whenever the graph's arithmetic does, so that older conversions and vectors go unused.
+    precision = "int8.1"
+    # Few enough for a batch's activations to stay in a core's own cache.
+    batch_tokens = 256
+    pads = False
+
+    def __init__(self, model: ModelFolder, adapter: Adapter | None) -> None:
+        self.threads = cpu_threads()
+        self._model = model
+        self._adapter = adapter
+        self._loading = threading.Lock()
+        self._session: Any = None
+
+    @staticmethod
+    def can_run(model: ModelFolder) -> bool:
+        config = model.config
+        return (
+            config.get("model_type") == "bert"
+            and config.get("hidden_act") == "gelu"
+            and config.get("position_embedding_type", "absolute") == "absolute"
+            and "embeddings.word_embeddings.weight" in model.tensors
+            and all(tensor.dtype in ("F32", "F16") for tensor in model.tensors.values())
+        )
+
+    def token_vectors(self, batch: Sequence[Tokens]) -> list[Vectors]:
+        return list(self._run(batch))
+
+    def pooled(self, batch: Sequence[Tokens]) -> Vectors:
+        hidden = self._run(batch)
+        pooled: Vectors = hidden[:, 0].copy() if self._model.pools_first_token else hidden.mean(axis=1)
+        return pooled
+
+    def _run(self, batch: Sequence[Tokens]) -> Vectors:
+        with self._loading:
+            if self._session is None:
+                self._load()
+        ids = np.array(batch)
+        hidden: Vectors = self._session.run(None, {"embedded": self._words[ids] + self._places[: ids.shape[1]]})[0]
+        return hidden
+
+    def _load(self) -> None:
+        import onnxruntime
+
+        # Most of the model is this table. It stays in the checkpoint, and only the rows in use are ever read.
+        self._words = self._model.weight("embeddings.word_embeddings.weight")
+        self._places = self._model.weight("embeddings.position_embeddings.weight").astype(np.float32)
+        self._places += self._model.weight("embeddings.token_type_embeddings.weight")[0]
+        options = onnxruntime.SessionOptions()
+        # A batch to each core is faster than all cores on one batch.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        # Without this, 8-bit products overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        self._session = onnxruntime.InferenceSession(
+            self._converted(),
+            options,
+            providers=["CPUExecutionProvider"],
+            # That fused kernel is five times slower than the two that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
+
+    def _converted(self) -> Path:
+        adapter = self._adapter.name if self._adapter else "plain"
+        path = data_dir() / "encoder" / f"{self._model.fingerprint}-{adapter}-{self.precision}.onnx"
+        if not path.is_file():
+            from engines.text.onnx_graph import bert_graph
+
+            changes = self._adapter.changes() if self._adapter else {}
+            graph = bert_graph(
+                self._model.config, lambda name: self._model.weight(name).astype(np.float32) + changes.get(name, 0)
+            )
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Renamed into place whole, since another process may be converting or reading it too.
+            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+                draft = Path(scratch, path.name)
+                draft.write_bytes(graph)
+                draft.replace(path)
+        return path
