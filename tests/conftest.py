@@ -1,3 +1,4 @@
+import secrets
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,31 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the reference data is not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def installation(tmp_path, monkeypatch):
+    """An empty installation on SQLite. Jobs wait until the test calls `run_jobs`."""
+    from lti_tool import features  # noqa: F401  (declares the tables)
+    from lti_tool.database import Base, engine
+    from support.installation import forget_settings
+
+    monkeypatch.setenv("COURSELENS_DATABASE_URL", f"sqlite:///{tmp_path}/courselens.db")
+    monkeypatch.setenv("COURSELENS_BROKER_URL", "memory://")
+    monkeypatch.setenv("COURSELENS_SECRET_KEY", secrets.token_hex(32))
+    monkeypatch.setenv("COURSELENS_URL", "http://localhost")
+    forget_settings()
+    import lti_tool.web.app  # noqa: F401
+
+    Base.metadata.create_all(engine())
+    yield
+    forget_settings()
+
+
+@pytest.fixture
+def app(installation):
+    from lti_tool.web.app import create_app
+
+    app = create_app()
+    app.testing = True
+    return app

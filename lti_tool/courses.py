@@ -1,0 +1,91 @@
+"""Courses and the people in them. Every other table hangs from these, and is deleted with them."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Annotated, Any
+
+from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from lti_tool.database import Base, db, insert_missing, now
+from lti_tool.lms.people import Member
+from lti_tool.platforms import Platform
+from lti_tool.rights import Right, Role
+
+CourseId = Annotated[int, mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)]
+PersonId = Annotated[int, mapped_column(ForeignKey("people.id", ondelete="CASCADE"), index=True)]
+"""The person whom a row is about."""
+ActorId = Annotated[int | None, mapped_column(ForeignKey("people.id", ondelete="SET NULL"))]
+"""The member of staff who did something. The row outlives them."""
+
+
+class Course(Base):
+    __tablename__ = "courses"
+    __table_args__ = (UniqueConstraint("platform_id", "context_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    platform_id: Mapped[int] = mapped_column(ForeignKey("platforms.id", ondelete="CASCADE"))
+    context_id: Mapped[str]
+    """The course's id in LTI."""
+    lms_id: Mapped[str]
+    """The course's id in the LMS's own API."""
+    title: Mapped[str]
+    copied_from: Mapped[list[str]] = mapped_column(default=list)
+    """The context ids of the courses that this one is a copy of, nearest first."""
+    services: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """Where AGS and NRPS are, from the latest launch, for jobs to use."""
+    last_launch_at: Mapped[datetime] = mapped_column(default=now)
+
+    platform: Mapped[Platform] = relationship()
+
+
+class Person(Base):
+    """Someone in one course. The same human in another course is another row."""
+
+    __tablename__ = "people"
+    __table_args__ = (UniqueConstraint("course_id", "lms_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    lms_id: Mapped[str]
+    name: Mapped[str] = mapped_column(default="")
+    role: Mapped[str] = mapped_column(default=Role.OTHER)
+    active: Mapped[bool] = mapped_column(default=True)
+    """False once their enrolment is suspended or gone."""
+    groups: Mapped[list[str]] = mapped_column(default=list)
+    rights: Mapped[list[str]] = mapped_column(default=list)
+    email: Mapped[str | None]
+    """Kept for staff only, for notices."""
+
+    def may(self, right: Right) -> bool:
+        return self.active and right in self.rights
+
+    def can_see(self, student: "Person", activity_groups: Iterable[str] | None) -> bool:
+        """Whether this member of staff sees the student in an activity with these groups (None: no group mode)."""
+        if activity_groups is None or self.may(Right.ALL_GROUPS):
+            return True
+        return bool(set(self.groups) & set(student.groups) & set(activity_groups))
+
+
+def people_of(course: Course) -> dict[str, Person]:
+    """Everyone known in the course, by their id in the LMS."""
+    return {person.lms_id: person for person in db.scalars(select(Person).where(Person.course_id == course.id))}
+
+
+def store_roster(course: Course, members: Iterable[Member], others: Iterable[str] = ()) -> dict[str, Person]:
+    """Bring the course's people up to date, and commit. `others` are ids that an activity names, enrolled or not."""
+    roster = {member.id: member for member in members}
+    known = people_of(course)
+    new = {*roster, *others} - set(known)
+    insert_missing(Person, [{"course_id": course.id, "lms_id": lms_id} for lms_id in sorted(new)])
+    people = people_of(course) if new else known
+    for lms_id, person in people.items():
+        if member := roster.get(lms_id):
+            person.name, person.role, person.active = member.name, member.role, member.active
+            person.groups = sorted(member.groups)
+            if member.role != Role.STAFF:
+                person.rights, person.email = [], None
+        else:
+            person.active = False
+    db.commit()
+    return people

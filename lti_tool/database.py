@@ -1,0 +1,91 @@
+"""The connection to SQLite or PostgreSQL, and the column types that every table uses."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, ClassVar
+
+from sqlalchemy import JSON, URL, DateTime, Dialect, Engine, MetaData, Text, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import DeclarativeBase, Session, scoped_session
+from sqlalchemy.types import TypeDecorator
+
+from lti_tool import vault
+from lti_tool.settings import settings
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time, stored as UTC because SQLite keeps no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.astimezone(UTC).replace(tzinfo=None) if value else None
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value else None
+
+
+class Encrypted(TypeDecorator[str]):
+    """Text that is encrypted at rest."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else vault.encrypt(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else vault.decrypt(value)
+
+
+class Base(DeclarativeBase):
+    # Migrations can only alter a constraint that has a name.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Text,
+        datetime: Moment,
+        list[str]: JSON(none_as_null=True),
+        list[Any]: JSON(none_as_null=True),
+        dict[str, Any]: JSON(none_as_null=True),
+    }
+
+
+@cache
+def engine() -> Engine:
+    given = settings().database_url
+    url = make_url(given) if given else URL.create("sqlite", database=str(settings().data_file("courselens.db")))
+    # Parameters hold student data, and errors end up in logs.
+    if url.get_backend_name() != "sqlite":
+        return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True)
+    embedded = create_engine(url, connect_args={"timeout": 60}, hide_parameters=True)
+
+    @event.listens_for(embedded, "connect")
+    def configure(connection: Any, record: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA foreign_keys=ON")
+
+    return embedded
+
+
+db = scoped_session(lambda: Session(engine(), expire_on_commit=False))  # type: ignore[arg-type]
+"""This thread's session. SQLite has one writer, so commit before anything slow, such as a call to the LMS."""
+
+
+def insert_missing(table: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert the rows that break no unique constraint. Safe when two processes insert the same row at once."""
+    if rows:
+        insert = sqlite.insert if engine().name == "sqlite" else postgresql.insert
+        db.execute(insert(table).on_conflict_do_nothing(), rows)

@@ -1,0 +1,5 @@
+"""The features, in the order of their tabs. Importing this declares all their tables and jobs."""
+
+from lti_tool.web.feature import Feature
+
+FEATURES: list[Feature] = []

@@ -1,0 +1,53 @@
+"""The Celery application, on Redis or on an embedded transport."""
+
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+from celery import Celery
+
+from lti_tool.settings import settings
+
+RUN_TASK = "courselens.run"
+TICK_TASK = "courselens.tick"
+TICK_SECONDS = 15
+
+
+class Queue(StrEnum):
+    LMS = "lms"
+    ENGINES = "engines"
+    SLOW = "slow"
+
+
+def embedded_broker_file() -> Path:
+    return settings().data_file("broker.db")
+
+
+@cache
+def celery_app() -> Celery:
+    app = Celery("courselens")
+    app.conf.update(
+        broker_url=settings().broker_url,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        # A message that can't be sent now is sent by the next tick, so no page waits for the broker.
+        task_publish_retry=False,
+        task_ignore_result=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        beat_schedule={
+            "tick": {
+                "task": TICK_TASK,
+                "schedule": TICK_SECONDS,
+                "options": {"queue": Queue.LMS.value, "expires": TICK_SECONDS * 4},
+            }
+        },
+    )
+    if not settings().broker_url:
+        app.conf.update(
+            broker_url=f"sqla+sqlite:///{embedded_broker_file()}",
+            broker_transport_options={"polling_interval": 0.2},
+            # Each queue has one worker here, and with a limit this transport idles for seconds between jobs.
+            worker_prefetch_multiplier=0,
+        )
+    return app

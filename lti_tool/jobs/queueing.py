@@ -1,0 +1,75 @@
+"""Declaring kinds of job, and asking for one."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import select
+
+from engines.progress import Progress
+from lti_tool.courses import Course
+from lti_tool.database import db, insert_missing, now
+from lti_tool.jobs.broker import RUN_TASK, Queue, celery_app
+from lti_tool.jobs.tables import Job, State
+
+log = logging.getLogger(__name__)
+
+Work = Callable[..., None]
+"""Called as `work(course, progress, **ids)`. It may be run twice, so it must be safe to repeat."""
+OnFailure = Callable[..., None]
+"""Called as `on_failure(course, cause, **ids)` when the job is given up."""
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    label: str
+    queue: Queue
+    lock: str
+    work: Work
+    on_failure: OnFailure | None
+
+    def __call__(self, course: Course, progress: Progress, **ids: Any) -> None:
+        """Do the work here and now, as a part of another job."""
+        self.work(course, progress, **ids)
+
+    def enqueue(self, course_id: int, **ids: int | str) -> None:
+        """Commit the session together with the job, unless the same job is waiting already."""
+        same = {"course_id": course_id, "kind": self.name, "arguments": json.dumps(ids, sort_keys=True)}
+        insert_missing(Job, [{**same, "queue": self.queue, "lock": self.lock, "step": self.label}])
+        db.commit()
+        send(db.scalars(select(Job).filter_by(state=State.QUEUED, attempts=0, **same)))
+
+    def enqueue_where_due(self, course_ids: Iterable[int], every: timedelta) -> None:
+        """Enqueue for each of these courses that has had no such job within `every`."""
+        recent_or_unfinished = (Job.created_at > now() - every) | Job.state.in_((State.QUEUED, State.RUNNING))
+        served = set(db.scalars(select(Job.course_id).where(Job.kind == self.name, recent_or_unfinished)))
+        for course_id in sorted(set(course_ids) - served):
+            self.enqueue(course_id)
+
+
+KINDS: dict[str, JobKind] = {}
+
+
+def job(
+    name: str, label: str, queue: Queue, lock: str | None = None, on_failure: OnFailure | None = None
+) -> Callable[[Work], JobKind]:
+    """Declare a kind of job, named "feature.verb". By default a feature's jobs on one queue share a lock."""
+
+    def declare(work: Work) -> JobKind:
+        KINDS[name] = JobKind(name, label, queue, lock or f"{name.partition('.')[0]}.{queue}", work, on_failure)
+        return KINDS[name]
+
+    return declare
+
+
+def send(jobs: Iterable[Job]) -> None:
+    for each in list(jobs):
+        try:
+            celery_app().send_task(RUN_TASK, args=[each.id], queue=str(each.queue))
+        except Exception as error:  # Each transport raises its own kinds.
+            log.warning("The broker is unreachable (%s); job %d will be sent again", type(error).__name__, each.id)
+            return

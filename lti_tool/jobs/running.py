@@ -1,0 +1,155 @@
+"""Running a job once at a time, and recovering those whose message or worker was lost."""
+
+import json
+import logging
+import threading
+import time
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, delete, select, update
+from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
+
+from engines.errors import UserError
+from lti_tool.courses import Course
+from lti_tool.database import db, engine, now
+from lti_tool.jobs.queueing import KINDS, send
+from lti_tool.jobs.tables import Job, State
+from lti_tool.lms.errors import LmsUnavailable
+
+log = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 4
+FIRST_RETRY = timedelta(seconds=10)
+HEARTBEAT_SECONDS = 10
+PRESUMED_LOST = timedelta(seconds=90)
+KEPT = timedelta(days=14)
+
+
+def _this_attempt(job: Job) -> ColumnElement[bool]:
+    return (Job.id == job.id) & (Job.state == State.RUNNING) & (Job.attempts == job.attempts)
+
+
+class Superseded(Exception):
+    """The job was presumed lost and given to another worker, so this one must stop."""
+
+
+class Heartbeat(threading.Thread):
+    """Stores a job's progress from a thread of its own, so that reporting never touches the job's transaction."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(daemon=True)
+        self._attempt = _this_attempt(job)
+        self._latest = (job.step, 0.0)
+        self._superseded = False
+        self.finished = threading.Event()
+
+    def report(self, step: str, done: float) -> None:
+        if self._superseded:
+            raise Superseded
+        self._latest = (step, float(done))
+
+    def run(self) -> None:
+        stored, stored_at = self._latest, time.monotonic()
+        while not self.finished.wait(0.5):
+            latest = self._latest
+            if latest == stored and time.monotonic() - stored_at < HEARTBEAT_SECONDS:
+                continue
+            with suppress(DBAPIError), engine().begin() as connection:
+                beat = update(Job).where(self._attempt).values(step=latest[0], progress=latest[1], touched_at=now())
+                self._superseded = not connection.execute(beat).rowcount
+                stored, stored_at = latest, time.monotonic()
+
+
+def run(job_id: int) -> None:
+    """Run the job, unless it is taken, finished, not yet due, or behind another with its lock."""
+    try:
+        if job := _claim(job_id):
+            _attempt(job)
+            send(db.scalars(_due().where(Job.course_id == job.course_id, Job.lock == job.lock).limit(1)))
+    finally:
+        db.remove()
+
+
+def _due() -> Select[Any]:
+    return select(Job).where(Job.state == State.QUEUED, Job.not_before <= now()).order_by(Job.id)
+
+
+def _claim(job_id: int) -> Job | None:
+    claim = (
+        update(Job)
+        .where(Job.id == job_id, Job.state == State.QUEUED, Job.not_before <= now())
+        .values(state=State.RUNNING, attempts=Job.attempts + 1, touched_at=now())
+        .returning(Job)
+    )
+    try:
+        job = db.scalar(claim)
+    except IntegrityError:
+        db.rollback()
+        return None
+    if job:
+        # A detached copy keeps this attempt's number, whatever happens to the session.
+        db.expunge(job)
+    db.commit()
+    return job
+
+
+def _attempt(job: Job) -> None:
+    heartbeat = Heartbeat(job)
+    heartbeat.start()
+    try:
+        KINDS[job.kind](db.get_one(Course, job.course_id), heartbeat.report, **json.loads(job.arguments))
+        _end(job, state=State.DONE, progress=1.0, error=None)
+    except Superseded:
+        db.rollback()
+    except LmsUnavailable as error:
+        _retry(job, str(error))
+    except OperationalError:
+        _retry(job, "The database was unavailable.")
+    except UserError as error:
+        _fail(job, str(error))
+    except Exception:
+        log.exception("Job %d (%s) failed", job.id, job.kind)
+        _fail(job, f"CourseLens met an unexpected error. Your administrator can find job {job.id} in its log.")
+    finally:
+        heartbeat.finished.set()
+
+
+def _end(job: Job, **values: object) -> bool:
+    ended = db.scalar(update(Job).where(_this_attempt(job)).values({"touched_at": now(), **values}).returning(Job.id))
+    db.commit()
+    return ended is not None
+
+
+def _retry(job: Job, cause: str, at_once: bool = False) -> None:
+    db.rollback()
+    if job.attempts >= MAX_ATTEMPTS:
+        _fail(job, cause)
+    else:
+        delay = timedelta() if at_once else FIRST_RETRY * 3 ** (job.attempts - 1)
+        moment = now()
+        _end(job, state=State.QUEUED, error=cause, touched_at=moment, not_before=moment + delay)
+
+
+def _fail(job: Job, cause: str) -> None:
+    db.rollback()
+    kind = KINDS.get(job.kind)
+    if _end(job, state=State.FAILED, error=cause) and kind and kind.on_failure:
+        kind.on_failure(db.get_one(Course, job.course_id), cause, **json.loads(job.arguments))
+        db.commit()
+
+
+def recover() -> None:
+    """Queue again the jobs whose worker died, and send again those whose message may be lost or whose retry is due."""
+    lost = now() - PRESUMED_LOST
+    for job in db.scalars(select(Job).where(Job.state == State.RUNNING, Job.touched_at < lost)).all():
+        db.expunge(job)
+        _retry(job, "The worker stopped in the middle of the job.", at_once=True)
+    unsent = (Job.touched_at < lost) | ((Job.attempts > 0) & (Job.touched_at <= Job.not_before))
+    waiting = db.scalars(_due().where(unsent)).all()
+    for job in waiting:
+        job.touched_at = now()
+    db.execute(delete(Job).where(Job.state.in_((State.DONE, State.FAILED)), Job.touched_at < now() - KEPT))
+    db.commit()
+    send(waiting)

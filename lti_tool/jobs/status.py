@@ -1,0 +1,28 @@
+"""What a page says about a feature's jobs."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+
+from lti_tool.database import db
+from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.tables import Job, State
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    active: Job | None
+    failed: Job | None
+    """A job that failed, and has not been run again since."""
+
+
+def job_status(course_id: int, feature: str) -> JobStatus:
+    ours = (Job.course_id == course_id) & Job.kind.startswith(f"{feature}.")
+    latest_of_each_kind = select(func.max(Job.id)).where(ours).group_by(Job.kind)
+    unfinished = Job.state.in_((State.QUEUED, State.RUNNING))
+    last_failed = (Job.state == State.FAILED) & Job.id.in_(latest_of_each_kind)
+    jobs = db.scalars(select(Job).where(ours, unfinished | last_failed).order_by(Job.id)).all()
+    active = [job for job in jobs if job.state != State.FAILED]
+    active.sort(key=lambda job: (job.queue == Queue.SLOW, job.state != State.RUNNING))
+    failed = [job for job in jobs if job.state == State.FAILED]
+    return JobStatus(active[0] if active else None, failed[-1] if failed else None)

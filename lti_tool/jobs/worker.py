@@ -1,0 +1,69 @@
+"""The two Celery tasks, and the processes that run and schedule them."""
+
+import logging
+import os
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+
+from celery import Celery
+
+from lti_tool import notices
+from lti_tool.database import db
+from lti_tool.features import FEATURES
+from lti_tool.jobs import running
+from lti_tool.jobs.broker import RUN_TASK, TICK_TASK, Queue, celery_app, embedded_broker_file
+from lti_tool.settings import settings
+
+log = logging.getLogger(__name__)
+
+THREADS = {Queue.LMS: 4, Queue.ENGINES: 2, Queue.SLOW: 1}
+
+
+def tick() -> None:
+    """Everything that happens by the clock. One step's failure does not stop the others."""
+    for step in (running.recover, *(feature.schedule for feature in FEATURES), notices.mail_due, _prune_broker):
+        try:
+            step()
+        except Exception:
+            log.exception("The scheduled step %s.%s failed", step.__module__, step.__name__)
+        finally:
+            db.remove()
+
+
+def _prune_broker() -> None:
+    # The embedded transport hides a delivered message and never deletes it.
+    if not settings().broker_url:
+        with closing(sqlite3.connect(embedded_broker_file())) as broker, broker:
+            broker.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def _app() -> Celery:
+    app = celery_app()
+    app.task(name=RUN_TASK)(running.run)
+    app.task(name=TICK_TASK)(tick)
+    return app
+
+
+def run_worker(queues: Sequence[Queue], threads: int | None) -> None:
+    if list(queues) == [Queue.SLOW]:
+        os.nice(10)
+    # Threads, because CUDA does not survive a fork and the encoder is loaded once for all of them.
+    _app().worker_main(
+        [
+            "--quiet",
+            "worker",
+            "--pool=threads",
+            f"--concurrency={threads or sum(THREADS[queue] for queue in queues)}",
+            f"--queues={','.join(queues)}",
+            f"--hostname={'-'.join(queues)}-{os.getpid()}@%h",
+            "--without-gossip",
+            "--without-mingle",
+            "--without-heartbeat",
+        ]
+    )
+
+
+def run_beat() -> None:
+    # What is due is read from the database at each tick, so beat needs no file of its own.
+    _app().Beat(scheduler="celery.beat:Scheduler", quiet=True).run()

@@ -1,0 +1,1 @@
+"""One interface to every LMS (`interface`), and an adapter for each. Features reach them through `connect`."""

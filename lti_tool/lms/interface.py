@@ -1,0 +1,29 @@
+"""What the features need from an LMS, for one course."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from lti_tool.lms.peer_review import PeerReviews
+from lti_tool.lms.people import Access, Member
+
+
+class Lms(Protocol):
+    def access(self, user_id: str) -> Access:
+        """What the LMS lets this person do in the course. Called during a launch, so it must be quick."""
+
+    def roster(self) -> list[Member]:
+        """Everyone enrolled, suspended enrolments included."""
+
+    @property
+    def peer_reviews(self) -> PeerReviews: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of `courselens doctor`."""
+
+    subject: str
+    passed: bool
+    advice: str = ""
+    """What goes wrong without it, and how to put it right."""
+    optional: bool = False

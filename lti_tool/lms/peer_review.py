@@ -1,0 +1,138 @@
+"""Peer-assessed activities, and the places that grades can be written to. Every grade here is a percentage."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from engines.progress import Progress
+
+
+@dataclass(frozen=True)
+class PeerActivity:
+    id: str
+    title: str
+    url: str
+    visible: bool
+    groups: tuple[str, ...] | None
+    """The groups that the activity is divided by, or None if it has no group mode."""
+    max_points: float
+    max_reviewing_points: float
+    """What reviewing is worth in the activity itself; 0 if it has no such grade."""
+    review_deadline: datetime | None
+    stage: str
+    """A label, such as "Evaluation phase"."""
+    reviews_over: bool
+    writable: bool
+    """Whether the activity takes grades now."""
+    released: bool
+    """Whether students see a grade that is in the activity now."""
+    write_note: str
+    """For the teacher: what publishing into the activity does at this stage, or what they must do first."""
+    undo_note: str
+    """For the teacher: how long that can be undone."""
+    unscored_note: str | None = None
+    """For the teacher: why the activity has no scores to adjust, if so."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    id: str
+    """Shared by the members of a group who handed in together."""
+    author: str
+    title: str
+    url: str
+    lms_grade: float | None
+    """What the LMS makes of the reviews, before any override."""
+    override: float | None
+    """The grade set on it in the activity, by a teacher or by us."""
+
+
+@dataclass(frozen=True)
+class CriterionScore:
+    criterion: str
+    score: float
+    max_score: float
+
+
+@dataclass(frozen=True)
+class Review:
+    """A finished review. Those that are allocated and not written are left out."""
+
+    id: str
+    submission: str
+    reviewer: str
+    percent: float
+    weight: float
+    criteria: tuple[CriterionScore, ...] = ()
+    """If given, the scores' sum over the maxima's sum is the review's percentage."""
+
+
+@dataclass(frozen=True)
+class GradebookEntry:
+    percent: float | None
+    overridden: bool = False
+    """A teacher set, locked or excused it in the gradebook, where it beats the activity's grade."""
+    hidden: bool = False
+    """The student can't see it."""
+
+
+@dataclass(frozen=True)
+class PeerWork:
+    submissions: Sequence[Submission]
+    reviews: Sequence[Review]
+    """Peers', authors' and teachers' alike."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    cause: str
+
+
+class GradeSheet(Protocol):
+    """A place that holds one grade for each student."""
+
+    def read(self, students: Collection[str]) -> dict[str, float | None]:
+        """The present grades, never cached. A student who has no place here is left out."""
+
+    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+        """Set grades (None clears one), leaving feedback and all else as it is. One refusal does not stop the rest."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A gradebook column that belongs to us."""
+
+    url: str
+    label: str
+    max_points: float
+
+
+@dataclass(frozen=True)
+class Counting:
+    """Whether the course total would count an activity and our column for it both."""
+
+    twice: bool | None
+    """None if the LMS can't tell us."""
+    advice: str
+    """For the teacher: the steps that make it count once."""
+
+
+class PeerReviews(Protocol):
+    def activities(self) -> list[PeerActivity]: ...
+
+    def work(self, activity: PeerActivity, progress: Progress) -> PeerWork:
+        """Everything handed in and reviewed, by suspended students too. Raises rather than return part of it."""
+
+    def gradebook(self, activity: PeerActivity, column: Column | None = None) -> dict[str, GradebookEntry]:
+        """Each student's entry in the activity's own gradebook column, or in ours."""
+
+    def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
+        """The activity's own grades for the work or, with `reviewing`, for the reviews that each student wrote."""
+
+    def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
+        """Our column for the activity, made if it is not there. The caller makes sure that two don't run at once."""
+
+    def column_sheet(self, column: Column) -> GradeSheet: ...
+
+    def counting(self, activity: PeerActivity, column: Column, reviewing: bool = False) -> Counting: ...

@@ -1,0 +1,31 @@
+"""A registration with an LMS."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from lti_tool.database import Base, Encrypted, now
+
+
+class Platform(Base):
+    __tablename__ = "platforms"
+    __table_args__ = (UniqueConstraint("issuer", "client_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    kind: Mapped[str]
+    """Which adapter in `lms` speaks to it."""
+    issuer: Mapped[str]
+    client_id: Mapped[str]
+    deployment_ids: Mapped[list[str]] = mapped_column(default=list)
+    auth_url: Mapped[str]
+    token_url: Mapped[str]
+    keys_url: Mapped[str]
+    site_url: Mapped[str]
+    """The LMS's own address: the only host that gets its tokens, and the only one that may frame our pages."""
+    api_token: Mapped[str | None] = mapped_column(Encrypted)
+    role_rights: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """Rights by role name, for an LMS that can't be asked about capabilities."""
+    created_at: Mapped[datetime] = mapped_column(default=now)

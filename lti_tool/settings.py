@@ -1,0 +1,44 @@
+"""Settings, read from environment variables that start with COURSELENS_."""
+
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from engines.errors import UserError
+
+PREFIX = "COURSELENS_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+    url: str = Field("http://localhost:8000", pattern=r"^https?://[^/?#]+/?$")
+    """The address at which browsers and the LMS reach the tool."""
+    data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("courselens"))
+    database_url: str | None = None
+    broker_url: str | None = None
+    secret_key: SecretStr | None = Field(None, min_length=32)
+    """Without it, one is generated and kept in the data folder. Every machine of one installation needs the same."""
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _without_final_slash(cls, url: str) -> str:
+        return url.rstrip("/")
+
+    def data_file(self, name: str) -> Path:
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.data_dir.resolve() / name
+
+
+@cache
+def settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        raise UserError("; ".join(faults)) from None

@@ -1,0 +1,1 @@
+"""The Flask application, and what every feature's pages share."""

@@ -1,0 +1,77 @@
+"""Who may open which route. A route that states no rule is refused to everyone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from flask import abort, current_app, g, request, session
+
+from lti_tool.courses import Course, Person
+from lti_tool.rights import Right, Role
+from lti_tool.web.visits import Visit
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Rule:
+    public: bool = False
+    role: Role | None = None
+    rights: tuple[Right, ...] = ()
+
+    def __call__(self, view: View) -> View:
+        view.__dict__["access_rule"] = self
+        return view
+
+    def admits(self, visit: Visit) -> bool:
+        return self.role in (None, visit.role) and all(visit.person.may(right) for right in self.rights)
+
+
+public = Rule(public=True)
+for_members = Rule()
+for_students = Rule(role=Role.STUDENT)
+
+
+def for_staff(right: Right, *more: Right) -> Rule:
+    return Rule(role=Role.STAFF, rights=(right, *more))
+
+
+def rule_of(endpoint: str) -> Rule | None:
+    return public if endpoint == "static" else getattr(current_app.view_functions[endpoint], "access_rule", None)
+
+
+def current_visit() -> Visit:
+    visit: Visit = g.visit
+    return visit
+
+
+def current_course() -> Course:
+    return current_visit().course
+
+
+def current_person() -> Person:
+    return current_visit().person
+
+
+def take_course_id(endpoint: str | None, values: dict[str, Any] | None) -> None:
+    """Views get the course from the visit, never from the address."""
+    g.course_id = values.pop("course_id", None) if values else None
+
+
+def add_course_id(endpoint: str, values: dict[str, Any]) -> None:
+    if g.get("course_id") and current_app.url_map.is_endpoint_expecting(endpoint, "course_id"):
+        values.setdefault("course_id", g.course_id)
+
+
+def enforce() -> None:
+    if request.endpoint is None:
+        return
+    rule = rule_of(request.endpoint)
+    if rule and rule.public:
+        return
+    visit: Visit | None = getattr(session, "visit", None)
+    if visit is None or visit.course_id != g.course_id:
+        abort(401)
+    g.visit = visit
+    if rule is None or not rule.admits(visit):
+        abort(403)

@@ -1,0 +1,59 @@
+"""Puts the application together."""
+
+from importlib.resources import files
+from typing import Any
+
+from flask import Flask, g
+from flask_wtf.csrf import CSRFProtect
+
+from lti_tool import vault, words
+from lti_tool.database import db
+from lti_tool.features import FEATURES
+from lti_tool.lms.connect import lms_name
+from lti_tool.lti.views import blueprint as lti_blueprint
+from lti_tool.rights import Right
+from lti_tool.web import access, errors, headers, home
+from lti_tool.web.paging import url_with
+from lti_tool.web.visits import VisitSessions
+
+COURSE = "/courses/<int:course_id>"
+
+
+def create_app() -> Flask:
+    templates = files("templates")
+    app = Flask("courselens", template_folder=str(templates), static_folder=str(templates / "static"))
+    app.config.update(
+        SECRET_KEY=vault.derived_key("forms"),
+        MAX_CONTENT_LENGTH=100 * 2**20,
+        # A form lasts as long as its visit. The token is enough, and behind a proxy the referrer can't be compared.
+        WTF_CSRF_TIME_LIMIT=None,
+        WTF_CSRF_SSL_STRICT=False,
+    )
+    app.session_interface = VisitSessions()
+    app.url_value_preprocessor(access.take_course_id)
+    app.url_defaults(access.add_course_id)
+    app.before_request(access.enforce)
+    # The LMS posts to these from its own pages; they are guarded by signatures and one-time values.
+    CSRFProtect(app).exempt(lti_blueprint)
+    app.after_request(headers.secure)
+    app.teardown_appcontext(lambda error: db.remove())
+    errors.install(app)
+
+    app.register_blueprint(lti_blueprint)
+    app.register_blueprint(home.blueprint, url_prefix=COURSE)
+    for feature in FEATURES:
+        app.register_blueprint(feature.blueprint, url_prefix=f"{COURSE}/{feature.name}")
+
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(Right=Right, url_with=url_with)
+    app.jinja_env.filters.update(counted=words.counted, ago=words.ago, number=words.number)
+    app.context_processor(_page_context)
+    return app
+
+
+def _page_context() -> dict[str, Any]:
+    if "visit" not in g:
+        return {}
+    visit = access.current_visit()
+    lms = lms_name(visit.course.platform)
+    return {"visit": visit, "course": visit.course, "me": visit.person, "lms": lms, "features": home.open_features()}

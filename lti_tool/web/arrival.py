@@ -1,0 +1,61 @@
+"""What happens once a launch has been verified: the course and the person are recorded, and a visit starts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+
+from lti_tool.courses import Course, Person
+from lti_tool.database import db, insert_missing, now
+from lti_tool.features import FEATURES
+from lti_tool.lms.connect import connect
+from lti_tool.platforms import Platform
+from lti_tool.rights import Role
+from lti_tool.web.visits import start_visit
+
+
+@dataclass(frozen=True)
+class Arrival:
+    platform: Platform
+    context_id: str
+    course_lms_id: str
+    course_title: str
+    copied_from: list[str]
+    services: dict[str, Any]
+    user_lms_id: str
+    name: str
+    email: str | None
+    role: Role
+
+
+def admit(arrival: Arrival) -> tuple[Course, Person, str]:
+    """Returns the course, the person, and the token of their new visit."""
+    course = _course(arrival)
+    key = {"course_id": course.id, "lms_id": arrival.user_lms_id}
+    insert_missing(Person, [{**key, "role": arrival.role}])
+    person = db.scalars(select(Person).filter_by(**key)).one()
+    db.commit()
+
+    # The launch calls every teacher an instructor, so the LMS is asked what this one may do.
+    access = connect(course).access(person.lms_id) if arrival.role == Role.STAFF else None
+    person.name, person.active = arrival.name or person.name, True
+    if access:
+        person.role, person.rights, person.groups = Role.STAFF, sorted(access.rights), sorted(access.groups)
+        person.email = arrival.email if access.rights else None
+    else:
+        person.rights = []
+    token = start_visit(person, arrival.role)
+    for feature in FEATURES:
+        feature.on_launch(course, person)
+    return course, person, token
+
+
+def _course(arrival: Arrival) -> Course:
+    key = {"platform_id": arrival.platform.id, "context_id": arrival.context_id}
+    insert_missing(Course, [{**key, "lms_id": arrival.course_lms_id, "title": arrival.course_title}])
+    course = db.scalars(select(Course).filter_by(**key)).one()
+    course.title = arrival.course_title or course.title
+    course.copied_from = arrival.copied_from or course.copied_from
+    course.services = {**course.services, **arrival.services}
+    course.last_launch_at = now()
+    return course

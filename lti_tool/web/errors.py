@@ -1,0 +1,37 @@
+"""The one place that turns errors into pages."""
+
+from flask import Flask, render_template
+from flask_wtf.csrf import CSRFError
+from werkzeug.exceptions import HTTPException
+
+from engines.errors import UserError
+from lti_tool.database import db
+
+REOPEN = "Open CourseLens again from the course page."
+EXPLANATIONS = {
+    401: ("Your visit has ended", REOPEN),
+    403: ("This page is not open to you", "Your role in this course does not allow it."),
+    404: ("There is no such page", "It may have been deleted from the course."),
+    413: ("That is too large", "An upload can be 100 MB at most."),
+    500: ("Something went wrong", "Nothing was changed. If it happens again, tell your administrator."),
+}
+
+
+def error_page(title: str, advice: str | None, status: int) -> tuple[str, int]:
+    db.rollback()
+    return render_template("error.html", title=title, advice=advice, status=status), status
+
+
+def install(app: Flask) -> None:
+    @app.errorhandler(UserError)
+    def user_error(error: UserError) -> tuple[str, int]:
+        return error_page("That did not work", str(error), 400)
+
+    @app.errorhandler(CSRFError)
+    def stale_form(error: CSRFError) -> tuple[str, int]:
+        return error_page("This form is out of date", "Nothing was changed. Reload the page and try again.", 400)
+
+    @app.errorhandler(HTTPException)
+    def http_error(error: HTTPException) -> tuple[str, int]:
+        status = error.code or 500
+        return error_page(*EXPLANATIONS.get(status, (error.name, error.description)), status)

@@ -1,0 +1,37 @@
+"""The one shape of a feature."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flask import Blueprint
+
+from lti_tool.courses import Course, Person
+from lti_tool.rights import Right
+
+
+@dataclass(frozen=True)
+class Card:
+    """A feature's summary on the course's home page."""
+
+    headline: str
+    details: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Feature:
+    title: str
+    purpose: str
+    blueprint: Blueprint
+    """Mounted under the course. Its `index` view is for staff and, if there is a `student_title`, `mine` for students."""
+    right: Right
+    """What staff need to open it."""
+    card: Callable[[Course, Person], Card]
+    on_launch: Callable[[Course, Person], None]
+    """Called when anyone opens the tool, to enqueue what has gone stale."""
+    schedule: Callable[[], None]
+    """Called at every tick of the clock, to enqueue what is due."""
+    student_title: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.blueprint.name

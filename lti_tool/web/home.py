@@ -1,0 +1,41 @@
+"""The course's home page, and the progress that pages poll for."""
+
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from lti_tool.features import FEATURES
+from lti_tool.jobs.status import job_status
+from lti_tool.notices import notices_for
+from lti_tool.rights import Role
+from lti_tool.web.access import current_course, current_person, current_visit, for_members
+from lti_tool.web.feature import Feature
+
+blueprint = Blueprint("home", __name__)
+
+
+def open_features() -> list[Feature]:
+    if current_visit().role == Role.STUDENT:
+        return [feature for feature in FEATURES if feature.student_title]
+    is_staff = current_visit().role == Role.STAFF
+    return [feature for feature in FEATURES if is_staff and current_person().may(feature.right)]
+
+
+@blueprint.get("/")
+@for_members
+def index() -> ResponseReturnValue:
+    features, course, person = open_features(), current_course(), current_person()
+    if current_visit().role == Role.STUDENT:
+        return redirect(url_for(f"{features[0].name}.mine"))
+    cards = [(feature, feature.card(course, person)) for feature in features]
+    return render_template("home.html", cards=cards, notices=notices_for(person) if features else [])
+
+
+@blueprint.get("/progress/<feature>")
+@for_members
+def progress(feature: str) -> dict[str, Any]:
+    if feature not in (each.name for each in open_features()):
+        abort(403)
+    job = job_status(current_course().id, feature).active
+    return {"job": job.id, "step": job.step, "done": job.progress, "error": job.error} if job else {"job": None}

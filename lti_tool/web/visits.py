@@ -1,0 +1,89 @@
+"""A visit: one person's stay in one course, from a launch on. It is also where Flask's session is kept."""
+
+import hashlib
+import secrets
+from datetime import datetime, timedelta
+from typing import Any
+
+from flask import Flask, Request, Response
+from flask.json.tag import TaggedJSONSerializer
+from flask.sessions import SecureCookieSession, SessionInterface, SessionMixin
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
+
+from lti_tool.courses import Course, CourseId, Person, PersonId
+from lti_tool.database import Base, db, now
+
+COOKIE = "courselens"
+LIFETIME = timedelta(hours=8)
+
+
+class Visit(Base):
+    __tablename__ = "visits"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    person_id: Mapped[PersonId]
+    role: Mapped[str]
+    """The course role in the launch."""
+    session: Mapped[str] = mapped_column(default="{}")
+    expires_at: Mapped[datetime] = mapped_column(index=True)
+
+    course: Mapped[Course] = relationship()
+    person: Mapped[Person] = relationship()
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def course_path(course_id: int) -> str:
+    return f"/courses/{course_id}/"
+
+
+def start_visit(person: Person, role: str) -> str:
+    """Commit a new visit, and return the token that stands for it."""
+    token = secrets.token_urlsafe(32)
+    db.execute(delete(Visit).where(Visit.expires_at < now()))
+    expires_at = now() + LIFETIME
+    db.add(Visit(token_hash=_hash(token), course_id=person.course_id, person=person, role=role, expires_at=expires_at))
+    db.commit()
+    return token
+
+
+def set_visit_cookie(response: Response, course_id: int, token: str) -> None:
+    # The path keeps two courses in two tabs apart. Partitioned cookies pass where third-party ones are blocked.
+    path = course_path(course_id)
+    response.set_cookie(COOKIE, token, path=path, secure=True, httponly=True, samesite="None", partitioned=True)
+
+
+class VisitSession(SecureCookieSession):
+    visit: Visit | None = None
+
+
+class VisitSessions(SessionInterface):
+    """Finds the visit by its cookie or, where the browser keeps none, by the header that our script sends."""
+
+    _serializer = TaggedJSONSerializer()
+
+    def open_session(self, app: Flask, request: Request) -> VisitSession:
+        bearer = request.authorization.token if request.authorization else None
+        token = bearer or request.cookies.get(COOKIE)
+        visit = None
+        if token and request.path.startswith("/courses/"):
+            query = select(Visit).where(Visit.token_hash == _hash(token), Visit.expires_at > now())
+            eager = joinedload(Visit.person), joinedload(Visit.course).joinedload(Course.platform)
+            visit = db.scalar(query.options(*eager))
+        stored: dict[str, Any] = self._serializer.loads(visit.session) if visit else {}
+        session = VisitSession(stored)
+        session.visit = visit
+        return session
+
+    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:  # type: ignore[override]
+        if isinstance(session, VisitSession) and session.visit and session.modified:
+            token_hash = session.visit.token_hash
+            # Whatever the view left uncommitted was not meant to be kept.
+            db.rollback()
+            stored = self._serializer.dumps(dict(session))
+            db.execute(update(Visit).where(Visit.token_hash == token_hash).values(session=stored))
+            db.commit()

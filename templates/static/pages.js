@@ -1,0 +1,143 @@
+// Updates pages in place, so that a form or a finished job keeps the reader's scroll position and focus.
+// Where the browser keeps no cookie, it also carries the visit's token on every request.
+
+const coursePath = location.pathname.match(/^\/courses\/\d+\//)?.[0];
+const token = storedToken();
+let shown = 0;
+
+function storedToken() {
+  try {
+    return coursePath && sessionStorage.getItem(coursePath);
+  } catch {
+    return null; // Storage is blocked, so the cookie is all there is.
+  }
+}
+
+export function request(url, options = {}) {
+  return fetch(url, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+}
+
+// Fetches a page and shows it in place of this one. A refresh gives way to anything that the reader has done since.
+export async function show(url, options = {}, refresh = false) {
+  const before = refresh ? shown : ++shown;
+  let response;
+  try {
+    response = await request(url, options);
+  } catch {
+    return warn("CourseLens could not be reached. Check your connection and try again.");
+  }
+  if (response.headers.get("Content-Disposition")?.startsWith("attachment")) {
+    await save(response);
+    return start();
+  }
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (before !== shown) return;
+  const samePage = new URL(response.url).pathname === location.pathname;
+  if ((response.redirected || !options.method) && response.url !== location.href) {
+    history[samePage ? "replaceState" : "pushState"](null, "", response.url);
+  }
+  const restore = samePage ? remember(refresh) : () => { scrollTo(0, 0); document.querySelector("main")?.focus({ preventScroll: true }); };
+  for (const sheet of page.querySelectorAll("link[rel=stylesheet]")) {
+    if (!document.querySelector(`link[href="${sheet.getAttribute("href")}"]`)) document.head.append(sheet);
+  }
+  if (refresh) page.querySelector(".toasts")?.prepend(...[...document.querySelectorAll(".toast")].filter(isVisible));
+  document.title = page.title;
+  document.body.replaceWith(page.body);
+  restore();
+  shown++;
+  start();
+}
+
+const isVisible = (element) => getComputedStyle(element).visibility !== "hidden";
+
+// Returns a function that puts back the focus, the open sections and, after a refresh, anything half typed.
+function remember(typing) {
+  const focused = document.activeElement?.id;
+  const open = [...document.querySelectorAll("details[open][id]")].map((section) => section.id);
+  const fields = typing ? [...document.querySelectorAll("main :is(input, textarea, select)[id]")] : [];
+  const edited = fields.filter((field) => field.dataset.edited);
+  const { scrollX, scrollY } = window;
+  return () => {
+    for (const id of open) document.getElementById(id)?.setAttribute("open", "");
+    for (const field of edited) document.getElementById(field.id)?.replaceWith(field);
+    const target = document.getElementById(focused) ?? (typing ? null : document.querySelector("[data-focus-next], main"));
+    target?.focus({ preventScroll: true });
+    scrollTo(scrollX, scrollY);
+  };
+}
+
+async function save(response) {
+  const name = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/)?.[1] ?? "";
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
+  link.click();
+}
+
+function warn(text) {
+  const toast = Object.assign(document.createElement("p"), { className: "toast error", role: "alert", textContent: text });
+  document.querySelector(".toasts")?.replaceChildren(toast);
+  start();
+}
+
+// Follows a feature's jobs, and shows the page again when the one that was running has ended.
+async function follow(url, job, element) {
+  const page = shown;
+  for (let wait = 250; page === shown; wait = Math.min(wait * 1.3, 3000)) {
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    const response = await request(url).catch(() => null);
+    if (response?.status === 401 || response?.status === 403) return;
+    if (!response?.ok) continue;
+    const state = await response.json();
+    if (page !== shown) return;
+    job ??= state.job;
+    if (!job) return;
+    if (state.job !== job) return show(location.href, {}, true);
+    if (element) {
+      element.querySelector("[data-step]").textContent = state.step;
+      element.querySelector("progress").value = state.done;
+      element.querySelector("[data-error]").textContent = state.error ? `${state.error} Trying again.` : "";
+    }
+  }
+}
+
+const started = new WeakSet();
+
+function start() {
+  for (const element of document.querySelectorAll("[data-progress]")) follow(element.dataset.progress, Number(element.dataset.job), element);
+  for (const element of document.querySelectorAll("[data-refresh-after]")) follow(element.dataset.refreshAfter);
+  for (const element of document.querySelectorAll("[data-module]")) {
+    if (!started.has(element)) import(element.dataset.module).then((module) => module.default(element));
+    started.add(element);
+  }
+}
+
+const inCourse = (url) => coursePath && url.origin === location.origin && url.pathname.startsWith(coursePath);
+
+document.addEventListener("input", (event) => { event.target.dataset.edited = "yes"; });
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  const url = new URL(event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href, location.href);
+  if (event.defaultPrevented || !inCourse(url) || form.hasAttribute("target")) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const fields = new FormData(form, event.submitter);
+  if (form.getAttribute("method") === "post") await show(url, { method: "POST", body: fields });
+  else await show(`${url.pathname}?${new URLSearchParams(fields)}`);
+  form.ariaBusy = null;
+});
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]");
+  if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || link.hasAttribute("target")) return;
+  const href = link.getAttribute("href");
+  const url = new URL(href, location.href);
+  if (href.startsWith("#") || !inCourse(url) || !(token || "stay" in link.dataset)) return;
+  event.preventDefault();
+  show(url);
+});
+
+addEventListener("popstate", () => { if (coursePath && !location.hash) show(location.href); });
+
+if (token && document.body.dataset.status === "401") show(location.href);
+else start();

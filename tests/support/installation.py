@@ -1,0 +1,30 @@
+"""A throw-away installation inside the test process."""
+
+from sqlalchemy import select
+
+from lti_tool import database, vault
+from lti_tool.database import db
+from lti_tool.jobs import broker
+from lti_tool.jobs.tables import Job, State
+from lti_tool.settings import settings
+
+
+def forget_settings():
+    db.remove()
+    if database.engine.cache_info().currsize:
+        database.engine().dispose()
+    for cached in (settings, vault.secret, database.engine, broker.celery_app):
+        cached.cache_clear()
+
+
+def run_jobs(allow_failure=False):
+    """Do what the workers would, until no job is due."""
+    from lti_tool import features  # noqa: F401  (declares the jobs)
+    from lti_tool.jobs import running
+
+    due = select(Job.id).where(Job.state == State.QUEUED).order_by(Job.id)
+    while job_id := db.scalar(due.where(Job.not_before <= database.now())):
+        running.run(job_id)
+        job = db.get(Job, job_id)
+        assert allow_failure or job is None or job.state == State.DONE, f"{job.kind}: {job.error}"
+    db.remove()
