@@ -1,0 +1,1 @@
+"""The adapter for Moodle, which speaks its REST web services."""
