@@ -1,0 +1,1 @@
+"""Comment triage: labels, themes and a reading order for survey answers."""
