@@ -16,6 +16,8 @@ Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Key = TypeVar("Key", bound=Hashable)
 
+MAX_ASSIGNMENTS = MAX_MARKERS = 500
+
 
 def sum_by(group: Ints, values: Floats, groups: int) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
@@ -25,6 +27,12 @@ def mean_by(group: Ints, values: Floats, groups: int, weights: Floats | None = N
     """Each group's mean, or 0 where it is empty."""
     weights = np.ones(len(group)) if weights is None else weights
     return sum_by(group, values * weights, groups) / np.maximum(sum_by(group, weights, groups), 1e-300)
+
+
+def members(group: Ints, groups: int) -> list[Ints]:
+    """The positions that belong to each group."""
+    ends = np.cumsum(np.bincount(group, minlength=groups))
+    return np.split(np.argsort(group, kind="stable"), ends)[:groups]
 
 
 @dataclass(frozen=True)
@@ -74,12 +82,44 @@ class Layout:
         return mean_by(self.peers.work, self.peers.score, self.size, self.peers.weight)
 
     @cached_property
+    def weight_share(self) -> Floats:
+        """Each peer review's share of its submission's weights."""
+        return self.peers.weight / sum_by(self.peers.work, self.peers.weight, self.size)[self.peers.work]
+
+    @cached_property
+    def leads(self) -> Flags:
+        """For each marker, whether the class goes on their scale. Several may tie, since a name must not decide it."""
+        counts = np.bincount(self.labels.by, minlength=len(self.markers))
+        if self.lead_marker is not None and counts[self.lead_marker]:
+            counts = counts * (np.arange(len(counts)) == self.lead_marker)
+        leads: Flags = counts == counts.max(initial=0)
+        return leads
+
+    @cached_property
+    def teacher_mean(self) -> Floats:
+        """Of each submission's labels; 0 where it has none."""
+        return mean_by(self.labels.work, self.labels.score, self.size)
+
+    @cached_property
     def labelled(self) -> Flags:
         return np.bincount(self.labels.work, minlength=self.size) > 0
 
+    @cached_property
+    def sittings(self) -> tuple[Ints, Ints, Ints]:
+        """One student's reviews in one assignment are a sitting: each one's student and assignment; each review's."""
+        count = max(len(self.assignments), 1)
+        pairs, sitting = np.unique(self.peers.by * count + self.assignment[self.peers.work], return_inverse=True)
+        return pairs // count, pairs % count, sitting
+
+    def assignment_mean(self, values: Floats) -> Floats:
+        """For each submission, the mean of `values` over the reviewed work of its assignment."""
+        reviewed = (self.review_count > 0).astype(float)
+        return mean_by(self.assignment, values, len(self.assignments), reviewed)[self.assignment]
+
     def with_labels(self, keep: Flags) -> Self:
-        """The course as if only these submissions had teacher grades."""
-        return replace(self, labels=self.labels.where(keep[self.labels.work]))
+        """The course as if only these submissions had teacher grades, and still on the same teacher's scale."""
+        lead = int(self.leads.argmax()) if self.leads.sum() == 1 else None
+        return replace(self, labels=self.labels.where(keep[self.labels.work]), lead_marker=lead)
 
 
 def lay_out(course: Course) -> Layout:
@@ -92,6 +132,11 @@ def lay_out(course: Course) -> Layout:
     assignments = sorted({assignment for assignment, _ in keys})
     students = sorted({r.grader for r in course.reviews} | {a for s in course.submissions for a in s.authors})
     markers = sorted({g.marker for g in course.teacher_grades})
+    if len(assignments) > MAX_ASSIGNMENTS or len(markers) > MAX_MARKERS:
+        raise UserError(
+            f"A course may have up to {MAX_ASSIGNMENTS} assignments and {MAX_MARKERS} markers; "
+            f"this one has {len(assignments)} and {len(markers)}."
+        )
     work, student, marker = _numbers(keys), _numbers(students), _numbers(markers)
 
     reviews = Scores(

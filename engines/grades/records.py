@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 METHODS = ("auto", "mean", "gat-siroan")
+LABELS_TO_TRAIN = 4
+"""The fewest teacher grades on which GAT-SIROAN trains."""
 LABELS_TO_COMPARE = 10
 """The fewest teacher grades on which the methods can be cross-validated."""
 
@@ -117,7 +119,7 @@ class Grade:
     """The plain mean of the peer reviews, by their weights."""
     peer_reviews: int
     check_next: int | None
-    """1 for the work that the teacher should grade next, counted over the course; None once graded."""
+    """1 for the work to grade next, counted over the course, unreviewed work first; None once graded."""
     reason: Reason
     account: Account | None
     """None unless the grade came from peer reviews."""
@@ -141,7 +143,7 @@ class Result:
     calibrating_grades: int
     """How many submissions' teacher grades set the scale."""
     outlook: Outlook | None
-    """For the whole course; None if nothing is left to grade."""
+    """For the whole course; None if no reviewed work is left to grade, and for `mean`, which learns nothing."""
     outlooks: Mapping[str, Outlook] = field(default_factory=dict)
     """For each assignment with work left to grade, if the teacher follows the queue within it."""
     marker_offsets: Mapping[str, float] = field(default_factory=dict)
@@ -150,7 +152,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Verdict:
-    """What cross-validation on the course's teacher grades found. `asdict` gives JSON, and `Verdict(**json)` reads it."""
+    """What cross-validation on the teacher grades found. `asdict` gives JSON, and `Verdict(**json)` reads it."""
 
     errors: Mapping[str, float]
     """Each method's root mean square error."""

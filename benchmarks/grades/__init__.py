@@ -1,0 +1,1 @@
+"""Accuracy, fairness and speed of the grades engine."""
