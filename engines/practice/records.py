@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -28,13 +28,6 @@ class Problem:
     """On any scale, higher for harder."""
     activity: str = ""
     """The quiz or problem set that holds it."""
-
-
-class Outcome(IntEnum):
-    ACCEPTED = 0
-    PARTIAL = 1
-    COMPILE_ERROR = 2
-    WRONG = 3
 
 
 class Try(NamedTuple):
@@ -135,7 +128,7 @@ class Why(StrEnum):
     PREREQUISITE = "prerequisite"
     """Practises `topic`, which `needed_for` builds on."""
     REVIEW = "review"
-    """The student's last try at it was wrong, and that was a while ago."""
+    """The student's last try at it was wrong."""
     WEAK_TOPIC = "weak_topic"
     START = "start"
     """The student has no answers yet."""
@@ -144,7 +137,7 @@ class Why(StrEnum):
     RELATED = "related"
     """It suits the student's recent work, without coming next in the course."""
     REFRESH = "refresh"
-    """Already solved. Offered only when the student has nothing else left."""
+    """Already solved. Offered only to fill a list that would have fewer than three."""
 
 
 class Fit(StrEnum):

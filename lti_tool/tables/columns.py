@@ -20,7 +20,9 @@ class Column:
     low: float = -math.inf
     high: float = math.inf
     percent_of: float | str | None = None
-    """What 100% stands for: a number, or the name of a number column. Without it, a percentage is refused."""
+    """What 100% stands for: a number, or a number column's name (1 if the file lacks it). None refuses percentages."""
+    words: tuple[str, ...] = ()
+    """A scale that a number column may use instead, lowest first. Its words are read as 0, 1, 2 and so on."""
 
 
 class BadCell(Exception):

@@ -99,7 +99,9 @@ class Table:
             self._numbers[column.name] = dates.seconds(cells)
             self._dated.add(column.name)
         elif column.kind != "text":
-            whole = self._numbers[column.percent_of] if isinstance(column.percent_of, str) else column.percent_of
+            whole: pl.Series | float | str | None = column.percent_of
+            if isinstance(whole, str):
+                whole = self._numbers[whole] if whole in self else 1
             self._numbers[column.name] = values.numbers(cells, column, whole)
         if column.required and not column.allow_blank:
             blank = self._numbers.get(column.name, cells).is_null()

@@ -51,6 +51,8 @@ def flags(cells: pl.Series) -> pl.Series:
 
 def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None) -> pl.Series:
     """`whole` is what 100% stands for."""
+    if column.words and cells.str.to_lowercase().is_in(column.words).all():
+        return cells.str.to_lowercase().cast(pl.Enum(column.words)).to_physical().cast(pl.Float64)
     read = cells.cast(pl.Float64, strict=False)
     if read.null_count() > cells.null_count() or read.is_nan().any():
         read = _written_numbers(_plain(cells), column, whole)

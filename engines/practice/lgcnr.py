@@ -1,0 +1,157 @@
+"""LGCNR: latent factors of willingness, refined over the graph of similar problems. Importing this imports torch."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch_geometric.nn import DenseGCNConv
+
+from engines.device import best_device
+from engines.errors import TooFewLabels, UserError
+from engines.practice.arrays import Floats, Ints, batches, logit
+from engines.practice.history import History
+from engines.practice.records import ANSWERS_TO_TRAIN
+from engines.practice.similarity import LEVELS, profiles, willingness
+from engines.progress import Progress, silent
+
+FACTORS = 8
+MAX_TRIED_PROBLEMS = 10_000
+_FACTOR_STEPS, _NETWORK_STEPS = 40, 80
+_FACTOR_PENALTY, _WEIGHT_PENALTY, _BIAS_PENALTY = 4.0, 10.0, 1.5
+
+
+class Refiner(nn.Module):
+    """A graph convolution and then self-attention over the problems, each with a skip connection."""
+
+    def __init__(self, similarity: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("edges", similarity * (similarity > similarity.mean()))
+        self.convolution = DenseGCNConv(FACTORS, FACTORS)
+        self.attention = nn.Linear(FACTORS, 3 * FACTORS, bias=False)
+
+    def forward(self, problems: Tensor) -> Tensor:
+        fused: Tensor = problems + torch.tanh(self.convolution(problems, self.edges, add_loop=False)[0])
+        query, key, value = self.attention(fused)[None, None].chunk(3, dim=-1)
+        return fused + functional.scaled_dot_product_attention(query, key, value)[0, 0]
+
+
+class Network(nn.Module):
+    def __init__(self, students: int, problems: int, refiner: nn.Module) -> None:
+        super().__init__()
+        self.students = nn.Parameter(0.1 * torch.randn(students, FACTORS))
+        self.problems = nn.Parameter(0.1 * torch.randn(problems, FACTORS))
+        self.refiner = refiner
+        self.decoder = nn.Parameter(torch.linspace(-1, 1, LEVELS)[:, None, None] * torch.eye(FACTORS))
+        self.student_bias = nn.Parameter(torch.zeros(students, LEVELS))
+        self.problem_bias = nn.Parameter(torch.zeros(problems, LEVELS))
+        self.level_bias = nn.Parameter(torch.zeros(LEVELS))
+
+    def problem_side(self) -> tuple[Tensor, Tensor]:
+        """For each problem and level: the vector that a student's is multiplied by, and the bias."""
+        vectors = torch.einsum("lij,pj->pli", self.decoder, self.refiner(self.problems))
+        return vectors, self.problem_bias + self.level_bias
+
+    def learn(self, who: Tensor, what: Tensor, levels: Tensor, progress: Progress) -> None:
+        centred = levels - levels.float().mean()
+        with torch.no_grad():
+            self.level_bias += torch.log(torch.bincount(levels, minlength=LEVELS) + 0.1)
+
+        def factor_loss() -> Tensor:
+            error = (self.students[who] * self.problems[what]).sum(dim=1) - centred
+            return error.square().sum() + _FACTOR_PENALTY * _size([self.students, self.problems])
+
+        def network_loss() -> Tensor:
+            vectors, bias = self.problem_side()
+            logits = (vectors[what] * self.students[who, None]).sum(dim=2) + bias[what] + self.student_bias[who]
+            return (
+                functional.cross_entropy(logits, levels, reduction="sum")
+                + _FACTOR_PENALTY * _size([self.students, self.problems])
+                + _WEIGHT_PENALTY * _size([self.decoder, *self.refiner.parameters()])
+                + _BIAS_PENALTY * _size([self.student_bias, self.problem_bias])
+            )
+
+        minimise(factor_loss, [self.students, self.problems], _FACTOR_STEPS)
+        minimise(network_loss, self.parameters(), _NETWORK_STEPS, progress)
+
+
+def minimise(loss: Callable[[], Tensor], parameters: Iterable[Tensor], steps: int, progress: Progress = silent) -> None:
+    optimiser = torch.optim.Adam(parameters, lr=0.1)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+    for step in range(steps):
+        progress("Training LGCNR", step / steps)
+        optimiser.zero_grad()
+        loss().backward()
+        optimiser.step()
+        schedule.step()
+
+
+def _size(parameters: Iterable[Tensor]) -> Tensor:
+    return torch.stack([each.square().sum() for each in parameters]).sum()
+
+
+class Lgcnr:
+    def __init__(
+        self,
+        history: History,
+        topics: Floats,
+        progress: Progress = silent,
+        device: torch.device | None = None,
+        refiner: Callable[[Tensor], nn.Module] = Refiner,
+    ) -> None:
+        answers = history.answers
+        if len(answers) < ANSWERS_TO_TRAIN:
+            raise TooFewLabels("lgcnr", ANSWERS_TO_TRAIN, len(answers), "first tries")
+        tried, what = np.unique(answers.problem, return_inverse=True)
+        if len(tried) > MAX_TRIED_PROBLEMS:
+            raise UserError(f"lgcnr takes at most {MAX_TRIED_PROBLEMS:,} tried problems, not {len(tried):,}. Use auto.")
+        device, levels, profile = device or best_device(), willingness(history), profiles(history, topics)
+        nodes = torch.from_numpy(profile[tried])
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            network = Network(history.shape[0], len(tried), refiner(nodes @ nodes.T)).to(device)
+        network.learn(
+            *(torch.from_numpy(each).to(device) for each in (answers.student, what)),
+            torch.from_numpy(levels).to(device),
+            progress,
+        )
+
+        sides = network.students, network.student_bias, *network.problem_side()
+        students, student_bias, vectors, bias = (each.detach().cpu().numpy() for each in sides)
+        # Random starting values mean nothing for a student without answers.
+        self._students, self._student_bias = students * (history.answer_counts > 0)[:, None], student_bias
+        self._vectors, self._bias = (_for_all_problems(each, profile, tried) for each in (vectors, bias))
+        self._first_try = _first_try_rates(history, levels)
+
+    def level_chances(self, students: Ints) -> Floats:
+        """A table of willingness levels by students by problems."""
+        logits = self._students[students] @ self._vectors.transpose(1, 2, 0)
+        logits += self._bias.T[:, None] + self._student_bias[students].T[:, :, None]
+        odds: Floats = np.exp(logits - logits.max(axis=0))
+        return odds / odds.sum(axis=0, keepdims=True)
+
+    def logits(self, students: Ints) -> Floats:
+        return logit((self.level_chances(students) * self._first_try[:, None]).sum(axis=0))
+
+
+def _for_all_problems(values: Floats, profile: Floats, tried: Ints) -> Floats:
+    """A problem that nobody has tried takes the mean of its neighbours in the graph."""
+    everywhere = np.empty((len(profile), *values.shape[1:]), np.float32)
+    everywhere[tried] = values
+    new = np.setdiff1d(np.arange(len(profile)), tried)
+    for batch in batches(len(new), len(tried)):
+        similarity = profile[new[batch]] @ profile[tried].T
+        edges = similarity * (similarity >= similarity.mean(axis=1, keepdims=True)) + 1e-9
+        everywhere[new[batch]] = np.tensordot(edges / edges.sum(axis=1, keepdims=True), values, 1)
+    return everywhere
+
+
+def _first_try_rates(history: History, levels: Ints) -> Floats:
+    """How often each level, at each problem, came with a right first try."""
+    answers, problems = history.answers, history.shape[1]
+    cell = levels * problems + answers.problem
+    count, right = (np.bincount(cell, each, LEVELS * problems).reshape(LEVELS, -1) for each in (None, answers.right))
+    usual = right.sum(axis=1, keepdims=True) / np.maximum(count.sum(axis=1, keepdims=True), 1)
+    rates: Floats = ((right + 5 * usual) / (count + 5)).astype(np.float32)
+    return rates

@@ -1,0 +1,130 @@
+"""Clues to which problems a student will turn to next, from their own path and their classmates'."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from engines.practice.arrays import Floats, Ints, one_hot, scale_rows
+from engines.practice.catalogue import Catalogue
+from engines.practice.history import History
+
+_PANEL = 300
+_TRANSITION_ROWS = 300_000
+_LOOK_AHEAD = 12
+
+
+class Signals:
+    def __init__(self, history: History, catalogue: Catalogue) -> None:
+        answers, problems = history.answers, len(catalogue)
+        self._catalogue = catalogue
+        age = history.answers_since()
+        self._latest, self._lately, self._recent = (_shares(history, np.exp(-age / span)) for span in (2, 5, 15))
+        self.position: Ints = np.full(history.shape[0], -1)
+        """The problem that each student began last."""
+        self.position[answers.student[age == 0]] = answers.problem[age == 0]
+
+        in_time = np.argsort(answers.time, kind="stable")
+        freshness = np.empty(len(answers))
+        freshness[in_time] = np.exp(np.linspace(-1, 0, len(answers)) / 0.15)
+        popularity = np.bincount(answers.problem, minlength=problems)
+        trend = np.bincount(answers.problem, freshness, problems)
+        self._rarity = ((popularity + 2) ** -0.5).astype(np.float32)
+        self._transitions = scale_rows(_transitions(history), self._rarity)
+
+        # Comparing everyone with everyone would be quadratic, so a large class is represented by a panel.
+        active = np.flatnonzero(history.answer_counts)
+        self._panel = active[:: 1 + len(active) // _PANEL]
+        self._panel_tried = history.table(np.ones(len(answers)))[self._panel]
+        self._panel_scale = ((history.answer_counts[self._panel] + 10) ** -0.5).astype(np.float32)
+
+        levels = np.where(catalogue.rated, (catalogue.difficulty * 20).astype(np.int64), 24)
+        self._tastes = {
+            "own_difficulty": _Taste(levels, 1.2, popularity),
+            "own_region": _Taste(np.arange(problems) * 40 // problems, 1, popularity),
+            "own_slot": _Taste(catalogue.place_in_activity.clip(max=11), 0.5, popularity),
+        }
+        self._class_skills = (popularity @ catalogue.skills / max(1, len(answers))).astype(np.float32)
+        steps = np.arange(-problems, problems + 1)
+        self._ahead = ((steps > 0) * np.exp(-np.abs(steps) / _LOOK_AHEAD)).astype(np.float32)
+        nearby = _smoothed(trend, problems / 60 + 1) + 1e-9
+        of_class = {
+            "popular": np.log(popularity + 0.1) - np.log(popularity.mean() + 0.1),
+            "trending": np.log(trend + 0.02) - np.log(trend.mean() + 0.02),
+            "busy_region": np.log(0.1 + nearby / nearby.mean()),
+            "class_difficulty": self._tastes["own_difficulty"].of_class,
+            "class_region": self._tastes["own_region"].of_class,
+            "difficulty": catalogue.difficulty - 0.5,
+            **_frontier(answers.problem[in_time], problems),
+        }
+        self._of_class = {name: values.astype(np.float32) for name, values in of_class.items()}
+
+    def of(self, students: Ints) -> dict[str, Floats]:
+        """Each signal as a table of these students by every problem, or as one row if it is the same for all."""
+        recent, catalogue = self._recent[students], self._catalogue
+        likeness = (self._panel_tried @ (recent.toarray() * self._rarity).T).T * self._panel_scale
+        likeness = (likeness * (students[:, None] != self._panel)) ** 2
+        likeness /= likeness.sum(axis=1, keepdims=True) + 1e-5
+        windows = np.lib.stride_tricks.sliding_window_view(self._ahead, len(catalogue))
+        skills = (recent @ catalogue.skills).toarray() - self._class_skills
+        return {
+            **self._of_class,
+            **{name: taste.of(recent) for name, taste in self._tastes.items()},
+            "own_skills": _rows(catalogue.skills @ (3 * skills.T)),
+            "similar_students": np.log1p(100 * _rows(self._panel_tried.T @ likeness.T)),
+            "follows": np.log1p(100 * (self._lately[students] @ self._transitions).toarray()),
+            "ahead": windows[len(catalogue) - self.position[students]],
+            "same_activity": (
+                (self._latest[students] @ catalogue.activities).sqrt() @ catalogue.activities.T
+            ).toarray(),
+        }
+
+
+class _Taste:
+    """How much more often than the class a student picks from each bin of some ordered property."""
+
+    def __init__(self, bins: Ints, blur: float, popularity: Ints) -> None:
+        self._bins, steps = bins, np.arange(bins.max() + 1)
+        self._members = one_hot(bins, len(steps))
+        kernel = np.exp(-0.5 * ((steps[:, None] - steps) / blur) ** 2)
+        self._kernel = kernel / kernel.sum(axis=1, keepdims=True)
+        self._usual = popularity @ self._members @ self._kernel / max(1, popularity.sum()) + 1e-3
+        self.of_class = np.log(self._usual / (self._members.mean(axis=0) @ self._kernel + 1e-3))[bins]
+
+    def of(self, recent: csr_array) -> Floats:
+        own = (recent @ self._members).toarray() @ self._kernel
+        lift: Floats = np.log(0.2 + 0.8 * own / self._usual, dtype=np.float32).take(self._bins, axis=1)
+        return lift
+
+
+def _rows(columns: Floats) -> Floats:
+    return np.ascontiguousarray(columns.T)
+
+
+def _shares(history: History, weights: Floats) -> csr_array:
+    table = history.table(weights * (weights > 0.02))
+    table.eliminate_zeros()
+    return scale_rows(table, 1 / np.maximum(table.sum(axis=1), 1))
+
+
+def _transitions(history: History) -> csr_array:
+    """How often one problem was begun soon after another, or to a lesser degree before it."""
+    student, problem = history.answers.student[-_TRANSITION_ROWS:], history.answers.problem[-_TRANSITION_ROWS:]
+    earlier = [np.flatnonzero(student[lag:] == student[:-lag]) for lag in range(1, 11)]
+    lags = np.repeat(np.arange(1, 11), [len(each) for each in earlier])
+    rows = np.concatenate(earlier)
+    size = history.shape[1]
+    counts = csr_array(((0.8**lags).astype(np.float32), (problem[rows], problem[rows + lags])), (size, size))
+    return (counts + 0.3 * counts.T).tocsr()
+
+
+def _smoothed(values: Floats, span: float) -> Floats:
+    reach = int(6 * span)
+    return np.convolve(values, np.exp(-np.abs(np.arange(-reach, reach + 1)) / span))[reach : reach + len(values)]
+
+
+def _frontier(in_time: Ints, problems: int) -> dict[str, Floats]:
+    """Where the class has got to, in steps of its recent pace."""
+    furthest = np.maximum.accumulate(np.r_[-1, in_time])
+    pace = max(3, furthest[-1] - furthest[int(0.7 * len(furthest))])
+    steps = (np.arange(problems) - furthest[-1]) / pace
+    near = np.exp(-np.abs(steps))
+    return {"near_frontier": near, "past_frontier": 1.0 * (steps > 0), "just_past_frontier": near * (steps > 0)}

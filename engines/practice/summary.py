@@ -1,0 +1,21 @@
+"""Mastery across a class or a group. Light enough for the web process."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from engines.practice.records import Level, Standing, Topic, TopicSummary
+
+
+def summarise(standings: Iterable[Standing]) -> list[TopicSummary]:
+    """Every topic that any of these students has tried, weakest first."""
+    totals: defaultdict[Topic, float] = defaultdict(float)
+    levels: defaultdict[Topic, Counter[Level]] = defaultdict(Counter)
+    for standing in standings:
+        for mastery in standing.mastery:
+            totals[mastery.topic] += mastery.share
+            levels[mastery.topic][mastery.level] += 1
+    summaries = (
+        TopicSummary(topic, round(totals[topic] / counts.total(), 3), {level: counts[level] for level in Level})
+        for topic, counts in levels.items()
+    )
+    return sorted(summaries, key=lambda summary: (summary.share, summary.topic))
