@@ -22,6 +22,8 @@ class Platform(Base):
     deployment_ids: Mapped[list[str]] = mapped_column(default=list)
     auth_url: Mapped[str]
     token_url: Mapped[str]
+    token_audience: Mapped[str | None]
+    """Whom a request for a service token is addressed to, if not `token_url`."""
     keys_url: Mapped[str]
     site_url: Mapped[str]
     """The LMS's own address: the only host that gets its tokens, and the only one that may frame our pages."""

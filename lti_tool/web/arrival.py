@@ -26,13 +26,15 @@ class Arrival:
     name: str
     email: str | None
     role: Role
+    test_user: bool = False
+    """A teacher's preview of the course as a student. It sees students' pages, and is no member of the class."""
 
 
 def admit(arrival: Arrival) -> tuple[Course, Person, str]:
     """Returns the course, the person, and the token of their new visit."""
     course = _course(arrival)
     key = {"course_id": course.id, "lms_id": arrival.user_lms_id}
-    insert_missing(Person, [{**key, "role": arrival.role}])
+    insert_missing(Person, [{**key, "role": Role.OTHER if arrival.test_user else arrival.role}])
     person = db.scalars(select(Person).filter_by(**key)).one()
     db.commit()
 

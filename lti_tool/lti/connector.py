@@ -1,0 +1,84 @@
+"""PyLTI1p3's service connector, made safe to leave running: it times out, renews its token and stays on the LMS."""
+
+from collections.abc import Sequence
+from threading import Lock
+from time import monotonic
+from typing import Any
+
+import requests
+from pylti1p3.exception import LtiServiceException
+from pylti1p3.service_connector import ServiceConnector, TServiceConnectorResponse
+from requests.utils import parse_header_links
+
+from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.lms.http import LmsSession
+from lti_tool.lti.addresses import keys_url
+from lti_tool.lti.dialects import dialect_of
+from lti_tool.lti.registry import registration_of
+from lti_tool.platforms import Platform
+
+TOKEN_SECONDS = 1800
+MAX_PAGES = 2000
+
+
+class ServiceRefusal(LmsError):
+    def __init__(self, reply: requests.Response) -> None:
+        super().__init__(f"The LMS refused an LTI request (HTTP {reply.status_code}).")
+        self.reply = reply
+
+
+class Connector(ServiceConnector):
+    """Tokens belong to one connector, so no registration can get another's. Threads may share it."""
+
+    def __init__(self, platform: Platform, retries: int = 3) -> None:
+        session = LmsSession(platform.site_url, platform.token_url, retries=retries)
+        super().__init__(registration_of(platform), session)
+        self._keys_advice = dialect_of(platform.kind).keys_advice
+        self._lock = Lock()
+        self._renew_at = 0.0
+        self._page_numbers: dict[str, int] = {}
+
+    def get_access_token(self, scopes: Sequence[str]) -> str:
+        with self._lock:
+            if self._renew_at <= monotonic():
+                self._access_tokens.clear()
+                self._renew_at = monotonic() + TOKEN_SECONDS
+            try:
+                return super().get_access_token(scopes)
+            except (LtiServiceException, ValueError, KeyError) as error:
+                status = error.response.status_code if isinstance(error, LtiServiceException) else 200
+                raise (LmsUnavailable if status >= 500 else LmsError)(
+                    f"The LMS gave CourseLens no LTI access token (HTTP {status}). Check that the tool is active "
+                    f"there, and that the LMS can fetch {keys_url()}. {self._keys_advice}".strip()
+                ) from None
+
+    def make_service_request(self, *args: Any, **options: Any) -> TServiceConnectorResponse:
+        for _ in range(2):
+            try:
+                return self._request(*args, **options)
+            except ServiceRefusal as refusal:
+                if refusal.reply.status_code != 401:
+                    raise
+                self._renew_at = 0
+        raise LmsError(
+            "The LMS refused an LTI access token that it had just issued. Its web server probably drops the "
+            "Authorization header (in Apache, set CGIPassAuth On). If not, check that the tool is on in this course."
+        )
+
+    def _request(self, scopes: Sequence[str], url: str, **options: Any) -> TServiceConnectorResponse:
+        try:
+            reply = super().make_service_request(scopes, url, case_insensitive_headers=True, **options)
+        except LtiServiceException as error:
+            if error.response.status_code == 404:
+                raise LmsNotFound("The gradebook column or the course is no longer in the LMS.") from None
+            raise ServiceRefusal(error.response) from None
+        except requests.JSONDecodeError:
+            raise LmsError("The LMS answered an LTI request with a web page. It may be in maintenance.") from None
+        # The library lower-cases this address, which corrupts a cursor.
+        links = parse_header_links(reply["headers"].get("Link", ""))
+        reply["next_page_url"] = following = next((link["url"] for link in links if link.get("rel") == "next"), None)
+        if following:
+            self._page_numbers[following] = self._page_numbers.get(url, 1) + 1
+            if self._page_numbers[following] > MAX_PAGES:
+                raise LmsError(f"A list from the LMS had not ended after {MAX_PAGES:,} pages.")
+        return reply

@@ -1,0 +1,106 @@
+"""Canvas's LTI. Every school shares one issuer, and LTI's ids are not the REST API's."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
+
+from lti_tool.lti.addresses import keys_url, launch_url, login_url
+from lti_tool.lti.claims import SCOPES, Claims, Context
+from lti_tool.lti.dialects.dialect import DESCRIPTION, NAME, Dialect, Endpoints
+from lti_tool.lti.errors import unverified
+
+EXTENSION = "https://canvas.instructure.com/lti/"
+# E-mail addresses are for notices to staff.
+PRIVACY_LEVEL = "public"
+LINK_PLACEMENTS = ("link_selection",)
+STAGES = ("beta.", "test.", "")
+
+
+class Canvas(Dialect):
+    custom_parameters: ClassVar[Mapping[str, str]] = {
+        "canvas_course_id": "$Canvas.course.id",
+        "canvas_user_id": "$Canvas.user.id",
+        "canvas_api_domain": "$Canvas.api.domain",
+        "context_history": "$Context.id.history",
+    }
+    shared_origins = frozenset(
+        f"https://{host}"
+        for stage in STAGES
+        for host in (f"canvas.{stage}instructure.com", f"sso.{stage}canvaslms.com")
+    )
+    many_deployments = True
+    user_id_parameter = "canvas_user_id"
+    # Canvas adds each comment to those before it, and records a new attempt unless it is told not to.
+    score_replaces_comment = False
+    score_extras: ClassVar[Mapping[str, Any]] = {EXTENSION + "submission": {"new_submission": False}}
+    score_refusals: ClassVar[Mapping[int, str]] = {
+        412: "Canvas says that the column belongs to another tool.",
+        422: "Canvas did not take the grade: the course has ended, the column is unpublished, or this is no student.",
+    }
+    next_steps = (
+        "Review the settings that Canvas shows next, and turn the new developer key on.",
+        "Install the app in the account or in a course, by its client ID.",
+        "Run “courselens doctor”.",
+    )
+
+    def endpoints(self, site_url: str) -> Endpoints:
+        host = urlsplit(site_url).hostname or ""
+        stage = next((stage for stage in STAGES if host.endswith(f".{stage}instructure.com")), None)
+        base = site_url if stage is None else f"https://sso.{stage}canvaslms.com"
+        return Endpoints(
+            issuer=f"https://canvas.{stage or ''}instructure.com",
+            auth_url=f"{base}/api/lti/authorize_redirect",
+            token_url=f"{site_url}/login/oauth2/token",
+            keys_url=f"{base}/api/lti/security/jwks",
+        )
+
+    def tool_configuration(self) -> dict[str, Any]:
+        navigation = {
+            "type": "LtiResourceLinkRequest",
+            "placements": ["course_navigation"],
+            EXTENSION + "visibility": "members",
+            EXTENSION + "course_navigation/default_enabled": False,
+        }
+        links = {"type": "LtiDeepLinkingRequest", "placements": LINK_PLACEMENTS}
+        common = {"label": NAME, "target_link_uri": launch_url()}
+        return {"messages": [navigation | common, links | common], EXTENSION + "privacy_level": PRIVACY_LEVEL}
+
+    def ids(self, claims: Claims, context: Context, site_url: str) -> tuple[str, str]:
+        names = ("canvas_course_id", "canvas_user_id", "canvas_api_domain")
+        if missing := [name for name in names if name not in claims.custom]:
+            fields = ", ".join(f"{name}={self.custom_parameters[name]}" for name in missing)
+            raise unverified(f"the developer key needs the custom fields {fields}")
+        course_id, user_id, domain = (claims.custom[name] for name in names)
+        # One key can be shared by several schools, whose course and user ids overlap.
+        site = urlsplit(site_url)
+        if domain.lower() not in (site.netloc, site.hostname):
+            raise unverified(f"it came from {domain}, but this registration is for {site.netloc}")
+        return course_id, user_id
+
+
+def developer_key() -> dict[str, Any]:
+    """The JSON from which Canvas's administrator makes an LTI key by hand."""
+    navigation = {
+        "placement": "course_navigation",
+        "message_type": "LtiResourceLinkRequest",
+        "visibility": "members",
+        "default": "disabled",
+    }
+    links = [{"placement": placement, "message_type": "LtiDeepLinkingRequest"} for placement in LINK_PLACEMENTS]
+    return {
+        "title": NAME,
+        "description": DESCRIPTION,
+        "oidc_initiation_url": login_url(),
+        "target_link_uri": launch_url(),
+        "public_jwk_url": keys_url(),
+        "scopes": SCOPES,
+        "custom_fields": Canvas.custom_parameters,
+        "extensions": [
+            {
+                "platform": "canvas.instructure.com",
+                "domain": urlsplit(launch_url()).netloc,
+                "privacy_level": PRIVACY_LEVEL,
+                "settings": {"text": NAME, "placements": [navigation, *links]},
+            }
+        ],
+    }

@@ -1,0 +1,53 @@
+"""What a dialect decides. The defaults are the standard's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from lti_tool.lti.claims import Claims, Context
+
+NAME = "CourseLens"
+DESCRIPTION = "Fairer peer grades, practice suggestions, a concept map and survey triage, from what the course holds."
+
+
+@dataclass(frozen=True)
+class Endpoints:
+    issuer: str
+    auth_url: str
+    token_url: str
+    keys_url: str
+    token_audience: str | None = None
+
+
+class Dialect(ABC):
+    custom_parameters: ClassVar[Mapping[str, str]] = {}
+    shared_origins: ClassVar[frozenset[str]] = frozenset()
+    """Hosts that speak for every school that uses this LMS."""
+    many_deployments: ClassVar[bool] = False
+    """Whether one registration gains deployments that we are never told of."""
+    user_id_parameter: ClassVar[str | None] = None
+    """The custom parameter that holds a person's id in the LMS's own API, if that is not their id in LTI."""
+    score_replaces_comment: ClassVar[bool] = True
+    score_extras: ClassVar[Mapping[str, Any]] = {}
+    score_refusals: ClassVar[Mapping[int, str]] = {}
+    """What each HTTP status means for one student's score."""
+    next_steps: ClassVar[tuple[str, ...]] = ()
+    """What the administrator still has to do after dynamic registration."""
+    keys_advice: ClassVar[str] = ""
+    """What usually keeps this LMS from fetching our keys."""
+
+    @abstractmethod
+    def endpoints(self, site_url: str) -> Endpoints:
+        """Where a site has them, unless its administrator says otherwise."""
+
+    def tool_configuration(self) -> dict[str, Any]:
+        """Additions to the tool configuration that dynamic registration sends."""
+        return {}
+
+    def ids(self, claims: Claims, context: Context, site_url: str) -> tuple[str, str]:
+        """The course's and the person's ids in the API of the LMS at `site_url`."""
+        return context.id, claims.sub
+
+    def copied_from(self, claims: Claims) -> list[str]:
+        return [each for each in claims.custom.get("context_history", "").split(",") if each]

@@ -1,0 +1,28 @@
+"""Moodle's LTI. Its ids are the same as its web services'."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from lti_tool.lti.dialects.dialect import Dialect, Endpoints
+
+
+class Moodle(Dialect):
+    custom_parameters: ClassVar[Mapping[str, str]] = {"context_history": "$Context.id.history"}
+    score_refusals: ClassVar[Mapping[int, str]] = {
+        400: "Moodle does not grade this person in this course.",
+        500: "Moodle did not take the grade. It, or its column, is probably locked in the gradebook.",
+    }
+    next_steps = (
+        "Press Activate on the CourseLens card: a new tool is pending until then.",
+        "In the tool's settings, set “Tool configuration usage” to “Show in activity chooser and as a preconfigured "
+        "tool”.",
+        "Give CourseLens a web-service token with “courselens platform token”, then run “courselens doctor”.",
+    )
+    keys_advice = (
+        "Moodle blocks private addresses, and ports other than 80 and 443, unless they are allowed under "
+        "Site administration > Security > HTTP security."
+    )
+
+    def endpoints(self, site_url: str) -> Endpoints:
+        module = f"{site_url}/mod/lti"
+        return Endpoints(site_url, f"{module}/auth.php", f"{module}/token.php", f"{module}/certs.php")

@@ -1,0 +1,60 @@
+"""The roster that LTI gives. It lacks groups and suspended students, and Moodle lists some teachers as learners."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+from pylti1p3.names_roles import NamesRolesProvisioningService
+
+from lti_tool.courses import Course
+from lti_tool.lms.errors import LmsError
+from lti_tool.lti.claims import CLAIM, Custom, Message, course_role, is_test_user
+from lti_tool.lti.connector import Connector
+from lti_tool.lti.dialects import dialect_of
+from lti_tool.rights import Role
+
+
+@dataclass(frozen=True)
+class LtiMember:
+    lti_id: str
+    lms_id: str
+    name: str
+    role: Role
+
+
+class _Launch(Message):
+    custom: Custom = Field({}, alias=CLAIM + "custom")
+
+
+class _Member(Message):
+    user_id: str
+    name: str | None = None
+    status: str = "Active"
+    roles: tuple[str, ...] = ()
+    message: tuple[_Launch, ...] = ()
+
+
+def members(course: Course) -> list[LtiMember]:
+    """The active members, without the LMS's test student."""
+    url = course.services.get("nrps", {}).get("context_memberships_url")
+    if not url:
+        raise LmsError(
+            "The LMS does not share this course's roster with CourseLens. Ask your administrator to allow "
+            "“Names and Role Provisioning” in the tool's settings, then open CourseLens again."
+        )
+    parameter = dialect_of(course.platform.kind).user_id_parameter
+    service = NamesRolesProvisioningService(Connector(course.platform), {"context_memberships_url": url})
+    # Asked about a link, the LMS fills in each member's custom parameters. The course's own id stands for a link.
+    listed = map(_Member.model_validate, service.get_members(course.context_id if parameter else None))
+    return [
+        LtiMember(member.user_id, _lms_id(member, parameter), member.name or "", course_role(member.roles))
+        for member in listed
+        if member.status == "Active" and not is_test_user(member.roles)
+    ]
+
+
+def _lms_id(member: _Member, parameter: str | None) -> str:
+    if parameter is None:
+        return member.user_id
+    if not member.message or parameter not in member.message[0].custom:
+        raise LmsError(f"The LMS's roster lacks the custom field {parameter}. Add it to the tool's settings there.")
+    return member.message[0].custom[parameter]

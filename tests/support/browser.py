@@ -1,0 +1,54 @@
+"""Real Chromium for tests. Import the fixtures that you use: `from support.browser import browser, page`."""
+
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+
+def chromium_path():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if path is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not installed")
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium with third-party cookies blocked. To it, localhost and 127.0.0.1 are two sites."""
+    path = chromium_path()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--test-third-party-cookie-phaseout"])
+
+
+@pytest.fixture
+def page(browser):
+    """A tab in a fresh profile. The test fails if a script throws or a page breaks its Content-Security-Policy."""
+    faults = []
+    with browser.new_context() as context:
+        context.on("weberror", lambda event: faults.append(str(event.error)))
+        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield context.new_page()
+    assert faults == []
+
+
+class _Quiet(WSGIRequestHandler):
+    def log_request(self, *args):
+        pass
+
+
+@contextmanager
+def serving(app):
+    """Serve a WSGI application on a free loopback port, and yield the port."""
+    server = make_server("127.0.0.1", 0, app, threaded=True, request_handler=_Quiet)
+    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+    thread.start()
+    try:
+        yield server.port
+    finally:
+        server.shutdown()
+        thread.join()
