@@ -1,6 +1,6 @@
 """Synthetic classes in which every teacher grade is known, and some students may review strategically."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,11 @@ class Scenario:
     generosity: float = 6
     """How far above the teacher the peers mark."""
 
+    @property
+    def strategic_students(self) -> int:
+        """An even number, so that friends come in pairs."""
+        return 2 * round(self.strategic_share * self.students / 2) if self.strategy else 0
+
 
 def simulate(scenario: Scenario, seed: int) -> Course:
     """A course with a teacher grade for every submission. Students are `u0`, `u1`...; their work is `s0`, `s1`...
@@ -33,7 +38,7 @@ def simulate(scenario: Scenario, seed: int) -> Course:
     """
     rng, size = np.random.default_rng(seed), scenario.students
     ability, bias, care = rng.normal(0, 10, size), rng.normal(0, 6, size), 9 * rng.lognormal(0, 0.3, size)
-    strategic = np.arange(size) < 2 * round(scenario.strategic_share * size / 2)
+    strategic = np.arange(size) < scenario.strategic_students
     students, works = [f"u{n}" for n in range(size)], [f"s{n}" for n in range(size)]
     reviews: list[Review] = []
     grades: list[TeacherGrade] = []
@@ -55,6 +60,12 @@ def simulate(scenario: Scenario, seed: int) -> Course:
         grades += [TeacherGrade(name, work, score) for work, score in zip(works, truth, strict=True)]
         submissions += [Submission(name, work, (student,)) for work, student in zip(works, students, strict=True)]
     return Course(reviews, grades, submissions)
+
+
+def with_teacher_grades(course: Course, count: int) -> Course:
+    """Keep this many teacher grades, evenly spaced and never the first student's first."""
+    kept = np.linspace(1, len(course.teacher_grades) - 1, count).astype(int).tolist()
+    return replace(course, teacher_grades=[course.teacher_grades[index] for index in kept])
 
 
 def _allocate(scenario: Scenario, strategic: Flags, rng: np.random.Generator) -> tuple[Ints, Ints]:

@@ -8,9 +8,10 @@ from engines.grades.layout import Floats, Ints, Layout, sum_by
 from engines.grades.priors import Priors
 
 ROUNDS = 5
-LEAST_TRUST = 0.08
 # How a student goes about one assignment's reviews: in earnest, full marks for all, zeros, at random, or marking down.
 HABITS = np.array([0.855, 0.12, 0.005, 0.01, 0.01])
+TRUST = np.array([1.0, 0.3, 0.05, 0.1, 0.1])
+"""How much a review counts under each habit. Full marks for all may be deserved, so they are never all but ignored."""
 HABIT_DAMPING = 2.0
 MARK_DOWN = 0.4
 WINDOW = 0.1
@@ -68,7 +69,7 @@ def pool(layout: Layout, priors: Priors) -> Pooled:
         beliefs = _habit_chances(layout, consensus, bias, habits, priors)
         # What a student did in the other assignments is the prior for this one, and no more than that.
         habits = _sum_rows(owner, beliefs, students)[owner] - beliefs + HABIT_DAMPING * HABITS
-        earnest = (LEAST_TRUST + (1 - LEAST_TRUST) * beliefs[:, 0])[sitting]
+        earnest = (beliefs @ TRUST)[sitting]
         trust = (trust + earnest) / 2 if done else earnest
     consensus = _consensus(layout, peers.score - bias, trust * weight)
     return Pooled(consensus, -bias, trust, trust * weight / consensus.evidence[peers.work])

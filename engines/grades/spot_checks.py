@@ -16,13 +16,17 @@ def queue(calibration: Calibration, waiting: Ints) -> Ints:
 
     Grading a submission removes its own error, and the part of everyone else's that it shares.
     """
+    if not len(waiting):
+        return waiting
     design, noise = calibration.design.rows(waiting), calibration.noise[waiting]
     covariance, gram = calibration.covariance.copy(), design.gram(np.ones(len(waiting)))
     own, shared = design.quadratic(covariance), design.quadratic(covariance @ gram @ covariance)
+    # A straight line is least to be believed at its ends, so unusual work teaches less than its leverage promises.
+    misfit = own**2 / own.mean()
     chosen: list[int] = []
 
     def gains() -> Floats:
-        gain = noise + own + (shared - own**2) / (noise + own)
+        gain = noise + own + (shared - own**2) / (noise + misfit + own)
         gain[chosen] = -np.inf
         return gain
 
@@ -31,7 +35,7 @@ def queue(calibration: Calibration, waiting: Ints) -> Ints:
         chosen.append(best)
         # Rank-one updates keep each step linear in the size of the class.
         row = design.row(best)
-        lesson = _lesson(covariance, row, noise[best])
+        lesson = _lesson(covariance, row, noise[best] + misfit[best])
         learnt = design.times(lesson)
         shared += learnt * (learnt * (lesson @ gram @ lesson) - 2 * design.times(covariance @ (gram @ lesson)))
         own -= learnt**2

@@ -14,7 +14,7 @@ PRIORS = Priors()
 TAIL = 4.0
 """Degrees of freedom of the class's spread. Work that lies far from the class is pulled towards it less."""
 BLANK = 0.2
-LEAST_NOISE = 0.03
+"""Below this score, work counts more and more as blank, and is not lifted towards the class."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ def peer_view(layout: Layout, pooled: Pooled, priors: Priors) -> PeerView:
         grade = (grade + (1 - blank) * (level - layout.assignment_mean(grade))).clip(0, 1)
 
     doubt = priors.shared_error**2 + 1 / (1 / consensus.spread + evidence / consensus.noise)
-    shape = doubt * (1.1 - grade * (1 - blank) - blank / 2) ** priors.noise_growth
-    guess = max(float(np.sqrt(doubt[reviewed].mean())), LEAST_NOISE)
+    # Teachers vary least near full marks, and more as points are lost, up to about a third of the scale.
+    shape = np.sqrt(doubt) * (0.07 + np.minimum(1 - grade, 0.3)) ** priors.noise_growth
+    guess = float(np.sqrt(doubt[reviewed].mean()))
     return PeerView(grade, level, grade - consensus.score, blank, shape / shape[reviewed].mean(), guess)

@@ -14,7 +14,7 @@ SIGN_TITLES = {
 _NOTES = {
     Note.ONE_REVIEW: "One review is thin evidence.",
     Note.DISAGREEMENT: "The reviewers disagree widely.",
-    Note.DISCOUNTED_REVIEW: "A review that looked less reliable counted for less.",
+    Note.DISCOUNTED_REVIEW: "A review counted for less because of its writer's pattern of marks.",
     Note.STRICT_REVIEWERS: "These reviewers tend to be strict.",
     Note.GENEROUS_REVIEWERS: "These reviewers tend to be generous.",
     Note.FEW_TEACHER_GRADES: "The teacher's scale rests on few grades so far.",
@@ -25,16 +25,22 @@ def reason(grade: Grade) -> str:
     """Why the work has this grade. It names no reviewer, so the author may read it."""
     if grade.reason.basis is Basis.TEACHER:
         return "Graded by the teacher."
-    if grade.account is None or grade.grade is None or grade.peer_mean is None:
+    if grade.account is None or grade.peer_mean is None:
         return "No peer has reviewed this work, so it needs the teacher's grade."
     if grade.peer_reviews == 1:
         sentences = [f"One peer review gave {grade.peer_mean:.1f}."]
     else:
         sentences = [f"{grade.peer_reviews} peer reviews average {grade.peer_mean:.1f}."]
-    if abs(weighing := grade.grade - grade.account.shift - grade.peer_mean) >= 0.05:
-        sentences.append(f"Weighing the evidence {_moves(weighing)}.")
-    if abs(grade.account.shift) >= 0.05:
-        sentences.append(f"Matching the teacher's scale {_moves(grade.account.shift)}.")
+    moves = {
+        "Allowing for each reviewer's habits": _reviewed(grade.account) - grade.peer_mean,
+        "Moderation against the rest of the class": grade.account.moderation,
+        "Matching the teacher's scale": grade.account.shift,
+    }
+    sentences += [
+        f"{step} {'adds' if points > 0 else 'takes off'} {abs(points):.1f}."
+        for step, points in moves.items()
+        if abs(points) >= 0.05
+    ]
     sentences += [_NOTES[note] for note in grade.reason.notes]
     if grade.reason.basis is Basis.PEERS:
         sentences.append("No teacher grade sets the scale yet.")
@@ -43,10 +49,9 @@ def reason(grade: Grade) -> str:
 
 def steps(account: Account) -> list[tuple[str, float]]:
     """The lines of a sum that comes to the grade, to show under a student's reviews."""
-    reviewed = sum(part.share * (part.score + part.correction) for part in account.contributions)
     return [
-        ("The reviews, corrected and weighted", reviewed),
-        ("Allowance for how much the reviews can tell", account.moderation),
+        ("The reviews, corrected and weighted", _reviewed(account)),
+        ("Moderation against the rest of the class", account.moderation),
         ("Move to the teacher's scale", account.shift),
     ]
 
@@ -60,7 +65,7 @@ def outlook(expected: Outlook) -> str:
 
 
 def verdict(found: Verdict) -> str:
-    tested = f"Tested on {found.teacher_grades} teacher grades, each hidden in turn."
+    tested = f"Tested on {found.teacher_grades} teacher grades, each hidden while it was predicted."
     if found.network_share:
         return f"{tested} GAT-SIROAN helped, so it makes up {found.network_share:.0%} of the automatic grade."
     return f"{tested} GAT-SIROAN did not clearly help, so the automatic grade does without it."
@@ -92,5 +97,5 @@ def sign(found: Sign, name: Callable[[str], str] = str) -> str:
     )
 
 
-def _moves(points: float) -> str:
-    return f"{'adds' if points > 0 else 'takes off'} {abs(points):.1f}"
+def _reviewed(account: Account) -> float:
+    return sum(part.share * (part.score + part.correction) for part in account.contributions)

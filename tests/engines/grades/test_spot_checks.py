@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.grades.simulation import Scenario, simulate
+from engines.grades.engine import grade
+from engines.grades.records import Submission
+from support.peer_grades import by_key, class_of, simulated
+
+
+def head(result, count):
+    return sorted((g for g in result.grades if g.check_next), key=lambda g: g.check_next)[:count]
+
+
+def test_unreviewed_work_comes_first():
+    course = simulated()
+    result = grade(replace(course, submissions=[*course.submissions, Submission("a1", "late")]))
+    assert head(result, 1)[0].submission == "late"
+
+
+def test_the_queue_turns_to_the_assignment_without_teacher_grades():
+    course = simulated(graded=45)
+    course = replace(course, teacher_grades=[g for g in course.teacher_grades if g.assignment != "a2"])
+    assert [g.assignment for g in head(grade(course), 2)] == ["a2", "a2"]
+
+
+def test_the_queue_spreads_over_the_assignments():
+    assert {g.assignment for g in head(grade(simulated(graded=0)), 6)} == {"a0", "a1", "a2"}
+
+
+def test_the_outlook_foretells_what_five_more_grades_do():
+    promised = reached = 0
+    for seed in range(10):
+        complete, course = simulate(Scenario(), seed), simulated(seed, graded=8)
+        result = grade(course)
+        more = [g for g in complete.teacher_grades if by_key(result)[g.assignment, g.submission] in head(result, 5)]
+        assert result.outlook.error_after < result.outlook.error_now
+        promised += result.outlook.error_after
+        reached += grade(replace(course, teacher_grades=[*course.teacher_grades, *more])).outlook.error_now
+    assert reached == pytest.approx(promised, rel=0.1)
+
+
+def test_a_tiny_class_can_be_graded_to_the_end():
+    result = grade(class_of([50, 60], [70, 80]))
+    assert (result.outlook.further_grades, result.outlook.error_after) == (2, 0)
+    assert result.outlooks == {"essay": result.outlook}

@@ -1,0 +1,36 @@
+"""Small peer-assessed classes for the grades engine's tests."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
+from engines.grades.records import Course, Review
+
+
+def simulated(seed=0, graded=10, **scenario):
+    return with_teacher_grades(simulate(Scenario(**scenario), seed), graded)
+
+
+def class_of(*scores_by_submission):
+    """Submission `s<n>` gets the nth list of scores, each from a reviewer of its own."""
+    return Course(
+        [
+            Review("essay", f"s{work}", f"u{work}-{turn}", score)
+            for work, scores in enumerate(scores_by_submission)
+            for turn, score in enumerate(scores)
+        ]
+    )
+
+
+def rescored(course, chosen, score):
+    """The course with `score(review)` in place of each chosen review's."""
+    return replace(course, reviews=[replace(r, score=score(r)) if chosen(r) else r for r in course.reviews])
+
+
+def by_key(result):
+    return {(grade.assignment, grade.submission): grade for grade in result.grades}
+
+
+def points(result):
+    return np.array([grade.grade for grade in result.grades])
