@@ -6,6 +6,8 @@ import typer
 
 from engines.errors import UserError
 from lti_tool.cli.common import messages
+from lti_tool.cli.grades import grades
+from lti_tool.cli.serve import beat, serve, worker
 
 app = typer.Typer(
     help="CourseLens: an LTI 1.3 tool for Moodle and Canvas, and its engines on files.",
@@ -14,6 +16,10 @@ app = typer.Typer(
     # Tracebacks with local variables would print student data.
     pretty_exceptions_enable=False,
 )
+for command in (serve, worker, beat):
+    app.command(rich_help_panel="Run the tool")(command)
+for engine in (grades,):
+    app.command(rich_help_panel="The engines, on files")(engine)
 
 
 def main() -> None:

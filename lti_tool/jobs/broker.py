@@ -23,6 +23,14 @@ def embedded_broker_file() -> Path:
     return settings().data_file("broker.db")
 
 
+def reset_embedded_broker() -> None:
+    """Start with empty queues. The transport makes its tables and queues on first use, and not safely in parallel."""
+    embedded_broker_file().unlink(missing_ok=True)
+    with celery_app().connection_for_write() as connection:
+        for queue in Queue:
+            connection.default_channel.queue_declare(queue.value)
+
+
 @cache
 def celery_app() -> Celery:
     app = Celery("courselens")
@@ -51,3 +59,8 @@ def celery_app() -> Celery:
             worker_prefetch_multiplier=0,
         )
     return app
+
+
+def run_beat() -> None:
+    # What is due is read from the database at each tick, so beat needs no file of its own.
+    celery_app().Beat(scheduler="celery.beat:Scheduler", quiet=True).run()

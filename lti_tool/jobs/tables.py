@@ -3,11 +3,10 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool.courses import CourseId
-from lti_tool.database import Base, now
+from lti_tool.database import Base, now, unique_while
 
 
 class State(StrEnum):
@@ -17,16 +16,12 @@ class State(StrEnum):
     FAILED = "failed"
 
 
-def _unique_while(name: str, condition: str, *columns: str) -> Index:
-    return Index(name, *columns, unique=True, sqlite_where=text(condition), postgresql_where=text(condition))
-
-
 class Job(Base):
     __tablename__ = "jobs"
     __table_args__ = (
         # Repeated clicks make one job.
-        _unique_while("uq_jobs_waiting", "state = 'queued' AND attempts = 0", "course_id", "kind", "arguments"),
-        _unique_while("uq_jobs_running", "state = 'running'", "course_id", "lock"),
+        unique_while("uq_jobs_waiting", "state = 'queued' AND attempts = 0", "course_id", "kind", "arguments"),
+        unique_while("uq_jobs_running", "state = 'running'", "course_id", "lock"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)

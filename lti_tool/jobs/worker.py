@@ -1,4 +1,4 @@
-"""The two Celery tasks, and the processes that run and schedule them."""
+"""The two Celery tasks, and the process that runs them."""
 
 import logging
 import os
@@ -62,8 +62,3 @@ def run_worker(queues: Sequence[Queue], threads: int | None) -> None:
             "--without-heartbeat",
         ]
     )
-
-
-def run_beat() -> None:
-    # What is due is read from the database at each tick, so beat needs no file of its own.
-    _app().Beat(scheduler="celery.beat:Scheduler", quiet=True).run()

@@ -1,0 +1,3 @@
+from lti_tool.cli.main import main
+
+main()

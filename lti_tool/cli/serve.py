@@ -1,0 +1,42 @@
+"""The commands that run the tool for real."""
+
+from typing import Annotated
+
+import typer
+
+from engines.errors import UserError
+from lti_tool.cli.common import messages
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: int = 8000,
+    processes: Annotated[int, typer.Option(min=1, help="Web processes; about one for each core.")] = 2,
+) -> None:
+    """Run the web server. Without a broker URL it also starts its own workers and clock."""
+    from lti_tool.processes import running_tool, watch
+    from lti_tool.settings import settings
+
+    with running_tool(host, port, processes) as children:
+        messages.print(f"CourseLens is listening on {host}:{port}, and calls itself {settings().url}")
+        watch(children)
+
+
+def worker(
+    queue: Annotated[list[str] | None, typer.Option(help="lms, engines or slow. Repeat it; by default, all.")] = None,
+    threads: Annotated[int | None, typer.Option(min=1, help="How many jobs run at once.")] = None,
+) -> None:
+    """Run jobs."""
+    from lti_tool.jobs.broker import Queue
+    from lti_tool.jobs.worker import run_worker
+
+    if unknown := set(queue or ()) - set(Queue):
+        raise UserError(f"There is no queue {unknown.pop()!r}. Choose from {', '.join(Queue)}.")
+    run_worker([Queue(name) for name in queue or Queue], threads)
+
+
+def beat() -> None:
+    """Run the clock that starts scheduled pulls and automatic passback, and recovers lost jobs."""
+    from lti_tool.jobs.broker import run_beat
+
+    run_beat()

@@ -1,0 +1,67 @@
+"""Starting the tool: the web server and, with the embedded broker, its workers and clock."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+
+from engines.errors import UserError
+
+STOP_SECONDS = 10
+
+
+def web_command(host: str, port: int, processes: int) -> list[str]:
+    # No access log: the addresses of launches and searches hold one-time values and names.
+    options = [f"--bind={host}:{port}", f"--workers={processes}", "--threads=8", "--preload", "--log-level=warning"]
+    return [sys.executable, "-m", "gunicorn", *options, "--graceful-timeout=5", "lti_tool.web.app:create_app()"]
+
+
+def _courselens(*words: str) -> list[str]:
+    return [sys.executable, "-m", "lti_tool", *words]
+
+
+@contextmanager
+def running_tool(host: str, port: int, processes: int = 1) -> Iterator[Sequence[subprocess.Popen[bytes]]]:
+    """Migrate, start every process that this set-up needs, and stop them on the way out."""
+    from lti_tool import migrations
+    from lti_tool.jobs.broker import Queue, reset_embedded_broker
+    from lti_tool.settings import settings
+
+    migrations.upgrade()
+    commands = [web_command(host, port, processes)]
+    if not settings().broker_url:
+        reset_embedded_broker()
+        # A worker for each queue, so that a slow job never delays a publish or a refit.
+        commands += [*(_courselens("worker", "--queue", queue) for queue in Queue), _courselens("beat")]
+    with started(commands, os.environ) as children:
+        yield children
+
+
+@contextmanager
+def started(commands: Sequence[Sequence[str]], env: Mapping[str, str]) -> Iterator[list[subprocess.Popen[bytes]]]:
+    children = [subprocess.Popen(command, env=env) for command in commands]
+    try:
+        yield children
+    finally:
+        for child in children:
+            child.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        for child in children:
+            try:
+                child.wait(max(0, deadline - time.monotonic()))
+            except subprocess.TimeoutExpired:
+                # Its job is queued again at the next start.
+                child.kill()
+                child.wait()
+
+
+def watch(children: Sequence[subprocess.Popen[bytes]]) -> None:
+    """Wait for Ctrl-C or SIGTERM. If a process dies first, stop, so that a service manager starts them all again."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        while all(child.poll() is None for child in children):
+            time.sleep(0.5)
+        raise UserError("One of CourseLens's processes stopped. Its own message is above.")
