@@ -1,0 +1,1 @@
+"""The sample school served as Moodle serves it, quirks included."""
