@@ -1,6 +1,7 @@
 """Finds the adapter for a platform: the module `adapter` in the package that is named after its kind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -12,7 +13,19 @@ from lti_tool.platforms import Platform
 NAMES = {"moodle": "Moodle"}
 
 
+@dataclass(frozen=True)
+class Need:
+    """A function, capability or scope that an administrator must allow."""
+
+    name: str
+    purpose: str
+    """Completes "Needed to …"."""
+    optional: bool = False
+
+
 class Adapter(Protocol):
+    NEEDS: Sequence[Need]
+
     def connect(self, course: Course) -> Lms: ...
 
     def checks(self, platform: Platform, course_lms_id: str | None) -> Iterator[Check]: ...
@@ -20,7 +33,7 @@ class Adapter(Protocol):
 
 def connect(course: Course) -> Lms:
     """The course's LMS. Nothing is sent until it is asked something."""
-    return _adapter(course.platform).connect(course)
+    return _adapter(course.platform.kind).connect(course)
 
 
 def lms_name(platform: Platform) -> str:
@@ -30,12 +43,14 @@ def lms_name(platform: Platform) -> str:
 
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     """Try the LMS's own API. Permissions are given course by course, so they are only checked if one is named."""
-    return _adapter(platform).checks(platform, course_lms_id)
+    return _adapter(platform.kind).checks(platform, course_lms_id)
 
 
-def _adapter(platform: Platform) -> Adapter:
-    if platform.kind not in NAMES:
-        raise LmsError(
-            f"CourseLens can't read courses from {platform.name}. It works with {', '.join(NAMES.values())}."
-        )
-    return cast(Adapter, import_module(f"lti_tool.lms.{platform.kind}.adapter"))
+def needs(kind: str) -> Sequence[Need]:
+    return _adapter(kind).NEEDS
+
+
+def _adapter(kind: str) -> Adapter:
+    if kind not in NAMES:
+        raise LmsError(f"CourseLens can't read courses from “{kind}”. It works with {', '.join(NAMES.values())}.")
+    return cast(Adapter, import_module(f"lti_tool.lms.{kind}.adapter"))

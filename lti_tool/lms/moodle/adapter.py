@@ -1,0 +1,40 @@
+"""A Moodle course, as an `Lms`."""
+
+from functools import cached_property
+
+from lti_tool.courses import Course
+from lti_tool.lms.interface import Lms
+from lti_tool.lms.moodle.checks import checks
+from lti_tool.lms.moodle.client import Client
+from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.needs import NEEDS
+from lti_tool.lms.moodle.peer_reviews import Workshops
+from lti_tool.lms.moodle.people import People
+from lti_tool.lms.peer_review import PeerReviews
+from lti_tool.lms.people import Access, Member
+
+__all__ = ["NEEDS", "checks", "connect"]
+
+_LAUNCH_SECONDS = 15
+
+
+class Moodle:
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self._client = CourseClient(Client(course.platform), course.lms_id, course.title)
+
+    def access(self, user_id: str) -> Access:
+        course = self._course
+        impatient = CourseClient(Client(course.platform, _LAUNCH_SECONDS, retries=1), course.lms_id, course.title)
+        return People(impatient, course.platform.role_rights or {}).access(user_id)
+
+    def roster(self) -> list[Member]:
+        return People(self._client, self._course.platform.role_rights or {}).roster()
+
+    @cached_property
+    def peer_reviews(self) -> PeerReviews:
+        return Workshops(self._course, self._client)
+
+
+def connect(course: Course) -> Lms:
+    return Moodle(course)

@@ -1,0 +1,120 @@
+"""Moodle's REST protocol."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import requests
+
+from lti_tool.lms.errors import LmsError, LmsUnavailable
+from lti_tool.lms.http import READ_SECONDS, LmsSession
+from lti_tool.lms.moodle.faults import ASK, Fault, not_an_answer
+from lti_tool.platforms import Platform
+
+BATCH_FUNCTION = "tool_mobile_call_external_functions"
+BATCH_SIZE = 150
+"""Six form fields for each call stay under PHP's default limit of 1,000, past which fields are dropped."""
+# Under a language with decimal commas, numbers arrive as "0,67" or the call fails.
+_LANGUAGE = "en"
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    raw: bool = False
+    """Get text as it is stored, so that it can be sent back unchanged, rather than as the HTML that a reader gets."""
+
+
+def options(**values: object) -> list[dict[str, str]]:
+    return [{"name": name, "value": str(value)} for name, value in values.items()]
+
+
+class Client:
+    def __init__(self, platform: Platform, read_seconds: float = READ_SECONDS, retries: int = 3) -> None:
+        self.site_url = platform.site_url.rstrip("/")
+        self._token = platform.api_token
+        self._session = LmsSession(self.site_url, read_seconds=read_seconds, retries=retries)
+
+    def site_info(self) -> Any:
+        """Outside a batch, so that it works in a service that lacks the batch function."""
+        return self._call("core_webservice_get_site_info", {})
+
+    def attempt(self, calls: Sequence[Call], size: int = BATCH_SIZE) -> Iterator[Any]:
+        """Each call's data, or its `Fault`, in order. A request is not sent until its first reply is wanted."""
+        done = 0
+        while done < len(calls):
+            batch = calls[done : done + size]
+            # Moodle stops at the first error, so the next request starts with the call after it.
+            responses = self._call(BATCH_FUNCTION, dict(_batch_fields(batch)))["responses"]
+            if not responses:
+                raise LmsUnavailable("Moodle answered none of the calls that it was sent.")
+            for call, response in zip(batch, responses, strict=False):
+                if response["error"]:
+                    yield Fault.of(call.function, json.loads(response["exception"]))
+                else:
+                    yield json.loads(response.get("data") or "null")
+            done += len(responses)
+
+    def download(self, url: str, max_bytes: int) -> bytes | None:
+        """The file at a `fileurl`, or None if it is larger than `max_bytes`."""
+        with self._post(url, {"token": self._known_token()}, stream=True) as response:
+            # A file comes with a name. An error can come with HTTP 200, but never with one.
+            if response.status_code != 200 or "Content-Disposition" not in response.headers:
+                fault = Fault.of("a download", _json(response))
+                if fault.code == "accessexception":
+                    raise LmsError(f"Moodle refused a file. {ASK} tick “Can download files” in the CourseLens service.")
+                raise fault.error()
+            content = bytearray()
+            try:
+                for chunk in response.iter_content(1 << 16):
+                    content += chunk
+                    if len(content) > max_bytes:
+                        return None
+            except requests.RequestException:
+                raise LmsUnavailable("Moodle stopped in the middle of a file.") from None
+        return bytes(content)
+
+    def _call(self, function: str, fields: Mapping[str, object]) -> Any:
+        head = {"wstoken": self._known_token(), "wsfunction": function}
+        settings = {"moodlewsrestformat": "json", "moodlewssettinglang": _LANGUAGE}
+        response = self._post(f"{self.site_url}/webservice/rest/server.php", {**head, **settings, **fields})
+        reply = _json(response)
+        if "exception" in reply or "errorcode" in reply:
+            raise Fault.of(function, reply).error()
+        if response.status_code != 200:
+            raise not_an_answer(response)
+        return reply
+
+    def _post(self, url: str, fields: Mapping[str, object], stream: bool = False) -> requests.Response:
+        return self._session.post(url, fields, allow_redirects=False, stream=stream)
+
+    def _known_token(self) -> str:
+        if not self._token:
+            raise LmsError(f"CourseLens has no web-service token for this Moodle. {ASK} give it one.")
+        return self._token
+
+
+def _batch_fields(calls: Sequence[Call]) -> Iterator[tuple[str, object]]:
+    for position, call in enumerate(calls):
+        request = {
+            "function": call.function,
+            "arguments": json.dumps(call.arguments),
+            "settinglang": _LANGUAGE,
+            "settingraw": int(call.raw),
+            "settingfilter": int(not call.raw),
+            "settingfileurl": int(not call.raw),
+        }
+        for name, value in request.items():
+            yield f"requests[{position}][{name}]", value
+
+
+def _json(response: requests.Response) -> dict[str, Any]:
+    try:
+        reply = response.json()
+    except ValueError:
+        reply = None
+    if not isinstance(reply, dict):
+        raise not_an_answer(response)
+    return reply

@@ -1,0 +1,91 @@
+"""Calls about one course, which fail by name where a missing capability would have Moodle answer with less."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from lti_tool.lms.errors import LmsError, LmsNotFound
+from lti_tool.lms.moodle.client import BATCH_SIZE, Call, Client
+from lti_tool.lms.moodle.faults import ASK, Fault, lacking
+from lti_tool.lms.moodle.needs import CAPABILITIES
+
+_NAMESAKES = 20
+
+
+class CourseClient:
+    def __init__(self, client: Client, course_id: str, title: str = "") -> None:
+        self.client = client
+        self.id = int(course_id)
+        self._title = title
+        self._held: set[str] = set()
+
+    def fetch(self, calls: Sequence[Call], relying_on: Collection[str] = (), size: int = BATCH_SIZE) -> Iterator[Any]:
+        """Each call's data, in order; the first fault is raised. `relying_on` is checked in the same request."""
+        unchecked = sorted(set(relying_on) - self._held)
+        check = [_search(self._title, unchecked, _NAMESAKES)] if unchecked and _words(self._title) else []
+        replies = self.client.attempt([*check, *calls], size)
+        # The title is only a short cut: the course may have been renamed, or have too many namesakes.
+        if unchecked and not (check and self._found(next(replies))) and (missing := self.missing(unchecked)):
+            raise lacking(missing)
+        self._held.update(unchecked)
+        for reply in replies:
+            if isinstance(reply, Fault):
+                raise self.explain(reply)
+            yield reply
+
+    def settings_call(self) -> Call:
+        return Call("core_course_get_courses_by_field", {"field": "id", "value": self.id}, raw=True)
+
+    def missing(self, capabilities: Sequence[str]) -> list[str]:
+        """Those that the service account lacks in the course.
+
+        No function reports them, but a search for courses can be narrowed to those in which the caller has some.
+        """
+        (listed,) = self._replies([self.settings_call()])
+        if not listed["courses"]:
+            raise LmsNotFound(
+                f"Moodle does not show course {self.id} to CourseLens. Unless it was deleted, the service account "
+                "lacks moodle/category:viewcourselist, or moodle/course:viewhiddencourses if the course is hidden."
+            )
+        course = listed["courses"][0]
+        names = f"{course['shortname']} {course['fullname']}"
+        searches = [_search(names, []), *(_search(names, [capability]) for capability in capabilities)]
+        findable, *held = (self._found(reply) for reply in self.client.attempt(searches))
+        if not findable:
+            return ["moodle/category:viewcourselist"]
+        return [capability for capability, found in zip(capabilities, held, strict=True) if not found]
+
+    def explain(self, fault: Fault) -> LmsError:
+        """Moodle's refusals give a capability's description at best, so we find out its name."""
+        if not fault.forbidden:
+            return fault.error()
+        if missing := self.missing([name for name, need in CAPABILITIES.items() if not need.optional]):
+            return lacking(missing)
+        return LmsError(
+            f"Moodle refused {fault.function}: {fault.message} {ASK} look for a permission override on the service "
+            "account's role in this activity."
+        )
+
+    def _replies(self, calls: Sequence[Call]) -> Iterator[Any]:
+        for reply in self.client.attempt(calls):
+            if isinstance(reply, Fault):
+                raise reply.error()
+            yield reply
+
+    def _found(self, reply: Any) -> bool:
+        if not isinstance(reply, Fault):
+            return any(course["id"] == self.id for course in reply["courses"])
+        # The capability is unknown, because its plugin is not installed.
+        if reply.code == "invalidparameter":
+            return False
+        raise reply.error()
+
+
+def _words(title: str) -> str:
+    """Without the signs that Moodle's search takes for operators."""
+    return " ".join(re.findall(r"\w+", title))
+
+
+def _search(title: str, capabilities: Sequence[str], limit: int = 0) -> Call:
+    arguments = {"criterianame": "search", "criteriavalue": _words(title), "perpage": limit}
+    return Call("core_course_search_courses", {**arguments, "requiredcapabilities": capabilities}, raw=True)

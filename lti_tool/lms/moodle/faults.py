@@ -1,0 +1,92 @@
+"""Moodle's errors, which come with HTTP 200, as messages that say what to fix."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import requests
+
+from lti_tool.documents.html import html_text
+from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
+
+ASK = "Ask your Moodle administrator to"
+_FORBIDDEN = {"nopermissions", "requireloginerror", "errorcoursecontextnotvalid", "notingroup", "accessdenied"}
+_GONE = {"invalidrecord", "invalidrecordunknown", "invalidcoursemodule", "invalidcourseid", "filenotfound"}
+_PASSING = {"dbconnectionfailed", "dmlreadexception", "dmlwriteexception", "locktimeout", "gradesneedregrading"}
+_MAINTENANCE = "Moodle is down for maintenance."
+_ACCOUNT = {
+    "invalidtoken": "make a new web-service token, because Moodle does not know this one or it has expired",
+    "servicerequireslogin": "make a new web-service token",
+    "usernotfullysetup": "fill in the service account's required profile fields",
+    "sitepolicynotagreed": "accept the site policy for the service account",
+    "forcepasswordchangenotice": "untick “Force password change” for the service account",
+    "wsaccessusersuspended": "lift the service account's suspension",
+    "wsaccessusernologin": "change the service account's authentication method from “No login”",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One call's failure."""
+
+    function: str
+    code: str
+    """Empty after a PHP error; a few functions put a sentence here."""
+    message: str
+
+    @classmethod
+    def of(cls, function: str, reply: Mapping[str, Any]) -> "Fault":
+        message = html_text(str(reply.get("message") or reply.get("error") or ""))
+        return cls(function, str(reply.get("errorcode") or ""), message[:300])
+
+    @property
+    def forbidden(self) -> bool:
+        return self.code in _FORBIDDEN or self.code.startswith(("nopermission", "You cannot execute functions"))
+
+    @property
+    def gone(self) -> bool:
+        return self.code in _GONE
+
+    def error(self) -> LmsError:
+        if self.code in ("sitemaintenance", "upgraderunning"):
+            return LmsUnavailable(_MAINTENANCE)
+        if self.code in _PASSING:
+            return LmsUnavailable(f"Moodle could not finish {self.function} ({self.code}).")
+        if self.gone:
+            return LmsNotFound("Moodle no longer has this. It may have been deleted.")
+        if remedy := _ACCOUNT.get(self.code):
+            return LmsError(f"Moodle refused CourseLens's token. {ASK} {remedy}.")
+        if self.code == "accessexception":
+            return LmsError(
+                f"Moodle does not let CourseLens call {self.function}. {ASK} add it to the CourseLens service. If it "
+                "is there, the token has expired, the service is off, or the service account is not authorised for "
+                "it or lacks webservice/rest:use."
+            )
+        return LmsError(f"Moodle refused {self.function}: {self.message or self.code} {ASK} run “courselens doctor”.")
+
+
+def lacking(capabilities: Sequence[str], place: str = "course") -> LmsError:
+    return LmsError(
+        f"CourseLens's service account lacks {', '.join(capabilities)} in this {place}, so it would not get the whole "
+        f"picture. {ASK} allow that in the service account's role, and to remove any override of it in the {place}."
+    )
+
+
+def not_an_answer(response: requests.Response) -> LmsError:
+    """For a reply that is not a web service's."""
+    status = response.status_code
+    if response.is_redirect:
+        return LmsError(
+            f"Moodle's web services redirect elsewhere, perhaps to a login page. {ASK} check that the registered "
+            "address is the site's own, and that single sign-on lets /webservice/ through."
+        )
+    if status == 403 and not response.content.strip():
+        return LmsError(f"Moodle's web services are off. {ASK} enable web services and the REST protocol.")
+    if "maintenance" in response.text.lower():
+        return LmsUnavailable(_MAINTENANCE)
+    if status >= 500:
+        return LmsUnavailable(f"Moodle broke while answering (HTTP {status}).")
+    return LmsError(
+        f"Moodle answered with a page (HTTP {status}) instead of data. {ASK} check that no login page or firewall "
+        "stands in front of /webservice/, and that PHP does not display errors."
+    )

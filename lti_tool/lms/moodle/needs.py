@@ -1,0 +1,59 @@
+"""Every web-service function and capability that the service account needs. `courselens doctor` checks this table."""
+
+from lti_tool.lms.connect import Need
+
+NEEDS = (
+    Need("core_webservice_get_site_info", "check the set-up"),
+    Need("tool_mobile_call_external_functions", "send many calls in one request"),
+    Need("core_course_get_courses_by_field", "read a course's group mode"),
+    Need("core_course_search_courses", "notice a missing capability"),
+    Need("core_course_get_contents", "list a course's activities"),
+    Need("core_enrol_get_enrolled_users", "list students and their groups"),
+    Need("core_enrol_get_enrolled_users_with_capability", "ask what a teacher may do, not go by role", optional=True),
+    Need("core_group_get_activity_allowed_groups", "apply an activity's groups"),
+    Need("gradereport_user_get_grade_items", "read the gradebook"),
+    Need("gradereport_user_get_grades_table", "tell whether the course total would count work twice"),
+    Need("mod_workshop_get_workshops_by_courses", "list Workshops"),
+    Need("mod_workshop_get_workshop_access_information", "notice a capability that one Workshop withholds"),
+    Need("mod_workshop_get_submissions", "read submissions"),
+    Need("mod_workshop_get_submission_assessments", "read reviews"),
+    Need("mod_workshop_get_assessment_form_definition", "read the score for each criterion"),
+    Need("mod_workshop_evaluate_submission", "publish grades into a Workshop"),
+    Need("mod_workshop_evaluate_assessment", "publish reviewing grades into a Workshop"),
+    Need("webservice/rest:use", "use web services"),
+    Need("moodle/category:viewcourselist", "find the course, to check the other capabilities in it"),
+    Need("moodle/course:view", "enter a course without being enrolled"),
+    Need("moodle/course:viewhiddencourses", "work in a course that is not open to students yet", optional=True),
+    Need("moodle/course:viewparticipants", "list students"),
+    Need("moodle/user:viewdetails", "see every student; Moodle leaves them out without a word"),
+    Need("moodle/user:viewalldetails", "match uploaded files to students by user name or ID number", optional=True),
+    Need("moodle/course:useremail", "match uploaded files to students by e-mail address", optional=True),
+    Need("moodle/course:enrolreview", "tell which enrolments are suspended"),
+    Need("moodle/role:review", "ask what a teacher may do, not go by role", optional=True),
+    Need("moodle/site:accessallgroups", "see every group; Moodle leaves them out without a word"),
+    Need("moodle/course:viewhiddengroups", "apply groups whose membership is hidden", optional=True),
+    Need("moodle/course:viewhiddenactivities", "see hidden activities; Moodle leaves them out without a word"),
+    Need("moodle/course:viewhiddensections", "see hidden sections; Moodle empties them without a word"),
+    Need("moodle/course:ignoreavailabilityrestrictions", "see restricted activities; Moodle leaves them out too"),
+    Need("gradereport/user:view", "read the gradebook"),
+    Need("moodle/grade:viewall", "read every student's grades"),
+    Need("moodle/grade:viewhidden", "read hidden grades; Moodle blanks them without a word"),
+    Need("mod/workshop:view", "list Workshops; Moodle leaves them out without a word"),
+    Need("mod/workshop:viewallsubmissions", "read every submission; Moodle leaves them out without a word"),
+    Need("mod/workshop:viewallassessments", "read every review"),
+    Need("mod/workshop:viewauthornames", "know whose work it is; Moodle gives user 0 without a word"),
+    Need("mod/workshop:viewreviewernames", "know who wrote a review; Moodle gives user 0 without a word"),
+    Need("mod/workshop:overridegrades", "publish grades into a Workshop"),
+)
+
+FUNCTIONS = {need.name: need for need in NEEDS if "/" not in need.name}
+CAPABILITIES = {need.name: need for need in NEEDS if "/" in need.name}
+
+# Without these, Moodle answers with less than there is. A read names those that it relies on, and they are checked.
+EVERY_ACTIVITY = (
+    "moodle/course:viewhiddenactivities",
+    "moodle/course:viewhiddensections",
+    "moodle/course:ignoreavailabilityrestrictions",
+)
+EVERY_STUDENT = ("moodle/user:viewdetails", "moodle/site:accessallgroups")
+EVERY_GRADE = (*EVERY_ACTIVITY, "moodle/site:accessallgroups", "moodle/grade:viewhidden")

@@ -1,0 +1,126 @@
+"""Workshops, as `PeerReviews`."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from engines.progress import Progress
+from lti_tool.courses import Course
+from lti_tool.lms.moodle import gradebook, phases
+from lti_tool.lms.moodle.counting import counting
+from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria
+from lti_tool.lms.moodle.modules import Module, modules
+from lti_tool.lms.moodle.phases import Phase
+from lti_tool.lms.moodle.sheets import ReviewingSheet, SubmissionSheet
+from lti_tool.lms.moodle.workshop import Record, Workshop, listing_call
+from lti_tool.lms.peer_review import (
+    Column,
+    Counting,
+    CriterionScore,
+    GradebookEntry,
+    GradeSheet,
+    PeerActivity,
+    PeerWork,
+    Review,
+    Submission,
+)
+from lti_tool.lti import ags
+
+_LABEL_LENGTH = 220
+"""Moodle's limit for a column's name is 255, and we add a few words."""
+
+
+class Workshops:
+    def __init__(self, course: Course, client: CourseClient) -> None:
+        self._course = course
+        self._client = client
+
+    def activities(self) -> list[PeerActivity]:
+        found = modules(self._client, "workshop", listing_call(self._client), "workshops", ["mod/workshop:view"])
+        return [_activity(module) for module in found]
+
+    def work(self, activity: PeerActivity, progress: Progress) -> PeerWork:
+        progress("Reading submissions", 0)
+        workshop = Workshop.read(self._client, activity.id)
+        strategy = workshop.settings["strategy"]
+        submissions, assessments = [], []
+        for submission, received in zip(workshop.submissions, workshop.finished_assessments(), strict=True):
+            submissions.append(self._submission(workshop, submission, received))
+            # Under "comments" every review is worth 100%, which says nothing about the work.
+            assessments += received if strategy != "comments" else []
+            progress("Reading reviews", len(submissions) / len(workshop.submissions))
+        scores: dict[int, tuple[CriterionScore, ...]] = {}
+        if strategy in SUMMED_STRATEGIES:
+            for assessment, form in zip(assessments, workshop.forms(assessments), strict=True):
+                scores[assessment["id"]] = criteria(form, assessment["grade"])
+                progress("Reading criteria", len(scores) / len(assessments))
+        return PeerWork(submissions, [_review(each, scores.get(each["id"], ())) for each in assessments])
+
+    def gradebook(self, activity: PeerActivity, column: Column | None = None) -> dict[str, GradebookEntry]:
+        wanted = gradebook.column_item(column) if column else gradebook.workshop_item(activity.id)
+        rows = gradebook.rows(gradebook.class_report(self._client), wanted)
+        return {student: gradebook.entry(item, (column or activity).max_points) for student, item in rows.items()}
+
+    def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
+        return ReviewingSheet(self._client, activity.id) if reviewing else SubmissionSheet(self._client, activity.id)
+
+    def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
+        tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")
+        points = activity.max_reviewing_points if reviewing else activity.max_points
+        label = f"{activity.title[:_LABEL_LENGTH]} ({what})"
+        return ags.ensure_column(self._course, tag, f"workshop-{activity.id}", label, points or 100)
+
+    def column_sheet(self, column: Column) -> GradeSheet:
+        def feedback() -> dict[str, str]:
+            rows = gradebook.rows(gradebook.class_report(self._client), gradebook.column_item(column))
+            return {student: item["feedback"] for student, item in rows.items() if item.get("feedback")}
+
+        return ags.ColumnSheet(self._course, column, feedback)
+
+    def counting(self, activity: PeerActivity, column: Column, reviewing: bool = False) -> Counting:
+        return counting(self._client, activity.id, column, reviewing)
+
+    def _submission(self, workshop: Workshop, submission: Record, received: Sequence[Record]) -> Submission:
+        address = f"cmid={workshop.settings['coursemodule']}&id={submission['id']}"
+        stored = submission.get("grade")
+        return Submission(
+            id=str(submission["id"]),
+            author=str(submission["authorid"]),
+            title=submission["title"],
+            url=f"{self._client.client.site_url}/mod/workshop/submission.php?{address}",
+            lms_grade=_weighted_mean(received) if stored is None else stored,
+            override=submission.get("gradeover"),
+        )
+
+
+def _activity(module: Module) -> PeerActivity:
+    settings = module.settings
+    phase, graded = Phase(settings["phase"]), bool(settings["grade"])
+    return PeerActivity(
+        id=str(settings["id"]),
+        title=module.title,
+        url=module.url,
+        visible=module.visible,
+        groups=module.groups,
+        max_points=float(settings["grade"] or 0),
+        max_reviewing_points=float(settings["gradinggrade"] or 0),
+        review_deadline=datetime.fromtimestamp(end, UTC) if (end := settings["assessmentend"]) else None,
+        stage=phases.STAGES[phase],
+        reviews_over=phase >= Phase.EVALUATION,
+        writable=graded and phase == Phase.EVALUATION,
+        released=module.visible and phase == Phase.CLOSED,
+        write_note=phases.write_note(phase) if graded else phases.WORTH_NOTHING,
+        undo_note=phases.undo_note(phase),
+        unscored_note=phases.COMMENTS_ONLY if settings["strategy"] == "comments" else None,
+    )
+
+
+def _review(assessment: Record, scores: tuple[CriterionScore, ...]) -> Review:
+    review_id, submission, reviewer = (str(assessment[key]) for key in ("id", "submissionid", "reviewerid"))
+    return Review(review_id, submission, reviewer, float(assessment["grade"]), float(assessment["weight"]), scores)
+
+
+def _weighted_mean(assessments: Sequence[Record]) -> float | None:
+    """Moodle's own rule, for the time before the teacher has had it calculate."""
+    weight = sum(assessment["weight"] for assessment in assessments)
+    return round(sum(each["weight"] * each["grade"] for each in assessments) / weight, 5) if weight else None

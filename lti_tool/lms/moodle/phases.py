@@ -1,0 +1,56 @@
+"""A Workshop's phases, and what each means for a teacher who wants to publish."""
+
+from enum import IntEnum
+
+
+class Phase(IntEnum):
+    SETUP = 10
+    SUBMISSION = 20
+    ASSESSMENT = 30
+    EVALUATION = 40
+    CLOSED = 50
+
+
+STAGES = {
+    Phase.SETUP: "Setup phase",
+    Phase.SUBMISSION: "Submission phase",
+    Phase.ASSESSMENT: "Assessment phase",
+    Phase.EVALUATION: "Evaluation phase",
+    Phase.CLOSED: "Closed",
+}
+
+_TOO_EARLY = (
+    "Moodle takes grades only while a Workshop is in its grading evaluation phase. When the reviews are in, open the "
+    "Workshop in Moodle and choose “Switch to the evaluation phase”. Students can't add or change reviews after that."
+)
+_STAGED = (
+    "Grades go into the Workshop as overrides, which students don't see yet. To release them, open the Workshop in "
+    "Moodle, click “Re-calculate grades”, and then choose “Close workshop”."
+)
+_TOO_LATE = (
+    "The Workshop is closed: students can see its grades, and Moodle takes no changes. To change them, open the "
+    "Workshop in Moodle and choose “Switch to the evaluation phase”, publish here, and then close it again."
+)
+_UNDO_OPEN = "You can undo this until the Workshop is closed. After that, it must be reopened first."
+_UNDO_CLOSED = (
+    "To undo, open the Workshop in Moodle and choose “Switch to the evaluation phase”, undo here, and then close it "
+    "again. The gradebook keeps the present grades until you do."
+)
+
+COMMENTS_ONLY = (
+    "This Workshop's grading strategy is “Comments”: reviewers write feedback and give no scores, and Moodle awards "
+    "100% to all work that was reviewed. There is nothing to adjust. For scores, choose “Accumulative grading” or "
+    "“Rubric” in a Workshop's settings before the reviews start."
+)
+WORTH_NOTHING = (
+    "This Workshop's “Grade for submission” is 0, so it has no grade to set. Give it points in its settings in Moodle, "
+    "or publish to a gradebook column."
+)
+
+
+def write_note(phase: Phase) -> str:
+    return {Phase.EVALUATION: _STAGED, Phase.CLOSED: _TOO_LATE}.get(phase, _TOO_EARLY)
+
+
+def undo_note(phase: Phase) -> str:
+    return _UNDO_CLOSED if phase == Phase.CLOSED else _UNDO_OPEN

@@ -1,0 +1,177 @@
+"""A Workshop's own overrides, as places to write grades.
+
+Moodle resets whatever a call leaves out, so feedback, `published` and weights are read as stored and sent back.
+"""
+
+import html
+import math
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from lti_tool.lms.errors import LmsError
+from lti_tool.lms.moodle import phases
+from lti_tool.lms.moodle.client import Call
+from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.faults import Fault, lacking
+from lti_tool.lms.moodle.workshop import Record, Workshop
+from lti_tool.lms.peer_review import Refusal
+
+_DECIMALS = 8
+"""Enough for points to turn back into the same percentage, which Moodle keeps to five decimals."""
+
+
+@dataclass(frozen=True)
+class _Change:
+    student: str
+    function: str
+    kept: Mapping[str, Any]
+    field: str
+    percent: float | None
+
+    def call(self, maximum: float, whole_points: bool) -> Call:
+        return Call(self.function, {**self.kept, self.field: _points(self.percent, maximum, whole_points)}, raw=True)
+
+
+class SubmissionSheet:
+    """The override on each student's submission. Moodle shows overrides from the evaluation phase on."""
+
+    def __init__(self, course: CourseClient, workshop_id: str) -> None:
+        self._course = course
+        self._id = workshop_id
+
+    def read(self, students: Collection[str]) -> dict[str, float | None]:
+        work = _by_author(Workshop.read(self._course, self._id))
+        return {student: work[student].get("gradeover") for student in students if student in work}
+
+    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+        workshop = _open_for_grades(self._course, self._id)
+        work = _by_author(workshop)
+        refusals, changes = {}, []
+        for student, percent in grades.items():
+            if (submission := work.get(student)) is None:
+                refusals[student] = Refusal("They have no submission in the Workshop.")
+            elif not _same(submission["gradeover"], percent):
+                kept = {
+                    "submissionid": submission["id"],
+                    "feedbacktext": submission["feedbackauthor"] or "",
+                    "feedbackformat": submission["feedbackauthorformat"],
+                    "published": submission["published"],
+                }
+                changes.append(_Change(student, "mod_workshop_evaluate_submission", kept, "gradeover", percent))
+        return refusals | _send(self._course, changes, workshop.settings["grade"])
+
+
+class ReviewingSheet:
+    """A student's reviewing grade is the mean over their reviews, so it is set by overriding each of them."""
+
+    def __init__(self, course: CourseClient, workshop_id: str) -> None:
+        self._course = course
+        self._id = workshop_id
+
+    def read(self, students: Collection[str]) -> dict[str, float | None]:
+        written = _by_reviewer(Workshop.read(self._course, self._id))
+        return {student: _reviewing_override(written[student]) for student in students if student in written}
+
+    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+        workshop = _open_for_grades(self._course, self._id)
+        written = _by_reviewer(workshop)
+        ourselves = self._course.client.site_info()["userid"]
+        refusals, changes = {}, []
+        for student, percent in grades.items():
+            reviews = written.get(student, [])
+            if not reviews:
+                refusals[student] = Refusal("They wrote no review in the Workshop.")
+            elif any(r["gradinggradeover"] is not None and r["gradinggradeoverby"] != ourselves for r in reviews):
+                refusals[student] = Refusal("A teacher has graded one of their reviews in Moodle, and that stands.")
+            else:
+                stale = (review for review in reviews if not _same(review["gradinggradeover"], percent))
+                changes += (_review_change(student, review, percent) for review in stale)
+        return refusals | _send(self._course, changes, workshop.settings["gradinggrade"])
+
+
+def _by_author(workshop: Workshop) -> dict[str, Record]:
+    return {str(submission["authorid"]): submission for submission in workshop.submissions}
+
+
+def _by_reviewer(workshop: Workshop) -> dict[str, list[Record]]:
+    written = defaultdict(list)
+    for assessments in workshop.finished_assessments():
+        for assessment in assessments:
+            written[str(assessment["reviewerid"])].append(assessment)
+    return dict(written)
+
+
+def _reviewing_override(reviews: Sequence[Record]) -> float | None:
+    """What Moodle makes of these reviews when it re-calculates, or None if none of them is overridden."""
+    if all(review.get("gradinggradeover") is None for review in reviews):
+        return None
+    counted = (r["gradinggrade"] if r["gradinggradeover"] is None else r["gradinggradeover"] for r in reviews)
+    return round(fmean(grade for grade in counted if grade is not None), 5)
+
+
+def _review_change(student: str, review: Record, percent: float | None) -> _Change:
+    kept = {
+        "assessmentid": review["id"],
+        "feedbacktext": review["feedbackreviewer"] or "",
+        "feedbackformat": review["feedbackreviewerformat"],
+        "weight": review["weight"],
+    }
+    return _Change(student, "mod_workshop_evaluate_assessment", kept, "gradinggradeover", percent)
+
+
+def _open_for_grades(course: CourseClient, workshop_id: str) -> Workshop:
+    workshop = Workshop.read(course, workshop_id)
+    # In any other phase Moodle can answer that all is well and store nothing.
+    if workshop.phase != phases.Phase.EVALUATION:
+        raise LmsError(phases.write_note(workshop.phase))
+    if not workshop.may_override:
+        raise lacking(["mod/workshop:overridegrades"], "Workshop")
+    return workshop
+
+
+def _send(course: CourseClient, changes: Sequence[_Change], max_points: float) -> dict[str, Refusal]:
+    refusals = {}
+    for change in changes:
+        if change.percent is not None and not (max_points and 0 <= change.percent <= 100):
+            refusals[change.student] = Refusal("The grade is outside the Workshop's range.")
+    waiting = [change for change in changes if change.student not in refusals]
+    for whole_points in (False, True):
+        replies = course.client.attempt([change.call(max_points, whole_points) for change in waiting])
+        for position, (change, reply) in enumerate(zip(waiting, replies, strict=True)):
+            if not whole_points and isinstance(reply, Fault) and reply.code == "invalidparameter":
+                waiting = waiting[position:]
+                break
+            if refusal := _refusal(reply):
+                refusals[change.student] = refusal
+        else:
+            break
+    return refusals
+
+
+def _refusal(reply: Any) -> Refusal | None:
+    if not isinstance(reply, Fault):
+        warnings = " ".join(html.unescape(warning["message"]) for warning in reply["warnings"])
+        return None if reply["status"] else Refusal(f"Moodle refused it. {warnings}".strip())
+    if reply.code == "accessexception":
+        raise reply.error()
+    if reply.forbidden:
+        return Refusal("Moodle refused it, perhaps because the Workshop has just left the evaluation phase.")
+    return Refusal(str(reply.error()))
+
+
+def _points(percent: float | None, maximum: float, whole_points: bool) -> str:
+    """Moodle refuses a decimal point but takes "615e-1". That is an accident, which a later version may end."""
+    if percent is None:
+        return ""
+    exponent = 0 if whole_points else _DECIMALS
+    digits = min(round(percent * maximum / 100 * 10**exponent), math.floor(maximum * 10**exponent))
+    while exponent and digits % 10 == 0:
+        digits, exponent = digits // 10, exponent - 1
+    return f"{digits}e-{exponent}" if exponent else str(digits)
+
+
+def _same(stored: float | None, wanted: float | None) -> bool:
+    return stored is wanted if stored is None or wanted is None else abs(stored - wanted) < 6e-6
