@@ -1,0 +1,47 @@
+"""The teacher's answers as arrays of concept numbers."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.concepts.arrays import Flags, Ints
+from engines.concepts.records import ANSWERS_OF_EACH_KIND, Answer
+from engines.errors import TooFewLabels
+
+
+@dataclass(frozen=True)
+class Answers:
+    before: Ints
+    after: Ints
+    needed: Flags
+
+    @classmethod
+    def of(cls, answers: Iterable[Answer], number: Mapping[str, int]) -> "Answers":
+        """The last answer on each pair of two known concepts, oldest first."""
+        latest: dict[tuple[int, int], bool] = {}
+        for answer in answers:
+            if answer.prerequisite in number and answer.concept in number and answer.prerequisite != answer.concept:
+                pair = number[answer.prerequisite], number[answer.concept]
+                latest.pop(pair, None)
+                latest[pair] = answer.needed
+        before, after = np.array(list(latest), np.intp).reshape(-1, 2).T
+        return cls(before, after, np.array(list(latest.values()), bool))
+
+    def __len__(self) -> int:
+        return len(self.needed)
+
+    def __getitem__(self, which: Flags | Ints | slice) -> "Answers":
+        return Answers(self.before[which], self.after[which], self.needed[which])
+
+    def shuffled(self) -> "Answers":
+        """In an order that looks random but depends only on the pairs."""
+        return self[np.lexsort((self.after, self.before))[np.random.default_rng(0).permutation(len(self))]]
+
+    def require(self, method: str, total: int) -> None:
+        yes = int(self.needed.sum())
+        if len(self) < total:
+            raise TooFewLabels(method, total, len(self), "answered pairs")
+        for kind, given in (("yes", yes), ("no", len(self) - yes)):
+            if given < ANSWERS_OF_EACH_KIND:
+                raise TooFewLabels(method, ANSWERS_OF_EACH_KIND, given, f"pairs answered {kind}")

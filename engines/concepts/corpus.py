@@ -1,0 +1,151 @@
+"""The material as arrays with an entry for each word, in teaching order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from engines.concepts.arrays import Ints
+from engines.concepts.records import MAX_CHARACTERS, Document
+from engines.errors import UserError
+from engines.progress import Progress, silent
+from engines.text.language import Language, plain
+from engines.text.words import spans
+
+Keys = NDArray[np.uint64]
+
+_BASE, _MODULUS = 0x9E3779B97F4A7C15, 2**64
+_HEADING_WORDS = 10
+_ELISION = regex.compile(r"(?i)\b(?:[ldjnsc]|qu|un|dell|all|nell|dall|sull)['’](?=[aeiouyhàâéèêëîïôœ]\p{L})")
+_STARRED = regex.compile(r"\b\p{L}\*(?![\w*])")
+
+
+class Gap(IntEnum):
+    """What stands before a word."""
+
+    HYPHEN = 0
+    SPACE = 1
+    PUNCTUATION = 2
+    SENTENCE = 3
+    LINE = 4
+
+
+def _gap(between: str) -> Gap:
+    if regex.search(r"[.!?。！？।؟]\W*\s|[。！？]", between):
+        return Gap.SENTENCE
+    if regex.search(r"[\n\r•▪●■]", between):
+        return Gap.LINE
+    if regex.fullmatch(r"[-‐‑–/·]", between):
+        return Gap.HYPHEN
+    return Gap.SPACE if regex.fullmatch(r"['’]?\s*", between) else Gap.PUNCTUATION
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """The tokeniser's words, except that A* is not A, and that l'atome holds atome."""
+    found = spans(text)
+    if "*" in text:
+        stars = {match.end() - 1 for match in _STARRED.finditer(text)}
+        found = [(start, end + (end in stars)) for start, end in found]
+    if elisions := {match.start(): match.end() for match in _ELISION.finditer(text)}:
+        found = [
+            part
+            for start, end in found
+            for part in (
+                ((start, elisions[start] - 1), (elisions[start], end)) if start in elisions else ((start, end),)
+            )
+        ]
+    return found
+
+
+def written_words(text: str) -> list[str]:
+    return [text[start:end] for start, end in word_spans(text)]
+
+
+def _hash(stem: str) -> tuple[int, int]:
+    """A polynomial hash, and the factor that makes room for it after another."""
+    value = 0
+    for letter in stem:
+        value = (value * _BASE + ord(letter)) % _MODULUS
+    return value, pow(_BASE, len(stem), _MODULUS)
+
+
+class Corpus:
+    """A phrase's key is the hash of its stems written together, so "data sets", "data-set" and "dataset" share one.
+
+    That also makes Chinese phrases match however they were segmented.
+    """
+
+    def __init__(self, documents: Sequence[Document], progress: Progress = silent) -> None:
+        if sum(len(document.text) for document in documents) > MAX_CHARACTERS:
+            raise UserError(f"The material has more than {MAX_CHARACTERS:,} characters. Map a part of it at a time.")
+        self.documents = sorted(documents, key=lambda each: (each.course, each.position, each.id, each.text))
+        written: dict[str, int] = defaultdict(count().__next__)
+        between: dict[str, int] = defaultdict(count(1).__next__, {"\n": 0})
+        rows = [np.zeros((0, 4), np.int32)]
+        for number, document in enumerate(self.documents):
+            progress("Reading the material", number / len(documents))
+            rows.append(_rows(document.text, written, between))
+        self.start, self.end, self.spelling, gap = np.concatenate(rows).T.copy()
+        self.length = np.array([len(each) for each in rows[1:]], np.intp)
+        self.course = np.unique([each.course for each in self.documents], return_inverse=True)[1]
+        self.position = np.array([each.position for each in self.documents], float)
+        self.first = np.cumsum(self.length) - self.length
+        self.document = np.repeat(np.arange(len(documents), dtype=np.int32), self.length)
+        self.gap = np.array([_gap(each) for each in between], np.int8)[gap]
+        self.sentence = np.cumsum(self.gap >= Gap.SENTENCE, dtype=np.int32) - 1
+        self.sentence_first = np.flatnonzero(self.gap >= Gap.SENTENCE)
+
+        self.written = list(written)
+        """The distinct words as they were written. `spelling` indexes this and the arrays below."""
+        self.plain = [plain(word) for word in written]
+        counts: Counter[str] = Counter()
+        for word, uses in zip(self.plain, np.bincount(self.spelling).tolist(), strict=True):
+            counts[word] += uses
+        self.language = Language.of(counts)
+        hashes = {word: _hash(self.language.stem(word)) for word in counts}
+        self.hash, self._shift = np.array([hashes[word] for word in self.plain], np.uint64).reshape(-1, 2).T
+        self.is_function_word = np.array([self.language.is_function_word(word) for word in self.plain], bool)
+
+    def key(self, words: Sequence[str]) -> int:
+        return _hash("".join(self.language.stem(plain(word)) for word in words))[0]
+
+    def phrases(self, longest: int, across: Gap = Gap.SPACE) -> Iterator[tuple[int, Ints, Keys]]:
+        """For each number of words, where every unbroken phrase of that length starts, and its key."""
+        starts, keys = np.arange(len(self.spelling)), self.hash[self.spelling]
+        goes_on = np.append(self.gap <= across, False)
+        for size in range(1, longest + 1):
+            yield size, starts, keys
+            longer = goes_on[starts + size]
+            starts = starts[longer]
+            following = self.spelling[starts + size]
+            keys = keys[longer] * self._shift[following] + self.hash[following]
+
+    def text(self, first: int, last: int) -> str:
+        """From one word to another of the same document, as written."""
+        return self.documents[self.document[first]].text[self.start[first] : self.end[last]]
+
+    @cached_property
+    def prominence(self) -> NDArray[np.int8]:
+        """For each word: 2 in its document's title, 1 in a heading, else 0."""
+        sizes = np.diff(self.sentence_first, append=len(self.gap))
+        short = sizes <= _HEADING_WORDS
+        ends_line = np.append(self.gap[self.sentence_first[1:]] == Gap.LINE, False)[: len(sizes)]
+        opens = np.isin(self.sentence_first, self.first)
+        return np.where(opens, 2 * short, short & ends_line).astype(np.int8)[self.sentence]
+
+
+def _rows(text: str, written: dict[str, int], between: dict[str, int]) -> NDArray[np.int32]:
+    """Each word's start, end, spelling and what precedes it. The dictionaries number what they have not yet seen."""
+    found = word_spans(text)
+    rows = np.zeros((len(found), 4), np.int32)
+    if found:
+        starts, ends = zip(*found, strict=True)
+        rows[:, 0], rows[:, 1] = starts, ends
+        rows[:, 2] = [written[text[start:end]] for start, end in found]
+        rows[1:, 3] = [between[text[end:start]] for end, start in zip(ends, starts[1:], strict=False)]
+    return rows

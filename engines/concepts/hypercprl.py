@@ -1,0 +1,146 @@
+"""HyperCPRL (Zhang, Du and Dai): hypergraph convolutions, fusion, self-attention and two Siamese tasks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+from torch_geometric.nn import DenseGCNConv
+
+from engines.concepts.answers import Answers
+from engines.concepts.arrays import Floats, Ints
+from engines.concepts.hypergraphs import adjacency, hypergraphs
+from engines.concepts.study import Study
+from engines.device import best_device
+from engines.progress import Progress, silent
+
+WIDTH, HEADS = 128, 4
+EPOCHS, PATIENCE = 400, 40
+_LEARNING_RATE = 0.001
+_VALIDATE_EVERY = 7
+"""The paper trains on 60% of the pairs and validates on 10%."""
+_CHAPTER, _MOST_DOCUMENTS = 5, 500
+
+
+class Siamese(nn.Module):
+    """The log-odds of every ordered pair: a linear layer on [a; b; a − b; a ⊙ b], without building those rows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.twin = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU())
+        self.head = nn.Linear(4 * WIDTH, 1)
+
+    def forward(self, items: Tensor) -> Tensor:
+        twins = self.twin(items)
+        first, second, difference, product = self.head.weight.view(4, WIDTH)
+        rows, columns = twins @ (first + difference), twins @ (second - difference)
+        log_odds: Tensor = (twins * product) @ twins.T + rows[:, None] + columns + self.head.bias
+        return log_odds
+
+
+class Network(nn.Module):
+    def __init__(self, inputs: int, views: int) -> None:
+        super().__init__()
+        self.first = nn.ModuleList(DenseGCNConv(inputs, WIDTH) for _ in range(views))
+        self.second = nn.ModuleList(DenseGCNConv(WIDTH, WIDTH) for _ in range(views))
+        self.attention = nn.MultiheadAttention(WIDTH, HEADS)
+        self.concepts, self.documents = Siamese(), Siamese()
+
+    def forward(self, vectors: Tensor, views: Sequence[Tensor], contents: Tensor) -> tuple[Tensor, Tensor]:
+        seen = [
+            second(first(vectors, view, add_loop=False).relu(), view, add_loop=False)
+            for first, second, view in zip(self.first, self.second, views, strict=True)
+        ]
+        fused = torch.cat(seen).amax(dim=0)
+        fused = fused + self.attention(fused, fused, fused, need_weights=False)[0]
+        return self.concepts(fused), self.documents(contents @ fused)
+
+
+def train(study: Study, answers: Answers, progress: Progress = silent, device: torch.device | None = None) -> Floats:
+    """The log-odds of every pair."""
+    graphs = hypergraphs(study)
+    return fit(study, [adjacency(each) for each in graphs.values()], graphs["document"], answers, progress, device)
+
+
+def fit(
+    study: Study,
+    views: Sequence[Floats],
+    contents: Floats,
+    answers: Answers,
+    progress: Progress = silent,
+    device: torch.device | None = None,
+) -> Floats:
+    """`views` are graphs over the concepts, and `contents` has a column for each document."""
+    device = device or best_device()
+
+    def tensor(values: Floats) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.float32, device=device)
+
+    vectors = study.vectors.astype(np.float32)
+    vectors = (vectors - vectors.mean(axis=0)) * vectors.shape[1] ** 0.5
+    documents, order = _document_order(study, contents)
+    shares = (contents[:, documents] / contents[:, documents].sum(axis=0)).T
+    inputs = tensor(vectors), [tensor(_with_own_hyperedge(view)) for view in views], tensor(shares)
+    answers = answers.shuffled()
+    answers = answers[np.argsort(answers.needed, kind="stable")]
+    is_held = np.arange(len(answers)) % _VALIDATE_EVERY == 0
+    training, validation = (tensor(_targets(answers[part], len(vectors))) for part in (~is_held, is_held))
+    ordering = tensor(_targets(order, len(documents)))
+
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        network = Network(vectors.shape[1], len(views)).to(device)
+    optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE)
+    best, least, best_epoch = torch.zeros_like(training[0]), float("inf"), 0
+    for epoch in range(EPOCHS):
+        progress("Training HyperCPRL", epoch / EPOCHS)
+        of_concepts, of_documents = network(*inputs)
+        if (error := _error(of_concepts.detach(), validation)) < least:
+            best, least, best_epoch = of_concepts.detach(), error, epoch
+        elif epoch >= best_epoch + PATIENCE:
+            break
+        optimiser.zero_grad()
+        (_loss(of_concepts, training) + _loss(of_documents, ordering)).backward()
+        optimiser.step()
+    # Training weighed yes and no alike, which the odds must not.
+    log_odds: Floats = best.cpu().numpy() + np.float32(np.log(answers.needed.sum() / (~answers.needed).sum()))
+    return log_odds
+
+
+def _with_own_hyperedge(view: Floats) -> Floats:
+    """Gives each concept as much of itself as of all its hyperedges. Without this, neighbours become alike."""
+    degree = view.sum(axis=1)
+    looped = view + np.diag(np.where(degree > 0, degree, 1))
+    # The layer takes a degree under 1 for 1, and is otherwise blind to scale.
+    scaled: Floats = looped / looped.sum(axis=1).min()
+    return scaled
+
+
+def _targets(pairs: Answers, size: int) -> Floats:
+    """A table of labels and one of weights. Yes and no weigh the same in all, as the paper's oversampling has it."""
+    targets = np.zeros((2, size, size), np.float32)
+    kinds = np.bincount(pairs.needed, minlength=2)
+    targets[:, pairs.before, pairs.after] = pairs.needed, 0.5 / kinds[pairs.needed.astype(int)]
+    return targets
+
+
+def _loss(log_odds: Tensor, targets: Tensor) -> Tensor:
+    return binary_cross_entropy_with_logits(log_odds, targets[0], targets[1], reduction="sum")
+
+
+def _error(log_odds: Tensor, targets: Tensor) -> float:
+    return float(((log_odds.sigmoid() - targets[0]) ** 2 * targets[1]).sum())
+
+
+def _document_order(study: Study, contents: Floats) -> tuple[Ints, Answers]:
+    """Some documents, and pairs of them: yes if the second follows closely in the same course, no at random."""
+    named = np.flatnonzero(contents.sum(axis=0) > 0)
+    documents = named[:: 1 + len(named) // _MOST_DOCUMENTS]
+    course, position = study.schedule[documents].T
+    step = np.unique(study.schedule[documents], axis=0, return_inverse=True)[1]
+    precedes = (course[:, None] == course) & (position[:, None] < position)
+    yes, others = np.flatnonzero(precedes & (step - step[:, None] <= _CHAPTER)), np.flatnonzero(~precedes)
+    no = np.random.default_rng(0).permutation(others)[: len(yes)]
+    before, after = np.divmod(np.concatenate([yes, no]), max(len(documents), 1))
+    return documents, Answers(before, after, np.arange(len(before)) < len(yes))

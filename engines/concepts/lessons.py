@@ -1,0 +1,118 @@
+"""Which document teaches each concept, where it is used too early, and the passages that show it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.concepts.arrays import Flags, Floats, Ints
+from engines.concepts.corpus import Corpus
+from engines.concepts.mentions import Mentions
+
+NONE = -1
+_PASSAGE_WORDS = 60
+_PROMINENCE = np.array([0, 1.5, 3])
+_NESTED = 0.2
+_NEARLY_AS_MUCH = 0.75
+_CLOSING = re.compile(r"[^\w\s]{0,3}")
+
+
+@dataclass(frozen=True)
+class Passages:
+    """The sentences that name a concept, numbered in teaching order."""
+
+    text: NDArray[np.uint8]
+    bounds: Ints
+    document: Ints
+    is_heading: Flags
+    naming: Ints
+    """The passages that name the first concept, then those that name the second, and so on."""
+    naming_bounds: Ints
+    taught: Ints
+    """For each concept, a passage or NONE."""
+    used_earlier: Ints
+
+    def excerpt(self, passage: int) -> str:
+        return self.text[self.bounds[passage] : self.bounds[passage + 1]].tobytes().decode()
+
+    def of(self, concept: int) -> Ints:
+        return self.naming[self.naming_bounds[concept] : self.naming_bounds[concept + 1]]
+
+
+def find_passages(corpus: Corpus, mentions: Mentions, concepts: int) -> Passages:
+    sentence = corpus.sentence[mentions.first]
+    opening = corpus.sentence_first[sentence]
+    # Slides and captions can run on with no full stop.
+    firsts, passage = np.unique(mentions.first - (mentions.first - opening) % _PASSAGE_WORDS, return_inverse=True)
+    ends = np.append(corpus.sentence_first[1:], len(corpus.gap))[corpus.sentence[firsts]]
+    lasts = np.minimum(firsts + _PASSAGE_WORDS, ends) - 1
+    np.maximum.at(lasts, passage, mentions.last)
+    excerpts = [_excerpt(corpus, first, last) for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)]
+
+    # "Tree" in "binary tree" is no evidence about trees, unless there is no other.
+    stands_alone = np.bincount(mentions.concept, ~mentions.nested, concepts) > 0
+    counted = ~mentions.nested | ~stands_alone[mentions.concept]
+    naming = mentions.tally(concepts, passage, len(firsts), counted)
+    naming.eliminate_zeros()
+
+    document = corpus.document[mentions.first]
+    teacher, emphasis, uses = _teachers(corpus, mentions, concepts)
+    is_prose = corpus.prominence[mentions.first] == 0
+    # A sentence that opens with the concept is likely to define it.
+    fitness = 4 * ~mentions.nested + 2 * is_prose + (mentions.first - opening <= 1)
+    taught = _best(mentions, document == teacher[mentions.concept], fitness, passage, concepts)
+
+    own = teacher[mentions.concept]
+    is_before = (corpus.course[document] == corpus.course[own]) & (corpus.position[document] < corpus.position[own])
+    is_before &= is_prose & ~mentions.nested
+    is_before &= ~_overviews(corpus, document[is_before], own[is_before])[document]
+    # A word that is in use all along is vocabulary that students bring with them. Without a heading to show where a
+    # concept is taught, it needs many more uses there.
+    earlier = np.bincount(mentions.concept, is_before, concepts)[mentions.concept]
+    there = uses[mentions.concept, own]
+    is_headed = emphasis[mentions.concept, own] > emphasis[mentions.concept, document]
+    is_clear = np.where(is_headed, there >= earlier, (uses[mentions.concept, document] >= 2) & (there >= 3 * earlier))
+    return Passages(
+        text=np.frombuffer(b"".join(excerpts), np.uint8),
+        bounds=np.cumsum([0, *map(len, excerpts)]),
+        document=corpus.document[firsts],
+        is_heading=corpus.prominence[firsts] > 0,
+        naming=naming.indices,
+        naming_bounds=naming.indptr,
+        taught=taught,
+        used_earlier=_best(mentions, is_before & is_clear, np.zeros_like(fitness), passage, concepts),
+    )
+
+
+def _excerpt(corpus: Corpus, first: int, last: int) -> bytes:
+    closing = _CLOSING.match(corpus.documents[corpus.document[last]].text, corpus.end[last])
+    return " ".join((corpus.text(first, last) + (closing[0] if closing else "")).split()).encode(errors="replace")
+
+
+def _teachers(corpus: Corpus, mentions: Mentions, concepts: int) -> tuple[Ints, Floats, Floats]:
+    """The first document that dwells on each concept nearly as much as any, and each document's emphasis and uses."""
+    document, documents = corpus.document[mentions.first], max(len(corpus.documents), 1)
+    uses = mentions.tally(concepts, document, documents, np.where(mentions.nested, _NESTED, 1)).toarray()
+    emphasis = np.zeros_like(uses)
+    shown = _PROMINENCE[corpus.prominence[mentions.first]] * ~mentions.nested
+    np.maximum.at(emphasis, (mentions.concept, document), shown.astype(np.float32))
+    attention = np.log1p(uses) + emphasis
+    return (attention >= _NEARLY_AS_MUCH * attention.max(axis=1, keepdims=True)).argmax(axis=1), emphasis, uses
+
+
+def _overviews(corpus: Corpus, document: Ints, later: Ints) -> Flags:
+    """A syllabus or an introduction names what many later documents teach, without relying on it."""
+    documents = len(corpus.documents)
+    previewed = np.bincount(np.unique(document.astype(np.int64) * documents + later) // documents, minlength=documents)
+    is_overview: Flags = previewed >= np.clip(np.bincount(corpus.course)[corpus.course] / 3, 4, 12)
+    return is_overview
+
+
+def _best(mentions: Mentions, allowed: Flags, fitness: Ints, passage: Ints, concepts: int) -> Ints:
+    """The passage of each concept's first fittest mention."""
+    order = np.flatnonzero(allowed)[np.argsort(-fitness[allowed], kind="stable")]
+    named, first = np.unique(mentions.concept[order], return_index=True)
+    best = np.full(concepts, NONE)
+    best[named] = passage[order[first]]
+    return best

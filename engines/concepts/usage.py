@@ -1,0 +1,117 @@
+"""What the material shows of each concept and pair: when, how widely and in what company they are named."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
+
+from engines.concepts.arrays import Floats, affinity, cosines, lead, ranks, standard
+from engines.concepts.corpus import Corpus
+from engines.concepts.mentions import Mentions
+
+_CONTEXT_WORDS = 30
+_CONTEXTS_OF_A_CONCEPT = 200
+_TOPICS = 24
+_NEAR = 0.05
+"""As a share of the course."""
+_MOST_COURSES = 50
+
+
+class Usage:
+    def __init__(self, corpus: Corpus, mentions: Mentions, concepts: int) -> None:
+        document = corpus.document[mentions.first]
+        self.counts = mentions.tally(concepts, document, len(corpus.documents))
+        opens, lasts = _schedule(corpus)
+        time = opens[document] + lasts[document] * (mentions.first - corpus.first[document]) / corpus.length[document]
+        uses = np.bincount(mentions.concept, minlength=concepts)
+        spread = np.diff(self.counts.indptr)
+        # Of each concept's mentions in order of time, the first and the one a fifth of the way along.
+        times, before = np.append(time[np.lexsort((time, mentions.concept))], 0), np.cumsum(uses) - uses
+        first, early = (np.where(uses > 0, times[before + skip], 0.5) for skip in (0, uses // 5))
+        self.traits = {
+            "first": -standard(ranks(first)),
+            "early": -standard(ranks(early)),
+            "spread": standard(np.log1p(spread)),
+            "dwelt_on": standard(np.log((uses + 1) / (spread + 1))),
+        }
+        weights = self.counts.sqrt()
+        middles = opens + lasts / 2
+        self.topics = cosines(_topics(corpus, mentions, concepts))
+        self.documents = cosines(weights.toarray())
+        self.nearness = cosines(_timelines(weights, corpus, middles))
+        sentences = mentions.tally(concepts, corpus.sentence[mentions.first], len(corpus.sentence_first))
+        self._in_a_sentence = (sentences @ sentences.T).toarray() > 0
+        self._introduced = _introduced(weights, corpus, middles)
+
+    def signals(self) -> dict[str, Floats]:
+        """Each has a row for the prerequisite and a column for the concept."""
+        spread = self.traits["spread"]
+        return {
+            **{name: lead(self.traits[name]) for name in ("first", "early", "spread")},
+            "introduced": standard(self._introduced - self._introduced.T),
+            "topics": affinity(self.topics),
+            "documents": affinity(self.documents),
+            "nearness": affinity(self.nearness),
+            "sentences": affinity(self._in_a_sentence.astype(np.float32)),
+            "both_spread": spread[:, None] + spread,
+        }
+
+
+def _schedule(corpus: Corpus) -> tuple[Floats, Floats]:
+    """When each document opens and how long it lasts, as shares of its course. Those side by side take no time."""
+    opens, lasts = np.zeros((2, len(corpus.documents)))
+    for course in np.unique(corpus.course):
+        own = corpus.course == course
+        _, place, sharing = np.unique(corpus.position[own], return_inverse=True, return_counts=True)
+        lasts[own] = (sharing[place] == 1) / own.sum()
+        opens[own] = ranks(corpus.position[own]) - lasts[own] / 2
+    return opens, lasts
+
+
+def _largest_courses(corpus: Corpus) -> list[int]:
+    return list(np.argsort(-np.bincount(corpus.course), kind="stable")[:_MOST_COURSES])
+
+
+def _timelines(weights: csr_array, corpus: Corpus, middles: Floats) -> Floats:
+    """How much each concept is talked of around each moment of each course."""
+    moments = np.linspace(0, 1, round(2 / _NEAR) + 1)
+    around = np.exp(-np.abs(middles[:, None] - moments) * 2 / _NEAR).astype(np.float32)
+    lines = [weights @ (around * (corpus.course == course)[:, None]) for course in _largest_courses(corpus)]
+    return np.hstack([np.zeros((weights.shape[0], 1), np.float32), *lines])
+
+
+def _introduced(weights: csr_array, corpus: Corpus, middles: Floats) -> Floats:
+    """The share of the column concept's use that comes once the row concept has been named."""
+    used = weights.toarray()
+    known = np.zeros_like(used)
+    for course in _largest_courses(corpus):
+        own = corpus.course == course
+        known[:, own] = np.where(used[:, own] > 0, middles[own], np.inf).min(axis=1, keepdims=True) <= middles[own]
+    shares: Floats = (weights @ known.T).T / np.maximum(used.sum(axis=1), 1)
+    return shares
+
+
+def _topics(corpus: Corpus, mentions: Mentions, concepts: int) -> Floats:
+    """Latent semantic analysis of the words around each concept's mentions."""
+    step = 1 + np.bincount(mentions.concept, minlength=concepts) // _CONTEXTS_OF_A_CONCEPT
+    sampled = mentions.first % step[mentions.concept] == 0
+    centres = mentions.first[sampled, None].astype(np.int32)
+    around = np.clip(centres + np.arange(-_CONTEXT_WORDS, _CONTEXT_WORDS + 1, dtype=np.int32), 0, len(corpus.gap) - 1)
+    inside = corpus.document[around] == corpus.document[centres]
+    stems, stem_of = np.unique(corpus.hash, return_inverse=True)
+    rows = np.repeat(mentions.concept[sampled].astype(np.int32), inside.sum(axis=1))
+    columns = stem_of.astype(np.int32)[corpus.spelling[around[inside]]]
+    words = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(concepts, len(stems)))
+    sharing = np.bincount(words.indices, minlength=len(stems))
+    words.data = np.log1p(words.data) * (np.log((concepts + 1) / (sharing + 1)) * (sharing > 1))[words.indices]
+    words = words.astype(np.float32)
+    gram = np.zeros((concepts, concepts), np.float32)
+    # Dense blocks multiply far faster than a sparse table this full.
+    by_word = words.tocsc()[:, sharing > 1]
+    for start in range(0, by_word.shape[1], 4096):
+        block = by_word[:, start : start + 4096].toarray()
+        gram += block @ block.T
+    size = np.sqrt(np.maximum(gram.diagonal(), 1e-6))
+    values, vectors = eigh(gram / size / size[:, None], subset_by_index=(max(0, concepts - 1 - _TOPICS), concepts - 1))
+    # The strongest direction is what all concepts share.
+    topics: Floats = (vectors * np.sqrt(np.maximum(values, 0)))[:, :-1] * (size > 0.01)[:, None]
+    return topics

@@ -1,0 +1,1 @@
+"""Builds the weights that ship. Not part of the wheel."""

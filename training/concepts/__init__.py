@@ -1,0 +1,1 @@
+"""Builds the concept map's prior: python -m training.concepts DATA."""

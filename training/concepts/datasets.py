@@ -1,0 +1,35 @@
+"""A public data set: a folder with documents.csv (or .csv.gz), concepts.csv and pairs.csv."""
+
+import csv
+import gzip
+from dataclasses import dataclass
+from pathlib import Path
+
+from engines.concepts.records import Answer, Concept, Document
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    documents: list[Document]
+    concepts: list[Concept]
+    pairs: list[Answer]
+
+
+def read_data_set(folder: Path) -> DataSet:
+    documents = [
+        Document(row["document"], float(row["position"]), row["text"], row["course"])
+        for row in _rows(folder, "documents")
+    ]
+    concepts = [
+        Concept(row["concept"], tuple(filter(None, row["aliases"].split("|")))) for row in _rows(folder, "concepts")
+    ]
+    pairs = [Answer(row["prerequisite"], row["concept"], row["label"] == "1") for row in _rows(folder, "pairs")]
+    return DataSet(folder.name, documents, concepts, pairs)
+
+
+def _rows(folder: Path, name: str) -> list[dict[str, str]]:
+    csv.field_size_limit(2**30)
+    path = next(folder.glob(f"{name}.csv*"))
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

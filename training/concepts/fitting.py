@@ -1,0 +1,48 @@
+"""Fits the whole prior."""
+
+from collections.abc import Sequence
+
+from engines.concepts.corpus import Corpus
+from engines.concepts.mentions import find_mentions
+from engines.concepts.names import Names, name_vectors
+from engines.concepts.prior import Prior
+from engines.concepts.usage import Usage
+from engines.text.encoder import shared_encoder
+from engines.text.language import Language
+from training.concepts.atlas import build_atlas, names_in, steps
+from training.concepts.datasets import DataSet
+from training.concepts.experts import Course, closeness_expert, direction_expert
+from training.concepts.terms import term_direction, term_expert
+
+TRAINING_SETS = ("preap_networks", "metacademy")
+
+
+def fit_prior(with_text: Sequence[DataSet], syllabi: Sequence[DataSet]) -> Prior:
+    everything = [*with_text, *syllabi]
+    courses = [_course(data, [other for other in everything if other is not data]) for data in everything]
+    read = courses[: len(with_text)]
+    in_order = [course for course in read if course.signals["first"].any()]
+    experts = {
+        "names_lead": direction_expert(
+            courses, ["basic", "first_elsewhere", "everyday", "rarest_word", "in_names", "central"]
+        ),
+        "order": direction_expert(in_order, ["first", "early", "introduced"]),
+        "reliance": direction_expert(read, ["spread"]),
+        "names_close": closeness_expert(courses, ["meanings", "linked_elsewhere", "overlap"]),
+        # These signals are alike and the courses are two, so the weights are held near each other.
+        "text_close": closeness_expert(read, ["topics", "documents", "nearness", "sentences"], penalty=1),
+        "breadth": closeness_expert(read, ["both_spread", "both_central", "both_basic"]),
+        "term": term_expert(with_text),
+    }
+    direction = term_direction(list(names_in(everything)))
+    return Prior(shared_encoder().fingerprint, experts, build_atlas(everything), direction)
+
+
+def _course(data: DataSet, others: Sequence[DataSet]) -> Course:
+    """Seen through an atlas that lacks it, as a user's course will be."""
+    listed = [concept.name for concept in data.concepts]
+    signals = Names(listed, name_vectors(listed), Language("en"), build_atlas(others)).signals()
+    if data.documents:
+        corpus = Corpus(data.documents)
+        signals |= Usage(corpus, find_mentions(corpus, data.concepts), len(listed)).signals()
+    return Course(signals, steps(data))
