@@ -29,8 +29,10 @@ SECOND = timedelta(seconds=1)
 
 
 class _Result(Message):
-    user_id: str = Field(alias="userId")
-    points: float | None = Field(None, alias="resultScore")
+    """Empty for a student who has no grade."""
+
+    user_id: str = Field(default="", validation_alias="userId")
+    points: float | None = Field(default=None, validation_alias="resultScore")
     comment: str | None = None
     timestamp: AwareDatetime | None = None
 
@@ -135,25 +137,24 @@ class ColumnSheet:
                 return Refusal("They are not an active member of the course.")
             if percent is not None and not 0 <= percent <= 100:
                 return Refusal("The grade is outside the column's range.")
-            seen = results.get(users[student]) or _Result(userId=users[student])
-            return self._post(seen, percent, maximum, seen.comment or feedback.get(student), read_at)
+            seen = results.get(users[student], _Result())
+            score = self._score(users[student], percent, seen.comment or feedback.get(student))
+            return self._post(score, seen, maximum, read_at)
 
         with ThreadPoolExecutor(PARALLEL_POSTS) as pool:
             outcomes = dict(zip(grades, pool.map(write_one, grades), strict=True))
         return {student: refusal for student, refusal in outcomes.items() if refusal}
 
-    def _post(
-        self, seen: _Result, percent: float | None, maximum: float, comment: str | None, moment: datetime
-    ) -> Refusal | None:
-        present = seen
+    def _post(self, score: Grade, seen: _Result, maximum: float, moment: datetime) -> Refusal | None:
+        user_id, present = str(score.get_user_id()), seen
         for _ in range(TRIES):
-            if _same(_percent(present, maximum), percent):
+            if _same(_percent(present, maximum), score.get_score_given()):
                 return None
             if (present.points, present.comment) != (seen.points, seen.comment):
                 break
             # Moodle wants a whole second between two changes of a grade.
             moment = max(moment, present.timestamp + SECOND) if present.timestamp else moment
-            score = self._score(seen.user_id, percent, comment, moment)
+            score.set_timestamp(moment.isoformat(timespec="milliseconds"))
             try:
                 self._gradebook.put_grade(score, LineItem({"id": self._url}))
                 return None
@@ -164,20 +165,20 @@ class ColumnSheet:
             # Either someone changed the grade, or our own request arrived twice, or the grade was cleared a moment
             # ago, which leaves no time to read. Only the last calls for another try.
             moment = max(moment, parsedate_to_datetime(date) if date else now()) + SECOND
-            present = self._gradebook.results(self._url, seen.user_id).get(seen.user_id) or _Result(userId=seen.user_id)
+            present = self._gradebook.results(self._url, user_id).get(user_id, _Result())
         return Refusal("It was changed in the gradebook while grades were being sent, and was left as it is.")
 
-    def _score(self, user_id: str, percent: float | None, comment: str | None, moment: datetime) -> Grade:
-        score = Grade().set_user_id(user_id).set_timestamp(moment.isoformat(timespec="milliseconds"))
-        score.set_activity_progress("Completed").set_grading_progress("NotReady" if percent is None else "FullyGraded")
+    def _score(self, user_id: str, percent: float | None, comment: str | None) -> Grade:
+        score = Grade().set_user_id(user_id).set_activity_progress("Completed")
+        score.set_grading_progress("NotReady" if percent is None else "FullyGraded")
         if percent is not None:
             score.set_score_given(percent).set_score_maximum(100)
-        if comment and self._dialect.score_replaces_comment:
-            score.set_comment(comment)
+        if comment and (repeated := self._dialect.comment_to_repeat(comment)):
+            score.set_comment(repeated)
         return score.set_extra_claims(self._dialect.score_extras)
 
     def _maximum(self) -> float:
-        """Asked afresh: a teacher can change it, and in its results Moodle cuts it to a whole number."""
+        """Asked afresh: a teacher can change it, and a result of Moodle's may still name the old one."""
         maximum = self._gradebook.get_lineitem(self._url).get_score_maximum()
         if not maximum:
             raise LmsError("The CourseLens column in the gradebook is worth no points. Give it a maximum grade.")

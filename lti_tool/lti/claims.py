@@ -69,9 +69,11 @@ class Claims(Message):
     sub: str
     name: str | None = None
     email: str | None = None
-    roles: list[str] = Field(alias=CLAIM + "roles")
-    deployment_id: str = Field(alias=CLAIM + "deployment_id")
-    context: Context | None = Field(None, alias=CLAIM + "context")
-    custom: Custom = Field({}, alias=CLAIM + "custom")
-    ags: GradeService | None = Field(None, alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint")
-    nrps: RosterService | None = Field(None, alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice")
+    roles: list[str] = Field(validation_alias=CLAIM + "roles")
+    deployment_id: str = Field(validation_alias=CLAIM + "deployment_id")
+    context: Context | None = Field(None, validation_alias=CLAIM + "context")
+    custom: Custom = Field({}, validation_alias=CLAIM + "custom")
+    ags: GradeService | None = Field(None, validation_alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint")
+    nrps: RosterService | None = Field(
+        None, validation_alias="https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+    )

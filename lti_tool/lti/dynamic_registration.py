@@ -48,7 +48,7 @@ class _Configuration(Message):
     jwks_uri: str
     registration_endpoint: str
     authorization_server: str | None = None
-    product: _Product = Field(alias="https://purl.imsglobal.org/spec/lti-platform-configuration")
+    product: _Product = Field(validation_alias="https://purl.imsglobal.org/spec/lti-platform-configuration")
 
 
 class _Deployment(Message):
@@ -57,7 +57,7 @@ class _Deployment(Message):
 
 class _Client(Message):
     client_id: str
-    tool: _Deployment = Field(_Deployment(), alias=TOOL)
+    tool: _Deployment = Field(_Deployment(), validation_alias=TOOL)
 
 
 def _hash(code: str) -> str:

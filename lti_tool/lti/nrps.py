@@ -22,7 +22,7 @@ class LtiMember:
 
 
 class _Launch(Message):
-    custom: Custom = Field({}, alias=CLAIM + "custom")
+    custom: Custom = Field({}, validation_alias=CLAIM + "custom")
 
 
 class _Member(Message):

@@ -9,6 +9,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 from werkzeug.serving import WSGIRequestHandler, make_server
 
+# The second replaces Playwright's own list, which would switch off the partitioned storage that real browsers have.
+FLAGS = ["--test-third-party-cookie-phaseout", "--disable-features=HttpsUpgrades,PaintHolding,Translate"]
+
 
 def chromium_path():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -22,7 +25,7 @@ def browser():
     """Chromium with third-party cookies blocked. To it, localhost and 127.0.0.1 are two sites."""
     path = chromium_path()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--test-third-party-cookie-phaseout"])
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture

@@ -30,8 +30,7 @@ class Canvas(Dialect):
     )
     many_deployments = True
     user_id_parameter = "canvas_user_id"
-    # Canvas adds each comment to those before it, and records a new attempt unless it is told not to.
-    score_replaces_comment = False
+    # Otherwise each score is recorded as a new attempt.
     score_extras: ClassVar[Mapping[str, Any]] = {EXTENSION + "submission": {"new_submission": False}}
     score_refusals: ClassVar[Mapping[int, str]] = {
         412: "Canvas says that the column belongs to another tool.",
@@ -64,6 +63,9 @@ class Canvas(Dialect):
         links = {"type": "LtiDeepLinkingRequest", "placements": LINK_PLACEMENTS}
         common = {"label": NAME, "target_link_uri": launch_url()}
         return {"messages": [navigation | common, links | common], EXTENSION + "privacy_level": PRIVACY_LEVEL}
+
+    def comment_to_repeat(self, comment: str) -> None:
+        """Canvas keeps its comments, and would show this one twice."""
 
     def ids(self, claims: Claims, context: Context, site_url: str) -> tuple[str, str]:
         names = ("canvas_course_id", "canvas_user_id", "canvas_api_domain")

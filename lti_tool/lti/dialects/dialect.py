@@ -28,7 +28,6 @@ class Dialect(ABC):
     """Whether one registration gains deployments that we are never told of."""
     user_id_parameter: ClassVar[str | None] = None
     """The custom parameter that holds a person's id in the LMS's own API, if that is not their id in LTI."""
-    score_replaces_comment: ClassVar[bool] = True
     score_extras: ClassVar[Mapping[str, Any]] = {}
     score_refusals: ClassVar[Mapping[int, str]] = {}
     """What each HTTP status means for one student's score."""
@@ -48,6 +47,10 @@ class Dialect(ABC):
     def ids(self, claims: Claims, context: Context, site_url: str) -> tuple[str, str]:
         """The course's and the person's ids in the API of the LMS at `site_url`."""
         return context.id, claims.sub
+
+    def comment_to_repeat(self, comment: str) -> str | None:
+        """What a score must carry so that the comment beside the grade survives it."""
+        return comment
 
     def copied_from(self, claims: Claims) -> list[str]:
         return [each for each in claims.custom.get("context_history", "").split(",") if each]

@@ -1,9 +1,13 @@
 """Moodle's LTI. Its ids are the same as its web services'."""
 
+import re
 from collections.abc import Mapping
 from typing import ClassVar
 
+from lti_tool.documents.html import html_text
 from lti_tool.lti.dialects.dialect import Dialect, Endpoints
+
+_PARAGRAPHS = re.compile(r"(<p( [^<>]*)?>([^<]|<br ?/?>)*</p>\s*)+")
 
 
 class Moodle(Dialect):
@@ -26,3 +30,7 @@ class Moodle(Dialect):
     def endpoints(self, site_url: str) -> Endpoints:
         module = f"{site_url}/mod/lti"
         return Endpoints(site_url, f"{module}/auth.php", f"{module}/token.php", f"{module}/certs.php")
+
+    def comment_to_repeat(self, comment: str) -> str:
+        """Moodle shows it as plain text. The editor's paragraph tags can go; links and the like would be a loss."""
+        return html_text(comment) if _PARAGRAPHS.fullmatch(comment) else comment

@@ -1,0 +1,170 @@
+"""`courselens platform`: connect an LMS, and look after the connection."""
+
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engines.errors import UserError
+from lti_tool.cli.common import out
+from lti_tool.rights import Right
+
+if TYPE_CHECKING:
+    from lti_tool.platforms import Platform
+
+app = typer.Typer(help="Connect Moodle or Canvas, and look after the connection.", no_args_is_help=True)
+
+Site = Annotated[str, typer.Argument(help="The LMS's address, such as https://moodle.example.edu.")]
+Name = Annotated[str | None, typer.Option(help="What to call it. By default, its host name.")]
+Number = Annotated[int, typer.Argument(help="The platform's number in `courselens platform list`.")]
+
+
+def _open_database() -> None:
+    from lti_tool import migrations
+
+    migrations.upgrade()
+
+
+def _platform(number: int) -> "Platform":
+    from sqlalchemy import select
+
+    from lti_tool.database import db
+    from lti_tool.platforms import Platform
+
+    _open_database()
+    if platform := next((each for each in db.scalars(select(Platform)) if each.id == number), None):
+        return platform
+    raise UserError(f"There is no platform {number}. See “courselens platform list”.")
+
+
+@app.command()
+def link(site: Site, name: Name = None) -> None:
+    """Print a link that registers CourseLens when it is pasted into the LMS. It works once, within a day."""
+    from lti_tool.lti.dynamic_registration import registration_link
+
+    _open_database()
+    out.print(registration_link(site, name), soft_wrap=True)
+
+
+@app.command()
+def details() -> None:
+    """Print what to enter in the LMS when you register CourseLens by hand."""
+    from lti_tool.lti import addresses
+    from lti_tool.lti.dialects import DIALECTS
+
+    lines = [
+        f"Tool URL, redirection URI and content selection URL: {addresses.launch_url()}",
+        f"Initiate login URL: {addresses.login_url()}",
+        f"Public keyset URL: {addresses.keys_url()}",
+        *(
+            f"Custom parameter in Moodle: {name}={value}"
+            for name, value in DIALECTS["moodle"].custom_parameters.items()
+        ),
+        f"JSON URL for a Canvas LTI key: {addresses.tool_url('/lti/canvas.json')}",
+    ]
+    out.print("\n".join(lines), soft_wrap=True)
+
+
+@app.command()
+def add(
+    kind: Annotated[str, typer.Argument(help="moodle or canvas.")],
+    site: Site,
+    client_id: Annotated[str, typer.Option(help="The client ID that the LMS gave the tool.")],
+    deployment_id: Annotated[list[str] | None, typer.Option(help="By default, that of the first launch.")] = None,
+    name: Name = None,
+    issuer: Annotated[str | None, typer.Option(help="If it is not the usual one for this LMS.")] = None,
+    auth_url: Annotated[str | None, typer.Option(help="Likewise.")] = None,
+    token_url: Annotated[str | None, typer.Option(help="Likewise.")] = None,
+    keys_url: Annotated[str | None, typer.Option(help="Likewise.")] = None,
+) -> None:
+    """Register an LMS by hand, once it has been given what `details` prints."""
+    from lti_tool.lti.dialects import dialect_of
+    from lti_tool.lti.registry import add_platform, site_address
+
+    _open_database()
+    given = {"issuer": issuer, "auth_url": auth_url, "token_url": token_url, "keys_url": keys_url}
+    usual = dialect_of(kind.lower()).endpoints(site_address(site))
+    endpoints = replace(usual, **{field: value for field, value in given.items() if value})
+    platform = add_platform(kind.lower(), site, client_id, deployment_id or (), name=name, endpoints=endpoints)
+    out.print(f"{platform.name} is platform {platform.id}.")
+
+
+@app.command("list")
+def list_platforms() -> None:
+    """Show the registered platforms."""
+    from sqlalchemy import func, select
+
+    from lti_tool.courses import Course
+    from lti_tool.database import db
+    from lti_tool.platforms import Platform
+
+    _open_database()
+    query = select(Platform, func.count(Course.id)).outerjoin(Course).group_by(Platform.id).order_by(Platform.id)
+    rows = db.execute(query).all()
+    if not rows:
+        out.print("No LMS is connected. Start with “courselens platform link”.")
+    for platform, courses in rows:
+        facts = {
+            "Address": platform.site_url,
+            "Client ID": platform.client_id,
+            "Deployments": ", ".join(platform.deployment_ids) or "learned at the first launch",
+            "Web-service token": "set" if platform.api_token else "not set",
+            "Courses": courses,
+        } | {f"Role {role}": ", ".join(rights) or "no rights" for role, rights in platform.role_rights.items()}
+        out.print(f"{platform.id}. {platform.name} ({platform.kind})")
+        out.print("\n".join(f"   {label}: {fact}" for label, fact in facts.items()), soft_wrap=True)
+
+
+@app.command()
+def token(number: Number) -> None:
+    """Store the LMS's web-service token, encrypted. It is asked for, or read from standard input."""
+    from lti_tool.database import db
+
+    platform = _platform(number)
+    entered = typer.prompt("Token", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
+    if len(entered.split()) != 1:
+        raise UserError("A token is one word. Copy it again from the LMS.")
+    platform.api_token = entered.strip()
+    db.commit()
+    out.print(f"The token for {platform.name} is stored. Check it with “courselens doctor”.")
+
+
+@app.command()
+def role(
+    number: Number,
+    role_name: Annotated[str, typer.Argument(help="The role's short name in the LMS.")],
+    rights: Annotated[list[Right] | None, typer.Argument(help="Leave out to give it none.")] = None,
+) -> None:
+    """Say what a role may do, for an LMS that can't be asked. It applies from each person's next launch."""
+    from lti_tool.database import db
+
+    platform = _platform(number)
+    granted = sorted({right.value for right in rights or ()})
+    platform.role_rights = {**platform.role_rights, role_name: granted}
+    db.commit()
+    out.print(f"{role_name}: {', '.join(granted) or 'no rights'}.")
+
+
+@app.command()
+def remove(number: Number, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
+    """Delete a platform, and all that CourseLens holds on its courses. Nothing changes in the LMS."""
+    from lti_tool.database import db
+
+    platform = _platform(number)
+    if not yes:
+        typer.confirm(f"Delete {platform.name} and all its courses' data? This can't be undone.", abort=True)
+    db.delete(platform)
+    db.commit()
+    out.print(f"{platform.name} is removed.")
+
+
+@app.command()
+def rotate_key(
+    now: Annotated[bool, typer.Option("--now", help="Withdraw the old key at once, because it has leaked.")] = False,
+) -> None:
+    """Replace the tool's signing key. The two overlap, so nothing needs doing in the LMS."""
+    from lti_tool.lti import tool_keys
+
+    _open_database()
+    out.print(f"A new key is published. It signs from {tool_keys.rotate(at_once=now):%Y-%m-%d %H:%M} UTC.")

@@ -1,0 +1,31 @@
+"""The LTI part of `courselens doctor`."""
+
+from collections.abc import Callable, Iterator
+
+from engines.errors import UserError
+from lti_tool.courses import Course
+from lti_tool.lms.interface import Check
+from lti_tool.lti import ags, nrps
+from lti_tool.lti.addresses import launch_url
+from lti_tool.lti.claims import SCOPES
+from lti_tool.lti.connector import Connector
+from lti_tool.lti.platform_keys import fetch_keys
+from lti_tool.platforms import Platform
+
+
+def checks(platform: Platform, course: Course | None) -> Iterator[Check]:
+    """Only reads. The services' addresses come with a launch, so they need a course that has had one."""
+    yield _check("The tool's address is secure", launch_url)
+    yield _check("The LMS's public keys can be read", lambda: fetch_keys(platform.keys_url))
+    yield _check("The LMS accepts the tool's signature", lambda: Connector(platform).get_access_token(SCOPES))
+    if course:
+        yield _check("Roster service (NRPS)", lambda: nrps.members(course), optional=True)
+        yield _check("Gradebook columns (AGS)", lambda: ags.find_column(course, "doctor", "doctor"), optional=True)
+
+
+def _check(subject: str, attempt: Callable[[], object], optional: bool = False) -> Check:
+    try:
+        attempt()
+    except UserError as error:
+        return Check(subject, False, str(error), optional)
+    return Check(subject, True, optional=optional)

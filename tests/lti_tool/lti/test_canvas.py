@@ -1,0 +1,110 @@
+import pytest
+from sqlalchemy import select
+
+from lti_tool.courses import Course, Person
+from lti_tool.database import db
+from lti_tool.lti import ags
+from lti_tool.lti.claims import CLAIM, SCOPES
+from lti_tool.lti.dialects import DIALECTS
+from lti_tool.platforms import Platform
+from support.lti_platform import LEARNER, Login, follow_login, launch, log_in, page_of
+from support.lti_platform_services import Cell
+
+TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+
+
+def custom(**changes):
+    return {
+        CLAIM + "custom": {"canvas_course_id": 70, "canvas_user_id": 22, "canvas_api_domain": "127.0.0.1"} | changes
+    }
+
+
+def test_ids_are_the_apis_and_are_stored_as_text_however_they_come(client, canvas):
+    assert [launch(client, canvas, changes).status_code for changes in (None, custom())] == [303, 303]
+    course, person = db.scalars(select(Course)).one(), db.scalars(select(Person)).one()
+    assert (course.context_id, course.lms_id, person.lms_id) == ("7", "70", "22")
+
+
+def test_a_missing_custom_field_is_named(client, canvas):
+    assert "canvas_user_id=$Canvas.user.id" in launch(client, canvas, custom(canvas_user_id="$Canvas.user.id")).text
+
+
+def test_another_school_on_the_same_key_is_refused(client, canvas):
+    assert "came from other.example.edu" in launch(client, canvas, custom(canvas_api_domain="other.example.edu")).text
+    assert (db.scalar(select(Course)), db.get(Platform, 1).deployment_ids) == (None, [])
+
+
+def test_deployments_are_learned_as_they_launch(client, canvas):
+    for deployment in ("1:a", "2:b", "1:a"):
+        assert launch(client, canvas, {CLAIM + "deployment_id": deployment}).status_code == 303
+    assert db.get(Platform, 1).deployment_ids == ["1:a", "2:b"]
+
+
+def test_two_schools_under_one_issuer_share_neither_data_nor_tokens(client, canvas, launched):
+    canvas.register("second")
+    ids = [launched(canvas, login=log_in(client, canvas, each)).id for each in ("client", "second")]
+    assert len(set(ids)) == 2
+    for course_id in ids:
+        ags.find_column(db.get(Course, course_id), "adjusted", "assignment-1")
+    assert canvas.services.callers == ["client", "second"]
+
+
+def test_student_view_sees_students_pages_and_is_not_in_the_class(client, canvas):
+    home = launch(client, canvas, {CLAIM + "roles": [LEARNER, TEST_USER]}).location
+    assert client.get(f"{home}essays/mine").status_code == 200
+    assert db.scalars(select(Person)).one().role == "other"
+
+
+def test_a_stored_proof_counts_only_from_our_own_page(app, canvas):
+    client = app.test_client(use_cookies=False)
+    page = page_of(follow_login(client, canvas.login_fields() | {"lti_storage_target": "_parent"}))
+    (data,) = page.xpath("//*[@data-proof]")
+    asked = dict(part.split("=") for part in data.get("data-onward").partition("?")[2].split("&"))
+    form = {"state": asked["state"], "id_token": canvas.id_token(Login(asked["state"], asked["nonce"], "client"))}
+    proof = data.get("data-proof")
+    assert proof not in client.post("/lti/launch", data=form).text
+
+    def post(proof, sender):
+        return client.post("/lti/launch", data=form | {"proof": proof}, headers={"Origin": sender})
+
+    assert [post(proof, canvas.url).status_code, post("", "http://localhost").status_code] == [400, 400]
+    (entry,) = page_of(post(proof, "http://localhost")).xpath("//*[@data-token]")
+    bearer = {"Authorization": f"Bearer {entry.get('data-token')}"}
+    assert client.get("/courses/1/essays/mine", headers=bearer).status_code == 200
+
+
+def test_a_score_goes_to_the_lti_id_and_adds_no_attempt_or_comment(canvas, launched):
+    canvas.services.roster = [{"user_id": "sub-a", "api_id": 22, "roles": [LEARNER]}]
+    canvas.services.cells["sub-a"] = Cell(1, "Well done")
+    course = launched(canvas)
+    sheet = ags.ColumnSheet(course, ags.ensure_column(course, "adjusted", "assignment-1", "Essay", 10))
+    assert list(sheet.write({"22": 75, "23": 50})) == ["23"]
+    assert sheet.read(["22", "23"]) == {"22": 75}
+    (score,) = canvas.services.scores
+    assert score["https://canvas.instructure.com/lti/submission"] == {"new_submission": False}
+    assert "comment" not in score
+
+
+def test_the_json_configuration_holds_all_that_a_launch_needs(client):
+    key = client.get("/lti/canvas.json").json
+    assert (key["oidc_initiation_url"], key["scopes"]) == ("http://localhost/lti/login", list(SCOPES))
+    assert {"canvas_course_id", "canvas_user_id", "canvas_api_domain"} <= set(key["custom_fields"])
+    navigation = key["extensions"][0]["settings"]["placements"][0]
+    assert (navigation["placement"], navigation["visibility"]) == ("course_navigation", "members")
+
+
+@pytest.mark.parametrize(
+    ("site", "issuer", "sign_in"),
+    [
+        ("https://school.instructure.com", "https://canvas.instructure.com", "https://sso.canvaslms.com"),
+        (
+            "https://school.beta.instructure.com",
+            "https://canvas.beta.instructure.com",
+            "https://sso.beta.canvaslms.com",
+        ),
+        ("https://canvas.example.edu", "https://canvas.instructure.com", "https://canvas.example.edu"),
+    ],
+)
+def test_the_usual_endpoints(site, issuer, sign_in):
+    endpoints = DIALECTS["canvas"].endpoints(site)
+    assert (endpoints.issuer, endpoints.auth_url) == (issuer, f"{sign_in}/api/lti/authorize_redirect")
