@@ -5,7 +5,9 @@ import sys
 import typer
 
 from engines.errors import UserError
+from lti_tool.cli import platform
 from lti_tool.cli.common import messages
+from lti_tool.cli.demo import demo
 from lti_tool.cli.grades import grades
 from lti_tool.cli.serve import beat, serve, worker
 
@@ -16,8 +18,9 @@ app = typer.Typer(
     # Tracebacks with local variables would print student data.
     pretty_exceptions_enable=False,
 )
-for command in (serve, worker, beat):
+for command in (demo, serve, worker, beat):
     app.command(rich_help_panel="Run the tool")(command)
+app.add_typer(platform.app, name="platform", rich_help_panel="Run the tool")
 for engine in (grades,):
     app.command(rich_help_panel="The engines, on files")(engine)
 
