@@ -17,9 +17,11 @@ from engines.practice.similarity import LEVELS, profiles, willingness
 from engines.progress import Progress, silent
 
 FACTORS = 8
+# A problem's vector also holds its bias for each level, so that its neighbours can inform that too.
+WIDTH = FACTORS + LEVELS
 MAX_TRIED_PROBLEMS = 10_000
 _FACTOR_STEPS, _NETWORK_STEPS = 40, 80
-_FACTOR_PENALTY, _WEIGHT_PENALTY, _BIAS_PENALTY = 4.0, 10.0, 1.5
+_FACTOR_PENALTY, _WEIGHT_PENALTY, _BIAS_PENALTY = 8.0, 10.0, 0.7
 
 
 class Refiner(nn.Module):
@@ -28,8 +30,8 @@ class Refiner(nn.Module):
     def __init__(self, similarity: Tensor) -> None:
         super().__init__()
         self.register_buffer("edges", similarity * (similarity > similarity.mean()))
-        self.convolution = DenseGCNConv(FACTORS, FACTORS)
-        self.attention = nn.Linear(FACTORS, 3 * FACTORS, bias=False)
+        self.convolution = DenseGCNConv(WIDTH, WIDTH)
+        self.attention = nn.Linear(WIDTH, 3 * WIDTH, bias=False)
 
     def forward(self, problems: Tensor) -> Tensor:
         fused: Tensor = problems + torch.tanh(self.convolution(problems, self.edges, add_loop=False)[0])
@@ -50,8 +52,8 @@ class Network(nn.Module):
 
     def problem_side(self) -> tuple[Tensor, Tensor]:
         """For each problem and level: the vector that a student's is multiplied by, and the bias."""
-        vectors = torch.einsum("lij,pj->pli", self.decoder, self.refiner(self.problems))
-        return vectors, self.problem_bias + self.level_bias
+        factors, bias = self.refiner(torch.cat([self.problems, self.problem_bias], dim=1)).split([FACTORS, LEVELS], 1)
+        return torch.einsum("lij,pj->pli", self.decoder, factors), bias + self.level_bias
 
     def learn(self, who: Tensor, what: Tensor, levels: Tensor, progress: Progress) -> None:
         centred = levels - levels.float().mean()

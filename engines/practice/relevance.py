@@ -14,26 +14,26 @@ from engines.practice.history import History
 from engines.practice.signals import Signals
 
 # The weights of a course that has no log yet: it is taken in order.
-_TASTES = {
-    "own_difficulty": 0.5,
-    "class_difficulty": 0.5,
-    "own_region": 0.5,
-    "class_region": 0,
-    "own_slot": 0,
-    "own_skills": 0,
-    "difficulty": 0,
-}
-_ROUTES: tuple[dict[str, float], ...] = (
-    {"base": 0, "ahead": 3, "same_activity": 0.5},
-    {"base": -2, "popular": 0.5, "trending": 0, "similar_students": 0.3, "follows": 0.3},
-    {"base": -2, "busy_region": 0.5, "near_frontier": 0.5, "past_frontier": 0, "just_past_frontier": 0.5},
+_TASTES = {"own_difficulty": 0.5, "class_difficulty": 0.5, "own_region": 0.5}
+_ROUTES = (
+    {"base": 0, "ahead": 3, "same_activity": 0.5, "close": 0.3} | _TASTES,
+    {"base": -2, "popular": 0.5, "similar_students": 0.3, "follows": 0.3} | _TASTES,
+    {"base": -2, "busy_region": 0.5, "within_pace": 0.5, "within_pace_ahead": 0.5} | _TASTES,
 )
-_NAMES = list(dict.fromkeys(name for route in (*_ROUTES, _TASTES) for name in route))
-_USED = np.array([[name in route | _TASTES for name in _NAMES] for route in _ROUTES])
-_PRIOR = np.array([[(route | _TASTES).get(name, 0) for name in _NAMES] for route in _ROUTES], np.float32)
-_PRIOR_STRENGTH = np.where(np.array(_NAMES) == "base", 0.5, 5).astype(np.float32)
+# The signals that a route can also learn to use.
+_OPEN_TO_ALL = ("class_region", "own_slot", "own_skills", "difficulty")
+_OPEN_TO_ROUTE = (
+    ("busy_region", "popular"),
+    ("trending", "tried", "busy_activity"),
+    ("trending", "busy_activity", "near_frontier", "near_frontier_ahead", "past_frontier"),
+)
+_SIGNALS = [(*route, *own, *_OPEN_TO_ALL) for route, own in zip(_ROUTES, _OPEN_TO_ROUTE, strict=True)]
+_NAMES = list(dict.fromkeys(name for signals in _SIGNALS for name in signals))
+_USED = np.array([[name in signals for name in _NAMES] for signals in _SIGNALS])
+_PRIOR = np.array([[route.get(name, 0) for name in _NAMES] for route in _ROUTES], np.float32)
+_PRIOR_STRENGTH = np.where(np.array(_NAMES) == "base", 0.3, 3).astype(np.float32)
 
-_MOMENTS = (0.45, 0.6, 0.7, 0.8, 0.9)
+_MOMENTS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.88, 0.95)
 _HORIZON = 10
 _STUDENTS_PER_MOMENT = 100
 _STUDENTS_TO_LEARN_FROM = 1000

@@ -1,6 +1,7 @@
 """Clues to which problems a student will turn to next, from their own path and their classmates'."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 
 from engines.practice.arrays import Floats, Ints, one_hot, scale_rows
@@ -44,9 +45,18 @@ class Signals:
         }
         self._class_skills = (popularity @ catalogue.skills / max(1, len(answers))).astype(np.float32)
         steps = np.arange(-problems, problems + 1)
-        self._ahead = ((steps > 0) * np.exp(-np.abs(steps) / _LOOK_AHEAD)).astype(np.float32)
+        shapes = {
+            "ahead": (steps > 0) * np.exp(-np.abs(steps) / _LOOK_AHEAD),
+            "close": 1.5 - np.log1p(np.abs(steps) / 10) / 2,
+        }
+        self._by_distance = {
+            name: sliding_window_view(shape.astype(np.float32), problems) for name, shape in shapes.items()
+        }
         nearby = _smoothed(trend, problems / 60 + 1) + 1e-9
+        in_activity = catalogue.activities @ (trend @ catalogue.activities / catalogue.activities.sum(axis=0))
         of_class = {
+            "tried": 1.0 * (popularity > 0),
+            "busy_activity": np.log1p(in_activity / (in_activity.mean() + 1e-9)),
             "popular": np.log(popularity + 0.1) - np.log(popularity.mean() + 0.1),
             "trending": np.log(trend + 0.02) - np.log(trend.mean() + 0.02),
             "busy_region": np.log(0.1 + nearby / nearby.mean()),
@@ -63,7 +73,7 @@ class Signals:
         likeness = (self._panel_tried @ (recent.toarray() * self._rarity).T).T * self._panel_scale
         likeness = (likeness * (students[:, None] != self._panel)) ** 2
         likeness /= likeness.sum(axis=1, keepdims=True) + 1e-5
-        windows = np.lib.stride_tricks.sliding_window_view(self._ahead, len(catalogue))
+        shifts = len(catalogue) - self.position[students]
         skills = (recent @ catalogue.skills).toarray() - self._class_skills
         return {
             **self._of_class,
@@ -71,7 +81,7 @@ class Signals:
             "own_skills": _rows(catalogue.skills @ (3 * skills.T)),
             "similar_students": np.log1p(100 * _rows(self._panel_tried.T @ likeness.T)),
             "follows": np.log1p(100 * (self._lately[students] @ self._transitions).toarray()),
-            "ahead": windows[len(catalogue) - self.position[students]],
+            **{name: shapes[shifts] for name, shapes in self._by_distance.items()},
             "same_activity": (
                 (self._latest[students] @ catalogue.activities).sqrt() @ catalogue.activities.T
             ).toarray(),
@@ -122,9 +132,15 @@ def _smoothed(values: Floats, span: float) -> Floats:
 
 
 def _frontier(in_time: Ints, problems: int) -> dict[str, Floats]:
-    """Where the class has got to, in steps of its recent pace."""
+    """How near each problem is to the furthest that the class has reached, also in steps of its recent pace."""
     furthest = np.maximum.accumulate(np.r_[-1, in_time])
     pace = max(3, furthest[-1] - furthest[int(0.7 * len(furthest))])
-    steps = (np.arange(problems) - furthest[-1]) / pace
-    near = np.exp(-np.abs(steps))
-    return {"near_frontier": near, "past_frontier": 1.0 * (steps > 0), "just_past_frontier": near * (steps > 0)}
+    steps = np.arange(problems) - furthest[-1]
+    near, close, past = np.exp(-np.abs(steps) / pace), 3 - np.log1p(np.abs(steps) / 5), steps > 0
+    return {
+        "within_pace": near,
+        "within_pace_ahead": near * past,
+        "near_frontier": close,
+        "near_frontier_ahead": close * past,
+        "past_frontier": 1.0 * past,
+    }

@@ -18,46 +18,38 @@ _CHARACTERS = 1500
 _STEM_LETTERS = 7
 _NAME_WEIGHT = 0.4
 # In cosines. A problem keeps the concepts that come this close to its best one.
-_LEAST_SCORE, _CLOSE_TO_BEST = 0.3, 0.1
-_BATCH = 1000
+_LEAST_SCORE, _LEAST_BY_NAME, _CLOSE_TO_BEST = 0.42, 0.2, 0.08
 
 
 def tie(problems: Sequence[Problem], concepts: Sequence[Concept], progress: Progress = silent) -> list[list[str]]:
     """Each problem's concepts, best first. A problem that suits none gets none, and a tag that names one decides."""
     texts = [". ".join(filter(None, (each.title, *each.tags, each.text)))[:_CHARACTERS] for each in problems]
-    names = _Names(texts, concepts)
+    scores = _NAME_WEIGHT * _named(texts, concepts)
     meanings = _meanings(texts, concepts, progress)
-    ties = []
-    for start in range(0, len(texts), _BATCH):
-        rows = slice(start, start + _BATCH)
-        scores = _NAME_WEIGHT * names.named(rows)
-        if meanings:
-            scores += meanings[0][rows] @ meanings[1].T
-        scores[scores < np.maximum(_LEAST_SCORE, scores.max(axis=1, keepdims=True) - _CLOSE_TO_BEST)] = -np.inf
-        ties += [[concepts[column].name for column in row] for row in best_columns(scores, _MOST_CONCEPTS)]
+    if meanings is not None:
+        scores += meanings
+    least = _LEAST_BY_NAME if meanings is None else _LEAST_SCORE
+    scores[scores < np.maximum(least, scores.max(axis=1, keepdims=True) - _CLOSE_TO_BEST)] = -np.inf
+    ties = [[concepts[column].name for column in row] for row in best_columns(scores, _MOST_CONCEPTS)]
     by_name = {name.casefold(): each.name for each in concepts for name in (*each.aliases, each.name)}
     tagged = ([by_name[tag] for tag in map(str.casefold, each.tags) if tag in by_name] for each in problems)
     return [list(dict.fromkeys(tags or found)) for tags, found in zip(tagged, ties, strict=True)]
 
 
-class _Names:
-    def __init__(self, texts: Sequence[str], concepts: Sequence[Concept]) -> None:
-        names = [name for each in concepts for name in (each.name, *each.aliases)]
-        self._first_names = np.cumsum([0, *(1 + len(each.aliases) for each in concepts[:-1])])
-        table = membership([_terms(text) for text in (*texts, *names)])[1]
-        self._texts, of_names = table[: len(texts)], table[len(texts) :]
-        rarity = np.log((len(texts) + 10) / (self._texts.sum(axis=0) + 1)) / np.log(len(texts) + 10)
-        weighted = csr_array(of_names.multiply(rarity))
-        totals = weighted.sum(axis=1)
-        self._shares = scale_rows(weighted, 1 / np.maximum(totals, 1e-9)).T
-        # A name that is in every problem, as "program" is in a programming course, tells little.
-        self._telling = np.minimum(totals, 1) ** 0.5
-
-    def named(self, rows: slice) -> Floats:
-        """From 0 to 1, how fully each problem contains any name of each concept."""
-        found = (self._texts[rows] @ self._shares).toarray() ** 2 * self._telling
-        best: Floats = np.maximum.reduceat(found, self._first_names, axis=1)
-        return best
+def _named(texts: Sequence[str], concepts: Sequence[Concept]) -> Floats:
+    """From 0 to 1, how fully each problem contains any name of each concept."""
+    names = [name for each in concepts for name in (each.name, *each.aliases)]
+    table = membership([_terms(text) for text in (*texts, *names)])[1]
+    in_texts, in_names = table[: len(texts)], table[len(texts) :]
+    rarity = np.log((len(texts) + 10) / (in_texts.sum(axis=0) + 1)) / np.log(len(texts) + 10)
+    weighted = csr_array(in_names.multiply(rarity))
+    totals = weighted.sum(axis=1)
+    shares = in_texts @ scale_rows(weighted, 1 / np.maximum(totals, 1e-9)).T
+    # A name that is in every problem, as "program" is in a programming course, tells little.
+    found = csr_array(shares.power(2).multiply(np.minimum(totals, 1) ** 0.5), dtype=np.float32).toarray()
+    first_names = np.cumsum([0, *(1 + len(each.aliases) for each in concepts[:-1])])
+    best: Floats = np.maximum.reduceat(found, first_names, axis=1)
+    return best
 
 
 def _terms(text: str) -> list[str]:
@@ -66,12 +58,12 @@ def _terms(text: str) -> list[str]:
     return stems + [f"{first} {second}" for first, second in pairwise(stems)]
 
 
-def _meanings(texts: Sequence[str], concepts: Sequence[Concept], progress: Progress) -> tuple[Floats, Floats] | None:
-    """Vectors for the problems and the concepts, or None where no encoder can be had: then names alone decide."""
+def _meanings(texts: Sequence[str], concepts: Sequence[Concept], progress: Progress) -> Floats | None:
+    """The cosine of each problem and concept, or None where no encoder can be had: then names alone decide."""
     try:
         encoder = shared_encoder(progress=progress)
     except UserError:
         return None
     names = encoder.encode([each.name for each in concepts], progress)
     excerpts = encoder.encode([each.excerpt[:_CHARACTERS] for each in concepts], progress)
-    return encoder.encode(texts, progress), unit(names + excerpts)
+    return encoder.encode(texts, progress) @ unit(names + excerpts).T

@@ -1,0 +1,1 @@
+"""The practice engine beside its rivals."""

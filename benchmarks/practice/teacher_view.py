@@ -1,0 +1,61 @@
+"""Finding wrong answer keys, and tying problems to concepts: python -m benchmarks.practice.teacher_view DATA"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measure import print_table
+from benchmarks.practice.classes import data_folder, data_sets, history_of, load, only
+from engines.practice.alerts import problem_reports
+from engines.practice.catalogue import Catalogue
+from engines.practice.records import Concept, Course
+from engines.practice.ties import tie
+from lti_tool.tables import Column, read_table
+
+DRAWS = 20
+WRONG_KEYS = 0.05
+
+
+def wrong_key_rows(name: str, course: Course) -> Iterator[list[object]]:
+    """With a wrong key, right answers are marked wrong, and one wrong answer in three happens to match it."""
+    for size in (30, 100):
+        planted, flagged = [], []
+        for draw in range(DRAWS):
+            rng = np.random.default_rng([size, draw])
+            drawn = only(course, np.sort(rng.permutation(len(course.students))[:size]))
+            tries, wrong_key = drawn.attempts, rng.random(len(course.problems)) < WRONG_KEYS
+            score = np.where(
+                wrong_key[tries.problem], (tries.score < 1) & (rng.random(len(tries)) < 1 / 3), tries.score
+            )
+            history = history_of(replace(drawn, attempts=replace(tries, score=score)))
+            planted += wrong_key.tolist()
+            flagged += [report.oddity is not None for report in problem_reports(history, Catalogue(course.problems))]
+        yield [f"{name}, {size}", *(float(np.mean(flagged, where=np.equal(planted, kind))) for kind in (True, False))]
+
+
+def tie_rows(folder: Path) -> Iterator[list[object]]:
+    """The teachers' tags are hidden, and then serve as the truth."""
+    problems, table = (
+        load(folder).problems,
+        read_table(folder / "concepts.csv", [Column("tag"), Column("description", required=False)]),
+    )
+    untagged = [replace(problem, tags=()) for problem in problems]
+    for given, excerpts in (("names", [""] * len(table)), ("names and passages", table.texts("description"))):
+        concepts = [Concept(name, excerpt=text) for name, text in zip(table.texts("tag"), excerpts, strict=True)]
+        right = [found[0] in each.tags for found, each in zip(tie(untagged, concepts), problems, strict=True) if found]
+        yield [f"{folder.name}, {len(concepts)} concepts", given, len(right) / len(problems), float(np.mean(right))]
+
+
+def main() -> None:
+    data = data_folder(__doc__)
+    rows = (row for each in data_sets(data, with_failures=True).items() for row in wrong_key_rows(*each))
+    print_table(["Data, students", "Wrong keys flagged", "Other problems flagged"], rows)
+    print()
+    rows = (row for path in sorted(data.glob("*/concepts.csv")) for row in tie_rows(path.parent))
+    print_table(["Data", "Given", "Problems tied", "First concept is among the teachers' tags"], rows)
+
+
+if __name__ == "__main__":
+    main()
