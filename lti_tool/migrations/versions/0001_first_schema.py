@@ -143,6 +143,76 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_people_course_id"), "people", ["course_id"], unique=False)
     op.create_table(
+        "grades_activities",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("lms_id", sa.Text(), nullable=False),
+        sa.Column("details", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("pulled_at", sa.DateTime(), nullable=True),
+        sa.Column("outlook", sa.Text(), nullable=True),
+        sa.Column("route", sa.Text(), nullable=False),
+        sa.Column("column", sa.Text(), nullable=True),
+        sa.Column("reviewing_column", sa.Text(), nullable=True),
+        sa.Column("counting", sa.Text(), nullable=True),
+        sa.Column("counts_once_by_teachers_word", sa.Boolean(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=True),
+        sa.Column("automatic_by_id", sa.Integer(), nullable=True),
+        sa.Column("send_after", sa.DateTime(), nullable=True),
+        sa.Column("awaited", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["automatic_by_id"], ["people.id"], name=op.f("fk_grades_activities_automatic_by_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_grades_activities_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_activities")),
+        sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_grades_activities_course_id_lms_id")),
+    )
+    op.create_index(op.f("ix_grades_activities_course_id"), "grades_activities", ["course_id"], unique=False)
+    op.create_table(
+        "grades_courses",
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("lead_marker_id", sa.Integer(), nullable=True),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("automatic_by_id", sa.Integer(), nullable=True),
+        sa.Column("teacher_grades_needed", sa.Integer(), nullable=False),
+        sa.Column("hold_wider_than", sa.Double(), nullable=False),
+        sa.Column("hold_moved_beyond", sa.Double(), nullable=False),
+        sa.Column("pulled_at", sa.DateTime(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("fitted_revision", sa.Integer(), nullable=False),
+        sa.Column("teacher_grades", sa.Integer(), nullable=False),
+        sa.Column("marker_offsets", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["automatic_by_id"], ["people.id"], name=op.f("fk_grades_courses_automatic_by_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_grades_courses_course_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["lead_marker_id"], ["people.id"], name=op.f("fk_grades_courses_lead_marker_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("pk_grades_courses")),
+    )
+    op.create_table(
+        "grades_reviewers",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("record", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_grades_reviewers_course_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["people.id"], name=op.f("fk_grades_reviewers_person_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_grades_reviewers")),
+    )
+    op.create_index(op.f("ix_grades_reviewers_course_id"), "grades_reviewers", ["course_id"], unique=False)
+    op.create_table(
         "visits",
         sa.Column("token_hash", sa.Text(), nullable=False),
         sa.Column("course_id", sa.Integer(), nullable=False),
@@ -157,3 +227,180 @@ def upgrade() -> None:
     op.create_index(op.f("ix_visits_course_id"), "visits", ["course_id"], unique=False)
     op.create_index(op.f("ix_visits_expires_at"), "visits", ["expires_at"], unique=False)
     op.create_index(op.f("ix_visits_person_id"), "visits", ["person_id"], unique=False)
+    op.create_table(
+        "grades_entries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("submission", sa.Text(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("lms_grade", sa.Double(), nullable=True),
+        sa.Column("assessed", sa.Double(), nullable=True),
+        sa.Column("gradebook", sa.Text(), nullable=True),
+        sa.Column("column_hidden", sa.Boolean(), nullable=False),
+        sa.Column("seen", sa.Double(), nullable=True),
+        sa.Column("mark", sa.Double(), nullable=True),
+        sa.Column("mark_calibrates", sa.Boolean(), nullable=False),
+        sa.Column("marked_submission", sa.Text(), nullable=True),
+        sa.Column("marker_id", sa.Integer(), nullable=True),
+        sa.Column("calibrating_override", sa.Double(), nullable=True),
+        sa.Column("estimate", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["grades_activities.id"], name=op.f("fk_grades_entries_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["marker_id"], ["people.id"], name=op.f("fk_grades_entries_marker_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_grades_entries_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_entries")),
+        sa.UniqueConstraint("activity_id", "student_id", name=op.f("uq_grades_entries_activity_id_student_id")),
+    )
+    op.create_index(op.f("ix_grades_entries_activity_id"), "grades_entries", ["activity_id"], unique=False)
+    op.create_index(op.f("ix_grades_entries_student_id"), "grades_entries", ["student_id"], unique=False)
+    op.create_table(
+        "grades_publications",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("sheet", sa.Text(), nullable=False),
+        sa.Column("undo", sa.Boolean(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("actor_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("data_pulled_at", sa.DateTime(), nullable=True),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("teacher_grades", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"],
+            ["grades_activities.id"],
+            name=op.f("fk_grades_publications_activity_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["actor_id"], ["people.id"], name=op.f("fk_grades_publications_actor_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_publications")),
+    )
+    op.create_index(op.f("ix_grades_publications_activity_id"), "grades_publications", ["activity_id"], unique=False)
+    op.create_index(
+        "uq_grades_publications_unfinished",
+        "grades_publications",
+        ["activity_id"],
+        unique=True,
+        sqlite_where=sa.text("finished_at IS NULL"),
+        postgresql_where=sa.text("finished_at IS NULL"),
+    )
+    op.create_table(
+        "grades_rechecks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("asked_at", sa.DateTime(), nullable=False),
+        sa.Column("answered_at", sa.DateTime(), nullable=True),
+        sa.Column("answered_by_id", sa.Integer(), nullable=True),
+        sa.Column("reply", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["grades_activities.id"], name=op.f("fk_grades_rechecks_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["answered_by_id"], ["people.id"], name=op.f("fk_grades_rechecks_answered_by_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_grades_rechecks_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_rechecks")),
+    )
+    op.create_index(op.f("ix_grades_rechecks_activity_id"), "grades_rechecks", ["activity_id"], unique=False)
+    op.create_index(op.f("ix_grades_rechecks_student_id"), "grades_rechecks", ["student_id"], unique=False)
+    op.create_index(
+        "uq_grades_rechecks_open",
+        "grades_rechecks",
+        ["activity_id", "student_id"],
+        unique=True,
+        sqlite_where=sa.text("answered_at IS NULL"),
+        postgresql_where=sa.text("answered_at IS NULL"),
+    )
+    op.create_table(
+        "grades_reviews",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("lms_id", sa.Text(), nullable=False),
+        sa.Column("submission", sa.Text(), nullable=False),
+        sa.Column("reviewer_id", sa.Integer(), nullable=False),
+        sa.Column("percent", sa.Double(), nullable=False),
+        sa.Column("weight", sa.Double(), nullable=False),
+        sa.Column("criteria", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["grades_activities.id"], name=op.f("fk_grades_reviews_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["reviewer_id"], ["people.id"], name=op.f("fk_grades_reviews_reviewer_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_reviews")),
+        sa.UniqueConstraint("activity_id", "lms_id", name=op.f("uq_grades_reviews_activity_id_lms_id")),
+    )
+    op.create_index(op.f("ix_grades_reviews_activity_id"), "grades_reviews", ["activity_id"], unique=False)
+    op.create_index(op.f("ix_grades_reviews_reviewer_id"), "grades_reviews", ["reviewer_id"], unique=False)
+    op.create_table(
+        "grades_deliveries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("publication_id", sa.Integer(), nullable=False),
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("expected", sa.Double(), nullable=True),
+        sa.Column("provisional", sa.Boolean(), nullable=False),
+        sa.Column("explanation", sa.Text(), nullable=True),
+        sa.Column("replaces_id", sa.Integer(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=True),
+        sa.Column("read_back", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["publication_id"],
+            ["grades_publications.id"],
+            name=op.f("fk_grades_deliveries_publication_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["replaces_id"],
+            ["grades_deliveries.id"],
+            name=op.f("fk_grades_deliveries_replaces_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_grades_deliveries_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_deliveries")),
+    )
+    op.create_index(op.f("ix_grades_deliveries_publication_id"), "grades_deliveries", ["publication_id"], unique=False)
+    op.create_index(op.f("ix_grades_deliveries_replaces_id"), "grades_deliveries", ["replaces_id"], unique=False)
+    op.create_index(op.f("ix_grades_deliveries_student_id"), "grades_deliveries", ["student_id"], unique=False)
+    op.create_table(
+        "grades_cells",
+        sa.Column("activity_id", sa.Integer(), nullable=False),
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("sheet", sa.Text(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("delivery_id", sa.Integer(), nullable=True),
+        sa.Column("attempt_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["activity_id"], ["grades_activities.id"], name=op.f("fk_grades_cells_activity_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["attempt_id"], ["grades_deliveries.id"], name=op.f("fk_grades_cells_attempt_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["delivery_id"], ["grades_deliveries.id"], name=op.f("fk_grades_cells_delivery_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_grades_cells_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("activity_id", "student_id", "sheet", name=op.f("pk_grades_cells")),
+    )
+    op.create_index(op.f("ix_grades_cells_attempt_id"), "grades_cells", ["attempt_id"], unique=False)
+    op.create_index(op.f("ix_grades_cells_delivery_id"), "grades_cells", ["delivery_id"], unique=False)
+    op.create_index(op.f("ix_grades_cells_student_id"), "grades_cells", ["student_id"], unique=False)
