@@ -8,6 +8,7 @@ from engines.errors import UserError
 from lti_tool.cli import platform
 from lti_tool.cli.common import messages
 from lti_tool.cli.demo import demo
+from lti_tool.cli.doctor import doctor
 from lti_tool.cli.grades import grades
 from lti_tool.cli.serve import beat, serve, worker
 
@@ -18,7 +19,7 @@ app = typer.Typer(
     # Tracebacks with local variables would print student data.
     pretty_exceptions_enable=False,
 )
-for command in (demo, serve, worker, beat):
+for command in (demo, serve, worker, beat, doctor):
     app.command(rich_help_panel="Run the tool")(command)
 app.add_typer(platform.app, name="platform", rich_help_panel="Run the tool")
 for engine in (grades,):

@@ -1,0 +1,162 @@
+"""`courselens doctor`: check a set-up, and name what is missing."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engines.errors import UserError
+from lti_tool.cli.common import out
+from lti_tool.words import counted
+
+if TYPE_CHECKING:
+    from lti_tool.lms.interface import Check
+    from lti_tool.platforms import Platform
+
+_WAITING_MINUTES = 10
+
+
+def doctor(
+    platform: Annotated[int | None, typer.Option(help="Only this one, by its number in `platform list`.")] = None,
+    course: Annotated[
+        str | None, typer.Option(help="The LMS's id of the course to check permissions in. By default, the last used.")
+    ] = None,
+    needs: Annotated[
+        str | None, typer.Option(metavar="LMS", help="Only print what to allow in this kind of LMS, such as moodle.")
+    ] = None,
+) -> None:
+    """Check the installation and each connected LMS, and say what to fix. Nothing is written to an LMS."""
+    if needs:
+        _print_needs(needs.lower())
+        return
+    database = _database()
+    tally = _report("CourseLens", [database, _broker(), *([_address(), _workers()] if database.passed else [])])
+    if database.passed:
+        platforms = _platforms(platform)
+        if course and len(platforms) > 1:
+            raise UserError("Say with --platform which LMS that course is in.")
+        for each in platforms:
+            tally += _report(f"{each.name} (platform {each.id})", _platform_checks(each, course))
+        if not platforms:
+            out.print("FAULT    No LMS is connected. Start with “courselens platform link”.\n", soft_wrap=True)
+            tally["FAULT"] += 1
+    out.print(f"{counted(tally['FAULT'], 'fault')}, {counted(tally['warning'], 'warning')}.")
+    if tally["FAULT"]:
+        raise typer.Exit(1)
+
+
+def _print_needs(kind: str) -> None:
+    from lti_tool.lms.connect import needs
+
+    table = needs(kind)
+    width = max(len(need.name) for need in table)
+    for need in table:
+        out.print(f"{need.name:{width}}  {'optional: ' * need.optional}to {need.purpose}", soft_wrap=True)
+
+
+def _report(heading: str, checks: Iterable["Check"]) -> Counter[str]:
+    out.print(heading, style="bold")
+    tally: Counter[str] = Counter()
+    for check in checks:
+        mark, style = ("ok", None) if check.passed else ("warning", "yellow") if check.optional else ("FAULT", "red")
+        advice = "" if check.passed else f": {check.advice}"
+        out.print(f"{mark:8} {check.subject}{advice}", style=style, soft_wrap=True)
+        tally[mark] += 1
+    out.print()
+    return tally
+
+
+def _database() -> "Check":
+    from sqlalchemy.exc import SQLAlchemyError
+
+    from lti_tool import migrations
+    from lti_tool.database import engine
+    from lti_tool.lms.interface import Check
+
+    try:
+        migrations.upgrade()
+    except (SQLAlchemyError, OSError) as error:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        return Check("Database", False, f"{cause}. Check COURSELENS_DATABASE_URL and COURSELENS_DATA_DIR.")
+    return Check(f"Database ({engine().name})", True)
+
+
+def _broker() -> "Check":
+    from kombu.exceptions import OperationalError
+
+    from lti_tool.jobs.broker import celery_app
+    from lti_tool.lms.interface import Check
+    from lti_tool.settings import settings
+
+    if not settings().broker_url:
+        return Check("Broker (embedded)", True)
+    try:
+        with celery_app().connection_for_write(connect_timeout=5) as connection:
+            connection.ensure_connection(max_retries=0)
+    except (OperationalError, KeyError, ValueError) as error:
+        return Check("Broker", False, f"{str(error).rstrip('.')}. Check COURSELENS_BROKER_URL.")
+    return Check("Broker", True)
+
+
+def _address() -> "Check":
+    """The keys tell this installation from any other program that answers there."""
+    from lti_tool.lms.interface import Check
+    from lti_tool.lti import tool_keys
+    from lti_tool.lti.addresses import keys_url
+    from lti_tool.lti.platform_keys import fetch_keys
+    from lti_tool.settings import settings
+
+    ours = {key["kid"] for key in tool_keys.public_keys()["keys"]}
+    try:
+        answers = bool(ours & set(fetch_keys(keys_url())))
+    except UserError:
+        answers = False
+    advice = (
+        "This installation does not answer there. Start “courselens serve”, and check that COURSELENS_URL is its "
+        "public https address, with a valid certificate."
+    )
+    return Check(f"Tool address ({settings().url})", answers, advice)
+
+
+def _workers() -> "Check":
+    from datetime import timedelta
+
+    from sqlalchemy import select
+
+    from lti_tool.database import db, now
+    from lti_tool.jobs.tables import Job, State
+    from lti_tool.lms.interface import Check
+
+    overdue = select(Job.queue).where(
+        Job.state == State.QUEUED, Job.not_before < now() - timedelta(minutes=_WAITING_MINUTES)
+    )
+    queues = sorted(set(db.scalars(overdue)))
+    advice = f"Some have waited over {_WAITING_MINUTES} minutes. Check that a worker serves: {', '.join(queues)}."
+    return Check("Waiting jobs", not queues, advice, optional=True)
+
+
+def _platforms(number: int | None) -> list["Platform"]:
+    from sqlalchemy import select
+
+    from lti_tool.database import db
+    from lti_tool.platforms import Platform
+
+    chosen = [each for each in db.scalars(select(Platform).order_by(Platform.id)) if number in (None, each.id)]
+    if number is not None and not chosen:
+        raise UserError(f"There is no platform {number}. See “courselens platform list”.")
+    return chosen
+
+
+def _platform_checks(platform: "Platform", course_lms_id: str | None) -> Iterator["Check"]:
+    from sqlalchemy import select
+
+    from lti_tool.courses import Course
+    from lti_tool.database import db
+    from lti_tool.lms import connect
+    from lti_tool.lti import checks
+
+    courses = select(Course).where(Course.platform_id == platform.id).order_by(Course.last_launch_at.desc())
+    course = db.scalars(courses.where(Course.lms_id == course_lms_id) if course_lms_id else courses).first()
+    yield from checks.checks(platform, course)
+    yield from connect.checks(platform, course.lms_id if course else course_lms_id)
