@@ -65,6 +65,11 @@ def number(value: float | None, decimals: int = 5) -> float | None:
     return int(rounded) if rounded == int(rounded) else rounded
 
 
+def fields(value: object, names: str) -> Reply:
+    """Fields that hold the same value, for the many settings that the sample site leaves at their defaults."""
+    return dict.fromkeys(names.split(), value)
+
+
 @dataclass(frozen=True)
 class Module:
     """A kind of activity."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from lti_tool.demo.moodle.api import Caller, MoodleError, Reply, function, missing_record, module_of
+from lti_tool.demo.moodle.api import Caller, MoodleError, Reply, fields, function, missing_record, module_of
 from lti_tool.demo.moodle.rest import functions_of
 from lti_tool.demo.moodle.roles import role_record
 from lti_tool.demo.school.records import Activity, Course, Enrolment, Group, GroupMode
@@ -41,12 +41,16 @@ def get_site_info(caller: Caller, /) -> Reply:
         "siteurl": moodle.url,
         "functions": [{"name": name, "version": moodle.version} for name in functions_of(moodle)],
         "downloadfiles": int(moodle.downloads_on),
-        "uploadfiles": 0,
         "release": moodle.release,
         "version": moodle.version,
         "userprivateaccesskey": "not-to-be-stored",
-        "siteid": 1,
-        "userissiteadmin": False,
+        "theme": "boost",
+        "advancedfeatures": [{"name": "usetags", "value": 1}],
+        **fields("", "userpictureurl mobilecssurl"),
+        **fields("gregorian", "sitecalendartype usercalendartype"),
+        **fields(False, "userissiteadmin usercanmanageownfiles"),
+        **fields(0, "uploadfiles userquota usermaxuploadfilesize limitconcurrentlogins policyagreed"),
+        **fields(1, "siteid userhomepage"),
     }
 
 
@@ -54,7 +58,14 @@ def get_site_info(caller: Caller, /) -> Reply:
 def get_courses_by_field(caller: Caller, /, field: Literal["id"], value: int) -> Reply:
     course = caller.moodle.school.course(value)
     # The second part is only for those who may enter the course.
-    inner = {"groupmode": 0, "groupmodeforce": 0, "defaultgroupingid": 0, "startdate": 0, "enddate": 0, "showgrades": 1}
+    inner = {
+        "format": "topics",
+        **fields("", "idnumber lang theme calendartype"),
+        **fields([], "filters courseformatoptions"),
+        **fields(1, "showgrades visible"),
+        **fields(0, "groupmode groupmodeforce defaultgroupingid startdate enddate timecreated timemodified cacherev"),
+        **fields(0, "newsitems maxbytes showreports enablecompletion completionnotify marker legacyfiles requested"),
+    }
     listed = [{**_course(course), **(inner if caller.moodle.admits(caller.user, course) else {})}] if course else []
     return {"courses": listed, "warnings": []}
 
@@ -81,7 +92,16 @@ def search_courses(
 
 
 def _course(course: Course) -> Reply:
-    return {"id": course.id, "fullname": course.title, "displayname": course.title, "shortname": course.code}
+    return {
+        "id": course.id,
+        "shortname": course.code,
+        "enrollmentmethods": ["manual"],
+        **fields(course.title, "fullname displayname"),
+        **fields("", "courseimage categoryname summary"),
+        **fields([], "summaryfiles overviewfiles contacts"),
+        **fields(True, "showactivitydates showcompletionconditions"),
+        **fields(1, "categoryid sortorder summaryformat"),
+    }
 
 
 @function("core_course_get_contents")
@@ -94,8 +114,7 @@ def get_contents(caller: Caller, /, courseid: int, options: Sequence[Option] = (
     wanted = [
         (section, entry)
         for section, entry in entries
-        if chosen.get("modname", entry["modname"]) == entry["modname"]
-        and int(chosen.get("cmid", entry["id"])) == entry["id"]
+        if chosen.get("modname") in (None, entry["modname"]) and chosen.get("cmid") in (None, str(entry["id"]))
     ]
     return [
         {
@@ -194,20 +213,22 @@ def _enrolled(caller: Caller, course: Course, chosen: dict[str, str]) -> list[Re
     users = [_user(caller, course, each) for each in enrolments]
     if "userfields" not in chosen:
         return users
-    fields = {"id", "fullname", *chosen["userfields"].split(",")}
-    return [{name: value for name, value in user.items() if name in fields} for user in users]
+    wanted = {"id", "fullname", *chosen["userfields"].split(",")}
+    return [{name: value for name, value in user.items() if name in wanted} for user in users]
 
 
 def _user(caller: Caller, course: Course, enrolment: Enrolment) -> Reply:
     user = enrolment.user
     record: Reply = {"id": user.id, "firstname": user.given_name, "lastname": user.family_name, "fullname": user.name}
+    record |= fields(0, "firstaccess lastaccess lastcourseaccess") | fields("", "profileimageurl profileimageurlsmall")
+    record["enrolledcourses"] = [{"id": course.id, "fullname": course.title, "shortname": course.code}]
     record["roles"] = [role_record(enrolment.role)]
     if enrolment.groups:
         record["groups"] = [_group(group) for group in enrolment.groups]
     if user is caller.user or caller.can("moodle/site:viewuseridentity", course):
         record["email"] = user.email
     if user is caller.user or caller.can("moodle/user:viewalldetails", course):
-        record |= {"username": user.username, "idnumber": user.number}
+        record |= {"username": user.username, "idnumber": user.number, "department": "", "preferences": []}
     return record
 
 

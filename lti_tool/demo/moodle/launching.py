@@ -21,6 +21,7 @@ ID_TOKEN_SECONDS = 60
 ADMINISTRATOR_ROLES = [
     f"http://purl.imsglobal.org/vocab/lis/v2/{scope}/person#Administrator" for scope in ("institution", "system")
 ]
+OLD_ADMINISTRATOR_ROLES = ",urn:lti:sysrole:ims/lis/Administrator,urn:lti:instrole:ims/lis/Administrator"
 
 
 def _requested_user(course: Course) -> User:
@@ -89,7 +90,7 @@ def _role(launch: Launch) -> str:
 
 def _claims(launch: Launch) -> dict[str, Any]:
     moodle, tool, course, user = site(), launch.tool, launch.course, launch.user
-    claims = {
+    claims: dict[str, Any] = {
         "iss": moodle.url,
         "aud": tool.client_id,
         "sub": str(user.id),
@@ -165,7 +166,7 @@ def _custom(launch: Launch) -> dict[str, str | None]:
         "$User.id": str(user.id),
         "$User.username": user.username,
         "$ResourceLink.id": str(launch.link.id) if launch.link else None,
-        "$Membership.role": _role(launch),
+        "$Membership.role": _role(launch) + (OLD_ADMINISTRATOR_ROLES if user is ADMINISTRATOR else ""),
         "$Moodle.Person.userGroupIds": ",".join(str(group.id) for group in course.groups_of(user.id)),
         "$Person.address.timezone": "99",
     }

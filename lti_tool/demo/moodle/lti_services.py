@@ -42,6 +42,7 @@ def _reply(body: Any, media_type: str, status: int | str = 200) -> Response:
 
 def _fail(status: int, reason: str) -> NoReturn:
     asked = {"method": request.method, "url": request.full_path, "accept": request.headers.get("Accept", "")}
+    asked |= {"contentType": request.mimetype} if request.mimetype else {}
     abort(_reply({"status": status, "reason": reason, "request": asked}, "application/json", f"{status} {reason}"))
 
 
@@ -152,7 +153,7 @@ def results(course_id: int, column_id: int) -> Response:
         abort(404)
     only = request.args.get("user_id", type=int)
     listed = []
-    for user_id, mark in list(column.marks.items()):
+    for user_id, mark in sorted(column.marks.items()):
         if only in (None, user_id):
             result: Reply = {
                 "id": f"{line_item_url(tool, course, column, '/results')}&user_id={user_id}",

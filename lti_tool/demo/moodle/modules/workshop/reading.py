@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from lti_tool.demo.moodle.api import Caller, Reply, function, no_permission, number
+from lti_tool.demo.moodle.api import Caller, Reply, fields, function, no_permission, number
 from lti_tool.demo.moodle.modules.workshop.finding import Place, can, find_submission
 from lti_tool.demo.school.peer_work import PeerAssignment, Phase, Review, Submission
 from lti_tool.demo.school.records import Course
@@ -27,9 +27,7 @@ def _workshop(course: Course, workshop: PeerAssignment) -> Reply:
         "coursemodule": workshop.module_id,
         "name": workshop.title,
         "intro": f"<p>{workshop.description}</p>",
-        "introformat": 1,
         "phase": workshop.phase.value,
-        "useexamples": False,
         "usepeerassessment": True,
         "useselfassessment": any(author == reviewer for author, reviewer in reviews),
         "grade": number(workshop.max_points),
@@ -37,12 +35,15 @@ def _workshop(course: Course, workshop: PeerAssignment) -> Reply:
         "strategy": workshop.form.value,
         "evaluation": "best",
         "gradedecimals": workshop.decimals,
-        "latesubmissions": False,
-        "submissionstart": 0,
-        "submissionend": 0,
-        "assessmentstart": 0,
         "assessmentend": workshop.review_deadline,
-        "phaseswitchassessment": False,
+        **fields("", "instructauthors instructreviewers conclusion"),
+        **fields([], "introfiles instructauthorsfiles instructreviewersfiles conclusionfiles"),
+        **fields(None, "lang submissionfiletypes overallfeedbackfiletypes"),
+        **fields(False, "useexamples latesubmissions phaseswitchassessment"),
+        **fields(0, "submissionstart submissionend assessmentstart timemodified examplesmode maxbytes"),
+        **fields(0, "overallfeedbackfiles overallfeedbackmaxbytes"),
+        **fields(1, "introformat instructauthorsformat instructreviewersformat conclusionformat"),
+        **fields(1, "submissiontypetext submissiontypefile nattachments overallfeedbackmode"),
     }
 
 

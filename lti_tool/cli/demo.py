@@ -1,0 +1,29 @@
+"""`courselens demo`: the real tool, beside a sample LMS."""
+
+import signal
+import webbrowser
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from lti_tool.cli.common import messages, out
+
+
+def demo(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the sample course's page.")] = 8000,
+    browser: Annotated[bool, typer.Option(help="Open that page.")] = True,
+) -> None:
+    """Try CourseLens in a sample LMS with a synthetic course. Nothing is kept afterwards."""
+    from lti_tool.demo.session import running_demo
+    from lti_tool.processes import watch
+
+    # Being stopped while starting, or by closing the terminal, must clean up as Ctrl-C does.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    messages.print("Starting CourseLens and the sample LMS…")
+    with suppress(KeyboardInterrupt), running_demo(port) as (url, children):
+        out.print(f"The sample course is at {url}  (Ctrl-C stops it.)", soft_wrap=True)
+        if browser:
+            webbrowser.open(url)
+        watch(children)

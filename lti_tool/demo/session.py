@@ -1,0 +1,77 @@
+"""One run of the demo: a throw-away installation of the tool, started as `serve` starts it, and a sample LMS."""
+
+import os
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import getproxies
+
+import requests
+
+from engines.errors import UserError
+from engines.text.folder import data_dir
+from lti_tool.database import db
+from lti_tool.demo.connecting import connect_moodle
+from lti_tool.demo.moodle.running import running_moodle
+from lti_tool.demo.server import HOST, free_port
+from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.lti.addresses import keys_url
+from lti_tool.processes import running_tool
+from lti_tool.settings import PREFIX, Settings, settings
+
+START_SECONDS = 180
+Children = Sequence[subprocess.Popen[bytes]]
+
+
+@contextmanager
+def running_demo(port: int) -> Iterator[tuple[str, Children]]:
+    """Yields the address of the course page, and the tool's processes."""
+    school = sample_school()
+    with ExitStack() as stack:
+        try:
+            moodle = stack.enter_context(running_moodle(school, port))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0).lower()
+            raise UserError(f"Port {port} can't be used ({cause}). Choose another with --port.") from None
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="courselens-demo-")))
+        _share_encoder_cache(folder)
+        tool_port = free_port()
+        # To a browser, localhost and 127.0.0.1 are two sites, so the frame is as foreign as in a real LMS.
+        _use_only(url=f"http://localhost:{tool_port}", data_dir=str(folder))
+        children = stack.enter_context(running_tool(HOST, tool_port))
+        connect_moodle(moodle)
+        db.remove()
+        wait_until_up(keys_url(), children)
+        yield f"{moodle.url}/", children
+
+
+def _share_encoder_cache(folder: Path) -> None:
+    """Preparing the text encoder is slow, so that one result outlives the demo if there is somewhere to keep it."""
+    with suppress(OSError):
+        data_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+        (data_dir() / "encoder").mkdir(exist_ok=True)
+        (folder / "encoder").symlink_to((data_dir() / "encoder").resolve())
+
+
+def _use_only(**chosen: str) -> None:
+    """Replace the user's settings, so that the demo can't reach their database, broker or mail server."""
+    names = {f"{PREFIX}{name}".upper() for name in Settings.model_fields}
+    for variable in [variable for variable in os.environ if variable.upper() in names]:
+        del os.environ[variable]
+    os.environ.update({f"{PREFIX}{name}".upper(): value for name, value in chosen.items()})
+    # A proxy could not reach either server.
+    os.environ.update(no_proxy=f"localhost,{HOST},{getproxies().get('no', '')}")
+    settings.cache_clear()
+
+
+def wait_until_up(url: str, children: Children) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline and all(child.poll() is None for child in children):
+        with suppress(requests.RequestException):
+            if requests.get(url, timeout=10).ok:
+                return
+        time.sleep(0.2)
+    raise UserError("CourseLens did not start. Its own message is above.")
