@@ -1,5 +1,8 @@
 """The features, in the order of their tabs. Importing this declares all their tables and jobs."""
 
+from lti_tool.grades.feature import FEATURE as GRADES
 from lti_tool.web.feature import Feature
 
-FEATURES: list[Feature] = []
+FEATURES: list[Feature] = [
+    GRADES,
+]

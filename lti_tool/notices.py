@@ -36,14 +36,13 @@ class Notice(Base):
     """When to send the e-mail; None once it is sent."""
 
 
-def notify(course_id: int, key: str, right: Right, text: str, path: str) -> None:
-    """Raise a notice, or reword it if it stands already. It is mailed once, so `text` holds no student data."""
+def keep(course_id: int, key: str, right: Right, text: str | None, path: str) -> None:
+    """Raise a notice, reword it, or with no text withdraw it. It is mailed once, so it holds no student data."""
+    if text is None:
+        db.execute(delete(Notice).filter_by(course_id=course_id, key=key))
+        return
     insert_missing(Notice, [{"course_id": course_id, "key": key, "right": right, "text": text, "path": path}])
     db.execute(update(Notice).filter_by(course_id=course_id, key=key).values(text=text, path=path))
-
-
-def withdraw(course_id: int, key: str) -> None:
-    db.execute(delete(Notice).filter_by(course_id=course_id, key=key))
 
 
 def notices_for(person: Person) -> list[Notice]:

@@ -59,8 +59,9 @@ def started(commands: Sequence[Sequence[str]], env: Mapping[str, str]) -> Iterat
 
 
 def watch(children: Sequence[subprocess.Popen[bytes]]) -> None:
-    """Wait for Ctrl-C or SIGTERM. If a process dies first, stop, so that a service manager starts them all again."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Wait to be stopped. If a process dies first, stop, so that a service manager starts them all again."""
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         while all(child.poll() is None for child in children):
             time.sleep(0.5)

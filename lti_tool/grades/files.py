@@ -28,13 +28,14 @@ REVIEWS = [
 ]
 TEACHER = [*_WORK, *_SCORE, Column("marker", "id", required=False)]
 AUTHORS = [*_WORK, Column("author", "id")]
+ROWS_NAMED = 5
 
 
 @dataclass(frozen=True)
 class CourseFiles:
     course: Course
-    unweighted_rows: list[int]
-    """The rows of the reviews that were left out because their weight is 0."""
+    notices: list[str]
+    """For the user: rows that are no error, but did not count in the usual way."""
 
 
 def read_course(
@@ -43,7 +44,9 @@ def read_course(
     table = read_table(reviews, REVIEWS)
     if not len(table):
         raise UserError(f"{table.name} has no reviews under its header.")
-    every_review = _reviews(table)
+    assessments = _Assessments(table, "grader")
+    every_review = _reviews(assessments)
+    notices = assessments.incomplete() + _notice(table, table.numbers("weight") == 0, "left out for a weight of 0")
     counted = [review for review in every_review if review.weight]
     writers: dict[tuple[str, str], list[str]] = defaultdict(list)
     writers |= {(review.assignment, review.submission): [] for review in every_review if not review.weight}
@@ -56,11 +59,12 @@ def read_course(
     grades = []
     if teacher is not None:
         known = {(review.assignment, review.submission) for review in counted} | writers.keys()
-        grades = _teacher_grades(read_table(teacher, TEACHER), known)
+        marks = _Assessments(read_table(teacher, TEACHER), "marker")
+        grades = _teacher_grades(marks, known)
+        notices += marks.incomplete()
     if lead_marker is not None and all(grade.marker != lead_marker for grade in grades):
         raise UserError(f'No teacher grade has "{lead_marker}" in its marker column, so they cannot be the lead.')
-    left_out = table.rows[table.numbers("weight") == 0].tolist()
-    return CourseFiles(Course(counted, grades, submissions, lead_marker), left_out)
+    return CourseFiles(Course(counted, grades, submissions, lead_marker), notices)
 
 
 def grade_columns(grades: Sequence[Grade]) -> Columns:
@@ -122,12 +126,20 @@ class _Assessments:
     def shared(self, column: str, default: float) -> NDArray[np.float64]:
         """A column that describes the whole assessment. It may be given in any of its rows."""
         values = self.table.numbers(column)
-        agreed = np.full(len(self.first), np.nan)
+        agreed: NDArray[np.float64] = np.full(len(self.first), np.nan)
         np.fmax.at(agreed, self.group, values)
         self.refuse(
             values < agreed[self.group], column, "differs from another row of the same review. Make them agree."
         )
         return np.nan_to_num(agreed, nan=default)
+
+    def incomplete(self) -> list[str]:
+        """A notice of the assessments with fewer criteria than others of their assignment: often a mistyped id."""
+        names, assignment = self.table.codes("assignment")
+        criteria, most = np.bincount(self.group)[self.group], np.zeros(len(names), dtype=np.int64)
+        np.maximum.at(most, assignment, criteria)
+        what = "fewer criteria than the assignment has elsewhere, so scored on those given. Check the ids"
+        return _notice(self.table, criteria < most[assignment], what)
 
     def criteria(self) -> list[tuple[tuple[str, float], ...]]:
         if len(self.first) == len(self.table):
@@ -140,15 +152,19 @@ class _Assessments:
         return [tuple(parts[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
 
-def _reviews(table: Table) -> list[Review]:
-    found = _Assessments(table, "grader")
+def _notice(table: Table, rows: NDArray[np.bool_], what: str) -> list[str]:
+    numbers = table.rows[rows].tolist()
+    more = f" and {len(numbers) - ROWS_NAMED:,} more" if numbers[ROWS_NAMED:] else ""
+    return [f"{table.name}, row {', '.join(map(str, numbers[:ROWS_NAMED]))}{more}: {what}."] if numbers else []
+
+
+def _reviews(found: _Assessments) -> list[Review]:
     is_self, weights = found.shared("is_self", 0).astype(bool).tolist(), found.shared("weight", 1).tolist()
     return list(map(Review, *found.keys, found.scores, is_self, weights, found.criteria()))
 
 
-def _teacher_grades(table: Table, known: set[tuple[str, str]]) -> list[TeacherGrade]:
-    found = _Assessments(table, "marker")
-    keys = zip(table.texts("assignment"), table.texts("submission"), strict=True)
+def _teacher_grades(found: _Assessments, known: set[tuple[str, str]]) -> list[TeacherGrade]:
+    keys = zip(found.table.texts("assignment"), found.table.texts("submission"), strict=True)
     found.refuse(
         np.array([key not in known for key in keys], dtype=bool),
         "submission",

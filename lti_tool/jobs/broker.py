@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from celery import Celery
+from kombu.transport.sqlalchemy import Transport as EmbeddedTransport
 
 from lti_tool.settings import settings
 
@@ -52,9 +53,10 @@ def celery_app() -> Celery:
         },
     )
     if not settings().broker_url:
+        # As a transport option, this would be passed on to SQLAlchemy.
+        EmbeddedTransport.polling_interval = 0.2
         app.conf.update(
             broker_url=f"sqla+sqlite:///{embedded_broker_file()}",
-            broker_transport_options={"polling_interval": 0.2},
             # Each queue has one worker here, and with a limit this transport idles for seconds between jobs.
             worker_prefetch_multiplier=0,
         )

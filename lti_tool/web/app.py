@@ -3,12 +3,13 @@
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, g
+from flask import Flask, g, request
 from flask_wtf.csrf import CSRFProtect
 
 from lti_tool import vault, words
 from lti_tool.database import db
 from lti_tool.features import FEATURES
+from lti_tool.jobs.status import job_status
 from lti_tool.lms.connect import lms_name
 from lti_tool.lti.views import blueprint as lti_blueprint
 from lti_tool.rights import Right
@@ -35,6 +36,7 @@ def create_app() -> Flask:
     app.before_request(access.enforce)
     # The LMS posts to these from its own pages; they are guarded by signatures and one-time values.
     CSRFProtect(app).exempt(lti_blueprint)
+    app.before_request(_note_jobs)
     app.after_request(headers.secure)
     app.teardown_appcontext(lambda error: db.remove())
     errors.install(app)
@@ -51,9 +53,21 @@ def create_app() -> Flask:
     return app
 
 
+def _note_jobs() -> None:
+    """Read before the page's data: a job that ends in between then still makes the page refresh itself."""
+    if "visit" in g and request.method == "GET" and request.blueprint not in (None, home.blueprint.name):
+        g.status = job_status(g.visit.course_id, str(request.blueprint))
+
+
 def _page_context() -> dict[str, Any]:
     if "visit" not in g:
         return {}
     visit = access.current_visit()
-    lms = lms_name(visit.course.platform)
-    return {"visit": visit, "course": visit.course, "me": visit.person, "lms": lms, "features": home.open_features()}
+    return {
+        "visit": visit,
+        "course": visit.course,
+        "me": visit.person,
+        "lms": lms_name(visit.course.platform),
+        "features": home.open_features(),
+        "status": g.get("status"),
+    }

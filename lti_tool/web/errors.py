@@ -1,11 +1,13 @@
 """The one place that turns errors into pages."""
 
-from flask import Flask, render_template
+from flask import Flask, g, render_template, request
+from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
 from engines.errors import UserError
 from lti_tool.database import db
+from lti_tool.web.forms import back
 
 REOPEN = "Open CourseLens again from the course page."
 EXPLANATIONS = {
@@ -13,7 +15,7 @@ EXPLANATIONS = {
     403: ("This page is not open to you", "Your role in this course does not allow it."),
     404: ("There is no such page", "It may have been deleted from the course."),
     413: ("That is too large", "An upload can be 100 MB at most."),
-    500: ("Something went wrong", "Nothing was changed. If it happens again, tell your administrator."),
+    500: ("Something went wrong", "If it happens again, tell your administrator."),
 }
 
 
@@ -24,7 +26,10 @@ def error_page(title: str, advice: str | None, status: int) -> tuple[str, int]:
 
 def install(app: Flask) -> None:
     @app.errorhandler(UserError)
-    def user_error(error: UserError) -> tuple[str, int]:
+    def user_error(error: UserError) -> ResponseReturnValue:
+        if "visit" in g and request.method == "POST" and request.referrer:
+            db.rollback()
+            return back(str(error), "error")
         return error_page("That did not work", str(error), 400)
 
     @app.errorhandler(CSRFError)

@@ -22,7 +22,7 @@ class Feature:
     title: str
     purpose: str
     blueprint: Blueprint
-    """Mounted under the course. Its `index` view is for staff and, if there is a `student_title`, `mine` for students."""
+    """Mounted under the course. Its `index` view is for staff; with a `student_title`, `mine` is for students."""
     right: Right
     """What staff need to open it."""
     card: Callable[[Course, Person], Card]

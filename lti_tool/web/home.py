@@ -28,7 +28,11 @@ def index() -> ResponseReturnValue:
     features, course, person = open_features(), current_course(), current_person()
     if current_visit().role == Role.STUDENT:
         return redirect(url_for(f"{features[0].name}.mine"))
-    cards = [(feature, feature.card(course, person)) for feature in features]
+    # The jobs are read first: one that ends in between then still makes the page refresh itself.
+    statuses = [job_status(course.id, feature.name) for feature in features]
+    cards = [
+        (feature, feature.card(course, person), status) for feature, status in zip(features, statuses, strict=True)
+    ]
     return render_template("home.html", cards=cards, notices=notices_for(person) if features else [])
 
 
@@ -38,4 +42,7 @@ def progress(feature: str) -> dict[str, Any]:
     if feature not in (each.name for each in open_features()):
         abort(403)
     job = job_status(current_course().id, feature).active
+    if job and current_visit().role == Role.STUDENT:
+        # A step or an error can name a hidden activity.
+        return {"job": job.id, "step": "Updating", "done": job.progress}
     return {"job": job.id, "step": job.step, "done": job.progress, "error": job.error} if job else {"job": None}

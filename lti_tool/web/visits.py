@@ -79,7 +79,7 @@ class VisitSessions(SessionInterface):
         session.visit = visit
         return session
 
-    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:  # type: ignore[override]
+    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
         if isinstance(session, VisitSession) and session.visit and session.modified:
             token_hash = session.visit.token_hash
             # Whatever the view left uncommitted was not meant to be kept.

@@ -103,7 +103,7 @@ const started = new WeakSet();
 
 function start() {
   for (const element of document.querySelectorAll("[data-progress]")) follow(element.dataset.progress, Number(element.dataset.job), element);
-  for (const element of document.querySelectorAll("[data-refresh-after]")) follow(element.dataset.refreshAfter);
+  for (const element of document.querySelectorAll("[data-refresh-after]")) follow(element.dataset.refreshAfter, Number(element.dataset.job) || null);
   for (const element of document.querySelectorAll("[data-module]")) {
     if (!started.has(element)) import(element.dataset.module).then((module) => module.default(element));
     started.add(element);

@@ -1,0 +1,61 @@
+"""Telling the grades that we wrote from those that a teacher did."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from lti_tool.database import db
+from lti_tool.grades.tables import Activity, Cell, Delivery, Outcome
+
+# The LMS keeps five decimals, of points or of per cent.
+TOLERANCE = 0.003
+
+
+def same(one: float | None, other: float | None) -> bool:
+    return one is other if one is None or other is None else abs(one - other) < TOLERANCE
+
+
+def our_delivery(cell: Cell | None) -> Delivery | None:
+    """The delivery whose grade the LMS still holds."""
+    if cell and cell.delivery and same(cell.value, cell.delivery.read_back):
+        return cell.delivery
+    return None
+
+
+def teachers_value(cell: Cell | None) -> float | None:
+    """The grade in the cell, unless it is ours."""
+    return cell.value if cell and not our_delivery(cell) else None
+
+
+def cells_of(activity_ids: Iterable[int], student_id: int | None = None) -> dict[tuple[int, int, str], Cell]:
+    query = select(Cell).where(Cell.activity_id.in_(activity_ids)).options(joinedload(Cell.delivery))
+    if student_id is not None:
+        query = query.where(Cell.student_id == student_id)
+    return {(cell.activity_id, cell.student_id, cell.sheet): cell for cell in db.scalars(query)}
+
+
+def cell_for(cells: dict[tuple[int, int, str], Cell], activity: Activity, student_id: int, sheet: str) -> Cell:
+    key = (activity.id, student_id, sheet)
+    if key not in cells:
+        cells[key] = Cell(activity_id=activity.id, student_id=student_id, sheet=sheet)
+        db.add(cells[key])
+    return cells[key]
+
+
+def observe(cell: Cell, value: float | None, activity: Activity) -> None:
+    """Record what the LMS holds now, and settle a write that was under way."""
+    cell.value = value
+    attempt = cell.attempt
+    if attempt and _arrived(attempt.value, value, activity.max_points(cell.sheet)):
+        attempt.outcome, attempt.cause, attempt.read_back = Outcome.SENT, None, value
+        undone = attempt.replaces if attempt.publication.undo else None
+        cell.delivery = undone.replaces if undone else attempt
+        cell.attempt = None
+
+
+def _arrived(sent: float | None, held: float | None, max_points: float) -> bool:
+    if sent is None or held is None or same(sent, held):
+        return same(sent, held)
+    # An LMS that refuses decimals is sent whole points.
+    return same(round(sent * max_points / 100) * 100 / max_points, held)

@@ -1,0 +1,158 @@
+"""Copying a course's peer-assessed activities from the LMS."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from engines.progress import Progress
+from lti_tool.courses import Course, Person, store_roster
+from lti_tool.database import db, now
+from lti_tool.grades.cells import cell_for, cells_of, observe
+from lti_tool.grades.tables import Activity, Entry, Sheet, StoredReview, grading_of
+from lti_tool.lms.connect import connect
+from lti_tool.lms.errors import LmsNotFound
+from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity, PeerReviews, PeerWork, Review
+from lti_tool.rights import Role
+
+
+@dataclass(frozen=True)
+class Books:
+    """The grades that the LMS holds for an activity outside its submissions."""
+
+    gradebook: Mapping[str, GradebookEntry]
+    column_entries: Mapping[str, GradebookEntry]
+    values: Mapping[Sheet, Mapping[str, float | None]]
+    counting: Counting | None
+    deleted_columns: Sequence[Column]
+
+
+def pull(course: Course, progress: Progress) -> None:
+    """Read everything, then store it in one transaction, so that a failure leaves the last pull whole."""
+    started = now()
+    lms = connect(course)
+    listed, members = lms.peer_reviews.activities(), lms.roster()
+    stored = {each.lms_id: each for each in db.scalars(select(Activity).where(Activity.course_id == course.id))}
+    students = [member.id for member in members if member.role == Role.STUDENT]
+    found: dict[str, tuple[PeerWork, Books]] = {}
+    for details in listed:
+        if not details.unscored_note:
+            progress(f"Reading {details.title}", 0)
+            work = lms.peer_reviews.work(details, progress)
+            found[details.id] = work, read_books(lms.peer_reviews, details, stored.get(details.id), students)
+
+    named = {submission.author for work, _ in found.values() for submission in work.submissions}
+    named |= {review.reviewer for work, _ in found.values() for review in work.reviews}
+    grading = grading_of(course.id)
+    people = store_roster(course, members, named) if listed else {}
+    for activity in stored.values():
+        activity.deleted = True
+    for position, details in enumerate(listed):
+        activity = stored.get(details.id) or Activity(course_id=course.id, lms_id=details.id)
+        activity.details, activity.position, activity.deleted, activity.pulled_at = details, position, False, started
+        db.add(activity)
+        db.flush()
+        if details.id in found:
+            work, books = found[details.id]
+            _store_work(activity, work, people)
+            store_books(activity, books, people)
+    grading.pulled_at = started
+
+
+def read_books(lms: PeerReviews, details: PeerActivity, activity: Activity | None, students: Sequence[str]) -> Books:
+    values: dict[Sheet, Mapping[str, float | None]] = {}
+    column_entries: Mapping[str, GradebookEntry] = {}
+    counting, deleted = None, []
+    if details.max_reviewing_points and details.reviews_over:
+        values[Sheet.REVIEWING] = lms.activity_sheet(details, reviewing=True).read(students)
+    columns = {Sheet.COLUMN: activity.column, Sheet.REVIEWING: activity.reviewing_column} if activity else {}
+    for sheet, column in columns.items():
+        if column is None:
+            continue
+        try:
+            values[sheet] = lms.column_sheet(column).read(students)
+        except LmsNotFound:
+            values[sheet] = {}
+            deleted.append(column)
+            continue
+        if sheet == Sheet.COLUMN:
+            column_entries, counting = lms.gradebook(details, column), lms.counting(details, column)
+    return Books(lms.gradebook(details), column_entries, values, counting, deleted)
+
+
+def store_books(activity: Activity, books: Books, people: Mapping[str, Person]) -> None:
+    activity.counting = books.counting
+    if activity.column in books.deleted_columns:
+        activity.column, activity.counts_once_by_teachers_word = None, False
+    if activity.reviewing_column in books.deleted_columns:
+        activity.reviewing_column = None
+    lms_ids = {person.id: lms_id for lms_id, person in people.items()}
+    entries = db.scalars(select(Entry).where(Entry.activity_id == activity.id)).all()
+    for sheet, values in books.values.items():
+        _store_values(activity, sheet, {each.student_id: values.get(lms_ids[each.student_id]) for each in entries})
+    for entry in entries:
+        lms_id = lms_ids[entry.student_id]
+        entry.gradebook, in_column = books.gradebook.get(lms_id), books.column_entries.get(lms_id)
+        entry.column_hidden = in_column is None or in_column.hidden
+        # The route in use comes last, so that its grade is the one remembered.
+        for shown in (entry.gradebook, in_column)[:: 1 if activity.route == Sheet.COLUMN else -1]:
+            if shown and shown.percent is not None and not shown.hidden:
+                entry.seen = shown.percent
+
+
+def _store_values(activity: Activity, sheet: Sheet, values: Mapping[int, float | None]) -> None:
+    cells = cells_of([activity.id])
+    for student_id, value in values.items():
+        if value is not None or (activity.id, student_id, sheet) in cells:
+            observe(cell_for(cells, activity, student_id, sheet), value, activity)
+
+
+def _store_work(activity: Activity, work: PeerWork, people: Mapping[str, Person]) -> None:
+    # Someone who is missing from `people` has been erased, and stays out.
+    reviews = [review for review in work.reviews if review.reviewer in people]
+    submissions = {people[each.author].id: each for each in work.submissions if each.author in people}
+    assessed = _teachers_means([review for review in reviews if people[review.reviewer].role == Role.STAFF])
+
+    entries = {each.student_id: each for each in db.scalars(select(Entry).where(Entry.activity_id == activity.id))}
+    students = {person.id for person in people.values() if person.role == Role.STUDENT}
+    for student_id in sorted(students | submissions.keys() | entries.keys()):
+        entry = entries.get(student_id) or Entry(activity_id=activity.id, student_id=student_id)
+        if submission := submissions.get(student_id):
+            entry.submission, entry.title, entry.url = submission.id, submission.title, submission.url
+            entry.lms_grade, entry.assessed = submission.lms_grade, assessed.get(submission.id)
+        else:
+            entry.submission = entry.title = entry.url = entry.lms_grade = entry.assessed = entry.estimate = None
+        db.add(entry)
+    overrides = {student_id: submission.override for student_id, submission in submissions.items()}
+    # An activity that has been switched back to reviewing hides its overrides, and still holds them.
+    if activity.details.writable or activity.details.reviews_over:
+        _store_values(activity, Sheet.ACTIVITY, dict.fromkeys(entries) | overrides)
+
+    kept = {submission.id for submission in submissions.values()}
+    _store_reviews(activity, [review for review in reviews if review.submission in kept], people)
+
+
+def _teachers_means(reviews: Sequence[Review]) -> dict[str, float]:
+    by_submission = defaultdict(list)
+    for review in reviews:
+        if review.weight > 0:
+            by_submission[review.submission].append(review)
+    return {
+        submission: sum(review.weight * review.percent for review in own) / sum(review.weight for review in own)
+        for submission, own in by_submission.items()
+    }
+
+
+def _store_reviews(activity: Activity, reviews: Sequence[Review], people: Mapping[str, Person]) -> None:
+    stored = {each.lms_id: each for each in db.scalars(select(StoredReview).filter_by(activity_id=activity.id))}
+    for review in reviews:
+        row = stored.pop(review.id, None) or StoredReview(activity_id=activity.id, lms_id=review.id)
+        row.submission, row.reviewer_id = review.submission, people[review.reviewer].id
+        row.percent, row.weight = review.percent, review.weight
+        row.criteria = [
+            [each.criterion, 100 * each.score / each.max_score] for each in review.criteria if each.max_score
+        ]
+        db.add(row)
+    for withdrawn in stored.values():
+        db.delete(withdrawn)

@@ -1,0 +1,1 @@
+"""The grades feature's pages."""
