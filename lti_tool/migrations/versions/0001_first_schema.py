@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("token_audience", sa.Text(), nullable=True),
         sa.Column("keys_url", sa.Text(), nullable=False),
         sa.Column("site_url", sa.Text(), nullable=False),
+        sa.Column("aliases", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("api_token", sa.Text(), nullable=True),
         sa.Column("role_rights", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -212,6 +213,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person_id", name=op.f("pk_grades_reviewers")),
     )
     op.create_index(op.f("ix_grades_reviewers_course_id"), "grades_reviewers", ["course_id"], unique=False)
+    op.create_table(
+        "lti_identities",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("lti_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["people.id"], name=op.f("fk_lti_identities_person_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("person_id", "lti_id", name=op.f("pk_lti_identities")),
+    )
+    op.create_index(op.f("ix_lti_identities_person_id"), "lti_identities", ["person_id"], unique=False)
     op.create_table(
         "visits",
         sa.Column("token_hash", sa.Text(), nullable=False),
