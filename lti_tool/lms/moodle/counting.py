@@ -82,6 +82,8 @@ class Book:
         if item["itemtype"] not in ("course", "category"):
             category.members.append(item["id"])
             return
+        if item.get("rangeformatted") == "&ndash;":
+            return  # The total is text, and adds nothing to the one above it.
         category.total = item["id"]
         icon = heading.partition("rowtitle")[0]
         category.aggregation = next(
