@@ -42,7 +42,7 @@ def write_files(learners: int, folder: Path) -> None:
 
 def command_cost(folder: Path) -> Cost:
     """The whole command in a process of its own, from start-up to the written file."""
-    files = [folder / "reviews.csv", "--teacher", folder / "teacher.csv", "-o", folder / "grades.csv"]
+    files: list[str | Path] = [folder / "reviews.csv", "--teacher", folder / "teacher.csv", "-o", folder / "grades.csv"]
     cost = measure(lambda: subprocess.run([Path(sys.executable).with_name("courselens"), "grades", *files], check=True))
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return replace(cost, cpu_seconds=usage.ru_utime + usage.ru_stime, peak_mb=usage.ru_maxrss / 1024)

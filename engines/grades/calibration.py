@@ -61,8 +61,8 @@ class PeerView:
     grade: Floats
     level: Floats
     """The mean grade in its assignment."""
-    moderation: Floats
-    """How far `grade` was moved from the pooled reviews. Teacher grades can show that it should not have been."""
+    pooled: Floats
+    """The corrected reviews' weighted mean, before it was moderated into `grade`."""
     blank: Floats
     """From 0 to 1: how surely the reviewers found nothing to give marks for."""
     noise_shape: Floats
@@ -120,7 +120,8 @@ def _design(layout: Layout, view: PeerView, priors: Priors) -> Design:
         [
             priors.offset * ones,
             priors.severity * lost,
-            priors.moderation * view.moderation,
+            priors.undoing * (view.grade - view.pooled),
+            priors.undoing * (view.pooled - layout.peer_mean),
             priors.assignment_level * (view.level - course_level),
             priors.bend * np.minimum(lost, 0.1),
             priors.assignment_offset * ones,

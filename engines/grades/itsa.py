@@ -15,7 +15,8 @@ def social_interest(layout: Layout) -> Floats:
     own = self_ability(layout.selves.where(layout.labelled[layout.selves.work]), teacher, len(layout.students))
     if np.isnan(own).all():
         return np.zeros(len(own))
-    return np.nan_to_num(np.abs(own) - np.abs(peer_ability(layout.peers, teacher, len(own))))
+    factor: Floats = np.abs(own) - np.abs(peer_ability(layout.peers, teacher, len(own)))
+    return np.nan_to_num(factor)
 
 
 def self_ability(selves: Scores, teacher: Floats, students: int) -> Floats:

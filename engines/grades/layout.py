@@ -1,9 +1,12 @@
 """A course's records as the numbered arrays that the methods work on. Scores here are shares, from 0 to 1."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from itertools import count
+from operator import attrgetter
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +17,6 @@ from engines.grades.records import Course, Review, TeacherGrade
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
-Key = TypeVar("Key", bound=Hashable)
 
 MAX_ASSIGNMENTS = MAX_MARKERS = 500
 
@@ -107,9 +109,9 @@ class Layout:
     @cached_property
     def sittings(self) -> tuple[Ints, Ints, Ints]:
         """One student's reviews in one assignment are a sitting: each one's student and assignment; each review's."""
-        count = max(len(self.assignments), 1)
-        pairs, sitting = np.unique(self.peers.by * count + self.assignment[self.peers.work], return_inverse=True)
-        return pairs // count, pairs % count, sitting
+        width = max(len(self.assignments), 1)
+        pairs, sitting = np.unique(self.peers.by * width + self.assignment[self.peers.work], return_inverse=True)
+        return pairs // width, pairs % width, sitting
 
     def assignment_mean(self, values: Floats) -> Floats:
         """For each submission, the mean of `values` over the reviewed work of its assignment."""
@@ -124,65 +126,60 @@ class Layout:
 
 def lay_out(course: Course) -> Layout:
     """Number everything in sorted order, so that the order of the rows changes nothing."""
-    keys = sorted(
-        {(r.assignment, r.submission) for r in course.reviews}
-        | {(g.assignment, g.submission) for g in course.teacher_grades}
-        | {(s.assignment, s.submission) for s in course.submissions}
+    tables = (course.reviews, course.teacher_grades, course.submissions)
+    assignments, in_assignment = _number(*(map(attrgetter("assignment"), rows) for rows in tables))
+    ids, by_id = _number(*(map(attrgetter("submission"), rows) for rows in tables))
+    pairs, work = np.unique(np.concatenate(in_assignment) * len(ids) + np.concatenate(by_id), return_inverse=True)
+    assignment, own_id = np.divmod(pairs, max(len(ids), 1))
+    reviewed, graded, listed = np.split(work, np.cumsum([len(rows) for rows in tables[:2]]))
+    authored = listed.repeat([len(s.authors) for s in course.submissions])
+    students, (grader, author) = _number(
+        (r.grader for r in course.reviews), (author for s in course.submissions for author in s.authors)
     )
-    assignments = sorted({assignment for assignment, _ in keys})
-    students = sorted({r.grader for r in course.reviews} | {a for s in course.submissions for a in s.authors})
-    markers = sorted({g.marker for g in course.teacher_grades})
+    markers, (marker,) = _number(g.marker for g in course.teacher_grades)
     if len(assignments) > MAX_ASSIGNMENTS or len(markers) > MAX_MARKERS:
         raise UserError(
             f"A course may have up to {MAX_ASSIGNMENTS} assignments and {MAX_MARKERS} markers; "
             f"this one has {len(assignments)} and {len(markers)}."
         )
-    work, student, marker = _numbers(keys), _numbers(students), _numbers(markers)
 
-    reviews = Scores(
-        _look_up(work, ((r.assignment, r.submission) for r in course.reviews)),
-        _look_up(student, (r.grader for r in course.reviews)),
-        np.array([r.score for r in course.reviews], dtype=float) / 100,
-        np.array([r.weight for r in course.reviews], dtype=float),
-    )
-    grades = Scores(
-        _look_up(work, ((g.assignment, g.submission) for g in course.teacher_grades)),
-        _look_up(marker, (g.marker for g in course.teacher_grades)),
-        np.array([g.score for g in course.teacher_grades], dtype=float) / 100,
-        np.ones(len(course.teacher_grades)),
-    )
+    score, weight, flagged = (_column(course.reviews, name) for name in ("score", "weight", "is_self"))
+    reviews = Scores(reviewed, grader, score / 100, weight)
+    grades = Scores(graded, marker, _column(course.teacher_grades, "score") / 100, np.ones(len(graded)))
     review_order, grade_order = _checked_order(reviews, course.reviews), _checked_order(grades, course.teacher_grades)
 
-    wrote = np.unique(
-        [work[s.assignment, s.submission] * len(students) + student[a] for s in course.submissions for a in s.authors]
-    ).astype(np.intp)
-    is_self = np.array([r.is_self for r in course.reviews], dtype=bool)
-    is_self |= np.isin(reviews.work * len(students) + reviews.by, wrote)
+    wrote, distinct = np.unique(authored * len(students) + author, return_index=True)
+    is_self = (flagged > 0) | np.isin(reviewed * len(students) + grader, wrote)
     peer_rows = review_order[~is_self[review_order]]
-    calibrates = np.array([g.calibrates for g in course.teacher_grades], dtype=bool)
-    calibrates &= np.isin(grades.work, reviews.work[peer_rows])
-    written, author = np.divmod(wrote, max(len(students), 1))
+    calibrates = (_column(course.teacher_grades, "calibrates") > 0) & np.isin(graded, reviewed[peer_rows])
+    criteria = np.fromiter((r.criteria for r in course.reviews), dtype=object)
     return Layout(
-        keys=keys,
+        keys=[(assignments[a], ids[n]) for a, n in zip(assignment.tolist(), own_id.tolist(), strict=True)],
         assignments=assignments,
-        assignment=_look_up(_numbers(assignments), (assignment for assignment, _ in keys)),
+        assignment=assignment,
         students=students,
         markers=markers,
-        lead_marker=None if course.lead_marker is None else marker.get(course.lead_marker),
+        lead_marker=markers.index(course.lead_marker) if course.lead_marker in markers else None,
         peers=reviews.where(peer_rows),
-        criteria=[course.reviews[row].criteria for row in peer_rows.tolist()],
+        criteria=criteria[peer_rows].tolist(),
         selves=reviews.where(review_order[is_self[review_order]]),
-        authorship=Scores(written, author, np.ones(len(wrote)), np.ones(len(wrote))),
+        authorship=Scores(authored, author, np.ones(len(author)), np.ones(len(author))).where(distinct),
         labels=grades.where(grade_order[calibrates[grade_order]]),
     )
 
 
-def _numbers(names: list[Key]) -> dict[Key, int]:
-    return {name: number for number, name in enumerate(names)}
+def _number(*columns: Iterable[str]) -> tuple[list[str], list[Ints]]:
+    """The distinct names, sorted, and each column as places among them. A name is looked up once for each row."""
+    seen: dict[str, int] = defaultdict(count().__next__)
+    arrivals = [np.fromiter(map(seen.__getitem__, column), dtype=np.intp) for column in columns]
+    names = list(seen)
+    order = sorted(range(len(names)), key=names.__getitem__)
+    place = np.argsort(order)
+    return [names[arrival] for arrival in order], [place[arrival] for arrival in arrivals]
 
 
-def _look_up(numbers: Mapping[Key, int], names: Iterable[Key]) -> Ints:
-    return np.fromiter(map(numbers.__getitem__, names), dtype=np.intp)
+def _column(records: Sequence[Review] | Sequence[TeacherGrade], name: str) -> Floats:
+    return np.fromiter(map(attrgetter(name), records), dtype=float)
 
 
 def _checked_order(scores: Scores, records: Sequence[Review] | Sequence[TeacherGrade]) -> Ints:

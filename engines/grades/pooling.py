@@ -79,15 +79,17 @@ def review_spread(layout: Layout, consensus: Consensus) -> Floats:
     """For each review: the standard deviation of an honest score around `expected`. It is wider for weak work."""
     work = layout.peers.work
     lost = (1.05 - consensus.expected.clip(0, 1)) / (1.05 - consensus.level[work].clip(0, 1))
-    return np.sqrt(consensus.noise[work] * (1 + consensus.doubt) * lost.clip(0.36, 2))
+    spread: Floats = np.sqrt(consensus.noise[work] * (1 + consensus.doubt) * lost.clip(0.36, 2))
+    return spread
 
 
-def chance_of(score: Floats, centre: Floats, spread: Floats, window: float) -> Floats:
+def chance_of(score: Floats, centre: Floats, spread: Floats, window: Floats | float) -> Floats:
     """The chance of a score within the window, under logistic noise that piles up at zero and at full marks."""
     scale = 2 * spread * np.sqrt(3) / np.pi
     above = np.where(score > 0.97, 1.0, np.tanh((score + window / 2 - centre) / scale))
     below = np.where(score < 0.03, -1.0, np.tanh((score - window / 2 - centre) / scale))
-    return (above - below) / 2 + 1e-4
+    chance: Floats = (above - below) / 2 + 1e-4
+    return chance
 
 
 def _consensus(layout: Layout, scores: Floats, counts: Floats) -> Consensus:
@@ -128,7 +130,8 @@ def _habit_chances(layout: Layout, consensus: Consensus, bias: Floats, habits: F
     ]
     odds = np.log(habits) + _sum_rows(layout.sittings[2], np.log(chances).T, len(habits))
     beliefs: Floats = np.exp(odds - odds.max(axis=1, keepdims=True))
-    return beliefs / beliefs.sum(axis=1, keepdims=True)
+    beliefs /= beliefs.sum(axis=1, keepdims=True)
+    return beliefs
 
 
 def _sum_rows(group: Ints, rows: Floats, groups: int) -> Floats:

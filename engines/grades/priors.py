@@ -19,8 +19,8 @@ class Priors:
     """The spread of a teacher's offset from the peers."""
     severity: float = 0.3
     """The spread of how much more, or less, a teacher takes off for each point that the peers take off."""
-    moderation: float = 0.3
-    """The spread of how much of the pull towards the class a teacher's grades undo, or add to."""
+    undoing: float = 0.3
+    """The spread of how much of the corrections, and of the moderation, a teacher's grades undo or add to."""
     assignment_offset: float = 0.035
     assignment_severity: float = 0.1
     assignment_level: float = 0.4

@@ -62,13 +62,14 @@ def grades(
         _accounts(layout, estimate),
         strict=True,
     )
-    for key, (grade, lowest, highest, mean), count, place, reason, account in rows:
-        if (given := standing.get(key)) is not None:
-            yield Grade(*key, given, given, given, mean if count else None, count, None, Reason(Basis.TEACHER), None)
+    by_teacher, unreviewed = Reason(Basis.TEACHER), Reason(Basis.NO_REVIEWS)
+    for (assignment, work), (grade, lowest, highest, mean), count, place, reason, account in rows:
+        if (given := standing.get((assignment, work))) is not None:
+            yield Grade(assignment, work, given, given, given, mean if count else None, count, None, by_teacher, None)
         elif count:
-            yield Grade(*key, grade, lowest, highest, mean, count, place, reason, account)
+            yield Grade(assignment, work, grade, lowest, highest, mean, count, place, reason, account)
         else:
-            yield Grade(*key, None, None, None, None, 0, place, Reason(Basis.NO_REVIEWS), None)
+            yield Grade(assignment, work, None, None, None, None, 0, place, unreviewed, None)
 
 
 def _reasons(layout: Layout, estimate: Estimate) -> Iterator[Reason]:

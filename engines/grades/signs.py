@@ -35,7 +35,8 @@ class _Comparison:
         layout, peers = self.layout, self.layout.peers
         return tuple(
             Evidence(
-                *layout.keys[peers.work[row]],
+                assignment=layout.keys[peers.work[row]][0],
+                submission=layout.keys[peers.work[row]][1],
                 grader=layout.students[peers.by[row]],
                 score=round(100 * float(peers.score[row]), 10),
                 others=100 * float(self.others[row]),

@@ -1,14 +1,37 @@
 """Which work the teacher should grade next, and how much that would help."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
-from engines.grades.calibration import Calibration
+from engines.grades.calibration import Calibration, Design
 from engines.grades.layout import Floats, Ints
 from engines.grades.records import Outlook
 
 PLANNED = 25
-"""This many places in the queue allow for the ones before them. The rest are ranked as things then stand."""
+"""This many places in the queue allow for the ones before them. The rest are ranked as things stand now."""
+CANDIDATES = 10_000
+"""In a larger course, those places are filled from an even sample of this size."""
 FURTHER_GRADES = 5
+
+
+@dataclass
+class _Prospects:
+    """For each submission, the variances that decide what grading it is worth."""
+
+    noise: Floats
+    misfit: Floats
+    own: Floats
+    """The part of its variance that is doubt about the teacher's scale."""
+    shared: Floats
+    """The sum of its squared covariances with all the waiting work, itself included."""
+
+    def gains(self) -> Floats:
+        return self.noise + self.own + (self.shared - self.own**2) / (self.noise + self.misfit + self.own)
+
+    def of(self, rows: Ints) -> Self:
+        return type(self)(self.noise[rows], self.misfit[rows], self.own[rows], self.shared[rows])
 
 
 def queue(calibration: Calibration, waiting: Ints) -> Ints:
@@ -18,32 +41,35 @@ def queue(calibration: Calibration, waiting: Ints) -> Ints:
     """
     if not len(waiting):
         return waiting
-    design, noise = calibration.design.rows(waiting), calibration.noise[waiting]
-    covariance, gram = calibration.covariance.copy(), design.gram(np.ones(len(waiting)))
-    own, shared = design.quadratic(covariance), design.quadratic(covariance @ gram @ covariance)
+    design = calibration.design.rows(waiting)
+    gram = design.gram(np.ones(len(waiting)))
+    own = calibration.variance[waiting] - calibration.noise[waiting]
+    shared = design.quadratic(calibration.covariance @ gram @ calibration.covariance)
     # A straight line is least to be believed at its ends, so unusual work teaches less than its leverage promises.
-    misfit = own**2 / own.mean()
+    prospects = _Prospects(calibration.noise[waiting], own**2 / own.mean(), own, shared)
+    ranked = np.argsort(-prospects.gains(), kind="stable")
+    sample = ranked[:: 1 + len(ranked) // CANDIDATES]
+    planned = sample[_plan(design.rows(sample), prospects.of(sample), calibration.covariance.copy(), gram)]
+    ordered: Ints = waiting[np.r_[planned, ranked[~np.isin(ranked, planned)]]]
+    return ordered
+
+
+def _plan(design: Design, prospects: _Prospects, covariance: Floats, gram: Floats) -> list[int]:
+    """Choose greedily, with rank-one updates to the last three arguments after each choice."""
     chosen: list[int] = []
-
-    def gains() -> Floats:
-        gain = noise + own + (shared - own**2) / (noise + misfit + own)
-        gain[chosen] = -np.inf
-        return gain
-
-    for _ in range(min(PLANNED, len(waiting))):
-        best = int(gains().argmax())
-        chosen.append(best)
-        # Rank-one updates keep each step linear in the size of the class.
+    for _ in range(min(PLANNED, len(prospects.own))):
+        gains = prospects.gains()
+        gains[chosen] = -np.inf
+        chosen.append(best := int(gains.argmax()))
         row = design.row(best)
-        lesson = _lesson(covariance, row, noise[best] + misfit[best])
-        learnt = design.times(lesson)
-        shared += learnt * (learnt * (lesson @ gram @ lesson) - 2 * design.times(covariance @ (gram @ lesson)))
-        own -= learnt**2
+        lesson = _lesson(covariance, row, prospects.noise[best] + prospects.misfit[best])
+        learnt, echo = design.times(lesson), gram @ lesson
+        prospects.shared += learnt * (learnt * (lesson @ echo) - 2 * design.times(covariance @ echo))
+        prospects.own -= learnt**2
         covariance -= np.outer(lesson, lesson)
-        shared -= design.times(covariance @ row) ** 2
+        prospects.shared -= design.times(covariance @ row) ** 2
         gram -= np.outer(row, row)
-    rest = np.argsort(-gains(), kind="stable")[: len(waiting) - len(chosen)]
-    return waiting[np.concatenate([np.array(chosen, dtype=np.intp), rest])]
+    return chosen
 
 
 def outlook(calibration: Calibration, ordered: Ints, squared_error: Floats) -> Outlook:

@@ -54,4 +54,4 @@ def peer_view(layout: Layout, pooled: Pooled, priors: Priors) -> PeerView:
     # Teachers vary least near full marks, and more as points are lost, up to about a third of the scale.
     shape = np.sqrt(doubt) * (0.07 + np.minimum(1 - grade, 0.3)) ** priors.noise_growth
     guess = float(np.sqrt(doubt[reviewed].mean()))
-    return PeerView(grade, level, grade - consensus.score, blank, shape / shape[reviewed].mean(), guess)
+    return PeerView(grade, level, consensus.score, blank, shape / shape[reviewed].mean(), guess)

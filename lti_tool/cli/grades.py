@@ -39,9 +39,8 @@ def grades(
         if path:
             output_format(path)
     read = files.read_course(reviews, teacher, authors, lead)
-    if rows := read.unweighted_rows:
-        listed = ", ".join(map(str, rows[:SHOWN])) + (f" and {len(rows) - SHOWN} more" if rows[SHOWN:] else "")
-        messages.print(f"{reviews.name}: left out because the weight is 0: row {listed}.")
+    for notice in read.notices:
+        messages.print(notice)
     with progress_bar() as progress:
         verdict = engine.compare(read.course, progress) if compare else None
         result = engine.grade(read.course, method, verdict, progress)

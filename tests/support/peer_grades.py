@@ -34,3 +34,8 @@ def by_key(result):
 
 def points(result):
     return np.array([grade.grade for grade in result.grades])
+
+
+def error(result, complete):
+    truth = {(g.assignment, g.submission): g.score for g in complete.teacher_grades}
+    return np.sqrt(np.mean([(g.grade - truth[key]) ** 2 for key, g in by_key(result).items() if g.account]))

@@ -10,12 +10,7 @@ from engines.errors import TooFewLabels, UserError
 from engines.grades import two_stage
 from engines.grades.engine import best_blend, compare, grade
 from engines.grades.records import Course, Note, Review, Submission, TeacherGrade, Verdict
-from support.peer_grades import by_key, class_of, points, rescored, simulated
-
-
-def error(result, complete):
-    truth = {(g.assignment, g.submission): g.score for g in complete.teacher_grades}
-    return np.sqrt(np.mean([(g.grade - truth[key]) ** 2 for key, g in by_key(result).items() if g.account]))
+from support.peer_grades import by_key, class_of, error, points, rescored, simulated
 
 
 @pytest.mark.parametrize(

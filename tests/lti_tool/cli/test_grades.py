@@ -43,7 +43,7 @@ def test_it_writes_a_row_for_every_submission():
     assert float(reviewed["low"]) < float(reviewed["grade"]) < 95 == float(reviewed["peer_mean"])
     assert (unreviewed["grade"], unreviewed["check_next"]) == ("", "1")
     assert [(row["grader"], row["reviews"]) for row in rows("reviewers.csv")] == [("x", "1"), ("y", "1"), ("z", "2")]
-    assert "weight is 0: row 6" in result.stderr
+    assert "row 6: left out for a weight of 0" in result.stderr
 
 
 def test_the_mean_is_the_plain_mean():

@@ -42,7 +42,8 @@ def test_teacher_grades_markers_and_authors():
 
 def test_a_review_of_weight_zero_is_reported_and_its_submission_kept():
     files = read(f"{HEADER},weight\nessay,1,x,7,10,1\nessay,2,x,7,10,0")
-    assert (files.unweighted_rows, files.course.submissions) == ([3], [Submission("essay", "2")])
+    assert files.notices == ["reviews.csv, row 3: left out for a weight of 0."]
+    assert files.course.submissions == [Submission("essay", "2")]
     assert [review.submission for review in files.course.reviews] == ["1"]
 
 
@@ -76,6 +77,11 @@ def test_a_bad_review_is_reported_with_its_row(reviews, message):
 def test_a_bad_teacher_grade_is_reported_with_its_row(row, message):
     with pytest.raises(UserError, match=f"teacher.csv, row 3: {message}"):
         read(ONE_REVIEW, f"assignment,submission,score,max_score\nessay,007,5,10\n{row}")
+
+
+def test_a_review_split_by_a_mistyped_id_is_reported():
+    files = read(f"{HEADER},criterion\nessay,1,x,1,2,a\nessay,1,x,2,2,b\nessay,1,y,1,2,a\nessay,1,Y,2,2,b")
+    assert [notice.split(" than ")[0] for notice in files.notices] == ["reviews.csv, row 4, 5: fewer criteria"]
 
 
 def test_an_unknown_lead_is_refused():
