@@ -1,0 +1,84 @@
+"""Quizzes, who may open them, and each attempt question by question. Times are seconds since 1970."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from lti_tool.lms.people import Member
+
+
+@dataclass(frozen=True)
+class Quiz:
+    id: str
+    title: str
+    url: str
+    visible: bool
+    groups: tuple[str, ...] | None
+    """The groups that the quiz is divided by, or None if it has no group mode."""
+    rules: str = ""
+    """A digest of all that decides who may open it and see its results. When it changes, every student is read again."""
+    obstacle: str | None = None
+    """For the teacher: why it can't be suggested to anyone, such as a password."""
+    doubt: str | None = None
+    """For the teacher: a restriction on it whose effect the LMS does not tell us."""
+
+
+@dataclass(frozen=True)
+class Leave:
+    """Something that a student may do now."""
+
+    until: float | None = None
+    """When that ends, or may end."""
+    doubtful: bool = False
+    """It holds only if the student meets the restriction in the quiz's `doubt`."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A finished attempt. Those in progress or abandoned are left out."""
+
+    id: str
+    finished_at: float
+    revision: str
+    """Changes when the attempt is graded or regraded."""
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One student's position in one quiz."""
+
+    quiz: str
+    student: str
+    attempts: tuple[Attempt, ...]
+    may_attempt: Leave | None
+    """None if it is hidden, restricted, closed or locked for them, if no attempt is left, or if we can't tell."""
+    may_review: Leave | None
+    """None unless the LMS shows them the mark for each question of all these attempts."""
+
+
+@dataclass(frozen=True)
+class Question:
+    key: str
+    """The same for the same question in any quiz of the course."""
+    text: str
+    """Plain text, without anyone's response, the right answer or feedback."""
+    slot: str
+    """Its place in the quiz. A place that draws at random holds other questions in other attempts."""
+    number: str
+    """What the student saw it numbered as; empty if that is not known."""
+    scores: tuple[float, ...] = ()
+    """Each graded try in order, from 0 to 1, before any penalty. Empty if it was left blank or awaits grading."""
+
+
+class Quizzes(Protocol):
+    def quizzes(self) -> list[Quiz]:
+        """In course order. Called before the other methods, on the same object."""
+
+    def sittings(self, students: Sequence[Member]) -> list[Sitting]:
+        """One for each of these students in each quiz, in as few requests as the LMS allows."""
+
+    def questions(self, attempts: Sequence[Attempt]) -> Iterator[list[Question]]:
+        """Each attempt's questions with their scores, in order; none for one that has just been deleted."""
+
+    def preview(self, quiz: Quiz) -> list[Question]:
+        """The questions of a quiz that nobody has attempted, as far as the LMS gives them."""
