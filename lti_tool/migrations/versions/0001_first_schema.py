@@ -220,7 +220,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["person_id"], ["people.id"], name=op.f("fk_lti_identities_person_id"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("person_id", "lti_id", name=op.f("pk_lti_identities")),
+        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_lti_identities")),
     )
     op.create_index(op.f("ix_lti_identities_person_id"), "lti_identities", ["person_id"], unique=False)
     op.create_table(
