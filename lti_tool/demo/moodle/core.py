@@ -11,6 +11,7 @@ from lti_tool.demo.moodle.roles import role_record
 from lti_tool.demo.school.records import Activity, Course, Enrolment, Group, GroupMode
 
 GROUP_MODES = {GroupMode.NONE: 0, GroupMode.SEPARATE: 1, GroupMode.VISIBLE: 2}
+SEES_EMAIL = ("moodle/site:viewuseridentity", "moodle/course:useremail")
 
 
 class Option(BaseModel, extra="forbid", coerce_numbers_to_str=True):
@@ -225,7 +226,7 @@ def _user(caller: Caller, course: Course, enrolment: Enrolment) -> Reply:
     record["roles"] = [role_record(enrolment.role)]
     if enrolment.groups:
         record["groups"] = [_group(group) for group in enrolment.groups]
-    if user is caller.user or caller.can("moodle/site:viewuseridentity", course):
+    if user is caller.user or any(caller.can(name, course) for name in SEES_EMAIL):
         record["email"] = user.email
     if user is caller.user or caller.can("moodle/user:viewalldetails", course):
         record |= {"username": user.username, "idnumber": user.number, "department": "", "preferences": []}

@@ -66,8 +66,9 @@ SERVICE_CAPABILITIES = _MEMBER | _capabilities(
     {
         "webservice/rest": "use",
         "moodle/course": "view enrolreview viewhiddencourses viewhiddenactivities viewhiddensections viewhiddengroups "
-        "ignoreavailabilityrestrictions",
-        "moodle/site": "accessallgroups viewuseridentity",
+        "ignoreavailabilityrestrictions useremail",
+        "moodle/user": "viewalldetails",
+        "moodle/site": "accessallgroups",
         "moodle/role": "review",
         "moodle/grade": "viewall viewhidden",
         "mod/workshop": "viewreviewernames viewallsubmissions viewallassessments overridegrades",

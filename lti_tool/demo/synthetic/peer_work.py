@@ -69,6 +69,8 @@ def add_peer_work(cast: Cast) -> None:
             for name in ("Correctness", "Readability", "Tests", "Analysis")
         ],
         phase=Phase.ASSESSMENT,
+        max_points=50,
+        max_reviewing_points=15,
         decimals=2,
         group_mode=GroupMode.SEPARATE,
     )
@@ -81,6 +83,8 @@ def add_peer_work(cast: Cast) -> None:
         form=Form.COMMENTS,
         criteria=[Criterion(new_id(), question, 100) for question in ("What works?", "What would you change?")],
         phase=Phase.EVALUATION,
+        max_points=4,
+        max_reviewing_points=2,
     )
 
     habits = _habits(cast)

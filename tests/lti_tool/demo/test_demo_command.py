@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -45,6 +46,16 @@ def test_a_port_that_is_taken_gets_one_clear_sentence(start_demo):
     assert "Traceback" not in errors
 
 
+def test_being_stopped_while_starting_leaves_nothing(start_demo, tmp_path):
+    demo = start_demo(free_port())
+    while not list((tmp_path / "temporary").glob("*/broker.db")):
+        assert demo.poll() is None
+        time.sleep(0.1)
+    demo.terminate()
+    demo.communicate(timeout=60)
+    assert (demo.returncode, list((tmp_path / "temporary").iterdir())) == (0, [])
+
+
 def test_one_click_enters_the_tool_and_stopping_leaves_nothing(start_demo, tmp_path, page):  # noqa: F811
     port = free_port()
     demo = start_demo(port)
@@ -57,7 +68,8 @@ def test_one_click_enters_the_tool_and_stopping_leaves_nothing(start_demo, tmp_p
     assert tool.startswith("http://localhost:")
     assert page.request.get(f"{tool}/webservice/rest/server.php").status == 404
 
-    demo.send_signal(signal.SIGTERM)
+    # Ctrl-C goes to every process in the terminal.
+    os.killpg(demo.pid, signal.SIGINT)
     # The pipes close only when every process that the demo started has gone.
     errors = demo.communicate(timeout=60)[1]
     assert (demo.returncode, "Traceback" in errors) == (0, False), errors
