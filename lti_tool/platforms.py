@@ -7,6 +7,7 @@ from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool.database import Base, Encrypted, now
+from lti_tool.lms.http import origin
 
 
 class Platform(Base):
@@ -26,8 +27,15 @@ class Platform(Base):
     """Whom a request for a service token is addressed to, if not `token_url`."""
     keys_url: Mapped[str]
     site_url: Mapped[str]
-    """The LMS's own address: the only host that gets its tokens, and the only one that may frame our pages."""
+    """The LMS's own address."""
+    aliases: Mapped[list[str]] = mapped_column(default=list)
+    """Its other addresses. A school on Canvas often has one of its own, and one at the vendor's."""
     api_token: Mapped[str | None] = mapped_column(Encrypted)
     role_rights: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """Rights by role name, for an LMS that can't be asked about capabilities."""
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def origins(self) -> list[str]:
+        """The only hosts that get its tokens, and the only ones that may frame our pages."""
+        return [origin(url) for url in (self.site_url, *self.aliases)]

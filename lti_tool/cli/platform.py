@@ -106,7 +106,7 @@ def list_platforms() -> None:
         out.print("No LMS is connected. Start with “courselens platform link”.")
     for platform, courses in rows:
         facts = {
-            "Address": platform.site_url,
+            "Address": ", ".join([platform.site_url, *platform.aliases]),
             "Client ID": platform.client_id,
             "Deployments": ", ".join(platform.deployment_ids) or "learned at the first launch",
             "Web-service token": "set" if platform.api_token else "not set",
@@ -128,6 +128,20 @@ def token(number: Number) -> None:
     platform.api_token = entered.strip()
     db.commit()
     out.print(f"The token for {platform.name} is stored. Check it with “courselens doctor”.")
+
+
+@app.command()
+def alias(
+    number: Number, addresses: Annotated[list[str] | None, typer.Argument(help="Leave out to clear them.")] = None
+) -> None:
+    """Set the other addresses at which the same LMS answers."""
+    from lti_tool.database import db
+    from lti_tool.lti.registry import site_address
+
+    platform = _platform(number)
+    platform.aliases = [site_address(address) for address in addresses or ()]
+    db.commit()
+    out.print(f"{platform.name} is at {', '.join(platform.origins)}.")
 
 
 @app.command()

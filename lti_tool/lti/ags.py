@@ -33,6 +33,7 @@ class _Result(Message):
 
     user_id: str = Field(default="", validation_alias="userId")
     points: float | None = Field(default=None, validation_alias="resultScore")
+    maximum: float | None = Field(default=None, validation_alias="resultMaximum")
     comment: str | None = None
     timestamp: AwareDatetime | None = None
 
@@ -145,7 +146,7 @@ class ColumnSheet:
             outcomes = dict(zip(grades, pool.map(write_one, grades), strict=True))
         return {student: refusal for student, refusal in outcomes.items() if refusal}
 
-    def _post(self, score: Grade, seen: _Result, maximum: float, moment: datetime) -> Refusal | None:
+    def _post(self, score: Grade, seen: _Result, maximum: float | None, moment: datetime) -> Refusal | None:
         user_id, present = str(score.get_user_id()), seen
         for _ in range(TRIES):
             if _same(_percent(present, maximum), score.get_score_given()):
@@ -177,8 +178,10 @@ class ColumnSheet:
             score.set_comment(repeated)
         return score.set_extra_claims(self._dialect.score_extras)
 
-    def _maximum(self) -> float:
-        """Asked afresh: a teacher can change it, and a result of Moodle's may still name the old one."""
+    def _maximum(self) -> float | None:
+        """What every result is out of, where they don't say so reliably. Asked afresh: a teacher can change it."""
+        if not self._dialect.results_on_column_scale:
+            return None
         maximum = self._gradebook.get_lineitem(self._url).get_score_maximum()
         if not maximum:
             raise LmsError("The CourseLens column in the gradebook is worth no points. Give it a maximum grade.")
@@ -195,8 +198,10 @@ class ColumnSheet:
         return {member.lms_id: member.lti_id for member in nrps.members(self._course)}
 
 
-def _percent(result: _Result | None, maximum: float) -> float | None:
-    return None if result is None or result.points is None else result.points * 100 / maximum
+def _percent(result: _Result | None, maximum: float | None) -> float | None:
+    if result is None or result.points is None:
+        return None
+    return result.points * 100 / (maximum or result.maximum or 1)
 
 
 def _same(first: float | None, second: float | None) -> bool:

@@ -31,7 +31,7 @@ class Connector(ServiceConnector):
     """Tokens belong to one connector, so no registration can get another's. Threads may share it."""
 
     def __init__(self, platform: Platform, retries: int = 3) -> None:
-        session = LmsSession(platform.site_url, platform.token_url, retries=retries)
+        session = LmsSession(*platform.origins, platform.token_url, retries=retries)
         super().__init__(registration_of(platform), session)
         self._keys_advice = dialect_of(platform.kind).keys_advice
         self._lock = Lock()

@@ -135,7 +135,7 @@ def arrival_of(platform: Platform, claims: Claims) -> Arrival:
     if claims.context is None:
         raise LaunchRefused("CourseLens works inside a course", "Open it from a course page.")
     dialect = dialect_of(platform.kind)
-    course_id, user_id = dialect.ids(claims, claims.context, platform.site_url)
+    course_id, user_id = dialect.ids(claims, claims.context, platform.origins)
     return Arrival(
         platform=platform,
         context_id=claims.context.id,

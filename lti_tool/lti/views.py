@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from engines.errors import UserError
 from lti_tool.lms.connect import lms_name
 from lti_tool.lms.http import origin
-from lti_tool.lti import deep_linking, dynamic_registration, handshakes
+from lti_tool.lti import deep_linking, dynamic_registration, handshakes, identities
 from lti_tool.lti.addresses import login_url, secure_address
 from lti_tool.lti.dialects import canvas, dialect_of
 from lti_tool.lti.errors import REOPEN, LaunchRefused, unverified
@@ -20,7 +20,7 @@ from lti_tool.lti.registry import find_platform
 from lti_tool.lti.tool_keys import public_keys
 from lti_tool.rights import Role
 from lti_tool.web.access import public
-from lti_tool.web.arrival import Arrival, admit
+from lti_tool.web.arrival import Arrival, admit, record
 from lti_tool.web.errors import error_page
 from lti_tool.web.visits import course_path, set_visit_cookie
 
@@ -44,7 +44,7 @@ def login() -> ResponseReturnValue:
     """Finds out whether cookies work before it goes on, because Moodle answers each login only once."""
     fields = {name: request.values[name] for name in LOGIN_FIELDS if name in request.values}
     platform = find_platform(fields.get("iss", ""), fields.get("client_id"))
-    g.frame_ancestors = [origin(platform.site_url)]
+    g.frame_ancestors = platform.origins
     storage_target = request.values.get("lti_storage_target", "")
 
     if PROBE in request.cookies:
@@ -72,7 +72,7 @@ def launch() -> ResponseReturnValue:
     _check_for_token()
     handshake = handshakes.waiting(request.form.get("state", ""))
     platform = handshake.platform
-    g.frame_ancestors = [origin(platform.site_url)]
+    g.frame_ancestors = platform.origins
     if handshake.storage_target and "proof" not in request.form:
         return render_template("lti/proof.html", handshake=handshake, storage_origin=origin(platform.auth_url))
 
@@ -83,7 +83,9 @@ def launch() -> ResponseReturnValue:
     if message.is_deep_link_launch():
         response = make_response(_picker(message, arrival))
     elif message.is_resource_launch():
-        course, person, token = admit(arrival)
+        course, person = record(arrival)
+        identities.confirm(course, person, claims.sub, arrival.role)
+        token = admit(arrival, course, person)
         page = deep_linking.landing_page(claims, person, arrival.role)
         if handshake.storage_target:
             return render_template("lti/enter.html", course_path=course_path(course.id), token=token, page=page)

@@ -30,14 +30,18 @@ class Arrival:
     """A teacher's preview of the course as a student. It sees students' pages, and is no member of the class."""
 
 
-def admit(arrival: Arrival) -> tuple[Course, Person, str]:
-    """Returns the course, the person, and the token of their new visit."""
+def record(arrival: Arrival) -> tuple[Course, Person]:
+    """Find or add the course and the person, and commit."""
     course = _course(arrival)
     key = {"course_id": course.id, "lms_id": arrival.user_lms_id}
     insert_missing(Person, [{**key, "role": Role.OTHER if arrival.test_user else arrival.role}])
     person = db.scalars(select(Person).filter_by(**key)).one()
     db.commit()
+    return course, person
 
+
+def admit(arrival: Arrival, course: Course, person: Person) -> str:
+    """Returns the token of the person's new visit."""
     # The launch calls every teacher an instructor, so the LMS is asked what this one may do.
     access = connect(course).access(person.lms_id) if arrival.role == Role.STAFF else None
     person.name, person.active = arrival.name or person.name, True
@@ -49,7 +53,7 @@ def admit(arrival: Arrival) -> tuple[Course, Person, str]:
     token = start_visit(person, arrival.role)
     for feature in FEATURES:
         feature.on_launch(course, person)
-    return course, person, token
+    return token
 
 
 def _course(arrival: Arrival) -> Course:

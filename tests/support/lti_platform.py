@@ -23,6 +23,7 @@ NRPS = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 CANVAS_ISSUER = "https://canvas.instructure.com"
+CANVAS_ROSTER = "/api/lti/courses/70/names_and_roles"
 
 SELF_POSTING = """<form method="post" action="{{ action }}" target="{{ target }}">
 {% for name, value in fields.items() %}<input type="hidden" name="{{ name }}" value="{{ value }}">{% endfor %}</form>
@@ -90,7 +91,7 @@ class LtiPlatform:
 
     def id_token(self, login, changes=None, key=None):
         """A student's launch. A claim that is changed to None is left out."""
-        canvas = {"canvas_course_id": "70", "canvas_user_id": "22", "canvas_api_domain": urlsplit(self.url).netloc}
+        canvas = self.kind == "canvas"
         claims = {
             "iss": self.issuer,
             "aud": login.client_id,
@@ -106,9 +107,9 @@ class LtiPlatform:
             CLAIM + "resource_link": {"id": "61"},
             CLAIM + "context": {"id": "7", "title": "Programming"},
             CLAIM + "roles": [LEARNER],
-            CLAIM + "custom": canvas if self.kind == "canvas" else {},
+            CLAIM + "custom": {"canvas_user_id": "22"} if canvas else {},
             AGS: {"scope": SCOPES[:4], "lineitems": f"{self.url}/lineitems?type_id=3"},
-            NRPS: {"context_memberships_url": f"{self.url}/members"},
+            NRPS: {"context_memberships_url": self.url + (CANVAS_ROSTER if canvas else "/members")},
         } | (changes or {})
         # As bytes, because PyJWT would refuse to sign some of the faults that tests ask for.
         payload = json.dumps({name: value for name, value in claims.items() if value is not None}).encode()

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from flask import request
 
 from lti_tool.lti.claims import CLAIM
+from support.lti_platform import CANVAS_ROSTER
 
 MEDIA = "application/vnd.ims.lis."
 
@@ -28,14 +29,15 @@ class Services:
         self.before_score = lambda score: None
         self.after_score = lambda score: ""
         lms.app.before_request(self._guard)
-        lms.app.add_url_rule("/members", view_func=self.members)
+        for path in ("/members", CANVAS_ROSTER):
+            lms.app.add_url_rule(path, view_func=self.members)
         lms.app.add_url_rule("/lineitems", view_func=self.line_items, methods=["GET", "POST"])
         lms.app.add_url_rule("/lineitems/<int:number>", view_func=self.line_item)
         lms.app.add_url_rule("/lineitems/<int:number>/results", view_func=self.results)
         lms.app.add_url_rule("/lineitems/<int:number>/scores", view_func=self.score, methods=["POST"])
 
     def _guard(self):
-        if not request.path.startswith(("/members", "/lineitems")):
+        if not request.path.startswith(("/members", CANVAS_ROSTER, "/lineitems")):
             return None
         if request.authorization.token not in self.lms.tokens:
             return [], 401
@@ -79,6 +81,9 @@ class Services:
         for user, cell in list(self.cells.items()):
             changed = datetime.fromtimestamp(cell.changed, UTC).isoformat()
             grade = {"resultScore": cell.points, "resultMaximum": 100, "comment": cell.comment, "timestamp": changed}
+            if self.lms.kind == "canvas" and cell.points is not None:
+                # Canvas answers on the scale that the score was sent on.
+                grade["resultScore"] *= 100 / self.items[number]["scoreMaximum"]
             if request.args.get("user_id", user) == user:
                 rows.append({"userId": user} | ({} if cell.points is None else grade))
         return self._page(rows)

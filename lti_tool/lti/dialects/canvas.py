@@ -1,9 +1,11 @@
 """Canvas's LTI. Every school shares one issuer, and LTI's ids are not the REST API's."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
+from lti_tool.lms.http import origin
 from lti_tool.lti.addresses import keys_url, launch_url, login_url
 from lti_tool.lti.claims import SCOPES, Claims, Context
 from lti_tool.lti.dialects.dialect import DESCRIPTION, NAME, Dialect, Endpoints
@@ -14,13 +16,13 @@ EXTENSION = "https://canvas.instructure.com/lti/"
 PRIVACY_LEVEL = "public"
 LINK_PLACEMENTS = ("link_selection",)
 STAGES = ("beta.", "test.", "")
+USER_ID = "canvas_user_id"
+_ROSTER = re.compile(r"(?P<site>.+)/api/lti/courses/(?P<course>[\d~]+)/names_and_roles")
 
 
 class Canvas(Dialect):
     custom_parameters: ClassVar[Mapping[str, str]] = {
-        "canvas_course_id": "$Canvas.course.id",
-        "canvas_user_id": "$Canvas.user.id",
-        "canvas_api_domain": "$Canvas.api.domain",
+        USER_ID: "$Canvas.user.id",
         "context_history": "$Context.id.history",
     }
     shared_origins = frozenset(
@@ -29,7 +31,7 @@ class Canvas(Dialect):
         for host in (f"canvas.{stage}instructure.com", f"sso.{stage}canvaslms.com")
     )
     many_deployments = True
-    user_id_parameter = "canvas_user_id"
+    user_id_parameter = USER_ID
     # Otherwise each score is recorded as a new attempt.
     score_extras: ClassVar[Mapping[str, Any]] = {EXTENSION + "submission": {"new_submission": False}}
     score_refusals: ClassVar[Mapping[int, str]] = {
@@ -67,17 +69,17 @@ class Canvas(Dialect):
     def comment_to_repeat(self, comment: str) -> None:
         """Canvas keeps its comments, and would show this one twice."""
 
-    def ids(self, claims: Claims, context: Context, site_url: str) -> tuple[str, str]:
-        names = ("canvas_course_id", "canvas_user_id", "canvas_api_domain")
-        if missing := [name for name in names if name not in claims.custom]:
-            fields = ", ".join(f"{name}={self.custom_parameters[name]}" for name in missing)
-            raise unverified(f"the developer key needs the custom fields {fields}")
-        course_id, user_id, domain = (claims.custom[name] for name in names)
+    def ids(self, claims: Claims, context: Context, origins: Collection[str]) -> tuple[str, str]:
+        # A link can override custom fields, but not the roster's address, which names the school and the course.
+        roster = _ROSTER.fullmatch((claims.nrps and claims.nrps.context_memberships_url) or "")
+        if roster is None:
+            raise unverified("it must come from a course, and the developer key must allow reading the roster")
         # One key can be shared by several schools, whose course and user ids overlap.
-        site = urlsplit(site_url)
-        if domain.lower() not in (site.netloc, site.hostname):
-            raise unverified(f"it came from {domain}, but this registration is for {site.netloc}")
-        return course_id, user_id
+        if (school := origin(roster["site"])) not in origins:
+            raise unverified(f"it came from {school}. If that is this school, add it with “courselens platform alias”")
+        if USER_ID not in claims.custom:
+            raise unverified(f"the developer key needs the custom field {USER_ID}={self.custom_parameters[USER_ID]}")
+        return roster["course"], claims.custom[USER_ID]
 
 
 def developer_key() -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What a dialect decides. The defaults are the standard's."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -28,6 +28,8 @@ class Dialect(ABC):
     """Whether one registration gains deployments that we are never told of."""
     user_id_parameter: ClassVar[str | None] = None
     """The custom parameter that holds a person's id in the LMS's own API, if that is not their id in LTI."""
+    results_on_column_scale: ClassVar[bool] = False
+    """Whether a result is out of the column's present maximum, whatever maximum it names itself."""
     score_extras: ClassVar[Mapping[str, Any]] = {}
     score_refusals: ClassVar[Mapping[int, str]] = {}
     """What each HTTP status means for one student's score."""
@@ -44,8 +46,8 @@ class Dialect(ABC):
         """Additions to the tool configuration that dynamic registration sends."""
         return {}
 
-    def ids(self, claims: Claims, context: Context, site_url: str) -> tuple[str, str]:
-        """The course's and the person's ids in the API of the LMS at `site_url`."""
+    def ids(self, claims: Claims, context: Context, origins: Collection[str]) -> tuple[str, str]:
+        """The course's and the person's ids in the API of the LMS at `origins`."""
         return context.id, claims.sub
 
     def comment_to_repeat(self, comment: str) -> str | None:

@@ -12,6 +12,7 @@ _PARAGRAPHS = re.compile(r"(<p( [^<>]*)?>([^<]|<br ?/?>)*</p>\s*)+")
 
 class Moodle(Dialect):
     custom_parameters: ClassVar[Mapping[str, str]] = {"context_history": "$Context.id.history"}
+    results_on_column_scale = True
     score_refusals: ClassVar[Mapping[int, str]] = {
         400: "Moodle does not grade this person in this course.",
         500: "Moodle did not take the grade. It, or its column, is probably locked in the gradebook.",

@@ -57,6 +57,11 @@ def test_the_token_comes_from_standard_input_and_is_never_shown(run, platform):
     assert "s3cret" not in shown + db.scalar(text("SELECT api_token FROM platforms"))
 
 
+def test_aliases_join_the_addresses_that_are_trusted(run, platform):
+    run("alias", "1", "https://Learn.example.edu/")
+    assert platform().origins == ["https://lms.example.edu", "https://learn.example.edu"]
+
+
 def test_roles_are_mapped_one_at_a_time(run, platform):
     run("role", "1", "tutor", "grade", "all-groups")
     run("role", "1", "teacher")

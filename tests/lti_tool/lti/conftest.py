@@ -21,7 +21,8 @@ from support.browser import browser, page, serving  # noqa: F401  (fixtures)
 from support.lti_platform import LtiPlatform, launch
 from support.lti_platform_services import Services
 
-PAGE = """{% extends "base.html" %}{% block content %}
+PAGE = """{% extends "base.html" %}
+{% block head %}<script type="module" src="/static/lti-frame.js"></script>{% endblock %}{% block content %}
 <h1>{{ request.endpoint }} for {{ me.name }} in {{ course.title }}</h1>{% endblock %}"""
 
 

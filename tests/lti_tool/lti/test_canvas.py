@@ -7,16 +7,14 @@ from lti_tool.lti import ags
 from lti_tool.lti.claims import CLAIM, SCOPES
 from lti_tool.lti.dialects import DIALECTS
 from lti_tool.platforms import Platform
-from support.lti_platform import LEARNER, Login, follow_login, launch, log_in, page_of
+from support.lti_platform import CANVAS_ROSTER, LEARNER, NRPS, Login, follow_login, launch, log_in, page_of
 from support.lti_platform_services import Cell
 
 TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 
 
 def custom(**changes):
-    return {
-        CLAIM + "custom": {"canvas_course_id": 70, "canvas_user_id": 22, "canvas_api_domain": "127.0.0.1"} | changes
-    }
+    return {CLAIM + "custom": {"canvas_user_id": 22} | changes}
 
 
 def test_ids_are_the_apis_and_are_stored_as_text_however_they_come(client, canvas):
@@ -29,9 +27,32 @@ def test_a_missing_custom_field_is_named(client, canvas):
     assert "canvas_user_id=$Canvas.user.id" in launch(client, canvas, custom(canvas_user_id="$Canvas.user.id")).text
 
 
-def test_another_school_on_the_same_key_is_refused(client, canvas):
-    assert "came from other.example.edu" in launch(client, canvas, custom(canvas_api_domain="other.example.edu")).text
+def test_a_launch_from_another_address_is_refused_until_it_is_known_as_this_schools(client, canvas, start_lms):
+    other = start_lms().url
+    from_other = {NRPS: {"context_memberships_url": other + CANVAS_ROSTER}}
+    assert f"came from {other}" in launch(client, canvas, from_other).text
     assert (db.scalar(select(Course)), db.get(Platform, 1).deployment_ids) == (None, [])
+    db.get(Platform, 1).aliases = [other]
+    db.commit()
+    assert launch(client, canvas, from_other).status_code == 303
+
+
+def test_a_links_custom_fields_cannot_name_another_course(canvas, launched):
+    assert launched(canvas, custom(canvas_course_id=71)).lms_id == "70"
+
+
+def test_a_links_custom_fields_cannot_name_another_person(client, canvas):
+    canvas.services.roster = [{"user_id": "teacher", "api_id": 1}, {"user_id": "designer", "api_id": 2}]
+
+    def admitted(sub, api_id, role):
+        changes = custom(canvas_user_id=api_id) | {"sub": sub, CLAIM + "roles": [role]}
+        return launch(client, canvas, changes).status_code == 303
+
+    assert not admitted("designer", 1, "ContentDeveloper")
+    assert [admitted("teacher", 1, "Instructor") for _ in range(2)] == [True, True]
+    assert admitted("student", 3, "Learner")
+    assert canvas.calls(CANVAS_ROSTER) == 2
+    assert not admitted("classmate", 3, "Learner")
 
 
 def test_deployments_are_learned_as_they_launch(client, canvas):
@@ -88,7 +109,7 @@ def test_a_score_goes_to_the_lti_id_and_adds_no_attempt_or_comment(canvas, launc
 def test_the_json_configuration_holds_all_that_a_launch_needs(client):
     key = client.get("/lti/canvas.json").json
     assert (key["oidc_initiation_url"], key["scopes"]) == ("http://localhost/lti/login", list(SCOPES))
-    assert {"canvas_course_id", "canvas_user_id", "canvas_api_domain"} <= set(key["custom_fields"])
+    assert key["custom_fields"]["canvas_user_id"] == "$Canvas.user.id"
     navigation = key["extensions"][0]["settings"]["placements"][0]
     assert (navigation["placement"], navigation["visibility"]) == ("course_navigation", "members")
 
