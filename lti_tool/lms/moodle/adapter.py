@@ -10,8 +10,10 @@ from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.needs import NEEDS
 from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.moodle.people import People
+from lti_tool.lms.moodle.quizzes import MoodleQuizzes
 from lti_tool.lms.peer_review import PeerReviews
 from lti_tool.lms.people import Access, Member
+from lti_tool.lms.quizzes import Quizzes
 
 __all__ = ["NEEDS", "checks", "connect"]
 
@@ -26,14 +28,18 @@ class Moodle:
     def access(self, user_id: str) -> Access:
         course = self._course
         impatient = CourseClient(Client(course.platform, _LAUNCH_SECONDS, retries=1), course.lms_id, course.title)
-        return People(impatient, course.platform.role_rights or {}).access(user_id)
+        return People(impatient, course.platform.role_rights).access(user_id)
 
     def roster(self) -> list[Member]:
-        return People(self._client, self._course.platform.role_rights or {}).roster()
+        return People(self._client, self._course.platform.role_rights).roster()
 
     @cached_property
     def peer_reviews(self) -> PeerReviews:
         return Workshops(self._course, self._client)
+
+    @cached_property
+    def quizzes(self) -> Quizzes:
+        return MoodleQuizzes(self._client)
 
 
 def connect(course: Course) -> Lms:

@@ -7,7 +7,7 @@ from lti_tool.lms.errors import LmsError
 from lti_tool.lms.interface import Check
 from lti_tool.lms.moodle.client import BATCH_FUNCTION, Client
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.needs import CAPABILITIES, FUNCTIONS
+from lti_tool.lms.moodle.needs import CAPABILITIES, FORMER_NAMES, FUNCTIONS
 from lti_tool.platforms import Platform
 
 _TO_SEE_CAPABILITIES = {BATCH_FUNCTION, "core_course_get_courses_by_field", "core_course_search_courses"}
@@ -29,7 +29,7 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
 
     present = {function["name"] for function in site["functions"]}
     for name, need in FUNCTIONS.items():
-        yield _check(need, name in present, "Add it to the service.")
+        yield _check(need, name in present or FORMER_NAMES.get(name) in present, "Add it to the service.")
     if course_lms_id is None or not present >= _TO_SEE_CAPABILITIES:
         advice = "Not checked. That takes a course (name one with --course) and the functions above."
         yield Check("Capabilities", False, advice, optional=True)

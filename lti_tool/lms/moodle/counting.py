@@ -15,9 +15,12 @@ from lti_tool.lms.errors import LmsNotFound
 from lti_tool.lms.moodle import gradebook
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.gradebook import REPORT_SETTINGS, Item, Report
+from lti_tool.lms.moodle.gradebook import REPORT_SETTINGS, Gradebook, Item, Report
 from lti_tool.lms.moodle.needs import EVERY_GRADE
 from lti_tool.lms.peer_review import Column, Counting
+
+_WITNESSES = 50
+"""Whether a column has a weight is the same for everyone, so a sample of the class is enough."""
 
 
 class Aggregation(Enum):
@@ -47,13 +50,13 @@ class Category:
     """Its columns, and the totals of the categories in it."""
 
 
-def counting(course: CourseClient, workshop_id: str, column: Column, reviewing: bool) -> Counting:
+def counting(course: CourseClient, grades: Gradebook, workshop_id: str, column: Column, reviewing: bool) -> Counting:
     ourselves = course.client.site_info()["userid"]
     table = Call("gradereport_user_get_grades_table", {"courseid": course.id, "userid": ourselves})
-    blank, tables, everyone = course.fetch(
-        [gradebook.items_call(course, ourselves), table, gradebook.items_call(course)], EVERY_GRADE
-    )
-    book = Book(blank["usergrades"][0]["gradeitems"], tables["tables"][0]["tabledata"], gradebook.by_student(everyone))
+    blank, tables = course.fetch([gradebook.items_call(course, ourselves), table], EVERY_GRADE)
+    students = grades.students()
+    witnesses = grades.report(students[:: 1 + len(students) // _WITNESSES])
+    book = Book(blank["usergrades"][0]["gradeitems"], tables["tables"][0]["tabledata"], witnesses)
     ours = next(filter(gradebook.column_item(column), book.items.values()), None)
     if ours is None:
         raise LmsNotFound("The CourseLens column is no longer in the gradebook.")
@@ -169,8 +172,8 @@ def _advice(book: Book, theirs: Item, ours: Item, sure: bool) -> str:
         )
     if above[0] == Aggregation.UNWEIGHTED:
         return (
-            f"{start} Choose Add, then “Add category”, name it “Not counted”, set “Grade type” to None, and save. (If "
-            f"None is not offered, choose any aggregation but Natural first.) Then move {old} into that category."
+            f"{start} Choose Add, then “Add category”. Name it “Not counted”, choose any aggregation but Natural, set "
+            f"“Grade type” to None, and save. Then move {old} into that category."
         )
     tick = "tick the box under Weights, " if above[0] == Aggregation.NATURAL else ""
     steps = f"{start} In the row of {old}, {tick}set the weight to 0, and click “Save changes”."

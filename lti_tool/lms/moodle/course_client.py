@@ -19,8 +19,17 @@ class CourseClient:
         self._title = title
         self._held: set[str] = set()
 
-    def fetch(self, calls: Sequence[Call], relying_on: Collection[str] = (), size: int = BATCH_SIZE) -> Iterator[Any]:
-        """Each call's data, in order; the first fault is raised. `relying_on` is checked in the same request."""
+    def fetch(
+        self,
+        calls: Sequence[Call],
+        relying_on: Collection[str] = (),
+        size: int = BATCH_SIZE,
+        expecting: Collection[str] = (),
+    ) -> Iterator[Any]:
+        """Each call's data, in order. The capabilities in `relying_on` are checked in the same request.
+
+        A fault is raised, unless its code is in `expecting`: then that call gives None.
+        """
         unchecked = sorted(set(relying_on) - self._held)
         check = [_search(self._title, unchecked, _NAMESAKES)] if unchecked and _words(self._title) else []
         replies = self.client.attempt([*check, *calls], size)
@@ -29,9 +38,9 @@ class CourseClient:
             raise lacking(missing)
         self._held.update(unchecked)
         for reply in replies:
-            if isinstance(reply, Fault):
+            if isinstance(reply, Fault) and reply.code not in expecting:
                 raise self.explain(reply)
-            yield reply
+            yield None if isinstance(reply, Fault) else reply
 
     def settings_call(self) -> Call:
         return Call("core_course_get_courses_by_field", {"field": "id", "value": self.id}, raw=True)

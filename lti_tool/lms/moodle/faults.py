@@ -10,6 +10,8 @@ from lti_tool.documents.html import html_text
 from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
 
 ASK = "Ask your Moodle administrator to"
+INACTIVE_USER = ("userdeleted", "usernotconfirmed", "guestsarenotallowed")
+"""The codes for an account that Moodle lists, but will not report on."""
 _FORBIDDEN = {"nopermissions", "requireloginerror", "errorcoursecontextnotvalid", "notingroup", "accessdenied"}
 _GONE = {"invalidrecord", "invalidrecordunknown", "invalidcoursemodule", "invalidcourseid", "filenotfound"}
 _PASSING = {"dbconnectionfailed", "dmlreadexception", "dmlwriteexception", "locktimeout", "gradesneedregrading"}

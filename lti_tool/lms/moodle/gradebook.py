@@ -1,35 +1,80 @@
 """The course's gradebook, read through the user report."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from typing import Any
 
+from lti_tool.courses import Course
 from lti_tool.lms.errors import LmsError, LmsNotFound
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.faults import INACTIVE_USER
 from lti_tool.lms.moodle.needs import EVERY_GRADE
-from lti_tool.lms.peer_review import Column, GradebookEntry
+from lti_tool.lms.peer_review import Column, GradebookEntry, Refusal
+from lti_tool.lti import ags
 
 Item = dict[str, Any]
 """One student's row for one gradebook column."""
 Report = dict[str, list[Item]]
 Matcher = Callable[[Item], bool]
 
+_STUDENTS_A_REQUEST = 100
+_USED = (
+    *("id", "itemmodule", "iteminstance", "itemnumber", "graderaw", "grademax", "feedback", "weightraw", "status"),
+    *("gradeisoverridden", "gradeislocked", "gradeishidden", "gradehiddenbydate"),
+)
 REPORT_SETTINGS = "In Moodle open Grades, choose “Course grade settings”, and under “User report”"
 
 
-def items_call(course: CourseClient, user_id: int = 0) -> Call:
+def items_call(course: CourseClient, user_id: int) -> Call:
     return Call("gradereport_user_get_grade_items", {"courseid": course.id, "userid": user_id}, raw=True)
 
 
-def by_student(reply: Any) -> Report:
-    return {str(user["userid"]): user["gradeitems"] for user in reply["usergrades"]}
+class Gradebook:
+    """Moodle draws a whole page for each student's row. So rows are asked for in batches, as one call for a large
+    class would time out, and are kept until we write, as a job wants them again for each Workshop."""
+
+    def __init__(self, course: CourseClient, list_students: Callable[[], list[str]]) -> None:
+        self._course = course
+        self.students = cache(list_students)
+        self._kept: Report = {}
+
+    def report(self, students: Collection[str]) -> Report:
+        calls = [items_call(self._course, int(student)) for student in students if student not in self._kept]
+        for reply in self._course.fetch(calls, EVERY_GRADE, _STUDENTS_A_REQUEST, expecting=INACTIVE_USER):
+            for user in reply["usergrades"] if reply else ():
+                items = [{name: item[name] for name in _USED if name in item} for item in user["gradeitems"]]
+                self._kept[str(user["userid"])] = items
+        return {student: self._kept[student] for student in students if student in self._kept}
+
+    def column(self, wanted: Matcher, students: Collection[str]) -> dict[str, Item]:
+        return {student: item for student, items in self.report(students).items() for item in items if wanted(item)}
+
+    def forget(self) -> None:
+        self._kept.clear()
 
 
-def class_report(course: CourseClient) -> Report:
-    """Leaves out suspended students."""
-    (reply,) = course.fetch([items_call(course)], EVERY_GRADE)
-    return by_student(reply)
+class OurColumn(ags.ColumnSheet):
+    """A score erases the cell's feedback unless it repeats it, and for an empty cell only the report has that."""
+
+    def __init__(self, course: Course, column: Column, book: Gradebook) -> None:
+        super().__init__(course, column, self._feedback)
+        self._item = column_item(column)
+        self._book = book
+        self._writing: list[str] = []
+
+    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+        self._writing = [student for student in self._book.students() if student in grades]
+        self._book.forget()
+        try:
+            return super().write(grades)
+        finally:
+            self._book.forget()
+
+    def _feedback(self) -> dict[str, str]:
+        cells = self._book.column(self._item, self._writing)
+        return {student: item["feedback"] for student, item in cells.items() if item.get("feedback")}
 
 
 def workshop_item(workshop_id: str, reviewing: bool = False) -> Matcher:
@@ -44,10 +89,6 @@ def column_item(column: Column) -> Matcher:
         raise LmsNotFound("The CourseLens column is not in this gradebook.")
     item_id = int(address[1])
     return lambda item: bool(item["id"] == item_id)
-
-
-def rows(report: Report, wanted: Matcher) -> dict[str, Item]:
-    return {student: item for student, items in report.items() for item in items if wanted(item)}
 
 
 def entry(item: Item, max_points: float) -> GradebookEntry:

@@ -20,6 +20,16 @@ NEEDS = (
     Need("mod_workshop_get_assessment_form_definition", "read the score for each criterion"),
     Need("mod_workshop_evaluate_submission", "publish grades into a Workshop"),
     Need("mod_workshop_evaluate_assessment", "publish reviewing grades into a Workshop"),
+    Need("core_courseformat_get_state", "tell which sections are restricted"),
+    Need("core_completion_get_activities_completion_status", "apply a restriction by activity completion"),
+    Need("mod_quiz_get_quizzes_by_courses", "list quizzes"),
+    Need("mod_quiz_get_quiz_access_information", "tell that a quiz has a password or another lock"),
+    Need("mod_quiz_get_overrides", "apply a student's or a group's own dates and attempts"),
+    Need("mod_quiz_get_combined_review_options", "tell whether a closed quiz's results are released"),
+    Need("mod_quiz_get_user_quiz_attempts", "list attempts (Moodle 4.5 calls it mod_quiz_get_user_attempts)"),
+    Need("mod_quiz_get_attempt_review", "read each question's tries"),
+    Need("mod_quiz_start_attempt", "preview a practice quiz that nobody has attempted", optional=True),
+    Need("mod_quiz_get_attempt_data", "read that preview's questions", optional=True),
     Need("webservice/rest:use", "use web services"),
     Need("moodle/category:viewcourselist", "find the course, to check the other capabilities in it"),
     Need("moodle/course:view", "enter a course without being enrolled"),
@@ -44,7 +54,13 @@ NEEDS = (
     Need("mod/workshop:viewauthornames", "know whose work it is; Moodle gives user 0 without a word"),
     Need("mod/workshop:viewreviewernames", "know who wrote a review; Moodle gives user 0 without a word"),
     Need("mod/workshop:overridegrades", "publish grades into a Workshop"),
+    Need("report/progress:view", "apply a restriction by activity completion"),
+    Need("mod/quiz:view", "list quizzes; Moodle leaves them out without a word"),
+    Need("mod/quiz:viewreports", "read students' attempts"),
+    Need("mod/quiz:viewoverrides", "apply a student's or a group's own dates and attempts"),
+    Need("mod/quiz:preview", "preview a practice quiz that nobody has attempted", optional=True),
 )
+FORMER_NAMES = {"mod_quiz_get_user_quiz_attempts": "mod_quiz_get_user_attempts"}
 
 FUNCTIONS = {need.name: need for need in NEEDS if "/" not in need.name}
 CAPABILITIES = {need.name: need for need in NEEDS if "/" in need.name}

@@ -10,6 +10,7 @@ from lti_tool.lms.moodle.counting import counting
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria
 from lti_tool.lms.moodle.modules import Module, modules
+from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.phases import Phase
 from lti_tool.lms.moodle.sheets import ReviewingSheet, SubmissionSheet
 from lti_tool.lms.moodle.workshop import Record, Workshop, listing_call
@@ -25,6 +26,7 @@ from lti_tool.lms.peer_review import (
     Submission,
 )
 from lti_tool.lti import ags
+from lti_tool.rights import Role
 
 _LABEL_LENGTH = 220
 """Moodle's limit for a column's name is 255, and we add a few words."""
@@ -34,6 +36,7 @@ class Workshops:
     def __init__(self, course: Course, client: CourseClient) -> None:
         self._course = course
         self._client = client
+        self._book = gradebook.Gradebook(client, self._students)
 
     def activities(self) -> list[PeerActivity]:
         found = modules(self._client, "workshop", listing_call(self._client), "workshops", ["mod/workshop:view"])
@@ -58,7 +61,7 @@ class Workshops:
 
     def gradebook(self, activity: PeerActivity, column: Column | None = None) -> dict[str, GradebookEntry]:
         wanted = gradebook.column_item(column) if column else gradebook.workshop_item(activity.id)
-        rows = gradebook.rows(gradebook.class_report(self._client), wanted)
+        rows = self._book.column(wanted, self._book.students())
         return {student: gradebook.entry(item, (column or activity).max_points) for student, item in rows.items()}
 
     def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
@@ -68,17 +71,18 @@ class Workshops:
         tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")
         points = activity.max_reviewing_points if reviewing else activity.max_points
         label = f"{activity.title[:_LABEL_LENGTH]} ({what})"
+        self._book.forget()
         return ags.ensure_column(self._course, tag, f"workshop-{activity.id}", label, points or 100)
 
     def column_sheet(self, column: Column) -> GradeSheet:
-        def feedback() -> dict[str, str]:
-            rows = gradebook.rows(gradebook.class_report(self._client), gradebook.column_item(column))
-            return {student: item["feedback"] for student, item in rows.items() if item.get("feedback")}
-
-        return ags.ColumnSheet(self._course, column, feedback)
+        return gradebook.OurColumn(self._course, column, self._book)
 
     def counting(self, activity: PeerActivity, column: Column, reviewing: bool = False) -> Counting:
-        return counting(self._client, activity.id, column, reviewing)
+        return counting(self._client, self._book, activity.id, column, reviewing)
+
+    def _students(self) -> list[str]:
+        roster = People(self._client, self._course.platform.role_rights).roster()
+        return [member.id for member in roster if member.role == Role.STUDENT]
 
     def _submission(self, workshop: Workshop, submission: Record, received: Sequence[Record]) -> Submission:
         address = f"cmid={workshop.settings['coursemodule']}&id={submission['id']}"

@@ -79,7 +79,8 @@ class ReviewingSheet:
         workshop = _open_for_grades(self._course, self._id)
         written = _by_reviewer(workshop)
         ourselves = self._course.client.site_info()["userid"]
-        refusals, changes = {}, []
+        refusals = {}
+        changes: list[_Change] = []
         for student, percent in grades.items():
             reviews = written.get(student, [])
             if not reviews:

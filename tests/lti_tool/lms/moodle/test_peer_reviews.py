@@ -149,6 +149,7 @@ def test_our_column_is_made_once_and_keeps_a_comment_on_an_empty_cell(lms, cours
     assert reviews.column(activity) == column
     real = course.columns[-1]
     assert (column.max_points, reviews.column(activity, reviewing=True).max_points) == (80, 20)
+    assert reviews.gradebook(activity, column)[str(student)] == GradebookEntry(None)
     real.mark(student).feedback = "See me."
     assert reviews.column_sheet(column).write({str(student): 61.5}) == {}
     assert reviews.gradebook(activity, column)[str(student)] == GradebookEntry(61.5)
@@ -168,3 +169,15 @@ def test_the_total_counts_twice_until_the_workshops_weight_is_zero(lms, course, 
     course.columns[0].weight = 0
     assert reviews.counting(activity, column).twice is False
     assert reviews.counting(activity, reviews.column(activity, reviewing=True), reviewing=True).twice is True
+
+
+def test_an_account_deleted_during_a_reading_does_not_spoil_the_gradebook(lms, course, moodle, essay, activity_of):
+    leaver = course.students[1]
+    moodle.traffic.before("gradereport_user_get_grade_items", lambda call: setattr(leaver, "deleted", True))
+    students = {str(user_id) for user_id, enrolment in course.enrolments.items() if enrolment.role == "student"}
+    assert set(lms.peer_reviews.gradebook(activity_of(essay))) == students - {str(leaver.id)}
+
+
+def test_one_reading_of_the_gradebook_serves_every_workshop(lms, course, moodle):
+    for activity in lms.peer_reviews.activities():
+        assert len(lms.peer_reviews.gradebook(activity)) == moodle.traffic.count("gradereport_user_get_grade_items")

@@ -75,7 +75,7 @@ def test_criteria_add_up_to_the_grade_or_are_left_out(recorded, strategy):
 
 
 def test_an_open_workshop_has_an_empty_gradebook_entry(recorded):
-    report = gradebook.by_student(recorded("gradereport_user_get_grade_items")["body"])
-    (item,) = gradebook.rows(report, gradebook.workshop_item("11")).values()
-    assert item["itemname"].endswith("(submission)")
+    book = gradebook.Gradebook(CourseClient(Replay(recorded, None), "7", "Programming"), list)
+    (item,) = book.column(gradebook.workshop_item("11"), ["1003"]).values()
+    assert item["id"] == 402
     assert gradebook.entry(item, 80) == GradebookEntry(None)
