@@ -5,6 +5,7 @@ from typing import Protocol
 
 from lti_tool.lms.peer_review import PeerReviews
 from lti_tool.lms.people import Access, Member
+from lti_tool.lms.quizzes import Quizzes
 
 
 class Lms(Protocol):
@@ -16,6 +17,9 @@ class Lms(Protocol):
 
     @property
     def peer_reviews(self) -> PeerReviews: ...
+
+    @property
+    def quizzes(self) -> Quizzes: ...
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ class Quiz:
     groups: tuple[str, ...] | None
     """The groups that the quiz is divided by, or None if it has no group mode."""
     rules: str = ""
-    """A digest of all that decides who may open it and see its results. When it changes, every student is read again."""
+    """A digest of what decides who may open it and see its results. When it changes, every student is read again."""
     obstacle: str | None = None
     """For the teacher: why it can't be suggested to anyone, such as a password."""
     doubt: str | None = None
@@ -67,7 +67,7 @@ class Question:
     number: str
     """What the student saw it numbered as; empty if that is not known."""
     scores: tuple[float, ...] = ()
-    """Each graded try in order, from 0 to 1, before any penalty. Empty if it was left blank or awaits grading."""
+    """Each graded try in order, from 0 to 1; a right one is 1 despite any penalty. Empty if blank or ungraded."""
 
 
 class Quizzes(Protocol):

@@ -1,5 +1,6 @@
 """Functions about the site, a course's contents, its people and its groups."""
 
+import json
 from collections.abc import Sequence
 from typing import Literal
 
@@ -135,6 +136,17 @@ def get_contents(caller: Caller, /, courseid: int, options: Sequence[Option] = (
     ]
 
 
+@function("core_courseformat_get_state")
+def get_state(caller: Caller, /, courseid: int) -> str:
+    """The course page's outline, cut down to the one thing that the contents do not say. It is JSON inside JSON."""
+    course = caller.course(courseid)
+    sections = [
+        {"id": str(course.id * 100 + place), "visible": True, "hasrestrictions": place in course.restricted_sections}
+        for place in range(len(course.sections))
+    ]
+    return json.dumps({"section": sections})
+
+
 def _entry(caller: Caller, course: Course, activity: Activity, chosen: dict[str, str]) -> Reply:
     module = module_of(activity)
     return {
@@ -151,7 +163,7 @@ def _entry(caller: Caller, course: Course, activity: Activity, chosen: dict[str,
         "purpose": module.purpose,
         "branded": False,
         "modplural": module.plural,
-        "availability": None,
+        "availability": json.dumps(activity.restriction) if activity.restriction else None,
         "indent": 0,
         "onclick": "",
         "afterlink": None,

@@ -72,7 +72,8 @@ SERVICE_CAPABILITIES = _MEMBER | _capabilities(
         "moodle/role": "review",
         "moodle/grade": "viewall viewhidden",
         "mod/workshop": "viewreviewernames viewallsubmissions viewallassessments overridegrades",
-        "mod/quiz": "viewreports preview",
+        "mod/quiz": "viewreports viewoverrides preview",
+        "report/progress": "view",
         "mod/feedback": "viewreports",
     }
 )

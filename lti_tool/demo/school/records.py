@@ -68,6 +68,8 @@ class Activity:
     group_mode: GroupMode = GroupMode.NONE
     grouping: list[Group] | None = None
     """The groups that divide it, if not all of the course's."""
+    restriction: dict[str, object] | None = None
+    """Who may open it, and when: a tree of conditions, as Moodle writes them."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -86,6 +88,7 @@ class Course:
     title: str
     code: str
     sections: list[str] = field(default_factory=lambda: ["General"])
+    restricted_sections: set[int] = field(default_factory=set)
     enrolments: dict[int, Enrolment] = field(default_factory=dict)
     """By user id."""
     groups: list[Group] = field(default_factory=list)

@@ -5,9 +5,13 @@ from collections.abc import Callable, Sequence
 from lti_tool.demo.school.records import ASSISTANT, STUDENT, TEACHER, Course, Group, School
 from lti_tool.demo.synthetic.cast import Cast, names
 from lti_tool.demo.synthetic.peer_work import add_peer_work
+from lti_tool.demo.synthetic.quizzes import add_quizzes
 
 Part = Callable[[Cast], None]
-PARTS: tuple[Part, ...] = (add_peer_work,)
+PARTS: tuple[Part, ...] = (
+    add_peer_work,
+    add_quizzes,
+)
 
 SECTIONS = ["General", "Values and decisions", "Loops and lists", "Functions and recursion", "Sorting and searching"]
 SMALLEST_CLASS = 12
