@@ -34,6 +34,9 @@ class Answers:
     def __getitem__(self, which: Flags | Ints | slice) -> "Answers":
         return Answers(self.before[which], self.after[which], self.needed[which])
 
+    def __add__(self, others: "Answers") -> "Answers":
+        return Answers(*map(np.append, vars(self).values(), vars(others).values()))
+
     def shuffled(self) -> "Answers":
         """In an order that looks random but depends only on the pairs."""
         return self[np.lexsort((self.after, self.before))[np.random.default_rng(0).permutation(len(self))]]

@@ -17,7 +17,7 @@ def learn(study: Study, answers: Answers, variances: Variances | None = None) ->
     """The log-odds of every pair, and the process behind them."""
     answers = answers.shuffled()
     presumed = _presumed(answers, len(study.concepts))
-    seen = _joined(answers, presumed).shuffled() if len(presumed) else answers
+    seen = (answers + presumed).shuffled() if len(presumed) else answers
     posterior = Posterior(study, seen[:_MOST_IN_PROCESS], variances)
     log_odds, left_out = posterior.log_odds(), None
     if len(answers) >= ANSWERS_TO_TEST_RULES and not len(presumed):
@@ -34,7 +34,3 @@ def _presumed(answers: Answers, concepts: int) -> Answers:
     before, after = np.random.default_rng(0).integers(concepts, size=(2, wanted))
     is_open = (before != after) & ~np.isin(before * concepts + after, answers.before * concepts + answers.after)
     return Answers(before, after, np.zeros(wanted, bool))[is_open]
-
-
-def _joined(first: Answers, second: Answers) -> Answers:
-    return Answers(*(np.concatenate(pair) for pair in zip(vars(first).values(), vars(second).values(), strict=True)))

@@ -51,7 +51,7 @@ def _describe(corpus: Corpus, is_word: Flags, candidate: Ints, first: Ints, last
         sums = np.append(0, np.cumsum(by_spelling[corpus.spelling], dtype=float))
         return count(sums[last + 1] - sums[first]) / uses
 
-    is_filler = np.array([language.is_filler(word) for word in corpus.plain], bool) | ~is_word
+    is_filler = corpus.is_filler | ~is_word
     surprise = COMMONEST - np.array([language.commonness(word) for word in corpus.plain])
     previous, following = (corpus.spelling.take(places, mode="wrap") for places in (first - 1, last + 1))
     gap_before, gap_after = corpus.gap[first], np.append(corpus.gap, Gap.LINE)[last + 1]
@@ -114,7 +114,7 @@ def _occurrences(corpus: Corpus, is_edge: Flags, most: int) -> tuple[Keys, Ints,
 
 
 def _bound(candidate: Ints, neighbour: Keys, counts: Flags, uses: Ints) -> Floats:
-    """The share of uses beside the commonest neighbouring word. Where it is high, the phrase is part of a longer one."""
+    """The share of uses beside the commonest neighbour. Where it is high, the phrase is part of a longer one."""
     words, neighbour_number = np.unique(neighbour[counts], return_inverse=True)
     beside = csr_array(
         (np.ones(counts.sum()), (candidate[counts], neighbour_number)), shape=(len(uses), len(words) + 1)

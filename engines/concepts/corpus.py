@@ -10,7 +10,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from engines.concepts.arrays import Ints
+from engines.concepts.arrays import Flags, Ints
 from engines.concepts.records import MAX_CHARACTERS, Document
 from engines.errors import UserError
 from engines.progress import Progress, silent
@@ -128,6 +128,10 @@ class Corpus:
     def text(self, first: int, last: int) -> str:
         """From one word to another of the same document, as written."""
         return self.documents[self.document[first]].text[self.start[first] : self.end[last]]
+
+    @cached_property
+    def is_filler(self) -> Flags:
+        return np.array([self.language.is_filler(word) for word in self.plain], bool)
 
     @cached_property
     def prominence(self) -> NDArray[np.int8]:

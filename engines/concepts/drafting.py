@@ -14,7 +14,7 @@ _CANDIDATES = 6
 _LIKELY, _POSSIBLE = 0.0, -1.0
 """The log-odds that an edge needs, and that a concept's only edge needs."""
 # The odds count indirect prerequisites too. A direct one is close to its concept, and not merely basic.
-_DIRECTNESS = {"names_lead": -0.2, "text_lead": -0.2, "names_close": 0.4, "text_close": 1.2, "breadth": -0.3}
+_DIRECTNESS = {"text_lead": 0.1, "names_close": 0.2, "text_close": 0.6, "breadth": -0.3, "in_name": 0.5}
 
 
 class Paths:

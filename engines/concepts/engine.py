@@ -34,8 +34,6 @@ from engines.errors import TooFewLabels, UserError
 from engines.progress import Progress, silent
 
 QUESTIONS = 20
-PREDICTED_FROM = 0.42
-"""The probability from which a pair is called a prerequisite. F1 is best a little below a half."""
 
 _QUESTION_POOL = 300
 # Only the teacher is certain.

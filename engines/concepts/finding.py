@@ -21,7 +21,7 @@ from engines.text.language import is_han, plain
 USUAL_MOST = 300
 SOUND = 0.8
 """The weight of how a phrase sounds, beside how the text uses it."""
-_PIECE_PENALTY = 2.0
+_ILL_CUT = 2.0
 _SHORTLIST = 4
 _MOST_ALIASES = 5
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
@@ -46,9 +46,7 @@ def best_concepts(
     if shared_encoder(progress=progress).fingerprint == prior.encoder:
         sounds = name_vectors([forms[candidate][0] for candidate in listed], progress) @ prior.term_direction
         scores[listed] += sound * standard(sounds)
-    ranked = _by_score(
-        listed, scores - _PIECE_PENALTY * _cut_from_others(corpus, candidates, _by_score(listed, scores))
-    )
+    ranked = _by_score(listed, scores - _ILL_CUT * _ill_cut(corpus, candidates, _by_score(listed, scores)))
 
     spelled_out = _abbreviations(corpus, candidates, ranked, forms)
     for short, full in spelled_out.items():
@@ -97,18 +95,24 @@ def _forms(corpus: Corpus, candidates: Candidates, candidate: int) -> list[str]:
     ]
 
 
-def _cut_from_others(corpus: Corpus, candidates: Candidates, ranked: list[int]) -> Floats:
-    """Near 1 for a phrase that mostly starts or ends inside a better one, as "kinetic" does."""
+def _ill_cut(corpus: Corpus, candidates: Candidates, ranked: list[int]) -> Floats:
+    """Near 1 for a piece of a better phrase, such as "kinetic", and for a better phrase with a filler stuck to it."""
     tied_to_previous = np.zeros(len(corpus.gap) + 1, bool)
-    cut = np.zeros(len(candidates.bounds) - 1)
+    better = np.zeros((LONGEST, len(corpus.gap) + 1), bool)
+    is_filler = corpus.is_filler[corpus.spelling]
+    ill = np.zeros(len(candidates.bounds) - 1)
     for candidate in ranked:
         own = candidates.occurrences(candidate)
         first, last = candidates.first[own], candidates.last[own]
-        cut[candidate] = (tied_to_previous[first] | tied_to_previous[last + 1]).mean()
-        if cut[candidate] < 0.75:
+        is_piece = tied_to_previous[first] | tied_to_previous[last + 1]
+        shorter = last - first - 1
+        is_padded = (is_filler[first] & better[shorter, first + 1]) | (is_filler[last] & better[shorter, first])
+        ill[candidate] = (is_piece | (is_padded & (shorter >= 0))).mean()
+        if ill[candidate] < 0.75:
+            better[last - first, first] = True
             for step in range(1, LONGEST):
                 tied_to_previous[first[first + step <= last] + step] = True
-    return cut**2
+    return ill**2
 
 
 def _abbreviations(

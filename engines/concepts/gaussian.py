@@ -7,8 +7,11 @@ far each of the prior's opinions holds in this course.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, solve_triangular
-from scipy.sparse import csr_array
+from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.blas import ssymv
+from scipy.linalg.lapack import strtri
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.linalg import LinearOperator, cg
 
 from engines.concepts.answers import Answers
 from engines.concepts.arrays import Floats, Ints, chance
@@ -42,19 +45,22 @@ class Posterior:
         self._role, self._pair = (likeness + share * (own - likeness) for share in (_OWN_IN_ROLE, _OWN_IN_PAIR))
         self._pairs = answers.before, answers.after
         covariance, prior = self._covariance(self._pairs, self._pairs), study.prior[self._pairs]
+        self._weights = np.zeros_like(prior)
         fitted = prior
-        for _ in range(20):
+        for _ in range(30):
             likely = chance(fitted)
-            precision = np.maximum(likely * (1 - likely), 0.01)
-            self._target = fitted + (answers.needed - likely) / precision
-            self._root = cholesky(covariance + np.diag(1 / precision), lower=True, overwrite_a=True, check_finite=False)
-            self._weights = cho_solve((self._root, True), self._target - prior, check_finite=False)
-            step = prior + covariance @ self._weights - fitted
-            largest = np.abs(step).max(initial=0)
+            noise = 1 / np.maximum(likely * (1 - likely), 0.01)
+            self._target = fitted + (answers.needed - likely) * noise
+            step = _solve(covariance, noise, self._target - fitted - noise * self._weights)
+            change = covariance @ step
+            largest = np.abs(change).max(initial=0)
             # A full step from a confident mistake would overshoot.
-            fitted = fitted + step * min(1, 6 / (largest + 1e-6))
+            size = min(1, 6 / (largest + 1e-6))
+            self._weights, fitted = self._weights + size * step, fitted + size * change
             if largest < 0.1:
                 break
+        covariance[np.diag_indices(len(noise))] += noise
+        self._root = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
 
     def log_odds(self) -> Floats:
         """Of every pair. The kernel is a product over the pair's two ends, so this needs only products of tables."""
@@ -77,7 +83,7 @@ class Posterior:
 
     def left_out(self) -> Floats:
         """The log-odds of each answered pair, had that answer not been given."""
-        inverse = solve_triangular(self._root, np.eye(len(self._root), dtype=np.float32), lower=True, overwrite_b=True)
+        inverse = strtri(self._root, lower=True)[0]
         log_odds: Floats = self._target - self._weights / np.einsum("ij,ij->j", inverse, inverse)
         return log_odds
 
@@ -104,3 +110,12 @@ class Posterior:
         total += (variances.pair * to_c)[a] * to_d[b]
         total += (variances.reversed_pair * to_d)[a] * to_c[b]
         return total
+
+
+def _solve(covariance: Floats, noise: Floats, residual: Floats) -> Floats:
+    """A Newton step. For many answers, a rough one by conjugate gradients costs far less than an exact one."""
+    if len(noise) < 500:
+        return np.linalg.solve(covariance + np.diag(noise), residual)
+    system = LinearOperator(covariance.shape, lambda x: ssymv(1, covariance.T, x) + noise * x, dtype=np.float32)
+    step: Floats = cg(system, residual, rtol=0.1, M=diags_array(1 / noise), maxiter=100)[0]
+    return step

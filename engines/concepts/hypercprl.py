@@ -16,7 +16,9 @@ from engines.device import best_device
 from engines.progress import Progress, silent
 
 WIDTH, HEADS = 128, 4
-EPOCHS, PATIENCE = 400, 40
+EPOCHS, PATIENCE = 600, 200
+_DROPOUT = 0.6
+_AVERAGED_EPOCHS = 50
 _LEARNING_RATE = 0.001
 _VALIDATE_EVERY = 7
 """The paper trains on 60% of the pairs and validates on 10%."""
@@ -80,8 +82,11 @@ def fit(
     vectors = study.vectors.astype(np.float32)
     vectors = (vectors - vectors.mean(axis=0)) * vectors.shape[1] ** 0.5
     documents, order = _document_order(study, contents)
-    shares = (contents[:, documents] / contents[:, documents].sum(axis=0)).T
-    inputs = tensor(vectors), [tensor(_with_own_hyperedge(view)) for view in views], tensor(shares)
+    inputs, graphs = tensor(vectors), [tensor(_with_own_hyperedge(view)) for view in views]
+    shares = tensor((contents[:, documents] / contents[:, documents].sum(axis=0)).T)
+    # Each epoch's dropout mask is a stretch of this, so every device draws the same.
+    random = np.random.default_rng(0)
+    masks = tensor((random.random(2 * vectors.size) > _DROPOUT) / (1 - _DROPOUT))
     answers = answers.shuffled()
     answers = answers[np.argsort(answers.needed, kind="stable")]
     is_held = np.arange(len(answers)) % _VALIDATE_EVERY == 0
@@ -91,20 +96,22 @@ def fit(
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         network = Network(vectors.shape[1], len(views)).to(device)
-    optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE)
-    best, least, best_epoch = torch.zeros_like(training[0]), float("inf"), 0
+    optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
+    best = average = torch.zeros_like(training[0])
+    least, best_epoch = float("inf"), 0
     for epoch in range(EPOCHS):
         progress("Training HyperCPRL", epoch / EPOCHS)
-        of_concepts, of_documents = network(*inputs)
-        if (error := _error(of_concepts.detach(), validation)) < least:
-            best, least, best_epoch = of_concepts.detach(), error, epoch
+        mask = masks[int(random.integers(vectors.size)) :][: vectors.size].view_as(inputs)
+        of_concepts, of_documents = network(inputs * mask, graphs, shares)
+        average = average.lerp(of_concepts.detach(), max(1 / _AVERAGED_EPOCHS, 3 / (epoch + 3)))
+        if (error := _error(average, validation)) < least:
+            best, least, best_epoch = average, error, epoch
         elif epoch >= best_epoch + PATIENCE:
             break
         optimiser.zero_grad()
         (_loss(of_concepts, training) + _loss(of_documents, ordering)).backward()
         optimiser.step()
-    # Training weighed yes and no alike, which the odds must not.
-    log_odds: Floats = best.cpu().numpy() + np.float32(np.log(answers.needed.sum() / (~answers.needed).sum()))
+    log_odds: Floats = best.cpu().numpy()
     return log_odds
 
 

@@ -18,7 +18,7 @@ def hypergraphs(study: Study) -> dict[str, Floats]:
 
 
 def adjacency(incidence: Floats) -> Floats:
-    """H De⁻¹ Hᵀ. Its row sums are the nodes' degrees, so a graph convolution on it is the hypergraph convolution on H."""
+    """H De⁻¹ Hᵀ. Its row sums are the nodes' degrees, so graph convolution on it is hypergraph convolution on H."""
     return incidence / np.maximum(incidence.sum(axis=0), 1e-6) @ incidence.T
 
 

@@ -16,7 +16,7 @@ from engines.text.encoder import unit
 
 WEIGHTS = Path(__file__).with_name("weights")
 
-BLEND = {"names_lead": 0.4, "text_lead": 0.4, "names_close": 0.8, "text_close": 1.2, "breadth": 0.6, "in_name": 0.5}
+BLEND = {"names_lead": 0.3, "text_lead": 0.3, "names_close": 0.9, "text_close": 1.8, "breadth": 0.5, "in_name": 0.6}
 """The weight of each opinion in the log-odds. `benchmarks.concepts.constants` shows how they were chosen."""
 BASE_RATE = -1.7
 

@@ -7,7 +7,7 @@ from engines.concepts.gaussian import Pairs, Posterior
 
 
 def most_informative(posterior: Posterior, log_odds: Floats, pairs: Pairs, count: int) -> list[int]:
-    """Places in `pairs`. Each in turn removes the most doubt about all of them, given that those before it are asked."""
+    """Places in `pairs`. Each in turn removes the most doubt about all of them, once those before it are answered."""
     covariance = posterior.doubt(pairs)
     likely = chance(log_odds[pairs])
     unsure = np.maximum(likely * (1 - likely), 0.01)

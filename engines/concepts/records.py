@@ -8,6 +8,9 @@ MAX_CONCEPTS = 3000
 MAX_CHARACTERS = 100_000_000
 """Of all the documents together."""
 
+PREDICTED_FROM = 0.42
+"""The probability from which a pair is called a prerequisite. F1 is best a little below a half."""
+
 ANSWERS_TO_TRAIN = 40
 """What HyperCPRL needs, with at least ANSWERS_OF_EACH_KIND of them yes and as many no."""
 ANSWERS_TO_COMPARE = 100

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
-from engines.concepts.records import MAX_CONCEPTS, METHODS, ConceptMap
+from engines.concepts.records import MAX_CONCEPTS, METHODS, PREDICTED_FROM, ConceptMap
 from engines.errors import UserError
 from lti_tool.cli.common import Compare, Output, messages, out, progress_bar
 from lti_tool.concepts import wording
@@ -74,7 +74,7 @@ def concepts(
         write_table(lessons, files.lesson_columns(engine.lessons(study)))
     if pairs:
         likely = engine.judge_pairs(study, asked, answers, method, verdict).round(6)
-        return give({**as_written, "probability": likely, "predicted": (likely >= engine.PREDICTED_FROM).astype(int)})
+        return give({**as_written, "probability": likely, "predicted": (likely >= PREDICTED_FROM).astype(int)})
     drawn = engine.draw_map(study, answers, method, verdict)
     if drawn.refused:
         raise UserError(f"{wording.cycle(drawn.refused[0])} Remove one of those rows from {known}.")

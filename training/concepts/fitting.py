@@ -17,9 +17,11 @@ from training.concepts.terms import term_direction, term_expert
 TRAINING_SETS = ("preap_networks", "metacademy")
 
 
-def fit_prior(with_text: Sequence[DataSet], syllabi: Sequence[DataSet]) -> Prior:
+def fit_prior(with_text: Sequence[DataSet], syllabi: Sequence[DataSet], in_atlas: Sequence[DataSet] = ()) -> Prior:
+    """Unless told otherwise, the atlas holds every course."""
     everything = [*with_text, *syllabi]
-    courses = [_course(data, [other for other in everything if other is not data]) for data in everything]
+    in_atlas = in_atlas or everything
+    courses = [_course(data, [other for other in in_atlas if other is not data]) for data in everything]
     read = courses[: len(with_text)]
     in_order = [course for course in read if course.signals["first"].any()]
     experts = {
@@ -34,8 +36,8 @@ def fit_prior(with_text: Sequence[DataSet], syllabi: Sequence[DataSet]) -> Prior
         "breadth": closeness_expert(read, ["both_spread", "both_central", "both_basic"]),
         "term": term_expert(with_text),
     }
-    direction = term_direction(list(names_in(everything)))
-    return Prior(shared_encoder().fingerprint, experts, build_atlas(everything), direction)
+    direction = term_direction(list(names_in(in_atlas)))
+    return Prior(shared_encoder().fingerprint, experts, build_atlas(in_atlas), direction)
 
 
 def _course(data: DataSet, others: Sequence[DataSet]) -> Course:

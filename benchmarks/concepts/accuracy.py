@@ -1,0 +1,106 @@
+"""How well `auto` judges pairs, finds concepts, draws a map and chooses questions, beside plain baselines."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from benchmarks.concepts.protocol import Case, arguments, f1, load_case, scores
+from benchmarks.measure import print_table
+from engines.concepts import auto
+from engines.concepts.answers import Answers
+from engines.concepts.arrays import chance, lead
+from engines.concepts.comparison import auc
+from engines.concepts.corpus import written_words
+from engines.concepts.drafting import Draft
+from engines.concepts.finding import best_concepts
+from engines.concepts.mentions import bare
+from engines.concepts.prior import Prior, shipped_prior
+from engines.concepts.questions import most_informative
+from engines.concepts.records import PREDICTED_FROM
+from engines.text.words import words
+from training.concepts.datasets import read_data_set
+from training.concepts.fitting import TRAINING_SETS, fit_prior
+from training.concepts.syllabi import read_syllabi
+
+_ASKED, _AT_ONCE, _POOL = 50, 5, 300
+
+
+def recall(case: Case, found: Iterable[str]) -> float:
+    """The share of the listed concepts that are among these names, in any of their spellings."""
+    keys = {case.corpus.key(written_words(name)) for name in found}
+    spellings = ((bare(concept.name), *concept.aliases) for concept in case.concepts)
+    return float(np.mean([any(case.corpus.key(written_words(form)) in keys for form in forms) for forms in spellings]))
+
+
+def frequent_phrases(case: Case, count: int) -> list[str]:
+    """Up to three words, none a stop word, by uses times the square of the length."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    weights: Counter[str] = Counter()
+    for document in case.corpus.documents:
+        run: list[str] = []
+        for word in words(document.text):
+            run = [*run[-2:], word] if word[0].isalpha() and word[1:] and word not in ENGLISH_STOP_WORDS else []
+            weights.update({" ".join(run[-size:]): size**2 for size in range(1, len(run) + 1)})
+    return [phrase for phrase, _ in weights.most_common(count)]
+
+
+def auc_after(case: Case, known: Answers, test: Answers) -> float:
+    return auc(test.needed, scores(auto.learn(case.study, known)[0], test))
+
+
+def _asked(case: Case, known: Answers) -> Answers:
+    """The answers that the queue would have gathered, had it only these pairs to ask about."""
+    is_asked = np.zeros(len(known), bool)
+    while is_asked.sum() < _ASKED:
+        log_odds, posterior = auto.learn(case.study, known[is_asked])
+        waiting = np.flatnonzero(~is_asked)
+        pool = waiting[np.argsort(np.abs(scores(log_odds, known[waiting])))[:_POOL]]
+        is_asked[pool[most_informative(posterior, log_odds, (known.before[pool], known.after[pool]), _AT_ONCE)]] = True
+    return known[is_asked]
+
+
+def figures(case: Case, prior: Prior, seed: int) -> Iterator[tuple[str, float]]:
+    study, (known, test) = case.study, case.split_by_pair(seed)
+    by_order = -lead(case.first_named.astype(float))
+    yield "No answers: AUC", auc(test.needed, scores(study.prior, test))
+    yield "… by first appearance", auc(test.needed, scores(by_order, test))
+    yield "No answers: an edge outscores its reverse", float((scores(study.prior - study.prior.T, case.yes) > 0).mean())
+    yield "… by first appearance ", float((scores(by_order, case.yes) > 0).mean())
+    yield f"{_ASKED} answers, to the queue's questions: AUC", auc_after(case, _asked(case, known), test)
+    yield "… to random questions", auc_after(case, known[:_ASKED], test)
+    yield "100 random answers: AUC", auc_after(case, known[:100], test)
+    yield "100 yeses and no noes: AUC", auc_after(case, known[known.needed][:100], test)
+    yield "70% answered: F1", f1(test.needed, chance(scores(auto.learn(study, known)[0], test)) >= PREDICTED_FROM)
+    if seed == 0:
+        before, after = np.array(Draft(study, known[:0], study.prior).drafted).T
+        yield "No answers: the map's edges that are listed or follow", float(case.chained[before, after].mean())
+        yield "… of any pairs", float(case.chained[~np.eye(len(case.concepts), dtype=bool)].mean())
+        top = 2 * len(case.concepts)
+        yield "Concepts found", recall(case, (concept.name for concept in best_concepts(case.corpus, top, prior)))
+        yield "… by frequent phrases", recall(case, frequent_phrases(case, top))
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--new-subject", action="store_true", help="refit the prior's atlas with no computing in it")
+    args = parser.parse_args()
+    prior = shipped_prior()
+    if args.new_subject:
+        others = read_syllabi("[!c]*.txt")
+        prior = fit_prior([read_data_set(args.data / name) for name in TRAINING_SETS], others, in_atlas=others)
+    results: dict[str, dict[str, list[float]]] = {}
+    for name in args.sets:
+        case = load_case(args.data / name, prior)
+        for seed in range(args.splits):
+            for figure, value in figures(case, prior, seed):
+                results.setdefault(figure, {}).setdefault(name, []).append(value)
+    means = {figure: [float(np.mean(each)) for each in by_set.values()] for figure, by_set in results.items()}
+    print_table(
+        ["", *args.sets, "Mean"], ([figure.strip(), *row, float(np.mean(row))] for figure, row in means.items())
+    )
+
+
+if __name__ == "__main__":
+    main()

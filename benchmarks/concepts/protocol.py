@@ -1,0 +1,92 @@
+"""The paper's protocol: concepts that the text never names are dropped, and there are 2.5 noes to a yes."""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engines.concepts.answers import Answers
+from engines.concepts.arrays import Flags, Floats, Ints
+from engines.concepts.corpus import Corpus
+from engines.concepts.mentions import find_mentions
+from engines.concepts.prior import Prior, shipped_prior
+from engines.concepts.reading import build_study
+from engines.concepts.records import Concept
+from engines.concepts.study import Study
+from training.concepts.atlas import steps
+from training.concepts.datasets import DataSet, read_data_set
+
+PAPERS_SETS = ("lecturebank", "mooc_dsa", "mooc_ml", "university")
+# The paper draws these sets' noes from all unlisted pairs, and the others' from the pairs judged unrelated.
+_RANDOM_NOES = ("lecturebank", "university")
+_NOES_TO_A_YES = 2.5
+KNOWN_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    corpus: Corpus
+    concepts: list[Concept]
+    study: Study
+    first_named: Ints
+    chained: Flags
+    """The listed yeses, and all that follows from them."""
+    yes: Answers
+    no: Answers
+
+    def sample(self, seed: int) -> Answers:
+        random = np.random.default_rng(seed)
+        pairs = self.yes + self.no[random.permutation(len(self.no))[: int(_NOES_TO_A_YES * len(self.yes))]]
+        return pairs[random.permutation(len(pairs))]
+
+    def split_by_pair(self, seed: int) -> tuple[Answers, Answers]:
+        pairs = self.sample(seed)
+        cut = int(KNOWN_SHARE * len(pairs))
+        return pairs[:cut], pairs[cut:]
+
+    def split_by_concept(self, seed: int) -> tuple[Answers, Answers]:
+        """Every test pair has a concept on which there is no answer. As many pairs are known as in the other split."""
+        pairs, size = self.sample(seed), len(self.concepts)
+        is_seen = np.random.default_rng(seed).permutation(size) < size * KNOWN_SHARE**0.5
+        is_known = is_seen[pairs.before] & is_seen[pairs.after]
+        return pairs[is_known], pairs[~is_known]
+
+
+def load_case(folder: Path, prior: Prior | None = None) -> Case:
+    data = read_data_set(folder)
+    corpus = Corpus(data.documents)
+    named = np.unique(find_mentions(corpus, data.concepts).concept)
+    concepts = sorted((data.concepts[number] for number in named), key=lambda concept: concept.name)
+    study = build_study(corpus, concepts, prior or shipped_prior())
+    pairs = [pair for pair in data.pairs if pair.prerequisite in study.number and pair.concept in study.number]
+    listed = Answers.of(pairs, study.number)
+    yes, chained = listed[listed.needed], np.isfinite(steps(DataSet(data.name, [], concepts, pairs)))
+    may_be_no = ~chained
+    may_be_no[yes.after, yes.before] = False
+    if data.name in _RANDOM_NOES or listed.needed.all():
+        before, after = np.nonzero(may_be_no)
+        no = Answers(before, after, np.zeros(len(before), bool))
+    else:
+        no = listed[may_be_no[listed.before, listed.after]]
+    mentions = find_mentions(corpus, concepts)
+    in_order = np.argsort(corpus.position[corpus.document[mentions.first]], kind="stable")
+    first_named = np.unique(mentions.concept[in_order], return_index=True)[1]
+    return Case(data.name, corpus, concepts, study, first_named, chained, yes, no)
+
+
+def f1(needed: Flags, predicted: Flags) -> float:
+    return float(2 * (needed & predicted).sum() / max(1, needed.sum() + predicted.sum()))
+
+
+def scores(table: Floats, pairs: Answers) -> Floats:
+    return table[pairs.before, pairs.after]
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="a folder with a folder for each data set")
+    parser.add_argument("--sets", nargs="+", default=PAPERS_SETS)
+    parser.add_argument("--splits", type=int, default=3)
+    return parser
