@@ -6,6 +6,7 @@ from typing import Protocol
 from lti_tool.lms.peer_review import PeerReviews
 from lti_tool.lms.people import Access, Member
 from lti_tool.lms.quizzes import Quizzes
+from lti_tool.lms.surveys import Surveys
 
 
 class Lms(Protocol):
@@ -20,6 +21,9 @@ class Lms(Protocol):
 
     @property
     def quizzes(self) -> Quizzes: ...
+
+    @property
+    def surveys(self) -> Surveys: ...
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from lti_tool.lms.interface import Lms
 from lti_tool.lms.moodle.checks import checks
 from lti_tool.lms.moodle.client import Client
 from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.feedback import Feedbacks
 from lti_tool.lms.moodle.needs import NEEDS
 from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.moodle.people import People
@@ -14,6 +15,7 @@ from lti_tool.lms.moodle.quizzes import MoodleQuizzes
 from lti_tool.lms.peer_review import PeerReviews
 from lti_tool.lms.people import Access, Member
 from lti_tool.lms.quizzes import Quizzes
+from lti_tool.lms.surveys import Surveys
 
 __all__ = ["NEEDS", "checks", "connect"]
 
@@ -40,6 +42,10 @@ class Moodle:
     @cached_property
     def quizzes(self) -> Quizzes:
         return MoodleQuizzes(self._client)
+
+    @cached_property
+    def surveys(self) -> Surveys:
+        return Feedbacks(self._client)
 
 
 def connect(course: Course) -> Lms:

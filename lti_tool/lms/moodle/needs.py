@@ -30,6 +30,10 @@ NEEDS = (
     Need("mod_quiz_get_attempt_review", "read each question's tries"),
     Need("mod_quiz_start_attempt", "preview a practice quiz that nobody has attempted", optional=True),
     Need("mod_quiz_get_attempt_data", "read that preview's questions", optional=True),
+    Need("mod_feedback_get_feedbacks_by_courses", "list surveys"),
+    Need("mod_feedback_get_feedback_access_information", "tell whether a survey is still open"),
+    Need("mod_feedback_get_items", "read a survey's questions"),
+    Need("mod_feedback_get_responses_analysis", "read a survey's answers"),
     Need("webservice/rest:use", "use web services"),
     Need("moodle/category:viewcourselist", "find the course, to check the other capabilities in it"),
     Need("moodle/course:view", "enter a course without being enrolled"),
@@ -59,6 +63,8 @@ NEEDS = (
     Need("mod/quiz:viewreports", "read students' attempts"),
     Need("mod/quiz:viewoverrides", "apply a student's or a group's own dates and attempts"),
     Need("mod/quiz:preview", "preview a practice quiz that nobody has attempted", optional=True),
+    Need("mod/feedback:view", "list surveys; Moodle leaves them out without a word"),
+    Need("mod/feedback:viewreports", "read a survey's answers"),
 )
 FORMER_NAMES = {"mod_quiz_get_user_quiz_attempts": "mod_quiz_get_user_attempts"}
 
