@@ -1,8 +1,10 @@
 """The features, in the order of their tabs. Importing this declares all their tables and jobs."""
 
 from lti_tool.grades.feature import FEATURE as GRADES
+from lti_tool.practice.feature import FEATURE as PRACTICE
 from lti_tool.web.feature import Feature
 
 FEATURES: list[Feature] = [
     GRADES,
+    PRACTICE,
 ]

@@ -1,0 +1,163 @@
+"""What the practice feature stores."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from sqlalchemy import ForeignKey, LargeBinary, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from engines.practice.records import TARGET, Problem, Standing, Verdict
+from lti_tool.courses import CourseId, PersonId
+from lti_tool.database import Base, Record, db, insert_missing, now
+from lti_tool.lms.quizzes import Leave, Quiz
+from lti_tool.practice.records import Advice, Finding, UploadReport
+
+SourceId = Annotated[int, mapped_column(ForeignKey("practice_sources.id", ondelete="CASCADE"), primary_key=True)]
+
+
+class Practice(Base):
+    """A course's settings for this feature, and the state of its model."""
+
+    __tablename__ = "practice_courses"
+
+    course_id: Mapped[CourseId] = mapped_column(primary_key=True, index=False)
+    method: Mapped[str] = mapped_column(default="auto")
+    target: Mapped[float] = mapped_column(default=TARGET)
+    pulled_at: Mapped[datetime | None]
+    revision: Mapped[int] = mapped_column(default=0)
+    """Raised by a change that bears on the whole class."""
+    fitted_revision: Mapped[int] = mapped_column(default=0)
+    concepts: Mapped[int] = mapped_column(default=0)
+    answers: Mapped[int] = mapped_column(default=0)
+    compared_answers: Mapped[int] = mapped_column(default=0)
+    verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
+    upload_error: Mapped[str | None]
+
+
+class Source(Base):
+    """A quiz, or an upload from an online judge."""
+
+    __tablename__ = "practice_sources"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    position: Mapped[int] = mapped_column(default=0)
+    details: Mapped[Quiz] = mapped_column(Record(Quiz))
+    practice: Mapped[bool] = mapped_column(default=False)
+    vouched: Mapped[bool] = mapped_column(default=False)
+    """The teacher says that every student meets the restriction which the LMS does not explain."""
+    preview: Mapped[list[Any]] = mapped_column(default=list)
+    """A `Seen` for each question."""
+    previewed_at: Mapped[datetime | None]
+    upload: Mapped[UploadReport | None] = mapped_column(Record(UploadReport))
+
+
+class Question(Base):
+    __tablename__ = "practice_questions"
+
+    source_id: Mapped[SourceId]
+    key: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(default=0)
+    problem: Mapped[Problem] = mapped_column(Record(Problem))
+    link: Mapped[str] = mapped_column(default="")
+
+
+class Remark(Base):
+    """A row of the teacher's list of questions."""
+
+    __tablename__ = "practice_remarks"
+
+    source_id: Mapped[SourceId]
+    position: Mapped[int] = mapped_column(primary_key=True)
+    odd: Mapped[bool]
+    finding: Mapped[Finding] = mapped_column(Record(Finding))
+
+
+class Attempt(Base):
+    """A finished attempt at a quiz, or all of one student's rows in an upload."""
+
+    __tablename__ = "practice_attempts"
+
+    source_id: Mapped[SourceId]
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True)
+    lms_id: Mapped[str] = mapped_column(primary_key=True, default="")
+    revision: Mapped[str] = mapped_column(default="")
+    finished_at: Mapped[float] = mapped_column(default=0.0)
+    questions: Mapped[list[Any]] = mapped_column(default=list)
+    """A `Seen` for each, answered or not."""
+    tries: Mapped[list[Any]]
+    """The fields of each `Try`, less the student."""
+
+
+class Permit(Base):
+    """What one student may do in one quiz, as last read."""
+
+    __tablename__ = "practice_permits"
+
+    source_id: Mapped[SourceId]
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True)
+    rules: Mapped[str]
+    """The quiz's rules that it was worked out from."""
+    attempt: Mapped[Leave | None] = mapped_column(Record(Leave))
+    review: Mapped[Leave | None] = mapped_column(Record(Leave))
+
+
+class Plan(Base):
+    """One student's stored results."""
+
+    __tablename__ = "practice_plans"
+
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True, index=False)
+    course_id: Mapped[CourseId]
+    wanted_at: Mapped[datetime | None]
+    """Set while the student waits for their attempts to be read."""
+    read_at: Mapped[datetime | None]
+    revision: Mapped[int] = mapped_column(default=1)
+    fitted_revision: Mapped[int] = mapped_column(default=0)
+    fitted_at: Mapped[datetime | None]
+    offered: Mapped[int] = mapped_column(default=0)
+    advice: Mapped[Advice | None] = mapped_column(Record(Advice))
+    standing: Mapped[Standing | None] = mapped_column(Record(Standing))
+
+    @property
+    def pending(self) -> bool:
+        return self.wanted_at is not None or self.revision != self.fitted_revision
+
+
+class Reaction(Base):
+    __tablename__ = "practice_reactions"
+
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True, index=False)
+    problem: Mapped[str] = mapped_column(primary_key=True)
+    opinion: Mapped[str]
+    given_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class PendingUpload(Base):
+    """An online judge's files, kept only until a job has read them."""
+
+    __tablename__ = "practice_uploads"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    title: Mapped[str]
+    match_by: Mapped[str]
+    practice: Mapped[bool]
+    log_name: Mapped[str]
+    log: Mapped[bytes] = mapped_column(LargeBinary)
+    problems_name: Mapped[str]
+    problems: Mapped[bytes] = mapped_column(LargeBinary)
+
+
+def practice_of(course_id: int) -> Practice:
+    practice = db.get(Practice, course_id)
+    if practice is None:
+        insert_missing(Practice, [{"course_id": course_id}])
+        db.commit()
+    return practice or db.get_one(Practice, course_id)
+
+
+def sources_of(course_id: int) -> list[Source]:
+    """Quizzes in course order, then uploads."""
+    query = select(Source).filter_by(course_id=course_id)
+    return list(db.scalars(query.order_by(Source.upload.is_not(None), Source.position, Source.id)))

@@ -1,0 +1,1 @@
+"""The practice feature's pages."""

@@ -1,0 +1,28 @@
+"""What every practice view starts from."""
+
+from typing import Any
+
+from flask import Blueprint, render_template
+
+from engines.practice.records import Level
+from lti_tool.practice import page_words, wording
+from lti_tool.practice.tables import practice_of
+from lti_tool.rights import Right
+from lti_tool.web.access import current_course, current_person, for_staff
+
+blueprint = Blueprint("practice", __name__)
+
+for_teachers = for_staff(Right.QUIZZES)
+for_editors = for_staff(Right.QUIZZES, Right.EDIT)
+
+
+def page(template: str, **values: Any) -> str:
+    return render_template(
+        f"practice/{template}.html",
+        practice=practice_of(current_course().id),
+        words=page_words,
+        wording=wording,
+        Level=Level,
+        edits=current_person().may(Right.EDIT),
+        **values,
+    )

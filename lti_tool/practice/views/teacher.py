@@ -1,0 +1,94 @@
+"""The class's gaps: mastery, students who are stuck, and questions that behave oddly."""
+
+from dataclasses import replace
+
+from flask import abort, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import update
+
+from engines.practice.summary import summarise
+from lti_tool.courses import Person
+from lti_tool.database import db
+from lti_tool.practice import jobs
+from lti_tool.practice.classroom import Classroom, Row
+from lti_tool.practice.tables import Source
+from lti_tool.practice.views.common import blueprint, for_teachers, page
+from lti_tool.practice.widget import widget_of
+from lti_tool.web.access import current_course, current_person
+from lti_tool.web.forms import back, table_download
+from lti_tool.web.paging import page_of
+
+_TOPICS_A_PAGE = 20
+
+
+def _how_stuck(row: Row) -> int:
+    return row.standing.stuck.wrong if row.standing.stuck else 0
+
+
+@blueprint.get("/")
+@for_teachers
+def index() -> str:
+    classroom = Classroom(current_person())
+    rows = classroom.rows()
+    return page(
+        "index",
+        sources=classroom.sources,
+        rows=rows,
+        topics=page_of(summarise(row.standing for row in rows), _TOPICS_A_PAGE),
+        stuck=sorted(filter(_how_stuck, rows), key=_how_stuck, reverse=True),
+        unserved=sum(not row.offered for row in rows),
+        odd=classroom.remarks(only_odd=True),
+    )
+
+
+@blueprint.post("/pull")
+@for_teachers
+def pull() -> ResponseReturnValue:
+    db.execute(update(Source).filter_by(course_id=current_course().id).values(previewed_at=None))
+    jobs.pull.enqueue(current_course().id)
+    return back()
+
+
+@blueprint.get("/students")
+@for_teachers
+def students() -> str:
+    show, topic, words = (request.args.get(name, "") for name in ("show", "topic", "q"))
+    rows = [
+        row
+        for row in Classroom(current_person()).rows()
+        if words.strip().casefold() in row.student.name.casefold()
+        and {"stuck": row.standing.stuck, "unserved": not row.offered}.get(show, True)
+        and (not topic or topic in row.weak)
+    ]
+    return page("students", table=page_of(rows))
+
+
+@blueprint.get("/students/<int:student_id>")
+@for_teachers
+def student(student_id: int) -> str:
+    person = db.get(Person, student_id)
+    if person is None or not Classroom(current_person()).sees(person):
+        abort(404)
+    return page("student", student=person, widget=widget_of(person))
+
+
+@blueprint.get("/mastery.<any(csv, xlsx):suffix>")
+@for_teachers
+def export(suffix: str) -> ResponseReturnValue:
+    from lti_tool.practice.files import mastery_columns
+
+    standings = (replace(row.standing, student=row.student.name) for row in Classroom(current_person()).rows())
+    return table_download("mastery", dict(mastery_columns(standings)), suffix)
+
+
+@blueprint.get("/questions")
+@for_teachers
+def questions() -> str:
+    classroom, words = Classroom(current_person()), request.args.get("q", "").strip().casefold()
+    remarks = [
+        each
+        for each in classroom.remarks(only_odd=request.args.get("show") == "odd")
+        if words
+        in f"{classroom.sources[each.source_id].details.title} {each.finding.label} {each.finding.excerpt}".casefold()
+    ]
+    return page("questions", sources=classroom.sources, table=page_of(remarks))

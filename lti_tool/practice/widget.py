@@ -1,0 +1,45 @@
+"""A student's widget as it is now: their stored advice, less anything that has closed or been withdrawn since."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from lti_tool.courses import Person
+from lti_tool.database import db, now
+from lti_tool.lms.quizzes import Quiz
+from lti_tool.practice.permits import reaches
+from lti_tool.practice.records import Advice, Offer
+from lti_tool.practice.tables import Plan, Reaction, sources_of
+
+SHOWN = 5
+TRUSTED_FOR = timedelta(days=1)
+"""After this long without a word from the LMS, we no longer know what it shows the student."""
+
+
+@dataclass(frozen=True)
+class Widget:
+    plan: Plan | None
+    advice: Advice | None = None
+    """None while there is none that is safe to show."""
+    groups: list[tuple[Quiz, list[Offer]]] = field(default_factory=list)
+    """A link opens a whole quiz, so the offers are grouped by it. The best comes first."""
+    dismissed: int = 0
+
+
+def widget_of(student: Person) -> Widget:
+    plan = db.get(Plan, student.id)
+    if not (plan and plan.advice and plan.fitted_at and plan.read_at) or now() - plan.read_at > TRUSTED_FOR:
+        return Widget(plan)
+    sources = sources_of(student.course_id)
+    reach = reaches(sources, student.id)[student.id]
+    if not reach.released.issuperset(plan.advice.informed_by):
+        return Widget(plan)
+    reactions = db.scalars(select(Reaction).filter_by(student_id=student.id)).all()
+    just_dismissed = {reaction.problem for reaction in reactions if reaction.given_at >= plan.fitted_at}
+    offers = [each for each in plan.advice.offers if each.source in reach.open and each.problem not in just_dismissed]
+    groups: dict[int, list[Offer]] = {}
+    for offer in offers[:SHOWN]:
+        groups.setdefault(offer.source, []).append(offer)
+    details = {source.id: source.details for source in sources}
+    return Widget(plan, plan.advice, [(details[source], own) for source, own in groups.items()], len(reactions))
