@@ -1,10 +1,9 @@
 """A course's records as the numbered arrays that the methods work on. Scores here are shares, from 0 to 1."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from operator import attrgetter
 from typing import Self
 
@@ -169,13 +168,11 @@ def lay_out(course: Course) -> Layout:
 
 
 def _number(*columns: Iterable[str]) -> tuple[list[str], list[Ints]]:
-    """The distinct names, sorted, and each column as places among them. A name is looked up once for each row."""
-    seen: dict[str, int] = defaultdict(count().__next__)
-    arrivals = [np.fromiter(map(seen.__getitem__, column), dtype=np.intp) for column in columns]
-    names = list(seen)
-    order = sorted(range(len(names)), key=names.__getitem__)
-    place = np.argsort(order)
-    return [names[arrival] for arrival in order], [place[arrival] for arrival in arrivals]
+    """The distinct names, sorted, and each column as places among them."""
+    rows = [list(column) for column in columns]
+    names = sorted(dict.fromkeys(chain(*rows)))
+    place = dict(zip(names, count(), strict=False))
+    return names, [np.fromiter(map(place.__getitem__, column), np.intp, len(column)) for column in rows]
 
 
 def _column(records: Sequence[Review] | Sequence[TeacherGrade], name: str) -> Floats:
