@@ -144,6 +144,58 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_people_course_id"), "people", ["course_id"], unique=False)
     op.create_table(
+        "practice_courses",
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("target", sa.Double(), nullable=False),
+        sa.Column("pulled_at", sa.DateTime(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("fitted_revision", sa.Integer(), nullable=False),
+        sa.Column("concepts", sa.Integer(), nullable=False),
+        sa.Column("answers", sa.Integer(), nullable=False),
+        sa.Column("compared_answers", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("upload_error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_practice_courses_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("pk_practice_courses")),
+    )
+    op.create_table(
+        "practice_sources",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("details", sa.Text(), nullable=False),
+        sa.Column("practice", sa.Boolean(), nullable=False),
+        sa.Column("vouched", sa.Boolean(), nullable=False),
+        sa.Column("preview", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("previewed_at", sa.DateTime(), nullable=True),
+        sa.Column("upload", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_practice_sources_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_practice_sources")),
+    )
+    op.create_index(op.f("ix_practice_sources_course_id"), "practice_sources", ["course_id"], unique=False)
+    op.create_table(
+        "practice_uploads",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("match_by", sa.Text(), nullable=False),
+        sa.Column("practice", sa.Boolean(), nullable=False),
+        sa.Column("log_name", sa.Text(), nullable=False),
+        sa.Column("log", sa.LargeBinary(), nullable=False),
+        sa.Column("problems_name", sa.Text(), nullable=False),
+        sa.Column("problems", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_practice_uploads_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_practice_uploads")),
+    )
+    op.create_index(op.f("ix_practice_uploads_course_id"), "practice_uploads", ["course_id"], unique=False)
+    op.create_table(
         "grades_activities",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("course_id", sa.Integer(), nullable=False),
@@ -223,6 +275,95 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person_id", name=op.f("pk_lti_identities")),
     )
     op.create_index(op.f("ix_lti_identities_person_id"), "lti_identities", ["person_id"], unique=False)
+    op.create_table(
+        "practice_attempts",
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("lms_id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Text(), nullable=False),
+        sa.Column("finished_at", sa.Double(), nullable=False),
+        sa.Column("questions", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("tries", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["practice_sources.id"], name=op.f("fk_practice_attempts_source_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_practice_attempts_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source_id", "student_id", "lms_id", name=op.f("pk_practice_attempts")),
+    )
+    op.create_index(op.f("ix_practice_attempts_student_id"), "practice_attempts", ["student_id"], unique=False)
+    op.create_table(
+        "practice_permits",
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("rules", sa.Text(), nullable=False),
+        sa.Column("attempt", sa.Text(), nullable=True),
+        sa.Column("review", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["practice_sources.id"], name=op.f("fk_practice_permits_source_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_practice_permits_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source_id", "student_id", name=op.f("pk_practice_permits")),
+    )
+    op.create_index(op.f("ix_practice_permits_student_id"), "practice_permits", ["student_id"], unique=False)
+    op.create_table(
+        "practice_plans",
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("wanted_at", sa.DateTime(), nullable=True),
+        sa.Column("read_at", sa.DateTime(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("fitted_revision", sa.Integer(), nullable=False),
+        sa.Column("fitted_at", sa.DateTime(), nullable=True),
+        sa.Column("offered", sa.Integer(), nullable=False),
+        sa.Column("advice", sa.Text(), nullable=True),
+        sa.Column("standing", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_practice_plans_course_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_practice_plans_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("student_id", name=op.f("pk_practice_plans")),
+    )
+    op.create_index(op.f("ix_practice_plans_course_id"), "practice_plans", ["course_id"], unique=False)
+    op.create_table(
+        "practice_questions",
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("link", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["practice_sources.id"], name=op.f("fk_practice_questions_source_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source_id", "key", name=op.f("pk_practice_questions")),
+    )
+    op.create_table(
+        "practice_reactions",
+        sa.Column("student_id", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("opinion", sa.Text(), nullable=False),
+        sa.Column("given_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["student_id"], ["people.id"], name=op.f("fk_practice_reactions_student_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("student_id", "problem", name=op.f("pk_practice_reactions")),
+    )
+    op.create_table(
+        "practice_remarks",
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("odd", sa.Boolean(), nullable=False),
+        sa.Column("finding", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["practice_sources.id"], name=op.f("fk_practice_remarks_source_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source_id", "position", name=op.f("pk_practice_remarks")),
+    )
     op.create_table(
         "visits",
         sa.Column("token_hash", sa.Text(), nullable=False),
