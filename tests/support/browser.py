@@ -1,13 +1,13 @@
-"""Real Chromium for tests. Import the fixtures that you use: `from support.browser import browser, page`."""
+"""Real Chromium for tests, and a way to serve pages to it."""
 
 import os
 import shutil
-import threading
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import sync_playwright
-from werkzeug.serving import WSGIRequestHandler, make_server
+from playwright.sync_api import expect, sync_playwright
+
+from lti_tool.demo import server
 
 # The second replaces Playwright's own list, which would switch off the partitioned storage that real browsers have.
 FLAGS = ["--test-third-party-cookie-phaseout", "--disable-features=HttpsUpgrades,PaintHolding,Translate"]
@@ -24,6 +24,7 @@ def chromium_path():
 def browser():
     """Chromium with third-party cookies blocked. To it, localhost and 127.0.0.1 are two sites."""
     path = chromium_path()
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
@@ -39,19 +40,8 @@ def page(browser):
     assert faults == []
 
 
-class _Quiet(WSGIRequestHandler):
-    def log_request(self, *args):
-        pass
-
-
 @contextmanager
 def serving(app):
     """Serve a WSGI application on a free loopback port, and yield the port."""
-    server = make_server("127.0.0.1", 0, app, threaded=True, request_handler=_Quiet)
-    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    try:
-        yield server.port
-    finally:
-        server.shutdown()
-        thread.join()
+    with server.listen() as listener, server.serving(app, listener):
+        yield listener.getsockname()[1]

@@ -17,7 +17,7 @@ from lti_tool.web import arrival
 from lti_tool.web.access import for_staff, for_students
 from lti_tool.web.app import create_app
 from lti_tool.web.feature import Card, Feature
-from support.browser import browser, page, serving  # noqa: F401  (fixtures)
+from support.browser import serving
 from support.lti_platform import LtiPlatform, launch
 from support.lti_platform_services import Services
 

@@ -66,6 +66,10 @@ def test_platform_storage_launches_and_keeps_working_without_cookies(page, canva
     frame.get_by_role("link", name="My drills").click()
     expect(frame.locator("h1")).to_contain_text("drills.mine")
     assert page.context.cookies() == []
+
+
+def test_the_frame_is_fitted_to_the_page(page, canvas):
+    open_course(page, canvas)
     expect(page.locator("iframe")).to_have_attribute("height", "480")
 
 
