@@ -100,6 +100,8 @@ def engine() -> Engine:
     def configure(connection: Any, record: object) -> None:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA foreign_keys=ON")
+        # What is erased should leave the file too.
+        connection.execute("PRAGMA secure_delete=ON")
 
     return embedded
 

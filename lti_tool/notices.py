@@ -3,9 +3,11 @@
 import smtplib
 import ssl
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 from email.message import EmailMessage
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import UniqueConstraint, delete, select, update
@@ -28,6 +30,8 @@ class Notice(Base):
     key: Mapped[str]
     right: Mapped[str]
     """The right that staff need to be told."""
+    readers: Mapped[list[Any] | None]
+    """The ids of the only people to tell, if not everyone with the right."""
     text: Mapped[str]
     path: Mapped[str]
     """The page to go to, under the course's home page."""
@@ -35,19 +39,25 @@ class Notice(Base):
     mail_at: Mapped[datetime | None] = mapped_column(default=now, index=True)
     """When to send the e-mail; None once it is sent."""
 
+    def is_for(self, person: Person) -> bool:
+        return person.may(Right(self.right)) and (self.readers is None or person.id in self.readers)
 
-def keep(course_id: int, key: str, right: Right, text: str | None, path: str) -> None:
+
+def keep(
+    course_id: int, key: str, right: Right, text: str | None, path: str, people: Collection[int] | None = None
+) -> None:
     """Raise a notice, reword it, or with no text withdraw it. It is mailed once, so it holds no student data."""
     if text is None:
         db.execute(delete(Notice).filter_by(course_id=course_id, key=key))
         return
-    insert_missing(Notice, [{"course_id": course_id, "key": key, "right": right, "text": text, "path": path}])
-    db.execute(update(Notice).filter_by(course_id=course_id, key=key).values(text=text, path=path))
+    content = {"text": text, "path": path, "readers": None if people is None else sorted(people)}
+    insert_missing(Notice, [{"course_id": course_id, "key": key, "right": right, **content}])
+    db.execute(update(Notice).filter_by(course_id=course_id, key=key).values(content))
 
 
 def notices_for(person: Person) -> list[Notice]:
-    theirs = (Notice.course_id == person.course_id) & Notice.right.in_(person.rights)
-    return list(db.scalars(select(Notice).where(theirs).order_by(Notice.id)))
+    standing = db.scalars(select(Notice).filter_by(course_id=person.course_id).order_by(Notice.id))
+    return [notice for notice in standing if notice.is_for(person)]
 
 
 def mail_due() -> None:
@@ -64,7 +74,7 @@ def mail_due() -> None:
     for course_id, notices in by_course.items():
         course = db.get_one(Course, course_id)
         for person in db.scalars(select(Person).where(Person.course_id == course_id, Person.email.is_not(None))).all():
-            if texts := [notice.text for notice in notices if person.may(Right(notice.right))]:
+            if texts := [notice.text for notice in notices if notice.is_for(person)]:
                 _send(smtp_url.get_secret_value(), _message(course, person, texts))
         db.execute(update(Notice).where(Notice.id.in_([notice.id for notice in notices])).values(mail_at=None))
         db.commit()

@@ -1,10 +1,15 @@
+import os
 import secrets
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["support.sample_lms", "support.live"]
+# Tests run side by side, a core each.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+pytest_plugins = ["support.sample_lms", "support.live", "support.browser", "support.servers"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,13 +25,21 @@ def shared():
 
 
 @pytest.fixture
-def installation(tmp_path, monkeypatch):
-    """An empty installation on SQLite. Jobs wait until the test calls `run_jobs`."""
+def database_url(request, tmp_path):
+    """SQLite, unless the test is marked with `support.installation.on_both_databases`."""
+    if getattr(request, "param", "sqlite") == "postgresql":
+        return request.getfixturevalue("postgres").new_database()
+    return f"sqlite:///{tmp_path}/courselens.db"
+
+
+@pytest.fixture
+def installation(database_url, monkeypatch):
+    """An empty installation. Jobs wait until the test calls `run_jobs`."""
     from lti_tool import features  # noqa: F401  (declares the tables)
     from lti_tool.database import Base, engine
     from support.installation import forget_settings
 
-    monkeypatch.setenv("COURSELENS_DATABASE_URL", f"sqlite:///{tmp_path}/courselens.db")
+    monkeypatch.setenv("COURSELENS_DATABASE_URL", database_url)
     monkeypatch.setenv("COURSELENS_BROKER_URL", "memory://")
     monkeypatch.setenv("COURSELENS_SECRET_KEY", secrets.token_hex(32))
     monkeypatch.setenv("COURSELENS_URL", "http://localhost")

@@ -1,5 +1,6 @@
 """The command's entry point. Each command imports what is heavy only when it runs."""
 
+import os
 import sys
 
 import typer
@@ -27,6 +28,8 @@ for engine in (grades,):
 
 
 def main() -> None:
+    # Threads that spin while they wait make training a hundred times slower as soon as the cores are shared.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         app()
     except UserError as error:

@@ -1,5 +1,6 @@
 """Carrying out a publication: look, write, and read back, a few students at a time. Safe to run again."""
 
+import math
 from collections.abc import Sequence
 
 from sqlalchemy import select, update
@@ -16,8 +17,10 @@ from lti_tool.lms.connect import connect
 from lti_tool.lms.errors import LmsError, LmsNotFound
 from lti_tool.lms.peer_review import GradeSheet, PeerReviews
 
-# The LMS has no compare-and-set, so the time between looking and writing is kept short.
-BATCH = 25
+# The LMS has no compare-and-set, so the time between looking and writing is kept short. But a look can cost as much
+# as the whole class, so a large class gets larger batches.
+SMALLEST_BATCH = 25
+BATCHES = 12
 CHANGED = "Someone changed this grade after the preview, so it was left alone."
 
 
@@ -30,9 +33,10 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
     unsent = select(Delivery).filter_by(publication_id=publication.id, outcome=Outcome.PENDING).order_by(Delivery.id)
     deliveries = db.scalars(unsent.options(joinedload(Delivery.student))).all()
     cells = cells_of([activity.id])
-    for first in range(0, len(deliveries), BATCH):
+    size = max(SMALLEST_BATCH, math.ceil(len(deliveries) / BATCHES))
+    for first in range(0, len(deliveries), size):
         progress("Taking grades back" if publication.undo else "Sending grades", first / len(deliveries))
-        batch = deliveries[first : first + BATCH]
+        batch = deliveries[first : first + size]
         _send_batch(target, activity, [(each, cell_for(cells, activity, each.student_id, sheet)) for each in batch])
     progress("Checking the gradebook", 1)
     refresh_books(course, lms, activity)

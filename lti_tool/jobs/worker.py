@@ -3,10 +3,12 @@
 import logging
 import os
 import sqlite3
+import warnings
 from collections.abc import Sequence
 from contextlib import closing
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 
 from lti_tool import notices
 from lti_tool.database import db
@@ -48,6 +50,8 @@ def _app() -> Celery:
 def run_worker(queues: Sequence[Queue], threads: int | None) -> None:
     if list(queues) == [Queue.SLOW]:
         os.nice(10)
+    # Celery's warning about running as root concerns pickled messages, which we never accept.
+    warnings.simplefilter("ignore", SecurityWarning)
     # Threads, because CUDA does not survive a fork and the encoder is loaded once for all of them.
     _app().worker_main(
         [

@@ -1,5 +1,6 @@
 """A throw-away installation inside the test process."""
 
+import pytest
 from sqlalchemy import select
 
 from lti_tool import database, vault
@@ -7,6 +8,8 @@ from lti_tool.database import db
 from lti_tool.jobs import broker
 from lti_tool.jobs.tables import Job, State
 from lti_tool.settings import settings
+
+on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
 
 def forget_settings():
@@ -28,3 +31,15 @@ def run_jobs(allow_failure=False):
         job = db.get(Job, job_id)
         assert allow_failure or job is None or job.state == State.DONE, f"{job.kind}: {job.error}"
     db.remove()
+
+
+def add_course(title="Algebra"):
+    """A course on a platform that is never called."""
+    from lti_tool.courses import Course
+    from lti_tool.lti.registry import add_platform
+
+    platform = add_platform("moodle", "http://127.0.0.1:9", "client", ["1"])
+    course = Course(platform_id=platform.id, context_id="1", lms_id="1", title=title)
+    db.add(course)
+    db.commit()
+    return course

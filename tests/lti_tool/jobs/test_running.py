@@ -1,0 +1,121 @@
+import threading
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select, update
+
+from engines.errors import UserError
+from lti_tool.courses import Course
+from lti_tool.database import db, now
+from lti_tool.jobs import queueing, running
+from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.status import job_status
+from lti_tool.jobs.tables import Job
+from lti_tool.lms.errors import LmsUnavailable
+from support.installation import add_course, on_both_databases, run_jobs
+
+pytestmark = on_both_databases
+
+
+@pytest.fixture
+def course_id(installation):
+    return add_course().id
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The ids of the jobs that were given to the broker."""
+    ids = []
+    for module in (queueing, running):
+        monkeypatch.setattr(module, "send", lambda jobs: ids.extend(job.id for job in jobs))
+    return ids
+
+
+@pytest.fixture
+def declare(monkeypatch):
+    monkeypatch.setattr(queueing, "KINDS", kinds := {})
+    monkeypatch.setattr(running, "KINDS", kinds)
+    return lambda work, name="test.work", **options: queueing.job(name, "Working", Queue.LMS, **options)(work)
+
+
+def jobs():
+    db.remove()
+    return db.scalars(select(Job).order_by(Job.id)).all()
+
+
+def age_jobs():
+    past = now() - timedelta(hours=1)
+    db.execute(update(Job).values(touched_at=past, not_before=past))
+    db.commit()
+
+
+def test_repeated_requests_and_deliveries_run_once(course_id, declare):
+    runs = []
+    kind = declare(lambda course, progress, thing: runs.append(thing))
+    for thing in (1, 1, 2):
+        kind.enqueue(course_id, thing=thing)
+    for job in jobs() * 2:
+        running.run(job.id)
+    assert runs == [1, 2]
+
+
+def test_a_job_behind_another_with_its_lock_waits_and_is_then_sent(course_id, declare, sent):
+    def first(course, progress):
+        second.enqueue(course_id)
+        sent.clear()
+        other_worker = threading.Thread(target=running.run, args=[2])
+        other_worker.start()
+        other_worker.join()
+
+    second = declare(lambda course, progress: None, "test.second")
+    declare(first).enqueue(course_id)
+    running.run(1)
+    assert [job.state for job in jobs()] == ["done", "queued"]
+    assert sent == [2]
+
+
+def test_a_lost_message_is_sent_again(course_id, declare, sent):
+    declare(lambda course, progress: None).enqueue(course_id)
+    running.recover()
+    assert sent == [1]
+    age_jobs()
+    running.recover()
+    assert sent == [1, 1]
+
+
+def test_a_dead_workers_job_is_queued_again(course_id, declare, sent):
+    declare(lambda course, progress: None).enqueue(course_id)
+    db.execute(update(Job).values(state="running", attempts=1))
+    age_jobs()
+    running.recover()
+    assert sent == [1, 1]
+    run_jobs()
+    assert [(job.state, job.attempts) for job in jobs()] == [("done", 2)]
+
+
+def test_an_unavailable_lms_is_tried_again_and_then_given_up(course_id, declare):
+    def work(course, progress):
+        raise LmsUnavailable("It is down.")
+
+    causes = []
+    declare(work, on_failure=lambda course, cause: causes.append(cause)).enqueue(course_id)
+    for _ in range(running.MAX_ATTEMPTS):
+        assert job_status(course_id, "test").active and causes == []
+        age_jobs()
+        run_jobs(allow_failure=True)
+    assert causes == [job_status(course_id, "test").failed.error] == ["It is down."]
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"), [(UserError("Fix it."), "Fix it."), (KeyError("secret"), "job 1 in its log")]
+)
+def test_a_failed_job_stores_nothing_and_says_why(course_id, declare, error, shown):
+    def work(course, progress):
+        course.title = "Half done"
+        db.flush()
+        raise error
+
+    declare(work).enqueue(course_id)
+    run_jobs(allow_failure=True)
+    assert shown in job_status(course_id, "test").failed.error
+    assert db.get(Course, course_id).title != "Half done"

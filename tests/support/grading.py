@@ -1,0 +1,77 @@
+"""A teacher's steps through the grades pages."""
+
+import csv
+import io
+
+from sqlalchemy import select
+
+from lti_tool.courses import Person
+from lti_tool.database import db
+from lti_tool.grades.tables import Activity, Delivery, Publication
+from support.installation import run_jobs
+from support.sample_lms import document
+
+
+class Desk:
+    """One person's view of one activity."""
+
+    def __init__(self, visitor, assignment):
+        run_jobs()
+        self.visitor, self.assignment = visitor, assignment
+        query = select(Activity.id).filter_by(course_id=visitor.course_id, lms_id=str(assignment.id))
+        self.path = f"grades/{db.scalar(query)}"
+
+    def text(self, page="", **query):
+        response = self.visitor.get(self.path + page, **query)
+        assert response.status_code == 200, response.text
+        return text_of(response)
+
+    def post(self, page, allow_failure=False, **fields):
+        response = self.visitor.post(self.path + page, **fields)
+        run_jobs(allow_failure)
+        return response
+
+    def work(self, user):
+        person_id = db.scalar(select(Person.id).filter_by(course_id=self.visitor.course_id, lms_id=str(user.id)))
+        return f"/students/{person_id}"
+
+    def mark(self, user, points, **fields):
+        return self.post(f"{self.work(user)}/mark", points=points, **fields)
+
+    def refresh(self, allow_failure=False):
+        self.visitor.post("grades/pull")
+        run_jobs(allow_failure)
+
+    def digest(self, page):
+        found = document(self.visitor.get(self.path + page)).xpath("//input[@name='digest']/@value")
+        return found[0] if found else ""
+
+    def publish(self, sheet="activity", **options):
+        return self.post(f"/publish/{sheet}", digest=self.digest(f"/publish/{sheet}"), **options)
+
+    def undo(self):
+        return self.post("/undo", digest=self.digest("/undo"))
+
+    def grades(self):
+        """The export's rows, by the student's id in the LMS."""
+        text = self.visitor.get(f"{self.path}/grades.csv").data.decode("utf-8-sig")
+        return {int(row["student_id"]): row for row in csv.DictReader(io.StringIO(text))}
+
+    def overrides(self):
+        """What the activity itself holds, in points."""
+        maximum, submissions = self.assignment.max_points, self.assignment.submissions
+        return {each.author_id: each.override * maximum / 100 for each in submissions if each.override is not None}
+
+
+def text_of(response):
+    return " ".join(document(response).text_content().split())
+
+
+def last_deliveries():
+    db.remove()
+    latest = db.scalar(select(Publication.id).order_by(Publication.id.desc()).limit(1))
+    return {int(each.student.lms_id): each for each in db.scalars(select(Delivery).filter_by(publication_id=latest))}
+
+
+def our_column(course):
+    return next(column for column in course.columns if column.client_id)
