@@ -65,10 +65,11 @@ class Signals:
             "difficulty": catalogue.difficulty - 0.5,
             **_frontier(answers.problem[in_time], problems),
         }
+        self.out_of_order = _out_of_order(history).astype(np.float32)
         self._of_class = {name: values.astype(np.float32) for name, values in of_class.items()}
 
     def of(self, students: Ints) -> dict[str, Floats]:
-        """Each signal as a table of these students by every problem, or as one row if it is the same for all."""
+        """Each signal as a table of these students by every problem, or as a row or a column that stands for one."""
         recent, catalogue = self._recent[students], self._catalogue
         likeness = (self._panel_tried @ (recent.toarray() * self._rarity).T).T * self._panel_scale
         likeness = (likeness * (students[:, None] != self._panel)) ** 2
@@ -78,6 +79,7 @@ class Signals:
         return {
             **self._of_class,
             **{name: taste.of(recent) for name, taste in self._tastes.items()},
+            "wanders": np.log(self.out_of_order[students, None]),
             "own_skills": _rows(catalogue.skills @ (3 * skills.T)),
             "similar_students": np.log1p(100 * _rows(self._panel_tried.T @ likeness.T)),
             "follows": np.log1p(100 * (self._lately[students] @ self._transitions).toarray()),
@@ -103,6 +105,17 @@ class _Taste:
         own = (recent @ self._members).toarray() @ self._kernel
         lift: Floats = np.log(0.2 + 0.8 * own / self._usual, dtype=np.float32).take(self._bins, axis=1)
         return lift
+
+
+def _out_of_order(history: History) -> Floats:
+    """The share of each student's steps that were not to one of the next few problems. It starts from the class's."""
+    answers, students = history.answers, history.shape[0]
+    follows = answers.student[1:] == answers.student[:-1]
+    step, student = np.diff(answers.problem)[follows], answers.student[1:][follows]
+    jumps = (step < 1) | (step > 3)
+    usual = (jumps.sum() + 0.1) / (len(jumps) + 1)
+    share: Floats = (np.bincount(student, jumps, students) + 5 * usual) / (np.bincount(student, minlength=students) + 5)
+    return share.clip(0.01)
 
 
 def _rows(columns: Floats) -> Floats:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
 
 from engines.practice.arrays import Floats, Ints
 from engines.practice.history import History
 from engines.practice.records import Problem
-from engines.text.encoder import unit
 from engines.text.words import words
 
 LEVELS = 4
@@ -17,9 +19,6 @@ _TEXT_SHARE = 0.6
 
 def text_topics(problems: Sequence[Problem]) -> Floats:
     """Each problem's LDA topic shares. A problem without text has equal shares."""
-    from sklearn.decomposition import LatentDirichletAllocation
-    from sklearn.feature_extraction.text import CountVectorizer
-
     topics = np.full((len(problems), _TOPICS), 1 / _TOPICS, np.float32)
     texts = [" ".join((each.title, *each.tags, each.text)) for each in problems]
     if any(map(words, texts)):
@@ -39,7 +38,7 @@ def profiles(history: History, topics: Floats) -> Floats:
     counts = np.bincount(4 * tries.problem + verdict, minlength=4 * len(topics)).reshape(-1, 4)
     # One average try each, so that a problem that nobody has tried still has neighbours.
     smoothed = counts + counts.sum(axis=0) / max(1, len(tries))
-    parts = _TEXT_SHARE**0.5 * unit(topics.astype(np.float32)), (1 - _TEXT_SHARE) ** 0.5 * unit(smoothed)
+    parts = _TEXT_SHARE**0.5 * normalize(topics), (1 - _TEXT_SHARE) ** 0.5 * normalize(smoothed)
     return np.hstack(parts, dtype=np.float32)
 
 

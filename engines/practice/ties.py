@@ -1,5 +1,7 @@
 """Which concepts each problem practises, from the words that they share and from their meaning."""
 
+import logging
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,6 +18,8 @@ from engines.text.words import words
 _MOST_CONCEPTS = 3
 _CHARACTERS = 1500
 _STEM_LETTERS = 7
+# Chinese goes by characters, because a name is often segmented as part of a longer word.
+_PART = re.compile(r"[\u3400-\u9fff]|[^ \u3400-\u9fff]+")
 _NAME_WEIGHT = 0.4
 # In cosines. A problem keeps the concepts that come this close to its best one.
 _LEAST_SCORE, _LEAST_BY_NAME, _CLOSE_TO_BEST = 0.42, 0.2, 0.08
@@ -54,7 +58,8 @@ def _named(texts: Sequence[str], concepts: Sequence[Concept]) -> Floats:
 
 def _terms(text: str) -> list[str]:
     """Words and pairs of words, cut short so that most inflections match in any language."""
-    stems = [(word.removesuffix("s") if len(word) > 3 else word)[:_STEM_LETTERS] for word in words(text)]
+    parts = _PART.findall(" ".join(words(text)))
+    stems = [(part.removesuffix("s") if len(part) > 3 else part)[:_STEM_LETTERS] for part in parts]
     return stems + [f"{first} {second}" for first, second in pairwise(stems)]
 
 
@@ -62,7 +67,8 @@ def _meanings(texts: Sequence[str], concepts: Sequence[Concept], progress: Progr
     """The cosine of each problem and concept, or None where no encoder can be had: then names alone decide."""
     try:
         encoder = shared_encoder(progress=progress)
-    except UserError:
+    except UserError as error:
+        logging.getLogger(__name__).warning("Problems are tied to concepts by name alone. %s", error)
         return None
     names = encoder.encode([each.name for each in concepts], progress)
     excerpts = encoder.encode([each.excerpt[:_CHARACTERS] for each in concepts], progress)

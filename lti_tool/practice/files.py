@@ -94,11 +94,15 @@ def read_log(source: Source) -> Log:
     score = np.where(np.isnan(score), accepted, score)
 
     (students, student), (problems, problem) = table.codes("student"), table.codes("problem")
-    # Sorted, so that the order of the rows cannot change a result.
+    # Sorted, so that the order in which students appear cannot change a result.
     order = sorted(range(len(students)), key=students.__getitem__)
     attempts = Attempts(np.argsort(order)[student], problem, table.numbers("time"), score, broken)
-    judged = attempts.where(~waiting)
-    return Log(sorted(students), problems, judged, table.has_dates("time"), table.rows[~waiting], int(waiting.sum()))
+    kept, steps = np.flatnonzero(~waiting), np.diff(attempts.time)
+    # A judge lists its newest try first, and only the order of its rows separates tries in the same minute.
+    if (steps <= 0).all() and steps.any():
+        kept = kept[::-1]
+    dated = table.has_dates("time")
+    return Log(sorted(students), problems, attempts.where(kept), dated, table.rows[kept], int(waiting.sum()))
 
 
 def read_problems(source: Source) -> tuple[list[Problem], dict[str, str]]:
@@ -154,7 +158,7 @@ def as_course(log: Log, problems: Sequence[Problem], concepts: Sequence[Concept]
     if len(listed) and (listed < 0).all():
         raise UserError(f'None of the attempted problems, such as "{log.problems[0]}", is in the list of problems.')
     attempts = replace(log.attempts, problem=listed).where(listed >= 0)
-    return Course(log.students, problems, attempts, log.dated, concepts), log.rows[listed < 0].tolist()
+    return Course(log.students, problems, attempts, log.dated, concepts), sorted(log.rows[listed < 0].tolist())
 
 
 def suggestion_columns(students: Sequence[str], lists: Iterable[Sequence[Suggestion]]) -> Columns:

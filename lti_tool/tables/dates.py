@@ -16,6 +16,7 @@ _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)[.
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _NUMBER = r"^[+-]?(\d{1,3}([., ]\d{3})+|\d+)([.,]\d+)?([eE][+-]?\d+)?$"
 _EPOCH = date(1970, 1, 1)
+_SERIAL_1970, _SERIAL_2000, _SERIAL_2100 = 25_569, 36_526, 73_051
 _NOT_A_DATE = "is not a date. Write every time in the column like 2025-01-31 14:30, or every one as a number."
 
 
@@ -34,6 +35,13 @@ def seconds(cells: pl.Series) -> pl.Series:
     # A log has few distinct days, so only the clock is read for every row.
     days = cells.str.replace(_CLOCK, " ").str.strip_chars(" ,")
     return _day_numbers(days) * 86_400.0 + _clock_seconds(cells)
+
+
+def from_serials(numbers: pl.Series) -> pl.Series | None:
+    """Seconds since 1970, if these are a spreadsheet's days and times of day since 2000. Whole numbers may be ranks."""
+    if numbers.is_between(_SERIAL_2000, _SERIAL_2100).all() and (numbers % 1 > 0).any():
+        return ((numbers - _SERIAL_1970) * 86_400).round(3)
+    return None
 
 
 def _clock_seconds(cells: pl.Series) -> pl.Series:

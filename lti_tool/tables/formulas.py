@@ -12,5 +12,5 @@ def defused(text: pl.Expr) -> pl.Expr:
     return pl.when(is_number).then(text).otherwise(text.str.replace_all(_CELL_START + _FORMULA, "${1}'${2}"))
 
 
-def restored(text: pl.Expr) -> pl.Expr:
+def restored(text: pl.Series) -> pl.Series:
     return text.str.replace_all(_CELL_START + "'" + _FORMULA, "${1}${2}")

@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import polars as pl
-
 from engines.errors import UserError
 from lti_tool.tables import delimited, workbooks
 from lti_tool.tables.columns import Column, places
@@ -48,7 +46,7 @@ def read_grid(source: Source) -> Rows:
         separator = max(delimited.SEPARATORS, key=lambda each: _regularity(delimited.top_rows(text, each)))
         rows = list(delimited.rows(name, text, separator))
     cells = delimited.as_frame(rows, max(map(len, rows), default=0))
-    return [list(row) for row in cells.select(tidy(pl.all()).fill_null("")).rows()]
+    return [list(row) for row in zip(*(tidy(column).fill_null("").to_list() for column in cells), strict=True)]
 
 
 def _regularity(rows: Rows) -> tuple[int, int]:

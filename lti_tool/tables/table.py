@@ -11,10 +11,13 @@ from lti_tool.tables import dates, formulas, values
 from lti_tool.tables.columns import BadCell, Column, places
 
 
-def tidy(cells: pl.Expr) -> pl.Expr:
+def tidy(cells: pl.Series) -> pl.Series:
     """Trimmed text in one Unicode form, or null for a blank cell."""
-    text = formulas.restored(cells.str.replace_all("[\u00a0\u202f]", " ").str.strip_chars().str.normalize("NFC"))
-    return pl.when(text != "").then(text)
+    cells = cells.str.strip_chars()
+    # Most columns of a long log are plain ASCII, and skip the slow steps.
+    if cells.str.contains(r"[^\x00-\x7f]|'").any():
+        cells = formulas.restored(cells.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC"))
+    return cells.set((cells == "").fill_null(False), None)
 
 
 class Table:
@@ -30,13 +33,14 @@ class Table:
             if others:
                 raise UserError(f"{name} has more than one column named {column}. Rename or remove the others.")
         self._present = set(found)
-        written = pl.any_horizontal(pl.all().str.contains(r"\S")).fill_null(False)
+        # A table that was copied from a chat ends in a row of backticks.
+        written = pl.any_horizontal(pl.all().str.contains(r"[^\s`]")).fill_null(False)
         keep = cells.select(written & ~_repeats_header(header)).to_series()
         self.rows: NDArray[np.int64] = keep.arg_true().to_numpy().astype(np.int64) + first_row
         """Each row's number in the file, as a spreadsheet shows it."""
-        blank = pl.repeat(None, pl.len(), dtype=pl.String)
-        self._text = cells.filter(keep).select(
-            (tidy(pl.nth(found[each.name])) if each.name in found else blank).alias(each.name) for each in columns
+        cells, blank = cells.filter(keep), pl.Series(dtype=pl.String).extend_constant(None, len(self.rows))
+        self._text = pl.DataFrame(
+            {each.name: tidy(cells.to_series(found[each.name][0])) if each.name in found else blank for each in columns}
         )
         self._numbers: dict[str, pl.Series] = {}
         self._dated: set[str] = set()
@@ -103,6 +107,9 @@ class Table:
             if isinstance(whole, str):
                 whole = self._numbers[whole] if whole in self else 1
             self._numbers[column.name] = values.numbers(cells, column, whole)
+            if column.kind == "time" and (seconds := dates.from_serials(self._numbers[column.name])) is not None:
+                self._numbers[column.name] = seconds
+                self._dated.add(column.name)
         if column.required and not column.allow_blank:
             blank = self._numbers.get(column.name, cells).is_null()
             values.refuse(blank, "has no value. Fill it in, or delete the row if it is a total or a note.")

@@ -27,6 +27,7 @@ _YES = [
     "是",
 ]
 _NO = ["0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "否"]
+_TOTAL = r"(?i)^((grand )?totals?|gesamt|summe|totaal|totale|итого|合计|总计|合計):?$"
 _POINT = r"^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d+)?$"
 
@@ -37,6 +38,8 @@ def refuse(bad: pl.Series, problem: str) -> None:
 
 
 def check_ids(cells: pl.Series) -> None:
+    if cells.tail(1).str.contains(_TOTAL).any() and cells.is_unique()[-1]:
+        raise BadCell(len(cells) - 1, "looks like a row of totals. Delete the row.")
     refuse(
         cells.str.contains(r"^\d[.,]\d+E\+\d\d$"),
         "is a long id that a spreadsheet has rounded. Export the file again, and format that column as text.",

@@ -55,6 +55,7 @@ SAVED_AS = {
     "quotes and spaces": CLEAN.replace("good", ' "good"').replace("007", " 007 "),
     "trailing separators": CLEAN.replace("good", "good,,"),
     "joined": CLEAN.replace("b,20", "student,max_score,score,note\nb,20"),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "short row": CLEAN.replace("0,\n", "0"),
     "xlsx": workbook(Cover=[["Read me"]], Marks=SHEET),
 }
@@ -135,12 +136,18 @@ def test_flags():
         "2024年3月14日 15:30",
         "Thursday, 14 March 2024, 3:30 PM",
         "14. März 2024 15:30",
+        "45365,6458333333",
     ],
 )
 def test_dates(cell):
     table = one_column("time", [cell])
     assert table.has_dates("value")
     assert table.numbers("value")[0] == datetime(2024, 3, 14, 15, 30, tzinfo=UTC).timestamp()
+
+
+def test_whole_numbers_are_not_taken_for_dates():
+    table = one_column("time", ["45365", "45366"])
+    assert (table.has_dates("value"), table.numbers("value").tolist()) == (False, [45365, 45366])
 
 
 def test_one_clear_date_settles_the_order_of_the_others():
@@ -165,6 +172,7 @@ def test_a_workbook_keeps_dates_and_whole_ids():
         ("number", ["NaN"], "has no value"),
         ("number", [""], "row 2: value has no value"),
         ("flag", ["maybe"], "neither yes nor no"),
+        ("id", ["a", "Total"], "row 3.*a row of totals"),
         ("id", ["2.02401E+11"], "a spreadsheet has rounded"),
         ("time", ["01/02/2024"], "day or the month first"),
         ("time", ["02/13/2024", "13/02/2024"], "row 3.*Use one order"),

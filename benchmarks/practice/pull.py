@@ -1,0 +1,67 @@
+"""HTTP requests that reading a class's quizzes takes, counted by the sample Moodle. Run `python -m benchmarks.practice.pull`."""
+
+import os
+from collections.abc import Callable, Iterator
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import print_table
+from engines.progress import silent
+from lti_tool import migrations
+from lti_tool.courses import Course, people_of
+from lti_tool.database import db
+from lti_tool.demo.connecting import connect_moodle
+from lti_tool.demo.moodle.running import running_moodle
+from lti_tool.demo.school.quizzes import Quiz
+from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.demo.synthetic.quizzes import add_quizzes
+from lti_tool.practice import jobs
+
+CLASSES = (30, 120, 500)
+
+
+def measure(students: int) -> Iterator[object]:
+    school = sample_school(students, [add_quizzes])
+    (sample,) = school.courses
+    active = {student.id for student in sample.students}
+    attempts = sum(each.user_id in active for quiz in sample.all(Quiz) for each in quiz.attempts)
+    with running_moodle(school) as moodle:
+        lms_id = str(sample.id)
+        course = Course(platform=connect_moodle(moodle), context_id=lms_id, lms_id=lms_id, title=sample.title)
+        db.add(course)
+        db.commit()
+
+        def requests_of(job: Callable[..., None]) -> int:
+            moodle.traffic.calls.clear()
+            job(course, silent)
+            return len(moodle.traffic.requests)
+
+        first, second = requests_of(jobs.pull), requests_of(jobs.pull)
+        for person in people_of(course).values():
+            jobs.on_launch(course, person)
+        launches = requests_of(jobs.refresh)
+    unbatched = students + attempts
+    yield from (students, attempts, unbatched, first, f"{unbatched / first:.0f}×", second, launches)
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        os.environ.update(
+            COURSELENS_DATA_DIR=folder,
+            COURSELENS_DATABASE_URL=f"sqlite:///{folder}/pull.db",
+            COURSELENS_BROKER_URL="memory://",
+        )
+        migrations.upgrade()
+        header = (
+            "Students",
+            "Attempts",
+            "One call each",
+            "First pull",
+            "Fewer by",
+            "Second pull",
+            "All launch at once",
+        )
+        print_table(header, (list(measure(students)) for students in CLASSES))
+
+
+if __name__ == "__main__":
+    main()
