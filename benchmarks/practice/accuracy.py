@@ -50,7 +50,8 @@ def success_rows(classes: Classes) -> Iterator[list[str]]:
     for (name, size), drawn in classes.items():
         others = {other for other, _ in classes} - {name}
         chosen = min(CANDIDATE_SPREADS, key=lambda spreads: sum(losses[spreads, other] for other in others))
-        results = [scores(each, drawn) for each in (partial(with_spreads, chosen), *PREDICTORS.values())]
+        predictors: list[Predictor] = [partial(with_spreads, chosen), *PREDICTORS.values()]
+        results = [scores(each, drawn) for each in predictors]
         yield [f"{name}, {size}", *(f"{auc:.3f} / {loss:.3f}" for auc, loss in results)]
 
 

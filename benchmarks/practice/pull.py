@@ -1,4 +1,4 @@
-"""HTTP requests that reading a class's quizzes takes, counted by the sample Moodle. Run `python -m benchmarks.practice.pull`."""
+"""HTTP requests that reading quizzes takes, counted by the sample Moodle: `python -m benchmarks.practice.pull`."""
 
 import os
 from collections.abc import Callable, Iterator

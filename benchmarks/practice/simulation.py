@@ -30,5 +30,5 @@ def simulate(students: int, problems: int, tries_each: int = 40) -> Course:
     student = np.repeat(np.arange(students), tries_each)
     right = rng.random(len(student)) < sigmoid(0.8 + rng.normal(size=students)[student] - hardness[problem])
     time = 1.7e9 + rng.integers(60, 200_000, shape).cumsum(axis=1).ravel()
-    attempts = Attempts(student, problem, time, right * 1.0, ~right & (rng.random(len(student)) < 0.2))
+    attempts = Attempts(student, problem, time, right.astype(float), ~right & (rng.random(len(student)) < 0.2))
     return Course([f"s{row:06}" for row in range(students)], listed, attempts)

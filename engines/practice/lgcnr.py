@@ -58,7 +58,7 @@ class Network(nn.Module):
     def learn(self, who: Tensor, what: Tensor, levels: Tensor, progress: Progress) -> None:
         centred = levels - levels.float().mean()
         with torch.no_grad():
-            self.level_bias += torch.log(torch.bincount(levels, minlength=LEVELS) + 0.1)
+            self.level_bias.copy_(torch.log(torch.bincount(levels, minlength=LEVELS) + 0.1))
 
         def factor_loss() -> Tensor:
             error = (self.students[who] * self.problems[what]).sum(dim=1) - centred
@@ -113,11 +113,8 @@ class Lgcnr:
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)
             network = Network(history.shape[0], len(tried), refiner(nodes @ nodes.T)).to(device)
-        network.learn(
-            *(torch.from_numpy(each).to(device) for each in (answers.student, what)),
-            torch.from_numpy(levels).to(device),
-            progress,
-        )
+        who, where, level = (torch.from_numpy(each).to(device) for each in (answers.student, what, levels))
+        network.learn(who, where, level, progress)
 
         sides = network.students, network.student_bias, *network.problem_side()
         students, student_bias, vectors, bias = (each.detach().cpu().numpy() for each in sides)
@@ -131,7 +128,8 @@ class Lgcnr:
         logits = self._students[students] @ self._vectors.transpose(1, 2, 0)
         logits += self._bias.T[:, None] + self._student_bias[students].T[:, :, None]
         odds: Floats = np.exp(logits - logits.max(axis=0))
-        return odds / odds.sum(axis=0, keepdims=True)
+        odds /= odds.sum(axis=0, keepdims=True)
+        return odds
 
     def logits(self, students: Ints) -> Floats:
         return logit((self.level_chances(students) * self._first_try[:, None]).sum(axis=0))

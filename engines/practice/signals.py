@@ -27,7 +27,7 @@ class Signals:
         freshness = np.empty(len(answers))
         freshness[in_time] = np.exp(np.linspace(-1, 0, len(answers)) / 0.15)
         popularity = np.bincount(answers.problem, minlength=problems)
-        trend = np.bincount(answers.problem, freshness, problems)
+        trend = np.bincount(answers.problem, freshness, problems).astype(float)
         self._rarity = ((popularity + 2) ** -0.5).astype(np.float32)
         self._transitions = scale_rows(_transitions(history), self._rarity)
 

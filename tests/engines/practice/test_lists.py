@@ -29,7 +29,8 @@ def listed(tutor, learner, **options):
 
 @pytest.mark.parametrize("students", [STOPPED[:7], STOPPED[-7:]], ids=["weak", "strong"])
 def test_weak_and_strong_students_alike_are_near_the_target(tutor, students):
-    assert true_chance(tutor, students) == pytest.approx(0.7, abs=0.08)
+    in_order = TRUTH[[int(name[1:]) for name in students], 15:].mean()
+    assert abs(true_chance(tutor, students) - 0.7) < min(0.09, abs(in_order - 0.7))
 
 
 @pytest.mark.parametrize("target", [0.5, 0.85])

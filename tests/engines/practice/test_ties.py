@@ -33,7 +33,12 @@ def test_a_tag_that_names_a_concept_decides(no_encoder):
     ]
 
 
-def test_meaning_ties_a_problem_that_never_names_its_concept():
+def test_meaning_ties_a_problem_that_never_names_its_concept(tmp_path, monkeypatch):
+    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path))
+    try:
+        ties.shared_encoder()
+    except UserError:
+        pytest.skip("the text encoder is not available")
     concepts = [
         Concept("sorting", excerpt="Sorting puts the items of a list in ascending order."),
         Concept("photosynthesis", excerpt="Plants use sunlight to make sugar from water and carbon dioxide."),
