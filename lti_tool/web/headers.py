@@ -4,7 +4,6 @@ from flask import Response, g, request
 from sqlalchemy import select
 
 from lti_tool.database import db
-from lti_tool.lms.http import origin
 from lti_tool.platforms import Platform
 
 POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'"
@@ -26,8 +25,8 @@ def secure(response: Response) -> Response:
 
 def _registered_origins(response: Response) -> list[str]:
     if "visit" in g and response.status_code < 500:
-        return [origin(g.visit.course.platform.site_url)]
+        return sorted(g.visit.course.platform.origins)
     if response.status_code >= 500:
         # The database may be the cause, and this page has nothing to click.
         return ["*"]
-    return sorted({origin(url) for url in db.scalars(select(Platform.site_url))})
+    return sorted({origin for platform in db.scalars(select(Platform)) for origin in platform.origins})
