@@ -56,7 +56,7 @@ class Adviser:
                 revisions.setdefault(page, Revision(page, wording.reading(reading)))
         return Advice(
             tuple(self._offer(student, each, each.problem in seen) for each in suggestions),
-            tuple(Strength(topic.name, *rest) for topic, *rest in standing.mastery),
+            tuple(Strength(each.topic.name, *each[1:]) for each in standing.mastery),
             tuple(revisions.values())[:_MOST_PAGES],
             tuple(sorted({attempt.source_id for attempt in attempts})),
         )

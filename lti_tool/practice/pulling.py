@@ -87,7 +87,8 @@ class Pull:
         stored = {(source, student, lms_id): revision for source, student, lms_id, revision in db.execute(query)}
         fresh = {key: attempt for key, attempt in listed.items() if stored.get(key) != attempt.revision}
 
-        rows, questions = [], {}
+        rows: list[dict[str, object]] = []
+        questions: dict[tuple[int, str], quizzes.Question] = {}
         reviews = self._lms.questions(list(fresh.values()))
         for ((source_id, student_id, _), attempt), found in zip(fresh.items(), reviews, strict=True):
             progress("Reading the attempts", done + share * len(rows) / len(fresh))

@@ -113,7 +113,7 @@ def _dated(log: files.Log) -> files.Log:
     if log.dated:
         return log
     distinct, ranks = np.unique(log.attempts.time, return_inverse=True)
-    return replace(log, attempts=replace(log.attempts, time=time.time() - len(distinct) + ranks))
+    return replace(log, attempts=replace(log.attempts, time=ranks.astype(np.float64) + (time.time() - len(distinct))))
 
 
 def _emptied_source(course: Course, upload: PendingUpload) -> Source:

@@ -106,7 +106,7 @@ class QuizRules:
         """A student's own override comes first, then the most generous of their groups'. 0 means no limit."""
         own = [each for each in self.overrides if str(each.get("userid")) == student.id]
         shared = [each for each in self.overrides if str(each.get("groupid")) in student.groups]
-        terms = {"password": any(each.get("password") for each in (*own, *shared))}
+        terms: dict[str, Any] = {"password": any(each.get("password") for each in (*own, *shared))}
         for name, generous in (("timeopen", min), ("timeclose", max), ("attempts", max)):
             levels = ([each[name] for each in level if each.get(name) is not None] for level in (own, shared))
             values = next(filter(None, levels), [self.module.settings[name]])
