@@ -17,7 +17,7 @@ from lti_tool.database import db
 from lti_tool.demo.connecting import connect_moodle
 from lti_tool.demo.moodle.running import running_moodle
 from lti_tool.demo.server import HOST, free_port
-from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.demo.synthetic.course import DEMO_PARTS, sample_school
 from lti_tool.lti.addresses import keys_url
 from lti_tool.processes import running_tool
 from lti_tool.settings import PREFIX, Settings, settings
@@ -29,7 +29,7 @@ Children = Sequence[subprocess.Popen[bytes]]
 @contextmanager
 def running_demo(port: int) -> Iterator[tuple[str, Children]]:
     """Yields the address of the course page, and the tool's processes."""
-    school = sample_school()
+    school = sample_school(parts=DEMO_PARTS)
     with ExitStack() as stack:
         try:
             moodle = stack.enter_context(running_moodle(school, port))

@@ -6,12 +6,15 @@ from lti_tool.demo.school.records import ASSISTANT, STUDENT, TEACHER, Course, Gr
 from lti_tool.demo.synthetic.cast import Cast, names
 from lti_tool.demo.synthetic.peer_work import add_peer_work
 from lti_tool.demo.synthetic.quizzes import add_quizzes
+from lti_tool.demo.synthetic.surveys import add_surveys
 
 Part = Callable[[Cast], None]
 PARTS: tuple[Part, ...] = (
     add_peer_work,
     add_quizzes,
 )
+DEMO_PARTS: tuple[Part, ...] = (*PARTS, add_surveys)
+"""With those that take the language model to read, which most tests do without."""
 
 SECTIONS = ["General", "Values and decisions", "Loops and lists", "Functions and recursion", "Sorting and searching"]
 SMALLEST_CLASS = 12
