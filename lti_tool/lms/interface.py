@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from lti_tool.lms.material import Material
 from lti_tool.lms.peer_review import PeerReviews
 from lti_tool.lms.people import Access, Member
 from lti_tool.lms.quizzes import Quizzes
@@ -24,6 +25,9 @@ class Lms(Protocol):
 
     @property
     def surveys(self) -> Surveys: ...
+
+    @property
+    def material(self) -> Material: ...
 
 
 @dataclass(frozen=True)

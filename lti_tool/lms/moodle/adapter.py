@@ -4,10 +4,12 @@ from functools import cached_property
 
 from lti_tool.courses import Course
 from lti_tool.lms.interface import Lms
+from lti_tool.lms.material import Material
 from lti_tool.lms.moodle.checks import checks
 from lti_tool.lms.moodle.client import Client
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.feedback import Feedbacks
+from lti_tool.lms.moodle.material import MoodleMaterial
 from lti_tool.lms.moodle.needs import NEEDS
 from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.moodle.people import People
@@ -46,6 +48,10 @@ class Moodle:
     @cached_property
     def surveys(self) -> Surveys:
         return Feedbacks(self._client)
+
+    @cached_property
+    def material(self) -> Material:
+        return MoodleMaterial(self._client)
 
 
 def connect(course: Course) -> Lms:

@@ -1,0 +1,45 @@
+"""The map, as other features read it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from lti_tool.concepts.tables import CourseMap, readings_of
+from lti_tool.courses import Course
+from lti_tool.database import db
+
+
+@dataclass(frozen=True)
+class TeachingPage:
+    title: str
+    url: str
+    excerpt: str
+    is_open: bool
+    """Whether every student could open it at the last pull. If not, all of this is for staff only."""
+
+
+@dataclass(frozen=True)
+class MappedConcept:
+    name: str
+    aliases: tuple[str, ...]
+    prerequisites: tuple[str, ...]
+    page: TeachingPage | None
+    """None if the material never names the concept."""
+
+
+def for_practice(course: Course) -> list[MappedConcept]:
+    """In teaching order. Whenever this changes, the job that changed it has practice refitted."""
+    stored = db.get(CourseMap, course.id)
+    if stored is None:
+        return []
+    drawing, readings = stored.drawing, readings_of(course.id)
+    aliases = {concept.name: concept.aliases for concept in drawing.concepts}
+    prerequisites = defaultdict(list)
+    for edge in drawing.map.edges:
+        prerequisites[edge.concept].append(edge.prerequisite)
+    concepts = []
+    for lesson in drawing.map.lessons:
+        name, page = lesson.concept, None
+        if lesson.taught and (reading := readings.get(lesson.taught.document)):
+            page = TeachingPage(reading.title, reading.url, lesson.taught.excerpt, reading.is_open)
+        concepts.append(MappedConcept(name, aliases[name], tuple(prerequisites[name]), page))
+    return concepts

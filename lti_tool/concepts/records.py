@@ -1,0 +1,44 @@
+"""What is stored of a map once it is drawn."""
+
+from dataclasses import dataclass
+
+from engines.concepts.records import Concept, ConceptMap
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Box:
+    name: str
+    lines: tuple[str, ...]
+    x: float
+    y: float
+    """Of its centre."""
+
+
+@dataclass(frozen=True)
+class Route:
+    prerequisite: str
+    concept: str
+    path: str
+    """As SVG writes one."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    width: float = 0
+    height: float = 0
+    boxes: tuple[Box, ...] = ()
+    routes: tuple[Route, ...] = ()
+
+
+@dataclass(frozen=True)
+class Concepts:
+    listed: tuple[Concept, ...] = ()
+
+
+@dataclass(frozen=True)
+class Drawing:
+    concepts: tuple[Concept, ...] = ()
+    map: ConceptMap = ConceptMap((), (), (), ())
+    layout: Layout = Layout()
