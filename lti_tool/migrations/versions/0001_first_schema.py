@@ -75,6 +75,74 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_lti_handshakes_expires_at"), "lti_handshakes", ["expires_at"], unique=False)
     op.create_table(
+        "concepts_maps",
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("pulled_at", sa.DateTime(), nullable=True),
+        sa.Column("drawn_at", sa.DateTime(), nullable=True),
+        sa.Column("inherited_from", sa.Text(), nullable=True),
+        sa.Column("found", sa.Text(), nullable=False),
+        sa.Column("found_in", sa.Text(), nullable=False),
+        sa.Column("drawing", sa.Text(), nullable=False),
+        sa.Column("concepts", sa.Integer(), nullable=False),
+        sa.Column("links", sa.Integer(), nullable=False),
+        sa.Column("used_early", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_concepts_maps_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("pk_concepts_maps")),
+    )
+    op.create_table(
+        "concepts_readings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("lms_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("audience", sa.Text(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("characters", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("left_out", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_concepts_readings_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_concepts_readings")),
+        sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_concepts_readings_course_id_lms_id")),
+    )
+    op.create_index(op.f("ix_concepts_readings_course_id"), "concepts_readings", ["course_id"], unique=False)
+    op.create_table(
+        "concepts_studies",
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("material", sa.Text(), nullable=False),
+        sa.Column("concepts", sa.Text(), nullable=False),
+        sa.Column("trained_on", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_concepts_studies_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("pk_concepts_studies")),
+    )
+    op.create_table(
+        "concepts_terms",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("aliases", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("removed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_concepts_terms_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_concepts_terms")),
+        sa.UniqueConstraint("course_id", "name", name=op.f("uq_concepts_terms_course_id_name")),
+    )
+    op.create_index(op.f("ix_concepts_terms_course_id"), "concepts_terms", ["course_id"], unique=False)
+    op.create_table(
         "jobs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("course_id", sa.Integer(), nullable=False),
@@ -152,6 +220,7 @@ def upgrade() -> None:
         sa.Column("pulled_at", sa.DateTime(), nullable=True),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("fitted_revision", sa.Integer(), nullable=False),
+        sa.Column("closed_pages", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("concepts", sa.Integer(), nullable=False),
         sa.Column("answers", sa.Integer(), nullable=False),
         sa.Column("compared_answers", sa.Integer(), nullable=False),
@@ -196,6 +265,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_practice_uploads")),
     )
     op.create_index(op.f("ix_practice_uploads_course_id"), "practice_uploads", ["course_id"], unique=False)
+    op.create_table(
+        "concepts_rulings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("prerequisite", sa.Text(), nullable=False),
+        sa.Column("concept", sa.Text(), nullable=False),
+        sa.Column("needed", sa.Boolean(), nullable=False),
+        sa.Column("actor_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["actor_id"], ["people.id"], name=op.f("fk_concepts_rulings_actor_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_concepts_rulings_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_concepts_rulings")),
+        sa.UniqueConstraint(
+            "course_id", "prerequisite", "concept", name=op.f("uq_concepts_rulings_course_id_prerequisite_concept")
+        ),
+    )
+    op.create_index(op.f("ix_concepts_rulings_course_id"), "concepts_rulings", ["course_id"], unique=False)
     op.create_table(
         "grades_activities",
         sa.Column("id", sa.Integer(), nullable=False),
