@@ -4,6 +4,7 @@
 const coursePath = location.pathname.match(/^\/courses\/\d+\//)?.[0];
 const token = storedToken();
 let shown = 0;
+let actedAt = 0;
 
 function storedToken() {
   try {
@@ -44,8 +45,15 @@ export async function show(url, options = {}, refresh = false) {
   document.title = page.title;
   document.body.replaceWith(page.body);
   restore();
+  placeToasts(samePage ? actedAt : 0);
   shown++;
   start();
+}
+
+// In a frame that the LMS has stretched to fit the page, the window's foot is out of sight.
+function placeToasts(top) {
+  const toasts = document.querySelector(".toasts");
+  if (toasts && innerHeight > screen.availHeight) toasts.style.inset = `${Math.max(12, top)}px 12px auto`;
 }
 
 const isVisible = (element) => getComputedStyle(element).visibility !== "hidden";
@@ -121,6 +129,7 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
+  actedAt = form.getBoundingClientRect().bottom + 8;
   const fields = new FormData(form, event.submitter);
   if (form.getAttribute("method") === "post") await show(url, { method: "POST", body: fields });
   else await show(`${url.pathname}?${new URLSearchParams(fields)}`);
