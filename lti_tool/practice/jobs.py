@@ -57,7 +57,7 @@ def pull(course: Course, progress: Progress) -> None:
 @job("practice.refresh", "Looking for new attempts", Queue.LMS)
 def refresh(course: Course, progress: Progress) -> None:
     practice, reading = practice_of(course.id), Pull(course)
-    if reading.quizzes_changed or practice.pulled_at is None:
+    if reading.course_changed or practice.pulled_at is None:
         pull.enqueue(course.id)
     reading.read_students(progress, only_waiting=True)
     if reading.read_previews():

@@ -12,8 +12,9 @@ from lti_tool.database import db, insert_missing, now
 from lti_tool.lms import quizzes
 from lti_tool.lms.connect import connect
 from lti_tool.lms.people import Member
+from lti_tool.practice.guide import closed_pages
 from lti_tool.practice.records import Seen
-from lti_tool.practice.tables import Attempt, Permit, Plan, Question, Source, sources_of
+from lti_tool.practice.tables import Attempt, Permit, Plan, Question, Source, practice_of, sources_of
 from lti_tool.rights import Role
 
 PREVIEW_EVERY = timedelta(days=1)
@@ -33,8 +34,9 @@ class Pull:
         students = (each for each in members if each.role == Role.STUDENT and each.active and each.id in people)
         self._students = {member: people[member.id] for member in students}
         self._sources = {source.details.id: source for source in sources_of(course.id) if not source.upload}
-        self.quizzes_changed = [source.details for source in self._sources.values()] != listed
+        quizzes_changed = [source.details for source in self._sources.values()] != listed
         self._store_quizzes(listed)
+        self.course_changed = self._store_closed_pages(closed_pages(course, lms)) or quizzes_changed
 
     def read_students(self, progress: Progress, only_waiting: bool = False) -> None:
         waiting = Plan.wanted_at <= self._started, Plan.course_id == self._course.id
@@ -49,7 +51,8 @@ class Pull:
     def read_previews(self) -> bool:
         """Learn the questions of practice quizzes that nobody has attempted. Returns whether any changed."""
         ids = [source.id for source in self._sources.values()]
-        attempted = set(db.scalars(select(Attempt.source_id).where(Attempt.source_id.in_(ids)).distinct()))
+        by_the_class = select(Attempt.source_id).join(Person).where(Attempt.source_id.in_(ids), Person.active)
+        attempted = set(db.scalars(by_the_class.distinct()))
         changed = False
         for source in self._sources.values():
             due = source.previewed_at is None or self._started - source.previewed_at > PREVIEW_EVERY
@@ -73,6 +76,17 @@ class Pull:
         for source in stored.values():
             db.delete(source)
         db.commit()
+
+    def _store_closed_pages(self, closed: list[str]) -> bool:
+        """Returns whether they changed. Advice that may name a newly closed page goes at once."""
+        practice = practice_of(self._course.id)
+        if set(closed) - set(practice.closed_pages):
+            db.execute(
+                update(Plan).filter_by(course_id=self._course.id).values(advice=None, revision=Plan.revision + 1)
+            )
+        changed, practice.closed_pages = practice.closed_pages != closed, closed
+        db.commit()
+        return changed
 
     def _read(self, members: Sequence[Member], progress: Progress, done: float, share: float) -> None:
         people = {member.id: self._students[member] for member in members}

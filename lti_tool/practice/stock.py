@@ -16,6 +16,7 @@ from lti_tool.practice.tables import Attempt, Question, Source, sources_of
 from lti_tool.rights import Role
 
 DRAWN, SHUFFLED, WHOLE = "A question drawn at random", "One of its questions", "The whole quiz"
+_MOST_WORDINGS = 3
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,6 @@ def _places(source: Source, questions: dict[str, Question], sittings: Sequence[l
 
 
 def _is_drawn(keys: Iterable[str]) -> bool:
-    """An edit replaces a slot's question for good, whereas a random draw brings earlier ones back."""
+    """An edit replaces a slot's question for good. A random draw brings earlier ones back, or keeps changing."""
     runs = [key for key, _ in groupby(keys)]
-    return len(runs) > len(set(runs))
+    return len(runs) > min(len(set(runs)), _MOST_WORDINGS)

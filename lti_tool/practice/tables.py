@@ -27,6 +27,8 @@ class Practice(Base):
     revision: Mapped[int] = mapped_column(default=0)
     """Raised by a change that bears on the whole class."""
     fitted_revision: Mapped[int] = mapped_column(default=0)
+    closed_pages: Mapped[list[str]] = mapped_column(default=list)
+    """Addresses of pages that the concept map still takes to be open."""
     concepts: Mapped[int] = mapped_column(default=0)
     answers: Mapped[int] = mapped_column(default=0)
     compared_answers: Mapped[int] = mapped_column(default=0)

@@ -64,6 +64,11 @@ class QuizRules:
         """Moodle lists them only while the service account itself could start the quiz, so never once it has closed."""
         return "reviewattempt" not in self.module.settings
 
+    @property
+    def goes_by_groups(self) -> bool:
+        overridden = any(each.get("groupid") for each in self.overrides)
+        return overridden or any(leaf["type"] == "group" for leaf in self.restriction.leaves())
+
     def may_attempt(self, student: Member, attempts: Sequence[Record], facts: Facts) -> Leave | None:
         terms, settings, now = self._terms(student), self.module.settings, facts.now
         if self._obstacle() or terms["password"] or now < terms["timeopen"] or 0 < terms["timeclose"] <= now:

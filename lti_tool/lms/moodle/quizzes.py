@@ -46,6 +46,9 @@ class MoodleQuizzes:
             if (restriction := restricted.get(module.settings["coursemodule"])) is not None:
                 rules = QuizRules(module, restriction, access["activerulenames"], overrides["overrides"])
                 self._rules[str(module.settings["id"])] = rules
+        if any(rules.goes_by_groups for rules in self._rules.values()):
+            # A student in a group that we can't see would escape a rule that shuts it out.
+            list(self._course.fetch([], ["moodle/course:viewhiddengroups"]))
         return [rules.quiz() for rules in self._rules.values()]
 
     def sittings(self, students: Sequence[Member]) -> list[Sitting]:

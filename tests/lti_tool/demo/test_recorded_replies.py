@@ -10,7 +10,10 @@ from lti_tool.demo.moodle import lti_services
 from lti_tool.demo.moodle.site import ADMINISTRATOR
 from lti_tool.demo.school.gradebook import Column
 from lti_tool.demo.school.peer_work import Phase
+from lti_tool.demo.school.quizzes import Quiz
+from lti_tool.demo.synthetic.cast import Cast
 from lti_tool.demo.synthetic.peer_work import WITH_NO_REVIEW, WITH_ONE_REVIEW
+from lti_tool.demo.synthetic.surveys import add_surveys
 
 
 @pytest.fixture
@@ -262,3 +265,26 @@ def test_every_recorded_score_leaves_the_recorded_grade(recorded, resend, tool, 
             assert [each.get("resultScore") for each in reply.json] == [
                 each.get("resultScore") for each in case["body"]
             ]
+
+
+@pytest.mark.parametrize(
+    "name", ["feedbacks_by_courses", "items.anon", "responses_analysis.anon", "responses_analysis.named"]
+)
+def test_feedback_replies_have_the_recorded_shape(name, recorded, call, school, course):
+    add_surveys(Cast(school, course, {}, seed=0))
+    anonymous, named = course.activities[-2:]
+    ids = {"courseids": [course.id], "feedbackid": (named if "named" in name else anonymous).id}
+    real = recorded(f"mod_feedback_get_{name}")
+    arguments = {key: ids[key] for key in real["request"]["params"]}
+    assert_alike(call(real["request"]["wsfunction"], course.teacher, **arguments), real["body"])
+
+
+def test_quiz_replies_have_the_real_keys_and_types(recorded, call, course):
+    quiz = course.all(Quiz)[0]
+    attempt = quiz.attempts[0]
+    for function, case, arguments in (
+        ("mod_quiz_get_quizzes_by_courses", "", {"courseids": [course.id]}),
+        ("mod_quiz_get_user_quiz_attempts", "", {"quizid": quiz.id, "userid": attempt.user_id}),
+        ("mod_quiz_get_attempt_review", ".interactive", {"attemptid": attempt.id}),
+    ):
+        assert_alike(call(function, course.teacher, **arguments), recorded(function + case)["body"])

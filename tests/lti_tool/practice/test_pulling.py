@@ -75,7 +75,8 @@ def test_the_clock_pulls_a_course_that_uses_practice_and_compares_when_it_has_gr
 
 
 @pytest.mark.parametrize(
-    ("history", "current"), [("AAB", {"B": "Question 1"}), ("ABA", {"A": DRAWN, "B": DRAWN})], ids=["edited", "random"]
+    ("history", "current"),
+    [("AAB", {"B": "Question 1"}), *((each, dict.fromkeys(each, DRAWN)) for each in ("ABA", "ABCD"))],
 )
 def test_an_edited_question_is_told_from_a_random_slot(teacher, school, course, moodle, history, current):
     quiz = quiz_named(course, "sorting")
@@ -85,5 +86,5 @@ def test_an_edited_question_is_told_from_a_random_slot(teacher, school, course, 
     pull_again(teacher, moodle)
     places = [place for places in Stock(teacher.course_id).places.values() for place in places]
     ours = [place for place in places if place.source.details.title == quiz.title]
-    assert len(ours) == 2
+    assert len(ours) == len(set(history))
     assert {place.problem.text: place.label for place in ours if place.current} == current

@@ -111,8 +111,9 @@ def test_an_attempt_that_is_deleted_while_we_read_gives_no_questions(lms, quiz, 
     assert list(lms.quizzes.questions(attempts)) == [[]]
 
 
-@pytest.mark.parametrize("capability", ["mod/quiz:view", "mod/quiz:viewoverrides", "moodle/grade:viewhidden"])
-def test_a_missing_capability_is_named(lms, moodle, capability):
+@pytest.mark.parametrize("capability", ["mod/quiz:view", "moodle/course:viewhiddengroups", "moodle/grade:viewhidden"])
+def test_a_missing_capability_is_named(lms, moodle, course, quiz, capability):
+    quiz.overrides = [Override(group_id=course.groups[0].id, closes=PAST)]
     moodle.capabilities.discard(capability)
     with pytest.raises(LmsError, match=capability):
         lms.quizzes.quizzes()
