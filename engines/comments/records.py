@@ -24,7 +24,7 @@ MAX_CHARACTERS = 200_000
 @dataclass(frozen=True, slots=True)
 class Comment:
     text: str
-    """As typed. HTML is fine."""
+    """Plain text."""
     respondent: str = ""
     """Any key shared by the answers of one response, or blank. It is never joined to a person."""
     target: str = ""
@@ -81,6 +81,8 @@ class Assessment:
     lead: int
     """The comment under which this one is folded as a repeat: its own index if it leads or stands alone."""
     reason: Reason
+    excerpt: str
+    """The part of a complaint or suggestion that makes it one, which may be all of it. Blank for other comments."""
 
 
 @dataclass(frozen=True)

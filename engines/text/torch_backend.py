@@ -17,6 +17,8 @@ def load_network(model: ModelFolder) -> Any:
     from transformers.utils import logging
 
     logging.disable_progress_bar()
+    # cuDNN's attention builds a plan for every shape of batch, and ours all differ.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return AutoModel.from_pretrained(model.path, dtype=torch.float32)
 
 

@@ -1,0 +1,1 @@
+"""Accuracy and speed of comment triage and of the encoder."""

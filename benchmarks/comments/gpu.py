@@ -1,0 +1,84 @@
+"""Checks CUDA's results against the CPU's, and times both: `python -m benchmarks.comments.gpu DATA`."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+import typer
+
+from benchmarks.comments.sets import comments_of
+from benchmarks.measure import print_table
+from engines.comments import bert_gcn, textcnn_fdc
+from engines.comments.corpus import corpus_of
+from engines.comments.networks import WordVectors
+from engines.comments.records import LABELS, Survey
+from engines.device import best_device
+from engines.progress import silent
+from engines.text.adapter import Vectors
+from engines.text.encoder import Encoder, shared_encoder
+from engines.text.onnx_backend import OnnxBackend
+from engines.text.torch_backend import TorchBackend
+
+CPU = torch.device("cpu")
+
+
+def timed(work: Callable[[], Vectors]) -> tuple[Vectors, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def encoders(data: Path, count: int) -> Iterator[list[object]]:
+    texts = list(dict.fromkeys(each.text for each in comments_of(data / "coursera")))[:count]
+    model = shared_encoder().model
+    reference = None
+    for name, backend in [
+        ("CPU, fp32", partial(TorchBackend, device=CPU)),
+        ("CPU, int8", OnnxBackend),
+        ("GPU", partial(TorchBackend, device=best_device())),
+    ]:
+        encoder = Encoder(model, backend=backend(model, None))
+        encoder.encode([f"Warming up {'again ' * times}" for times in range(50)])
+        vectors, seconds = timed(partial(encoder.encode, texts))
+        reference = vectors if reference is None else reference
+        yield [
+            f"{name} ({encoder.backend.precision})",
+            round(len(texts) / seconds),
+            f"{np.vecdot(vectors, reference).mean():.4f}",
+        ]
+
+
+def networks(data: Path, count: int) -> Iterator[list[object]]:
+    corpus = corpus_of(Survey(comments_of(data / "youtube_spam")[:count]))
+    taught, asked = np.arange(0, corpus.size, 2), np.arange(1, corpus.size, 2)
+    for name, method in [("bert-gcn", bert_gcn), ("textcnn-fdc", textcnn_fdc)]:
+        results = []
+        for device in (CPU, best_device(), best_device()):
+            words = WordVectors(corpus, shared_encoder(), device)
+            words.hold(np.arange(corpus.size), silent)
+            results.append(timed(partial(method.predict, words, LABELS.index("junk"), taught, asked, silent)))
+        (on_cpu, cpu_seconds), (first, _), (on_gpu, gpu_seconds) = results
+        yield [
+            name,
+            cpu_seconds,
+            gpu_seconds,
+            np.mean((on_cpu > 0.5) == (on_gpu > 0.5)).item(),
+            f"{abs(first - on_gpu).max():.1e}",
+        ]
+
+
+def main(data: Path, count: int = 4000) -> None:
+    print(torch.cuda.get_device_name() if torch.cuda.is_available() else "No GPU: both sides run on the CPU.")
+    with tempfile.TemporaryDirectory() as os.environ["COURSELENS_DATA_DIR"]:
+        print_table(["Encoder", "Comments a second", "Mean cosine to fp32"], encoders(data, count))
+        print_table(
+            ["Method", "CPU, s", "GPU, s", "Same label", "Largest change on a second GPU run"], networks(data, count)
+        )
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,78 @@
+"""A survey's comments and examples as arrays, with repeats folded."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.comments.cleaning import fold_key, for_model
+from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Survey
+from engines.errors import UserError
+from engines.text.adapter import Vectors
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Rows are the survey's comments, then its examples."""
+
+    survey: Survey
+    comments: list[Comment]
+    texts: list[str]
+    """The distinct texts that the encoder reads."""
+    text_of: Rows
+    lead: Rows
+    """The first row on the same target that says the same."""
+    given: Vectors
+    """The teacher's labels, a column for each of LABELS: 1, 0, or NaN where there is none."""
+
+    @property
+    def size(self) -> int:
+        """How many rows are triaged."""
+        return len(self.survey.comments)
+
+    @property
+    def blank(self) -> NDArray[np.bool_]:
+        return np.array([not text for text in self.texts], bool)[self.text_of]
+
+    def labelled(self, column: int) -> Rows:
+        return np.flatnonzero(~np.isnan(self.given[:, column]) & ~self.blank)
+
+    def final_labels(self) -> Vectors:
+        """`given`, where a row without a label takes the one that most of its repeats have."""
+        votes = np.nan_to_num(self.given * 2 - 1)
+        example = np.arange(len(votes)) >= self.size
+        anywhere = example & np.array([not comment.target for comment in self.comments], bool)
+        majority = np.zeros_like(votes)
+        # The survey's own labels come first, then examples on the same target, then examples that name none.
+        for voters, groups in [(~example, self.lead), (example, self.lead), (anywhere, self.text_of)]:
+            tally = np.zeros_like(votes)
+            np.add.at(tally, groups[voters], votes[voters])
+            majority = np.where(majority != 0, majority, tally[groups])
+        return np.where(np.isnan(self.given) & (majority != 0), majority > 0, self.given).astype(np.float32)
+
+
+def corpus_of(survey: Survey) -> Corpus:
+    comments = [*survey.comments, *survey.examples]
+    if any(len(comment.text) > MAX_CHARACTERS for comment in comments):
+        raise UserError(f"A comment is longer than {MAX_CHARACTERS:,} characters. Shorten or remove it.")
+    cleaned = {text: for_model(text) for text in {comment.text for comment in comments}}
+    keys = {text: fold_key(text) for text in cleaned.values()}
+
+    # Repeats are read once, in their commonest spelling. Examples have no vote, so labels never change a reading.
+    spelling: dict[str, str] = {}
+    uses = Counter(cleaned[comment.text] for comment in survey.comments)
+    for text in sorted(keys, key=lambda text: (-uses[text], text)):
+        spelling.setdefault(keys[text], text)
+    place = {key: index for index, key in enumerate(spelling)}
+    text_of = [place[keys[cleaned[comment.text]]] for comment in comments]
+
+    leads: dict[tuple[str, int], int] = {}
+    lead = [leads.setdefault((comment.target, text_of[row]), row) for row, comment in enumerate(comments)]
+    given = np.full((len(comments), len(LABELS)), np.nan, np.float32)
+    for row, comment in enumerate(comments):
+        for label, value in comment.labels.items():
+            given[row, LABELS.index(label)] = value
+    return Corpus(survey, comments, list(spelling.values()), np.array(text_of, np.intp), np.array(lead, np.intp), given)

@@ -1,0 +1,66 @@
+"""Each comment's chances once the teacher has had the last word, and what kind of comment that makes it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.comments.corpus import Corpus, Rows
+from engines.comments.examples import OUTPUTS
+from engines.comments.records import Kind
+from engines.text.adapter import Vectors
+
+NEGATIVE, COMPLAINT, JUNK, URGENT, SUGGESTION, ABUSIVE, DISTRESS = map(
+    OUTPUTS.index, ["negative", "complaint", "junk", "urgent", "suggestion", "abusive", "distress"]
+)
+KINDS = list(Kind)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A row for each of the survey's comments."""
+
+    chances: Vectors
+    by_teacher: NDArray[np.bool_]
+    kinds: Rows
+    """Indexes into KINDS."""
+
+    def of_kind(self, *kinds: Kind) -> NDArray[np.bool_]:
+        return np.isin(self.kinds, [KINDS.index(kind) for kind in kinds])
+
+    @property
+    def has_point(self) -> NDArray[np.bool_]:
+        """Whether it makes a complaint or a suggestion, be it urgent or rude as well."""
+        return (self.chances[:, [COMPLAINT, SUGGESTION]] >= 0.5).any(axis=1) & ~self.of_kind(Kind.JUNK, Kind.EMPTY)
+
+
+def judge(corpus: Corpus, chances: Vectors, given: Vectors | None = None) -> Judgement:
+    """`chances` has a column for each of OUTPUTS, and `given` the teacher's final labels."""
+    # Rounded first, so that a label always agrees with the chance shown beside it.
+    chances = chances[: corpus.size].astype(np.float64).round(4)
+    blank = corpus.blank[: corpus.size]
+    chances[blank] = np.arange(len(OUTPUTS)) == JUNK
+    word = np.full(chances.shape, np.nan)
+    if given is not None:
+        word[:, :DISTRESS] = given[: corpus.size]
+    word[word[:, URGENT] == 0, DISTRESS] = 0
+    said = ~np.isnan(word)
+
+    chances = np.where(said, word, chances)
+    chances[:, COMPLAINT] = chances[:, [COMPLAINT, NEGATIVE]].max(axis=1)
+    chances[:, URGENT] = chances[:, [URGENT, DISTRESS]].max(axis=1)
+    chances[(word[:, [COMPLAINT, NEGATIVE, SUGGESTION, URGENT]] == 1).any(axis=1), JUNK] = 0
+    chances = np.where(said, word, chances)
+
+    flagged = chances >= 0.5
+    rules = [
+        (flagged[:, DISTRESS], Kind.DISTRESS),
+        (flagged[:, URGENT], Kind.URGENT),
+        (blank, Kind.EMPTY),
+        (flagged[:, ABUSIVE], Kind.ABUSIVE),
+        (flagged[:, JUNK], Kind.JUNK),
+        (flagged[:, SUGGESTION] & ~flagged[:, COMPLAINT], Kind.SUGGESTION),
+        (flagged[:, COMPLAINT], Kind.COMPLAINT),
+    ]
+    kinds = np.select([holds for holds, _ in rules], [KINDS.index(kind) for _, kind in rules], KINDS.index(Kind.OTHER))
+    return Judgement(chances, said, kinds)

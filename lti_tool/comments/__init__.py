@@ -1,0 +1,1 @@
+"""Comment triage in the tool: its files, words, tables, tasks and pages."""

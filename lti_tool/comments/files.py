@@ -1,0 +1,165 @@
+"""Tables to a survey, and a triage to a table."""
+
+import html
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Label, Survey, Triage
+from engines.errors import UserError
+from lti_tool.comments import wording
+from lti_tool.comments.exports import Export, read_export
+from lti_tool.documents.html import html_text
+from lti_tool.tables import Column, Columns, Source, Table, read_grid, read_table
+
+_TEXT = Column("text", allow_blank=True)
+_TEXT_BY_ANY_NAME = replace(_TEXT, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
+_ABOUT = [
+    Column("id", "id", required=False),
+    Column("respondent", "id", required=False),
+    Column("target", required=False, aliases=("question",)),
+]
+_FLAGS = [Column(label, "flag", required=False) for label in LABELS]
+
+# A closing tag, or one that has none. "a < b" and "List<String>" are left as they are.
+_MARKUP = re.compile(
+    r"</(?:p|div|span|b|i|u|a|em|strong|li|h\d|td|font|pre|code|script|style)>|<(?:br ?/?>|p>|img )", re.I
+)
+_ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
+_TOO_LONG = f"is longer than {MAX_CHARACTERS:,} characters. Shorten it, or check for a quotation mark left open."
+
+
+@dataclass(frozen=True)
+class SurveyFile:
+    ids: list[str]
+    survey: Survey
+    notices: list[str] = field(default_factory=list)
+
+
+def plain(text: str) -> str:
+    """An answer as its writer saw it, whether or not it arrived as HTML."""
+    return html_text(text) if _MARKUP.search(text) else _unescaped(text)
+
+
+def read_survey(
+    source: Source, labelled: Source | None = None, respondents: Source | None = None, own_labels: bool = True
+) -> SurveyFile:
+    """`own_labels` takes any label columns in `source` itself as the teacher's word."""
+    read = _read_comments(source, [*_ABOUT, *_FLAGS] if own_labels else _ABOUT)
+    if not read.ids:
+        raise UserError(f"{source.name} holds no comments.")
+    survey = _with_labels(read, labelled) if labelled else read.survey
+    if respondents:
+        survey = replace(survey, respondents=_read_respondents(respondents, survey))
+    return replace(read, survey=survey)
+
+
+def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Columns:
+    found = triage.assessments
+    places = {row: place for place, row in enumerate(triage.first, 1)}
+    columns: dict[str, Sequence[str | float | None]] = {"id": ids}
+    for label in LABELS:
+        columns[label] = [int(label in each.labels) for each in found]
+        columns[f"p_{label}"] = [each.chances[label] for each in found]
+    return columns | {
+        "theme": ["" if each.theme is None else triage.themes[each.theme].name for each in found],
+        "priority": [each.priority for each in found],
+        "read_first": [places.get(row) for row in range(len(found))],
+        "repeat_of": ["" if each.lead == row else ids[each.lead] for row, each in enumerate(found)],
+        "reason": [wording.reason(each.reason) for each in found],
+        "target": [comment.target for comment in survey.comments],
+        "text": [comment.text for comment in survey.comments],
+    }
+
+
+def _read_comments(source: Source, others: Sequence[Column]) -> SurveyFile:
+    try:
+        table = read_table(source, [_TEXT, *others])
+    except UserError:
+        # Exports come before the other names for text, since one of their questions may be called "Comments".
+        if export := read_export(read_grid(source)):
+            return _from_export(source, export)
+        table = read_table(source, [_TEXT_BY_ANY_NAME, *others])
+    return _from_table(table)
+
+
+def _unescaped(text: str) -> str:
+    # Whole entities only: html.unescape would also rewrite the "&copy" of a link.
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+
+
+def _from_table(table: Table) -> SurveyFile:
+    texts = table.texts("text")
+    for index, text in enumerate(texts):
+        if len(text) > MAX_CHARACTERS:
+            raise table.error(index, "text", _TOO_LONG)
+    labels: list[dict[Label, bool]] = [{} for _ in texts]
+    for label in (label for label in LABELS if label in table):
+        for row, flag in zip(labels, table.flags(label), strict=True):
+            if flag is not None:
+                row[label] = flag
+    comments = list(map(Comment, map(plain, texts), table.texts("respondent"), table.texts("target"), labels))
+    ids = table.texts("id") if "id" in table else [str(number) for number in range(1, len(texts) + 1)]
+    return SurveyFile(ids, Survey(comments))
+
+
+def _from_export(source: Source, export: Export) -> SurveyFile:
+    ids, comments, sameness = [], [], {}
+    questions = [plain(question) for question in export.questions]
+    for number, response in enumerate(export.responses, 1):
+        for place, (question, answer) in enumerate(zip(questions, response.answers, strict=True), 1):
+            if len(answer) > MAX_CHARACTERS:
+                raise UserError(f'{source.name}: an answer to "{question[:60]}" {_TOO_LONG}')
+            if answer:
+                ids.append(f"r{number}-q{place}")
+                comments.append(
+                    Comment(plain(_unescaped(answer) if export.escaped else answer), response.key, question)
+                )
+        ratings = Counter(filter(None, response.ratings))
+        sameness[response.key] = [max(ratings.values()) / ratings.total() if ratings.total() > 2 else math.nan]
+    skipped = [
+        f'"{plain(question)}" was left out: it is answered with a number or from a list.' for question in export.skipped
+    ]
+    return SurveyFile(ids, Survey(comments, respondents=sameness), skipped)
+
+
+def _with_labels(read: SurveyFile, source: Source) -> Survey:
+    """A labelled row with a comment's own id and text labels that comment. The others are examples."""
+    table = read_table(source, [_TEXT_BY_ANY_NAME, *_ABOUT, *_FLAGS])
+    if not any(label in table for label in LABELS):
+        raise UserError(f"{source.name} has no label column. Add any of {', '.join(LABELS)}, filled with 1 or 0.")
+    comments, examples = list(read.survey.comments), []
+    rows = defaultdict(list)
+    for row, (key, comment) in enumerate(zip(read.ids, comments, strict=True)):
+        rows[key, comment.text].append(row)
+    for key, example in zip(table.texts("id"), _from_table(table).survey.comments, strict=True):
+        same = [
+            row for row in rows.get((key, example.text), []) if key and example.target in ("", comments[row].target)
+        ]
+        for row in same:
+            comments[row] = replace(comments[row], labels={**comments[row].labels, **example.labels})
+        if not same:
+            examples.append(example)
+    return replace(read.survey, comments=comments, examples=examples)
+
+
+def _read_respondents(source: Source, survey: Survey) -> dict[str, list[float]]:
+    key = Column("respondent", "id")
+    headings = [each for each in read_table(source, [key]).header if each and each.casefold() != key.name]
+    texts = read_table(source, [key, *(Column(each, required=False) for each in headings)])
+    numeric = [each for each in headings if _mostly_numbers(texts.texts(each))]
+    if not numeric:
+        raise UserError(f"{source.name} has no column of numbers beside respondent.")
+    table = read_table(source, [key, *(Column(each, "number", required=False, percent_of=1) for each in numeric)])
+    table.require_unique(key.name)
+    if {comment.respondent for comment in survey.comments}.isdisjoint(table.texts(key.name)):
+        raise UserError(f"No respondent in {source.name} wrote any of the comments. Check that the ids match.")
+    rows = zip(*(table.numbers(each).tolist() for each in numeric), strict=True)
+    return {name: list(row) for name, row in zip(table.texts(key.name), rows, strict=True)}
+
+
+def _mostly_numbers(cells: Sequence[str]) -> bool:
+    numbers = sum(bool(re.fullmatch(r"[-+−]?[\d.,' ]+(?:[eE][-+]?\d+|%)?", cell)) for cell in cells)
+    return numbers > sum(map(bool, cells)) / 2

@@ -1,0 +1,1 @@
+"""Trains the comment adapter and its output layer."""
