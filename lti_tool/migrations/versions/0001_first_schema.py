@@ -75,6 +75,16 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_lti_handshakes_expires_at"), "lti_handshakes", ["expires_at"], unique=False)
     op.create_table(
+        "comments_pulls",
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("pulled_at", sa.DateTime(), nullable=False),
+        sa.Column("collecting", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_comments_pulls_course_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("pk_comments_pulls")),
+    )
+    op.create_table(
         "concepts_maps",
         sa.Column("course_id", sa.Integer(), nullable=False),
         sa.Column("method", sa.Text(), nullable=False),
@@ -266,12 +276,42 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_practice_uploads_course_id"), "practice_uploads", ["course_id"], unique=False)
     op.create_table(
+        "comments_surveys",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("course_id", sa.Integer(), nullable=False),
+        sa.Column("lms_id", sa.Text(), nullable=True),
+        sa.Column("details", sa.Text(), nullable=True),
+        sa.Column("uploader_id", sa.Integer(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("questions", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("waiting", sa.Integer(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("sorted_revision", sa.Integer(), nullable=False),
+        sa.Column("themes", sa.Text(), nullable=False),
+        sa.Column("caveat", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("compared_on", sa.Integer(), nullable=False),
+        sa.Column("opinions", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("fk_comments_surveys_course_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["uploader_id"], ["people.id"], name=op.f("fk_comments_surveys_uploader_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_comments_surveys")),
+        sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_comments_surveys_course_id_lms_id")),
+    )
+    op.create_index(op.f("ix_comments_surveys_course_id"), "comments_surveys", ["course_id"], unique=False)
+    op.create_table(
         "concepts_rulings",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("course_id", sa.Integer(), nullable=False),
         sa.Column("prerequisite", sa.Text(), nullable=False),
         sa.Column("concept", sa.Text(), nullable=False),
-        sa.Column("needed", sa.Boolean(), nullable=False),
+        sa.Column("needed", sa.Boolean(), nullable=True),
         sa.Column("actor_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["actor_id"], ["people.id"], name=op.f("fk_concepts_rulings_actor_id"), ondelete="SET NULL"
@@ -469,6 +509,45 @@ def upgrade() -> None:
     op.create_index(op.f("ix_visits_course_id"), "visits", ["course_id"], unique=False)
     op.create_index(op.f("ix_visits_expires_at"), "visits", ["expires_at"], unique=False)
     op.create_index(op.f("ix_visits_person_id"), "visits", ["person_id"], unique=False)
+    op.create_table(
+        "comments_answers",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("survey_id", sa.Integer(), nullable=False),
+        sa.Column("author_id", sa.Integer(), nullable=True),
+        sa.Column("response", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("searchable", sa.Text(), nullable=False),
+        sa.Column("corrections", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("handled", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("negative", sa.Boolean(), nullable=False),
+        sa.Column("complaint", sa.Boolean(), nullable=False),
+        sa.Column("junk", sa.Boolean(), nullable=False),
+        sa.Column("urgent", sa.Boolean(), nullable=False),
+        sa.Column("suggestion", sa.Boolean(), nullable=False),
+        sa.Column("abusive", sa.Boolean(), nullable=False),
+        sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("theme", sa.Integer(), nullable=True),
+        sa.Column("excerpt", sa.Text(), nullable=False),
+        sa.Column("lead", sa.Text(), nullable=False),
+        sa.Column("copies", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["author_id"], ["people.id"], name=op.f("fk_comments_answers_author_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["survey_id"], ["comments_surveys.id"], name=op.f("fk_comments_answers_survey_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_comments_answers")),
+    )
+    op.create_index(op.f("ix_comments_answers_author_id"), "comments_answers", ["author_id"], unique=False)
+    op.create_index(
+        op.f("ix_comments_answers_survey_id_urgent_priority_id"),
+        "comments_answers",
+        ["survey_id", "urgent", "priority", "id"],
+        unique=False,
+    )
     op.create_table(
         "grades_entries",
         sa.Column("id", sa.Integer(), nullable=False),
