@@ -1,4 +1,4 @@
-"""The paper's rivals and ablations. Each takes a study and the known pairs, and scores the test pairs above or below 0."""
+"""The paper's rivals and ablations. Given the known pairs, each scores the test pairs above or below 0."""
 
 from collections.abc import Callable
 from functools import partial
@@ -73,7 +73,8 @@ def _degrees(study: Study, known: Answers, test: Answers) -> Floats:
     def features(pairs: Answers) -> Floats:
         own = counts[:, pairs.before, pairs.after]
         parts = [leading[:, pairs.before] - own, following[:, pairs.after] - own]
-        return np.log1p(np.vstack([*parts, following[:, pairs.before], leading[:, pairs.after]]).T)
+        rows: Floats = np.log1p(np.vstack([*parts, following[:, pairs.before], leading[:, pairs.after]]).T)
+        return rows
 
     return _classify(LogisticRegression(), features, known, test)
 
@@ -124,6 +125,6 @@ METHODS: dict[str, Method] = {
     "Random forest": partial(_features, model=RandomForestClassifier(random_state=0)),
     "Logistic regression": partial(_features, model=LogisticRegression(max_iter=1000)),
     "Linear SVM": partial(_features, model=LinearSVC(random_state=0)),
-    "Naive Bayes": partial(_features, model=GaussianNB()),
+    "Naive Bayes": partial(_features, model=GaussianNB(var_smoothing=0.1)),
     "Degrees only": _degrees,
 }

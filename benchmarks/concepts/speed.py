@@ -1,4 +1,4 @@
-"""`auto` against HyperCPRL's training, one answer against the first build, and the memory that a very large map takes."""
+"""`auto` against HyperCPRL's training, one answer against the first build, and the memory of a very large map."""
 
 import os
 import tempfile

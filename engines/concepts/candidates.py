@@ -10,6 +10,7 @@ from engines.concepts.corpus import Corpus, Gap, Keys
 from engines.text.language import COMMONEST, is_han
 
 LONGEST = 4
+_LONGEST_WORD = 45
 # Beyond these, in powers of ten, rarer is no likelier to be a term: it may be a name or a slip.
 _RARE_WORD, _RARE_PHRASE = 3, 5
 _TITLE_WORTH = np.array([0, 0.3, 1])
@@ -49,7 +50,8 @@ def _describe(corpus: Corpus, is_word: Flags, candidate: Ints, first: Ints, last
 
     def over_words(by_spelling: Flags | Floats | Ints) -> Floats:
         sums = np.append(0, np.cumsum(by_spelling[corpus.spelling], dtype=float))
-        return count(sums[last + 1] - sums[first]) / uses
+        means: Floats = count(sums[last + 1] - sums[first]) / uses
+        return means
 
     is_filler = corpus.is_filler | ~is_word
     surprise = COMMONEST - np.array([language.commonness(word) for word in corpus.plain])
@@ -89,9 +91,11 @@ def _parts(word: str) -> float:
 
 
 def _is_word(word: str) -> bool:
-    """Not a number or a variable such as x or x1. One Chinese character is a word."""
+    """Not a number, a variable such as x1, or encoded data. One Chinese character is a word."""
     letters = sum(map(str.isalpha, word))
-    return letters >= 2 or (letters == 1 and (word[0] >= "\u3400" or word[-1] in "+#*"))
+    return (letters >= 2 and len(word) <= _LONGEST_WORD) or (
+        letters == 1 and (word[0] >= "\u3400" or word[-1] in "+#*")
+    )
 
 
 def _occurrences(corpus: Corpus, is_edge: Flags, most: int) -> tuple[Keys, Ints, Ints]:

@@ -11,7 +11,7 @@ import regex
 from numpy.typing import NDArray
 
 from engines.concepts.arrays import Flags, Ints
-from engines.concepts.records import MAX_CHARACTERS, Document
+from engines.concepts.records import MAX_CHARACTERS, MAX_DOCUMENTS, Document
 from engines.errors import UserError
 from engines.progress import Progress, silent
 from engines.text.language import Language, plain
@@ -36,7 +36,7 @@ class Gap(IntEnum):
 
 
 def _gap(between: str) -> Gap:
-    if regex.search(r"[.!?。！？।؟]\W*\s|[。！？]", between):
+    if regex.search(r"[.!?。！？।؟]\W{0,4}\s|[。！？]", between):
         return Gap.SENTENCE
     if regex.search(r"[\n\r•▪●■]", between):
         return Gap.LINE
@@ -81,11 +81,15 @@ class Corpus:
     """
 
     def __init__(self, documents: Sequence[Document], progress: Progress = silent) -> None:
-        if sum(len(document.text) for document in documents) > MAX_CHARACTERS:
-            raise UserError(f"The material has more than {MAX_CHARACTERS:,} characters. Map a part of it at a time.")
+        if len(documents) > MAX_DOCUMENTS or sum(len(document.text) for document in documents) > MAX_CHARACTERS:
+            raise UserError(
+                f"The material is over the limit of {MAX_DOCUMENTS:,} documents or {MAX_CHARACTERS:,} characters. "
+                "Map a part of it at a time."
+            )
         self.documents = sorted(documents, key=lambda each: (each.course, each.position, each.id, each.text))
         written: dict[str, int] = defaultdict(count().__next__)
-        between: dict[str, int] = defaultdict(count(1).__next__, {"\n": 0})
+        # A document's first word follows the end of a sentence.
+        between: dict[str, int] = defaultdict(count(1).__next__, {". ": 0})
         rows = [np.zeros((0, 4), np.int32)]
         for number, document in enumerate(self.documents):
             progress("Reading the material", number / len(documents))
@@ -127,7 +131,7 @@ class Corpus:
 
     def text(self, first: int, last: int) -> str:
         """From one word to another of the same document, as written."""
-        return self.documents[self.document[first]].text[self.start[first] : self.end[last]]
+        return self.documents[int(self.document[first])].text[self.start[first] : self.end[last]]
 
     @cached_property
     def is_filler(self) -> Flags:

@@ -52,7 +52,8 @@ class Draft:
         settled = np.unpackbits(paths.bits, axis=1, count=size).astype(bool)
         self.candidates = _candidates(study, log_odds, ~(answered | settled | settled.T))
         """The pairs that were considered, strongest first."""
-        ruled, is_linked = np.packbits(answered, axis=1), answered.any(axis=1)
+        ruled = np.packbits(answered, axis=1)
+        is_linked = np.bincount(answers.before, minlength=size) > 0
         prerequisites: list[list[int]] = [[] for _ in range(size)]
         for before, after in self.taught:
             prerequisites[after].append(before)

@@ -19,7 +19,8 @@ def hypergraphs(study: Study) -> dict[str, Floats]:
 
 def adjacency(incidence: Floats) -> Floats:
     """H De⁻¹ Hᵀ. Its row sums are the nodes' degrees, so graph convolution on it is hypergraph convolution on H."""
-    return incidence / np.maximum(incidence.sum(axis=0), 1e-6) @ incidence.T
+    joined: Floats = incidence / np.maximum(incidence.sum(axis=0), 1e-6) @ incidence.T
+    return joined
 
 
 def _geodesic(vectors: Floats) -> Floats:

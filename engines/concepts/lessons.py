@@ -11,7 +11,7 @@ from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import Mentions
 
 NONE = -1
-_PASSAGE_WORDS = 60
+_PASSAGE_WORDS, _PASSAGE_CHARACTERS = 60, 1000
 _PROMINENCE = np.array([0, 1.5, 3])
 _NESTED = 0.2
 _NEARLY_AS_MUCH = 0.75
@@ -87,7 +87,8 @@ def find_passages(corpus: Corpus, mentions: Mentions, concepts: int) -> Passages
 
 def _excerpt(corpus: Corpus, first: int, last: int) -> bytes:
     closing = _CLOSING.match(corpus.documents[corpus.document[last]].text, corpus.end[last])
-    return " ".join((corpus.text(first, last) + (closing[0] if closing else "")).split()).encode(errors="replace")
+    text = " ".join((corpus.text(first, last) + (closing[0] if closing else "")).split())
+    return text[:_PASSAGE_CHARACTERS].encode(errors="replace")
 
 
 def _teachers(corpus: Corpus, mentions: Mentions, concepts: int) -> tuple[Ints, Floats, Floats]:

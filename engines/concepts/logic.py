@@ -19,6 +19,7 @@ _RULES = {
 }
 _FIRMNESS = 2.0
 ANSWERS_TO_TEST_RULES = 150
+_ANSWERS_ON_A_CONCEPT = 3
 _FOLDS = 10
 
 
@@ -40,6 +41,13 @@ class Graph:
         rules = np.stack([rule.tocsr()[pairs.before, pairs.after] for rule in self.rules], axis=1)
         return np.hstack([_strength(rules), self.degrees[pairs.before], self.degrees[pairs.after]])
 
+    def applied(self, log_odds: Floats, weights: Floats) -> Floats:
+        moved = log_odds.copy()
+        for weight, rule in zip(weights, self.rules, strict=True):
+            cells = rule.tocoo()
+            moved[cells.row, cells.col] += weight * _strength(cells.data)
+        return moved
+
 
 def _strength(count: Floats) -> Floats:
     return np.log2(1 + count)
@@ -55,18 +63,18 @@ def _reach(yes: csr_array) -> csr_array:
 def with_rules(study: Study, answers: Answers, log_odds: Floats, left_out: Floats | None) -> Floats:
     """`left_out` is each answered pair's log-odds without its own answer. With it, the weights are learned."""
     graph = Graph(answers, len(log_odds))
-    rules = np.array([weight for weight, _ in _RULES.values()])
+    usual = graph.applied(log_odds, np.array([weight for weight, _ in _RULES.values()]))
     if left_out is None:
-        log_odds = log_odds.copy()
-    else:
-        sizes = np.cumsum([len(rules), *[graph.degrees.shape[1]] * 2, len(study.opinions)])
-        rules, rows, columns, opinions, (slope, base) = np.split(_learn(study, answers, left_out), sizes)
-        log_odds = np.float32(1 + slope) * log_odds + study.weighted(opinions)
-        log_odds += (graph.degrees @ rows + base)[:, None] + graph.degrees @ columns
-    for weight, rule in zip(rules, graph.rules, strict=True):
-        cells = rule.tocoo()
-        log_odds[cells.row, cells.col] += weight * _strength(cells.data)
-    return log_odds
+        return usual
+    sizes = np.cumsum([len(_RULES), *[graph.degrees.shape[1]] * 2, len(study.opinions)])
+    rules, rows, columns, opinions, (slope, base) = np.split(_learn(study, answers, left_out), sizes)
+    learned = np.float32(1 + slope) * log_odds + study.weighted(opinions)
+    learned += (graph.degrees @ rows + base)[:, None] + graph.degrees @ columns
+    # The weights were learned on concepts that have answers, and would take the silence about others for a no.
+    answered = np.bincount(np.append(answers.before, answers.after), minlength=len(log_odds))
+    trust = np.minimum(answered / _ANSWERS_ON_A_CONCEPT, 1).astype(np.float32)
+    blended: Floats = usual + trust[:, None] * trust * (graph.applied(learned, rules) - usual)
+    return blended
 
 
 def _learn(study: Study, answers: Answers, left_out: Floats) -> Floats:
@@ -78,7 +86,7 @@ def _learn(study: Study, answers: Answers, left_out: Floats) -> Floats:
         [rules, study.opinions[:, answers.before, answers.after].T, left_out, np.ones(len(rules))]
     )
     usual, firmness = np.array([*_RULES.values(), *[(0, _FIRMNESS)] * (features.shape[1] - len(_RULES))]).T
-    weights = usual.copy()
+    weights: Floats = usual.copy()
     for _ in range(100):
         likely = chance(left_out + features @ weights)
         curvature = features.T * np.maximum(likely * (1 - likely), 0.01) @ features + np.diag(firmness)

@@ -5,7 +5,8 @@ from enum import StrEnum
 
 METHODS = ("auto", "hypercprl")
 MAX_CONCEPTS = 3000
-MAX_CHARACTERS = 100_000_000
+MAX_DOCUMENTS = 20_000
+MAX_CHARACTERS = 60_000_000
 """Of all the documents together."""
 
 PREDICTED_FROM = 0.42

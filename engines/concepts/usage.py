@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Floats, affinity, cosines, lead, ranks, standard
+from engines.concepts.arrays import Floats, Ints, affinity, cosines, lead, ranks, standard
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import Mentions
 
@@ -95,11 +95,12 @@ def _topics(corpus: Corpus, mentions: Mentions, concepts: int) -> Floats:
     step = 1 + np.bincount(mentions.concept, minlength=concepts) // _CONTEXTS_OF_A_CONCEPT
     sampled = mentions.first % step[mentions.concept] == 0
     centres = mentions.first[sampled, None].astype(np.int32)
-    around = np.clip(centres + np.arange(-_CONTEXT_WORDS, _CONTEXT_WORDS + 1, dtype=np.int32), 0, len(corpus.gap) - 1)
+    offsets = np.arange(-_CONTEXT_WORDS, _CONTEXT_WORDS + 1, dtype=np.int32)
+    around: Ints = np.clip(centres + offsets, 0, len(corpus.gap) - 1)
     inside = corpus.document[around] == corpus.document[centres]
-    stems, stem_of = np.unique(corpus.hash, return_inverse=True)
+    stems = np.unique(corpus.hash)
     rows = np.repeat(mentions.concept[sampled].astype(np.int32), inside.sum(axis=1))
-    columns = stem_of.astype(np.int32)[corpus.spelling[around[inside]]]
+    columns = np.searchsorted(stems, corpus.hash).astype(np.int32).take(corpus.spelling[around[inside]])
     words = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(concepts, len(stems)))
     sharing = np.bincount(words.indices, minlength=len(stems))
     words.data = np.log1p(words.data) * (np.log((concepts + 1) / (sharing + 1)) * (sharing > 1))[words.indices]

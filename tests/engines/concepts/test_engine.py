@@ -1,0 +1,141 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engines.concepts import engine, study
+from engines.concepts.corpus import Corpus
+from engines.concepts.prior import WEIGHTS, shipped_prior
+from engines.concepts.reading import build_study
+from engines.concepts.records import MAX_CONCEPTS, Answer, Concept, Document, Reason
+from engines.concepts.study import StaleStudy, Study
+from engines.errors import UserError
+from engines.text.encoder import shared_encoder
+from support.textbooks import BAKING, BAKING_CONCEPTS, CALCULUS, chapters
+
+CONCEPTS = [Concept(name) for name in BAKING_CONCEPTS]
+
+
+@pytest.fixture(scope="module")
+def baking():
+    return engine.study_course(chapters(BAKING), CONCEPTS)
+
+
+def leads(course, pairs, answers=()):
+    return engine.judge_pairs(course, pairs, answers) > engine.judge_pairs(
+        course, [pair[::-1] for pair in pairs], answers
+    )
+
+
+def test_a_textbook_s_order_is_followed(baking):
+    assert leads(baking, [("dough", "gluten"), ("yeast", "bulk fermentation"), ("gluten", "oven spring")]).all()
+
+
+def test_chinese_is_mapped():
+    course = engine.study_course(chapters(CALCULUS))
+    assert leads(course, [("函数", "极限"), ("极限", "导数"), ("导数", "链式法则"), ("导数", "微分方程")]).all()
+    lessons = {lesson.concept: lesson for lesson in engine.lessons(course)}
+    assert lessons["导数"].taught.excerpt == "导数是函数的瞬时变化率，它是一个极限。"
+    assert lessons["导数"].used_earlier.document == "极限"
+
+
+def test_lessons_say_where_a_concept_is_taught_and_used_too_early(baking):
+    lessons = {lesson.concept: lesson for lesson in engine.draw_map(baking).lessons}
+    assert list(lessons) == BAKING_CONCEPTS
+    assert lessons["gluten"].taught.excerpt == "Gluten is the elastic network that forms in dough."
+    assert lessons["sourdough starter"].taught.document == "Sourdough starters"
+    early = {name: lesson.used_earlier.excerpt for name, lesson in lessons.items() if lesson.used_earlier}
+    assert early == {"sourdough starter": "You may use a sourdough starter in its place."}
+
+
+def test_a_syllabus_is_no_early_use():
+    syllabus = Document("Syllabus", -1, "Syllabus\nWe will cover " + ", ".join(BAKING_CONCEPTS) + ".")
+    lessons = engine.lessons(engine.study_course([syllabus, *chapters(BAKING)], CONCEPTS))
+    assert "Syllabus" not in {
+        each.document for lesson in lessons for each in (lesson.taught, lesson.used_earlier) if each
+    }
+
+
+def test_evidence_is_quoted_from_its_document(baking):
+    drawn = engine.draw_map(baking, [Answer("gluten", "oven spring", True)])
+    for edge in drawn.edges + drawn.questions:
+        assert edge.passages
+        assert all(passage.excerpt in BAKING[passage.document] for passage in edge.passages)
+    (edge,) = (edge for edge in drawn.edges if edge.by_teacher)
+    assert edge.reasons == (Reason.TEACHER, Reason.EXPLAINS, Reason.EARLIER, Reason.TOGETHER)
+    assert edge.passages[0].excerpt == "Weak gluten gives poor oven spring."
+
+
+def test_the_last_answer_counts_and_strangers_are_ignored(baking):
+    answers = [Answer("dough", "yeast", True), Answer("rye", "dough", True), Answer("dough", "yeast", False)]
+    assert engine.draw_map(baking, answers) == engine.draw_map(baking, answers[-1:])
+    assert engine.judge_pairs(baking, [("dough", "yeast"), ("dough", "dough")], answers).tolist() == [0, 0]
+
+
+def test_a_yes_that_closes_a_cycle_is_refused_but_is_evidence_for_pairs(baking):
+    answers = [Answer("dough", "gluten", True), Answer("gluten", "yeast", True), Answer("yeast", "dough", True)]
+    assert engine.draw_map(baking, answers).refused == (("yeast", "dough", "gluten", "yeast"),)
+    assert engine.judge_pairs(baking, [("yeast", "dough")], answers) == [1]
+
+
+def test_questions_are_open_and_distinct(baking):
+    first = engine.draw_map(baking).questions[0]
+    questions = engine.draw_map(baking, [Answer(first.prerequisite, first.concept, True)]).questions
+    pairs = [frozenset((edge.prerequisite, edge.concept)) for edge in questions]
+    assert len(set(pairs)) == len(pairs) > 5
+    assert {first.prerequisite, first.concept} not in pairs
+
+
+def test_a_stored_study_gives_the_same_map(baking, monkeypatch):
+    answers, stored = [Answer("yeast", "gluten", False)], baking.to_bytes()
+    assert engine.draw_map(Study.from_bytes(stored), answers) == engine.draw_map(baking, answers)
+    with pytest.raises(StaleStudy):
+        Study.from_bytes(stored[:100])
+    monkeypatch.setattr(study, "FORMAT", study.FORMAT + 1)
+    with pytest.raises(StaleStudy):
+        Study.from_bytes(stored)
+
+
+def test_the_order_of_the_inputs_changes_nothing(baking):
+    assert engine.study_course(chapters(BAKING)[::-1], CONCEPTS[::-1]).to_bytes() == baking.to_bytes()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "texts", [[], [""], ["Dough"], ["Nothing here.", ""], ["Dough needs yeast \ud800."]], ids=range(5)
+)
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_the_smallest_courses(texts, count):
+    course = engine.study_course([Document(str(n), 1, text) for n, text in enumerate(texts)], CONCEPTS[:count])
+    drawn = engine.draw_map(Study.from_bytes(course.to_bytes()))
+    assert len(drawn.lessons) == count
+    assert np.isfinite(course.prior).all()
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [([], "no concepts"), (["a", "a"], "listed 2 times"), (map(str, range(MAX_CONCEPTS + 1)), "3,000 concepts")],
+)
+def test_an_unusable_list_is_refused(names, message):
+    with pytest.raises(UserError, match=message):
+        engine.study_course(chapters(BAKING), [Concept(name) for name in names])
+
+
+def test_too_much_material_is_refused():
+    with pytest.raises(UserError, match="20,000 documents"):
+        engine.find_concepts([Document("a", 1, "")] * 20_001)
+
+
+def test_the_prior_is_small_and_is_never_applied_to_another_encoder():
+    prior = shipped_prior()
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 10**6
+    assert prior.encoder == shared_encoder().fingerprint
+    foreign = replace(prior, encoder="another", atlas=replace(prior.atlas, vectors=np.zeros((1, 7))))
+    assert leads(build_study(Corpus(chapters(BAKING)), CONCEPTS, foreign), [("dough", "oven spring")]).all()
+
+
+def test_what_pages_import_is_light():
+    code = "import sys, engines.concepts.cycles, lti_tool.concepts.files; print({'torch', 'scipy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+import torch
+from torch_geometric.nn import DenseGCNConv
+
+from engines.concepts import engine, hypercprl
+from engines.concepts.comparison import auc
+from engines.concepts.hypergraphs import adjacency, hypergraphs
+from engines.concepts.records import Concept, Verdict
+from engines.concepts.study import Study
+from support.textbooks import BAKING, BAKING_CONCEPTS, chapters, made_up_course
+
+DOCUMENTS, CONCEPTS, ANSWERS = made_up_course()
+KNOWN, TEST = ANSWERS[:400], ANSWERS[400:]
+PAIRS = [(each.prerequisite, each.concept) for each in TEST]
+
+
+@pytest.fixture(scope="module")
+def course():
+    return engine.study_course(DOCUMENTS, CONCEPTS)
+
+
+def test_it_learns_and_is_stored_with_the_study(course, monkeypatch):
+    trained = Study.from_bytes(engine.with_hypercprl(course, KNOWN).to_bytes())
+    monkeypatch.delattr(hypercprl, "train")
+    likely = engine.judge_pairs(trained, PAIRS, KNOWN, "hypercprl")
+    assert auc(np.array([each.needed for each in TEST]), likely) > 0.9
+    assert engine.judge_pairs(trained, PAIRS, KNOWN, verdict=Verdict(400, 0.5, 0.9, 0.9, 1)) == pytest.approx(likely)
+
+
+def test_it_repeats_itself_and_leaves_torch_s_seed_alone(course, monkeypatch):
+    monkeypatch.setattr(hypercprl, "EPOCHS", 5)
+    state = torch.get_rng_state()
+    assert engine.draw_map(course, KNOWN, "hypercprl") == engine.draw_map(course, KNOWN[::-1], "hypercprl")
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_an_undertrained_network_loses_the_comparison(course, monkeypatch):
+    monkeypatch.setattr(hypercprl, "EPOCHS", 2)
+    verdict = engine.compare(course, KNOWN)
+    assert (verdict.answers, verdict.hypercprl_share) == (400, 0)
+    assert verdict.auto_auc > 0.9 > verdict.hypercprl_auc
+
+
+def test_it_trains_on_a_course_that_never_names_its_concepts(monkeypatch):
+    monkeypatch.setattr(hypercprl, "EPOCHS", 2)
+    assert np.isfinite(engine.with_hypercprl(engine.study_course([], CONCEPTS), KNOWN).hypercprl).all()
+
+
+def test_the_convolution_is_the_paper_s():
+    incidence = 1 + np.random.default_rng(0).random((5, 3), np.float32)
+    nodes, edges = np.diag(incidence.sum(axis=1) ** -0.5), np.diag(1 / incidence.sum(axis=0))
+    layer, features = DenseGCNConv(4, 2, bias=False), torch.randn(5, 4)
+    expected = nodes @ incidence @ edges @ incidence.T @ nodes @ layer.lin(features).detach().numpy()
+    assert layer(features, torch.tensor(adjacency(incidence)), add_loop=False)[0].detach().numpy() == pytest.approx(
+        expected, abs=1e-5
+    )
+
+
+def test_the_siamese_head_is_the_paper_s():
+    head, items = hypercprl.Siamese(), torch.randn(2, hypercprl.WIDTH)
+    a, b = head.twin(items)
+    assert head(items)[0, 1].item() == pytest.approx(head.head(torch.cat([a, b, a - b, a * b])).item(), abs=1e-5)
+
+
+def test_the_hypergraphs():
+    course = engine.study_course(chapters(BAKING), [Concept(name) for name in BAKING_CONCEPTS])
+    graphs, number = hypergraphs(course), course.number
+    assert np.flatnonzero(graphs["document"][number["sourdough starter"]]).tolist() == [2, 4]
+    assert graphs["structure"][number["yeast"], number["sourdough starter"]] > 0
+    assert graphs["structure"][number["dough"], number["oven spring"]] == 0
+    assert set(np.ceil(2 * graphs["semantic"]).flat) == {0, 2}

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from engines.concepts import auto, engine
+from engines.concepts.answers import Answers
+from engines.concepts.comparison import auc, weigh
+from engines.concepts.gaussian import Posterior
+from engines.concepts.records import Answer, Verdict
+from engines.errors import TooFewLabels
+from support.textbooks import made_up_course
+
+DOCUMENTS, CONCEPTS, ANSWERS = made_up_course(30)
+TEST = ANSWERS[-250:]
+
+
+@pytest.fixture(scope="module")
+def course():
+    return engine.study_course(DOCUMENTS, CONCEPTS)
+
+
+def score(course, answers, **options):
+    likely = engine.judge_pairs(course, [(each.prerequisite, each.concept) for each in TEST], answers, **options)
+    return auc(np.array([each.needed for each in TEST]), likely)
+
+
+def test_answers_overturn_a_misleading_prior(course):
+    none, some, many = (score(course, ANSWERS[:count]) for count in (0, 250, 600))
+    assert none < 0.5 < 0.7 < some < 0.97 < many
+
+
+def test_answers_beyond_what_the_process_holds_still_count(course, monkeypatch):
+    monkeypatch.setattr(auto, "_MOST_IN_PROCESS", 100)
+    assert score(course, ANSWERS[:600]) > 0.97
+
+
+def test_a_chain_of_yeses_implies_its_ends(course):
+    a, b, c = (concept.name for concept in CONCEPTS[:3])
+    forward, backward = engine.judge_pairs(course, [(a, c), (c, a)], [Answer(a, b, True), Answer(b, c, True)])
+    assert forward > 0.9 > 0.1 > backward
+
+
+def test_an_imported_map_does_not_make_every_pair_a_yes(course):
+    noes = [(each.prerequisite, each.concept) for each in ANSWERS if not each.needed]
+    assert (engine.judge_pairs(course, noes, [each for each in ANSWERS if each.needed]) > 0.5).mean() < 0.4
+
+
+def test_silence_about_a_concept_is_not_a_no(course):
+    name = CONCEPTS[1].name
+    others = [each for each in ANSWERS if name not in (each.prerequisite, each.concept)]
+    log_odds, posterior = auto.learn(course, Answers.of(others, course.number))
+    assert np.allclose(log_odds[course.number[name]], posterior.log_odds()[course.number[name]])
+
+
+@pytest.mark.parametrize("count", [60, 700])
+def test_the_table_of_odds_is_the_posterior_s_mode(course, count):
+    answers = Answers.of(ANSWERS[:count], course.number)
+    pairs = answers.before, answers.after
+    odds, covariance = Posterior(course, answers).log_odds()[pairs], Posterior(course, answers[:0]).doubt(pairs)
+    mode = course.prior[pairs].astype(float)
+    for _ in range(40):
+        likely = 1 / (1 + np.exp(-mode))
+        pull = course.prior[pairs] + covariance @ (answers.needed - likely) - mode
+        mode += 0.5 * np.linalg.solve(np.eye(count) + covariance * likely * (1 - likely), pull)
+    assert odds == pytest.approx(mode, abs=0.2)
+
+
+def test_auc_counts_ties_as_half():
+    random = np.random.default_rng(0)
+    needed, scores = random.random(200) < 0.3, random.integers(5, size=200)
+    assert auc(needed, scores) == pytest.approx(roc_auc_score(needed, scores))
+
+
+def test_hypercprl_is_adopted_only_if_it_clearly_helps():
+    random = np.random.default_rng(0)
+    needed = random.random(400) < 0.3
+    weak, strong = (gap * needed + random.normal(size=400) for gap in (0.3, 2))
+    assert weigh(needed, weak, strong).hypercprl_share == 1
+    assert weigh(needed, strong, weak).hypercprl_share == 0
+
+
+def test_too_few_answers_are_said(course):
+    with pytest.raises(TooFewLabels, match="at least 40 answered pairs, and has 5"):
+        engine.draw_map(course, ANSWERS[:5], "hypercprl")
+    with pytest.raises(TooFewLabels, match="at least 10 pairs answered no, and has 0"):
+        engine.compare(course, [each for each in ANSWERS if each.needed])
+    assert engine.draw_map(course, verdict=Verdict(100, 0.5, 0.9, 0.9, 1)) == engine.draw_map(course)
