@@ -1,0 +1,79 @@
+"""Putting a survey's answers into the database, and taking them out of it and of the vector cache."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import delete, insert, select, update
+
+from engines.comments.cleaning import forget
+from engines.comments.records import LABELS, Label
+from lti_tool.comments import alerts
+from lti_tool.comments.admission import Entry
+from lti_tool.comments.tables import Answer, StoredSurvey
+from lti_tool.database import db
+
+_UNSORTED = {
+    **dict.fromkeys((*LABELS, "handled"), False),
+    **dict.fromkeys(("corrections", "reason", "rank", "theme")),
+    "priority": 0.0,
+    "excerpt": "",
+    "copies": 1,
+}
+
+
+def searchable(text: str) -> str:
+    """SQLite ignores the case of ASCII letters only, and keyboards compose accents in different ways."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def lock(survey_id: int, changing: bool = True) -> bool:
+    """Everything that writes answers starts here, and so waits its turn. False if the survey has been deleted."""
+    raised = update(StoredSurvey).filter_by(id=survey_id).values(revision=StoredSurvey.revision + int(changing))
+    return db.scalar(raised.returning(StoredSurvey.id)) is not None
+
+
+def store_answers(
+    survey: StoredSurvey,
+    entries: Sequence[Entry],
+    authors: Mapping[str, int],
+    labels: Mapping[tuple[str, str], Mapping[Label, bool]],
+) -> None:
+    """Make these the survey's answers. `labels`, by question and text, yield to a correction made on the page."""
+    ours = Answer.survey_id == survey.id
+    stored = dict(db.execute(select(Answer.id, Answer.response).where(ours)).all())
+    if stored == {entry.id: entry.response for entry in entries} and len(stored) == survey.size and not labels:
+        return
+    lock(survey.id)
+    before = {row["id"]: row for row in db.execute(select(*Answer.__table__.c).where(ours)).mappings()}
+    ids = {entry.id for entry in entries}
+    rows = []
+    for entry in entries:
+        row: dict[str, Any] = {**_UNSORTED, "lead": entry.id, **before.get(entry.id, {})}
+        row |= {"id": entry.id, "survey_id": survey.id, "response": entry.response, "question": entry.question}
+        row |= {"text": entry.text, "searchable": searchable(entry.text), "author_id": authors.get(entry.author or "")}
+        row["lead"] = row["lead"] if row["lead"] in ids else entry.id
+        row["corrections"] = {**labels.get((entry.question, entry.text), {}), **(row["corrections"] or {})} or None
+        rows.append(row)
+    # All are written anew, because a database keeps rows in the order in which they were added.
+    db.execute(delete(Answer).where(ours).execution_options(synchronize_session=False))
+    if rows:
+        db.execute(insert(Answer).execution_options(render_nulls=True), rows)
+    if len(before.keys() & ids) < survey.size:
+        # A theme is named in its answers' own words.
+        survey.themes = ()
+        forget({row["text"] for row in before.values()} - {entry.text for entry in entries})
+    survey.size = len(rows)
+
+
+def delete_survey(survey: StoredSurvey) -> None:
+    lock(survey.id)
+    forget(db.scalars(select(Answer.text).filter_by(survey_id=survey.id)))
+    alerts.withdraw(survey)
+    db.delete(survey)
+
+
+def forget_vectors(course_id: int, person_id: int | None = None) -> None:
+    """Call this before deleting a course or a person: their answers go by cascade, and the cache must follow."""
+    texts = select(Answer.text).join(StoredSurvey).where(StoredSurvey.course_id == course_id)
+    forget(db.scalars(texts if person_id is None else texts.where(Answer.author_id == person_id)))

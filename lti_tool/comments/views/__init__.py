@@ -1,0 +1,1 @@
+"""The comments feature's pages, all of them for staff."""

@@ -1,0 +1,86 @@
+"""Surveys in the sample LMS, and a triage by keyword for the tests that are not about the engine."""
+
+import pytest
+
+from engines.comments.records import LABELS, Assessment, Kind, Reason, Theme, Triage
+from lti_tool.demo.school.surveys import Question, Survey
+from lti_tool.demo.synthetic.course import sample_school
+from support.installation import run_jobs
+from support.sample_lms import document
+
+KEYWORDS = {"urgent": "help", "complaint": "too", "suggestion": "please", "abusive": "idiot", "junk": "asdf"}
+PRIORITY = {"urgent": 90, "complaint": 60, "suggestion": 40, "abusive": 20, "other": 10, "junk": 0}
+
+
+def triage_by_keyword(survey, method="auto", verdict=None, opinions=None, progress=None):
+    folds, assessments = {}, []
+    for index, comment in enumerate(survey.comments):
+        folds.setdefault((comment.target, comment.text.lower()), []).append(index)
+    for comment in survey.comments:
+        fold = folds[comment.target, comment.text.lower()]
+        said = {label: word in comment.text.lower() for label, word in KEYWORDS.items()}
+        for index in fold:
+            said |= survey.comments[index].labels
+        labels = frozenset(label for label in LABELS if said.get(label))
+        kind = next(kind for kind in PRIORITY if kind in labels or (kind == "other" and "junk" not in labels))
+        theme = 0 if "fast" in comment.text else None
+        reason = Reason(Kind(kind), 0.9, bool(comment.labels), len(fold), 0)
+        assessments.append(Assessment(labels, {}, theme, PRIORITY[kind], fold[0], reason, ""))
+    leads = [fold[0] for fold in folds.values() if not any(survey.comments[index].handled for index in fold)]
+    first = sorted((i for i in leads if assessments[i].priority >= 40), key=lambda i: -assessments[i].priority)
+    paced = [index for index, each in enumerate(assessments) if each.theme == 0]
+    themes = [Theme("Pace", len(paced), len(paced), 0.5, tuple(paced[:1]))] if paced else []
+    return Triage(assessments, themes, first[:20], {}, tuned=True)
+
+
+@pytest.fixture
+def keyword_engine(monkeypatch, tmp_path):
+    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setattr("engines.comments.engine.triage", triage_by_keyword)
+
+
+@pytest.fixture
+def school():
+    return sample_school(12, parts=())
+
+
+@pytest.fixture
+def add_survey(school, course):
+    """Each response is a text, or one for each of the two questions. Students give them in order of enrolment."""
+
+    def add_survey(*responses, closes=1, **settings):
+        survey = Survey(id=school.new_id(), module_id=school.new_id(), title="Mid-term", closes=closes, **settings)
+        survey.questions = [Question(school.new_id(), text) for text in ("What should change?", "Anything else?")]
+        course.activities.append(survey)
+        respond(school, survey, *responses)
+        return survey
+
+    return add_survey
+
+
+def respond(school, survey, *responses):
+    students = school.courses[0].students
+    for response in responses:
+        answers = [response] if isinstance(response, str) else response
+        survey.respond(school.new_id() + 7_000_000, students[len(survey.responses) % len(students)].id, *answers)
+
+
+def refresh(visitor):
+    visitor.post("comments/pull")
+    run_jobs()
+
+
+def listed(response):
+    """The text of each answer on a page, in order."""
+    assert response.status_code == 200
+    return [each.xpath("string(.//p[@class='said'])") for each in document(response).xpath("//li[form]")]
+
+
+def item(response, text):
+    return next(each for each in document(response).xpath("//li[form]") if text in each.text_content())
+
+
+def press(visitor, text, button, path="comments/1/answers", **query):
+    """Press one of an answer's buttons: a label, or "handled"."""
+    form = item(visitor.get(path, **query), text).find("form")
+    return visitor.post(form.action, set=form.xpath(f".//button[starts-with(@id, '{button}-')]/@value")[0])
