@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe]")
+# Terminal colours come with pasted program output.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe]")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3001-\u30ff\u3400-\u9fff\uff0c]")
 _SENTENCE_ENDS = tuple(".!?:。！？：")
 

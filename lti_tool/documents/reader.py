@@ -48,7 +48,7 @@ def _decoded(data: bytes, is_html: bool = False) -> str:
     if len(data) > MAX_TEXT:
         raise Unreadable(Cause.TOO_LARGE)
     text = UnicodeDammit(data, user_encodings=["utf-8"], is_html=is_html).unicode_markup or ""
-    if "\0" in text.rstrip("\0"):
+    if text.rstrip("\0").count("\0") > 1 + len(text) / 1000:
         raise Unreadable(Cause.CORRUPT)
     return text
 

@@ -53,7 +53,7 @@ def test_aliases():
 
 
 def test_names_match_by_case_and_alias_and_a_name_beats_an_alias():
-    rows = upload("prerequisite,concept,label\ngluten,YEAST,1\nyeast,Wheat  protein,0\n")
+    rows = upload("prerequisite,concept,label\ngluten,ＹEAST,1\nyeast,Wheat  protein,0\n")
     assert files.read_answers(rows, files.Names(CONCEPTS)) == [
         Answer("Gluten", "yeast", True),
         Answer("yeast", "Gluten", False),

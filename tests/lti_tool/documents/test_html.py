@@ -14,7 +14,7 @@ from lti_tool.documents.html import html_text
         ("<pre>a = 1\nb = 2<pre>c</pre></pre>", "a = 1\nb = 2c"),
         ("<p>导<b>数</b></p>", "导数"),
         ("<frameset></frameset>", ""),
-        ("<div>" * 3000 + "deep", "deep"),
+        ("<div>" * 100_000 + "deep", "deep"),
     ],
     ids=range(9),
 )

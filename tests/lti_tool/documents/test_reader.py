@@ -23,6 +23,7 @@ FILES = {
     "a.md": f"---\nlayout: page\n---\n# {TITLE}\n\nA **force** changes the\n[velocity](v.md) of a body.".encode(),
     "a.html": f'<meta charset="windows-1252"><h1>{TITLE}</h1><p>{BODY}'.encode("cp1252"),
     "a.txt": TEXT.encode(),
+    "pasted.txt": f"{TITLE}\n\x1b[32m{BODY}\0\x1b[0m".encode(),
     "notepad.txt": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "marked.md": f"# {TEXT}".encode("utf-8-sig"),
 }
