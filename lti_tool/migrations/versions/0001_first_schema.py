@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "installation",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("hash_key", sa.Text(), nullable=False),
+        sa.Column("ticked_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_installation")),
+    )
+    op.create_table(
         "lti_invitations",
         sa.Column("code_hash", sa.Text(), nullable=False),
         sa.Column("site_url", sa.Text(), nullable=False),
@@ -55,11 +62,23 @@ def upgrade() -> None:
         sa.Column("copied_from", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("services", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("last_launch_at", sa.DateTime(), nullable=False),
+        sa.Column("warned_at", sa.DateTime(), nullable=True),
+        sa.Column("expired_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
             ["platform_id"], ["platforms.id"], name=op.f("fk_courses_platform_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_courses")),
         sa.UniqueConstraint("platform_id", "context_id", name=op.f("uq_courses_platform_id_context_id")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "erased_people",
+        sa.Column("platform_id", sa.Integer(), nullable=False),
+        sa.Column("lms_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["platform_id"], ["platforms.id"], name=op.f("fk_erased_people_platform_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("platform_id", "lms_id", name=op.f("pk_erased_people")),
     )
     op.create_table(
         "lti_handshakes",
@@ -220,6 +239,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["course_id"], ["courses.id"], name=op.f("fk_people_course_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_people")),
         sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_people_course_id_lms_id")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_people_course_id"), "people", ["course_id"], unique=False)
     op.create_table(
@@ -352,6 +372,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_activities")),
         sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_grades_activities_course_id_lms_id")),
+        info={"history": True, "history_dated_by": None},
     )
     op.create_index(op.f("ix_grades_activities_course_id"), "grades_activities", ["course_id"], unique=False)
     op.create_table(
@@ -604,6 +625,7 @@ def upgrade() -> None:
             ["actor_id"], ["people.id"], name=op.f("fk_grades_publications_actor_id"), ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_publications")),
+        info={"history": True, "history_dated_by": "created_at"},
     )
     op.create_index(op.f("ix_grades_publications_activity_id"), "grades_publications", ["activity_id"], unique=False)
     op.create_index(
@@ -634,6 +656,7 @@ def upgrade() -> None:
             ["student_id"], ["people.id"], name=op.f("fk_grades_rechecks_student_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_rechecks")),
+        info={"history": True, "history_dated_by": "asked_at"},
     )
     op.create_index(op.f("ix_grades_rechecks_activity_id"), "grades_rechecks", ["activity_id"], unique=False)
     op.create_index(op.f("ix_grades_rechecks_student_id"), "grades_rechecks", ["student_id"], unique=False)
@@ -696,6 +719,7 @@ def upgrade() -> None:
             ["student_id"], ["people.id"], name=op.f("fk_grades_deliveries_student_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_grades_deliveries")),
+        info={"history": True, "history_dated_by": None},
     )
     op.create_index(op.f("ix_grades_deliveries_publication_id"), "grades_deliveries", ["publication_id"], unique=False)
     op.create_index(op.f("ix_grades_deliveries_replaces_id"), "grades_deliveries", ["replaces_id"], unique=False)
@@ -721,6 +745,7 @@ def upgrade() -> None:
             ["student_id"], ["people.id"], name=op.f("fk_grades_cells_student_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("activity_id", "student_id", "sheet", name=op.f("pk_grades_cells")),
+        info={"history": True, "history_dated_by": None},
     )
     op.create_index(op.f("ix_grades_cells_attempt_id"), "grades_cells", ["attempt_id"], unique=False)
     op.create_index(op.f("ix_grades_cells_delivery_id"), "grades_cells", ["delivery_id"], unique=False)
