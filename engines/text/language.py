@@ -16,6 +16,12 @@ RAREST = 2.5
 
 _FUNCTION_WORD, _EVERYDAY_VERB = 6.0, 4.3
 _WORDFREQ_CODES = {"no": "nb", "hr": "sh", "tl": "fil"}
+# The English stop list holds these, and terms are made of them.
+_ENGLISH_NOUNS = (
+    "area areas computer effect goods group groups html http index information interest join keys length line mean net "
+    "novel null number numbers order point points problem problems research ring shell state states system test text "
+    "value web width words work"
+)
 _ENGLISH_PLURALS = [
     (re.compile(ending), singular)
     for ending, singular in [
@@ -67,7 +73,7 @@ class Language:
         return 9 + math.log10(share) if share else RAREST
 
     def is_function_word(self, word: str) -> bool:
-        """Stop lists also hold words such as "force" and "system", so the word must be very common too."""
+        """Stop lists also hold words such as "force" in French, so the word must be very common too."""
         is_common = not self._frequencies or "'" in word or self.commonness(word) >= _FUNCTION_WORD
         return word in self.stop_words and is_common
 
@@ -94,4 +100,4 @@ class Language:
 
 @cache
 def stop_words(code: str) -> frozenset[str]:
-    return frozenset(stopwordsiso.stopwords(code))
+    return frozenset(stopwordsiso.stopwords(code)).difference(_ENGLISH_NOUNS.split() if code == "en" else ())
