@@ -2,7 +2,9 @@
 
 import torch
 
+from engines.memory import Room, room
+
 
 def best_device() -> torch.device:
     """The GPU if there is one. An empty CUDA_VISIBLE_DEVICES keeps a process on the CPU."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return torch.device("cuda" if room() != Room.CPU and torch.cuda.is_available() else "cpu")

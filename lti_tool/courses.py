@@ -21,7 +21,8 @@ ActorId = Annotated[int | None, mapped_column(ForeignKey("people.id", ondelete="
 
 class Course(Base):
     __tablename__ = "courses"
-    __table_args__ = (UniqueConstraint("platform_id", "context_id"),)
+    # An erased course's number is never given to another, since old addresses and cookies carry it.
+    __table_args__ = (UniqueConstraint("platform_id", "context_id"), {"sqlite_autoincrement": True})
 
     id: Mapped[int] = mapped_column(primary_key=True)
     platform_id: Mapped[int] = mapped_column(ForeignKey("platforms.id", ondelete="CASCADE"))
@@ -35,6 +36,8 @@ class Course(Base):
     services: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """Where AGS and NRPS are, from the latest launch, for jobs to use."""
     last_launch_at: Mapped[datetime] = mapped_column(default=now)
+    warned_at: Mapped[datetime | None]
+    expired_at: Mapped[datetime | None]
 
     platform: Mapped[Platform] = relationship()
 
@@ -43,7 +46,7 @@ class Person(Base):
     """Someone in one course. The same human in another course is another row."""
 
     __tablename__ = "people"
-    __table_args__ = (UniqueConstraint("course_id", "lms_id"),)
+    __table_args__ = (UniqueConstraint("course_id", "lms_id"), {"sqlite_autoincrement": True})
 
     id: Mapped[int] = mapped_column(primary_key=True)
     course_id: Mapped[CourseId]
@@ -67,6 +70,15 @@ class Person(Base):
         return bool(set(self.groups) & set(student.groups) & set(activity_groups))
 
 
+class ErasedPerson(Base):
+    """All that is left of someone who was erased: enough to keep them out of the next pull."""
+
+    __tablename__ = "erased_people"
+
+    platform_id: Mapped[int] = mapped_column(ForeignKey("platforms.id", ondelete="CASCADE"), primary_key=True)
+    lms_id: Mapped[str] = mapped_column(primary_key=True)
+
+
 def people_of(course: Course) -> dict[str, Person]:
     """Everyone known in the course, by their id in the LMS."""
     return {person.lms_id: person for person in db.scalars(select(Person).where(Person.course_id == course.id))}
@@ -76,7 +88,8 @@ def store_roster(course: Course, members: Iterable[Member], others: Iterable[str
     """Bring the course's people up to date, and commit. `others` are ids that an activity names, enrolled or not."""
     roster = {member.id: member for member in members}
     known = people_of(course)
-    new = {*roster, *others} - set(known)
+    erased = db.scalars(select(ErasedPerson.lms_id).filter_by(platform_id=course.platform_id))
+    new = {*roster, *others} - set(known) - set(erased)
     insert_missing(Person, [{"course_id": course.id, "lms_id": lms_id} for lms_id in sorted(new)])
     people = people_of(course) if new else known
     for lms_id, person in people.items():

@@ -68,6 +68,11 @@ def unique_while(name: str, condition: str, *columns: str) -> Index:
     return Index(name, *columns, unique=True, sqlite_where=text(condition), postgresql_where=text(condition))
 
 
+def history(dated_by: str | None = None) -> dict[str, Any]:
+    """Table options for a record that outlives an idle course, until the column `dated_by` is too old."""
+    return {"info": {"history": True, "history_dated_by": dated_by}}
+
+
 class Base(DeclarativeBase):
     # Migrations can only alter a constraint that has a name.
     metadata = MetaData(

@@ -16,7 +16,7 @@ STOP_SECONDS = 10
 def web_command(host: str, port: int, processes: int) -> list[str]:
     # No access log: the addresses of launches and searches hold one-time values and names.
     options = [f"--bind={host}:{port}", f"--workers={processes}", "--threads=8", "--preload", "--log-level=warning"]
-    return [sys.executable, "-m", "gunicorn", *options, "--graceful-timeout=5", "lti_tool.web.app:create_app()"]
+    return [sys.executable, "-m", "gunicorn", *options, "--graceful-timeout=5", "lti_tool.web.app:create_server_app()"]
 
 
 def _courselens(*words: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -24,6 +25,16 @@ class Settings(BaseSettings):
     """Without it, one is generated and kept in the data folder. Every machine of one installation needs the same."""
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
+    metrics_token: SecretStr | None = Field(None, min_length=16)
+    log_level: Literal["info", "warning", "error"] = "info"
+    proxies: int = Field(0, ge=0)
+    """How many proxies stand in front, and so how many entries of X-Forwarded-For to believe."""
+    requests_per_minute: int = Field(600, ge=1)
+    lms_calls_per_second: int = Field(40, ge=1)
+    job_timeout: float = Field(90, ge=3)
+    """Seconds of silence after which a job's worker is presumed dead. The clock and the retries are paced by it."""
+    idle_days: int = Field(400, ge=31)
+    history_days: int = Field(2200, ge=31)
 
     @field_validator("url")
     @classmethod

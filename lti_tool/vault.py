@@ -7,6 +7,7 @@ import secrets
 import tempfile
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken
 
@@ -14,11 +15,15 @@ from engines.errors import UserError
 from lti_tool.settings import settings
 
 
+def secret_file() -> Path:
+    return settings().data_file("secret.key")
+
+
 @cache
 def secret() -> bytes:
     if key := settings().secret_key:
         return key.get_secret_value().encode()
-    path = settings().data_file("secret.key")
+    path = secret_file()
     if not path.exists():
         # A link appears whole or not at all, so processes that start together agree on one secret.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
@@ -28,16 +33,16 @@ def secret() -> bytes:
     return path.read_bytes().strip()
 
 
-def derived_key(purpose: str) -> bytes:
-    return hmac.digest(secret(), purpose.encode(), "sha256")
+def derived_key(purpose: str, other_secret: bytes | None = None) -> bytes:
+    return hmac.digest(other_secret or secret(), purpose.encode(), "sha256")
 
 
-def _cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(derived_key("encryption")))
+def _cipher(other_secret: bytes | None = None) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(derived_key("encryption", other_secret)))
 
 
-def encrypt(text: str) -> str:
-    return _cipher().encrypt(text.encode()).decode()
+def encrypt(text: str, other_secret: bytes | None = None) -> str:
+    return _cipher(other_secret).encrypt(text.encode()).decode()
 
 
 def decrypt(token: str) -> str:

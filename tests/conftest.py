@@ -42,6 +42,8 @@ def installation(database_url, monkeypatch):
     monkeypatch.setenv("COURSELENS_DATABASE_URL", database_url)
     monkeypatch.setenv("COURSELENS_BROKER_URL", "memory://")
     monkeypatch.setenv("COURSELENS_SECRET_KEY", secrets.token_hex(32))
+    monkeypatch.setenv("COURSELENS_LMS_CALLS_PER_SECOND", "10000")
+    monkeypatch.setenv("COURSELENS_REQUESTS_PER_MINUTE", "100000")
     monkeypatch.setenv("COURSELENS_URL", "http://localhost")
     forget_settings()
     import lti_tool.web.app  # noqa: F401

@@ -6,11 +6,15 @@ import sys
 import typer
 
 from engines.errors import UserError
-from lti_tool.cli import platform
+from lti_tool.cli import platform, privacy
+from lti_tool.cli.administer import courses, health, jobs, migrate, rotate_secret
+from lti_tool.cli.comments import comments
 from lti_tool.cli.common import messages
+from lti_tool.cli.concepts import concepts
 from lti_tool.cli.demo import demo
 from lti_tool.cli.doctor import doctor
 from lti_tool.cli.grades import grades
+from lti_tool.cli.practice import practice
 from lti_tool.cli.serve import beat, serve, worker
 
 app = typer.Typer(
@@ -20,11 +24,14 @@ app = typer.Typer(
     # Tracebacks with local variables would print student data.
     pretty_exceptions_enable=False,
 )
-for command in (demo, serve, worker, beat, doctor):
+for command in (demo, serve, worker, beat):
     app.command(rich_help_panel="Run the tool")(command)
-app.add_typer(platform.app, name="platform", rich_help_panel="Run the tool")
-for engine in (grades,):
-    app.command(rich_help_panel="The engines, on files")(engine)
+for command in (doctor, health, courses, jobs, migrate, rotate_secret):
+    app.command(rich_help_panel="Look after it")(command)
+for name, group in (("platform", platform.app), ("privacy", privacy.app)):
+    app.add_typer(group, name=name, rich_help_panel="Look after it")
+for command in (grades, practice, concepts, comments):
+    app.command(rich_help_panel="The engines, on files")(command)
 
 
 def main() -> None:

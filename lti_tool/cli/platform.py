@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from engines.errors import UserError
-from lti_tool.cli.common import out
+from lti_tool.cli.common import open_database, out
 from lti_tool.rights import Right
 
 if TYPE_CHECKING:
@@ -20,19 +20,13 @@ Name = Annotated[str | None, typer.Option(help="What to call it. By default, its
 Number = Annotated[int, typer.Argument(help="The platform's number in `courselens platform list`.")]
 
 
-def _open_database() -> None:
-    from lti_tool import migrations
-
-    migrations.upgrade()
-
-
-def _platform(number: int) -> "Platform":
+def platform_numbered(number: int) -> "Platform":
     from sqlalchemy import select
 
     from lti_tool.database import db
     from lti_tool.platforms import Platform
 
-    _open_database()
+    open_database()
     if platform := next((each for each in db.scalars(select(Platform)) if each.id == number), None):
         return platform
     raise UserError(f"There is no platform {number}. See “courselens platform list”.")
@@ -43,7 +37,7 @@ def link(site: Site, name: Name = None) -> None:
     """Print a link that registers CourseLens when it is pasted into the LMS. It works once, within a day."""
     from lti_tool.lti.dynamic_registration import registration_link
 
-    _open_database()
+    open_database()
     out.print(registration_link(site, name), soft_wrap=True)
 
 
@@ -82,7 +76,7 @@ def add(
     from lti_tool.lti.dialects import dialect_of
     from lti_tool.lti.registry import add_platform, site_address
 
-    _open_database()
+    open_database()
     given = {"issuer": issuer, "auth_url": auth_url, "token_url": token_url, "keys_url": keys_url}
     usual = dialect_of(kind.lower()).endpoints(site_address(site))
     endpoints = replace(usual, **{field: value for field, value in given.items() if value})
@@ -99,7 +93,7 @@ def list_platforms() -> None:
     from lti_tool.database import db
     from lti_tool.platforms import Platform
 
-    _open_database()
+    open_database()
     query = select(Platform, func.count(Course.id)).outerjoin(Course).group_by(Platform.id).order_by(Platform.id)
     rows = db.execute(query).all()
     if not rows:
@@ -121,7 +115,7 @@ def token(number: Number) -> None:
     """Store the LMS's web-service token, encrypted. It is asked for, or read from standard input."""
     from lti_tool.database import db
 
-    platform = _platform(number)
+    platform = platform_numbered(number)
     entered = typer.prompt("Token", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
     if len(entered.split()) != 1:
         raise UserError("A token is one word. Copy it again from the LMS.")
@@ -138,7 +132,7 @@ def alias(
     from lti_tool.database import db
     from lti_tool.lti.registry import site_address
 
-    platform = _platform(number)
+    platform = platform_numbered(number)
     platform.aliases = [site_address(address) for address in addresses or ()]
     db.commit()
     out.print(f"{platform.name} is at {', '.join(platform.origins)}.")
@@ -153,7 +147,7 @@ def role(
     """Say what a role may do, for an LMS that can't be asked. It applies from each person's next launch."""
     from lti_tool.database import db
 
-    platform = _platform(number)
+    platform = platform_numbered(number)
     granted = sorted({right.value for right in rights or ()})
     platform.role_rights = {**platform.role_rights, role_name: granted}
     db.commit()
@@ -164,10 +158,12 @@ def role(
 def remove(number: Number, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
     """Delete a platform, and all that CourseLens holds on its courses. Nothing changes in the LMS."""
     from lti_tool.database import db
+    from lti_tool.privacy.courses import erase_all
 
-    platform = _platform(number)
+    platform = platform_numbered(number)
     if not yes:
         typer.confirm(f"Delete {platform.name} and all its courses' data? This can't be undone.", abort=True)
+    erase_all(platform)
     db.delete(platform)
     db.commit()
     out.print(f"{platform.name} is removed.")
@@ -180,5 +176,5 @@ def rotate_key(
     """Replace the tool's signing key. The two overlap, so nothing needs doing in the LMS."""
     from lti_tool.lti import tool_keys
 
-    _open_database()
+    open_database()
     out.print(f"A new key is published. It signs from {tool_keys.rotate(at_once=now):%Y-%m-%d %H:%M} UTC.")

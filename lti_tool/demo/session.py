@@ -40,7 +40,7 @@ def running_demo(port: int) -> Iterator[tuple[str, Children]]:
         _share_encoder_cache(folder)
         tool_port = free_port()
         # To a browser, localhost and 127.0.0.1 are two sites, so the frame is as foreign as in a real LMS.
-        _use_only(url=f"http://localhost:{tool_port}", data_dir=str(folder))
+        _use_only(url=f"http://localhost:{tool_port}", data_dir=str(folder), log_level="warning")
         children = stack.enter_context(running_tool(HOST, tool_port))
         connect_moodle(moodle)
         db.remove()

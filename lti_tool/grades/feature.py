@@ -1,7 +1,7 @@
 """Peer grades, as the rest of the tool sees them."""
 
 from lti_tool.courses import Course, Person
-from lti_tool.grades import jobs
+from lti_tool.grades import cohorts, jobs
 from lti_tool.grades.summary import summarise
 from lti_tool.grades.tables import grading_of
 from lti_tool.grades.views import marking, publishing, reviewers, reviewing, settings, student
@@ -40,4 +40,6 @@ FEATURE = Feature(
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,
+    forget=cohorts.forget,
+    refit=jobs.refit,
 )

@@ -70,6 +70,7 @@ def fit(course: Course, progress: Progress) -> None:
 
     grading = grading_of(course.id)
     fitting.fit(grading, progress)
+    db.commit()
     if grading.teacher_grades < LABELS_TO_COMPARE:
         _adopt(grading, None)
     elif grading.verdict is None or grading.verdict.teacher_grades != grading.teacher_grades:
@@ -125,6 +126,7 @@ def _send_failed(course: Course, cause: str, publication: int) -> None:
 @job("grades.send", "Sending grades", Queue.LMS, on_failure=_send_failed)
 def send(course: Course, progress: Progress, publication: int) -> None:
     requested = db.get_one(Publication, publication)
+    sending.reopen_if_failed(requested)
     if requested.finished_at is None:
         sending.send(course, requested, progress)
     _report_outcome(requested)
@@ -149,7 +151,7 @@ def on_launch(course: Course, person: Person) -> None:
     grading = db.get(Grading, course.id)
     if grading is None or grading.pulled_at is None:
         if person.may(Right.GRADE):
-            pull.enqueue(course.id)
+            pull.enqueue_where_due([course.id], timedelta())
     elif now() - grading.pulled_at > FRESH:
         pull.enqueue_where_due([course.id], FRESH)
     else:

@@ -9,11 +9,13 @@ from sqlalchemy import select
 from engines.progress import Progress
 from lti_tool.courses import Course, Person, store_roster
 from lti_tool.database import db, now
+from lti_tool.grades import cohorts
 from lti_tool.grades.cells import cell_for, cells_of, observe
 from lti_tool.grades.tables import Activity, Entry, Sheet, StoredReview, grading_of
 from lti_tool.lms.connect import connect
 from lti_tool.lms.errors import LmsNotFound
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity, PeerReviews, PeerWork, Review
+from lti_tool.lms.people import Member
 from lti_tool.rights import Role
 
 
@@ -39,12 +41,15 @@ def pull(course: Course, progress: Progress) -> None:
     for details in listed:
         if not details.unscored_note:
             progress(f"Reading {details.title}", 0)
-            work = lms.peer_reviews.work(details, progress)
+            work = _of_enrolled(lms.peer_reviews.work(details, progress), members)
             found[details.id] = work, read_books(lms.peer_reviews, details, stored.get(details.id), students)
 
     named = {submission.author for work, _ in found.values() for submission in work.submissions}
     named |= {review.reviewer for work, _ in found.values() for review in work.reviews}
     grading = grading_of(course.id)
+    for lms_id, (work, _) in found.items():
+        if lms_id in stored and cohorts.was_reset(stored[lms_id], {each.id for each in work.submissions}):
+            cohorts.retire(stored.pop(lms_id))
     people = store_roster(course, members, named) if listed else {}
     for activity in stored.values():
         activity.deleted = True
@@ -58,6 +63,12 @@ def pull(course: Course, progress: Progress) -> None:
             _store_work(activity, work, people)
             store_books(activity, books, people)
     grading.pulled_at = started
+
+
+def _of_enrolled(work: PeerWork, members: Sequence[Member]) -> PeerWork:
+    """A reset can unenrol a class and leave its work behind."""
+    enrolled = {member.id for member in members}
+    return PeerWork([each for each in work.submissions if each.author in enrolled], work.reviews)
 
 
 def read_books(lms: PeerReviews, details: PeerActivity, activity: Activity | None, students: Sequence[str]) -> Books:

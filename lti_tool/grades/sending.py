@@ -50,6 +50,16 @@ def give_up(publication: Publication, cause: str) -> None:
     publication.finished_at = now()
 
 
+def reopen_if_failed(publication: Publication) -> None:
+    """For an administrator's retry. Once the teacher has published again, the failure is only history."""
+    later = select(Publication.id).where(Publication.activity_id == publication.activity_id)
+    if publication.finished_at and not db.scalar(later.where(Publication.id > publication.id).limit(1)):
+        failed = update(Delivery).filter_by(publication_id=publication.id, outcome=Outcome.FAILED)
+        if db.scalars(failed.values(outcome=Outcome.PENDING, cause=None).returning(Delivery.id)).all():
+            publication.finished_at = None
+        db.commit()
+
+
 def refresh_books(course: Course, lms: PeerReviews, activity: Activity) -> None:
     people = people_of(course)
     store_books(activity, read_books(lms, activity.details, activity, list(people)), people)

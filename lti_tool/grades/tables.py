@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.grades.records import Grade, Outlook, Reviewer, Verdict
 from lti_tool.courses import ActorId, CourseId, Person, PersonId
-from lti_tool.database import Base, Record, db, insert_missing, now, unique_while
+from lti_tool.database import Base, Record, db, history, insert_missing, now, unique_while
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
 
 ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
@@ -71,7 +71,7 @@ def grading_of(course_id: int) -> Grading:
 
 class Activity(Base):
     __tablename__ = "grades_activities"
-    __table_args__ = (UniqueConstraint("course_id", "lms_id"),)
+    __table_args__ = (UniqueConstraint("course_id", "lms_id"), history())
 
     id: Mapped[int] = mapped_column(primary_key=True)
     course_id: Mapped[CourseId]
@@ -173,7 +173,10 @@ class Publication(Base):
     """One request to send grades, or to undo an earlier one."""
 
     __tablename__ = "grades_publications"
-    __table_args__ = (unique_while("uq_grades_publications_unfinished", "finished_at IS NULL", "activity_id"),)
+    __table_args__ = (
+        unique_while("uq_grades_publications_unfinished", "finished_at IS NULL", "activity_id"),
+        history("created_at"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     activity_id: Mapped[ActivityId]
@@ -195,6 +198,7 @@ class Delivery(Base):
     """One student's part of a publication."""
 
     __tablename__ = "grades_deliveries"
+    __table_args__ = (history(),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     publication_id: Mapped[int] = mapped_column(ForeignKey("grades_publications.id", ondelete="CASCADE"), index=True)
@@ -220,6 +224,7 @@ class Cell(Base):
     """What the LMS holds for one student on one sheet, and whether we put it there."""
 
     __tablename__ = "grades_cells"
+    __table_args__ = (history(),)
 
     activity_id: Mapped[ActivityId] = mapped_column(primary_key=True, index=False)
     student_id: Mapped[PersonId] = mapped_column(primary_key=True)
@@ -238,7 +243,10 @@ class Recheck(Base):
     """A student's request that a teacher look at their work."""
 
     __tablename__ = "grades_rechecks"
-    __table_args__ = (unique_while("uq_grades_rechecks_open", "answered_at IS NULL", "activity_id", "student_id"),)
+    __table_args__ = (
+        unique_while("uq_grades_rechecks_open", "answered_at IS NULL", "activity_id", "student_id"),
+        history("asked_at"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     activity_id: Mapped[ActivityId]

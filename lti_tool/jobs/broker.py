@@ -5,13 +5,14 @@ from functools import cache
 from pathlib import Path
 
 from celery import Celery
+from celery.signals import setup_logging
 from kombu.transport.sqlalchemy import Transport as EmbeddedTransport
 
+from lti_tool.logs import start_logging
 from lti_tool.settings import settings
 
 RUN_TASK = "courselens.run"
 TICK_TASK = "courselens.tick"
-TICK_SECONDS = 15
 
 
 class Queue(StrEnum):
@@ -35,6 +36,7 @@ def reset_embedded_broker() -> None:
 @cache
 def celery_app() -> Celery:
     app = Celery("courselens")
+    tick_seconds = settings().job_timeout / 6
     app.conf.update(
         broker_url=settings().broker_url,
         broker_connection_retry_on_startup=True,
@@ -47,8 +49,8 @@ def celery_app() -> Celery:
         beat_schedule={
             "tick": {
                 "task": TICK_TASK,
-                "schedule": TICK_SECONDS,
-                "options": {"queue": Queue.LMS.value, "expires": TICK_SECONDS * 4},
+                "schedule": tick_seconds,
+                "options": {"queue": Queue.LMS.value, "expires": tick_seconds * 4},
             }
         },
     )
@@ -63,6 +65,13 @@ def celery_app() -> Celery:
     return app
 
 
+def log_as_json() -> None:
+    """Having a receiver for this signal keeps Celery from setting up logs of its own."""
+    start_logging(settings().log_level)
+    setup_logging.connect(lambda **details: None, weak=False)
+
+
 def run_beat() -> None:
+    log_as_json()
     # What is due is read from the database at each tick, so beat needs no file of its own.
     celery_app().Beat(scheduler="celery.beat:Scheduler", quiet=True).run()

@@ -66,6 +66,10 @@ def job(
     return declare
 
 
+def run_again(failed: Job) -> None:
+    KINDS[failed.kind].enqueue(failed.course_id, **json.loads(failed.arguments))
+
+
 def send(jobs: Iterable[Job]) -> None:
     for each in list(jobs):
         try:

@@ -4,6 +4,7 @@ import json
 import logging
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -12,19 +13,23 @@ from sqlalchemy import ColumnElement, Select, delete, select, update
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from engines.errors import UserError
+from engines.memory import Room, within_gpu_memory
 from lti_tool.courses import Course
 from lti_tool.database import db, engine, now
 from lti_tool.jobs.queueing import KINDS, send
 from lti_tool.jobs.tables import Job, State
 from lti_tool.lms.errors import LmsUnavailable
+from lti_tool.settings import settings
 
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 4
-FIRST_RETRY = timedelta(seconds=10)
-HEARTBEAT_SECONDS = 10
-PRESUMED_LOST = timedelta(seconds=90)
 KEPT = timedelta(days=14)
+
+
+def _pace() -> timedelta:
+    """The time between two heartbeats, and before the first retry."""
+    return timedelta(seconds=settings().job_timeout / 9)
 
 
 def _this_attempt(job: Job) -> ColumnElement[bool]:
@@ -54,7 +59,7 @@ class Heartbeat(threading.Thread):
         stored, stored_at = self._latest, time.monotonic()
         while not self.finished.wait(0.5):
             latest = self._latest
-            if latest == stored and time.monotonic() - stored_at < HEARTBEAT_SECONDS:
+            if latest == stored and time.monotonic() - stored_at < _pace().total_seconds():
                 continue
             with suppress(DBAPIError), engine().begin() as connection:
                 beat = update(Job).where(self._attempt).values(step=latest[0], progress=latest[1], touched_at=now())
@@ -62,12 +67,30 @@ class Heartbeat(threading.Thread):
                 stored, stored_at = latest, time.monotonic()
 
 
-def run(job_id: int) -> None:
-    """Run the job, unless it is taken, finished, not yet due, or behind another with its lock."""
+_threads_by_course: Counter[int] = Counter()
+_counting = threading.Lock()
+
+
+def run(job_id: int, threads: int = 1) -> None:
+    """Run the job, unless it is taken, finished, not yet due, or behind others of its course.
+
+    One course never gets all of a worker's `threads`, so a huge one can't keep the others waiting.
+    """
     try:
-        if job := _claim(job_id):
-            _attempt(job)
-            send(db.scalars(_due().where(Job.course_id == job.course_id, Job.lock == job.lock).limit(1)))
+        course_id = db.scalar(select(Job.course_id).where(Job.id == job_id, Job.state == State.QUEUED))
+        if course_id is None:
+            return
+        with _counting:
+            has_room = _threads_by_course[course_id] < max(1, threads - 1)
+            _threads_by_course[course_id] += has_room
+        try:
+            if job := _claim(job_id) if has_room else None:
+                _attempt(job)
+        finally:
+            with _counting:
+                _threads_by_course[course_id] -= has_room
+        if job:
+            send(db.scalars(_due().where(Job.course_id == course_id)))
     finally:
         db.remove()
 
@@ -98,8 +121,16 @@ def _claim(job_id: int) -> Job | None:
 def _attempt(job: Job) -> None:
     heartbeat = Heartbeat(job)
     heartbeat.start()
-    try:
+
+    def work() -> None:
         KINDS[job.kind](db.get_one(Course, job.course_id), heartbeat.report, **json.loads(job.arguments))
+
+    def give_way(room: Room) -> None:
+        db.rollback()
+        log.warning("out of GPU memory", extra={"fields": {"job": job.id, "retry": room.name.lower()}})
+
+    try:
+        within_gpu_memory(work, give_way)
         _end(job, state=State.DONE, progress=1.0, error=None)
     except Superseded:
         db.rollback()
@@ -119,6 +150,9 @@ def _attempt(job: Job) -> None:
 def _end(job: Job, **values: object) -> bool:
     ended = db.scalar(update(Job).where(_this_attempt(job)).values({"touched_at": now(), **values}).returning(Job.id))
     db.commit()
+    if ended is not None:
+        fields = {"job": job.id, "kind": job.kind, "course": job.course_id, "state": values["state"]}
+        log.info("job", extra={"fields": {**fields, "seconds": round((now() - job.touched_at).total_seconds(), 2)}})
     return ended is not None
 
 
@@ -127,7 +161,7 @@ def _retry(job: Job, cause: str, at_once: bool = False) -> None:
     if job.attempts >= MAX_ATTEMPTS:
         _fail(job, cause)
     else:
-        delay = timedelta() if at_once else FIRST_RETRY * 3 ** (job.attempts - 1)
+        delay = timedelta() if at_once else _pace() * 3 ** (job.attempts - 1)
         moment = now()
         _end(job, state=State.QUEUED, error=cause, touched_at=moment, not_before=moment + delay)
 
@@ -135,14 +169,21 @@ def _retry(job: Job, cause: str, at_once: bool = False) -> None:
 def _fail(job: Job, cause: str) -> None:
     db.rollback()
     kind = KINDS.get(job.kind)
-    if _end(job, state=State.FAILED, error=cause) and kind and kind.on_failure:
-        kind.on_failure(db.get_one(Course, job.course_id), cause, **json.loads(job.arguments))
-        db.commit()
+    # In the same transaction as the job's end, so that a crash in between can't leave its work hanging.
+    if kind and kind.on_failure and db.scalar(select(Job.id).where(_this_attempt(job))):
+        try:
+            kind.on_failure(db.get_one(Course, job.course_id), cause, **json.loads(job.arguments))
+        except OperationalError:
+            raise
+        except Exception:
+            log.exception("Job %d (%s) could not record its failure", job.id, job.kind)
+            db.rollback()
+    _end(job, state=State.FAILED, error=cause)
 
 
 def recover() -> None:
     """Queue again the jobs whose worker died, and send again those whose message may be lost or whose retry is due."""
-    lost = now() - PRESUMED_LOST
+    lost = now() - timedelta(seconds=settings().job_timeout)
     for job in db.scalars(select(Job).where(Job.state == State.RUNNING, Job.touched_at < lost)).all():
         db.expunge(job)
         _retry(job, "The worker stopped in the middle of the job.", at_once=True)

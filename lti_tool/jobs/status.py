@@ -1,8 +1,9 @@
 """What a page says about a feature's jobs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
 from lti_tool.database import db
 from lti_tool.jobs.broker import Queue
@@ -16,12 +17,16 @@ class JobStatus:
     """A job that failed, and has not been run again since."""
 
 
-def job_status(course_id: int, feature: str) -> JobStatus:
-    ours = (Job.course_id == course_id) & Job.kind.startswith(f"{feature}.")
-    latest_of_each_kind = select(func.max(Job.id)).where(ours).group_by(Job.kind)
+def outstanding(*among: ColumnElement[bool]) -> Sequence[Job]:
+    """Jobs that are unfinished, or that failed and are the latest of their kind in their course."""
+    latest_of_each_kind = select(func.max(Job.id)).where(*among).group_by(Job.course_id, Job.kind)
     unfinished = Job.state.in_((State.QUEUED, State.RUNNING))
     last_failed = (Job.state == State.FAILED) & Job.id.in_(latest_of_each_kind)
-    jobs = db.scalars(select(Job).where(ours, unfinished | last_failed).order_by(Job.id)).all()
+    return db.scalars(select(Job).where(*among, unfinished | last_failed).order_by(Job.id)).all()
+
+
+def job_status(course_id: int, feature: str) -> JobStatus:
+    jobs = outstanding(Job.course_id == course_id, Job.kind.startswith(f"{feature}."))
     active = [job for job in jobs if job.state != State.FAILED]
     active.sort(key=lambda job: (job.queue == Queue.SLOW, job.state != State.RUNNING))
     failed = [job for job in jobs if job.state == State.FAILED]

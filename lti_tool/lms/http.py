@@ -8,6 +8,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
+from lti_tool import rates
 from lti_tool.lms.errors import LmsError, LmsUnavailable
 
 CONNECT_SECONDS = 5
@@ -45,6 +46,7 @@ class LmsSession(requests.Session):
         target = origin(request.url or "")
         if target not in self._origins:
             raise LmsError(f"The LMS pointed to {target}, which is not its registered address, so nothing was sent.")
+        rates.wait_for_turn(target)
         try:
             response = super().send(request, **{**options, "timeout": options.get("timeout") or self._timeout})
         except requests.RequestException as error:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, text
 
 from lti_tool.database import engine
@@ -15,6 +17,11 @@ def config(connection: Connection) -> Config:
     alembic = Config(attributes={"connection": connection})
     alembic.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     return alembic
+
+
+def is_current(connection: Connection) -> bool:
+    latest = ScriptDirectory.from_config(config(connection)).get_current_head()
+    return MigrationContext.configure(connection).get_current_revision() == latest
 
 
 def upgrade() -> None:

@@ -5,15 +5,18 @@ from typing import Any
 
 from flask import Flask, g, request
 from flask_wtf.csrf import CSRFProtect
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from lti_tool import vault, words
 from lti_tool.database import db
 from lti_tool.features import FEATURES
 from lti_tool.jobs.status import job_status
 from lti_tool.lms.connect import lms_name
+from lti_tool.logs import start_logging
 from lti_tool.lti.views import blueprint as lti_blueprint
 from lti_tool.rights import Right
-from lti_tool.web import access, errors, headers, home
+from lti_tool.settings import settings
+from lti_tool.web import access, errors, headers, home, monitoring
 from lti_tool.web.paging import url_with
 from lti_tool.web.visits import VisitSessions
 
@@ -30,18 +33,22 @@ def create_app() -> Flask:
         WTF_CSRF_TIME_LIMIT=None,
         WTF_CSRF_SSL_STRICT=False,
     )
+    app.wsgi_app = ProxyFix(app.wsgi_app, x_for=settings().proxies, x_proto=0)  # type: ignore[method-assign]
     app.session_interface = VisitSessions()
     app.url_value_preprocessor(access.take_course_id)
     app.url_defaults(access.add_course_id)
+    app.before_request(monitoring.start_request)
     app.before_request(access.enforce)
     # The LMS posts to these from its own pages; they are guarded by signatures and one-time values.
     CSRFProtect(app).exempt(lti_blueprint)
     app.before_request(_note_jobs)
     app.after_request(headers.secure)
+    app.after_request(monitoring.log_request)
     app.teardown_appcontext(lambda error: db.remove())
     errors.install(app)
 
     app.register_blueprint(lti_blueprint)
+    app.register_blueprint(monitoring.blueprint)
     app.register_blueprint(home.blueprint, url_prefix=COURSE)
     for feature in FEATURES:
         app.register_blueprint(feature.blueprint, url_prefix=f"{COURSE}/{feature.name}")
@@ -51,6 +58,11 @@ def create_app() -> Flask:
     app.jinja_env.filters.update(counted=words.counted, ago=words.ago, number=words.number)
     app.context_processor(_page_context)
     return app
+
+
+def create_server_app() -> Flask:
+    start_logging(settings().log_level)
+    return create_app()
 
 
 def _note_jobs() -> None:

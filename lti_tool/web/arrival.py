@@ -1,15 +1,18 @@
 """What happens once a launch has been verified: the course and the person are recorded, and a visit starts."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import select
 
-from lti_tool.courses import Course, Person
+from engines.errors import UserError
+from lti_tool.courses import Course, ErasedPerson, Person
 from lti_tool.database import db, insert_missing, now
 from lti_tool.features import FEATURES
 from lti_tool.lms.connect import connect
 from lti_tool.platforms import Platform
+from lti_tool.privacy.courses import keep_alive
 from lti_tool.rights import Role
 from lti_tool.web.visits import start_visit
 
@@ -32,6 +35,8 @@ class Arrival:
 
 def record(arrival: Arrival) -> tuple[Course, Person]:
     """Find or add the course and the person, and commit."""
+    if db.get(ErasedPerson, (arrival.platform.id, arrival.user_lms_id)):
+        raise UserError("Your data was erased from CourseLens. To use it again, ask your administrator.")
     course = _course(arrival)
     key = {"course_id": course.id, "lms_id": arrival.user_lms_id}
     insert_missing(Person, [{**key, "role": Role.OTHER if arrival.test_user else arrival.role}])
@@ -63,5 +68,8 @@ def _course(arrival: Arrival) -> Course:
     course.title = arrival.course_title or course.title
     course.copied_from = arrival.copied_from or course.copied_from
     course.services = {**course.services, **arrival.services}
-    course.last_launch_at = now()
+    # Not at every launch, or a lecture hall would queue for this one row.
+    if now() - course.last_launch_at > timedelta(hours=1):
+        course.last_launch_at = now()
+    keep_alive(course)
     return course

@@ -31,6 +31,10 @@ class Feature:
     schedule: Callable[[], None]
     """Called at every tick of the clock, to enqueue what is due."""
     student_title: str | None = None
+    forget: Callable[[Course, Person | None], None] = lambda course, person: None
+    """Called before a person, or with None the whole course, is deleted, for what no foreign key reaches."""
+    refit: Callable[[int], None] = lambda course_id: None
+    """Called with the course's id after a person is deleted, to make again whatever was fitted to their data."""
 
     @property
     def name(self) -> str:

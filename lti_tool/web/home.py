@@ -8,7 +8,9 @@ from flask.typing import ResponseReturnValue
 from lti_tool.features import FEATURES
 from lti_tool.jobs.status import job_status
 from lti_tool.notices import notices_for
+from lti_tool.privacy.courses import expires_at
 from lti_tool.rights import Role
+from lti_tool.settings import settings
 from lti_tool.web.access import current_course, current_person, current_visit, for_members
 from lti_tool.web.feature import Feature
 
@@ -33,7 +35,8 @@ def index() -> ResponseReturnValue:
     cards = [
         (feature, feature.card(course, person), status) for feature, status in zip(features, statuses, strict=True)
     ]
-    return render_template("home.html", cards=cards, notices=notices_for(person) if features else [])
+    notices = notices_for(person) if features else []
+    return render_template("home.html", cards=cards, notices=notices, expires_at=expires_at(course), policy=settings())
 
 
 @blueprint.get("/progress/<feature>")

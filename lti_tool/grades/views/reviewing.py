@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from flask import request
 from flask.typing import ResponseReturnValue
+from sqlalchemy import select
 
+from lti_tool.database import db
 from lti_tool.grades import jobs, page_words, plans
-from lti_tool.grades.rows import Row, Source
+from lti_tool.grades.rows import Row, Source, may_open
 from lti_tool.grades.summary import Summary, summarise
-from lti_tool.grades.tables import grading_of
+from lti_tool.grades.tables import Activity, Publication, grading_of
 from lti_tool.grades.views.common import blueprint, for_graders, open_activity, page
 from lti_tool.notices import notices_for
 from lti_tool.web.access import current_course, current_person
@@ -33,7 +35,11 @@ SORTS: dict[str, Callable[[Row], float | None]] = {
 @blueprint.get("/")
 @for_graders
 def index() -> str:
-    return page("index", summaries=summarise(grading_of(current_course().id), current_person()))
+    course_id, viewer = current_course().id, current_person()
+    published = Activity.id.in_(select(Publication.activity_id))
+    gone = db.scalars(select(Activity).where(Activity.course_id == course_id, Activity.deleted, published))
+    earlier = [activity for activity in gone if may_open(viewer, activity)]
+    return page("index", summaries=summarise(grading_of(course_id), viewer), earlier=earlier)
 
 
 @blueprint.post("/pull")

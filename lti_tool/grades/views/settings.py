@@ -8,12 +8,14 @@ from sqlalchemy import select
 
 from engines.errors import TooFewLabels, UserError
 from engines.grades.records import LABELS_TO_COMPARE, LABELS_TO_TRAIN, METHODS
+from lti_tool import notices
 from lti_tool.courses import Person
 from lti_tool.database import db
 from lti_tool.grades import jobs
+from lti_tool.grades.cohorts import SWITCHED_OFF
 from lti_tool.grades.tables import Sheet, grading_of
 from lti_tool.grades.views.common import blueprint, for_course_leads, for_graders, open_activity, page
-from lti_tool.rights import Role
+from lti_tool.rights import Right, Role
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, number_field
 
@@ -51,6 +53,7 @@ def automate_course() -> ResponseReturnValue:
     grading.hold_wider_than = number_field("hold_wider_than", "The interval's width", 0, 100)
     grading.hold_moved_beyond = number_field("hold_moved_beyond", "The distance from the average", 0, 100)
     grading.automatic, grading.automatic_by_id = "automatic" in request.form, current_person().id
+    notices.keep(grading.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(grading.course_id)
     return back(f"Automatic passback is {'on' if grading.automatic else 'off'} for the course.")
 
@@ -63,6 +66,7 @@ def automate_activity(activity_id: int) -> ResponseReturnValue:
     activity.route = Sheet.COLUMN if request.form.get("route") == Sheet.COLUMN else Sheet.ACTIVITY
     activity.automatic = {"on": True, "off": False}.get(request.form.get("automatic", ""))
     activity.automatic_by_id = current_person().id
+    notices.keep(activity.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(activity.course_id)
     return back("Saved.")
 

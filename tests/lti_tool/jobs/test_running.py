@@ -119,3 +119,39 @@ def test_a_failed_job_stores_nothing_and_says_why(course_id, declare, error, sho
     run_jobs(allow_failure=True)
     assert shown in job_status(course_id, "test").failed.error
     assert db.get(Course, course_id).title != "Half done"
+
+
+def test_one_course_never_takes_a_workers_last_thread(course_id, declare, sent):
+    def first(course, progress):
+        other_threads = [threading.Thread(target=running.run, args=[job_id, 2]) for job_id in (2, 3)]
+        for thread in other_threads:
+            thread.start()
+            thread.join()
+
+    other = Course(platform_id=1, context_id="2", lms_id="2", title="Small")
+    db.add(other)
+    declare(first).enqueue(course_id)
+    quick = declare(lambda course, progress: None, "another.work")
+    quick.enqueue(course_id)
+    quick.enqueue(other.id)
+    running.run(1, threads=2)
+    assert [job.state for job in jobs()] == ["done", "queued", "done"]
+    assert sent[-1] == 2
+
+
+def test_a_job_that_runs_out_of_gpu_memory_tries_smaller_and_then_the_cpu(course_id, declare, monkeypatch):
+    import torch
+
+    from engines.device import best_device
+    from engines.memory import room
+
+    def work(course, progress):
+        tries.append((room().name, best_device().type))
+        if best_device().type == "cuda":
+            raise torch.OutOfMemoryError
+
+    tries = []
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    declare(work).enqueue(course_id)
+    run_jobs()
+    assert tries == [("FULL", "cuda"), ("SMALL_BATCHES", "cuda"), ("CPU", "cpu")]

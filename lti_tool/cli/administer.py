@@ -1,0 +1,93 @@
+"""The administrator's commands: courses, jobs, health and the secret."""
+
+from typing import Annotated
+
+import typer
+
+from engines.errors import UserError
+from lti_tool.cli.common import open_database, out, print_rows
+
+
+def migrate() -> None:
+    """Bring the database up to date. `serve` does this by itself."""
+    open_database()
+
+
+def health(clock: Annotated[bool, typer.Option(help="Also require a recent tick of the clock.")] = False) -> None:
+    """Exit with 1 unless the database and the broker answer."""
+    from lti_tool.health import faults
+
+    if found := faults(clock):
+        raise UserError(f"Not ready: {', and '.join(found)}.")
+
+
+def courses() -> None:
+    """List the stored courses."""
+    from sqlalchemy import func, select
+
+    from lti_tool.courses import Course, Person
+    from lti_tool.database import db
+    from lti_tool.privacy.courses import expires_at
+
+    open_database()
+    people = select(func.count()).where(Person.course_id == Course.id).scalar_subquery()
+    print_rows(
+        ("Course", "Platform", "Id in the LMS", "Title", "People", "Last opened", "Expires"),
+        (
+            (
+                *(course.id, course.platform_id, course.lms_id, course.title, count, course.last_launch_at.date()),
+                "expired" if course.expired_at else expires_at(course).date(),
+            )
+            for course, count in db.execute(select(Course, people).order_by(Course.id))
+        ),
+    )
+
+
+def jobs(
+    retry: Annotated[list[int] | None, typer.Option(help="Run this failed job again. It can be repeated.")] = None,
+    retry_all: Annotated[bool, typer.Option("--retry-all", help="Run every listed failure again.")] = False,
+) -> None:
+    """List the jobs that are waiting or running, or have failed and not been run since."""
+    from lti_tool import features  # noqa: F401  (declares the kinds of job)
+    from lti_tool.jobs.queueing import run_again
+    from lti_tool.jobs.status import outstanding
+    from lti_tool.jobs.tables import State
+
+    open_database()
+    listed = outstanding()
+    if not retry and not retry_all:
+        rows = ((job.id, job.course_id, job.kind, job.state, f"{job.touched_at:%F %R}", job.error) for job in listed)
+        print_rows(("Job", "Course", "Kind", "State", "Since (UTC)", "Cause"), rows)
+        return
+    failed = {job.id: job for job in listed if job.state == State.FAILED}
+    if unknown := set(retry or ()) - set(failed):
+        raise UserError(f"Job {min(unknown)} is not among the failures that “courselens jobs” lists.")
+    for number in retry or failed:
+        run_again(failed[number])
+        out.print(f"Job {number} is queued again.")
+
+
+def rotate_secret() -> None:
+    """Encrypt the stored tokens and keys under a new secret. Stop CourseLens first."""
+    import secrets
+
+    from lti_tool import features, vault  # noqa: F401  (declares the tables)
+    from lti_tool.database import db
+    from lti_tool.installation import encrypt_again
+    from lti_tool.lti import tool_keys  # noqa: F401
+    from lti_tool.settings import settings
+
+    open_database()
+    new = secrets.token_urlsafe(48)
+    count = encrypt_again(new.encode())
+    # The new secret is put somewhere safe before the database depends on it.
+    if settings().secret_key:
+        out.print(f"Set COURSELENS_SECRET_KEY to this on every machine:\n{new}", soft_wrap=True)
+        db.commit()
+    else:
+        draft = settings().data_file("secret.key.new")
+        draft.touch(mode=0o600)
+        draft.write_text(new)
+        db.commit()
+        draft.replace(vault.secret_file())
+    out.print(f"{count} values are now under the new secret. Older backups still need the old one.")

@@ -1,0 +1,76 @@
+"""`courselens privacy`: export and erase."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engines.errors import UserError
+from lti_tool.cli.common import open_database, out
+from lti_tool.cli.platform import Number, platform_numbered
+from lti_tool.words import counted
+
+app = typer.Typer(help="Export or erase a person's data, or erase a course.", no_args_is_help=True)
+
+User = Annotated[str, typer.Argument(help="The person's numeric id in the LMS, as in the address of their profile.")]
+Sure = Annotated[bool, typer.Option("--yes", help="Don't ask first.")]
+
+
+@app.command()
+def export(
+    platform: Number, user: User, output: Annotated[Path, typer.Option("--output", "-o", help="A new JSON file.")]
+) -> None:
+    """Write everything that is stored about one person."""
+    from pydantic_core import to_json
+
+    from lti_tool.privacy import people
+
+    courses = people.export(platform_numbered(platform), user)
+    if not courses:
+        raise UserError(f"Nothing is stored about user {user} of platform {platform}.")
+    try:
+        output.touch(mode=0o600, exist_ok=False)
+        output.write_bytes(to_json(courses, indent=2, inf_nan_mode="null"))
+    except OSError as error:
+        raise UserError(f"{output} can't be written: {error.strerror}.") from None
+    out.print(f"Wrote their data from {counted(len(courses), 'course')} to {output}.")
+
+
+@app.command()
+def erase(platform: Number, user: User, yes: Sure = False) -> None:
+    """Erase one person from every course, and keep them out of later pulls. Nothing changes in the LMS."""
+    from lti_tool.privacy import people
+
+    found = platform_numbered(platform)
+    if not yes:
+        typer.confirm(f"Erase user {user} of {found.name} for good?", abort=True)
+    out.print(f"Erased from {counted(people.erase(found, user), 'course')}. Later pulls will leave them out.")
+
+
+@app.command()
+def readmit(platform: Number, user: User) -> None:
+    """Let an erased person be pulled, and open the tool, again."""
+    from lti_tool.privacy import people
+
+    if not people.readmit(platform_numbered(platform), user):
+        raise UserError(f"User {user} of platform {platform} has not been erased.")
+    out.print("The next pull will include them.")
+
+
+@app.command()
+def erase_course(
+    course: Annotated[int, typer.Argument(help="The course's number in `courselens courses`.")], yes: Sure = False
+) -> None:
+    """Erase a course with its history. Nothing changes in the LMS."""
+    from lti_tool.courses import Course
+    from lti_tool.database import db
+    from lti_tool.privacy import courses
+
+    open_database()
+    found = db.get(Course, course)
+    if found is None:
+        raise UserError(f"There is no course {course}. See “courselens courses”.")
+    if not yes:
+        typer.confirm(f"Erase {found.title} for good?", abort=True)
+    courses.erase(found)
+    out.print("Erased. If someone opens CourseLens in that course again, it starts afresh.")

@@ -1,0 +1,81 @@
+"""Erasing a course, and expiring one that nobody opens."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, select, update
+
+from lti_tool import notices
+from lti_tool.courses import Course, Person
+from lti_tool.database import Base, db, now
+from lti_tool.features import FEATURES
+from lti_tool.platforms import Platform
+from lti_tool.privacy.ownership import owned_rows
+from lti_tool.rights import Right
+from lti_tool.settings import settings
+
+WARNING = timedelta(days=30)
+_NOTICE = "expiry"
+
+
+def erase(course: Course) -> None:
+    for feature in FEATURES:
+        feature.forget(course, None)
+    db.execute(delete(Course).filter_by(id=course.id))
+    db.commit()
+
+
+def erase_all(platform: Platform) -> None:
+    for course in db.scalars(select(Course).filter_by(platform_id=platform.id)).all():
+        erase(course)
+
+
+def expires_at(course: Course) -> datetime:
+    return course.last_launch_at + timedelta(days=settings().idle_days)
+
+
+def keep_alive(course: Course) -> None:
+    if course.warned_at or course.expired_at:
+        course.warned_at = course.expired_at = None
+        notices.keep(course.id, _NOTICE, Right.EDIT, None, "")
+
+
+def expire_due() -> None:
+    """Warn, then a month later delete all but the history; and at the end of its own period, that too."""
+    nearly_idle = Course.last_launch_at < now() - timedelta(days=settings().idle_days) + WARNING
+    for course in db.scalars(select(Course).where(nearly_idle, Course.warned_at.is_(None))).all():
+        course.warned_at = now()
+        day = f"{max(expires_at(course), now() + WARNING):%-d %B %Y}"
+        text = f"Nobody has opened CourseLens here for a long time. Unless someone does, it deletes its data on {day}."
+        notices.keep(course.id, _NOTICE, Right.EDIT, text, "")
+        db.commit()
+    warned = select(Course).where(Course.warned_at < now() - WARNING, Course.expired_at.is_(None))
+    for course in db.scalars(warned).all():
+        if expires_at(course) < now():
+            _expire(course)
+
+    too_old = now() - timedelta(days=settings().history_days)
+    for table in Base.metadata.sorted_tables:
+        if dated_by := table.info.get("history_dated_by"):
+            db.execute(delete(table).where(table.c[dated_by] < too_old))
+    db.execute(delete(Course).where(Course.expired_at.is_not(None), Course.last_launch_at < too_old))
+    db.commit()
+
+
+def _expire(course: Course) -> None:
+    for feature in FEATURES:
+        feature.forget(course, None)
+    owned = [(table, rows) for table, rows in owned_rows(Course, course.id) if table.name not in ("courses", "people")]
+    for table, rows in reversed(owned):
+        if not table.info.get("history"):
+            db.execute(delete(table).where(rows))
+    # Only the people whom the history names are kept, and only their names.
+    named = [
+        Person.id.in_(select(key.parent).where(rows, key.parent.is_not(None)))
+        for table, rows in owned
+        for key in table.foreign_keys
+        if table.info.get("history") and key.column.table.name == Person.__tablename__
+    ]
+    db.execute(delete(Person).where(Person.course_id == course.id, *(~each for each in named)))
+    db.execute(update(Person).filter_by(course_id=course.id).values(email=None, groups=[], rights=[]))
+    course.expired_at = now()
+    db.commit()

@@ -1,0 +1,154 @@
+import json
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import func, select, update
+from typer.testing import CliRunner
+
+from lti_tool.cli.main import app as cli
+from lti_tool.courses import Course, Person
+from lti_tool.database import Base, db
+from lti_tool.demo.synthetic.course import add_course
+from lti_tool.grades.tables import Delivery, Grading, Publication
+from lti_tool.notices import Notice
+from lti_tool.privacy.courses import expire_due
+from lti_tool.privacy.ownership import owned_rows
+from support.grading import Desk, text_of
+from support.installation import on_both_databases, run_jobs
+from support.sample_lms import peer_assignment
+
+NOT_OF_A_COURSE = ("platforms", "installation", "erased_people")
+
+
+@pytest.fixture
+def desk(launch, course, essay):
+    desk = Desk(launch(course.teacher), essay)
+    limits = {"teacher_grades": 1, "hold_wider_than": 100, "hold_moved_beyond": 100}
+    desk.visitor.post("grades/settings/automatic", automatic="on", **limits)
+    run_jobs()
+    return desk
+
+
+@pytest.fixture
+def command(monkeypatch):
+    monkeypatch.setattr("lti_tool.migrations.upgrade", lambda: None)
+
+    def run(*words):
+        result = CliRunner().invoke(cli, [str(word) for word in words], catch_exceptions=False)
+        run_jobs()
+        return result.output
+
+    return run
+
+
+def everything():
+    db.remove()
+    return repr([db.execute(select(table)).all() for table in Base.metadata.sorted_tables])
+
+
+def filled_tables(course_id):
+    db.remove()
+    owned = owned_rows(Course, course_id)
+    return {table.name for table, rows in owned if db.scalar(select(func.count()).select_from(table).where(rows))}
+
+
+def test_every_table_is_deleted_with_its_course(installation):
+    owned = {table.name for table, _ in owned_rows(Course, 1)}
+    others = {name for name in Base.metadata.tables if name not in owned and not name.startswith("lti_")}
+    assert others <= {*NOT_OF_A_COURSE, "canvas_keys"}
+
+
+def test_an_export_has_the_persons_data_and_names_nobody_else(desk, course, command, tmp_path):
+    student = course.students[0]
+    command("privacy", "export", 1, student.id, "-o", tmp_path / "data.json")
+    text = (tmp_path / "data.json").read_text()
+    (tables,) = (each["tables"] for each in json.loads(text))
+
+    assert tables["people"][0]["name"] == student.name
+    assert tables["grades_deliveries"][0]["value"] == pytest.approx(desk.overrides()[student.id] / 0.8)
+    assert tables["grades_reviews"]
+    assert not any(other.name in text for other in course.students[1:])
+
+
+@on_both_databases
+def test_erasure_changes_no_published_grade_and_outlasts_a_pull(desk, course, command, launch):
+    student, published = course.students[0], desk.overrides()
+    assert student.name in everything()
+    command("privacy", "erase", 1, student.id, "--yes")
+    desk.refresh()
+
+    assert student.name not in everything()
+    assert student.id not in desk.grades()
+    assert desk.overrides() == published
+    assert "automatic passback is now off" in text_of(desk.visitor.get(""))
+    with pytest.raises(AssertionError, match="Your data was erased"):
+        launch(student)
+
+    command("privacy", "readmit", 1, student.id)
+    desk.refresh()
+    assert student.id in desk.grades()
+
+
+@on_both_databases
+def test_erasing_a_course_leaves_nothing_of_it_and_all_of_another(desk, school, launch, command):
+    other = add_course(school, 12)
+    kept = Desk(launch(other.teacher, other), peer_assignment(other, "accumulative"))
+    before = kept.grades()
+    command("privacy", "erase-course", desk.visitor.course_id, "--yes")
+    assert filled_tables(desk.visitor.course_id) == set()
+    assert kept.grades() == before
+
+
+def days_pass(days):
+    for column in (Course.last_launch_at, Course.warned_at, Publication.created_at):
+        for row_id, moment in db.execute(select(column.class_.id, column).where(column.is_not(None))).all():
+            db.execute(update(column.class_).filter_by(id=row_id).values({column: moment - timedelta(days=days)}))
+    expire_due()
+
+
+@on_both_databases
+def test_an_idle_course_is_warned_then_keeps_only_its_history_and_then_nothing(desk):
+    course_id = desk.visitor.course_id
+    assert "400 days" in text_of(desk.visitor.get(""))
+    days_pass(500)
+    assert "it deletes its data on" in db.scalar(select(Notice.text).filter_by(key="expiry"))
+    assert "grades_reviews" in filled_tables(course_id)
+
+    days_pass(31)
+    history = {"grades_activities", "grades_publications", "grades_deliveries", "grades_cells"}
+    assert filled_tables(course_id) == {"courses", "people", *history}
+    assert db.scalar(select(func.count(Person.id))) == db.scalar(select(func.count(Delivery.id))) + 1
+
+    days_pass(2200)
+    assert filled_tables(course_id) == set()
+
+
+def test_opening_the_tool_withdraws_the_warning(desk, launch, course):
+    days_pass(380)
+    launch(course.teacher)
+    days_pass(40)
+    assert "grades_reviews" in filled_tables(desk.visitor.course_id)
+    assert db.scalar(select(Notice).filter_by(key="expiry")) is None
+
+
+@pytest.mark.parametrize("removes", ["work", "students"])
+def test_a_reset_starts_a_new_cohort_with_automatic_passback_off(desk, course, essay, removes):
+    if removes == "work":
+        essay.submissions.clear()
+    else:
+        course.enrolments = {key: each for key, each in course.enrolments.items() if each.role != "student"}
+    desk.refresh()
+    desk.refresh()
+
+    assert db.scalar(select(Grading.automatic)) is False
+    assert "The course was reset" in text_of(desk.visitor.get(""))
+    assert "Confirmed" in desk.text("/history")
+    assert "Nothing has been handed in" in Desk(desk.visitor, essay).text()
+
+
+def test_a_copy_starts_with_automatic_passback_off(desk, school, course, launch):
+    copy = add_course(school, 16)
+    copy.copied_from = [course.id]
+    copied = Desk(launch(copy.teacher, copy), peer_assignment(copy, "accumulative"))
+    assert "Automatic passback is off" in copied.text()
+    assert len(copied.overrides()) == 1
