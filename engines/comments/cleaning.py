@@ -44,4 +44,4 @@ def parts(text: str) -> list[str]:
 
 def forget(texts: Iterable[str]) -> None:
     """Erase every cached vector that came from these comments."""
-    cache.forget(for_model(piece) for text in texts for piece in {text, *parts(text)})
+    cache.forget(for_model(piece) for text in texts for piece in {text, *parts(text), *parts(for_model(text))})

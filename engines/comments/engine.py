@@ -40,9 +40,9 @@ def triage(
     if not corpus.size:
         return Triage([], [], [], {}, tuned=True)
     model = load_model(progress)
-    reading = model.read(corpus.texts, progress)
-    logits = corrected(model, reading, corpus, {column: corpus.labelled(column) for column in range(len(LABELS))})
     rows = np.arange(corpus.size)
+    reading = model.read_closely(corpus.texts, np.unique(corpus.text_of[rows]).tolist(), progress)
+    logits = corrected(model, reading, corpus, {column: corpus.labelled(column) for column in range(len(LABELS))})
     chances = special.expit(logits[corpus.text_of[rows]])
 
     heard = {name: each for name, each in (opinions or {}).items() if name in shares and len(each) == corpus.size}

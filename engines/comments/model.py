@@ -1,7 +1,7 @@
 """The scores that need no labels from the teacher."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from engines.comments.cleaning import for_model
+from engines.comments.cleaning import for_model, parts
 from engines.comments.examples import OUTPUTS, written_examples
 from engines.comments.grams import gram_scores
 from engines.comments.logistic import fit_logistic
@@ -21,6 +21,11 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 # These are about a comment as a whole. The others hold if they hold of any passage in it.
 _OVERALL = np.isin(OUTPUTS, ["negative", "junk"])
+_LONG_BYTES = 200
+# What a sentence's log-odds lose for being out of context, and one of many tries. Only alarms are heard this way.
+_DOUBT = np.array(
+    [{"distress": 1.0, "abusive": 1.0, "urgent": 2.0}.get(output, np.inf) for output in OUTPUTS], np.float32
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,16 @@ class Model:
         if self.gram_outputs:
             logits[:, self.gram_outputs] += gram_scores(texts, self.rarity, self.gram_weights)
         return Reading(unit(passages.mean(passages.vectors)), logits)
+
+    def read_closely(self, texts: Sequence[str], watched: Iterable[int], progress: Progress = silent) -> Reading:
+        """Also read the long `watched` texts a sentence at a time, since one cry for help is lost in a page of calm."""
+        reading = self.read(texts, progress)
+        long = (row for row in watched if len(texts[row].encode()) > _LONG_BYTES)
+        found = [(row, for_model(part)) for row in long for part in dict.fromkeys(parts(texts[row]))]
+        if found:
+            rows, sentences = zip(*found, strict=True)
+            np.maximum.at(reading.logits, list(rows), self.read(sentences, progress).logits - _DOUBT)
+        return reading
 
     def topics(self, vectors: Vectors) -> Vectors:
         """What is left of some vectors without the labels, and without what complaints have in common anywhere."""

@@ -1,6 +1,7 @@
 """Words, in languages with spaces and without. Chinese is segmented by jieba; Thai, Japanese and the like by ICU."""
 
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 
 import regex
 
@@ -49,4 +50,5 @@ def _segment(run: str) -> Iterator[Span]:
         return ((start, end) for _, start, end in rjieba.tokenize(run))
     from icu4py.breakers import WordBreaker
 
-    return iter(WordBreaker(run, "und").segments())
+    # Its own offsets count UTF-16 units, not characters.
+    return pairwise(accumulate(map(len, WordBreaker(run, "und")), initial=0))

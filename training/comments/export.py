@@ -17,8 +17,9 @@ from training.comments.rows import Row
 Run = dict[str, Vectors]
 
 # Chosen on held-out training rows: the n-grams' share of each score, and the shift that puts the best F1 at one half.
+# Abuse has no labels to choose by. Its shift keeps harsh but fair complaints from being hidden.
 WORDING_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.3}
-SHIFT = {"negative": 0.4, "complaint": -0.25, "junk": 0.75, "urgent": 0.5}
+SHIFT = {"negative": 0.4, "complaint": -0.25, "junk": 0.75, "urgent": 0.5, "abusive": -1.0}
 
 
 def export(runs: Sequence[Run], public: Sequence[Row], encoder: str, window: int, folder: Path) -> None:

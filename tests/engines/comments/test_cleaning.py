@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from engines.comments.cleaning import fold_key, for_model, parts
+from engines.comments.examples import OUTPUTS, written_examples
+from engines.comments.grams import gram_features
+from engines.comments.model import WEIGHTS
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Dr. Lee is kind, but the exam was long.", ["Dr. Lee is kind", "the exam was long."]),
+        ("Good notes.Slow marking!", ["Good notes.", "Slow marking!"]),
+        ("老师很好，但是作业太多。考试也难", ["老师很好", "作业太多。", "考试也难"]),
+        (" Version 3.5 crashes ", ["Version 3.5 crashes"]),
+    ],
+)
+def test_parts(text, expected):
+    assert parts(text) == expected
+
+
+def test_folding_ignores_decoration_but_not_meaning():
+    keys = [fold_key(for_model(text)) for text in ["Too fast!!", "ＴＯＯ  fast.", "too fast?", ":)", ":(", "..."]]
+    assert keys[0] == keys[1]
+    assert len(set(keys)) == 5
+
+
+def test_a_texts_grams_do_not_depend_on_its_neighbours():
+    rarity = np.ones(2**17, np.float32)
+    together, alone = gram_features(["abc", "", "太快"], rarity), gram_features(["太快"], rarity)
+    assert (together[[2]] != alone).nnz == 0
+    assert (together**2).sum(axis=1) == pytest.approx(1)
+
+
+def test_the_written_examples_use_known_labels():
+    tags = {tag.removeprefix("?") for example in written_examples() for tag in example.tags}
+    assert tags == {*OUTPUTS, "praise", "mild"}
+
+
+def test_the_shipped_weights_stay_small():
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 7_000_000

@@ -1,0 +1,163 @@
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.numpy import save_file
+
+from engines.errors import UserError
+from engines.progress import silent
+from engines.text import cache
+from engines.text.adapter import Adapter
+from engines.text.encoder import Encoder, batches_by_length, shared_encoder
+from engines.text.folder import open_model
+from support.encoders import WIDTH, WINDOW, tiny_encoder
+
+TEXTS = ["too fast", "a long comment that takes several passages to read", "ok"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("COURSELENS_ENCODER", str(tmp_path / "model"))
+    return tiny_encoder(tmp_path / "model")
+
+
+def fresh(folder, adapter=None):
+    return Encoder(open_model(str(folder), silent), adapter)
+
+
+def counting(encoder):
+    """The passages that reach the model from now on."""
+    seen, pooled = [], encoder.backend.pooled
+    encoder.backend.pooled = lambda batch: (seen.extend(batch), pooled(batch))[1]
+    return seen
+
+
+def adapter_for(folder, fingerprint):
+    rng = np.random.default_rng(1)
+    layer = "encoder.layer.0.output.dense"
+    change = {f"{layer}.up": rng.normal(size=(WIDTH, 2)), f"{layer}.down": rng.normal(size=(2, WIDTH))}
+    save_file(change, folder / "adapter.safetensors")
+    return Adapter(folder / "adapter.safetensors", "test", fingerprint, WINDOW)
+
+
+def test_texts_become_unit_vectors_and_blanks_become_zeros():
+    vectors = shared_encoder().encode([*TEXTS, "", " \n", "\ud800"])
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 1, 1, 0, 0, 1], abs=1e-5)
+    assert shared_encoder().encode([]).shape == (0, WIDTH)
+
+
+def test_a_process_loads_it_once():
+    assert shared_encoder() is shared_encoder()
+
+
+@pytest.mark.parametrize("tuned", [False, True])
+def test_eight_bits_agree_with_transformers(folder, tuned):
+    import torch
+
+    from engines.text.torch_backend import TorchBackend
+
+    model = open_model(str(folder), silent)
+    adapter = adapter_for(folder, model.fingerprint) if tuned else None
+    fast, exact = Encoder(model, adapter), Encoder(model, adapter, TorchBackend(model, adapter, torch.device("cpu")))
+    assert np.vecdot(fast.encode(TEXTS), exact.encode(TEXTS)).min() > 0.999
+    for ours, theirs in zip(fast.token_vectors(TEXTS), exact.token_vectors(TEXTS), strict=True):
+        assert np.abs(ours - theirs).mean() < 0.03
+
+
+def test_a_text_is_encoded_once_and_gives_the_same_vector_afterwards(folder):
+    first, second = fresh(folder), fresh(folder)
+    seen = counting(first)
+    before = first.encode(["too fast", "ok", "too fast"])
+    assert len(seen) == 2
+    seen = counting(second)
+    after = second.encode(["new", "too fast"])
+    assert len(seen) == 1
+    assert (after[1] == before[0]).all()
+
+
+def test_the_end_of_a_long_text_counts(folder):
+    encoder = fresh(folder)
+    passages = encoder.passages(["a" * 500 + "b" * 10, "a" * 510])
+    assert passages.tokens.max() <= WINDOW
+    assert (passages.tokens[: passages.starts[1]] - 2).sum() == 510
+    assert np.abs(passages.vectors[passages.starts[1] - 1] - passages.vectors[-1]).max() > 0.1
+
+
+def test_the_cache_holds_no_text_and_forgets_for_every_model(folder, tmp_path):
+    encoders = fresh(folder), fresh(tiny_encoder(tmp_path / "other", seed=1))
+    for encoder in encoders:
+        encoder.encode(["secret words", "kept"])
+    file = tmp_path / "data" / "encoder" / "vectors.sqlite"
+    assert b"secret" not in file.read_bytes()
+    cache.forget(["secret words"])
+    assert cache.key_of("secret words") not in file.read_bytes()
+    for encoder in encoders:
+        seen = counting(encoder)
+        encoder.encode(["secret words", "kept"])
+        assert len(seen) == 1
+
+
+def test_an_adapter_fits_any_copy_of_its_model_and_no_other(folder, tmp_path):
+    plain = fresh(folder)
+    adapter = adapter_for(folder, plain.fingerprint)
+    copy = fresh(shutil.copytree(folder, tmp_path / "copy"), adapter)
+    assert np.vecdot(plain.encode(TEXTS), copy.encode(TEXTS)).max() < 0.99
+    assert fresh(tiny_encoder(tmp_path / "other", seed=1), adapter).adapter is None
+
+
+def test_converting_at_the_same_time_gives_one_good_file(folder, tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda _: fresh(folder).encode(TEXTS), range(4)))
+    assert all((each == results[0]).all() for each in results)
+    assert sorted(path.suffix for path in (tmp_path / "data" / "encoder").iterdir()) == [".onnx", ".sqlite"]
+
+
+def test_progress_rises_to_the_end(folder):
+    shares = []
+    fresh(folder).encode(["a" * size for size in range(1, 200)], lambda _, done: shares.append(done))
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+
+
+@pytest.mark.parametrize("file", ["model.safetensors", "config.json", "tokenizer.json"])
+def test_a_missing_or_damaged_file_is_named(folder, file):
+    (folder / file).write_bytes((folder / file).read_bytes()[:-20])
+    with pytest.raises(UserError, match="damaged"):
+        fresh(folder).encode(TEXTS)
+    (folder / file).unlink()
+    with pytest.raises(UserError, match=f"lacks {file}"):
+        fresh(folder)
+
+
+def python(code, **env):
+    return subprocess.run([sys.executable, "-c", code], env=os.environ | env, capture_output=True, text=True)
+
+
+@pytest.mark.skipif(shutil.which("nvidia-smi"), reason="a GPU needs torch")
+def test_the_cpu_path_does_not_import_torch():
+    code = "import sys, engines.text.encoder as e; e.shared_encoder().encode(['hi']); print('torch' in sys.modules)"
+    assert python(code).stdout == "False\n"
+
+
+def test_without_a_network_the_error_says_how_to_use_a_folder(tmp_path):
+    code = "import engines.text.encoder as e; e.shared_encoder()"
+    error = python(code, COURSELENS_ENCODER="", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path)).stderr.splitlines()[-1]
+    assert "UserError" in error
+    assert "set COURSELENS_ENCODER to a local folder" in error
+
+
+@given(st.lists(st.integers(1, 40)), st.booleans())
+def test_batches_cover_every_row_within_their_budget(lengths, pads):
+    batches = batches_by_length(lengths, 64, pads)
+    assert sorted(row for batch in batches for row in batch) == list(range(len(lengths)))
+    for batch in batches:
+        sizes = {lengths[row] for row in batch}
+        assert max(sizes) * len(batch) <= 64
+        assert pads or len(sizes) == 1

@@ -1,0 +1,97 @@
+import pytest
+
+from engines.errors import UserError
+from lti_tool.comments.files import plain, read_survey
+from lti_tool.tables import Upload
+
+ANSWERS = ["Too fast,4,Yes", "Q&amp;amp;A was short,4,Yes", ",2,No", "Fine,5,No"]
+QUESTIONS = "Comments,(rate) Rate it,Again?"
+MOODLE_ANONYMOUS = [f"Response number,{QUESTIONS}", *(f"{n},{row}" for n, row in enumerate(ANSWERS, 1))]
+MOODLE_TRANSLATED = [f"Antwort Nr.,{QUESTIONS}", *MOODLE_ANONYMOUS[1:]]
+MOODLE_NAMED = [
+    f"Nom complet,Groupes,Adresse de courriel,Date,{QUESTIONS}",
+    *(f'Student {n},Lab A,s{n}@example.org,"lundi 2 mars 2026, 10:1{n}",{row}' for n, row in enumerate(ANSWERS)),
+]
+CANVAS = [
+    "name,id,section,section_id,submitted,attempt,31: Comments,0.0,32: Pace?,0.0,n correct,n incorrect,score",
+    'Student 1,71,Lab A,4,2026-03-02 10:15:00 UTC,1,"Recursion,\nmostly",0,Too fast,0,1,1,0.0',
+    "Student 2,72,Lab B,5,2026-03-02 10:16:00 UTC,1,,,Fine,0,1,1,0.0",
+]
+
+
+def file(*lines):
+    return Upload("survey.csv", "\n".join(lines).encode())
+
+
+def said(read):
+    return sorted((comment.target, comment.text) for comment in read.survey.comments)
+
+
+@pytest.mark.parametrize("lines", [MOODLE_ANONYMOUS, MOODLE_TRANSLATED, MOODLE_NAMED])
+def test_moodles_export_gives_its_written_answers_and_nothing_about_who_or_when(lines):
+    read = read_survey(file(*lines))
+    assert said(read) == [("Comments", "Fine"), ("Comments", "Q&A was short"), ("Comments", "Too fast")]
+    assert [notice.split('"')[1] for notice in read.notices] == ["(rate) Rate it", "Again?"]
+    reordered = read_survey(file("Course feedback", "", lines[0], *reversed(lines[1:])))
+    assert repr(read) == repr(reordered) == repr(read_survey(file(*MOODLE_ANONYMOUS)))
+
+
+def test_canvass_export_keeps_a_responses_answers_together():
+    read = read_survey(file(*CANVAS))
+    assert said(read) == [("Comments", "Recursion,\nmostly"), ("Pace?", "Fine"), ("Pace?", "Too fast")]
+    by_text = {comment.text: comment.respondent for comment in read.survey.comments}
+    assert by_text["Too fast"] == by_text["Recursion,\nmostly"] != by_text["Fine"]
+    assert not any(private in repr(read) for private in ("Student", "Lab", "2026"))
+
+
+def test_one_different_answer_keeps_a_repetitive_question():
+    rows = [f"{n},none,comment {n}" for n in range(1, 30)]
+    assert ("Else?", "Help me") in said(read_survey(file("Response number,Else?,Why?", *rows, "30,Help me,x")))
+
+
+def test_a_plain_table_keeps_its_rows_and_numbers_them_if_need_be():
+    read = read_survey(file("id,Comment,name", "1,Too fast,A", "2,,B"))
+    assert (read.ids, said(read)) == (["1", "2"], [("", ""), ("", "Too fast")])
+    assert read_survey(file("text", "a", "b")).ids == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("<p>Too <b>fast</b></p><script>x()</script><p>&lt;3</p>", "Too fast\n<3"),
+        ("a < b and List<String> &amp; c > d", "a < b and List<String> & c > d"),
+        ("https://example.org/?a=1&copy=2", "https://example.org/?a=1&copy=2"),
+    ],
+)
+def test_html_is_read_and_other_angle_brackets_are_kept(text, expected):
+    assert plain(text) == expected
+
+
+def test_labels_attach_by_id_and_text_and_the_rest_are_examples():
+    comments = file("id,text,junk", "1,Too fast,1", "2,Fine,1")
+    labelled = file("id,text,junk,urgent", "1,Too fast,no,", "2,From last year,1,0")
+    survey = read_survey(comments, labelled, own_labels=False).survey
+    assert [comment.labels for comment in survey.comments] == [{"junk": False}, {}]
+    assert [example.labels for example in survey.examples] == [{"junk": True, "urgent": False}]
+
+
+def test_respondents_keep_their_numeric_columns():
+    respondents = file("respondent;name;year", "007;A;1,5")
+    assert read_survey(file("text,respondent", "a,007"), None, respondents).survey.respondents == {"007": [1.5]}
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ([file("name,score", "a,1")], "no column named text"),
+        ([file("text")], "holds no comments"),
+        ([file("id,text", "1," + "a" * 200_001)], "row 2.*longer than 200,000"),
+        ([file("text", "a"), file("text", "b")], "no label column"),
+        ([file("text", "a"), file("text,junk", "b,maybe")], "row 2: junk"),
+        ([file("text,respondent", "a,1"), None, file("respondent,year", "2,1")], "ids match"),
+        ([file("text,respondent", "a,1"), None, file("respondent,name", "1,A")], "no column of numbers"),
+    ],
+)
+def test_bad_files_are_explained(files, message):
+    with pytest.raises(UserError, match=message):
+        read_survey(*files)
