@@ -1,6 +1,7 @@
 """The features, in the order of their tabs. Importing this declares all their tables and jobs."""
 
 from lti_tool.comments.feature import FEATURE as COMMENTS
+from lti_tool.concepts.feature import FEATURE as CONCEPTS
 from lti_tool.grades.feature import FEATURE as GRADES
 from lti_tool.practice.feature import FEATURE as PRACTICE
 from lti_tool.web.feature import Feature
@@ -8,5 +9,6 @@ from lti_tool.web.feature import Feature
 FEATURES: list[Feature] = [
     GRADES,
     PRACTICE,
+    CONCEPTS,
     COMMENTS,
 ]

@@ -17,6 +17,9 @@ class TeachingPage:
     """Whether every student could open it at the last pull. If not, all of this is for staff only."""
 
 
+_DELETED = TeachingPage("", "", "", is_open=False)
+
+
 @dataclass(frozen=True)
 class MappedConcept:
     name: str
@@ -39,7 +42,8 @@ def for_practice(course: Course) -> list[MappedConcept]:
     concepts = []
     for lesson in drawing.map.lessons:
         name, page = lesson.concept, None
-        if lesson.taught and (reading := readings.get(lesson.taught.document)):
-            page = TeachingPage(reading.title, reading.url, lesson.taught.excerpt, reading.is_open)
+        if lesson.taught:
+            reading, excerpt = readings.get(lesson.taught.document), lesson.taught.excerpt
+            page = TeachingPage(reading.title, reading.url, excerpt, reading.is_open) if reading else _DELETED
         concepts.append(MappedConcept(name, aliases[name], tuple(prerequisites[name]), page))
     return concepts

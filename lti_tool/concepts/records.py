@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 from engines.concepts.records import Concept, ConceptMap
 
+MAX_NAME = 200
+
 Point = tuple[float, float]
+_NO_MAP = ConceptMap((), (), (), ())
 
 
 @dataclass(frozen=True)
@@ -40,5 +43,5 @@ class Concepts:
 @dataclass(frozen=True)
 class Drawing:
     concepts: tuple[Concept, ...] = ()
-    map: ConceptMap = ConceptMap((), (), (), ())
+    map: ConceptMap = _NO_MAP
     layout: Layout = Layout()

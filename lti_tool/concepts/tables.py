@@ -1,5 +1,6 @@
 """The material, the teacher's edits, and the map that is drawn from the two."""
 
+import hashlib
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, LargeBinary, UniqueConstraint, select
@@ -103,12 +104,13 @@ class Ruling(Base):
     course_id: Mapped[CourseId]
     prerequisite: Mapped[str]
     concept: Mapped[str]
-    needed: Mapped[bool]
+    needed: Mapped[bool | None]
+    """None for a question that was skipped."""
     actor_id: Mapped[ActorId]
 
     @property
-    def answer(self) -> Answer:
-        return Answer(self.prerequisite, self.concept, self.needed)
+    def pair(self) -> tuple[str, str]:
+        return self.prerequisite, self.concept
 
 
 def map_of(course_id: int) -> CourseMap:
@@ -125,5 +127,23 @@ def readings_of(course_id: int) -> dict[str, Reading]:
     return {reading.lms_id: reading for reading in db.scalars(in_order)}
 
 
-def rulings_of(course_id: int) -> list[Ruling]:
-    return list(db.scalars(select(Ruling).filter_by(course_id=course_id).order_by(Ruling.id)))
+def terms_of(course_id: int) -> list[Term]:
+    return list(db.scalars(select(Term).filter_by(course_id=course_id).order_by(Term.id)))
+
+
+def rulings_of(course_id: int, of_removed_too: bool = False) -> list[Ruling]:
+    """Oldest first. Those on a removed concept are kept for the day that it is restored."""
+    rulings = select(Ruling).filter_by(course_id=course_id).order_by(Ruling.id)
+    if not of_removed_too:
+        removed = select(Term.name).filter_by(course_id=course_id, removed=True)
+        rulings = rulings.where(Ruling.prerequisite.not_in(removed), Ruling.concept.not_in(removed))
+    return list(db.scalars(rulings))
+
+
+def answers_of(course_id: int) -> list[Answer]:
+    rulings = rulings_of(course_id)
+    return [Answer(each.prerequisite, each.concept, each.needed) for each in rulings if each.needed is not None]
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()

@@ -39,7 +39,7 @@ class Item:
 
 class Material(Protocol):
     def items(self) -> list[Item]:
-        """In course order, hidden ones too, but no pictures, sound or video. One that is missing is taken as deleted."""
+        """In course order, hidden ones too, but no pictures, sound or video. One that is missing counts as deleted."""
 
     def content(self, item: Item, max_bytes: int) -> bytes | None:
         """None if it is larger than `max_bytes`. An LmsError other than LmsUnavailable concerns this item alone."""

@@ -8,13 +8,13 @@ from werkzeug.exceptions import HTTPException, NotFound
 from lti_tool.demo.lti import KeysUnreachable
 from lti_tool.demo.moodle import core, grade_report, launching, lti_services, pages, registering, rest  # noqa: F401
 from lti_tool.demo.moodle.api import module_of
-from lti_tool.demo.moodle.modules import feedback, quiz, workshop
+from lti_tool.demo.moodle.modules import feedback, material, quiz, workshop
 from lti_tool.demo.moodle.site import SampleMoodle
 from lti_tool.demo.school.peer_work import Phase
 from lti_tool.demo.traffic import Call
 
 # Importing a module declares its web-service functions, as it does for `core` and `grade_report`.
-MODULES = (launching.MODULE, workshop.MODULE, quiz.MODULE, feedback.MODULE)
+MODULES = (launching.MODULE, workshop.MODULE, quiz.MODULE, feedback.MODULE, *material.MODULES)
 
 
 def create_app(moodle: SampleMoodle) -> Flask:

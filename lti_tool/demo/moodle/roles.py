@@ -73,6 +73,7 @@ SERVICE_CAPABILITIES = _MEMBER | _capabilities(
         "moodle/grade": "viewall viewhidden",
         "mod/workshop": "viewreviewernames viewallsubmissions viewallassessments overridegrades",
         "mod/quiz": "viewreports viewoverrides preview",
+        "mod/book": "viewhiddenchapters",
         "report/progress": "view",
         "mod/feedback": "viewreports",
     }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from lti_tool.demo.school.records import ASSISTANT, STUDENT, TEACHER, Course, Group, School
 from lti_tool.demo.synthetic.cast import Cast, names
+from lti_tool.demo.synthetic.material import add_material
 from lti_tool.demo.synthetic.peer_work import add_peer_work
 from lti_tool.demo.synthetic.quizzes import add_quizzes
 from lti_tool.demo.synthetic.surveys import add_surveys
@@ -13,7 +14,7 @@ PARTS: tuple[Part, ...] = (
     add_peer_work,
     add_quizzes,
 )
-DEMO_PARTS: tuple[Part, ...] = (*PARTS, add_surveys)
+DEMO_PARTS: tuple[Part, ...] = (*PARTS, add_surveys, add_material)
 """With those that take the language model to read, which most tests do without."""
 
 SECTIONS = ["General", "Values and decisions", "Loops and lists", "Functions and recursion", "Sorting and searching"]

@@ -34,6 +34,7 @@ NEEDS = (
     Need("mod_feedback_get_feedback_access_information", "tell whether a survey is still open"),
     Need("mod_feedback_get_items", "read a survey's questions"),
     Need("mod_feedback_get_responses_analysis", "read a survey's answers"),
+    Need("mod_page_get_pages_by_courses", "read pages"),
     Need("webservice/rest:use", "use web services"),
     Need("moodle/category:viewcourselist", "find the course, to check the other capabilities in it"),
     Need("moodle/course:view", "enter a course without being enrolled"),
@@ -65,6 +66,11 @@ NEEDS = (
     Need("mod/quiz:preview", "preview a practice quiz that nobody has attempted", optional=True),
     Need("mod/feedback:view", "list surveys; Moodle leaves them out without a word"),
     Need("mod/feedback:viewreports", "read a survey's answers"),
+    Need("mod/page:view", "list pages; Moodle leaves them out without a word"),
+    Need("mod/book:read", "list books; Moodle leaves them out without a word"),
+    Need("mod/book:viewhiddenchapters", "map a book's hidden chapters too", optional=True),
+    Need("mod/resource:view", "list files; Moodle leaves them out without a word"),
+    Need("mod/folder:view", "list folders; Moodle leaves them out without a word"),
 )
 FORMER_NAMES = {"mod_quiz_get_user_quiz_attempts": "mod_quiz_get_user_attempts"}
 
