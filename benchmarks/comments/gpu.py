@@ -37,11 +37,11 @@ def encoders(data: Path, count: int) -> Iterator[list[object]]:
     model = shared_encoder().model
     reference = None
     for name, backend in [
-        ("CPU, fp32", partial(TorchBackend, device=CPU)),
-        ("CPU, int8", OnnxBackend),
-        ("GPU", partial(TorchBackend, device=best_device())),
+        ("CPU, fp32", TorchBackend(model, None, CPU)),
+        ("CPU, int8", OnnxBackend(model, None)),
+        ("GPU", TorchBackend(model, None, best_device())),
     ]:
-        encoder = Encoder(model, backend=backend(model, None))
+        encoder = Encoder(model, backend=backend)
         encoder.encode([f"Warming up {'again ' * times}" for times in range(50)])
         vectors, seconds = timed(partial(encoder.encode, texts))
         reference = vectors if reference is None else reference

@@ -24,7 +24,7 @@ _SHORTEST_PART = 6
 def for_model(text: str) -> str:
     """What the encoder reads. Capitals and held keys would only fall apart into rare tokens."""
     text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower()
-    return _HELD_KEY.sub(r"\1\1\1\1", " ".join(text.split()))
+    return str(_HELD_KEY.sub(r"\1\1\1\1", " ".join(text.split())))
 
 
 def fold_key(model_text: str) -> str:

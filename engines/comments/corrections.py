@@ -5,7 +5,7 @@ from scipy import special
 
 from engines.comments.corpus import Corpus, Rows
 from engines.comments.grams import gram_features, gram_scores
-from engines.comments.logistic import fit_logistic
+from engines.comments.logistic import Floats, fit_logistic
 from engines.comments.model import Model, Reading
 from engines.text.adapter import Vectors
 
@@ -44,7 +44,7 @@ def corrected(model: Model, reading: Reading, corpus: Corpus, taught: dict[int, 
     return logits
 
 
-def _evidence(corpus: Corpus, prior: Vectors, column: int, rows: Rows) -> tuple[Rows, Vectors, Vectors]:
+def _evidence(corpus: Corpus, prior: Vectors, column: int, rows: Rows) -> tuple[Rows, Floats, Floats]:
     """Texts to fit, with a target and a weight for each."""
     # Forty copies of one comment are one judgement.
     texts, text_of, copies = np.unique(corpus.text_of[rows], return_inverse=True, return_counts=True)

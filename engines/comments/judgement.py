@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from engines.comments.corpus import Corpus, Rows
 from engines.comments.examples import OUTPUTS
+from engines.comments.logistic import Floats
 from engines.comments.records import Kind
-from engines.text.adapter import Vectors
 
 NEGATIVE, COMPLAINT, JUNK, URGENT, SUGGESTION, ABUSIVE, DISTRESS = map(
     OUTPUTS.index, ["negative", "complaint", "junk", "urgent", "suggestion", "abusive", "distress"]
@@ -20,7 +20,7 @@ KINDS = list(Kind)
 class Judgement:
     """A row for each of the survey's comments."""
 
-    chances: Vectors
+    chances: Floats
     by_teacher: NDArray[np.bool_]
     kinds: Rows
     """Indexes into KINDS."""
@@ -34,7 +34,7 @@ class Judgement:
         return (self.chances[:, [COMPLAINT, SUGGESTION]] >= 0.5).any(axis=1) & ~self.of_kind(Kind.JUNK, Kind.EMPTY)
 
 
-def judge(corpus: Corpus, chances: Vectors, given: Vectors | None = None) -> Judgement:
+def judge(corpus: Corpus, chances: Floats, given: Floats | None = None) -> Judgement:
     """`chances` has a column for each of OUTPUTS, and `given` the teacher's final labels."""
     # Rounded first, so that a label always agrees with the chance shown beside it.
     chances = chances[: corpus.size].astype(np.float64).round(4)

@@ -49,11 +49,12 @@ class Model:
     def tuned(self) -> bool:
         return self.encoder.adapter is not None
 
-    def read(self, texts: Sequence[str], progress: Progress = silent) -> Reading:
+    def read(self, texts: Sequence[str], progress: Progress = silent, wording: bool = True) -> Reading:
+        """Without `wording` it is quicker, and the outputs that use n-grams are not to be relied on."""
         passages = self.encoder.passages(texts, progress)
         scores = (passages.vectors if self.tuned else unit(passages.vectors)) @ self.vector_weights + self.bias
         logits = np.where(_OVERALL, passages.mean(scores), np.maximum.reduceat(scores, passages.starts))
-        if self.gram_outputs:
+        if wording and self.gram_outputs:
             logits[:, self.gram_outputs] += gram_scores(texts, self.rarity, self.gram_weights)
         return Reading(unit(passages.mean(passages.vectors)), logits)
 

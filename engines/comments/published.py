@@ -8,6 +8,7 @@ from scipy import special
 
 from engines.comments.corpus import Corpus, Rows
 from engines.comments.corrections import corrected
+from engines.comments.logistic import Floats
 from engines.comments.model import Model, Reading
 from engines.comments.records import LABELS, PUBLISHED, Trial
 from engines.progress import Progress
@@ -74,7 +75,7 @@ def _f1(truth: NDArray[np.bool_], flagged: NDArray[np.bool_]) -> float:
     return float(2 * (truth & flagged).sum() / (truth.sum() + flagged.sum()))
 
 
-def _clearly_closer(truth: NDArray[np.bool_], challenger: Vectors, holder: Vectors) -> bool:
+def _clearly_closer(truth: NDArray[np.bool_], challenger: Floats, holder: Floats) -> bool:
     """Whether its squared error is lower by two standard errors."""
     gains = (holder - truth) ** 2 - (challenger - truth) ** 2
     return bool(gains.mean() > 2 * gains.std() / np.sqrt(len(gains)))

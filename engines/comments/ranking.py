@@ -7,8 +7,18 @@ from numpy.typing import NDArray
 
 from engines.comments.corpus import Corpus, Rows
 from engines.comments.grouping import Grouping
-from engines.comments.judgement import ABUSIVE, COMPLAINT, DISTRESS, JUNK, NEGATIVE, SUGGESTION, URGENT, Judgement
-from engines.comments.records import LABELS, Assessment, Kind, Reason
+from engines.comments.judgement import (
+    ABUSIVE,
+    COMPLAINT,
+    DISTRESS,
+    JUNK,
+    KINDS,
+    NEGATIVE,
+    SUGGESTION,
+    URGENT,
+    Judgement,
+)
+from engines.comments.records import LABELS, Assessment, Kind, Label, Reason
 
 _FIRST = 20
 _OUTPUT_OF = {
@@ -44,7 +54,7 @@ def rank(corpus: Corpus, judgement: Judgement, grouping: Grouping) -> tuple[list
     waiting = waiting[np.lexsort((corpus.text_of[waiting], -priority[waiting]))]
     first = waiting[: max(_FIRST, int(urgent[waiting].sum()))].tolist()
 
-    kinds, label_sets = list(Kind), {}
+    label_sets: dict[frozenset[Label], frozenset[Label]] = {}
     assessments = []
     columns = (
         judgement.chances,
@@ -61,9 +71,9 @@ def rank(corpus: Corpus, judgement: Judgement, grouping: Grouping) -> tuple[list
     ):
         by_label = dict(zip(LABELS, chances, strict=False))
         labels = frozenset(label for label, chance in by_label.items() if chance >= 0.5)
-        output = _OUTPUT_OF.get(kinds[kind])
+        output = _OUTPUT_OF.get(KINDS[kind])
         chance = 1 - max(chances) if output is None else chances[output]
-        reason = Reason(kinds[kind], chance, said[COMPLAINT if output is None else output], count, size)
+        reason = Reason(KINDS[kind], chance, said[COMPLAINT if output is None else output], count, size)
         labels = label_sets.setdefault(labels, labels)
         excerpt = grouping.excerpts.get(row, "")
         assessments.append(Assessment(labels, by_label, None if theme < 0 else theme, score, under, reason, excerpt))
@@ -102,4 +112,5 @@ def _priorities(
         (Kind.OTHER, 5 + 18 * chances[:, [COMPLAINT, SUGGESTION, URGENT]].max(axis=1)),
         (Kind.JUNK, 1 + 6 * (1 - chances[:, JUNK])),
     ]
-    return np.select([judgement.of_kind(kind) for kind, _ in bands], [score for _, score in bands]).round(2)
+    chosen = np.select([judgement.of_kind(kind) for kind, _ in bands], [score for _, score in bands])
+    return np.asarray(chosen.round(2), np.float64)

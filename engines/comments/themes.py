@@ -12,6 +12,7 @@ from engines.comments.cleaning import for_model, parts
 from engines.comments.corpus import Rows
 from engines.comments.examples import OUTPUTS
 from engines.comments.grams import gram_features
+from engines.comments.logistic import Floats
 from engines.comments.model import Model
 from engines.progress import Progress
 from engines.text.adapter import Vectors
@@ -42,7 +43,7 @@ def points_of(model: Model, texts: Sequence[str], progress: Progress) -> Points:
     """The sentence of each text that is most of a complaint or a suggestion."""
     split = [parts(text) for text in texts]
     flat = [part for each in split for part in each]
-    reading = model.read([for_model(part) for part in flat], progress)
+    reading = model.read([for_model(part) for part in flat], progress, wording=False)
     scores = reading.logits[:, _POINTED].max(axis=1)
     # Of two clear complaints, the fuller one says more about what is wrong.
     merit = np.minimum(scores, 3) + 0.5 * np.log([np.clip(len(part.encode(errors="replace")), 10, 80) for part in flat])
@@ -85,9 +86,9 @@ def in_shared_words(model: Model, excerpts: Sequence[str]) -> Vectors:
     return np.asarray(0.3 * overlap / max(overlap.max(), 1e-3), np.float32)
 
 
-def name(excerpts: Sequence[str], merit: Vectors) -> str:
+def name(excerpts: Sequence[str], merit: Floats) -> str:
     """The most typical of a theme's sentences that is short enough for a heading."""
-    words = {row: spans(excerpts[row]) for row in np.argsort(-merit, kind="stable")[:60]}
+    words = {int(row): spans(excerpts[row]) for row in np.argsort(-merit, kind="stable")[:60]}
 
     def fitness(row: int) -> float:
         count = len(words[row])
@@ -102,7 +103,7 @@ def name(excerpts: Sequence[str], merit: Vectors) -> str:
     return heading[0].upper() + heading[1:] + "…" * (len(found) > _NAME_WORDS)
 
 
-def quotes(topics: Vectors, merit: Vectors) -> list[int]:
+def quotes(topics: Vectors, merit: Floats) -> list[int]:
     """Up to three typical points that do not repeat each other."""
     chosen: list[int] = []
     for row in np.argsort(-merit, kind="stable")[:200]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
+from engines.memory import Room, room
 from engines.progress import Progress, silent
 from engines.text import cache
 from engines.text.adapter import Adapter, Vectors
@@ -39,8 +40,8 @@ class Passages:
         if len(self.starts) == len(values):
             return values
         weights = np.maximum(self.tokens, 1)[:, None]
-        mean: Vectors = np.add.reduceat(values * weights, self.starts) / np.add.reduceat(weights, self.starts)
-        return mean
+        total = np.add.reduceat(values * weights, self.starts)
+        return np.asarray(total / np.add.reduceat(weights, self.starts), np.float32)
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -158,6 +159,7 @@ class Encoder:
 
 def batches_by_length(lengths: Sequence[int], budget: int, pads: bool = True) -> list[list[int]]:
     """Row numbers in batches of at most `budget` tokens with padding; without `pads`, of one length each."""
+    budget //= 8 if room() == Room.SMALL_BATCHES else 1
     batches: list[list[int]] = []
     for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
         longest = lengths[batches[-1][0]] if batches else 0
@@ -170,12 +172,12 @@ def batches_by_length(lengths: Sequence[int], budget: int, pads: bool = True) ->
 
 _loading = threading.Lock()
 _tokenizers: dict[object, Any] = {}
-_encoders: dict[tuple[str, Adapter | None], Encoder] = {}
+_encoders: dict[tuple[str, Adapter | None, bool], Encoder] = {}
 
 
 def shared_encoder(adapter: Adapter | None = None, progress: Progress = silent) -> Encoder:
     """The encoder that COURSELENS_ENCODER names, or the default one, loaded once in each process."""
-    key = (encoder_name(), adapter)
+    key = (encoder_name(), adapter, room() == Room.CPU)
     with _loading:
         if key not in _encoders:
             _encoders[key] = Encoder(open_model(key[0], progress), adapter)

@@ -36,10 +36,9 @@ class _Graph:
 
     def layer(self, hidden: str, name: str) -> str:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        qkv = self.linear(hidden, *parts)
-        outs = [qkv + s for s in "qkv"]
-        self.nodes.append(helper.make_node("Split", [qkv], outs, axis=2))
-        attended = self.node("MultiHeadAttention", *outs, num_heads=self.heads, domain=_FUSED)
+        together = self.linear(hidden, *parts)
+        self.nodes.append(helper.make_node("Split", [together], parts, axis=2))
+        attended = self.node("MultiHeadAttention", *parts, num_heads=self.heads, domain=_FUSED)
         hidden = self.residual(hidden, attended, f"{name}.attention.output")
         inner = self.node("Gelu", self.linear(hidden, f"{name}.intermediate.dense"), domain=_FUSED)
         return self.residual(hidden, inner, f"{name}.output")

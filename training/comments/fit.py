@@ -80,7 +80,10 @@ def fit(encoder: Encoder, public: Sequence[Row], recipe: Recipe, progress: Progr
     batches = [batch for _ in range(recipe.epochs) for batch in _batches(encoder, epoch(public, written, rng), rng)]
     trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
     adapter = [parameter for parameter in model.network.parameters() if parameter.requires_grad]
-    groups = [{"params": adapter}, {"params": model.head.parameters(), "lr": 5 * _LEARNING_RATE}]
+    groups: list[dict[str, object]] = [
+        {"params": adapter},
+        {"params": model.head.parameters(), "lr": 5 * _LEARNING_RATE},
+    ]
     optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.06 * len(batches)), 1 - step / len(batches))

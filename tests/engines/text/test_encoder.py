@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from engines.errors import UserError
+from engines.memory import Room
 from engines.progress import silent
 from engines.text import cache
 from engines.text.adapter import Adapter
@@ -151,6 +152,11 @@ def test_without_a_network_the_error_says_how_to_use_a_folder(tmp_path):
     error = python(code, COURSELENS_ENCODER="", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path)).stderr.splitlines()[-1]
     assert "UserError" in error
     assert "set COURSELENS_ENCODER to a local folder" in error
+
+
+def test_a_full_gpu_gets_smaller_batches(monkeypatch):
+    monkeypatch.setattr("engines.text.encoder.room", lambda: Room.SMALL_BATCHES)
+    assert batches_by_length([4] * 4, 64) == [[0, 1], [2, 3]]
 
 
 @given(st.lists(st.integers(1, 40)), st.booleans())
