@@ -39,6 +39,8 @@ def forget(course: Course, person: Person | None) -> None:
     of_course = Activity.course_id == course.id
     if person is None:
         db.execute(update(Activity).where(of_course).values(automatic=None, outlook=None))
+        never_sent = Cell.activity_id.in_(select(Activity.id).where(of_course)) & Cell.delivery_id.is_(None)
+        db.execute(delete(Cell).where(never_sent))
         return
     # Other reviewers' records name them as a partner, and are made again by the refit.
     db.execute(delete(ReviewerRecord).filter_by(course_id=course.id))

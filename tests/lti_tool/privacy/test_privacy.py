@@ -17,7 +17,7 @@ from support.grading import Desk, text_of
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import peer_assignment
 
-NOT_OF_A_COURSE = ("platforms", "installation", "erased_people")
+NOT_OF_A_COURSE = ("platforms", "installation", "erased_people", "tool_keys")
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def filled_tables(course_id):
 def test_every_table_is_deleted_with_its_course(installation):
     owned = {table.name for table, _ in owned_rows(Course, 1)}
     others = {name for name in Base.metadata.tables if name not in owned and not name.startswith("lti_")}
-    assert others <= {*NOT_OF_A_COURSE, "canvas_keys"}
+    assert others <= set(NOT_OF_A_COURSE)
 
 
 def test_an_export_has_the_persons_data_and_names_nobody_else(desk, course, command, tmp_path):
