@@ -121,10 +121,8 @@ def on_launch(course: Course, person: Person) -> None:
         ask_to_read(person)
     elif person.may(Right.QUIZZES):
         pulled_at = practice_of(course.id).pulled_at
-        if pulled_at is None:
-            pull.enqueue(course.id)
-        elif now() - pulled_at > FRESH:
-            pull.enqueue_where_due([course.id], FRESH)
+        if pulled_at is None or now() - pulled_at > FRESH:
+            pull.enqueue_where_due([course.id], FRESH if pulled_at else timedelta())
 
 
 def schedule() -> None:

@@ -6,9 +6,11 @@ from flask import abort, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import update
 
+from engines.practice.records import Level, TopicSummary
 from engines.practice.summary import summarise
 from lti_tool.courses import Person
 from lti_tool.database import db
+from lti_tool.jobs.status import job_status
 from lti_tool.practice import jobs
 from lti_tool.practice.classroom import Classroom, Row
 from lti_tool.practice.tables import Source
@@ -18,7 +20,11 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
 from lti_tool.web.paging import page_of
 
-_TOPICS_A_PAGE = 20
+_TOPICS_A_PAGE = 12
+
+
+def _too_early_for_all(topic: TopicSummary) -> bool:
+    return topic.students[Level.TOO_EARLY] == sum(topic.students.values())
 
 
 def _how_stuck(row: Row) -> int:
@@ -34,7 +40,7 @@ def index() -> str:
         "index",
         sources=classroom.sources,
         rows=rows,
-        topics=page_of(summarise(row.standing for row in rows), _TOPICS_A_PAGE),
+        topics=page_of(sorted(summarise(row.standing for row in rows), key=_too_early_for_all), _TOPICS_A_PAGE),
         stuck=sorted(filter(_how_stuck, rows), key=_how_stuck, reverse=True),
         unserved=sum(not row.offered for row in rows),
         odd=classroom.remarks(only_odd=True),
@@ -46,6 +52,9 @@ def index() -> str:
 def pull() -> ResponseReturnValue:
     db.execute(update(Source).filter_by(course_id=current_course().id).values(previewed_at=None))
     jobs.pull.enqueue(current_course().id)
+    # A failure stays on the page until a job of its own kind has run.
+    if job_status(current_course().id, blueprint.name).failed:
+        jobs.refresh.enqueue(current_course().id)
     return back()
 
 
@@ -69,7 +78,7 @@ def student(student_id: int) -> str:
     person = db.get(Person, student_id)
     if person is None or not Classroom(current_person()).sees(person):
         abort(404)
-    return page("student", student=person, widget=widget_of(person))
+    return page("student", learner=person, widget=widget_of(person))
 
 
 @blueprint.get("/mastery.<any(csv, xlsx):suffix>")

@@ -125,3 +125,9 @@ def test_when_the_lms_fails_the_last_list_stays_and_says_so(teacher, launch, stu
     assert "may be out of date" in text_of(page)
     assert "mod_quiz_get_overrides" not in page.text
     assert "mod_quiz_get_overrides" in teacher.get("practice/").text
+
+    moodle.missing_functions.clear()
+    teacher.post("practice/pull")
+    run_jobs()
+    assert "this failed" not in teacher.get("practice/").text
+    assert "may be out of date" not in text_of(visitor.get("practice/mine"))
