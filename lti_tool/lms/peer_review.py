@@ -7,6 +7,9 @@ from typing import Protocol
 
 from engines.progress import Progress
 
+Grades = Mapping[str, float | None]
+"""By student."""
+
 
 @dataclass(frozen=True)
 class PeerActivity:
@@ -95,8 +98,16 @@ class GradeSheet(Protocol):
     def read(self, students: Collection[str]) -> dict[str, float | None]:
         """The present grades, never cached. A student who has no place here is left out."""
 
-    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
-        """Set grades (None clears one), leaving feedback and all else as it is. One refusal does not stop the rest."""
+    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
+        """Set grades (None clears one), leaving feedback and all else as it is. One refusal does not stop the rest.
+
+        A student whose grade is no longer the `expected` one is passed over: someone has just changed it.
+        """
+
+
+def still_expected(grades: Grades, expected: Grades | None, present: Grades) -> Grades:
+    """For a sheet to apply to its last reading before it writes."""
+    return {key: grade for key, grade in grades.items() if not expected or present.get(key) == expected.get(key)}
 
 
 @dataclass(frozen=True)
