@@ -3,6 +3,7 @@
 from lti_tool.courses import Course, Person
 from lti_tool.practice import jobs, page_words
 from lti_tool.practice.classroom import Classroom
+from lti_tool.practice.forgetting import forget
 from lti_tool.practice.tables import practice_of
 from lti_tool.practice.views import quizzes, settings, student, teacher
 from lti_tool.practice.views.common import blueprint
@@ -42,4 +43,6 @@ FEATURE = Feature(
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,
+    forget=forget,
+    refit=jobs.refit,
 )
