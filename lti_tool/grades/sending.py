@@ -112,7 +112,7 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[De
     if not writes:
         return
 
-    refusals = target.write({student: delivery.value for student, (delivery, _) in writes.items()})
+    refusals = target.write({student: delivery.value for student, (delivery, _) in writes.items()}, expected=held)
     held = target.read(list(writes))
     for student, (delivery, cell) in writes.items():
         before = cell.value

@@ -17,7 +17,7 @@ from pylti1p3.utils import add_param_to_url
 from lti_tool.courses import Course
 from lti_tool.database import now
 from lti_tool.lms.errors import LmsError
-from lti_tool.lms.peer_review import Column, Refusal
+from lti_tool.lms.peer_review import Column, Grades, Refusal, still_expected
 from lti_tool.lti import nrps
 from lti_tool.lti.claims import AGS_SCOPE, Message
 from lti_tool.lti.connector import Connector, ServiceRefusal
@@ -126,11 +126,13 @@ class ColumnSheet:
         maximum, results = self._maximum(), self._gradebook.results(self._url)
         return {student: _percent(results.get(user), maximum) for student, user in self._users(students).items()}
 
-    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
         users, maximum = self._users(grades), self._maximum()
         # Scores are dated from before this reading, so Moodle refuses any that would replace a teacher's later edit.
         read_at = now()
         feedback, results = self._unlisted_feedback(), self._gradebook.results(self._url)
+        present = {student: _percent(results.get(user), maximum) for student, user in users.items()}
+        grades = still_expected(grades, expected, present)
 
         def write_one(student: str) -> Refusal | None:
             percent = grades[student]

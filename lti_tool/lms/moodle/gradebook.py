@@ -1,7 +1,7 @@
 """The course's gradebook, read through the user report."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import INACTIVE_USER
 from lti_tool.lms.moodle.needs import EVERY_GRADE
-from lti_tool.lms.peer_review import Column, GradebookEntry, Refusal
+from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal
 from lti_tool.lti import ags
 
 Item = dict[str, Any]
@@ -64,11 +64,11 @@ class OurColumn(ags.ColumnSheet):
         self._book = book
         self._writing: list[str] = []
 
-    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
         self._writing = [student for student in self._book.students() if student in grades]
         self._book.forget()
         try:
-            return super().write(grades)
+            return super().write(grades, expected)
         finally:
             self._book.forget()
 

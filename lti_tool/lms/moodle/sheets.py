@@ -17,7 +17,7 @@ from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import Fault, lacking
 from lti_tool.lms.moodle.workshop import Record, Workshop
-from lti_tool.lms.peer_review import Refusal
+from lti_tool.lms.peer_review import Grades, Refusal, still_expected
 
 _DECIMALS = 8
 """Enough for points to turn back into the same percentage, which Moodle keeps to five decimals."""
@@ -46,11 +46,12 @@ class SubmissionSheet:
         work = _by_author(Workshop.read(self._course, self._id))
         return {student: work[student].get("gradeover") for student in students if student in work}
 
-    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
         workshop = _open_for_grades(self._course, self._id)
         work = _by_author(workshop)
+        present = {student: submission["gradeover"] for student, submission in work.items()}
         refusals, changes = {}, []
-        for student, percent in grades.items():
+        for student, percent in still_expected(grades, expected, present).items():
             if (submission := work.get(student)) is None:
                 refusals[student] = Refusal("They have no submission in the Workshop.")
             elif not _same(submission["gradeover"], percent):
@@ -75,13 +76,14 @@ class ReviewingSheet:
         written = _by_reviewer(Workshop.read(self._course, self._id))
         return {student: _reviewing_override(written[student]) for student in students if student in written}
 
-    def write(self, grades: Mapping[str, float | None]) -> dict[str, Refusal]:
+    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
         workshop = _open_for_grades(self._course, self._id)
         written = _by_reviewer(workshop)
         ourselves = self._course.client.site_info()["userid"]
         refusals = {}
         changes: list[_Change] = []
-        for student, percent in grades.items():
+        present = {student: _reviewing_override(reviews) for student, reviews in written.items()}
+        for student, percent in still_expected(grades, expected, present).items():
             reviews = written.get(student, [])
             if not reviews:
                 refusals[student] = Refusal("They wrote no review in the Workshop.")
