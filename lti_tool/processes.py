@@ -19,7 +19,7 @@ def web_command(host: str, port: int, processes: int) -> list[str]:
     return [sys.executable, "-m", "gunicorn", *options, "--graceful-timeout=5", "lti_tool.web.app:create_server_app()"]
 
 
-def _courselens(*words: str) -> list[str]:
+def courselens(*words: str) -> list[str]:
     return [sys.executable, "-m", "lti_tool", *words]
 
 
@@ -35,7 +35,7 @@ def running_tool(host: str, port: int, processes: int = 1) -> Iterator[Sequence[
     if not settings().broker_url:
         reset_embedded_broker()
         # A worker for each queue, so that a slow job never delays a publish or a refit.
-        commands += [*(_courselens("worker", "--queue", queue) for queue in Queue), _courselens("beat")]
+        commands += [*(courselens("worker", "--queue", queue) for queue in Queue), courselens("beat")]
     with started(commands, os.environ) as children:
         yield children
 

@@ -15,9 +15,9 @@ from support.sample_lms import document
 class Desk:
     """One person's view of one activity."""
 
-    def __init__(self, visitor, assignment):
-        run_jobs()
-        self.visitor, self.assignment = visitor, assignment
+    def __init__(self, visitor, assignment, settle=run_jobs):
+        settle()
+        self.visitor, self.assignment, self.settle = visitor, assignment, settle
         query = select(Activity.id).filter_by(course_id=visitor.course_id, lms_id=str(assignment.id))
         self.path = f"grades/{db.scalar(query)}"
 
@@ -28,7 +28,7 @@ class Desk:
 
     def post(self, page, allow_failure=False, **fields):
         response = self.visitor.post(self.path + page, **fields)
-        run_jobs(allow_failure)
+        self.settle(allow_failure)
         return response
 
     def work(self, user):
@@ -40,7 +40,7 @@ class Desk:
 
     def refresh(self, allow_failure=False):
         self.visitor.post("grades/pull")
-        run_jobs(allow_failure)
+        self.settle(allow_failure)
 
     def digest(self, page):
         found = document(self.visitor.get(self.path + page)).xpath("//input[@name='digest']/@value")

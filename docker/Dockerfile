@@ -1,0 +1,24 @@
+# One image for the web server, the workers and the clock. Build it from the repository's root.
+FROM python:3.11-slim-bookworm
+
+# PyPI's torch brings CUDA with it, which is several gigabytes that only a GPU worker needs.
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
+
+WORKDIR /src
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+RUN pip install --no-deps ${TORCH_INDEX:+--index-url $TORCH_INDEX} "$(grep -o 'torch==[0-9.]*' pyproject.toml)"
+COPY engines engines
+COPY lti_tool lti_tool
+COPY templates templates
+RUN pip install --constraint constraints.txt . \
+    && rm -r /src \
+    && useradd --uid 10001 --create-home courselens \
+    && install -d -o courselens -m 700 /data
+
+USER 10001
+WORKDIR /data
+ENV COURSELENS_DATA_DIR=/data HF_HOME=/data/models
+VOLUME /data
+EXPOSE 8000
+CMD ["courselens", "serve", "--host", "0.0.0.0"]
