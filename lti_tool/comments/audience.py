@@ -57,7 +57,7 @@ class Reading:
         return ours & Answer.author_id.in_([each.id for each in people if self.covers(each)])
 
     @cached_property
-    def counts(self) -> Row[Any]:
+    def counts(self) -> Row[*tuple[Any, ...]]:
         """Of all the answers, repeats included."""
         kinds = {label: getattr(Answer, label) for label in LABELS}
         kinds |= {"handled": Answer.handled, "pressing": UNHANDLED_URGENT, "unsorted": Answer.reason.is_(None)}

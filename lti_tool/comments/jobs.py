@@ -8,6 +8,7 @@ from engines.comments.records import LABELS_TO_COMPARE, PUBLISHED
 from engines.progress import Progress
 from lti_tool.comments import alerts, pulling
 from lti_tool.comments.marking import fewest, label_counts
+from lti_tool.comments.storing import drop_derived
 from lti_tool.comments.tables import Pull, StoredSurvey
 from lti_tool.courses import Course, Person
 from lti_tool.database import db, now
@@ -40,6 +41,11 @@ def after_change(course_id: int) -> None:
     """Commit a change to the answers or their marks, and bring the rest up to date."""
     alerts.report_urgent(course_id)
     sort.enqueue(course_id)
+
+
+def refit(course_id: int) -> None:
+    drop_derived(course_id)
+    after_change(course_id)
 
 
 @job("comments.pull", "Reading the surveys", Queue.LMS, on_failure=_pull_failed)

@@ -35,7 +35,7 @@ def _engine_input(survey: StoredSurvey) -> Iterator[tuple[list[str], Survey]]:
     }
     db.commit()
 
-    def comment(row: Row[Any]) -> Comment:
+    def comment(row: Row[*tuple[Any, ...]]) -> Comment:
         target = questions.get(row.survey_id, {}).get(row.question, "")
         return Comment(row.text, row.response, target, row.corrections or {}, row.handled)
 
@@ -89,7 +89,8 @@ def _stored(survey: StoredSurvey) -> dict[str, Mapping[Any, Any]]:
 def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[Any, Any]]) -> dict[str, dict[str, Any]]:
     """The new values for each answer that still exists. A click made while the engine ran is kept."""
     ranks = {index: rank for rank, index in enumerate(triage.first)}
-    results, folds = {}, defaultdict(list)
+    results: dict[str, dict[str, Any]] = {}
+    folds = defaultdict(list)
     for index, (key, found) in enumerate(zip(ids, triage.assessments, strict=True)):
         if (row := stored.get(key)) is None:
             continue

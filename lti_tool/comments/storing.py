@@ -11,6 +11,7 @@ from engines.comments.records import LABELS, Label
 from lti_tool.comments import alerts
 from lti_tool.comments.admission import Entry
 from lti_tool.comments.tables import Answer, StoredSurvey
+from lti_tool.courses import Course, Person
 from lti_tool.database import db
 
 _UNSORTED = {
@@ -73,7 +74,16 @@ def delete_survey(survey: StoredSurvey) -> None:
     db.delete(survey)
 
 
-def forget_vectors(course_id: int, person_id: int | None = None) -> None:
-    """Call this before deleting a course or a person: their answers go by cascade, and the cache must follow."""
-    texts = select(Answer.text).join(StoredSurvey).where(StoredSurvey.course_id == course_id)
-    forget(db.scalars(texts if person_id is None else texts.where(Answer.author_id == person_id)))
+def forget_vectors(course: Course, person: Person | None) -> None:
+    """A course's or a person's answers go by cascade, and the cache must follow."""
+    texts = select(Answer.text).join(StoredSurvey).where(StoredSurvey.course_id == course.id)
+    forget(db.scalars(texts if person is None else texts.where(Answer.author_id == person.id)))
+
+
+def drop_derived(course_id: int) -> None:
+    """After an erasure: remove what was made from the answers that have gone, and ask for it to be made again."""
+    for survey in db.scalars(select(StoredSurvey).filter_by(course_id=course_id)).all():
+        lock(survey.id)
+        survey.themes, survey.opinions = (), {}
+        left = select(Answer.id).filter_by(survey_id=survey.id).correlate(None)
+        db.execute(update(Answer).where(Answer.survey_id == survey.id, Answer.lead.not_in(left)).values(lead=Answer.id))

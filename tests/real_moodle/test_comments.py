@@ -28,8 +28,10 @@ def test_an_anonymous_answer_waits_for_the_survey_to_close_and_goes_when_it_is_d
     def refreshed():
         tool = teacher.launch(link)
         tool.get_by_role("navigation", name="Features").get_by_role("link", name="Comments").click()
+        tool.get_by_role("heading", name="Comments", level=1).wait_for()
+        with page.expect_response("**/comments/pull"):
+            tool.get_by_role("button", name="Refresh").click()
         tool.get_by_role("link", name=title).click(**PATIENCE)
-        tool.get_by_role("button", name="Refresh").click()
         return tool
 
     expect(refreshed().get_by_text("1 more response is in Moodle")).to_be_visible(**PATIENCE)

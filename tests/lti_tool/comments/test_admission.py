@@ -5,14 +5,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engines.comments.records import MAX_CHARACTERS
-from lti_tool import vault
 from lti_tool.comments.admission import Known, admit
 from lti_tool.lms.surveys import Response
 
 
 @pytest.fixture(autouse=True)
 def secret(monkeypatch):
-    monkeypatch.setattr(vault, "secret", lambda: b"one secret")
+    monkeypatch.setattr("lti_tool.comments.admission.lasting_key", str.encode)
 
 
 def said(*texts):
@@ -46,7 +45,7 @@ def test_what_is_stored_does_not_depend_on_the_order_of_arrival():
 
 def test_keys_differ_between_surveys_and_installations(monkeypatch):
     keys = {admit(1, said("a"))[0][0].id, admit(2, said("a"))[0][0].id}
-    monkeypatch.setattr(vault, "secret", lambda: b"another")
+    monkeypatch.setattr("lti_tool.comments.admission.lasting_key", lambda purpose: b"another")
     assert len(keys | {admit(1, said("a"))[0][0].id}) == 3
 
 

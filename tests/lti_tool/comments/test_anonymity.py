@@ -1,11 +1,11 @@
-from sqlalchemy import select, text
+from sqlalchemy import select, text, update
 
 from engines.comments.cleaning import for_model
 from engines.text import cache
-from lti_tool.comments.storing import forget_vectors
 from lti_tool.comments.tables import Answer, StoredSurvey
-from lti_tool.courses import Person
+from lti_tool.courses import Course
 from lti_tool.database import Base, db
+from lti_tool.privacy.people import erase
 from support.installation import on_both_databases
 from support.surveys import listed, press, refresh, respond, triage_by_keyword
 
@@ -121,16 +121,18 @@ def test_an_answer_that_is_deleted_while_the_engine_has_it_is_forgotten_too(add_
     assert "Pace" not in everything_stored()
 
 
-def test_erasing_a_person_takes_their_answers_alone(course, add_survey, enter):
-    add_survey("Mine", "Theirs", anonymous=False)
+@on_both_databases
+def test_erasing_a_person_takes_their_answers_for_good_and_leaves_the_repeats(course, add_survey, enter):
+    add_survey(("Too fast", "Mine"), "too fast", anonymous=False)
     teacher = enter()
-    remember("Mine"), remember("Theirs")
-    person = db.scalars(select(Person).filter_by(lms_id=str(course.students[0].id))).one()
-    forget_vectors(teacher.course_id, person.id)
-    db.delete(person)
-    db.commit()
-    assert (db.scalars(select(Answer.text)).all(), remembered("Mine"), remembered("Theirs")) == (
-        ["Theirs"],
-        False,
-        True,
+    remember("Mine")
+    db.execute(
+        update(Answer)
+        .where(Answer.text == "too fast")
+        .values(lead=db.scalar(select(Answer.id).filter_by(text="Too fast")))
     )
+    erase(db.get(Course, teacher.course_id).platform, str(course.students[0].id))
+    assert (listed(teacher.get("comments/1/answers")), remembered("Mine")) == (["too fast"], False)
+    assert "Pace" not in everything_stored()
+    refresh(teacher)
+    assert db.scalars(select(Answer.text)).all() == ["too fast"]
