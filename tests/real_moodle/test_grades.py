@@ -52,7 +52,7 @@ def publish(tool, route, name):
 
 
 def undo(tool, title):
-    press(tool, title, "link")
+    """From the activity's page, and back to it."""
     press(tool, "Undo…", "link")
     send(tool, "Undo")
     press(tool, title, "link")
@@ -160,6 +160,7 @@ def test_grades_go_into_a_column(teacher, student, name, link, course_id, worksh
     press(tool, title, "link")
     points = publish(tool, "Into a gradebook column", name)
     assert own_grade(student, course_id, column) == pytest.approx(points, abs=0.011)
+    press(tool, title, "link")
     undo(tool, title)
     assert own_grade(student, course_id, column) is None
 
