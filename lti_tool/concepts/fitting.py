@@ -113,9 +113,5 @@ class Fitting:
 
 
 def _with_title(title: str, text: str) -> str:
-    """The engine takes the first line for the title. A file's name is none, and a chapter's text repeats its own."""
-    if is_readable(title):
-        return text
-    lines = text.split("\n", 2)
-    repeated = max((place for place, line in enumerate(lines[:2]) if line.lstrip("0123456789. ") == title), default=-1)
-    return "\n".join([title, *lines[repeated + 1 :]])
+    """The engine takes the first line for the title. A file's name is none."""
+    return text if is_readable(title) or text.startswith(f"{title}\n") else f"{title}\n{text}"

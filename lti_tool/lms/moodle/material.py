@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -19,6 +20,8 @@ from lti_tool.lms.moodle.restrictions import Facts, restrictions
 Record = Mapping[str, Any]
 _EVERYTHING = (*EVERY_ACTIVITY, "mod/page:view", "mod/book:read", "mod/resource:view", "mod/folder:view")
 _MEDIA = ("image/", "audio/", "video/")
+# Moodle heads a chapter with its numbered title and its parent's, which change when other chapters move.
+_ADDED_HEADINGS = re.compile(rb"\A<h3>.*?</h3>(<h4>.*?</h4>)?")
 
 
 class MoodleMaterial:
@@ -41,7 +44,8 @@ class MoodleMaterial:
 
     def content(self, item: Item, max_bytes: int) -> bytes | None:
         if item.kind != Kind.PAGE:
-            return self._course.client.download(item.source, max_bytes)
+            data = self._course.client.download(item.source, max_bytes)
+            return _ADDED_HEADINGS.sub(b"", data) if data and item.kind == Kind.CHAPTER else data
         if item.id not in self._pages:
             raise LmsNotFound("Moodle no longer has this page.")
         content = self._pages[item.id].encode(errors="replace")

@@ -1,0 +1,98 @@
+"""The concept map in Chromium: from the first launch to an edited map, and then at 300 concepts on a phone."""
+
+import os
+from random import Random
+
+import pytest
+from playwright.sync_api import expect
+
+from lti_tool.demo.synthetic.course import add_course
+from lti_tool.demo.synthetic.material import add_material
+
+PATIENCE_MS = 120_000
+
+
+def photograph(page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/concepts-{name}.png")
+
+
+def large_map(size):
+    random = Random(0)
+    pairs = {(after - random.randint(1, min(after, 40)), after) for after in range(1, size) for _ in range(2)}
+    return "\n".join(["prerequisite,concept", *(f"topic {before},topic {after}" for before, after in sorted(pairs))])
+
+
+def test_a_teacher_answers_explores_and_edits_the_map(live, page):
+    page.set_default_timeout(PATIENCE_MS)
+    page.set_viewport_size({"width": 1280, "height": 1200})
+    course = add_course(live.moodle.school, 12, parts=[add_material])
+    frame = live.enter(page, course, course.teacher)
+    own_links, viewport = frame.locator(".edge[marker-end*=own]"), frame.locator(".viewport")
+
+    def go(tab):
+        frame.get_by_role("navigation").get_by_role("link", name=tab, exact=True).click()
+
+    def settle():
+        expect(frame.locator("[data-progress]")).to_have_count(0, timeout=PATIENCE_MS)
+
+    def scale():
+        return viewport.locator("svg").evaluate("svg => svg.width.baseVal.value / svg.viewBox.baseVal.width")
+
+    go("Concept map")
+    first = frame.locator("#question").inner_text()
+    settle()
+    frame.get_by_role("button", name="Zoom in").click()
+    zoomed = scale()
+    frame.get_by_role("button", name="Yes").press("Enter")
+    expect(frame.locator("#question")).not_to_have_text(first)
+    expect(own_links).to_have_count(1, timeout=PATIENCE_MS)
+    expect(frame.get_by_role("button", name="Yes")).to_be_focused()
+    settle()
+    assert scale() == pytest.approx(zoomed, abs=0.001)
+    frame.get_by_role("button", name="Fit").click()
+    photograph(page, "map")
+
+    frame.locator(".node[data-name='recursion']").click()
+    expect(frame.locator(".concept-name")).to_have_text("recursion")
+    with page.context.expect_page() as opened:
+        frame.locator(".passage a").first.click()
+    expect(opened.value.get_by_role("heading", name="Recursion")).to_be_visible()
+    opened.value.close()
+    frame.get_by_label("Another prerequisite").fill("call stack")
+    frame.get_by_label("Another prerequisite").press("Enter")
+    expect(frame.locator(".edge[data-from='call stack'][data-to='recursion'][marker-end*=own]")).to_have_count(
+        1, timeout=PATIENCE_MS
+    )
+    frame.get_by_label("Another concept that needs it").fill("call stack")
+    frame.get_by_label("Another concept that needs it").press("Enter")
+    expect(frame.get_by_role("alert")).to_contain_text("recursion → call stack → recursion")
+    photograph(page, "focus")
+    for tab in ("List", "Used early", "Your answers", "Material", "Settings"):
+        go(tab)
+        expect(frame.locator(".subtabs [aria-current]")).to_have_text(tab)
+        photograph(page, tab)
+
+    with page.expect_download() as download:
+        frame.get_by_role("link", name="Picture (SVG)").click()
+    assert "call stack" in download.value.path().read_text(encoding="utf-8")
+    frame.get_by_label("File").set_input_files(
+        {"name": "map.csv", "mimeType": "text/csv", "buffer": large_map(300).encode()}
+    )
+    frame.get_by_role("button", name="Import").click()
+    expect(frame.get_by_text("with 300 new concepts")).to_be_visible(timeout=PATIENCE_MS)
+    settle()
+    go("Map")
+    wanted = frame.locator(".node[data-name='topic 250']")
+    expect(wanted).to_be_attached()
+    frame.wait_for_load_state("networkidle")
+    frame.get_by_label("Find a concept").fill("topic 250")
+    expect(wanted).to_be_in_viewport()
+    photograph(page, "large")
+
+    page.set_viewport_size({"width": 380, "height": 1200})
+    frame.get_by_label("Find a concept").press("Enter")
+    expect(frame.locator(".concept-name")).to_have_text("topic 250")
+    assert frame.locator(".node").count() < 30
+    assert frame.locator("html").evaluate("page => page.scrollWidth <= page.clientWidth")
+    photograph(page, "phone")

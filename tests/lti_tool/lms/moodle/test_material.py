@@ -1,0 +1,88 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from lti_tool.demo.school.material import Chapter, File
+from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.demo.synthetic.material import add_material
+from lti_tool.lms.material import Audience
+from lti_tool.lms.moodle.material import MoodleMaterial
+from support.concept_maps import titled
+
+
+@pytest.fixture
+def school():
+    return sample_school(12, parts=[add_material])
+
+
+def audiences(lms):
+    return {item.title: item.audience for item in lms.material.items()}
+
+
+def items_in(sections):
+    """What the adapter makes of these course contents, on a site where no section is restricted."""
+    state = json.dumps(
+        {"section": [{"id": each["id"], "visible": True, "hasrestrictions": False} for each in sections]}
+    )
+    replies = {"core_course_get_contents": sections, "core_courseformat_get_state": state}
+    client = SimpleNamespace(id=7, client=SimpleNamespace(site_url="https://moodle.example.edu"))
+    client.fetch = lambda calls, relying_on: [replies[call.function] for call in calls]
+    return MoodleMaterial(client).items()
+
+
+def test_recorded_contents_are_read(shared):
+    reply = json.loads((shared / "platforms/moodle-replies/core_course_get_contents.json").read_text())
+    assert [(item.id, item.title, item.audience, item.file_name) for item in items_in(reply["body"])] == [
+        ("110", "Recursion notes", "everyone", ""),
+        ("111", "Hidden solutions", "hidden", ""),
+        ("112/1", "Loops", "everyone", ""),
+        ("112/2", "While loops", "everyone", ""),
+        ("112/3", "Draft chapter", "hidden", ""),
+        ("113", "Syllabus", "everyone", "syllabus.txt"),
+    ]
+
+
+def test_a_subsection_is_read_where_it_stands_and_hidden_with_its_holder():
+    def module(number, kind="page", visible=1):
+        return {"id": number, "instance": number, "modname": kind, "name": str(number), "visible": visible}
+
+    sections = [
+        {"id": 1, "modules": [module(1), module(9, "subsection", visible=0), module(3)]},
+        {"id": 2, "modules": [module(4)]},
+        {"id": 3, "component": "mod_subsection", "itemid": 9, "modules": [module(2)]},
+    ]
+    assert [(item.id, item.audience) for item in items_in(sections)][:3] == [
+        ("1", "everyone"),
+        ("2", "hidden"),
+        ("3", "everyone"),
+    ]
+
+
+def test_only_what_every_student_can_open_now_is_for_everyone(lms, course):
+    titled(course, "Variables").restriction = {"op": "&", "c": [{"type": "date", "d": ">=", "t": 1}]}
+    titled(course, "Strings").restriction = {"op": "&", "c": [{"type": "date", "d": ">=", "t": 2**40}]}
+    titled(course, "Data types").restriction = {"op": "&", "c": [{"type": "group", "id": course.groups[0].id}]}
+    course.restricted_sections.add(3)
+    found = audiences(lms)
+    assert found["Variables"] == found["Lists"] == Audience.EVERYONE
+    assert found["Strings"] == found["Data types"] == found["Recursion"] == Audience.RESTRICTED
+    assert found["Model answers for the final exam"] == Audience.HIDDEN
+
+
+@pytest.mark.parametrize("sees_hidden_chapters", [True, False])
+def test_a_subchapter_is_hidden_with_its_chapter(lms, course, moodle, sees_hidden_chapters):
+    hidden = [Chapter(1, "Draft", "<p>a</p>", hidden=True), Chapter(2, "Q & A", "<p>b</p>", is_subchapter=True)]
+    titled(course, "A handbook of functions").chapters[:0] = hidden
+    if not sees_hidden_chapters:
+        moodle.capabilities.discard("mod/book:viewhiddenchapters")
+    found = audiences(lms)
+    assert (found["Q & A"], found["Functions"]) == (Audience.HIDDEN, Audience.EVERYONE)
+    assert found.get("Draft") == (Audience.HIDDEN if sees_hidden_chapters else None)
+
+
+def test_a_folder_is_read_in_the_order_of_its_numbers_and_a_file_only_up_to_the_limit(lms, course):
+    titled(course, "Divide and conquer").files = [File(f"week {week} é.txt", b"four") for week in (10, 2)]
+    first, second = (item for item in lms.material.items() if item.title.startswith("week"))
+    assert (first.title, second.title) == ("week 2 é.txt", "week 10 é.txt")
+    assert (lms.material.content(first, 4), lms.material.content(first, 3)) == (b"four", None)

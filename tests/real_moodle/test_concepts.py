@@ -1,0 +1,28 @@
+"""From the course's material to a passage's link back into it."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+PATIENCE_MS = 180_000
+
+
+@pytest.fixture
+def concept():
+    return os.environ.get("REAL_MOODLE_CONCEPT") or pytest.skip("REAL_MOODLE_CONCEPT names no concept")
+
+
+def test_a_concept_leads_back_to_the_material_that_teaches_it(concept, teacher, link):
+    tool = teacher.launch(link)
+    tool.get_by_role("navigation").get_by_role("link", name="Concept map").click()
+    tool.get_by_role("button", name="Yes").click(timeout=PATIENCE_MS)
+    expect(tool.locator(".edge[marker-end*=own]")).to_have_count(1, timeout=PATIENCE_MS)
+    teacher.photograph("concept-map")
+
+    tool.get_by_label("Find a concept").fill(concept)
+    tool.get_by_role("button", name="Focus").click()
+    expect(tool.locator(".concept-name")).to_have_text(concept, timeout=PATIENCE_MS)
+    with teacher.page.context.expect_page() as opened:
+        tool.locator(".passage a").first.click()
+    expect(opened.value.locator("#region-main")).to_contain_text(concept, ignore_case=True, timeout=PATIENCE_MS)

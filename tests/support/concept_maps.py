@@ -1,0 +1,47 @@
+"""A teacher at work on the sample course's concept map."""
+
+from lti_tool.concepts.course_map import for_practice
+from lti_tool.concepts.tables import map_of
+from lti_tool.courses import Course
+from lti_tool.database import db
+from support.installation import run_jobs
+from support.sample_lms import document
+
+
+def titled(course, title):
+    return next(activity for activity in course.activities if activity.title == title)
+
+
+def act(teacher, path, **fields):
+    """Post, let the workers finish, and return what the page said."""
+    page = document(teacher.post(f"concepts/{path}", **fields))
+    run_jobs()
+    return " ".join(page.xpath("//*[contains(@class, 'toast ')]/text() | //*[contains(@class, 'empty')]/p/text()"))
+
+
+def answer(teacher, prerequisite, concept, answer="yes"):
+    return act(teacher, "answer", prerequisite=prerequisite, concept=concept, answer=answer)
+
+
+def drawing(teacher):
+    db.remove()
+    return map_of(teacher.course_id).drawing
+
+
+def names(teacher):
+    return {concept.name for concept in drawing(teacher).concepts}
+
+
+def links(teacher, own=False):
+    return {(edge.prerequisite, edge.concept) for edge in drawing(teacher).map.edges if edge.by_teacher or not own}
+
+
+def mapped(teacher):
+    db.remove()
+    return {concept.name: concept for concept in for_practice(db.get(Course, teacher.course_id))}
+
+
+def text_of(teacher, path, **query):
+    response = teacher.get(f"concepts/{path}", **query)
+    assert response.status_code == 200
+    return " ".join(document(response).get_element_by_id("main").text_content().split())
