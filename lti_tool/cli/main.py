@@ -1,5 +1,6 @@
 """The command's entry point. Each command imports what is heavy only when it runs."""
 
+import io
 import os
 import sys
 
@@ -37,6 +38,8 @@ for command in (grades, practice, concepts, comments):
 def main() -> None:
     # Threads that spin while they wait make training a hundred times slower as soon as the cores are shared.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except UserError as error:

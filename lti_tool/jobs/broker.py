@@ -1,5 +1,7 @@
 """The Celery application, on Redis or on an embedded transport."""
 
+import sqlite3
+from contextlib import closing
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -27,7 +29,10 @@ def embedded_broker_file() -> Path:
 
 def reset_embedded_broker() -> None:
     """Start with empty queues. The transport makes its tables and queues on first use, and not safely in parallel."""
-    embedded_broker_file().unlink(missing_ok=True)
+    for file in embedded_broker_file().parent.glob(f"{embedded_broker_file().name}*"):
+        file.unlink()
+    with closing(sqlite3.connect(embedded_broker_file())) as broker:
+        broker.execute("PRAGMA journal_mode=WAL")
     with celery_app().connection_for_write() as connection:
         for queue in Queue:
             connection.default_channel.queue_declare(queue.value)
@@ -58,11 +63,18 @@ def celery_app() -> Celery:
         # As a transport option, this would be passed on to SQLAlchemy.
         EmbeddedTransport.polling_interval = 0.2
         app.conf.update(
-            broker_url=f"sqla+sqlite:///{embedded_broker_file()}",
+            broker_url=f"sqla+sqlite:///{embedded_broker_file()}?timeout=60",
             # Each queue has one worker here, and with a limit this transport idles for seconds between jobs.
             worker_prefetch_multiplier=0,
         )
     return app
+
+
+def prune_embedded_broker() -> None:
+    """The transport hides a delivered message and never deletes it."""
+    if not settings().broker_url:
+        with closing(sqlite3.connect(embedded_broker_file(), timeout=60)) as broker, broker:
+            broker.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 
 def log_as_json() -> None:

@@ -2,10 +2,8 @@
 
 import logging
 import os
-import sqlite3
 import warnings
 from collections.abc import Sequence
-from contextlib import closing
 
 from celery import Celery
 from celery.exceptions import SecurityWarning
@@ -15,9 +13,8 @@ from lti_tool.database import db, now
 from lti_tool.features import FEATURES
 from lti_tool.installation import installation
 from lti_tool.jobs import running
-from lti_tool.jobs.broker import RUN_TASK, TICK_TASK, Queue, celery_app, embedded_broker_file, log_as_json
+from lti_tool.jobs.broker import RUN_TASK, TICK_TASK, Queue, celery_app, log_as_json, prune_embedded_broker
 from lti_tool.privacy.courses import expire_due
-from lti_tool.settings import settings
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +24,7 @@ THREADS = {Queue.LMS: 6, Queue.ENGINES: 3, Queue.SLOW: 2}
 def tick() -> None:
     """Everything that happens by the clock. One step's failure does not stop the others."""
     schedules = [feature.schedule for feature in FEATURES]
-    for step in (_note_tick, running.recover, *schedules, notices.mail_due, _prune_broker):
+    for step in (_note_tick, running.recover, *schedules, notices.mail_due, prune_embedded_broker):
         try:
             step()
         except Exception:
@@ -43,13 +40,6 @@ def _note_tick() -> None:
     db.commit()
     if last is None or f"{last:%F %H}" != f"{state.ticked_at:%F %H}":
         expire_due()
-
-
-def _prune_broker() -> None:
-    # The embedded transport hides a delivered message and never deletes it.
-    if not settings().broker_url:
-        with closing(sqlite3.connect(embedded_broker_file())) as broker, broker:
-            broker.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 
 def _app(threads: int) -> Celery:
