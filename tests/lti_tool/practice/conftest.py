@@ -2,8 +2,14 @@ import pytest
 
 from lti_tool.demo.synthetic.course import sample_school
 from lti_tool.demo.synthetic.quizzes import add_quizzes
+from lti_tool.practice.feature import FEATURE
 from support.installation import run_jobs
 from support.practice import quiz_named
+
+
+@pytest.fixture(autouse=True)
+def only_practice_jobs(monkeypatch):
+    monkeypatch.setattr("lti_tool.web.arrival.FEATURES", [FEATURE])
 
 
 @pytest.fixture
