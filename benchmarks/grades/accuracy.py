@@ -9,10 +9,13 @@ import numpy as np
 
 from benchmarks.grades import rivals
 from benchmarks.grades.simulation import STRATEGIES, Scenario, simulate
-from benchmarks.grades.trials import SHARES, Rounds, error, read_sets, relative_error, reveal, rounds
+from benchmarks.grades.trials import SHARES, Rounds, Trial, error, read_sets, relative_error, reveal, rounds
 from benchmarks.measure import print_table
 from engines.grades import two_stage
-from engines.grades.layout import lay_out
+from engines.grades.layout import Layout, lay_out
+
+PARTS = ("real", "intervals", "simulated", "as-printed")
+EVERY = rivals.UNSUPERVISED | rivals.SUPERVISED
 
 
 def compare(title: str, sets: Mapping[str, Rounds], methods: Mapping[str, rivals.Method]) -> None:
@@ -38,31 +41,43 @@ def coverage(trials: Rounds) -> str:
     return f"{inside.mean():.0%}, {inside[weakest > 0].mean():.0%}, {100 * width.mean():.1f}"
 
 
+def on_real_courses(sets: Mapping[str, list[Layout]], splits: int) -> None:
+    compare("No teacher grades", rounds(sets, 0, splits), rivals.UNSUPERVISED)
+    compare("5% teacher grades", rounds(sets, 0.05, splits), EVERY)
+    compare("20% teacher grades", rounds(sets, 0.2, splits), EVERY | rivals.ABLATIONS)
+
+
+def intervals(sets: Mapping[str, list[Layout]], splits: int) -> None:
+    def row(share: float) -> list[str]:
+        own = rounds(sets, share, splits).values()
+        return [f"{share:.0%}", *map(coverage, own), coverage([split for trials in own for split in trials])]
+
+    print_table(["Teacher grades", *sets, "all"], map(row, SHARES))
+    print()
+
+
+def on_simulated_classes(splits: int) -> None:
+    def trial(strategy: str | None, seed: int) -> Trial:
+        return reveal(lay_out(simulate(Scenario(strategy=strategy), seed)), 0.2, seed)
+
+    classes = {name or "honest": [[trial(name, seed)] for seed in range(splits)] for name in (None, *STRATEGIES)}
+    compare("Simulated, 20% teacher grades", classes, EVERY | rivals.ABLATIONS)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--splits", type=int, default=10)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     sets = read_sets(arguments.data)
-    real = {share: rounds(sets, share, arguments.splits) for share in SHARES}
-    every = rivals.UNSUPERVISED | rivals.SUPERVISED
-    compare("No teacher grades", real[0], rivals.UNSUPERVISED)
-    compare("5% teacher grades", real[0.05], every)
-    compare("20% teacher grades", real[0.2], every | rivals.ABLATIONS | rivals.AS_PRINTED)
-
-    pooled = {share: [split for trials in own.values() for split in trials] for share, own in real.items()}
-    intervals = ([f"{s:.0%}", *map(coverage, real[s].values()), coverage(pooled[s])] for s in SHARES)
-    print_table(["Teacher grades", *sets, "all"], intervals)
-    print()
-
-    simulated = {
-        strategy or "honest": [
-            [reveal(lay_out(simulate(Scenario(strategy=strategy), seed)), 0.2, seed)]
-            for seed in range(arguments.splits)
-        ]
-        for strategy in (None, *STRATEGIES)
-    }
-    compare("Simulated, 20% teacher grades", simulated, every | rivals.ABLATIONS)
+    if "real" in arguments.only:
+        on_real_courses(sets, splits=10)
+    if "intervals" in arguments.only:
+        intervals(sets, splits=10)
+    if "simulated" in arguments.only:
+        on_simulated_classes(splits=4)
+    if "as-printed" in arguments.only:
+        compare("20% teacher grades, one split", rounds(sets, 0.2, splits=1), rivals.AS_PRINTED)
 
 
 if __name__ == "__main__":

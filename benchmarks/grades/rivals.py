@@ -100,6 +100,7 @@ ABLATIONS: dict[str, Method] = {
     "… with O and self scores": network(Recipe(Relations(ownership=True, self_scores=True))),
 }
 AS_PRINTED: dict[str, Method] = {
+    "GAT-SIROAN from the plain mean": network(Recipe()),
     "… 1,500 epochs, no weight penalty": network(Recipe(epochs=1500, penalty=0)),
     "… scores in no message": lambda layout: predict(layout, np.full(layout.size, 0.5), Recipe(layer=EdgeBlind)),
 }
