@@ -11,12 +11,12 @@ from scipy.sparse import csr_array
 from engines.errors import UserError
 from engines.practice.arrays import Floats, best_columns, membership, scale_rows
 from engines.practice.records import Concept, Problem
+from engines.practice.texts import problem_text, shortened
 from engines.progress import Progress, silent
 from engines.text.encoder import shared_encoder, unit
 from engines.text.words import words
 
 _MOST_CONCEPTS = 3
-_CHARACTERS = 1500
 _STEM_LETTERS = 7
 # Chinese goes by characters, because a name is often segmented as part of a longer word.
 _PART = re.compile(r"[\u3400-\u9fff]|[^ \u3400-\u9fff]+")
@@ -27,7 +27,7 @@ _LEAST_SCORE, _LEAST_BY_NAME, _CLOSE_TO_BEST = 0.42, 0.2, 0.08
 
 def tie(problems: Sequence[Problem], concepts: Sequence[Concept], progress: Progress = silent) -> list[list[str]]:
     """Each problem's concepts, best first. A problem that suits none gets none, and a tag that names one decides."""
-    texts = [". ".join(filter(None, (each.title, *each.tags, each.text)))[:_CHARACTERS] for each in problems]
+    texts = [problem_text(each) for each in problems]
     scores = _NAME_WEIGHT * _named(texts, concepts)
     meanings = _meanings(texts, concepts, progress)
     if meanings is not None:
@@ -71,5 +71,5 @@ def _meanings(texts: Sequence[str], concepts: Sequence[Concept], progress: Progr
         logging.getLogger(__name__).warning("Problems are tied to concepts by name alone. %s", error)
         return None
     names = encoder.encode([each.name for each in concepts], progress)
-    excerpts = encoder.encode([each.excerpt[:_CHARACTERS] for each in concepts], progress)
+    excerpts = encoder.encode([shortened(each.excerpt) for each in concepts], progress)
     return encoder.encode(texts, progress) @ unit(names + excerpts).T
