@@ -4,14 +4,12 @@ from dataclasses import replace
 
 from sqlalchemy import select, update
 
+from engines.practice.texts import problem_text, shortened
 from engines.text import cache
 from lti_tool.concepts.course_map import for_practice
 from lti_tool.courses import Course, Person
 from lti_tool.database import db
 from lti_tool.practice.tables import Practice, Question, Source, sources_of
-
-_ENCODED_CHARACTERS = 1500
-"""The engine cuts a text to this length before it takes its vector."""
 
 
 def forget(course: Course, person: Person | None) -> None:
@@ -27,8 +25,8 @@ def forget(course: Course, person: Person | None) -> None:
 
 def _forget_vectors(course: Course) -> None:
     problems = db.scalars(select(Question.problem).join(Source).where(Source.course_id == course.id))
-    texts = [". ".join(filter(None, (each.title, *each.tags, each.text))) for each in problems]
+    texts = [problem_text(each) for each in problems]
     texts += [source.details.title for source in sources_of(course.id)]
     for concept in for_practice(course):
         texts += [concept.name, concept.page.excerpt if concept.page else ""]
-    cache.forget(text[:_ENCODED_CHARACTERS] for text in texts)
+    cache.forget(map(shortened, texts))
