@@ -1,6 +1,6 @@
 // Zoom, drag, search and tracing for the map. Without this script it still scrolls, and its boxes are still links.
 
-const READABLE = 0.72;
+const READABLE = 0.85;
 const LARGEST = 2;
 const DRAG_PIXELS = 4;
 // By address, so that the view stays where it was when an answer redraws the page.
