@@ -82,7 +82,8 @@ def _obstacle(item: Item) -> Cause | None:
 def _store_list(course_id: int, items: Sequence[Item]) -> dict[str, Reading]:
     gone, readings = readings_of(course_id), {}
     for position, item in enumerate(items):
-        reading = readings[item.id] = gone.pop(item.id, None) or Reading(course_id=course_id, lms_id=item.id)
+        reading = gone.pop(item.id) if item.id in gone else Reading(course_id=course_id, lms_id=item.id)
+        readings[item.id] = reading
         reading.position, reading.kind, reading.title = position, item.kind, item.title
         reading.url, reading.audience = item.url, item.audience
         db.add(reading)
