@@ -46,7 +46,8 @@ def _describe(corpus: Corpus, is_word: Flags, candidate: Ints, first: Ints, last
 
     def share(holds: Flags) -> Floats:
         """Drawn towards the usual share where there are few occurrences."""
-        return (count(holds) + holds.mean()) / (uses + 1)
+        shares: Floats = (count(holds) + holds.mean()) / (uses + 1)
+        return shares
 
     def over_words(by_spelling: Flags | Floats | Ints) -> Floats:
         sums = np.append(0, np.cumsum(by_spelling[corpus.spelling], dtype=float))

@@ -76,7 +76,8 @@ def draw_map(
     known = Answers.of(answers, study.number)
     log_odds, posterior = _log_odds(study, known, method, verdict, progress)
     draft, evidence, names = Draft(study, known, log_odds), Evidence(study), study.concepts
-    likely = np.minimum(chance(log_odds), _SUREST)
+    # Two close concepts have high odds both ways, and a map can hold only one of the two edges.
+    likely = np.minimum(chance(log_odds - np.logaddexp(0, log_odds.T)), _SUREST)
     edges = [evidence.edge(*pair, 1.0, by_teacher=True) for pair in draft.taught]
     edges += [evidence.edge(*pair, float(likely[pair])) for pair in draft.drafted]
     in_order = evidence.lessons()

@@ -68,6 +68,12 @@ def test_evidence_is_quoted_from_its_document(baking):
     assert edge.passages[0].excerpt == "Weak gluten gives poor oven spring."
 
 
+def test_an_edge_of_unclear_direction_is_not_called_likely(baking):
+    undecided = replace(baking, hypercprl=np.full((len(CONCEPTS), len(CONCEPTS)), 6, np.float16))
+    edges = engine.draw_map(undecided, method="hypercprl").edges
+    assert {round(edge.probability, 2) for edge in edges} == {0.5}
+
+
 def test_the_last_answer_counts_and_strangers_are_ignored(baking):
     answers = [Answer("dough", "yeast", True), Answer("rye", "dough", True), Answer("dough", "yeast", False)]
     assert engine.draw_map(baking, answers) == engine.draw_map(baking, answers[-1:])
