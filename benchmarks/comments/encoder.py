@@ -74,7 +74,7 @@ def rows(contenders: dict[str, Encode], texts: list[str]) -> Iterator[list[objec
     def run(name: str) -> None:
         results[name] = unit(np.asarray(contenders[name](texts), np.float32))
 
-    costs = {name: measure(partial(run, name), repeats=2) for name in contenders}
+    costs = {name: measure(partial(run, name), repeats=1) for name in contenders}
     default = next(iter(contenders))
     for name, cost in costs.items():
         speed, ratio = len(texts) / cost.cpu_seconds, costs[default].cpu_seconds / cost.cpu_seconds

@@ -17,6 +17,8 @@ _WORDING = 1.5
 # The model flags a comment at somewhat under even odds, where F1 is best. Labels must not undo that.
 _YES_WEIGHT = 1.8
 _ANCHORS_PER_MISTAKE = 20
+# Until labels have shown the model to be wrong several times, what they change is mostly noise.
+_MISTAKES_FOR_HALF = 8
 _MOST_ANCHORS = 1000
 _MOST_LABELS = 20_000
 
@@ -36,7 +38,9 @@ def corrected(model: Model, reading: Reading, corpus: Corpus, taught: dict[int, 
         used = np.unique(grams.indices)
         overall = np.column_stack([np.full(len(prior), _SHIFT), prior * _SLOPE])
         blocks = [overall[texts], (reading.vectors[texts] - centre) * _MEANING, grams[:, used] * _WORDING]
-        broadly, meaning, wording = fit_logistic(blocks, targets, prior[texts], weight)
+        mistakes = len(np.unique(corpus.text_of[rows][corpus.given[rows, column] != (prior[corpus.text_of[rows]] > 0)]))
+        trust = (mistakes + 0.5) / (mistakes + _MISTAKES_FOR_HALF)
+        broadly, meaning, wording = (trust * each for each in fit_logistic(blocks, targets, prior[texts], weight))
         direction = (meaning * _MEANING).astype(np.float32)
         logits[:, column] += overall @ broadly + reading.vectors @ direction - centre @ direction
         wordings.append(np.bincount(used, wording * _WORDING, len(model.rarity)))

@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -65,30 +65,41 @@ class OnnxBackend:
         # A batch to each core is faster than all cores on one batch.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        # Without this, 8-bit products overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # On x86 processors without VNNI, 8-bit products overflow. The cure nearly halves the speed, so test first.
+        probe = onnxruntime.InferenceSession(_saved("probe", _probe), options, providers=["CPUExecutionProvider"])
+        if not np.allclose(probe.run(None, {"embedded": np.ones((1, 8, 64), np.float32)})[0], 64, rtol=0.01):
+            options.add_session_config_entry("session.x64quantprecision", "1")
+        adapter = self._adapter.name if self._adapter else "plain"
         self._session = onnxruntime.InferenceSession(
-            self._converted(),
+            _saved(f"{self._model.fingerprint}-{adapter}-{self.precision}", self._convert),
             options,
             providers=["CPUExecutionProvider"],
             # That fused kernel is five times slower than the two that it replaces.
             disabled_optimizers=["SkipLayerNormFusion"],
         )
 
-    def _converted(self) -> Path:
-        adapter = self._adapter.name if self._adapter else "plain"
-        path = data_dir() / "encoder" / f"{self._model.fingerprint}-{adapter}-{self.precision}.onnx"
-        if not path.is_file():
-            from engines.text.onnx_graph import bert_graph
+    def _convert(self) -> bytes:
+        from engines.text.onnx_graph import bert_graph
 
-            changes = self._adapter.changes() if self._adapter else {}
-            graph = bert_graph(
-                self._model.config, lambda name: self._model.weight(name).astype(np.float32) + changes.get(name, 0)
-            )
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Renamed into place whole, since another process may be converting or reading it too.
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                draft = Path(scratch, path.name)
-                draft.write_bytes(graph)
-                draft.replace(path)
-        return path
+        changes = self._adapter.changes() if self._adapter else {}
+        return bert_graph(
+            self._model.config, lambda name: self._model.weight(name).astype(np.float32) + changes.get(name, 0)
+        )
+
+
+def _probe() -> bytes:
+    from engines.text.onnx_graph import summing_graph
+
+    return summing_graph(64)
+
+
+def _saved(name: str, build: Callable[[], bytes]) -> Path:
+    path = data_dir() / "encoder" / f"{name}.onnx"
+    if not path.is_file():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Renamed into place whole, since another process may be building or reading it too.
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            draft = Path(scratch, path.name)
+            draft.write_bytes(build())
+            draft.replace(path)
+    return path

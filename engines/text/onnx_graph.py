@@ -17,13 +17,14 @@ def bert_graph(config: dict[str, Any], weight: Callable[[str], Vectors]) -> byte
     hidden = graph.node("LayerNormalization", "embedded", *graph.norm("embeddings"), epsilon=graph.epsilon)
     for layer in range(config["num_hidden_layers"]):
         hidden = graph.layer(hidden, f"encoder.layer.{layer}")
-    ends = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3) for name in ("embedded", hidden)]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "bert", ends[:1], ends[1:], graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
-        ir_version=9,
-    )
-    return bytes(model.SerializeToString())
+    return graph.serialized(hidden)
+
+
+def summing_graph(width: int) -> bytes:
+    """One layer whose weights are all 1, which gives the largest 8-bit products that there can be."""
+    weights = {"sum.weight": np.ones((width, width), np.float32), "sum.bias": np.zeros(width, np.float32)}
+    graph = _Graph({"num_attention_heads": 1, "layer_norm_eps": 0}, weights.__getitem__)
+    return graph.serialized(graph.linear("embedded", "sum"))
 
 
 class _Graph:
@@ -65,3 +66,12 @@ class _Graph:
         output = f"value{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
+
+    def serialized(self, output: str) -> bytes:
+        ends = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3) for name in ("embedded", output)]
+        model = helper.make_model(
+            helper.make_graph(self.nodes, "bert", ends[:1], ends[1:], self.constants),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
+            ir_version=9,
+        )
+        return bytes(model.SerializeToString())

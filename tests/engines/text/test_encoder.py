@@ -117,7 +117,7 @@ def test_converting_at_the_same_time_gives_one_good_file(folder, tmp_path):
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda _: fresh(folder).encode(TEXTS), range(4)))
     assert all((each == results[0]).all() for each in results)
-    assert sorted(path.suffix for path in (tmp_path / "data" / "encoder").iterdir()) == [".onnx", ".sqlite"]
+    assert sorted(path.suffix for path in (tmp_path / "data" / "encoder").iterdir()) == [".onnx", ".onnx", ".sqlite"]
 
 
 def test_progress_rises_to_the_end(folder):
