@@ -9,7 +9,7 @@ from hypothesis import settings
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-pytest_plugins = ["support.sample_lms", "support.live", "support.browser", "support.servers"]
+pytest_plugins = ["support.sample_lms", "support.sample_canvas", "support.live", "support.browser", "support.servers"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

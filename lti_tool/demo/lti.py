@@ -168,6 +168,15 @@ class LtiPlatform:
         except (KeyError, jwt.PyJWTError) as error:
             raise Refused("invalid_client") from error
 
+    def chosen_links(self, token: str, audience: str) -> tuple[Tool, list[dict[str, Any]]]:
+        """The tool that signed a deep-linking response, and the links in it."""
+        tool, claims = self.verify(token, [audience])
+        if claims.get(CLAIM + "message_type") != "LtiDeepLinkingResponse":
+            raise Refused("invalid_request")
+        return tool, [
+            each for each in claims.get(DEEP_LINKING + "content_items", []) if each["type"] == "ltiResourceLink"
+        ]
+
     def _tool_key(self, tool: Tool, key_id: str) -> jwt.PyJWK:
         if f"{tool.client_id} {key_id}" not in self._tool_keys:
             try:

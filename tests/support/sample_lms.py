@@ -71,9 +71,10 @@ def _tool_key():
 
 @pytest.fixture
 def connect_lms(app):
-    """Registers a sample Moodle in the installation, and returns its Platform."""
+    """Registers a sample Moodle or Canvas in the installation, and returns its Platform."""
     from lti_tool.database import db, now
-    from lti_tool.demo.connecting import connect_moodle
+    from lti_tool.demo.connecting import connect_canvas, connect_moodle
+    from lti_tool.demo.moodle.site import SampleMoodle
     from lti_tool.lti.tool_keys import ToolKey
 
     # Making a key takes longer than most tests do.
@@ -81,9 +82,9 @@ def connect_lms(app):
     db.merge(ToolKey(number=1, private_pem=private.decode(), public_pem=public.decode(), signs_from=now()))
     db.commit()
 
-    def connect(moodle):
-        moodle.lti.fetch_keys = lambda url: app.test_client().get(url).json
-        return connect_moodle(moodle)
+    def connect(lms):
+        lms.lti.fetch_keys = lambda url: app.test_client().get(url).json
+        return connect_moodle(lms) if isinstance(lms, SampleMoodle) else connect_canvas(lms)
 
     return connect
 
@@ -102,9 +103,8 @@ def launch(app, moodle):
 
     def launch(user, course=None, link=None, lms=moodle):
         course = course or next(each for each in lms.school.courses if user.id in each.enrolments)
-        link = link or lms.link(course)
         visitor = Visitor(app, lms)
-        visitor.arrive(f"{lms.url}/mod/lti/launch.php?id={link.module_id}&user={user.id}")
+        visitor.arrive(lms.launch_address(course, user, link))
         assert visitor.home, f"The launch failed: {visitor.landing.text}"
         return visitor
 

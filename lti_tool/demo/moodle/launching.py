@@ -180,19 +180,16 @@ def content_item_return() -> ResponseReturnValue:
     """Adds what was chosen, as if the teacher had then saved the form."""
     course = requested_course("course")
     try:
-        tool, claims = site().lti.verify(request.form["JWT"], [site().url])
+        tool, items = site().lti.chosen_links(request.form["JWT"], site().url)
     except Refused:
-        abort(400, "The tool's signature is not valid.")
-    if claims.get(CLAIM + "message_type") != "LtiDeepLinkingResponse":
-        abort(400, "This is not a deep-linking response.")
-    for item in claims.get(DEEP_LINKING + "content_items", []):
-        if item["type"] == "ltiResourceLink":
-            link = site().add_link(course, tool, item.get("title", tool.name), item.get("url", tool.launch_url))
-            link.custom = item.get("custom") or {}
-            if graded := item.get("lineItem"):
-                column = Column(
-                    site().school.new_id(), link.title, graded["scoreMaximum"], link.id, client_id=tool.client_id
-                )
-                column.tag, column.resource_id = graded.get("tag", ""), graded.get("resourceId", "")
-                course.columns.append(column)
+        abort(400, "This is not a deep-linking response with a valid signature.")
+    for item in items:
+        link = site().add_link(course, tool, item.get("title", tool.name), item.get("url", tool.launch_url))
+        link.custom = item.get("custom") or {}
+        if graded := item.get("lineItem"):
+            column = Column(
+                site().school.new_id(), link.title, graded["scoreMaximum"], link.id, client_id=tool.client_id
+            )
+            column.tag, column.resource_id = graded.get("tag", ""), graded.get("resourceId", "")
+            course.columns.append(column)
     return render_template("selected.html", course=course)

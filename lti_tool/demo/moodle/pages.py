@@ -5,6 +5,7 @@ from typing import TypeVar
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from lti_tool.demo.faces import typed_points
 from lti_tool.demo.moodle.api import module_of
 from lti_tool.demo.moodle.site import site
 from lti_tool.demo.school.gradebook import Column, course_total
@@ -22,16 +23,6 @@ def requested_course(parameter: str = "id") -> Course:
 def requested_activity(kind: type[Kind]) -> tuple[Course, Kind]:
     module_id = request.args.get("id", type=int)
     return next((found for found in site().school.all(kind) if found[1].module_id == module_id), None) or abort(404)
-
-
-def typed_points(maximum: float) -> float | None:
-    """The form's `points`, or None if it was left empty."""
-    if not request.form["points"]:
-        return None
-    points = request.form.get("points", type=float)
-    if points is None or not 0 <= points <= maximum:
-        abort(400, f"The grade must be a number from 0 to {maximum:g}.")
-    return points
 
 
 @blueprint.get("/")

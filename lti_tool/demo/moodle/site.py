@@ -82,6 +82,10 @@ class SampleMoodle:
                 return link
         return self.add_link(course, self.tool, self.tool.name, self.tool.launch_url)
 
+    def launch_address(self, course: Course, user: User, link: ToolLink | None = None) -> str:
+        """What the tool's frame opens."""
+        return f"{self.url}/mod/lti/launch.php?id={(link or self.link(course)).module_id}&user={user.id}"
+
     def add_link(self, course: Course, tool: Tool, title: str, url: str) -> ToolLink:
         new_id = self.school.new_id
         link = ToolLink(id=new_id(), module_id=new_id(), title=title, client_id=tool.client_id, url=url)

@@ -137,6 +137,8 @@ class School:
     name: str = "Sample University"
     users: dict[int, User] = field(default_factory=dict)
     courses: list[Course] = field(default_factory=list)
+    other_faces: dict[str, str] = field(default_factory=dict)
+    """The addresses of copies of this school in other LMSs, by their names."""
     _ids: Iterator[int] = field(default_factory=lambda: count(101))
 
     def new_id(self) -> int:

@@ -3,8 +3,9 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from lti_tool.demo.faces import typed_points
 from lti_tool.demo.moodle.modules.workshop.finding import place_of
-from lti_tool.demo.moodle.pages import requested_activity, typed_points
+from lti_tool.demo.moodle.pages import requested_activity
 from lti_tool.demo.school.peer_work import PeerAssignment, Phase
 from lti_tool.demo.school.records import Course
 

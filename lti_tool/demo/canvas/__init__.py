@@ -1,0 +1,1 @@
+"""A Canvas face on the sample school. It follows Canvas's source, quirks included."""

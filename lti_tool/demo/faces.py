@@ -1,0 +1,45 @@
+"""What the web applications of the sample Moodle and the sample Canvas have in common."""
+
+from collections.abc import Collection
+from importlib.resources import files
+
+from flask import Flask, abort, render_template, request
+from werkzeug.exceptions import HTTPException
+
+from lti_tool.demo.school.records import School
+from lti_tool.demo.traffic import Call, Traffic
+
+
+def sample_app(product: str, school: School, traffic: Traffic, unannounced: Collection[str] = ()) -> Flask:
+    templates = files("templates") / "demo"
+    app = Flask(f"sample_{product.lower()}", template_folder=str(templates), static_folder=str(templates / "static"))
+    app.config.update(MAX_FORM_MEMORY_SIZE=None)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(school=school, product=product)
+    app.register_error_handler(HTTPException, error_page)
+
+    @app.before_request
+    def announce() -> None:
+        if request.endpoint not in (None, "static", *unannounced):
+            arguments = {
+                **(request.view_args or {}),
+                **request.values.to_dict(),
+                **(request.get_json(silent=True) or {}),
+            }
+            traffic.announce(Call(str(request.endpoint).rpartition(".")[2], arguments))
+
+    return app
+
+
+def error_page(error: HTTPException) -> tuple[str, int]:
+    return render_template("error.html", error=error), error.code or 500
+
+
+def typed_points(maximum: float) -> float | None:
+    """The form's `points`, or None if it was left empty."""
+    if not request.form["points"]:
+        return None
+    points = request.form.get("points", type=float)
+    if points is None or not 0 <= points <= maximum:
+        abort(400, f"The grade must be a number from 0 to {maximum:g}.")
+    return points
