@@ -38,6 +38,7 @@ def upgrade() -> None:
         sa.Column("keys_url", sa.Text(), nullable=False),
         sa.Column("site_url", sa.Text(), nullable=False),
         sa.Column("aliases", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("api_client_id", sa.Text(), nullable=True),
         sa.Column("api_token", sa.Text(), nullable=True),
         sa.Column("role_rights", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -62,6 +63,7 @@ def upgrade() -> None:
         sa.Column("copied_from", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("services", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("last_launch_at", sa.DateTime(), nullable=False),
+        sa.Column("paused", sa.Boolean(), nullable=False),
         sa.Column("warned_at", sa.DateTime(), nullable=True),
         sa.Column("expired_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -418,6 +420,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("person_id", name=op.f("pk_grades_reviewers")),
     )
     op.create_index(op.f("ix_grades_reviewers_course_id"), "grades_reviewers", ["course_id"], unique=False)
+    op.create_table(
+        "grants",
+        sa.Column("person_id", sa.Integer(), nullable=False),
+        sa.Column("access_token", sa.Text(), nullable=True),
+        sa.Column("refresh_token", sa.Text(), nullable=True),
+        sa.Column("given_at", sa.DateTime(), nullable=False),
+        sa.Column("locked_until", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["person_id"], ["people.id"], name=op.f("fk_grants_person_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("person_id", name=op.f("pk_grants")),
+    )
+    op.create_index(op.f("ix_grants_person_id"), "grants", ["person_id"], unique=False)
     op.create_table(
         "lti_identities",
         sa.Column("person_id", sa.Integer(), nullable=False),
