@@ -36,6 +36,8 @@ class Course(Base):
     services: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """Where AGS and NRPS are, from the latest launch, for jobs to use."""
     last_launch_at: Mapped[datetime] = mapped_column(default=now)
+    paused: Mapped[bool] = mapped_column(default=False)
+    """The LMS can't be read until a teacher consents, so the clock asks nothing of it."""
     warned_at: Mapped[datetime | None]
     expired_at: Mapped[datetime | None]
 

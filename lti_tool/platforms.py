@@ -30,7 +30,10 @@ class Platform(Base):
     """The LMS's own address."""
     aliases: Mapped[list[str]] = mapped_column(default=list)
     """Its other addresses. A school on Canvas often has one of its own, and one at the vendor's."""
+    api_client_id: Mapped[str | None]
+    """The id of the key under which teachers consent, in an LMS that works so."""
     api_token: Mapped[str | None] = mapped_column(Encrypted)
+    """That key's secret or, in another LMS, the service account's token."""
     role_rights: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """Rights by role name, for an LMS that can't be asked about capabilities."""
     created_at: Mapped[datetime] = mapped_column(default=now)

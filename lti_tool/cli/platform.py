@@ -44,6 +44,7 @@ def link(site: Site, name: Name = None) -> None:
 @app.command()
 def details() -> None:
     """Print what to enter in the LMS when you register CourseLens by hand."""
+    from lti_tool.lms.consent import CALLBACK_PATH
     from lti_tool.lti import addresses
     from lti_tool.lti.dialects import DIALECTS
 
@@ -56,6 +57,7 @@ def details() -> None:
             for name, value in DIALECTS["moodle"].custom_parameters.items()
         ),
         f"JSON URL for a Canvas LTI key: {addresses.tool_url('/lti/canvas.json')}",
+        f"Redirect URI for a Canvas API key: {addresses.tool_url(CALLBACK_PATH)}",
     ]
     out.print("\n".join(lines), soft_wrap=True)
 
@@ -103,7 +105,7 @@ def list_platforms() -> None:
             "Address": ", ".join([platform.site_url, *platform.aliases]),
             "Client ID": platform.client_id,
             "Deployments": ", ".join(platform.deployment_ids) or "learned at the first launch",
-            "Web-service token": "set" if platform.api_token else "not set",
+            "API key" if platform.kind == "canvas" else "Web-service token": "set" if platform.api_token else "not set",
             "Courses": courses,
         } | {f"Role {role}": ", ".join(rights) or "no rights" for role, rights in platform.role_rights.items()}
         out.print(f"{platform.id}. {platform.name} ({platform.kind})")
@@ -116,12 +118,31 @@ def token(number: Number) -> None:
     from lti_tool.database import db
 
     platform = platform_numbered(number)
-    entered = typer.prompt("Token", hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
-    if len(entered.split()) != 1:
-        raise UserError("A token is one word. Copy it again from the LMS.")
-    platform.api_token = entered.strip()
+    platform.api_token = _secret("Token")
     db.commit()
     out.print(f"The token for {platform.name} is stored. Check it with “courselens doctor”.")
+
+
+@app.command()
+def api_key(number: Number, key_id: Annotated[str, typer.Argument(help="The number shown above “Show Key”.")]) -> None:
+    """Store Canvas's API developer key. Its secret is asked for, or read from standard input, and encrypted."""
+    from lti_tool.database import db
+
+    platform = platform_numbered(number)
+    if platform.kind != "canvas":
+        raise UserError(f"{platform.name} is no Canvas. Store its token with “courselens platform token”.")
+    if not key_id.isdecimal() or key_id == platform.client_id:
+        raise UserError("Give the API key's ID. It is a number, and differs from the LTI key's.")
+    platform.api_client_id, platform.api_token = key_id, _secret("Secret")
+    db.commit()
+    out.print(f"The API key for {platform.name} is stored. Check it with “courselens doctor”.")
+
+
+def _secret(name: str) -> str:
+    entered: str = typer.prompt(name, hide_input=True) if sys.stdin.isatty() else sys.stdin.read()
+    if len(entered.split()) != 1:
+        raise UserError(f"A {name.lower()} is one word. Copy it again from the LMS.")
+    return entered.strip()
 
 
 @app.command()

@@ -47,6 +47,8 @@ class JobKind:
         """Enqueue for each of these courses that has had no such job within `every`."""
         recent_or_unfinished = (Job.created_at > now() - every) | Job.state.in_((State.QUEUED, State.RUNNING))
         served = set(db.scalars(select(Job.course_id).where(Job.kind == self.name, recent_or_unfinished)))
+        if self.queue == Queue.LMS:
+            served.update(db.scalars(select(Course.id).where(Course.paused)))
         for course_id in sorted(set(course_ids) - served):
             self.enqueue(course_id)
 

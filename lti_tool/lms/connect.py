@@ -6,11 +6,12 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from lti_tool.courses import Course
+from lti_tool.lms.consent import Authorizer
 from lti_tool.lms.errors import LmsError
 from lti_tool.lms.interface import Check, Lms
 from lti_tool.platforms import Platform
 
-NAMES = {"moodle": "Moodle"}
+NAMES = {"moodle": "Moodle", "canvas": "Canvas"}
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,19 @@ class Adapter(Protocol):
 
     def connect(self, course: Course) -> Lms: ...
 
+    def authorizer(self, course: Course) -> Authorizer | None: ...
+
     def checks(self, platform: Platform, course_lms_id: str | None) -> Iterator[Check]: ...
 
 
 def connect(course: Course) -> Lms:
     """The course's LMS. Nothing is sent until it is asked something."""
     return _adapter(course.platform.kind).connect(course)
+
+
+def authorizer(course: Course) -> Authorizer | None:
+    """None if the LMS needs no teacher's consent."""
+    return _adapter(course.platform.kind).authorizer(course)
 
 
 def lms_name(platform: Platform) -> str:

@@ -97,6 +97,11 @@ def ensure_column(course: Course, tag: str, resource_id: str, label: str, max_po
     return _column(_Gradebook(course, retries=0).create(item.set_label(label).set_score_maximum(max_points)))
 
 
+def present_label(course: Course, column: Column) -> str:
+    """A teacher can rename a column."""
+    return str(_Gradebook(course).get_lineitem(column.url).get_label())
+
+
 def _in_course(course: Course, resource_id: str) -> str:
     """A copy of a course carries our columns along, and an activity in it could have an old one's id."""
     return f"{resource_id}@{course.context_id}"

@@ -1,6 +1,6 @@
 """The roster that LTI gives. It lacks groups and suspended students, and Moodle lists some teachers as learners."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import Field
 from pylti1p3.names_roles import NamesRolesProvisioningService
@@ -19,6 +19,8 @@ class LtiMember:
     lms_id: str
     name: str
     role: Role
+    roles: tuple[str, ...] = field(default=(), compare=False)
+    """As LTI names them."""
 
 
 class _Launch(Message):
@@ -46,7 +48,9 @@ def members(course: Course) -> list[LtiMember]:
     # Asked about a link, the LMS fills in each member's custom parameters. The course's own id stands for a link.
     listed = map(_Member.model_validate, service.get_members(course.context_id if parameter else None))
     return [
-        LtiMember(member.user_id, _lms_id(member, parameter), member.name or "", course_role(member.roles))
+        LtiMember(
+            member.user_id, _lms_id(member, parameter), member.name or "", course_role(member.roles), member.roles
+        )
         for member in listed
         if member.status == "Active" and not is_test_user(member.roles)
     ]

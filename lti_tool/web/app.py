@@ -16,7 +16,7 @@ from lti_tool.logs import start_logging
 from lti_tool.lti.views import blueprint as lti_blueprint
 from lti_tool.rights import Right
 from lti_tool.settings import settings
-from lti_tool.web import access, errors, headers, home, monitoring
+from lti_tool.web import access, consent, errors, headers, home, monitoring
 from lti_tool.web.paging import url_with
 from lti_tool.web.visits import VisitSessions
 
@@ -49,6 +49,8 @@ def create_app() -> Flask:
 
     app.register_blueprint(lti_blueprint)
     app.register_blueprint(monitoring.blueprint)
+    app.register_blueprint(consent.callback_blueprint)
+    app.register_blueprint(consent.blueprint, url_prefix=COURSE)
     app.register_blueprint(home.blueprint, url_prefix=COURSE)
     for feature in FEATURES:
         app.register_blueprint(feature.blueprint, url_prefix=f"{COURSE}/{feature.name}")
@@ -81,5 +83,6 @@ def _page_context() -> dict[str, Any]:
         "me": visit.person,
         "lms": lms_name(visit.course.platform),
         "features": home.open_features(),
+        "connection": consent.connection_of(visit),
         "status": g.get("status"),
     }

@@ -1,5 +1,6 @@
 """What happens once a launch has been verified: the course and the person are recorded, and a visit starts."""
 
+import logging
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -10,11 +11,14 @@ from engines.errors import UserError
 from lti_tool.courses import Course, ErasedPerson, Person
 from lti_tool.database import db, insert_missing, now
 from lti_tool.features import FEATURES
-from lti_tool.lms.connect import connect
+from lti_tool.lms.connect import authorizer, connect
+from lti_tool.lms.consent import standing_grant
 from lti_tool.platforms import Platform
 from lti_tool.privacy.courses import keep_alive
 from lti_tool.rights import Role
 from lti_tool.web.visits import start_visit
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,20 @@ def admit(arrival: Arrival, course: Course, person: Person) -> str:
     else:
         person.rights = []
     token = start_visit(person, arrival.role)
-    for feature in FEATURES:
-        feature.on_launch(course, person)
+    start_features(course, person)
     return token
+
+
+def start_features(course: Course, person: Person) -> None:
+    """Unless a teacher's consent is awaited, without which every pull would fail."""
+    if authorizer(course) is None or standing_grant(course):
+        for feature in FEATURES:
+            try:
+                feature.on_launch(course, person)
+            except Exception:
+                # One feature's fault must not keep anyone out of the others.
+                log.exception("%s failed at a launch", feature.name)
+                db.rollback()
 
 
 def _course(arrival: Arrival) -> Course:

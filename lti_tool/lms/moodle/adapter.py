@@ -19,7 +19,7 @@ from lti_tool.lms.people import Access, Member
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
-__all__ = ["NEEDS", "checks", "connect"]
+__all__ = ["NEEDS", "authorizer", "checks", "connect"]
 
 _LAUNCH_SECONDS = 15
 
@@ -56,3 +56,7 @@ class Moodle:
 
 def connect(course: Course) -> Lms:
     return Moodle(course)
+
+
+def authorizer(course: Course) -> None:
+    """Moodle is read with a service account, so no teacher is asked."""

@@ -9,7 +9,7 @@ from lti_tool.rights import Right
 from lti_tool.web import access
 from support.installation import run_jobs
 
-PUBLIC_BLUEPRINTS = ("lti", "monitoring", "consent")
+PUBLIC_BLUEPRINTS = ("consent", "lti", "monitoring")
 FOR_STUDENTS = re.compile(r"/courses/1/($|progress/|\w+/mine)")
 ASSISTANTS_RIGHTS = {Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN}
 

@@ -1,0 +1,1 @@
+"""Canvas, through its REST API, in the name of a teacher who has consented."""

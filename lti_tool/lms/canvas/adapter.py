@@ -1,0 +1,44 @@
+"""A Canvas course, as an `Lms`."""
+
+from lti_tool.courses import Course
+from lti_tool.lms.canvas import people
+from lti_tool.lms.canvas.catalogue import Catalogue
+from lti_tool.lms.canvas.checks import checks
+from lti_tool.lms.canvas.client import CourseClient
+from lti_tool.lms.canvas.material import CanvasMaterial
+from lti_tool.lms.canvas.oauth import OAuth
+from lti_tool.lms.canvas.peer_reviews import Assignments
+from lti_tool.lms.canvas.quizzes import CanvasQuizzes
+from lti_tool.lms.canvas.scopes import NEEDS
+from lti_tool.lms.canvas.surveys import CanvasSurveys
+from lti_tool.lms.consent import Authorizer
+from lti_tool.lms.interface import Lms
+from lti_tool.lms.people import Access, Member
+
+__all__ = ["NEEDS", "authorizer", "checks", "connect"]
+
+_LAUNCH_SECONDS = 15
+
+
+class Canvas:
+    def __init__(self, course: Course) -> None:
+        self._client = client = CourseClient(course)
+        catalogue = Catalogue(client)
+        self.peer_reviews = Assignments(client, catalogue)
+        self.quizzes = CanvasQuizzes(client, catalogue)
+        self.surveys = CanvasSurveys(client, catalogue)
+        self.material = CanvasMaterial(client)
+
+    def access(self, user_id: str) -> Access:
+        return people.access(CourseClient(self._client.course, read_seconds=_LAUNCH_SECONDS, retries=1), user_id)
+
+    def roster(self) -> list[Member]:
+        return people.roster(self._client)
+
+
+def connect(course: Course) -> Lms:
+    return Canvas(course)
+
+
+def authorizer(course: Course) -> Authorizer:
+    return OAuth(course)

@@ -1,0 +1,61 @@
+"""What `courselens doctor` tries on a Canvas."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import select
+
+from lti_tool.courses import Course
+from lti_tool.database import db
+from lti_tool.lms.canvas import tokens
+from lti_tool.lms.canvas.client import CourseClient
+from lti_tool.lms.canvas.faults import Lapsed, included
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.consent import standing_grant
+from lti_tool.lms.errors import LmsError
+from lti_tool.lms.interface import Check
+from lti_tool.platforms import Platform
+
+_LISTS = (Api.ENROLMENTS, Api.SECTIONS, Api.ASSIGNMENTS, Api.GROUPS, Api.QUIZZES, Api.MODULES, Api.PAGES, Api.FILES)
+
+
+def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
+    try:
+        # Canvas judges the key before the token, so a made-up token tests the key without anyone's consent.
+        tokens.request_token(platform, grant_type="refresh_token", refresh_token="none")
+    except Lapsed:
+        pass
+    except LmsError as error:
+        yield Check("API developer key", False, str(error))
+        return
+    yield Check("API developer key", True)
+
+    course = db.scalars(select(Course).filter_by(platform_id=platform.id, lms_id=course_lms_id)).first()
+    if course is None or standing_grant(course) is None:
+        advice = "Scopes were not checked. A teacher must first open CourseLens in the course and connect it."
+        yield Check("A teacher's consent", False, advice, optional=True)
+        return
+    client = CourseClient(course, read_seconds=30, retries=1)
+    for api in _LISTS:
+        try:
+            client.call(api, query={"per_page": 1})
+        except LmsError as error:
+            yield Check(api.scope, False, str(error))
+            if isinstance(error, Lapsed):
+                return
+        else:
+            yield Check(api.scope, True)
+    yield _includes(client)
+
+
+def _includes(client: CourseClient) -> Check:
+    subject = "Allow Include Parameters"
+    try:
+        assignments = [each for each in client.rows(Api.ASSIGNMENTS) if each["published"]]
+        query = {"include[]": "group", "per_page": 1}
+        submissions = client.call(Api.SUBMISSIONS, assignments[0]["id"], query=query) if assignments else []
+        if not submissions:
+            return Check(subject, False, "Not checked. That takes a published assignment and a student.", optional=True)
+        included(submissions[0], "group")
+    except LmsError as error:
+        return Check(subject, False, str(error))
+    return Check(subject, True)

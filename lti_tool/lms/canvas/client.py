@@ -1,0 +1,188 @@
+"""Calls to one Canvas course: paging, throttling, tokens, and waiting for Canvas's own jobs."""
+
+import re
+import time
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
+
+import requests
+
+from lti_tool.courses import Course
+from lti_tool.lms import consent
+from lti_tool.lms.canvas import tokens
+from lti_tool.lms.canvas.faults import MISSING_SCOPES, NOT_CONNECTED, Lapsed, Refused
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.lms.http import READ_SECONDS, LmsSession
+
+Record = dict[str, Any]
+Query = Mapping[str, Any]
+
+STAFF_TYPES = ("TeacherEnrollment", "TaEnrollment", "DesignerEnrollment")
+THROTTLE_PAUSES = (1.0, 4.0, 15.0)
+JOB_SECONDS = 600
+
+
+def seconds(moment: str | None) -> float | None:
+    return datetime.fromisoformat(moment).timestamp() if moment else None
+
+
+def by_id(records: list[Record], key: str = "id") -> dict[str, Record]:
+    return {str(record[key]): record for record in records}
+
+
+def pauses() -> Iterator[None]:
+    """One turn for each look at a job that Canvas runs in the background."""
+    give_up, pause = time.monotonic() + JOB_SECONDS, 0.1
+    while time.monotonic() < give_up:
+        yield
+        time.sleep(pause)
+        pause = min(pause * 2, 5)
+    raise LmsUnavailable("Canvas is taking too long over a job that CourseLens gave it.")
+
+
+class Client:
+    """Speaks with one access token."""
+
+    def __init__(self, course: Course, token: str = "", read_seconds: float = READ_SECONDS, retries: int = 3) -> None:
+        self.course, self._token = course, token
+        self._session = LmsSession(*course.platform.origins, read_seconds=read_seconds, retries=retries)
+        self._session.headers["Accept"] = "application/json+canvas-string-ids"
+        self._pauses = THROTTLE_PAUSES[:retries]
+
+    def address(self, path: str) -> str:
+        """Of a page in the course, for a browser."""
+        return f"{self.course.platform.site_url}/courses/{self.course.lms_id}/{path}"
+
+    def call(self, api: Api, *ids: object, query: Query | None = None, body: Record | None = None) -> Any:
+        return _json(self._send(api, self._url(api, ids), query, body))
+
+    def rows(self, api: Api, *ids: object, query: Query | None = None, key: str = "id") -> list[Record]:
+        """Every page. Canvas can repeat a row on the next page, so each is kept once."""
+        found: dict[str, Record] = {}
+        url: str | None = self._url(api, ids)
+        first: Query | None = {"per_page": 100, **(query or {})}
+        seen = set()
+        while url and url not in seen:
+            seen.add(url)
+            reply = self._send(api, url, first, None)
+            found |= by_id(_json(reply), key)
+            url, first = reply.links.get("next", {}).get("url"), None
+        return list(found.values())
+
+    def outcome(self, progress_id: object) -> Record:
+        """The job's last state: completed or failed."""
+        states: Iterator[Record] = (self.call(Api.PROGRESS, progress_id) for _ in pauses())
+        return next(state for state in states if state["workflow_state"] in ("completed", "failed"))
+
+    def enrolments_of(self, user_id: str) -> list[Record]:
+        rows = self.rows(Api.ENROLMENTS, query={"user_id": user_id})
+        return [row for row in rows if row["enrollment_state"] == "active"]
+
+    def sees_whole_course(self, user_id: str) -> bool:
+        """Canvas gives anyone else a part of the class without saying so, and the rest would count as deleted."""
+        try:
+            enrolments = self.enrolments_of(user_id)
+            allowed = self.call(Api.PERMISSIONS, query={"permissions[]": ["manage_grades", "view_all_grades"]})
+        except Refused as refusal:
+            if refusal.status in (401, 403):
+                return False
+            raise
+        teaches = any(each["type"] == "TeacherEnrollment" for each in enrolments)
+        return teaches and not is_limited(enrolments) and allowed["manage_grades"] and allowed["view_all_grades"]
+
+    @property
+    def authorization(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self._token}"}
+
+    def _url(self, api: Api, ids: tuple[object, ...]) -> str:
+        values = iter(ids)
+        path = api.path.replace(":course_id", self.course.lms_id)
+        return self.course.platform.site_url + re.sub(r":\w+", lambda _: quote(str(next(values)), safe=""), path)
+
+    def _send(self, api: Api, url: str, query: Query | None, body: Record | None) -> requests.Response:
+        reply = self._unthrottled(api.method, url, query, body)
+        if _refuses_token(reply):
+            self._renew()
+            reply = self._unthrottled(api.method, url, query, body)
+            if _refuses_token(reply):
+                raise LmsUnavailable("Canvas refused a new access token. A proxy may drop the Authorization header.")
+        if reply.ok:
+            return reply
+        status = reply.status_code
+        if "Insufficient scopes" in reply.text:
+            raise Lapsed(MISSING_SCOPES)
+        if status == 404:
+            raise LmsNotFound(f"Canvas no longer has what CourseLens needs to {api.purpose}.")
+        if status >= 500:
+            raise LmsUnavailable(f"Canvas broke when CourseLens tried to {api.purpose} (HTTP {status}).")
+        # The body is left out: it is translated, and can name students.
+        advice = " Check the permissions of the teacher who connected it." if status in (401, 403) else ""
+        raise Refused(f"Canvas did not let CourseLens {api.purpose} (HTTP {status}).{advice}", status)
+
+    def _unthrottled(self, method: str, url: str, query: Query | None, body: Record | None) -> requests.Response:
+        """The session waits out a 429. Older versions of Canvas throttle with a 403."""
+        for pause in (0, *self._pauses):
+            time.sleep(pause)
+            reply = self._session.request(method, url, params=query, json=body, headers=self.authorization)
+            if reply.status_code != 403 or "Rate Limit Exceeded" not in reply.text:
+                return reply
+        raise LmsUnavailable("Canvas is limiting how fast CourseLens may ask.")
+
+    def _renew(self) -> None:
+        raise Lapsed("Canvas refused the access token that it had just given. Connect again.")
+
+
+class CourseClient(Client):
+    """Speaks for the course, with the newest consent that is still good. It ends those that it finds lapsed."""
+
+    _grant: consent.Grant | None = None
+
+    def _send(self, api: Api, url: str, query: Query | None, body: Record | None) -> requests.Response:
+        while True:
+            while self._grant is None:
+                self._adopt_grant()
+            grant = self._grant
+            try:
+                return super()._send(api, url, query, body)
+            except Lapsed:
+                consent.end(self.course, grant)
+                self._grant = None
+
+    def _adopt_grant(self) -> None:
+        grant = consent.standing_grant(self.course)
+        if grant is None:
+            consent.settle(self.course)
+            raise Lapsed(NOT_CONNECTED)
+        self._grant, self._token = grant, grant.access_token or ""
+        good = False
+        try:
+            good = self.sees_whole_course(grant.person.lms_id)
+        finally:
+            if not good:
+                self._grant = None
+        if not good:
+            consent.end(self.course, grant)
+
+    def _renew(self) -> None:
+        if self._grant:
+            self._token = tokens.renewed(self.course.platform, self._grant, self._token)
+
+
+def is_limited(enrolments: list[Record]) -> bool:
+    """Canvas limits someone to their sections only if every one of their enrolments says so."""
+    return all(each.get("limit_privileges_to_course_section") for each in enrolments)
+
+
+def _refuses_token(reply: requests.Response) -> bool:
+    """A 401 without the header is a missing permission."""
+    return reply.status_code == 401 and "WWW-Authenticate" in reply.headers and "Insufficient scopes" not in reply.text
+
+
+def _json(reply: requests.Response) -> Any:
+    try:
+        return reply.json()
+    except requests.JSONDecodeError:
+        raise LmsError("Canvas answered with a page in place of data. Check its address in CourseLens.") from None

@@ -1,0 +1,74 @@
+"""Fetching a file. Canvas keeps files on other hosts, which never get the token."""
+
+from collections.abc import Mapping
+from urllib.parse import urljoin, urlsplit
+
+import requests
+
+from lti_tool.lms.canvas.client import Client
+from lti_tool.lms.canvas.faults import Refused
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.errors import LmsError, LmsUnavailable
+from lti_tool.lms.http import LmsSession, origin
+
+MAX_REPORT_BYTES = 200 * 2**20
+_REDIRECTS = 6
+
+
+def file_content(client: Client, file_id: object, max_bytes: int, html: bool = False) -> bytes | None:
+    return download(client, client.call(Api.FILE_ADDRESS, file_id)["public_url"], max_bytes, html)
+
+
+def report_content(client: Client, url: str, file_id: object = None) -> bytes:
+    try:
+        content = download(client, url, MAX_REPORT_BYTES)
+    except Refused:
+        # A scoped token may be barred from the download route.
+        if file_id is None:
+            raise
+        content = file_content(client, file_id, MAX_REPORT_BYTES)
+    if content is None:
+        raise LmsError(f"One of Canvas's quiz reports is over {MAX_REPORT_BYTES // 2**20} MB.")
+    return content
+
+
+def download(client: Client, url: str, max_bytes: int, html: bool = False) -> bytes | None:
+    """None if it is too large. `html` says that the file itself is a web page."""
+    platform = client.course.platform
+    for _ in range(_REDIRECTS):
+        at_canvas = origin(url) in platform.origins
+        if urlsplit(url).scheme not in ("https", urlsplit(platform.site_url).scheme):
+            raise LmsError("Canvas pointed to a file at an address that is not secure, so it was not fetched.")
+        with LmsSession(url) as session:
+            reply = _get(session, url, client.authorization if at_canvas else {})
+            if at_canvas and reply.status_code == 401:
+                # Some versions refuse a token on an address that carries its own proof.
+                reply.close()
+                reply = _get(session, url, {})
+            with reply:
+                if not reply.is_redirect:
+                    return _content(reply, max_bytes, html)
+                url = urljoin(url, reply.headers["Location"])
+    raise LmsError("Canvas sent CourseLens round in circles for a file.")
+
+
+def _get(session: LmsSession, url: str, headers: Mapping[str, str]) -> requests.Response:
+    return session.get(url, headers=headers, stream=True, allow_redirects=False)
+
+
+def _content(reply: requests.Response, max_bytes: int, html: bool) -> bytes | None:
+    if reply.status_code >= 500:
+        raise LmsUnavailable(f"Canvas could not send a file (HTTP {reply.status_code}).")
+    if not reply.ok:
+        raise Refused(f"Canvas did not send the file (HTTP {reply.status_code}).", reply.status_code)
+    if reply.headers.get("Content-Type", "").startswith("text/html") and not html:
+        raise Refused("Canvas sent a web page, such as its sign-in page, in place of the file.", reply.status_code)
+    content = bytearray()
+    try:
+        for chunk in reply.iter_content(2**16):
+            content += chunk
+            if len(content) > max_bytes:
+                return None
+    except requests.RequestException:
+        raise LmsUnavailable("A download from Canvas was cut off.") from None
+    return bytes(content)

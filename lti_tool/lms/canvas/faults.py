@@ -1,0 +1,42 @@
+"""Canvas's refusals, in words that say what to do."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lti_tool.lms.errors import LmsError
+
+NOT_CONNECTED = "CourseLens is not connected to this course in Canvas. A teacher can connect it on the home page."
+NO_KEY = "CourseLens has no API developer key for Canvas. Store it with “courselens platform api-key”."
+WRONG_KEY = (
+    "Canvas does not accept the API developer key. Ask your administrator to check that it is on, and to store its "
+    "ID and secret again with “courselens platform api-key”."
+)
+MISSING_SCOPES = (
+    "The API developer key lacks a scope. Ask your administrator to allow each one that "
+    "“courselens doctor --needs canvas” prints, then connect again."
+)
+
+
+class Lapsed(LmsError):
+    """This teacher's consent is no longer good."""
+
+
+class Refused(LmsError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class IncludesOff(LmsError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Canvas left out data that CourseLens asked for. Ask your administrator to tick "
+            "“Allow Include Parameters” on the API developer key."
+        )
+
+
+def included(record: Mapping[str, Any], key: str) -> Any:
+    """Canvas drops `include[]` without an error when the key does not allow it."""
+    if key not in record:
+        raise IncludesOff
+    return record[key]

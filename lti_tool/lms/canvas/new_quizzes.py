@@ -1,0 +1,101 @@
+"""New Quizzes. Its API gives only each student's latest attempt, and does not list what a bank holds."""
+
+import json
+import logging
+from dataclasses import replace
+from functools import cached_property
+
+from lti_tool.documents.html import html_text
+from lti_tool.lms.canvas import reports
+from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
+from lti_tool.lms.canvas.downloads import report_content
+from lti_tool.lms.canvas.questions import Taken, share
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.errors import LmsError
+from lti_tool.lms.quizzes import Question
+
+log = logging.getLogger(__name__)
+
+
+def listed(client: Client) -> list[Record]:
+    """Each with its settings under the names that a Classic quiz has for them."""
+    rows = client.rows(Api.ASSIGNMENTS, query={"include[]": "all_dates"})
+    assignments = by_id([each for each in rows if each.get("is_quiz_lti_assignment")])
+    quizzes = client.rows(Api.NEW_QUIZZES) if assignments else []
+    return [
+        _as_classic(quiz, assignment)
+        for quiz in quizzes
+        if (assignment := assignments.get(str(quiz["id"]))) and not _is_survey(quiz, assignment)
+    ]
+
+
+def _is_survey(quiz: Record, assignment: Record) -> bool:
+    return "survey" in str(quiz.get("quiz_type")) or bool(assignment.get("anonymous_participants"))
+
+
+def _as_classic(quiz: Record, assignment: Record) -> Record:
+    settings = quiz.get("quiz_settings") or {}
+    tries, results = settings.get("multiple_attempts") or {}, settings.get("result_view_settings") or {}
+    limit = (tries.get("max_attempts") or 1) if tries.get("attempt_limit") else -1
+    return assignment | {
+        "title": quiz["title"],
+        "quiz_type": "new",
+        "assignment_id": assignment["id"],
+        "access_code": settings.get("require_student_access_code"),
+        "ip_filter": settings.get("filter_ip_address"),
+        "allowed_attempts": limit if tries.get("multiple_attempts_enabled") else 1,
+        # Its restricted views have dates and conditions of their own, so any restriction counts as hiding.
+        "hide_results": "always" if results.get("result_view_restricted") else None,
+    }
+
+
+class NewQuiz:
+    def __init__(self, client: Client, quiz: Record) -> None:
+        self._client, self._id = client, quiz["id"]
+
+    def preview(self) -> list[Question]:
+        return [_question(item) for item in self._items]
+
+    def from_report(self) -> list[Taken]:
+        job = reports.order(self._client, Api.ORDER_NEW_QUIZ_REPORT, self._id, format="json")
+        outcome = reports.finished(self._client, job.get("progress", job)["id"])
+        try:
+            rows = json.loads(report_content(self._client, outcome["results"]["url"]))
+            return [self._taken(row) for row in rows if row["student_data"].get("submitted_at")]
+        except (ValueError, KeyError, TypeError):
+            raise LmsError("A New Quizzes report is not laid out as CourseLens expects.") from None
+
+    @cached_property
+    def _items(self) -> list[Record]:
+        items = self._client.rows(Api.NEW_QUIZ_ITEMS, self._id)
+        return [item for item in items if item["entry_type"] in ("Item", "BankEntry") and "item_body" in _entry(item)]
+
+    @cached_property
+    def _by_report_id(self) -> dict[str, tuple[Question, float | None]]:
+        """The report's ids are not always the list's, and a match by position could be wrong."""
+        found = {}
+        for item in self._items:
+            found[str(item["id"])] = _question(item), item.get("points_possible")
+        return found | {str(_entry(item).get("id")): found[str(item["id"])] for item in self._items}
+
+    def _taken(self, row: Record) -> Taken:
+        student, questions = row["student_data"], []
+        for response in row["item_responses"]:
+            if match := self._by_report_id.get(str(response["item_id"])):
+                answered = response.get("answer") not in (None, "", [], {})
+                questions.append(replace(match[0], scores=share(response.get("score"), match[1]) if answered else ()))
+        if unmatched := len(row["item_responses"]) - len(questions):
+            log.info("quiz questions not found", extra={"fields": {"quiz": self._id, "count": unmatched}})
+        finished_at = seconds(student["submitted_at"]) or 0
+        return Taken(str(student["id"]), str(student.get("attempt") or 1), finished_at, questions)
+
+
+def _entry(item: Record) -> Record:
+    """A single question from a bank is wrapped once more."""
+    entry: Record = item.get("entry") or {}
+    return entry.get("entry") or entry
+
+
+def _question(item: Record) -> Question:
+    entry = _entry(item)
+    return Question(f"item-{entry.get('id') or item['id']}", html_text(entry["item_body"] or ""), str(item["id"]), "")

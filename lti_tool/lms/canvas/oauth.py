@@ -1,0 +1,72 @@
+"""Asking a teacher for consent, and giving it back."""
+
+from contextlib import suppress
+from urllib.parse import urlencode
+
+from lti_tool.courses import Course, Person
+from lti_tool.lms import consent
+from lti_tool.lms.canvas import tokens
+from lti_tool.lms.canvas.client import Client
+from lti_tool.lms.canvas.faults import MISSING_SCOPES, WRONG_KEY
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.errors import LmsError
+from lti_tool.lms.http import LmsSession
+from lti_tool.lti.addresses import tool_url
+
+_SHARD_SIZE = 10**13
+_ERRORS = {
+    "access_denied": "You did not authorise CourseLens, so nothing was connected.",
+    "invalid_scope": MISSING_SCOPES,
+    "unauthorized_client": WRONG_KEY,
+}
+
+
+class OAuth:
+    def __init__(self, course: Course) -> None:
+        self._course, self._platform = course, course.platform
+
+    def address(self, state: str) -> str | None:
+        if not (self._platform.api_client_id and self._platform.api_token):
+            return None
+        query = {
+            "client_id": self._platform.api_client_id,
+            "response_type": "code",
+            "redirect_uri": tool_url(consent.CALLBACK_PATH),
+            "state": state,
+            # If the parameter were repeated, only the last would count.
+            "scope": " ".join(api.scope for api in Api),
+        }
+        return f"{self._platform.site_url}/login/oauth2/auth?{urlencode(query)}"
+
+    def accept(self, person: Person, code: str | None, error: str | None) -> None:
+        if error or not code:
+            raise LmsError(_ERRORS.get(error or "", "Canvas did not give its consent. Try again."))
+        # No replace_tokens: it would end this teacher's consent in their other courses.
+        reply = tokens.request_token(
+            self._platform, grant_type="authorization_code", code=code, redirect_uri=tool_url(consent.CALLBACK_PATH)
+        )
+        try:
+            if not _is_user(reply["user"], person.lms_id):
+                raise LmsError("Canvas is signed in as someone else. Sign in as yourself, and connect again.")
+            if not Client(self._course, reply["access_token"], 15, retries=1).sees_whole_course(person.lms_id):
+                raise LmsError("Only a teacher who sees every section and manages its grades can connect the course.")
+        except LmsError:
+            self._delete(reply["access_token"])
+            raise
+        consent.give(self._course, person, reply["access_token"], reply["refresh_token"])
+
+    def revoke(self, grant: consent.Grant) -> None:
+        # Canvas wants a live access token for this.
+        with suppress(LmsError):
+            self._delete(tokens.renewed(self._platform, grant, grant.access_token or ""))
+
+    def _delete(self, token: str) -> None:
+        """If Canvas can't be reached, the token is forgotten all the same."""
+        with suppress(LmsError), LmsSession(*self._platform.origins, read_seconds=15, retries=0) as session:
+            session.delete(self._platform.site_url + tokens.TOKEN_PATH, headers={"Authorization": f"Bearer {token}"})
+
+
+def _is_user(user: dict[str, object], lms_id: str) -> bool:
+    shard, _, local = lms_id.rpartition("~")
+    launched = str(int(shard) * _SHARD_SIZE + int(local)) if shard else lms_id
+    return launched in (str(user["id"]), str(user.get("global_id")))

@@ -1,0 +1,169 @@
+"""Peer-reviewed assignments, as `PeerReviews`."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+
+from engines.progress import Progress
+from lti_tool.lms.canvas import rubrics, sheets
+from lti_tool.lms.canvas.catalogue import Catalogue
+from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
+from lti_tool.lms.canvas.faults import included
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.errors import LmsError, LmsNotFound
+from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, GradeSheet, PeerActivity, PeerWork, Submission
+from lti_tool.lti import ags
+
+REVIEWING_TIME = timedelta(days=14)
+"""Canvas has no deadline for reviews. Stragglers are awaited for this long after the reviews were due to start."""
+
+_LABEL_LENGTH = 220
+_NO_RUBRIC = "It has no rubric with points, so its reviews are comments only. Attach one before reviewing starts."
+_ANONYMOUS = "It is graded anonymously. CourseLens will read it once its grades are posted and Canvas shows the names."
+_UNDO = "You can undo this for as long as Canvas takes grades: until the grading period closes or the course ends."
+_OMIT = "“Do not count this assignment towards the final grade”"
+
+
+class Assignments:
+    def __init__(self, client: Client, catalogue: Catalogue) -> None:
+        self._client, self._catalogue = client, catalogue
+        self._listed: dict[str, Record] = {}
+
+    def activities(self) -> list[PeerActivity]:
+        return [self._activity(each) for each in self._list().values() if each.get("peer_reviews")]
+
+    def work(self, activity: PeerActivity, progress: Progress) -> PeerWork:
+        assignment = self._assignment(activity)
+        progress("Reading submissions", 0)
+        rows = list(sheets.submissions_of(self._client, activity.id, "group").values())
+        progress("Reading reviews", 0.5)
+        assessments = rubrics.assessments_of(self._client, assignment) if rubrics.scored_criteria(assignment) else []
+        work_ids = _work_ids(assignment, rows)
+        reviews = rubrics.reviews(assignment, assessments, work_ids)
+        # Work on paper is reviewed without being handed in.
+        handed_in = {work_ids[str(row["id"])] for row in rows if row.get("submitted_at")}
+        handed_in |= {review.submission for review in reviews}
+        submissions = [
+            Submission(
+                id=work,
+                author=str(row["user_id"]),
+                title=(row.get("group") or {}).get("name") or activity.title,
+                url=self._client.address(f"assignments/{activity.id}/submissions/{row['user_id']}"),
+                # Canvas makes no grade out of peer reviews.
+                lms_grade=None,
+                override=sheets.entered_percent(row, activity.max_points),
+            )
+            for row in rows
+            if (work := work_ids[str(row["id"])]) in handed_in
+        ]
+        return PeerWork(submissions, reviews)
+
+    def gradebook(
+        self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
+    ) -> dict[str, GradebookEntry]:
+        return self._entries(self._assignment_behind(column) if column else self._assignment(activity))
+
+    def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
+        if reviewing:
+            raise LmsError("A Canvas assignment has no grade for reviewing.")
+        return sheets.AssignmentSheet(self._client, self._assignment(activity))
+
+    def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
+        tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")
+        label = f"{activity.title[:_LABEL_LENGTH]} ({what})"
+        points = (activity.max_reviewing_points if reviewing else activity.max_points) or 100
+        return ags.ensure_column(self._client.course, tag, f"assignment-{activity.id}", label, points)
+
+    def column_sheet(self, column: Column) -> GradeSheet:
+        return sheets.OurColumn(self._client.course, column, lambda: self._entries(self._assignment_behind(column)))
+
+    def counting(self, activity: PeerActivity, column: Column, reviewing: bool = False) -> Counting:
+        if reviewing:
+            return Counting(False, "")
+        ours, original = self._assignment_behind(column), self._assignment(activity)
+        advice = f"In Canvas, edit {activity.title} and tick {_OMIT}."
+        if original.get("omit_from_final_grade") or (ours and ours.get("omit_from_final_grade")):
+            return Counting(False, "")
+        return Counting(True if ours else None, advice)
+
+    def _list(self) -> dict[str, Record]:
+        self._listed = by_id(self._client.rows(Api.ASSIGNMENTS))
+        return self._listed
+
+    def _assignment(self, activity: PeerActivity) -> Record:
+        if assignment := (self._listed or self._list()).get(activity.id):
+            return assignment
+        raise LmsNotFound(f"{activity.title} is no longer in the course.")
+
+    def _assignment_behind(self, column: Column) -> Record | None:
+        """Canvas makes an assignment for each column and does not say which, but keeps their names the same."""
+        label = ags.present_label(self._client.course, column)
+        named = [each for each in self._list().values() if each["name"] == label and not each.get("peer_reviews")]
+        return named[0] if len(named) == 1 else None
+
+    def _entries(self, assignment: Record | None) -> dict[str, GradebookEntry]:
+        if assignment is None:
+            return {}
+        submissions = sheets.submissions_of(self._client, assignment["id"])
+        points = assignment["points_possible"]
+        return {student: sheets.gradebook_entry(each, points) for student, each in submissions.items()}
+
+    def _activity(self, assignment: Record) -> PeerActivity:
+        published, manual = bool(assignment["published"]), bool(assignment.get("post_manually"))
+        unscored = _unscored(assignment)
+        over = published and not unscored and self._reviews_over(assignment)
+        released = published and not (manual and assignment.get("muted", True))
+        obstacle = _obstacle(assignment)
+        seen = "A grade that is not yet posted stays hidden until you post it." if manual else "Students see them now."
+        return PeerActivity(
+            id=str(assignment["id"]),
+            title=assignment["name"],
+            url=self._client.address(f"assignments/{assignment['id']}"),
+            visible=published,
+            groups=self._catalogue.sections,
+            max_points=float(assignment["points_possible"] or 0),
+            max_reviewing_points=0.0,
+            review_deadline=None,
+            stage="Reviews finished" if over else "Open for review" if published else "Unpublished",
+            reviews_over=over,
+            writable=obstacle is None,
+            released=released,
+            write_note=obstacle or f"The grades go into the assignment, and Canvas takes off any late penalty. {seen}",
+            undo_note=obstacle or _UNDO,
+            unscored_note=unscored,
+        )
+
+    def _reviews_over(self, assignment: Record) -> bool:
+        requests = self._client.rows(Api.PEER_REVIEWS, assignment["id"])
+        start = max(seconds(assignment.get(key)) or 0 for key in ("due_at", "peer_reviews_assign_at"))
+        if not requests or time.time() < start:
+            return False
+        waited = bool(start) and time.time() > start + REVIEWING_TIME.total_seconds()
+        return waited or all(each["workflow_state"] == "completed" for each in requests)
+
+
+def _unscored(assignment: Record) -> str | None:
+    if assignment.get("anonymize_students"):
+        return _ANONYMOUS
+    return None if rubrics.scored_criteria(assignment) else _NO_RUBRIC
+
+
+def _obstacle(assignment: Record) -> str | None:
+    if not assignment["published"]:
+        return "Publish the assignment in Canvas first."
+    if assignment.get("moderated_grading") and not assignment.get("grades_published"):
+        return "Its grading is moderated. Release the moderated grades in Canvas first, or use a gradebook column."
+    # A GPA scale reads a number as the name of a grade.
+    if assignment["grading_type"] not in ("points", "percent", "letter_grade") or not assignment["points_possible"]:
+        return "Give the assignment points, shown as points, a percentage or a letter, or use a gradebook column."
+    return None
+
+
+def _work_ids(assignment: Record, rows: list[Record]) -> dict[str, str]:
+    """Members who are graded together share the id of the oldest of their submissions."""
+    together = defaultdict(list)
+    for row in rows:
+        group = (included(row, "group") or {}).get("id") if sheets.grades_together(assignment) else None
+        together[group, None if group else row["id"]].append(str(row["id"]))
+    return {each: min(ids, key=int) for ids in together.values() for each in ids}

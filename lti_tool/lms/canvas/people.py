@@ -1,0 +1,85 @@
+"""The roster, and each member of staff's rights. Sections serve as groups."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from lti_tool.courses import Course, people_of
+from lti_tool.lms import consent
+from lti_tool.lms.canvas.client import STAFF_TYPES, Client, Record, is_limited
+from lti_tool.lms.canvas.faults import Lapsed
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.people import Access, Member
+from lti_tool.lti import nrps
+from lti_tool.rights import Right, Role
+
+_READER = frozenset({Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN})
+# Grades go out in the name of the teacher who connected, so an assistant marks and does not publish.
+RIGHTS = {
+    "TeacherEnrollment": _READER | {Right.PUBLISH, Right.EDIT},
+    "TaEnrollment": _READER,
+    "DesignerEnrollment": frozenset({Right.EDIT, Right.HIDDEN}),
+}
+_LTI_TYPES = {
+    "TeachingAssistant": "TaEnrollment",
+    "Instructor": "TeacherEnrollment",
+    "ContentDeveloper": "DesignerEnrollment",
+}
+_STATES = ("active", "invited", "inactive", "completed")
+
+
+def roster(client: Client) -> list[Member]:
+    by_user = defaultdict(list)
+    for enrolment in client.rows(Api.ENROLMENTS, query={"state[]": _STATES}):
+        if enrolment["type"] != "StudentViewEnrollment":
+            by_user[str(enrolment["user_id"])].append(enrolment)
+    return [_member(user_id, enrolments) for user_id, enrolments in by_user.items()]
+
+
+def _member(user_id: str, enrolments: list[Record]) -> Member:
+    active = [each for each in enrolments if each["enrollment_state"] == "active"]
+    types = {each["type"] for each in active or enrolments}
+    role = Role.STAFF if types & set(STAFF_TYPES) else Role.STUDENT if "StudentEnrollment" in types else Role.OTHER
+    user = enrolments[0]["user"]
+    identifiers = frozenset(str(user[key]) for key in ("login_id", "sis_user_id") if user.get(key))
+    return Member(user_id, user["name"], role, bool(active), _sections(active or enrolments), identifiers)
+
+
+def _sections(enrolments: Iterable[Record]) -> frozenset[str]:
+    return frozenset(str(each["course_section_id"]) for each in enrolments)
+
+
+def access(client: Client, user_id: str) -> Access:
+    course = client.course
+    if not consent.grants_in(course):
+        return _by_lti_role(course, user_id)
+    try:
+        enrolments = [each for each in client.enrolments_of(user_id) if each["type"] in STAFF_TYPES]
+    except Lapsed:
+        # Canvas can't be asked until someone connects again, so what it last said stands.
+        person = people_of(course).get(user_id)
+        known = (person.rights, person.groups) if person and person.active else ((), ())
+        return Access(frozenset(map(Right, known[0])), frozenset(known[1]))
+    # Canvas tells only a token's owner what a custom role may do, and theirs was checked when they connected.
+    connected = any(each.refresh_token and each.person.lms_id == user_id for each in consent.grants_in(course))
+    rights: set[Right] = set()
+    for each in enrolments:
+        role = each.get("role") or each["type"]
+        rights |= _rights(course, role, each["type"] if connected else role)
+    if rights and not is_limited(enrolments):
+        rights.add(Right.ALL_GROUPS)
+    else:
+        rights.discard(Right.ALL_GROUPS)
+    return Access(frozenset(rights), _sections(enrolments))
+
+
+def _by_lti_role(course: Course, user_id: str) -> Access:
+    """Before anyone has connected. LTI tells nothing of sections, and nothing has been read from Canvas yet."""
+    roles = {role.rpartition("#")[2] for each in nrps.members(course) if each.lms_id == user_id for role in each.roles}
+    # An assistant is called an instructor too, so the order matters.
+    kind = next((kind for role, kind in _LTI_TYPES.items() if role in roles), "")
+    return Access(_rights(course, kind, kind) - {Right.ALL_GROUPS}, frozenset())
+
+
+def _rights(course: Course, role: str, like: str) -> frozenset[Right]:
+    stated = course.platform.role_rights.get(role)
+    return RIGHTS.get(like, frozenset()) if stated is None else frozenset(map(Right, stated))

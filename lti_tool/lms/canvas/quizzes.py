@@ -1,0 +1,135 @@
+"""Classic and New Quizzes, as `Quizzes`."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lti_tool.lms.canvas import new_quizzes, reports
+from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
+from lti_tool.lms.canvas.client import Client, Record, seconds
+from lti_tool.lms.canvas.new_quizzes import NewQuiz
+from lti_tool.lms.canvas.questions import ClassicQuiz, Taken
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.canvas.sheets import submissions_of
+from lti_tool.lms.people import Member
+from lti_tool.lms.quizzes import Attempt, Leave, Question, Quiz, Sitting
+
+_RULES = ("hide_results", "one_time_results", "allowed_attempts", "only_visible_to_overrides", "post_manually")
+_OBSTACLES = {
+    "access_code": "It needs an access code.",
+    "has_access_code": "It needs an access code.",
+    "ip_filter": "It can only be taken from certain networks.",
+    "require_lockdown_browser": "It needs LockDown Browser.",
+}
+
+
+class CanvasQuizzes:
+    def __init__(self, client: Client, catalogue: Catalogue) -> None:
+        self._client, self._catalogue = client, catalogue
+        self._listed: dict[str, Record] = {}
+        self._results: dict[str, tuple[dict[str, list[Taken]], dict[str, Record] | None]] = {}
+        self._questions: dict[str, list[Question]] = {}
+
+    def quizzes(self) -> list[Quiz]:
+        # A graded survey gives full marks for finishing, which says nothing of what a student knows.
+        classic = [quiz for quiz in self._client.rows(Api.QUIZZES) if not reports.is_survey(quiz)]
+        found = sorted(classic + new_quizzes.listed(self._client), key=lambda q: self._catalogue.position(*_item(q)))
+        self._listed = {f"new-{quiz['id']}" if _is_new(quiz) else str(quiz["id"]): quiz for quiz in found}
+        self._results.clear()
+        return [self._quiz(key, quiz) for key, quiz in self._listed.items()]
+
+    def sittings(self, students: Sequence[Member]) -> list[Sitting]:
+        return [self._sitting(key, student) for key in self._listed for student in students]
+
+    def questions(self, attempts: Sequence[Attempt]) -> Iterator[list[Question]]:
+        return (self._questions.get(attempt.id, []) for attempt in attempts)
+
+    def preview(self, quiz: Quiz) -> list[Question]:
+        record = self._listed[quiz.id]
+        return (NewQuiz if _is_new(record) else ClassicQuiz)(self._client, record).preview()
+
+    def _quiz(self, key: str, quiz: Record) -> Quiz:
+        dates = [(each.get("unlock_at"), each.get("lock_at")) for each in _dates(quiz)]
+        return Quiz(
+            id=key,
+            title=quiz["title"],
+            url=self._client.address(f"{'assignments' if _is_new(quiz) else 'quizzes'}/{quiz['id']}"),
+            visible=bool(quiz["published"]),
+            groups=self._catalogue.sections,
+            rules=_digest([quiz.get(name) for name in _RULES], dates, self._doubt(quiz)),
+            obstacle=next((text for name, text in _OBSTACLES.items() if quiz.get(name)), None),
+            doubt=self._doubt(quiz),
+        )
+
+    def _doubt(self, quiz: Record) -> str | None:
+        if self._catalogue.is_gated(*_item(quiz)):
+            return "Its module is locked, or is not open to every student."
+        # Only a graded quiz shows, by its submissions, whom it is assigned to.
+        if quiz.get("only_visible_to_overrides") and not quiz.get("assignment_id"):
+            return "It is assigned to some students only."
+        return None
+
+    def _sitting(self, key: str, student: Member) -> Sitting:
+        quiz = self._listed[key]
+        by_student, submissions = self._results_of(key)
+        taken = sorted(by_student.get(student.id, []), key=lambda each: each.finished_at)
+        attempts = tuple(self._attempt(key, each) for each in taken)
+        submission = submissions.get(student.id) if submissions else None
+        if not quiz["published"] or (submissions is not None and submission is None):
+            return Sitting(key, student.id, attempts, None, None)
+
+        used = max((int(each.number or 1) for each in taken), default=0)
+        spent = 0 <= (quiz.get("allowed_attempts") or 1) <= used
+        # Canvas does not say which of several sets of dates is this student's, so all of them must allow it.
+        in_dates = all(map(is_in_dates, _dates(quiz))) and not (submission and submission.get("excused"))
+        until = min((end for each in _dates(quiz) if (end := seconds(each.get("lock_at")))), default=None)
+        may_attempt = Leave(until, self._doubt(quiz) is not None) if in_dates and not spent else None
+
+        hiding = quiz.get("hide_results")
+        shown = not quiz.get("one_time_results") and (not hiding or (hiding == "until_after_last_attempt" and spent))
+        posted = submission is None or not taken or bool(submission.get("posted_at"))
+        return Sitting(key, student.id, attempts, may_attempt, Leave() if shown and posted else None)
+
+    def _attempt(self, key: str, taken: Taken) -> Attempt:
+        attempt_id = f"{key}-{taken.student}-{taken.number}"
+        self._questions[attempt_id] = taken.questions
+        return Attempt(attempt_id, taken.finished_at, _digest([(each.key, each.scores) for each in taken.questions]))
+
+    def _results_of(self, key: str) -> tuple[dict[str, list[Taken]], dict[str, Record] | None]:
+        """The class's attempts and, for a graded quiz, its submissions. Canvas gives them only for a whole class."""
+        if key not in self._results:
+            taken, submissions = self._read(self._listed[key])
+            by_student = defaultdict(list)
+            for each in taken:
+                by_student[each.student].append(each)
+            self._results[key] = by_student, submissions
+        return self._results[key]
+
+    def _read(self, quiz: Record) -> tuple[list[Taken], dict[str, Record] | None]:
+        if not quiz["published"]:
+            return [], None
+        if _is_new(quiz):
+            submissions = submissions_of(self._client, quiz["id"])
+            attempted = any(each.get("submitted_at") for each in submissions.values())
+            return NewQuiz(self._client, quiz).from_report() if attempted else [], submissions
+        classic = ClassicQuiz(self._client, quiz)
+        if not quiz.get("assignment_id"):
+            return classic.from_report(), None
+        submissions = submissions_of(self._client, quiz["assignment_id"], "submission_history")
+        return [each for submission in submissions.values() for each in classic.from_history(submission)], submissions
+
+
+def _is_new(quiz: Record) -> bool:
+    return bool(quiz["quiz_type"] == "new")
+
+
+def _item(quiz: Record) -> tuple[str, object]:
+    return "Assignment" if _is_new(quiz) else "Quiz", quiz["id"]
+
+
+def _dates(quiz: Record) -> list[Record]:
+    return quiz.get("all_dates") or [quiz]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,76 @@
+"""Reviews, from the assessments that are stored under an assignment's rubric."""
+
+import logging
+from collections.abc import Mapping
+
+from lti_tool.lms.canvas.client import Client, Record, by_id
+from lti_tool.lms.canvas.faults import IncludesOff, Refused, included
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.errors import LmsError, LmsNotFound
+from lti_tool.lms.peer_review import CriterionScore, Review
+
+log = logging.getLogger(__name__)
+
+LEAST_FILLED = {"peer_review": 0.5, "self_assessment": 0.5, "grading": 1.0}
+"""By type of assessment, the share of the rubric's points that must be filled in. A teacher's is taken as the grade."""
+
+
+def scored_criteria(assignment: Record) -> dict[str, Record]:
+    criteria = assignment.get("rubric") or []
+    return by_id([each for each in criteria if each.get("points") and not each.get("ignore_for_scoring")])
+
+
+def assessments_of(client: Client, assignment: Record) -> list[Record]:
+    query = {"include[]": ["assessments", "assignment_associations"], "style": "full"}
+    try:
+        rubric = client.call(Api.RUBRIC, assignment["rubric_settings"]["id"], query=query)
+    except Refused as refusal:
+        # `style` is refused once the includes have been dropped.
+        raise IncludesOff if refusal.status == 400 else refusal from None
+    except LmsNotFound:
+        raise LmsError(
+            f"Canvas does not show the rubric of {assignment['name']}. Add it to this course's Rubrics page."
+        ) from None
+    # The reply covers every assignment that shares the rubric.
+    ours = {
+        str(each["id"])
+        for each in included(rubric, "associations")
+        if (each["association_type"], str(each["association_id"])) == ("Assignment", str(assignment["id"]))
+    }
+    return [
+        each
+        for each in included(rubric, "assessments")
+        if str(each["rubric_association_id"]) in ours and each["artifact_type"] == "Submission"
+    ]
+
+
+def reviews(assignment: Record, assessments: list[Record], work_ids: Mapping[str, str]) -> list[Review]:
+    """`work_ids` gives, for each of Canvas's submissions, the id that a group's members share."""
+    criteria = scored_criteria(assignment)
+    possible = sum(each["points"] for each in criteria.values())
+    found: dict[tuple[str, str], Review] = {}
+    orphans = 0
+    for each in sorted(assessments, key=lambda each: int(each["id"])):
+        work, reviewer = work_ids.get(str(each["artifact_id"])), str(each["assessor_id"])
+        if work is None:
+            orphans += 1
+            continue
+        scores = _scores(each, criteria)
+        filled = sum(score.max_score for score in scores)
+        if scores and filled / possible + 1e-9 >= LEAST_FILLED.get(each["assessment_type"], 2):
+            # Canvas's own total counts an empty criterion as nought.
+            percent = 100 * sum(score.score for score in scores) / filled
+            # A group's review is copied to every member's submission.
+            found.setdefault((work, reviewer), Review(str(each["id"]), work, reviewer, percent, 1.0, scores))
+    if orphans:
+        log.info("assessments of no submission", extra={"fields": {"assignment": assignment["id"], "count": orphans}})
+    return list(found.values())
+
+
+def _scores(assessment: Record, criteria: Mapping[str, Record]) -> tuple[CriterionScore, ...]:
+    given = {str(each["criterion_id"]): each.get("points") for each in assessment.get("data") or []}
+    return tuple(
+        CriterionScore(key, float(min(max(points, 0), criterion["points"])), float(criterion["points"]))
+        for key, criterion in criteria.items()
+        if (points := given.get(key)) is not None
+    )

@@ -1,0 +1,54 @@
+"""Every endpoint that the client can call. The administrator's list of scopes is printed from the same table."""
+
+from enum import Enum
+
+from lti_tool.lms.connect import Need
+
+_COURSE = "/api/v1/courses/:course_id"
+_NEW_QUIZZES = "/api/quiz/v1/courses/:course_id/quizzes"
+
+
+class Api(Enum):
+    """A scope must spell each placeholder exactly as Canvas's route does."""
+
+    ENROLMENTS = "GET", f"{_COURSE}/enrollments", "read the roster, and each member of staff's role"
+    SECTIONS = "GET", f"{_COURSE}/sections", "keep section-limited staff to their sections"
+    PERMISSIONS = "GET", f"{_COURSE}/permissions", "check that whoever connects may manage grades"
+    ASSIGNMENTS = "GET", f"{_COURSE}/assignments", "find peer-reviewed assignments"
+    SUBMISSIONS = "GET", f"{_COURSE}/assignments/:assignment_id/submissions", "read grades and quiz attempts"
+    PEER_REVIEWS = "GET", f"{_COURSE}/assignments/:assignment_id/peer_reviews", "tell when reviewing is over"
+    RUBRIC = "GET", f"{_COURSE}/rubrics/:id", "read the reviewers' scores"
+    GROUPS = "GET", f"{_COURSE}/groups", "know whom a group's grade will reach"
+    UPDATE_GRADES = "POST", f"{_COURSE}/assignments/:assignment_id/submissions/update_grades", "publish grades"
+    PROGRESS = "GET", "/api/v1/progress/:id", "wait for grades to be saved and reports to be built"
+    QUIZZES = "GET", f"{_COURSE}/quizzes", "find Classic quizzes and surveys"
+    QUESTIONS = "GET", f"{_COURSE}/quizzes/:quiz_id/questions", "read their questions"
+    QUESTION_GROUP = "GET", f"{_COURSE}/quizzes/:quiz_id/groups/:id", "know what a drawn question is worth"
+    ORDER_REPORT = "POST", f"{_COURSE}/quizzes/:quiz_id/reports", "ask for survey and practice-quiz answers"
+    REPORT = "GET", f"{_COURSE}/quizzes/:quiz_id/reports/:id", "collect those answers"
+    NEW_QUIZZES = "GET", _NEW_QUIZZES, "find New Quizzes"
+    NEW_QUIZ_ITEMS = "GET", f"{_NEW_QUIZZES}/:assignment_id/items", "read their questions"
+    ORDER_NEW_QUIZ_REPORT = "POST", f"{_NEW_QUIZZES}/:assignment_id/reports", "read their results"
+    MODULES = "GET", f"{_COURSE}/modules", "put material in teaching order"
+    MODULE_ITEMS = "GET", f"{_COURSE}/modules/:module_id/items", "read large modules"
+    MODULE_OVERRIDES = (
+        "GET",
+        f"{_COURSE}/modules/:context_module_id/assignment_overrides",
+        "know which modules only some students see",
+    )
+    PAGES = "GET", f"{_COURSE}/pages", "list pages"
+    PAGE = "GET", f"{_COURSE}/pages/:url_or_id", "read a page"
+    PAGE_DATES = "GET", f"{_COURSE}/pages/:url_or_id/date_details", "know which pages only some students see"
+    FOLDERS = "GET", f"{_COURSE}/folders", "know which folders are locked"
+    FILES = "GET", f"{_COURSE}/files", "list files"
+    FILE_ADDRESS = "GET", "/api/v1/files/:id/public_url", "download files and reports"
+
+    def __init__(self, method: str, path: str, purpose: str) -> None:
+        self.method, self.path, self.purpose = method, path, purpose
+
+    @property
+    def scope(self) -> str:
+        return f"url:{self.method}|{self.path}"
+
+
+NEEDS = tuple(Need(api.scope, api.purpose) for api in Api)

@@ -1,0 +1,53 @@
+"""Classic surveys, graded or not, as `Surveys`."""
+
+from lti_tool.lms.canvas import reports
+from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
+from lti_tool.lms.canvas.client import Client, Record, by_id
+from lti_tool.lms.canvas.questions import text_of
+from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.errors import LmsNotFound
+from lti_tool.lms.surveys import Response, Responses, Survey
+
+_WRITTEN = ("essay_question", "short_answer_question")
+
+
+class CanvasSurveys:
+    def __init__(self, client: Client, catalogue: Catalogue) -> None:
+        self._client, self._catalogue = client, catalogue
+        self._listed: dict[str, Record] = {}
+
+    def surveys(self) -> list[Survey]:
+        self._listed = by_id([quiz for quiz in self._client.rows(Api.QUIZZES) if reports.is_survey(quiz)])
+        listed = sorted(self._listed.values(), key=lambda quiz: self._catalogue.position("Quiz", quiz["id"]))
+        return [
+            Survey(
+                id=str(quiz["id"]),
+                title=quiz["title"],
+                url=self._client.address(f"quizzes/{quiz['id']}"),
+                visible=bool(quiz["published"]),
+                groups=self._catalogue.sections,
+                anonymous=reports.is_anonymous(quiz),
+                open=any(map(is_in_dates, quiz.get("all_dates") or [quiz])),
+            )
+            for quiz in listed
+        ]
+
+    def responses(self, survey: Survey) -> Responses:
+        if survey.id not in self._listed:
+            self.surveys()
+        if (quiz := self._listed.get(survey.id)) is None:
+            raise LmsNotFound("The survey is no longer in the course.")
+        listed = by_id(self._client.rows(Api.QUESTIONS, survey.id))
+        written = {key: text_of(each) for key, each in listed.items() if each["question_type"] in _WRITTEN}
+        # Canvas does not let a survey be unpublished once it has an answer.
+        if not quiz["published"]:
+            return Responses(written, [])
+        report = reports.student_analysis(self._client, quiz, every_attempt=False)
+        # The type of a question drawn from a bank is not known, and a written answer must not be lost.
+        written |= {key: each.text for key, each in report.questions.items() if key not in listed}
+        responses = [
+            Response({key: each.text for key, each in row.answers.items() if key in written}, row.student)
+            for row in report.rows
+        ]
+        # Canvas lists the newest first, which would date an anonymous answer.
+        return Responses(written, sorted(responses, key=lambda response: sorted(response.answers.items())))

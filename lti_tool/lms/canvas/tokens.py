@@ -1,0 +1,68 @@
+"""Canvas's OAuth2 token endpoint, and renewing a token that several workers share."""
+
+import time
+from datetime import timedelta
+from typing import Any
+
+import requests
+from sqlalchemy import update
+
+from lti_tool.database import db, now
+from lti_tool.lms.canvas.faults import NO_KEY, WRONG_KEY, Lapsed
+from lti_tool.lms.consent import Grant
+from lti_tool.lms.errors import LmsError, LmsUnavailable
+from lti_tool.lms.http import LmsSession
+from lti_tool.platforms import Platform
+
+TOKEN_PATH = "/login/oauth2/token"
+_READ_SECONDS = 15
+_LOCK = timedelta(seconds=30)
+
+
+def request_token(platform: Platform, **fields: str) -> dict[str, Any]:
+    if not (platform.api_client_id and platform.api_token):
+        raise LmsError(NO_KEY)
+    key = {"client_id": platform.api_client_id, "client_secret": platform.api_token}
+    # A code is good once, so nothing is repeated.
+    with LmsSession(*platform.origins, read_seconds=_READ_SECONDS, retries=0) as session:
+        reply = session.post(platform.site_url + TOKEN_PATH, data=key | fields, allow_redirects=False)
+    try:
+        body: dict[str, Any] = reply.json()
+    except requests.JSONDecodeError:
+        body = {}
+    if reply.ok and "access_token" in body:
+        return body
+    if body.get("error") == "invalid_client":
+        raise LmsError(WRONG_KEY)
+    if body.get("error") in ("invalid_grant", "invalid_request"):
+        raise Lapsed("Canvas no longer accepts this consent. Connect again on the home page.")
+    raise LmsUnavailable(f"Canvas gave no access token (HTTP {reply.status_code}).")
+
+
+def renewed(platform: Platform, grant: Grant, refused: str) -> str:
+    """A renewal cancels the previous token, so one worker renews and the others take its result."""
+    row = update(Grant).filter_by(person_id=grant.person_id)
+    lock = row.returning(Grant.person_id)
+    waited_until = now() + _LOCK * 2
+    # A lease, because a row lock held over the request would stop every writer in SQLite.
+    while db.scalar(lock.where(Grant.locked_until <= now()).values(locked_until=now() + _LOCK)) is None:
+        db.commit()
+        if now() > waited_until:
+            raise LmsUnavailable("Canvas's access token could not be renewed in time.")
+        time.sleep(0.1)
+    db.refresh(grant)
+    db.commit()
+    try:
+        if not (grant.access_token and grant.refresh_token):
+            raise Lapsed("The consent has been withdrawn.")
+        if grant.access_token != refused:
+            return grant.access_token
+        # Canvas sends no new refresh token: the first one stays good.
+        reply = request_token(platform, grant_type="refresh_token", refresh_token=grant.refresh_token)
+        token: str = reply["access_token"]
+        still_given = Grant.given_at == grant.given_at, Grant.refresh_token.is_not(None)
+        db.execute(row.where(*still_given).values(access_token=token))
+        return token
+    finally:
+        db.execute(row.values(locked_until=now()))
+        db.commit()

@@ -1,0 +1,71 @@
+"""A teacher's consent, for an LMS whose API works in a person's name. Without one, work on the course pauses."""
+
+from datetime import datetime
+from typing import Protocol
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from lti_tool import notices
+from lti_tool.courses import Course, Person, PersonId
+from lti_tool.database import Base, Encrypted, db, now
+from lti_tool.rights import Right
+
+CALLBACK_PATH = "/consent/callback"
+
+
+class Grant(Base):
+    """The row stays, without its tokens, when the consent ends."""
+
+    __tablename__ = "grants"
+
+    person_id: Mapped[PersonId] = mapped_column(primary_key=True)
+    access_token: Mapped[str | None] = mapped_column(Encrypted)
+    refresh_token: Mapped[str | None] = mapped_column(Encrypted)
+    given_at: Mapped[datetime] = mapped_column(default=now)
+    locked_until: Mapped[datetime] = mapped_column(default=now)
+    """In the future while one worker renews the access token."""
+
+    person: Mapped[Person] = relationship()
+
+
+class Authorizer(Protocol):
+    def address(self, state: str) -> str | None:
+        """Where a teacher gives consent. None until the administrator has stored the API key."""
+
+    def accept(self, person: Person, code: str | None, error: str | None) -> None:
+        """Turn the LMS's answer into a grant, or raise an LmsError that says why not."""
+
+    def revoke(self, grant: Grant) -> None:
+        """Tell the LMS that the grant is no longer wanted."""
+
+
+def grants_in(course: Course) -> list[Grant]:
+    """Ended ones too, newest first, and never from the session's memory: other workers change them."""
+    query = select(Grant).join(Person).where(Person.course_id == course.id).order_by(Grant.given_at.desc())
+    return list(db.scalars(query.execution_options(populate_existing=True)))
+
+
+def standing_grant(course: Course) -> Grant | None:
+    return next((grant for grant in grants_in(course) if grant.refresh_token), None)
+
+
+def give(course: Course, person: Person, access_token: str, refresh_token: str) -> None:
+    db.merge(Grant(person_id=person.id, access_token=access_token, refresh_token=refresh_token, given_at=now()))
+    settle(course)
+
+
+def end(course: Course, grant: Grant) -> None:
+    """Leaves alone a consent that has been given again since `grant` was read."""
+    same = update(Grant).filter_by(person_id=grant.person_id, given_at=grant.given_at)
+    db.execute(same.values(access_token=None, refresh_token=None))
+    settle(course)
+
+
+def settle(course: Course) -> None:
+    """Pause or resume the course's automatic work, tell its teachers, and commit."""
+    paused = standing_grant(course) is None
+    db.execute(update(Course).filter_by(id=course.id).values(paused=paused))
+    text = "Automatic work is paused, grade passback included, until a teacher connects CourseLens to the course."
+    notices.keep(course.id, "consent", Right.PUBLISH, text if paused else None, "#consent")
+    db.commit()
