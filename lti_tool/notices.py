@@ -55,6 +55,10 @@ def keep(
     db.execute(update(Notice).filter_by(course_id=course_id, key=key).values(content))
 
 
+def withdraw_all(course_id: int, key_prefix: str) -> None:
+    db.execute(delete(Notice).where(Notice.course_id == course_id, Notice.key.startswith(key_prefix)))
+
+
 def notices_for(person: Person) -> list[Notice]:
     standing = db.scalars(select(Notice).filter_by(course_id=person.course_id).order_by(Notice.id))
     return [notice for notice in standing if notice.is_for(person)]

@@ -43,19 +43,18 @@ def cell_for(cells: dict[tuple[int, int, str], Cell], activity: Activity, studen
     return cells[key]
 
 
-def observe(cell: Cell, value: float | None, activity: Activity) -> None:
+def observe(cell: Cell, value: float | None) -> None:
     """Record what the LMS holds now, and settle a write that was under way."""
     cell.value = value
-    attempt = cell.attempt
-    if attempt and _arrived(attempt.value, value, activity.max_points(cell.sheet)):
-        attempt.outcome, attempt.cause, attempt.read_back = Outcome.SENT, None, value
-        undone = attempt.replaces if attempt.publication.undo else None
-        cell.delivery = undone.replaces if undone else attempt
+    if cell.attempt and same(cell.attempt.value, value):
+        settle(cell, cell.attempt)
+    elif cell.attempt and cell.attempt.publication.finished_at:
+        # It never arrived, so the same number typed by a teacher later is theirs.
         cell.attempt = None
 
 
-def _arrived(sent: float | None, held: float | None, max_points: float) -> bool:
-    if sent is None or held is None or same(sent, held):
-        return same(sent, held)
-    # An LMS that refuses decimals is sent whole points.
-    return same(round(sent * max_points / 100) * 100 / max_points, held)
+def settle(cell: Cell, delivery: Delivery) -> None:
+    """The cell's present value is this delivery's."""
+    delivery.outcome, delivery.cause, delivery.read_back = Outcome.SENT, None, cell.value
+    undone = delivery.replaces if delivery.publication.undo else None
+    cell.delivery, cell.attempt = undone.replaces if undone else delivery, None

@@ -15,18 +15,23 @@ SWITCHED_OFF = "grades.switched_off"
 _RESET_SUBMISSIONS = 3
 
 
-def was_reset(activity: Activity, submissions: Collection[str]) -> bool:
-    """Whether all the work that we knew is gone from the LMS, or its authors are."""
-    query = select(Entry.submission).where(Entry.activity_id == activity.id, Entry.submission.is_not(None))
-    known = set(db.scalars(query))
-    return len(known) >= _RESET_SUBMISSIONS and known.isdisjoint(submissions)
+def retire_if_reset(activity: Activity, submissions: Collection[str]) -> bool:
+    """When all the work that we knew is gone, stop sending. When other work takes its place, start a new cohort."""
+    if len(activity.cohort) < _RESET_SUBMISSIONS or not set(activity.cohort).isdisjoint(submissions):
+        return False
+    handed_in = select(Entry.id).where(Entry.activity_id == activity.id, Entry.submission.is_not(None))
+    if db.scalar(handed_in.limit(1)):
+        _switch_off(activity)
+    if submissions:
+        # The last cohort's history is kept, and the activity's id is freed for the new one.
+        activity.lms_id, activity.deleted = f"{activity.lms_id} (cohort {activity.id})", True
+        for table in (Entry, StoredReview):
+            db.execute(delete(table).filter_by(activity_id=activity.id))
+        notices.withdraw_all(activity.course_id, f"grades.{activity.id}.")
+    return bool(submissions)
 
 
-def retire(activity: Activity) -> None:
-    """Keep the last cohort's history, and free the activity's id for the new one."""
-    activity.lms_id, activity.deleted = f"{activity.lms_id} (cohort {activity.id})", True
-    for table in (Entry, StoredReview):
-        db.execute(delete(table).filter_by(activity_id=activity.id))
+def _switch_off(activity: Activity) -> None:
     on = {"course_id": activity.course_id, "automatic": True}
     by_course = db.scalars(update(Grading).filter_by(**on).values(automatic=False).returning(Grading.course_id)).all()
     by_activity = db.scalars(update(Activity).filter_by(**on).values(automatic=None).returning(Activity.id)).all()

@@ -55,19 +55,20 @@ def _key(row: Row) -> tuple[str, str]:
 def _engine_input(grading: Grading, activities: Sequence[Activity], rows: Sequence[Row]) -> records.Course:
     counted = StoredReview.activity_id.in_([each.id for each in activities]) & (StoredReview.weight > 0)
     query = select(StoredReview).where(counted, ~StoredReview.excluded).options(joinedload(StoredReview.reviewer))
+    members = defaultdict(list)
+    for row in rows:
+        members[_key(row)].append(row)
     reviews, assessments = [], defaultdict(list)
     for review in db.scalars(query):
         key = str(review.activity_id), review.submission
+        if key not in members:
+            continue
         if review.reviewer.role == Role.STAFF:
             assessments[key].append(records.TeacherGrade(*key, review.percent, str(review.reviewer_id)))
         else:
             criteria = tuple((name, score) for name, score in review.criteria)
             grader = str(review.reviewer_id)
             reviews.append(records.Review(*key, grader, review.percent, weight=review.weight, criteria=criteria))
-
-    members = defaultdict(list)
-    for row in rows:
-        members[_key(row)].append(row)
     return records.Course(
         reviews,
         [grade for key, group in members.items() for grade in _teacher_grades(key, group, assessments[key])],

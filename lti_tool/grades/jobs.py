@@ -11,15 +11,19 @@ from lti_tool.courses import Course, Person
 from lti_tool.database import db, now
 from lti_tool.grades import passback, pulling, sending
 from lti_tool.grades.rows import activities_of
-from lti_tool.grades.tables import Activity, Delivery, Grading, Outcome, Publication, grading_of
+from lti_tool.grades.tables import Activity, Delivery, Entry, Grading, Outcome, Publication, grading_of
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.queueing import job
+from lti_tool.jobs.status import outstanding
+from lti_tool.jobs.tables import Job, State
 from lti_tool.lms.connect import connect
+from lti_tool.lms.errors import LmsNotFound
 from lti_tool.rights import Right
 from lti_tool.words import counted
 
 WATCH_EVERY = timedelta(minutes=2)
 FRESH = timedelta(minutes=10)
+STUDENTS_FRESH = timedelta(hours=1)
 SETTLED = timedelta(hours=6)
 """How often to pull for an activity whose grades went out, or came due, more than a day ago."""
 
@@ -27,6 +31,9 @@ SETTLED = timedelta(hours=6)
 def _report_failure(course: Course, cause: str | None) -> None:
     """With automatic passback on, nobody is watching the page."""
     grading = grading_of(course.id)
+    steps = Job.kind.in_([each.name for each in (pull, watch, fit, pass_back)])
+    if not cause and any(each.state == State.FAILED for each in outstanding(Job.course_id == course.id, steps)):
+        return
     unattended = any(passback.is_on(activity, grading) for activity in activities_of(course.id))
     text = "Automatic passback has stopped on an error. The grades page says why." if cause and unattended else None
     notices.keep(course.id, "grades.failed", Right.PUBLISH, text, "grades/")
@@ -48,7 +55,13 @@ def pull(course: Course, progress: Progress) -> None:
 def watch(course: Course, progress: Progress) -> None:
     """A cheap look at the activities, and a pull if that is worth it."""
     grading, stored = grading_of(course.id), activities_of(course.id)
-    changed = connect(course).peer_reviews.activities() != [activity.details for activity in stored]
+    lms = connect(course).peer_reviews
+    changed = lms.activities() != [activity.details for activity in stored]
+    if not changed:
+        try:
+            pulling.confirm_for_students(course, lms, stored)
+        except LmsNotFound:
+            changed = True
     age = now() - grading.pulled_at if grading.pulled_at else timedelta.max
     pending = [activity for activity in stored if passback.is_pending(activity, grading)]
     if changed or any(age > _pull_interval(activity) for activity in pending):
@@ -60,8 +73,9 @@ def watch(course: Course, progress: Progress) -> None:
 
 def _pull_interval(activity: Activity) -> timedelta:
     last_sent = db.scalar(select(func.max(Publication.created_at)).where(Publication.activity_id == activity.id))
-    quiet = last_sent is not None and now() - last_sent > timedelta(days=1)
-    return SETTLED if quiet else FRESH
+    events = (last_sent, activity.changed_at, activity.send_after, activity.details.review_deadline)
+    last_event = max(moment for moment in events if moment and moment <= now())
+    return SETTLED if now() - last_event > timedelta(days=1) else FRESH
 
 
 @job("grades.fit", "Adjusting the grades", Queue.ENGINES, on_failure=_report_failure)
@@ -139,10 +153,13 @@ def send(course: Course, progress: Progress, publication: int) -> None:
 
 def _report_outcome(publication: Publication) -> None:
     lost = Delivery.outcome.in_((Outcome.REFUSED, Outcome.FAILED))
-    count = db.scalar(select(func.count()).where(Delivery.publication_id == publication.id, lost))
     activity = publication.activity
-    text = f"{activity.details.title}: {counted(count, 'grade')} could not be sent." if count else None
-    path = f"grades/{activity.id}/history/{publication.id}"
+    latest = select(func.max(Delivery.id)).join(Publication).where(Publication.activity_id == activity.id)
+    still_lost = select(func.count(), func.max(Delivery.publication_id)).where(lost)
+    each_students_latest = Delivery.id.in_(latest.group_by(Delivery.student_id, Publication.sheet))
+    count, publication_id = db.execute(still_lost.where(each_students_latest)).one()
+    text = f"{activity.notice_title}: {counted(count, 'grade')} could not be sent." if count else None
+    path = f"grades/{activity.id}/history/{publication_id}"
     notices.keep(activity.course_id, f"grades.{activity.id}.unsent", Right.PUBLISH, text, path)
 
 
@@ -152,10 +169,15 @@ def on_launch(course: Course, person: Person) -> None:
     if grading is None or grading.pulled_at is None:
         if person.may(Right.GRADE):
             pull.enqueue_where_due([course.id], timedelta())
-    elif now() - grading.pulled_at > FRESH:
-        pull.enqueue_where_due([course.id], FRESH)
+        return
+    shown = update(Entry).where(Entry.student_id == person.id, Entry.seen.is_not(None)).values(unconfirmed_since=now())
+    if db.scalars(shown.returning(Entry.id)).all():
+        watch.enqueue(course.id)
     else:
+        db.commit()
         watch.enqueue_where_due([course.id], timedelta(seconds=5))
+    if now() - grading.pulled_at > (FRESH if person.may(Right.GRADE) else STUDENTS_FRESH):
+        pull.enqueue_where_due([course.id], FRESH)
 
 
 def schedule() -> None:

@@ -1,6 +1,7 @@
 """Automatic passback: deciding when an activity's grades go out by themselves, and what to tell the teacher."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -33,7 +34,7 @@ def is_due(activity: Activity) -> bool:
 
 def is_pending(activity: Activity, grading: Grading) -> bool:
     """On, due, and not one of those that had been closed before the switch was turned on."""
-    in_time = activity.awaited or activity.route == Sheet.COLUMN or activity.details.writable
+    in_time = activity.awaited or not activity.details.released or activity.details.writable
     return is_on(activity, grading) and is_due(activity) and in_time
 
 
@@ -75,10 +76,16 @@ def _authority(course: Course, grading: Grading, activity: Activity) -> Person |
 
 def _without_refused(plan: plans.Plan) -> Sequence[plans.Line]:
     """A grade that the LMS has just refused, for a locked cell say, is not sent again at every turn."""
-    recent = Publication.created_at > now() - REFUSAL_RESTS
-    query = select(Delivery.student_id).join(Publication).where(Delivery.outcome == Outcome.REFUSED, recent)
-    refused = set(db.scalars(query.where(Publication.activity_id == plan.activity.id, Publication.sheet == plan.sheet)))
-    return [line for line in plan.lines if line.row.student.id not in refused]
+    recent = Publication.created_at > max(now() - REFUSAL_RESTS, plan.activity.changed_at)
+    query = select(Delivery).join(Publication).where(Delivery.outcome == Outcome.REFUSED, recent)
+    query = query.where(Publication.activity_id == plan.activity.id, Publication.sheet == plan.sheet)
+    refused = {each.student_id: each.value for each in db.scalars(query.order_by(Delivery.id))}
+
+    def rests(line: plans.Line) -> bool:
+        student_id = line.row.student.id
+        return line.step == plans.Step.SEND and student_id in refused and same(refused[student_id], line.value)
+
+    return [replace(line, step=plans.Step.WAIT) if rests(line) else line for line in plan.lines]
 
 
 def _blocked(activity: Activity, grading: Grading, plan: plans.Plan, actor: Person | None) -> str | None:
@@ -87,6 +94,8 @@ def _blocked(activity: Activity, grading: Grading, plan: plans.Plan, actor: Pers
     problem = plans.obstacle(activity, plan.sheet)
     if problem and plan.sheet == Sheet.COLUMN:
         return f"no grade was sent, because the course total could count this work twice. {problem}"
+    if problem and activity.details.writable:
+        return f"no grade was sent. {problem}"
     if problem:
         missing = sum(_is_missing(line, plan.sheet) for line in plan.lines)
         return f"it was closed before {counted(missing, 'grade')} could be sent. {problem}" if missing else None
@@ -105,7 +114,7 @@ def _is_missing(line: plans.Line, sheet: Sheet) -> bool:
 
 
 def _tell(activity: Activity, blocked: str | None, held: int) -> None:
-    title, path = activity.details.title, f"grades/{activity.id}"
+    title, path = activity.notice_title, f"grades/{activity.id}"
     waiting = f"{title}: automatic passback holds {counted(held, 'grade')} for you to look at." if held else None
     # Each cause has its own key, so that a new cause is mailed even while an older notice stands.
     causes = {f"blocked.{sheet}": None for sheet in ("open", "closed")} | {"held": waiting}

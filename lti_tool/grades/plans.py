@@ -12,7 +12,7 @@ from lti_tool.courses import Person
 from lti_tool.database import db
 from lti_tool.grades.cells import our_delivery, same, teachers_value
 from lti_tool.grades.rows import Row, Source
-from lti_tool.grades.tables import Activity, Delivery, Grading, Publication, ReviewerRecord, Sheet
+from lti_tool.grades.tables import Activity, Cell, Delivery, Grading, Publication, ReviewerRecord, Sheet
 
 SETTLED_DRIFT = 2.0
 """Every refit moves every grade a little. Once a student has seen theirs, automatic passback ignores this much."""
@@ -84,7 +84,8 @@ def _line(row: Row, sheet: Sheet, grade: float | None) -> Line:
     for_work = sheet != Sheet.REVIEWING
     if not row.student.active:
         return Line(row, Step.SUSPENDED, present)
-    if teachers_value(cell) is not None or (sheet == Sheet.ACTIVITY and row.source == Source.GRADEBOOK):
+    frozen = row.source == Source.GRADEBOOK or bool(row.entry.gradebook and row.entry.gradebook.locked)
+    if teachers_value(cell) is not None or (sheet == Sheet.ACTIVITY and frozen):
         return Line(row, Step.KEEP, present)
     if for_work and row.waits:
         return Line(row, Step.WAIT, present, _rounded(row, sheet, grade))
@@ -112,7 +113,7 @@ def automatic(activity: Activity, grading: Grading, rows: Sequence[Row]) -> Plan
 
 def _unattended(line: Line, sheet: Sheet, grading: Grading) -> Line:
     row, cell = line.row, line.row.cells.get(sheet)
-    if line.step not in (Step.SEND, Step.WAIT) or (row.by_teacher and row.source != Source.ASSESSMENT):
+    if line.step not in (Step.SEND, Step.WAIT):
         return line
     standing = our_delivery(cell)
     if standing and line.value is not None and not row.by_teacher and not standing.provisional:
@@ -134,7 +135,9 @@ def _hold(line: Line, grading: Grading, removed: bool) -> Hold | None:
     row, estimate = line.row, line.row.entry.estimate
     if removed:
         return Hold.REMOVED
-    if line.lowers_seen or (line.value is None and line.present is not None):
+    # A teacher's own mark or override is their approval of a lower grade, but not of an empty one.
+    approved = row.by_teacher and row.source != Source.ASSESSMENT
+    if (line.lowers_seen and not approved) or (line.value is None and line.present is not None):
         return Hold.LOWERED
     if row.by_teacher:
         return None
@@ -145,18 +148,24 @@ def _hold(line: Line, grading: Grading, removed: bool) -> Hold | None:
     return Hold.MOVED if abs(row.change or 0) > grading.hold_moved_beyond else None
 
 
-def undoing(activity: Activity, rows: Sequence[Row]) -> Plan | None:
-    """Taking back the latest publication of which anything still stands."""
-    standing = [each for row in rows for cell in row.cells.values() if (each := our_delivery(cell))]
-    if not standing:
+def undoable(rows: Sequence[Row]) -> set[int]:
+    """The publications of which anything still stands."""
+    return {each.publication_id for row in rows for cell in row.cells.values() if (each := our_delivery(cell))}
+
+
+def undoing(activity: Activity, rows: Sequence[Row], publication_id: int | None = None) -> Plan | None:
+    """Taking back what stands of a publication: by default, of the latest."""
+    standing = undoable(rows)
+    chosen = publication_id or max(standing, default=None)
+    if chosen not in standing:
         return None
-    latest = max(standing, key=lambda delivery: delivery.publication_id).publication
-    sheet = Sheet(latest.sheet)
+    publication = db.get_one(Publication, chosen)
+    sheet = Sheet(publication.sheet)
     # Grades that were changed since are listed, so that the teacher sees that they stay.
     lines = [
         Line(row, Step.SEND if our_delivery(cell) else Step.KEEP, cell.value, cell.delivery.expected)
         for row in rows
-        if (cell := row.cells.get(sheet)) and cell.delivery and cell.delivery.publication_id == latest.id
+        if (cell := row.cells.get(sheet)) and cell.delivery and cell.delivery.publication_id == publication.id
     ]
     return Plan(activity, sheet, lines, undo=True)
 
@@ -165,6 +174,11 @@ def obstacle(activity: Activity, sheet: Sheet) -> str | None:
     """Why the sheet can't take new grades now."""
     if sheet == Sheet.REVIEWING and not activity.reviewing_in_activity:
         return None
+    if sheet == Sheet.ACTIVITY and activity.details.writable and _column_holds_our_grades(activity):
+        return (
+            "These grades are in a gradebook column already, and the course total counts that. Publish there again, "
+            "or first undo or delete the column and let the activity count again."
+        )
     if sheet != Sheet.COLUMN:
         return None if activity.details.writable else activity.details.write_note
     counting = activity.counting
@@ -175,7 +189,14 @@ def obstacle(activity: Activity, sheet: Sheet) -> str | None:
 
 
 def undo_obstacle(activity: Activity, sheet: Sheet) -> str | None:
-    return activity.details.undo_note if sheet != Sheet.COLUMN and obstacle(activity, sheet) else None
+    in_activity = sheet == Sheet.ACTIVITY or (sheet == Sheet.REVIEWING and activity.reviewing_in_activity)
+    return activity.details.undo_note if in_activity and not activity.details.writable else None
+
+
+def _column_holds_our_grades(activity: Activity) -> bool:
+    ours = select(Cell.student_id).filter_by(activity_id=activity.id, sheet=Sheet.COLUMN)
+    filled = ours.where(Cell.delivery_id.is_not(None), Cell.value.is_not(None)).limit(1)
+    return activity.column is not None and db.scalar(filled) is not None
 
 
 def record(plan: Plan, grading: Grading, actor: Person, is_automatic: bool = False) -> Publication | None:

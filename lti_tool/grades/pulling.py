@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import select, update
+from sqlalchemy.orm import joinedload
 
 from engines.progress import Progress
+from lti_tool import notices
 from lti_tool.courses import Course, Person, store_roster
 from lti_tool.database import db, now
 from lti_tool.grades import cohorts
@@ -48,13 +51,15 @@ def pull(course: Course, progress: Progress) -> None:
     named |= {review.reviewer for work, _ in found.values() for review in work.reviews}
     grading = grading_of(course.id)
     for lms_id, (work, _) in found.items():
-        if lms_id in stored and cohorts.was_reset(stored[lms_id], {each.id for each in work.submissions}):
-            cohorts.retire(stored.pop(lms_id))
+        if lms_id in stored and cohorts.retire_if_reset(stored[lms_id], {each.id for each in work.submissions}):
+            del stored[lms_id]
     people = store_roster(course, members, named) if listed else {}
     for activity in stored.values():
         activity.deleted = True
     for position, details in enumerate(listed):
         activity = stored.get(details.id) or Activity(course_id=course.id, lms_id=details.id)
+        if activity.details != details:
+            activity.changed_at = started
         activity.details, activity.position, activity.deleted, activity.pulled_at = details, position, False, started
         db.add(activity)
         db.flush()
@@ -62,7 +67,33 @@ def pull(course: Course, progress: Progress) -> None:
             work, books = found[details.id]
             _store_work(activity, work, people)
             store_books(activity, books, people)
+    for activity in stored.values():
+        if activity.deleted:
+            notices.withdraw_all(course.id, f"grades.{activity.id}.")
     grading.pulled_at = started
+    _confirmed(course, started)
+
+
+def confirm_for_students(course: Course, lms: PeerReviews, activities: Sequence[Activity]) -> None:
+    """Read again the gradebook entries of the students who have just opened the tool."""
+    started = now()
+    waiting = select(Entry).where(Entry.unconfirmed_since <= started).options(joinedload(Entry.student))
+    read = []
+    for activity in activities:
+        if entries := db.scalars(waiting.filter_by(activity_id=activity.id)).all():
+            students = [entry.student.lms_id for entry in entries]
+            in_column = lms.gradebook(activity.details, activity.column, students) if activity.column else {}
+            read.append((activity, entries, lms.gradebook(activity.details, None, students), in_column))
+    for activity, entries, own, in_column in read:
+        for entry in entries:
+            _store_entry(activity, entry, own.get(entry.student.lms_id), in_column.get(entry.student.lms_id))
+    _confirmed(course, started)
+    db.commit()
+
+
+def _confirmed(course: Course, read_at: datetime) -> None:
+    of_course = Entry.activity_id.in_(select(Activity.id).filter_by(course_id=course.id))
+    db.execute(update(Entry).where(of_course, Entry.unconfirmed_since <= read_at).values(unconfirmed_since=None))
 
 
 def _of_enrolled(work: PeerWork, members: Sequence[Member]) -> PeerWork:
@@ -104,19 +135,24 @@ def store_books(activity: Activity, books: Books, people: Mapping[str, Person]) 
         _store_values(activity, sheet, {each.student_id: values.get(lms_ids[each.student_id]) for each in entries})
     for entry in entries:
         lms_id = lms_ids[entry.student_id]
-        entry.gradebook, in_column = books.gradebook.get(lms_id), books.column_entries.get(lms_id)
-        entry.column_hidden = in_column is None or in_column.hidden
-        # The route in use comes last, so that its grade is the one remembered.
-        for shown in (entry.gradebook, in_column)[:: 1 if activity.route == Sheet.COLUMN else -1]:
-            if shown and shown.percent is not None and not shown.hidden:
-                entry.seen = shown.percent
+        _store_entry(activity, entry, books.gradebook.get(lms_id), books.column_entries.get(lms_id))
+
+
+def _store_entry(
+    activity: Activity, entry: Entry, own: GradebookEntry | None, in_column: GradebookEntry | None
+) -> None:
+    entry.gradebook, entry.in_column = own, in_column
+    # The route in use comes last, so that its grade is the one remembered.
+    for shown in (own, in_column) if activity.route == Sheet.COLUMN else (in_column, own):
+        if shown and shown.percent is not None and not shown.hidden:
+            entry.seen = shown.percent
 
 
 def _store_values(activity: Activity, sheet: Sheet, values: Mapping[int, float | None]) -> None:
     cells = cells_of([activity.id])
     for student_id, value in values.items():
         if value is not None or (activity.id, student_id, sheet) in cells:
-            observe(cell_for(cells, activity, student_id, sheet), value, activity)
+            observe(cell_for(cells, activity, student_id, sheet), value)
 
 
 def _store_work(activity: Activity, work: PeerWork, people: Mapping[str, Person]) -> None:
@@ -140,8 +176,10 @@ def _store_work(activity: Activity, work: PeerWork, people: Mapping[str, Person]
     if activity.details.writable or activity.details.reviews_over:
         _store_values(activity, Sheet.ACTIVITY, dict.fromkeys(entries) | overrides)
 
-    kept = {submission.id for submission in submissions.values()}
-    _store_reviews(activity, [review for review in reviews if review.submission in kept], people)
+    # While the class is away, as in a faulty enrolment sync, the reviews that the teacher left out are remembered.
+    if kept := {submission.id for submission in submissions.values()}:
+        activity.cohort = sorted(kept)
+        _store_reviews(activity, [review for review in reviews if review.submission in kept], people)
 
 
 def _teachers_means(reviews: Sequence[Review]) -> dict[str, float]:

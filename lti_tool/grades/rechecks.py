@@ -15,6 +15,6 @@ MAX_REQUESTS = 3
 
 def tell_teachers(activity: Activity) -> None:
     count = db.scalar(select(func.count()).where(Recheck.activity_id == activity.id, Recheck.answered_at.is_(None)))
-    text = f"{activity.details.title}: {counted(count, 'request')} for a re-check." if count else None
+    text = f"{activity.notice_title}: {counted(count, 'request')} for a re-check." if count else None
     path = f"grades/{activity.id}?show=waiting"
     notices.keep(activity.course_id, f"grades.{activity.id}.rechecks", Right.GRADE, text, path)

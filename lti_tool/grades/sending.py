@@ -1,6 +1,7 @@
 """Carrying out a publication: look, write, and read back, a few students at a time. Safe to run again."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sqlalchemy import select, update
@@ -10,9 +11,9 @@ from engines.progress import Progress
 from lti_tool.courses import Course, people_of
 from lti_tool.database import db, now
 from lti_tool.grades import plans
-from lti_tool.grades.cells import cell_for, cells_of, observe, our_delivery, same
+from lti_tool.grades.cells import cell_for, cells_of, observe, our_delivery, same, settle
 from lti_tool.grades.pulling import read_books, store_books
-from lti_tool.grades.tables import Activity, Cell, Delivery, Outcome, Publication, Sheet
+from lti_tool.grades.tables import Activity, Cell, Delivery, Entry, Outcome, Publication, Sheet
 from lti_tool.lms.connect import connect
 from lti_tool.lms.errors import LmsError, LmsNotFound
 from lti_tool.lms.peer_review import GradeSheet, PeerReviews
@@ -33,15 +34,29 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
     unsent = select(Delivery).filter_by(publication_id=publication.id, outcome=Outcome.PENDING).order_by(Delivery.id)
     deliveries = db.scalars(unsent.options(joinedload(Delivery.student))).all()
     cells = cells_of([activity.id])
-    size = max(SMALLEST_BATCH, math.ceil(len(deliveries) / BATCHES))
-    for first in range(0, len(deliveries), size):
-        progress("Taking grades back" if publication.undo else "Sending grades", first / len(deliveries))
-        batch = deliveries[first : first + size]
+    batches = _batches(activity, deliveries)
+    for done, batch in enumerate(batches):
+        progress("Taking grades back" if publication.undo else "Sending grades", done / len(batches))
         _send_batch(target, activity, [(each, cell_for(cells, activity, each.student_id, sheet)) for each in batch])
     progress("Checking the gradebook", 1)
     refresh_books(course, lms, activity)
     publication.finished_at = now()
     db.commit()
+
+
+def _batches(activity: Activity, deliveries: Sequence[Delivery]) -> list[list[Delivery]]:
+    """Those who handed in together go together, because an LMS can give one member's grade to them all."""
+    work = {each.student_id: each.submission for each in db.scalars(select(Entry).filter_by(activity_id=activity.id))}
+    together = defaultdict(list)
+    for delivery in deliveries:
+        together[work.get(delivery.student_id) or delivery.student_id].append(delivery)
+    size = max(SMALLEST_BATCH, math.ceil(len(deliveries) / BATCHES))
+    batches: list[list[Delivery]] = []
+    for members in together.values():
+        if not batches or len(batches[-1]) >= size:
+            batches.append([])
+        batches[-1] += members
+    return batches
 
 
 def give_up(publication: Publication, cause: str) -> None:
@@ -95,7 +110,7 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[De
         if student not in held:
             delivery.outcome, delivery.cause = Outcome.REFUSED, "The student or their work is no longer there."
             continue
-        observe(cell, held[student], activity)
+        observe(cell, held[student])
         if delivery.outcome != Outcome.PENDING:
             continue
         if not delivery.publication.undo and (ours := our_delivery(cell)):
@@ -103,7 +118,7 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[De
             delivery.expected, delivery.replaces = cell.value, ours
         if same(cell.value, delivery.expected):
             cell.attempt = delivery
-            observe(cell, cell.value, activity)
+            observe(cell, cell.value)
             if cell.attempt:
                 writes[student] = delivery, cell
         else:
@@ -116,7 +131,7 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[De
     held = target.read(list(writes))
     for student, (delivery, cell) in writes.items():
         before = cell.value
-        observe(cell, held.get(student, before), activity)
+        observe(cell, held.get(student, before))
         if cell.attempt is None:
             continue
         cell.attempt, delivery.read_back = None, cell.value
@@ -124,6 +139,19 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[De
             delivery.outcome, delivery.cause = Outcome.REFUSED, refusals[student].cause
         elif same(cell.value, before):
             delivery.outcome, delivery.cause = Outcome.REFUSED, "It was accepted, but the old grade is still there."
+        elif _is_rounded(activity, delivery, cell):
+            settle(cell, delivery)
         else:
             delivery.outcome, delivery.cause = Outcome.KEPT, CHANGED
+    for delivery, cell in writes.values():
+        at_once = cell.sheet == Sheet.COLUMN or (cell.sheet == Sheet.ACTIVITY and activity.details.released)
+        if at_once and delivery.outcome == Outcome.SENT and cell.value is not None:
+            entry = update(Entry).filter_by(activity_id=activity.id, student_id=cell.student_id)
+            db.execute(entry.values(seen=cell.value))
     db.commit()
+
+
+def _is_rounded(activity: Activity, delivery: Delivery, cell: Cell) -> bool:
+    """An LMS that refuses decimals is sent whole points."""
+    per_point = 100 / activity.max_points(cell.sheet)
+    return delivery.value is not None and same(round(delivery.value / per_point) * per_point, cell.value)

@@ -81,6 +81,10 @@ class Activity(Base):
     deleted: Mapped[bool] = mapped_column(default=False)
     """Gone from the LMS. It is kept for its history."""
     pulled_at: Mapped[datetime | None]
+    changed_at: Mapped[datetime] = mapped_column(default=now)
+    """When its details last changed."""
+    cohort: Mapped[list[str]] = mapped_column(default=list)
+    """The submissions that it last had. They are remembered while it has none, in case they come back."""
     outlook: Mapped[Outlook | None] = mapped_column(Record(Outlook))
 
     route: Mapped[str] = mapped_column(default=Sheet.ACTIVITY)
@@ -94,7 +98,12 @@ class Activity(Base):
     automatic_by_id: Mapped[ActorId]
     send_after: Mapped[datetime | None]
     awaited: Mapped[bool] = mapped_column(default=False)
-    """Automatic passback was on before the activity released its grades."""
+    """Automatic passback was on before the activity released its grades, or a teacher asked for it here."""
+
+    @property
+    def notice_title(self) -> str:
+        """A notice also goes to staff who can't see hidden activities."""
+        return self.details.title if self.details.visible else "A hidden activity"
 
     @property
     def reviewing_in_activity(self) -> bool:
@@ -124,7 +133,9 @@ class Entry(Base):
     assessed: Mapped[float | None]
     """The weighted mean of the teachers' own assessments in the LMS."""
     gradebook: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry))
-    column_hidden: Mapped[bool] = mapped_column(default=True)
+    in_column: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry))
+    unconfirmed_since: Mapped[datetime | None]
+    """Set at the student's launch. They are shown no grade until the LMS has been asked whether it still shows it."""
     seen: Mapped[float | None]
     """The last grade that the student could see."""
 

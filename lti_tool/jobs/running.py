@@ -184,8 +184,9 @@ def _fail(job: Job, cause: str) -> None:
 def recover() -> None:
     """Queue again the jobs whose worker died, and send again those whose message may be lost or whose retry is due."""
     lost = now() - timedelta(seconds=settings().job_timeout)
-    for job in db.scalars(select(Job).where(Job.state == State.RUNNING, Job.touched_at < lost)).all():
-        db.expunge(job)
+    silent = db.scalars(select(Job).where(Job.state == State.RUNNING, Job.touched_at < lost)).all()
+    db.expunge_all()
+    for job in silent:
         _retry(job, "The worker stopped in the middle of the job.", at_once=True)
     unsent = (Job.touched_at < lost) | ((Job.attempts > 0) & (Job.touched_at <= Job.not_before))
     waiting = db.scalars(_due().where(unsent)).all()

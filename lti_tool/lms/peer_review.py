@@ -75,9 +75,11 @@ class Review:
 class GradebookEntry:
     percent: float | None
     overridden: bool = False
-    """A teacher set, locked or excused it in the gradebook, where it beats the activity's grade."""
+    """A teacher set or excused it in the gradebook, where it beats the activity's grade."""
     hidden: bool = False
     """The student can't see it."""
+    locked: bool = False
+    """It takes no new grade. That says nothing of whose grade it holds."""
 
 
 @dataclass(frozen=True)
@@ -135,8 +137,10 @@ class PeerReviews(Protocol):
     def work(self, activity: PeerActivity, progress: Progress) -> PeerWork:
         """Everything handed in and reviewed, by suspended students too. Raises rather than return part of it."""
 
-    def gradebook(self, activity: PeerActivity, column: Column | None = None) -> dict[str, GradebookEntry]:
-        """Each student's entry in the activity's own gradebook column, or in ours."""
+    def gradebook(
+        self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
+    ) -> dict[str, GradebookEntry]:
+        """The entries in the activity's own gradebook column, or in ours: everyone's, or at least these students'."""
 
     def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
         """The activity's own grades for the work or, with `reviewing`, for the reviews that each student wrote."""

@@ -58,17 +58,16 @@ function placeToasts(top) {
 
 const isVisible = (element) => getComputedStyle(element).visibility !== "hidden";
 
-// Returns a function that puts back the focus, the open sections and, after a refresh, anything half typed.
-function remember(typing) {
+// Returns a function that puts back the focus, the open sections and, anything half typed and not yet sent.
+function remember(refresh) {
   const focused = document.activeElement?.id;
   const open = [...document.querySelectorAll("details[open][id]")].map((section) => section.id);
-  const fields = typing ? [...document.querySelectorAll("main :is(input, textarea, select)[id]")] : [];
-  const edited = fields.filter((field) => field.dataset.edited);
+  const edited = [...document.querySelectorAll("main [id][data-edited]")].filter((field) => !field.form?.ariaBusy);
   const { scrollX, scrollY } = window;
   return () => {
     for (const id of open) document.getElementById(id)?.setAttribute("open", "");
     for (const field of edited) document.getElementById(field.id)?.replaceWith(field);
-    const target = document.getElementById(focused) ?? (typing ? null : document.querySelector("[data-focus-next], main"));
+    const target = document.getElementById(focused) ?? (refresh ? null : document.querySelector("[data-focus-next], main"));
     target?.focus({ preventScroll: true });
     scrollTo(scrollX, scrollY);
   };

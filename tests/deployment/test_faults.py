@@ -58,9 +58,10 @@ def university(postgres, tmp_path_factory):
 
 @pytest.fixture
 def moodle(university):
+    tokens = dict(university.moodle.tokens)
     yield university.moodle
     university.moodle.traffic.hooks.clear()
-    university.moodle.tokens.add(university.moodle.token)
+    university.moodle.tokens.update(tokens)
 
 
 @pytest.fixture
@@ -109,7 +110,8 @@ def restart(university, service):
 
 def test_every_service_passes_its_health_check_and_logs_json(university, desk):
     assert all(map(university.is_healthy, ("web", "lms", "beat")))
-    assert any(json.loads(line).get("kind") == "grades.fit" for line in university.log.read_text().splitlines())
+    lines = [line for line in university.log.read_text().splitlines() if not line.startswith("CourseLens is listening")]
+    assert "grades.fit" in [json.loads(line).get("kind") for line in lines]
 
 
 def test_workers_killed_in_a_pull_and_in_a_publish(university, desk, moodle):
@@ -202,13 +204,14 @@ def test_the_lms_misbehaves_half_way_and_recovers(desk, moodle, reply):
 
 
 def test_a_token_revoked_half_way_fails_with_its_cause_and_disowns_no_grade(desk, moodle):
+    tokens = dict(moodle.tokens)
     half_way(moodle, WRITE, moodle.tokens.clear)
     desk.publish()
     assert {(each.outcome, "token" in each.cause) for each in last_deliveries().values()} == {("failed", True)}
     desk.refresh()
     assert "Read from Moodle" in desk.text() and "this failed" in desk.text()
 
-    moodle.tokens.add(moodle.token)
+    moodle.tokens.update(tokens)
     desk.refresh()
     assert {desk.grades()[key]["status"] for key in desk.wanted} <= {"Staged", "Not sent"}
 

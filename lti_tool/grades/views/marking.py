@@ -9,7 +9,7 @@ from engines.errors import UserError
 from lti_tool.database import db, now
 from lti_tool.grades import jobs, rechecks
 from lti_tool.grades.rows import Row
-from lti_tool.grades.tables import Delivery, Entry, Publication, Recheck, StoredReview
+from lti_tool.grades.tables import Cell, Delivery, Entry, Publication, Recheck, StoredReview
 from lti_tool.grades.views.common import blueprint, for_graders, open_row, page
 from lti_tool.rights import Role
 from lti_tool.web.access import current_person
@@ -46,7 +46,10 @@ def _set_mark(row: Row, mark: float | None, calibrates: bool) -> None:
     # A group's members share the submission, and so the mark.
     members = update(Entry).filter_by(activity_id=row.activity.id, submission=row.entry.submission)
     marker = {"marker_id": current_person().id, "marked_submission": row.entry.submission}
-    db.execute(members.values(mark=mark, mark_calibrates=calibrates, **marker))
+    students = db.scalars(members.values(mark=mark, mark_calibrates=calibrates, **marker).returning(Entry.student_id))
+    # If our last grade was removed in the LMS, this is the teacher's word that one may be sent again.
+    emptied = update(Cell).where(Cell.activity_id == row.activity.id, Cell.student_id.in_(students.all()))
+    db.execute(emptied.where(Cell.value.is_(None)).values(delivery_id=None))
 
 
 @blueprint.post(f"{WORK}/mark")

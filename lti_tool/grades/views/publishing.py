@@ -11,8 +11,8 @@ from sqlalchemy.orm import joinedload
 from engines.errors import UserError
 from lti_tool.database import db, now
 from lti_tool.grades import jobs, passback, plans
-from lti_tool.grades.rows import rows_of
-from lti_tool.grades.tables import Delivery, Outcome, Publication, Sheet, grading_of
+from lti_tool.grades.rows import rows_of, sees_everyone
+from lti_tool.grades.tables import Activity, Delivery, Outcome, Publication, Sheet, grading_of
 from lti_tool.grades.views.common import blueprint, for_course_leads, for_graders, for_publishers, open_activity, page
 from lti_tool.web.access import current_person
 from lti_tool.web.forms import back
@@ -27,6 +27,11 @@ def _publishing(activity_id: int, sheet: str) -> plans.Plan:
     if activity.details.unscored_note:
         abort(404)
     return plans.publishing(activity, Sheet(sheet), rows_of([activity], current_person()))
+
+
+def _undoing(activity_id: int) -> tuple[Activity, plans.Plan | None]:
+    activity, chosen = open_activity(activity_id), request.args.get("publication", type=int)
+    return activity, plans.undoing(activity, rows_of([activity], current_person()), chosen)
 
 
 def _preview(plan: plans.Plan, obstacle: str | None) -> str:
@@ -59,6 +64,10 @@ def publish(activity_id: int, sheet: str) -> ResponseReturnValue:
     plan = _publishing(activity_id, sheet)
     if problem := plans.obstacle(plan.activity, plan.sheet):
         raise UserError(problem)
+    if plan.sheet not in (plan.activity.route, Sheet.REVIEWING) and not sees_everyone(
+        current_person(), [plan.activity]
+    ):
+        raise UserError("That would change where the whole class's grades go. Ask a teacher who sees every group.")
     if grading_of(plan.activity.course_id).stale:
         raise UserError("The grades are being worked out again. Publish when that has finished.")
     return _carry_out(plan)
@@ -67,8 +76,7 @@ def publish(activity_id: int, sheet: str) -> ResponseReturnValue:
 @blueprint.get("/<int:activity_id>/undo")
 @for_publishers
 def preview_undo(activity_id: int) -> ResponseReturnValue:
-    activity = open_activity(activity_id)
-    plan = plans.undoing(activity, rows_of([activity], current_person()))
+    activity, plan = _undoing(activity_id)
     if plan is None:
         flash("There is nothing to undo.")
         return redirect(url_for(".activity", activity_id=activity_id))
@@ -78,8 +86,7 @@ def preview_undo(activity_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:activity_id>/undo")
 @for_publishers
 def undo(activity_id: int) -> ResponseReturnValue:
-    activity = open_activity(activity_id)
-    plan = plans.undoing(activity, rows_of([activity], current_person()))
+    activity, plan = _undoing(activity_id)
     if plan is None:
         return back()
     if problem := plans.undo_obstacle(activity, plan.sheet):
@@ -127,7 +134,8 @@ def history(activity_id: int) -> str:
     tally = tally.where(Delivery.publication_id.in_([each.id for each in table.rows]))
     counted = db.execute(tally.group_by(Delivery.publication_id, Delivery.outcome))
     counts = {(publication_id, outcome): count for publication_id, outcome, count in counted}
-    return page("history", activity=activity, table=table, counts=counts)
+    undoable = plans.undoable(rows_of([activity], current_person()))
+    return page("history", activity=activity, table=table, counts=counts, undoable=undoable)
 
 
 @blueprint.get("/<int:activity_id>/history/<int:publication_id>")

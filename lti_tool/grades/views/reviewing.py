@@ -69,7 +69,7 @@ def activity(activity_id: int) -> str:
         sort=sort,
         notices=[each for each in notices_for(current_person()) if each.key.startswith(f"grades.{activity_id}.")],
         chart=_chart(summary.rows),
-        can_undo=plans.undoing(summary.activity, summary.rows) is not None,
+        can_undo=bool(plans.undoable(summary.rows)),
     )
 
 

@@ -65,7 +65,7 @@ def automate_activity(activity_id: int) -> ResponseReturnValue:
     activity.send_after = _start_of_day(request.form.get("send_after", ""))
     activity.route = Sheet.COLUMN if request.form.get("route") == Sheet.COLUMN else Sheet.ACTIVITY
     activity.automatic = {"on": True, "off": False}.get(request.form.get("automatic", ""))
-    activity.automatic_by_id = current_person().id
+    activity.automatic_by_id, activity.awaited = current_person().id, True
     notices.keep(activity.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(activity.course_id)
     return back("Saved.")

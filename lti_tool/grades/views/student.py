@@ -30,11 +30,10 @@ class Released:
 
 def _released(row: Row) -> Released | None:
     entry, details = row.entry, row.activity.details
-    in_column, in_gradebook = row.cells.get(Sheet.COLUMN), entry.gradebook
-    shown = {
-        Sheet.ACTIVITY: in_gradebook.percent if details.released and in_gradebook and not in_gradebook.hidden else None,
-        Sheet.COLUMN: in_column.value if in_column and not entry.column_hidden else None,
-    }
+    if entry.unconfirmed_since:
+        return None
+    entries = {Sheet.ACTIVITY: entry.gradebook if details.released else None, Sheet.COLUMN: entry.in_column}
+    shown = {sheet: each.percent if each and not each.hidden else None for sheet, each in entries.items()}
     sheet = Sheet(row.activity.route) if shown[Sheet(row.activity.route)] is not None else Sheet.ACTIVITY
     percent = shown[sheet]
     if percent is None:
@@ -68,7 +67,11 @@ def mine() -> str:
     return page(
         "mine",
         released=released,
-        awaited=[row.activity for row in rows if row.entry.submission and row.activity.id not in shown],
+        awaited=[
+            row
+            for row in rows
+            if (row.entry.submission or row.entry.unconfirmed_since) and row.activity.id not in shown
+        ],
         rechecks=db.scalars(select(Recheck).filter_by(student_id=current_person().id).order_by(Recheck.id)).all(),
         max_characters=rechecks.MAX_CHARACTERS,
         max_requests=rechecks.MAX_REQUESTS,

@@ -98,6 +98,7 @@ def entry(item: Item, max_points: float) -> GradebookEntry:
     points, maximum = item["graderaw"], item.get("grademax", max_points)
     return GradebookEntry(
         percent=round(100 * points / maximum, 5) if points is not None and maximum else None,
-        overridden=bool(item["gradeisoverridden"] or item["gradeislocked"]),
+        overridden=bool(item["gradeisoverridden"]),
+        locked=bool(item["gradeislocked"]),
         hidden=bool(item["gradeishidden"] or item["gradehiddenbydate"]),
     )

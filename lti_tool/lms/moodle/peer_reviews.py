@@ -59,9 +59,11 @@ class Workshops:
                 progress("Reading criteria", len(scores) / len(assessments))
         return PeerWork(submissions, [_review(each, scores.get(each["id"], ())) for each in assessments])
 
-    def gradebook(self, activity: PeerActivity, column: Column | None = None) -> dict[str, GradebookEntry]:
+    def gradebook(
+        self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
+    ) -> dict[str, GradebookEntry]:
         wanted = gradebook.column_item(column) if column else gradebook.workshop_item(activity.id)
-        rows = self._book.column(wanted, self._book.students())
+        rows = self._book.column(wanted, students or self._book.students())
         return {student: gradebook.entry(item, (column or activity).max_points) for student, item in rows.items()}
 
     def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:

@@ -136,10 +136,24 @@ def test_an_activity_that_was_closed_before_the_switch_is_left_in_peace(desk, co
 
 
 def test_an_override_that_a_teacher_removed_is_not_put_back(desk, course, essay):
+    adjusted, marked = course.students[:2]
     switch_on(desk)
-    essay.submission_of(course.students[0].id).override = None
+    desk.mark(marked, 60)
+    essay.submission_of(adjusted.id).override = essay.submission_of(marked.id).override = None
     an_hour_passes()
-    assert course.students[0].id not in desk.overrides()
+    assert not {adjusted.id, marked.id} & set(desk.overrides())
+    desk.mark(marked, 61)
+    assert desk.overrides()[marked.id] == pytest.approx(61)
+
+
+def test_locking_the_activitys_own_column_changes_nothing_in_ours(desk, column, course, essay):
+    desk.post("/automatic", automatic="course", route="column")
+    switch_on(desk)
+    before = {key: mark.points for key, mark in column.marks.items()}
+    course.columns_of(essay)[0].locked = True
+    an_hour_passes()
+    assert len(before) > 10
+    assert {key: mark.points for key, mark in column.marks.items()} == before
 
 
 def test_undo_turns_the_switch_off(desk):

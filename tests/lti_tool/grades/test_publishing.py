@@ -200,3 +200,41 @@ def test_reviewing_grades_can_be_published_and_undone(desk, course, essay):
     assert sent[course.students[cases.BLIND].id] < max(sent.values())
     desk.undo()
     assert overrides() == {}
+
+
+def test_a_change_of_less_than_half_a_point_is_written(desk, course):
+    for points in (60, 60.4):
+        desk.mark(course.students[0], points)
+        desk.publish()
+        assert desk.overrides()[course.students[0].id] == pytest.approx(points)
+
+
+def test_an_earlier_publication_can_be_undone_when_a_later_one_is_stuck(desk, column, course):
+    stuck = course.students[0]
+    desk.publish("column")
+    desk.mark(stuck, 10, stands_only="yes")
+    desk.publish("column")
+    column.mark(stuck.id).locked = True
+    desk.undo()
+    desk.post("/undo?publication=1", digest=desk.digest("/undo?publication=1"))
+    assert {key: mark.points for key, mark in column.marks.items() if mark.points} == {stuck.id: pytest.approx(10)}
+    assert "1 grade could not be sent" in text_of(desk.visitor.get(""))
+
+
+def test_the_activity_takes_no_grades_while_the_column_holds_them(desk, column):
+    desk.publish("column")
+    assert "in a gradebook column already" in desk.publish("activity").text
+    desk.undo()
+    desk.publish("activity")
+    assert len(desk.overrides()) > 10
+
+
+def test_a_grade_typed_after_a_failed_write_is_the_teachers(desk, course, essay, moodle):
+    student = course.students[0]
+    desk.mark(student, 60)
+    moodle.missing_functions.add(WRITE)
+    desk.publish(allow_failure=True)
+    desk.refresh()
+    essay.submission_of(student.id).override = 75
+    desk.refresh()
+    assert desk.grades()[student.id]["status"] == "Override"

@@ -66,8 +66,10 @@ def test_a_column_shows_the_grade_but_not_reviews_that_the_lms_still_withholds(d
 
 def test_a_grade_that_we_did_not_send_is_not_claimed(desk, launch, course):
     release(desk, course)
-    assert "Your teacher set this grade" in page(launch(course.students[cases.PENALISED]))
-    assert "It has not been adjusted" in page(launch(course.students[cases.WITH_ONE_REVIEW]))
+    penalised, unadjusted = (launch(course.students[case]) for case in (cases.PENALISED, cases.WITH_ONE_REVIEW))
+    run_jobs()
+    assert "Your teacher set this grade" in page(penalised)
+    assert "It has not been adjusted" in page(unadjusted)
 
 
 def test_a_recheck_lands_in_the_teachers_queue_and_is_answered(desk, student, course):
@@ -83,10 +85,24 @@ def test_a_recheck_lands_in_the_teachers_queue_and_is_answered(desk, student, co
 
     desk.post(f"{desk.work(course.students[0])}/answer", reply="It was counted.")
     assert "It was counted." in page(student)
-    assert "re-check" not in text_of(desk.visitor.get(""))
+    assert "request for a re-check" not in text_of(desk.visitor.get(""))
 
 
 def test_a_student_reaches_no_teachers_page(desk, student, course):
     for path in ("grades/", "grades/reviewers", desk.path, f"{desk.path}/grades.csv", f"{desk.path}/history"):
         assert student.get(path).status_code == 403
     assert student.post(f"{desk.path}{desk.work(course.students[0])}/mark", points=80).status_code == 403
+
+
+def test_a_grade_hidden_since_the_last_pull_is_not_shown_for_a_moment(desk, column, launch, course):
+    desk.publish("column")
+    column.hidden = True
+    student = launch(course.students[0])
+    assert "out of" not in page(student)
+    run_jobs()
+    assert "No grade has been released" in page(student)
+
+    column.hidden = False
+    student = launch(course.students[0])
+    run_jobs()
+    assert "out of 80" in page(student)

@@ -83,14 +83,15 @@ def test_a_lost_message_is_sent_again(course_id, declare, sent):
     assert sent == [1, 1]
 
 
-def test_a_dead_workers_job_is_queued_again(course_id, declare, sent):
-    declare(lambda course, progress: None).enqueue(course_id)
+def test_a_dead_workers_jobs_are_queued_again(course_id, declare, sent):
+    for name in ("one.work", "other.work"):
+        declare(lambda course, progress: None, name).enqueue(course_id)
     db.execute(update(Job).values(state="running", attempts=1))
     age_jobs()
     running.recover()
-    assert sent == [1, 1]
+    assert sent == [1, 2, 1, 2]
     run_jobs()
-    assert [(job.state, job.attempts) for job in jobs()] == [("done", 2)]
+    assert [(job.state, job.attempts) for job in jobs()] == [("done", 2)] * 2
 
 
 def test_an_unavailable_lms_is_tried_again_and_then_given_up(course_id, declare):

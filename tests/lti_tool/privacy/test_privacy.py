@@ -131,19 +131,29 @@ def test_opening_the_tool_withdraws_the_warning(desk, launch, course):
     assert db.scalar(select(Notice).filter_by(key="expiry")) is None
 
 
-@pytest.mark.parametrize("removes", ["work", "students"])
-def test_a_reset_starts_a_new_cohort_with_automatic_passback_off(desk, course, essay, removes):
-    if removes == "work":
-        essay.submissions.clear()
-    else:
-        course.enrolments = {key: each for key, each in course.enrolments.items() if each.role != "student"}
+def test_a_reset_switches_automatic_passback_off_and_new_work_starts_a_new_cohort(desk, school, essay):
+    first = essay.submissions[0]
+    essay.submissions.clear()
     desk.refresh()
-    desk.refresh()
-
     assert db.scalar(select(Grading.automatic)) is False
     assert "The course was reset" in text_of(desk.visitor.get(""))
+    assert "Nothing has been handed in" in desk.text()
+
+    first.id, first.override = school.new_id(), None
+    essay.submissions.append(first)
+    desk.refresh()
     assert "Confirmed" in desk.text("/history")
-    assert "Nothing has been handed in" in Desk(desk.visitor, essay).text()
+    assert "Nothing has been sent yet" in Desk(desk.visitor, essay).text("/history")
+
+
+def test_a_class_that_is_unenrolled_by_mistake_comes_back_as_it_was(desk, course):
+    desk.mark(course.students[0], 10)
+    before, everyone = desk.grades(), course.enrolments
+    course.enrolments = {key: each for key, each in everyone.items() if each.role != "student"}
+    desk.refresh()
+    course.enrolments = everyone
+    desk.refresh()
+    assert desk.grades() == before
 
 
 def test_a_copy_starts_with_automatic_passback_off(desk, school, course, launch):
