@@ -325,6 +325,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_comments_surveys")),
         sa.UniqueConstraint("course_id", "lms_id", name=op.f("uq_comments_surveys_course_id_lms_id")),
+        sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_comments_surveys_course_id"), "comments_surveys", ["course_id"], unique=False)
     op.create_table(
