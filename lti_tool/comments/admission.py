@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 
 class Known(NamedTuple):
-    """An anonymous answer that is stored already."""
+    """An answer that is stored already, and is anonymous from now on."""
 
     response: str
     question: str

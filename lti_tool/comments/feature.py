@@ -2,7 +2,7 @@
 
 from lti_tool.comments import jobs
 from lti_tool.comments.audience import readings
-from lti_tool.comments.storing import forget_vectors
+from lti_tool.comments.storing import before_erasure
 from lti_tool.comments.tables import Pull
 from lti_tool.comments.views import managing, reading
 from lti_tool.comments.views.common import blueprint
@@ -38,6 +38,6 @@ FEATURE = Feature(
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,
-    forget=forget_vectors,
+    forget=before_erasure,
     refit=jobs.refit,
 )

@@ -14,11 +14,13 @@ from lti_tool.courses import Course, Person
 from lti_tool.database import db, now
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.queueing import job
+from lti_tool.jobs.tables import Job
 from lti_tool.rights import Right
 
 FRESH = timedelta(minutes=10)
 SETTLED = timedelta(days=1)
 """How often to pull where no survey is open or the course is dormant, to notice deletions and new surveys."""
+NEVER_READ = timedelta(hours=1)
 DORMANT = timedelta(days=180)
 COMPARE_AGAIN_AFTER = 10
 """This many more labels, or fewer."""
@@ -106,3 +108,6 @@ def schedule() -> None:
     busy = Pull.collecting & (Course.last_launch_at > now() - DORMANT)
     pull.enqueue_where_due(db.scalars(courses.where(busy)).all(), FRESH)
     pull.enqueue_where_due(db.scalars(courses.where(~busy)).all(), SETTLED)
+    # A course whose first pull failed may have an open survey, and nobody may open CourseLens there again.
+    tried = select(Job.course_id).where(Job.kind == pull.name, Job.course_id.not_in(select(Pull.course_id)))
+    pull.enqueue_where_due(db.scalars(tried).all(), NEVER_READ)

@@ -11,14 +11,17 @@ from lti_tool.database import db
 
 
 def _with_repeats(answer: Answer) -> ColumnElement[bool]:
-    return (Answer.survey_id == answer.survey_id) & (Answer.lead == answer.lead)
+    """By its lead as it is now: a job may have folded it anew while the click waited for the lock."""
+    lead = db.scalar(select(Answer.lead).filter_by(id=answer.id))
+    return (Answer.survey_id == answer.survey_id) & (Answer.lead == lead)
 
 
 def correct(answer: Answer, label: Label, applies: bool) -> None:
     """One label is kept, so that forty copies do not teach the engine forty times. Its repeats give up theirs."""
     lock(answer.survey_id)
-    db.execute(update(Answer).where(_with_repeats(answer)).values({label: applies}))
-    affected = select(Answer).where(_with_repeats(answer), Answer.corrections.is_not(None) | (Answer.id == answer.id))
+    repeats = _with_repeats(answer)
+    db.execute(update(Answer).where(repeats).values({label: applies}))
+    affected = select(Answer).where(repeats, Answer.corrections.is_not(None) | (Answer.id == answer.id))
     for each in db.scalars(affected.execution_options(populate_existing=True)).all():
         others = {name: value for name, value in (each.corrections or {}).items() if name != label}
         each.corrections = {**others, label: applies} if each.id == answer.id else others or None

@@ -43,14 +43,15 @@ def pull(course: Course, progress: Progress) -> None:
 
 
 def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Mapping[str, int]) -> None:
+    stored = select(Answer.response, Answer.question, Answer.text).filter_by(survey_id=survey.id)
     if details.anonymous:
-        # It may hold named responses from before it was made anonymous.
+        # It may hold named responses from before it was made anonymous. Staff have seen those, so they fill no batch.
         responses = [Response(each.answers) for each in given.responses]
     else:
         # Someone who is missing from `authors` has been erased, and stays out.
         responses = [each for each in given.responses if each.author is None or each.author in authors]
-    anonymous = select(Answer.response, Answer.question, Answer.text).filter_by(survey_id=survey.id, author_id=None)
-    known = [Known(*row) for row in db.execute(anonymous)]
+        stored = stored.filter_by(author_id=None)
+    known = [Known(*row) for row in db.execute(stored)]
     entries, waiting = admit(survey.id, responses, known, in_batches=details.open)
     store_answers(survey, entries, authors, labels={})
     survey.questions, survey.waiting = dict(given.questions), waiting

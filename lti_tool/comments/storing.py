@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy import delete, insert, select, update
 
 from engines.comments.cleaning import forget
-from engines.comments.records import LABELS, Label
+from engines.comments.records import LABELS
 from lti_tool.comments import alerts
 from lti_tool.comments.admission import Entry
+from lti_tool.comments.keeping import Labels, keep_corrections, keep_handled
 from lti_tool.comments.tables import Answer, StoredSurvey
 from lti_tool.courses import Course, Person
 from lti_tool.database import db
@@ -38,7 +39,7 @@ def store_answers(
     survey: StoredSurvey,
     entries: Sequence[Entry],
     authors: Mapping[str, int],
-    labels: Mapping[tuple[str, str], Mapping[Label, bool]],
+    labels: Labels,
 ) -> None:
     """Make these the survey's answers. `labels`, by question and text, yield to a correction made on the page."""
     ours = Answer.survey_id == survey.id
@@ -54,8 +55,10 @@ def store_answers(
         row |= {"id": entry.id, "survey_id": survey.id, "response": entry.response, "question": entry.question}
         row |= {"text": entry.text, "searchable": searchable(entry.text), "author_id": authors.get(entry.author or "")}
         row["lead"] = row["lead"] if row["lead"] in ids else entry.id
-        row["corrections"] = {**labels.get((entry.question, entry.text), {}), **(row["corrections"] or {})} or None
         rows.append(row)
+    gone = [row for key, row in before.items() if key not in ids]
+    keep_corrections(rows, gone, labels)
+    keep_handled((row for row in rows if row["id"] not in before), gone)
     # All are written anew, because a database keeps rows in the order in which they were added.
     db.execute(delete(Answer).where(ours).execution_options(synchronize_session=False))
     if rows:
@@ -74,10 +77,24 @@ def delete_survey(survey: StoredSurvey) -> None:
     db.delete(survey)
 
 
-def forget_vectors(course: Course, person: Person | None) -> None:
-    """A course's or a person's answers go by cascade, and the cache must follow."""
+def before_erasure(course: Course, person: Person | None) -> None:
+    """A course's or a person's answers go by cascade. The cache must follow, and the repeats keep their corrections."""
     texts = select(Answer.text).join(StoredSurvey).where(StoredSurvey.course_id == course.id)
     forget(db.scalars(texts if person is None else texts.where(Answer.author_id == person.id)))
+    if person:
+        corrected = select(Answer.survey_id).where(Answer.author_id == person.id, Answer.corrections.is_not(None))
+        for survey_id in sorted(set(db.scalars(corrected))):
+            _pass_on_corrections(survey_id, person)
+
+
+def _pass_on_corrections(survey_id: int, person: Person) -> None:
+    lock(survey_id)
+    columns = select(Answer.id, Answer.author_id, Answer.question, Answer.text, Answer.corrections)
+    stored = db.execute(columns.filter_by(survey_id=survey_id).order_by(Answer.id)).mappings().all()
+    rows = [dict(row) for row in stored if row["author_id"] != person.id]
+    keep_corrections(rows, [row for row in stored if row["author_id"] == person.id], {})
+    if corrected := [{"id": row["id"], "corrections": row["corrections"]} for row in rows if row["corrections"]]:
+        db.execute(update(Answer), corrected)
 
 
 def drop_derived(course_id: int) -> None:

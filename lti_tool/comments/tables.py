@@ -35,7 +35,8 @@ class StoredTheme:
 
 class StoredSurvey(Base):
     __tablename__ = "comments_surveys"
-    __table_args__ = (UniqueConstraint("course_id", "lms_id"),)
+    # A deleted survey's number is never given to another, since a running job or an open page may still hold it.
+    __table_args__ = (UniqueConstraint("course_id", "lms_id"), {"sqlite_autoincrement": True})
 
     id: Mapped[int] = mapped_column(primary_key=True)
     course_id: Mapped[CourseId]

@@ -1,3 +1,4 @@
+import pytest
 from sqlalchemy import select, text, update
 
 from engines.comments.cleaning import for_model
@@ -136,3 +137,39 @@ def test_erasing_a_person_takes_their_answers_for_good_and_leaves_the_repeats(co
     assert "Pace" not in everything_stored()
     refresh(teacher)
     assert db.scalars(select(Answer.text)).all() == ["too fast"]
+
+
+def test_answers_that_were_read_with_names_do_not_fill_an_anonymous_batch(school, add_survey, enter):
+    survey = add_survey(*texts(0, 4), anonymous=False, closes=0)
+    teacher = enter()
+    survey.anonymous = True
+    respond(school, survey, "In confidence")
+    refresh(teacher)
+    assert sorted(listed(teacher.get("comments/1/answers"))) == texts(0, 4)
+
+
+def test_marks_survive_when_a_survey_is_made_anonymous(school, add_survey, enter):
+    survey = add_survey("Help me", "Quiet despair", anonymous=False)
+    teacher = enter()
+    press(teacher, "Help me", "handled"), press(teacher, "Quiet despair", "urgent")
+    survey.anonymous = True
+    respond(school, survey, "Help me")
+    refresh(teacher)
+    urgent = db.execute(select(Answer.text, Answer.handled).where(Answer.urgent))
+    assert sorted(urgent) == [("Help me", False), ("Help me", True), ("Quiet despair", False)]
+
+
+@on_both_databases
+@pytest.mark.parametrize("erased", [False, True])
+def test_repeats_keep_a_correction_when_the_answer_that_held_it_goes(course, add_survey, enter, erased):
+    survey = add_survey("Rushed", "rushed", "RUSHED", anonymous=False)
+    teacher = enter()
+    press(teacher, "Mark handled", "complaint")
+    holder = db.scalars(select(Answer).where(Answer.corrections.is_not(None))).one()
+    if erased:
+        erase(db.get(Course, teacher.course_id).platform, holder.author.lms_id)
+    else:
+        del survey.responses[["Rushed", "rushed", "RUSHED"].index(holder.text)]
+    refresh(teacher)
+    assert db.scalars(select(Answer.complaint)).all() == [True, True]
+    assert db.scalars(select(Answer.corrections).where(Answer.corrections.is_not(None))).all() == [{"complaint": True}]

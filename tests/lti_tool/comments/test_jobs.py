@@ -4,7 +4,7 @@ from sqlalchemy import select, update
 
 from engines.comments.records import Trial, Verdict
 from engines.errors import TooFewLabels, UserError
-from lti_tool.comments import jobs
+from lti_tool.comments import jobs, marking
 from lti_tool.comments.tables import Answer, StoredSurvey
 from lti_tool.database import db, now
 from lti_tool.jobs.tables import Job
@@ -129,3 +129,24 @@ def test_enough_labels_bring_one_comparison_whose_verdict_is_then_used(add_surve
     refresh(teacher), refresh(teacher)
     assert (compared, used, db.scalar(select(StoredSurvey.verdict))) == ([1], [verdict], verdict)
     assert teacher.get("comments/1/settings").status_code == 200
+
+
+def test_a_first_pull_that_failed_is_tried_again_by_the_clock(course, add_survey, keyword_engine, moodle, launch):
+    add_survey("Help", closes=0, anonymous=False)
+    moodle.capabilities.discard("mod/feedback:view")
+    launch(course.teacher)
+    run_jobs(allow_failure=True)
+    moodle.capabilities.add("mod/feedback:view")
+    tick_after(minutes=61)
+    assert to_be_mailed() == ["Mid-term: an answer looks urgent, and nobody has handled it."]
+
+
+def test_a_click_is_kept_when_its_answer_is_folded_anew_just_before(add_survey, enter):
+    add_survey("Nice", "nice")
+    enter()
+    clicked, other = db.scalars(select(Answer).order_by(Answer.lead != Answer.id)).all()
+    db.execute(update(Answer.__table__).values(lead=other.id))
+    marking.correct(clicked, "urgent", True)
+    marking.mark_handled(clicked, True)
+    assert db.execute(select(Answer.urgent, Answer.handled)).all() == [(True, True)] * 2
+    assert clicked.corrections == {"urgent": True}

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from lti_tool.comments.tables import Answer, StoredSurvey
 from lti_tool.database import db
 from support.installation import run_jobs
-from support.surveys import listed, press, refresh
+from support.surveys import listed, press, refresh, triage_by_keyword
 
 
 def upload(visitor, content, path="comments/uploads", name="Spring.csv"):
@@ -51,3 +51,26 @@ def test_only_an_upload_can_be_deleted(add_survey, enter):
     upload(teacher, "text\nUploaded\n")
     assert [teacher.post(f"comments/{number}/delete").status_code for number in (1, 2)] == [404, 200]
     assert db.scalars(select(Answer.text)).all() == ["From the course"]
+
+
+def test_a_correction_beats_a_newer_files_labels_on_the_repeats_too(enter):
+    teacher = enter()
+    upload(teacher, "text,complaint\n" + "Calm,1\n" * 3)
+    press(teacher, "Calm", "complaint")
+    upload(teacher, "text,complaint\n" + "Calm,1\n" * 4, "comments/1/file")
+    assert db.scalars(select(Answer.corrections).where(Answer.corrections.is_not(None))).all() == [{"complaint": False}]
+    assert db.scalars(select(Answer.complaint)).all() == [False] * 4
+
+
+def test_an_upload_that_follows_one_deleted_during_its_sorting_is_sorted(enter, monkeypatch):
+    def interrupted(survey, *arguments, **more):
+        monkeypatch.setattr("engines.comments.engine.triage", triage_by_keyword)
+        teacher.post("comments/1/delete")
+        teacher.post("comments/uploads", file=(io.BytesIO(b"text\nToo fast\n"), "Right.csv"))
+        return triage_by_keyword(survey)
+
+    teacher = enter()
+    monkeypatch.setattr("engines.comments.engine.triage", interrupted)
+    upload(teacher, "text\nThe wrong file\n")
+    assert db.execute(select(Answer.text, Answer.complaint)).all() == [("Too fast", True)]
+    assert teacher.post("comments/1/delete").status_code == 404
