@@ -14,7 +14,7 @@ def demo(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the sample course's page.")] = 8000,
     browser: Annotated[bool, typer.Option(help="Open that page.")] = True,
 ) -> None:
-    """Try CourseLens in a sample LMS with a synthetic course. Nothing is kept afterwards."""
+    """Try CourseLens in stand-ins for Moodle and Canvas, with a synthetic course. Nothing is kept afterwards."""
     from lti_tool.demo.session import running_demo
     from lti_tool.processes import watch
 

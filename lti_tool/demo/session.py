@@ -1,4 +1,4 @@
-"""One run of the demo: a throw-away installation of the tool, started as `serve` starts it, and a sample LMS."""
+"""One run of the demo: a throw-away installation of the tool, started as `serve` starts it, and two sample LMSs."""
 
 import os
 import subprocess
@@ -14,7 +14,8 @@ import requests
 from engines.errors import UserError
 from engines.text.folder import data_dir
 from lti_tool.database import db
-from lti_tool.demo.connecting import connect_moodle
+from lti_tool.demo.canvas.app import running_canvas
+from lti_tool.demo.connecting import connect_canvas, connect_moodle
 from lti_tool.demo.moodle.running import running_moodle
 from lti_tool.demo.server import HOST, free_port
 from lti_tool.demo.synthetic.course import DEMO_PARTS, sample_school
@@ -28,14 +29,16 @@ Children = Sequence[subprocess.Popen[bytes]]
 
 @contextmanager
 def running_demo(port: int) -> Iterator[tuple[str, Children]]:
-    """Yields the address of the course page, and the tool's processes."""
-    school = sample_school(parts=DEMO_PARTS)
+    """Yields the address of the Moodle course's page, which links to the Canvas one, and the tool's processes."""
     with ExitStack() as stack:
         try:
-            moodle = stack.enter_context(running_moodle(school, port))
+            moodle = stack.enter_context(running_moodle(sample_school(parts=DEMO_PARTS), port))
         except OSError as error:
             cause = os.strerror(error.errno or 0).lower()
             raise UserError(f"Port {port} can't be used ({cause}). Choose another with --port.") from None
+        # Each has a school of its own, so that a grade published in one does not turn up in the other.
+        canvas = stack.enter_context(running_canvas(sample_school(parts=DEMO_PARTS)))
+        moodle.school.other_faces["Canvas"], canvas.school.other_faces["Moodle"] = canvas.url, moodle.url
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="courselens-demo-")))
         _share_encoder_cache(folder)
         tool_port = free_port()
@@ -43,6 +46,7 @@ def running_demo(port: int) -> Iterator[tuple[str, Children]]:
         _use_only(url=f"http://localhost:{tool_port}", data_dir=str(folder), log_level="warning")
         children = stack.enter_context(running_tool(HOST, tool_port))
         connect_moodle(moodle)
+        connect_canvas(canvas)
         db.remove()
         wait_until_up(keys_url(), children)
         yield f"{moodle.url}/", children

@@ -2,16 +2,15 @@
 
 from playwright.sync_api import expect
 
-from lti_tool.demo.synthetic.course import add_course
 from lti_tool.demo.synthetic.surveys import add_surveys
 
 expect.set_options(timeout=60_000)
 
 
-def test_a_teacher_reads_corrects_and_handles_a_survey(live, page):
+def test_a_teacher_reads_corrects_and_handles_a_survey(live_lms, page):
     page.set_default_timeout(120_000)
-    course = add_course(live.moodle.school, 16, parts=[add_surveys])
-    frame = live.enter(page, course, course.teacher)
+    course = live_lms.add_course(16, parts=[add_surveys])
+    frame = live_lms.enter(page, course, course.teacher)
     frame.get_by_role("link", name="Mid-term survey: an answer looks urgent").click()
     first = frame.get_by_role("region", name="Read these first").get_by_role("listitem")
     distress = first.filter(has_text="I cry before every lab")

@@ -1,20 +1,14 @@
 """The concept map in Chromium: from the first launch to an edited map, and then at 300 concepts on a phone."""
 
-import os
 from random import Random
 
 import pytest
 from playwright.sync_api import expect
 
-from lti_tool.demo.synthetic.course import add_course
 from lti_tool.demo.synthetic.material import add_material
+from support.browser import photograph
 
 PATIENCE_MS = 120_000
-
-
-def photograph(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/concepts-{name}.png")
 
 
 def large_map(size):
@@ -26,7 +20,7 @@ def large_map(size):
 def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     page.set_default_timeout(PATIENCE_MS)
     page.set_viewport_size({"width": 1280, "height": 1200})
-    course = add_course(live.moodle.school, 12, parts=[add_material])
+    course = live.add_course(12, parts=[add_material])
     frame = live.enter(page, course, course.teacher)
     own_links, viewport = frame.locator(".edge[marker-end*=own]"), frame.locator(".viewport")
 
@@ -51,7 +45,7 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     settle()
     assert scale() == pytest.approx(zoomed, abs=0.001)
     frame.get_by_role("button", name="Fit").click()
-    photograph(page, "map")
+    photograph(page, "concepts-map")
 
     frame.locator(".node[data-name='recursion']").click()
     expect(frame.locator(".concept-name")).to_have_text("recursion")
@@ -67,11 +61,11 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     frame.get_by_label("Another concept that needs it").fill("call stack")
     frame.get_by_label("Another concept that needs it").press("Enter")
     expect(frame.get_by_role("alert")).to_contain_text("recursion → call stack → recursion")
-    photograph(page, "focus")
+    photograph(page, "concepts-focus")
     for tab in ("List", "Used early", "Your answers", "Material", "Settings"):
         go(tab)
         expect(frame.locator(".subtabs [aria-current]")).to_have_text(tab)
-        photograph(page, tab)
+        photograph(page, f"concepts-{tab}")
 
     with page.expect_download() as download:
         frame.get_by_role("link", name="Picture (SVG)").click()
@@ -88,11 +82,11 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     frame.wait_for_load_state("networkidle")
     frame.get_by_label("Find a concept").fill("topic 250")
     expect(wanted).to_be_in_viewport()
-    photograph(page, "large")
+    photograph(page, "concepts-large")
 
     page.set_viewport_size({"width": 380, "height": 1200})
     frame.get_by_label("Find a concept").press("Enter")
     expect(frame.locator(".concept-name")).to_have_text("topic 250")
     assert frame.locator(".node").count() < 30
     assert frame.locator("html").evaluate("page => page.scrollWidth <= page.clientWidth")
-    photograph(page, "phone")
+    photograph(page, "concepts-phone")

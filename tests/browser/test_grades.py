@@ -1,50 +1,17 @@
 """The main job in Chromium, inside the LMS's frame, with third-party cookies blocked."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
 from lti_tool.demo.synthetic.peer_work import PENALISED
 from lti_tool.words import number
+from support.grade_pages import open_activity, publish_undo_publish
 from support.grading import our_column
 from support.live import running_live
 from support.sample_lms import peer_assignment
 
 GRADEBOOK = "/grade/report/grader/index.php"
 expect.set_options(timeout=45_000)
-
-
-def open_activity(live, page, course, activity):
-    page.set_default_timeout(45_000)
-    frame = live.enter(page, course, course.teacher)
-    frame.get_by_role("navigation").get_by_role("link", name="Peer grades").click()
-    frame.get_by_role("link", name=activity.title).click()
-    expect(frame.locator(".grades").get_by_text("peer reviews average").first).to_be_visible()
-    return frame
-
-
-def confirm(frame, verb, outcome):
-    frame.get_by_role("button", name=re.compile(rf"{verb} \d+ grades")).click()
-    expect(frame.get_by_text(re.compile(rf"\d+ grades {outcome}, and read back"))).to_be_visible()
-
-
-def publish_undo_publish(frame, activity, held):
-    """`held` reads what the LMS holds."""
-    before = held()
-    confirm(frame, "Publish", "sent")
-    published = held()
-    assert len(published) > len(before) + 8
-
-    frame.get_by_role("link", name=activity.title).click()
-    frame.get_by_role("link", name="Undo").click()
-    confirm(frame, "Undo", "undone")
-    assert held() == before
-
-    frame.get_by_role("link", name=activity.title).click()
-    frame.get_by_role("button", name="Preview and publish").click()
-    confirm(frame, "Publish", "sent")
-    assert held() == published
 
 
 def check_gradebook_and_student(live, page, course, column, points):

@@ -8,18 +8,18 @@ from support.practice import quiz_named
 expect.set_options(timeout=60_000)
 
 
-def test_a_student_is_suggested_problems_and_their_answers_change_the_list(live, page):
+def test_a_student_is_suggested_problems_and_their_answers_change_the_list(live_lms, page):
     page.set_default_timeout(60_000)
-    course = live.add_course(12)
+    course = live_lms.add_course(12)
     sorting = quiz_named(course, "sorting")
-    frame = live.enter(page, course, course.teacher)
+    frame = live_lms.enter(page, course, course.teacher)
     frame.get_by_role("navigation").get_by_role("link", name="Practice").click()
     frame.get_by_role("link", name="Choose the quizzes").click()
     frame.get_by_role("checkbox", name=sorting.title).check()
     frame.get_by_role("button", name="Save").click()
     expect(frame.get_by_role("row").filter(has_text=sorting.title).locator("td").first).to_have_text("12 of 12")
 
-    live.open(page, course)
+    live_lms.open(page, course)
     page.get_by_role("link", name="Add a link to one of its pages").click()
     picker = page.frame_locator("#contentframe")
     picker.get_by_role("button", name="Add Practice").click()
@@ -27,7 +27,7 @@ def test_a_student_is_suggested_problems_and_their_answers_change_the_list(live,
     link = course.all(ToolLink)[-1]
 
     page.set_viewport_size({"width": 380, "height": 760})
-    page.goto(f"{live.moodle.url}/mod/lti/view.php?id={link.module_id}&user={course.students[0].id}")
+    live_lms.enter(page, course, course.students[0], link)
     widget = page.frame_locator("#contentframe")
     expect(widget.get_by_text("Updated just now")).to_be_visible()
     expect(widget.locator(".offers > li")).to_have_count(5)

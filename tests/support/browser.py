@@ -40,6 +40,11 @@ def page(browser):
     assert faults == []
 
 
+def photograph(page, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{name}.png")
+
+
 @contextmanager
 def serving(app):
     """Serve a WSGI application on a free loopback port, and yield the port."""

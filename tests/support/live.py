@@ -4,6 +4,7 @@
         course = live.add_course()
         frame = live.enter(page, course, course.teacher)
 
+`live` is on Moodle, `live_canvas` on Canvas, and `live_lms` runs a test on each.
 For another set-up: `with running_live(folder, COURSELENS_DATABASE_URL=..., COURSELENS_BROKER_URL=...) as live`.
 """
 
@@ -26,7 +27,7 @@ def command(*words):
 
 @dataclass
 class Live:
-    moodle: object
+    lms: object
     url: str
     env: dict
 
@@ -36,31 +37,68 @@ class Live:
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
-    def add_course(self, students=16):
+    def add_course(self, students=16, **parts):
         """A course of its own keeps a test apart from the others that share the installation."""
         from lti_tool.demo.synthetic.course import add_course
 
-        return add_course(self.moodle.school, students)
+        return add_course(self.lms.school, students, **parts)
 
-    def open(self, page, course, path="/course/view.php"):
-        """Go to one of a course's pages in the LMS. The gradebook is /grade/report/grader/index.php."""
-        page.goto(f"{self.moodle.url}{path}?id={course.id}")
-
-    def enter(self, page, course, user):
+    def enter(self, page, course, user, link=None):
         """Open the tool as this person, and return its frame."""
-        page.goto(f"{self.moodle.url}/mod/lti/view.php?id={self.moodle.link(course).module_id}&user={user.id}")
+        page.goto(self.tool_page(course, link) + f"user={user.id}")
         frame = page.frame(name="contentframe")
         frame.wait_for_url(f"{self.url}/courses/**")
         return frame
 
-    def register(self):
+    def register(self, start):
         """Dynamic registration, step by step as an administrator does it."""
-        link = self.run("platform", "link", self.moodle.url)
-        reply = requests.get(f"{self.moodle.url}/mod/lti/startltiadvregistration.php", {"url": link}, timeout=60)
+        link = self.run("platform", "link", self.lms.url)
+        reply = requests.get(self.lms.url + start, {"url": link}, timeout=60)
         assert reply.ok, reply.text
-        (tool,) = self.moodle.lti.tools.values()
+        (tool,) = self.lms.lti.tools.values()
         tool.active = True
-        self.run("platform", "token", "1", typed=self.moodle.token)
+
+
+class LiveMoodle(Live):
+    def open(self, page, course, path="/course/view.php"):
+        """Go to one of a course's pages in the LMS. The gradebook is /grade/report/grader/index.php."""
+        page.goto(f"{self.lms.url}{path}?id={course.id}")
+
+    def tool_page(self, course, link):
+        return f"{self.lms.url}/mod/lti/view.php?id={(link or self.lms.link(course)).module_id}&"
+
+    def install(self):
+        self.register("/mod/lti/startltiadvregistration.php")
+        self.run("platform", "token", "1", typed=self.lms.token)
+
+
+class LiveCanvas(Live):
+    def open(self, page, course, path=""):
+        page.goto(f"{self.lms.url}/courses/{course.id}{path}")
+
+    def tool_page(self, course, link):
+        return f"{self.lms.url}/courses/{course.id}/{f'modules/items/{link.id}' if link else 'external_tools'}?"
+
+    def install(self):
+        """As the installation's second platform."""
+        from lti_tool.lms.connect import needs
+
+        self.register("/api/lti/registration_start")
+        key = self.lms.api_key
+        key.scopes, key.redirect_urls = {need.name for need in needs("canvas")}, [f"{self.url}/consent/callback"]
+        self.run("platform", "api-key", "2", key.client_id, typed=key.secret)
+
+    def enter(self, page, course, user, link=None):
+        """The teacher consents on their first visit."""
+        frame = super().enter(page, course, user, link)
+        if user is course.teacher and not any(token.user is user for token in self.lms.tokens):
+            button = frame.get_by_role("link", name="Connect to Canvas")
+            with page.context.expect_page() as opened:
+                button.click()
+            opened.value.get_by_role("button", name="Authorize").click()
+            button.wait_for(state="detached")
+            opened.value.close()
+        return frame
 
 
 @contextmanager
@@ -83,8 +121,8 @@ def running_live(folder, **overrides):
     ):
         wait_until_up(f"{url}/lti/jwks", server)
         with started(others, env):
-            live = Live(moodle, url, env)
-            live.register()
+            live = LiveMoodle(moodle, url, env)
+            live.install()
             yield live
 
 
@@ -92,3 +130,19 @@ def running_live(folder, **overrides):
 def live(tmp_path_factory):
     with running_live(tmp_path_factory.mktemp("live")) as live:
         yield live
+
+
+@pytest.fixture(scope="session")
+def live_canvas(live):
+    from lti_tool.demo.canvas.app import running_canvas
+    from lti_tool.demo.school.records import School
+
+    with running_canvas(School()) as canvas:
+        live_canvas = LiveCanvas(canvas, live.url, live.env)
+        live_canvas.install()
+        yield live_canvas
+
+
+@pytest.fixture(params=["live", "live_canvas"], ids=["moodle", "canvas"])
+def live_lms(request):
+    return request.getfixturevalue(request.param)

@@ -18,6 +18,7 @@ from lti_tool.demo.canvas import (  # noqa: F401
     people,
     registering,
     reports,
+    taking,
 )
 from lti_tool.demo.canvas.site import SampleCanvas
 from lti_tool.demo.faces import sample_app
@@ -32,6 +33,8 @@ def create_app(canvas: SampleCanvas) -> Flask:
     app.jinja_env.globals.update(canvas=canvas)
     for module in (api, files, launching, lti_services, oauth, pages, registering):
         app.register_blueprint(module.blueprint)
+    app.register_blueprint(taking.quizzes)
+    app.register_blueprint(taking.surveys)
 
     @app.before_request
     def receive() -> None:

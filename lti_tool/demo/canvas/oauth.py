@@ -53,7 +53,7 @@ def token() -> ResponseReturnValue:
     asked = {**request.values.to_dict(), **(request.get_json(silent=True) or {})}
     if asked.get("grant_type") == "client_credentials":
         try:
-            return canvas.lti.issue_token(asked, [request.base_url])
+            return canvas.lti.issue_token(asked, [request.base_url, request.host])
         except Refused as error:
             return _error(str(error), "The assertion was refused.")
     basic = request.authorization.parameters if request.authorization else {}

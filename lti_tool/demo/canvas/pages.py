@@ -11,14 +11,24 @@ from lti_tool.demo.canvas.material import find_page, module_items
 from lti_tool.demo.canvas.site import site
 from lti_tool.demo.faces import typed_points
 from lti_tool.demo.school.peer_work import PeerAssignment
+from lti_tool.demo.school.quizzes import Quiz
 from lti_tool.demo.school.records import Course, ToolLink
+from lti_tool.demo.school.surveys import Survey
+from lti_tool.demo.taking import quiz_page, survey_page
 
 blueprint = Blueprint("pages", __name__)
 COURSE = "/courses/<int:course_id>"
 
 
+@blueprint.url_defaults
+def _name_the_course(endpoint: str, values: dict[str, int]) -> None:
+    """The templates that are shared with Moodle call it `id`."""
+    if "id" in values:
+        values["course_id"] = values.pop("id")
+
+
 def _teacher(course_id: int | None) -> Caller:
-    course = find(site().school.courses, course_id or request.args.get("id", site().school.courses[0].id, type=int))
+    course = find(site().school.courses, course_id or site().school.courses[0].id)
     return Caller(course.teacher, [], course.id)
 
 
@@ -65,8 +75,8 @@ def file(course_id: int, file_id: int) -> Response:
 @blueprint.get(f"{COURSE}/quizzes/<int:quiz_id>")
 def quiz(course_id: int, quiz_id: int) -> str:
     shown = _teacher(course_id).course
-    activity = find(shown.activities, quiz_id)
-    return render_template("canvas_item.html", course=shown, title=activity.title, activity=activity)
+    activity = find([each for each in shown.activities if isinstance(each, Quiz | Survey)], quiz_id)
+    return quiz_page(shown, activity) if isinstance(activity, Quiz) else survey_page(shown, activity)
 
 
 @blueprint.get(f"{COURSE}/assignments/<int:assignment_id>")
@@ -74,6 +84,8 @@ def quiz(course_id: int, quiz_id: int) -> str:
 def assignment(course_id: int, assignment_id: int, user_id: int | None = None) -> str:
     shown = _teacher(course_id).course
     found = find(assignments(shown), assignment_id)
+    if isinstance(found.activity, Quiz | Survey):
+        return quiz(course_id, found.activity.id)
     student = find(shown.students, user_id) if user_id else None
     return render_template(
         "canvas_item.html", course=shown, title=found.title, activity=found.activity, assignment=found, student=student

@@ -21,8 +21,7 @@ def requested_course(parameter: str = "id") -> Course:
 
 
 def requested_activity(kind: type[Kind]) -> tuple[Course, Kind]:
-    module_id = request.args.get("id", type=int)
-    return next((found for found in site().school.all(kind) if found[1].module_id == module_id), None) or abort(404)
+    return site().school.placed(kind, request.args.get("id", type=int)) or abort(404)
 
 
 @blueprint.get("/")

@@ -155,3 +155,6 @@ class School:
 
     def all(self, kind: type[Kind]) -> list[tuple[Course, Kind]]:
         return [(course, activity) for course in self.courses for activity in course.all(kind)]
+
+    def placed(self, kind: type[Kind], module_id: int | None) -> tuple[Course, Kind] | None:
+        return next((found for found in self.all(kind) if found[1].module_id == module_id), None)

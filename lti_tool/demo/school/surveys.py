@@ -38,6 +38,9 @@ class Survey(Activity):
     def open(self) -> bool:
         return not 0 < self.closes <= time.time()
 
+    def close_or_reopen(self) -> None:
+        self.closes = int(time.time()) if self.open else 0
+
     def respond(self, response_id: int, user_id: int, *answers: str) -> Response:
         """The answers go with the questions in order."""
         given = {question.id: answer for question, answer in zip(self.questions, answers, strict=False)}

@@ -68,6 +68,13 @@ def test_one_click_enters_the_tool_and_stopping_leaves_nothing(start_demo, tmp_p
     assert tool.startswith("http://localhost:")
     assert page.request.get(f"{tool}/webservice/rest/server.php").status == 404
 
+    page.get_by_role("link", name="Course page").click()
+    page.get_by_role("link", name="a stand-in for Canvas").click()
+    page.get_by_role("link", name="Enter as the teacher").click()
+    expect(page.frame_locator("#contentframe").get_by_role("link", name="Connect to Canvas")).to_be_visible(
+        timeout=60_000
+    )
+
     # Ctrl-C goes to every process in the terminal.
     os.killpg(demo.pid, signal.SIGINT)
     # The pipes close only when every process that the demo started has gone.

@@ -1,10 +1,9 @@
 """The Feedback activity: its web-service functions, and a page where a visitor can answer as any student."""
 
-import time
 from collections.abc import Sequence
 from random import Random
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_tool.demo.moodle.api import Caller, Module, Reply, fields, function, no_permission
@@ -12,6 +11,7 @@ from lti_tool.demo.moodle.pages import requested_activity
 from lti_tool.demo.moodle.site import site
 from lti_tool.demo.school.records import Course
 from lti_tool.demo.school.surveys import Question, Response, Survey
+from lti_tool.demo.taking import survey_page, take_survey
 
 blueprint = Blueprint("feedback", __name__, url_prefix="/mod/feedback")
 
@@ -109,26 +109,18 @@ def _value(question: Question, answer: str | None) -> Reply:
     return {"id": question.id, "name": question.text[:27] + "...", "printval": printed or "", "rawval": stored}
 
 
-def view(course: Course, survey: Survey) -> str:
-    return render_template("feedback.html", course=course, activity=survey)
-
-
 @blueprint.post("/complete.php")
 def complete() -> ResponseReturnValue:
     course, survey = requested_activity(Survey)
-    student = (course.enrolments.get(request.form.get("user", 0, type=int)) or abort(400)).user
-    answers = {question: request.form.get(f"q{question.id}", "") for question in survey.questions}
-    if any(question.choices and answer not in ("", *question.choices) for question, answer in answers.items()):
-        abort(400)
-    survey.respond(site().school.new_id(), student.id, *answers.values())
+    take_survey(site().school, course, survey)
     return redirect(url_for("pages.activity", module="feedback", id=survey.module_id))
 
 
 @blueprint.post("/dates.php")
 def close_or_reopen() -> ResponseReturnValue:
     _, survey = requested_activity(Survey)
-    survey.closes = int(time.time()) if survey.open else 0
+    survey.close_or_reopen()
     return redirect(url_for("pages.activity", module="feedback", id=survey.module_id))
 
 
-MODULE = Module("feedback", "Feedback", "communication", Survey, view=view, blueprint=blueprint)
+MODULE = Module("feedback", "Feedback", "communication", Survey, view=survey_page, blueprint=blueprint)
