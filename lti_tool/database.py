@@ -3,10 +3,24 @@
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, URL, DateTime, Dialect, Engine, Index, MetaData, Text, create_engine, event, make_url, text
+from sqlalchemy import (
+    JSON,
+    URL,
+    DateTime,
+    Dialect,
+    Engine,
+    Index,
+    MetaData,
+    Text,
+    create_engine,
+    event,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session, scoped_session
 from sqlalchemy.types import TypeDecorator
@@ -120,3 +134,15 @@ def insert_missing(table: type[Base], rows: Sequence[Mapping[str, Any]]) -> None
     if rows:
         insert = sqlite.insert if engine().name == "sqlite" else postgresql.insert
         db.execute(insert(table).on_conflict_do_nothing(), rows)
+
+
+Row = TypeVar("Row", bound=Base)
+
+
+def find_or_add(table: type[Row], key: Mapping[str, Any], **first_values: Any) -> Row:
+    """The row with this unique key. Nothing is written if it is there, and the caller commits if it was not."""
+    query = select(table).filter_by(**key)
+    if row := db.scalar(query):
+        return row
+    insert_missing(table, [{**key, **first_values}])
+    return db.scalars(query).one()

@@ -8,7 +8,7 @@ from sqlalchemy import Text, select, type_coerce, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool import vault
-from lti_tool.database import Base, Encrypted, db, insert_missing
+from lti_tool.database import Base, Encrypted, db, find_or_add
 
 
 class Installation(Base):
@@ -20,9 +20,7 @@ class Installation(Base):
 
 
 def installation() -> Installation:
-    if db.get(Installation, 1) is None:
-        insert_missing(Installation, [{"id": 1, "hash_key": secrets.token_urlsafe(32)}])
-    return db.get_one(Installation, 1)
+    return find_or_add(Installation, {"id": 1}, hash_key=secrets.token_urlsafe(32))
 
 
 def lasting_key(purpose: str) -> bytes:

@@ -1,40 +1,56 @@
 """Limits on how often the tool is called, and on how often it calls an LMS."""
 
 import random
+import threading
 import time
+from collections import Counter
+from contextlib import suppress
 from functools import cache
 
-from limits import RateLimitItemPerMinute, RateLimitItemPerSecond
-from limits.errors import StorageError
-from limits.storage import MemoryStorage, storage_from_string
-from limits.strategies import FixedWindowRateLimiter
+from redis import Redis, RedisError
 
 from lti_tool.settings import settings
 
-_in_process = FixedWindowRateLimiter(MemoryStorage())
+
+class Window:
+    """Counts hits in this process, and starts again every `seconds`."""
+
+    def __init__(self, seconds: int) -> None:
+        self._seconds = seconds
+        self._ends = 0.0
+        self._hits: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def hit(self, key: str) -> int:
+        with self._lock:
+            if time.monotonic() >= self._ends:
+                self._ends, self._hits = time.monotonic() + self._seconds, Counter()
+            self._hits[key] += 1
+            return self._hits[key]
 
 
-@cache
-def _shared(broker_url: str | None) -> FixedWindowRateLimiter:
-    """Every process counts together in Redis, where there is one."""
-    if not broker_url or not broker_url.startswith(("redis://", "rediss://")):
-        return _in_process
-    storage = storage_from_string(broker_url, wrap_exceptions=True, socket_timeout=1, socket_connect_timeout=1)
-    return FixedWindowRateLimiter(storage)
-
-
-def wait_for_turn(lms_origin: str) -> None:
-    limit, limiter = RateLimitItemPerSecond(settings().lms_calls_per_second), _shared(settings().broker_url)
-    while True:
-        try:
-            if limiter.hit(limit, "lms", lms_origin):
-                return
-        except StorageError:
-            limiter = _in_process
-        else:
-            time.sleep(random.uniform(0.02, 0.1))
+_requests, _calls = Window(60), Window(1)
 
 
 def within_limit(caller: str, per_minute: int) -> bool:
     """Counted in this process, so that a page costs no trip to Redis."""
-    return _in_process.hit(RateLimitItemPerMinute(per_minute), "web", caller)
+    return _requests.hit(caller) <= per_minute
+
+
+def wait_for_turn(lms_origin: str) -> None:
+    while _calls_this_second(lms_origin) > settings().lms_calls_per_second:
+        time.sleep(random.uniform(0.02, 0.1))
+
+
+def _calls_this_second(lms_origin: str) -> int:
+    """Every process counts together in Redis, while there is one."""
+    url, key = settings().broker_url or "", f"courselens:calls:{lms_origin}"
+    if url.startswith(("redis://", "rediss://")):
+        with suppress(RedisError):
+            return int(_redis(url).pipeline().set(key, 0, ex=1, nx=True).incr(key).execute()[1])
+    return _calls.hit(lms_origin)
+
+
+@cache
+def _redis(url: str) -> Redis:
+    return Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1)

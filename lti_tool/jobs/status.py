@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
 from lti_tool.database import db
 from lti_tool.jobs.broker import Queue
@@ -19,14 +21,23 @@ class JobStatus:
 
 def outstanding(*among: ColumnElement[bool]) -> Sequence[Job]:
     """Jobs that are unfinished, or that failed and are the latest of their kind in their course."""
+    return db.scalars(_outstanding(*among)).all()
+
+
+def _outstanding(*among: ColumnElement[bool]) -> Select[Any]:
     latest_of_each_kind = select(func.max(Job.id)).where(*among).group_by(Job.course_id, Job.kind)
-    unfinished = Job.state.in_((State.QUEUED, State.RUNNING))
+    unfinished = (Job.state == State.QUEUED) | (Job.state == State.RUNNING)
     last_failed = (Job.state == State.FAILED) & Job.id.in_(latest_of_each_kind)
-    return db.scalars(select(Job).where(*among, unfinished | last_failed).order_by(Job.id)).all()
+    return select(Job).where(*among, unfinished | last_failed).order_by(Job.id)
+
+
+@cache
+def _of_feature(feature: str) -> Select[Any]:
+    return _outstanding(Job.course_id == bindparam("course_id"), Job.kind.startswith(f"{feature}."))
 
 
 def job_status(course_id: int, feature: str) -> JobStatus:
-    jobs = outstanding(Job.course_id == course_id, Job.kind.startswith(f"{feature}."))
+    jobs = db.scalars(_of_feature(feature), {"course_id": course_id}).all()
     active = [job for job in jobs if job.state != State.FAILED]
     active.sort(key=lambda job: (job.queue == Queue.SLOW, job.state != State.RUNNING))
     failed = [job for job in jobs if job.state == State.FAILED]

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import select
-
 from engines.errors import UserError
 from lti_tool.courses import Course, ErasedPerson, Person
-from lti_tool.database import db, insert_missing, now
+from lti_tool.database import db, find_or_add, now
 from lti_tool.features import FEATURES
 from lti_tool.lms.connect import authorizer, connect
 from lti_tool.lms.consent import standing_grant
@@ -43,8 +41,7 @@ def record(arrival: Arrival) -> tuple[Course, Person]:
         raise UserError("Your data was erased from CourseLens. To use it again, ask your administrator.")
     course = _course(arrival)
     key = {"course_id": course.id, "lms_id": arrival.user_lms_id}
-    insert_missing(Person, [{**key, "role": Role.OTHER if arrival.test_user else arrival.role}])
-    person = db.scalars(select(Person).filter_by(**key)).one()
+    person = find_or_add(Person, key, role=Role.OTHER if arrival.test_user else arrival.role)
     db.commit()
     return course, person
 
@@ -78,8 +75,7 @@ def start_features(course: Course, person: Person) -> None:
 
 def _course(arrival: Arrival) -> Course:
     key = {"platform_id": arrival.platform.id, "context_id": arrival.context_id}
-    insert_missing(Course, [{**key, "lms_id": arrival.course_lms_id, "title": arrival.course_title}])
-    course = db.scalars(select(Course).filter_by(**key)).one()
+    course = find_or_add(Course, key, lms_id=arrival.course_lms_id, title=arrival.course_title)
     course.title = arrival.course_title or course.title
     course.copied_from = arrival.copied_from or course.copied_from
     course.services = {**course.services, **arrival.services}

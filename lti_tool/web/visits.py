@@ -3,16 +3,18 @@
 import hashlib
 import secrets
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 from flask import Flask, Request, Response
 from flask.json.tag import TaggedJSONSerializer
 from flask.sessions import SecureCookieSession, SessionInterface, SessionMixin
-from sqlalchemy import delete, select, update
+from sqlalchemy import Select, bindparam, delete, select, update
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
 from lti_tool.courses import Course, CourseId, Person, PersonId
 from lti_tool.database import Base, db, now
+from lti_tool.platforms import Platform
 
 COOKIE = "courselens"
 LIFETIME = timedelta(hours=8)
@@ -57,6 +59,14 @@ def set_visit_cookie(response: Response, course_id: int, token: str) -> None:
     response.set_cookie(COOKIE, token, path=path, secure=True, httponly=True, samesite="None", partitioned=True)
 
 
+@cache
+def _visit_query() -> Select[Any]:
+    """Every request runs it, and building a query costs more than running it."""
+    query = select(Visit).where(Visit.token_hash == bindparam("token_hash"), Visit.expires_at > bindparam("now"))
+    platform = joinedload(Visit.course).joinedload(Course.platform).defer(Platform.api_token)
+    return query.options(joinedload(Visit.person), platform)
+
+
 class VisitSession(SecureCookieSession):
     visit: Visit | None = None
 
@@ -71,9 +81,7 @@ class VisitSessions(SessionInterface):
         token = bearer or request.cookies.get(COOKIE)
         visit = None
         if token and request.path.startswith("/courses/"):
-            query = select(Visit).where(Visit.token_hash == _hash(token), Visit.expires_at > now())
-            eager = joinedload(Visit.person), joinedload(Visit.course).joinedload(Course.platform)
-            visit = db.scalar(query.options(*eager))
+            visit = db.scalar(_visit_query(), {"token_hash": _hash(token), "now": now()})
         stored: dict[str, Any] = self._serializer.loads(visit.session) if visit else {}
         session = VisitSession(stored)
         session.visit = visit

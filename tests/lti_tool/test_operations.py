@@ -77,7 +77,7 @@ def test_logs_hold_no_name_search_or_token(launch, course, essay, moodle, caplog
 
 def test_too_many_requests_are_refused_to_that_person_only(launch, course, change, monkeypatch):
     teacher, assistant = launch(course.teacher), launch(course.assistant)
-    rates._in_process.storage.reset()
+    monkeypatch.setattr(rates, "_requests", rates.Window(60))
     change(requests_per_minute=2)
     assert [teacher.get("grades/").status_code for _ in range(3)] == [200, 200, 429]
     assert assistant.get("grades/").status_code == 200
@@ -91,7 +91,8 @@ def test_an_upload_over_the_limit_is_refused_unread(launch, course):
 
 
 @pytest.mark.parametrize("broker", ["up", "down"])
-def test_each_lms_gets_a_bounded_rate_of_calls(installation, redis, change, broker):
+def test_each_lms_gets_a_bounded_rate_of_calls(installation, redis, change, broker, monkeypatch):
+    monkeypatch.setattr(rates, "_calls", rates.Window(1))
     change(lms_calls_per_second=3, broker_url=redis.url if broker == "up" else f"redis://127.0.0.1:{free_port()}")
     started = time.monotonic()
     for _ in range(4):

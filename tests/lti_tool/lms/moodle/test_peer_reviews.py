@@ -132,7 +132,7 @@ def test_the_gradebook_shows_overrides_locks_and_hiding(lms, course, moodle, ess
     assert [entries[str(user_id)] for user_id in (plain, edited, locked, hidden)] == [
         GradebookEntry(61.5),
         GradebookEntry(25, overridden=True),
-        GradebookEntry(61.5, overridden=True),
+        GradebookEntry(61.5, locked=True),
         GradebookEntry(61.5, hidden=True),
     ]
 
