@@ -86,7 +86,7 @@ def status(row: Row) -> tuple[str, str]:
             return "Provisional", "warn"
         if row.grade is None or abs(row.grade - standing.value) > (TOLERANCE if row.by_teacher else SETTLED_DRIFT):
             return "Changed since sent", "warn"
-        if sheet == Sheet.COLUMN or (row.entry.gradebook and same(row.entry.gradebook.percent, standing.read_back)):
+        if sheet == Sheet.COLUMN or (row.entry.gradebook and same(row.entry.gradebook.entered, standing.read_back)):
             return "In the gradebook", "good"
         return ("Not in the gradebook", "bad") if row.activity.details.released else ("Staged", "good")
     if row.overridden:

@@ -36,6 +36,8 @@ class PeerActivity:
     """For the teacher: how long that can be undone."""
     unscored_note: str | None = None
     """For the teacher: why the activity has no scores to adjust, if so."""
+    averages: bool = True
+    """Whether a student who has no grade in the activity gets the average of their reviews."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,12 @@ class GradebookEntry:
     """The student can't see it."""
     locked: bool = False
     """It takes no new grade. That says nothing of whose grade it holds."""
+    penalty: float = 0.0
+    """What the LMS took off the grade that was entered, for lateness."""
+
+    @property
+    def entered(self) -> float | None:
+        return None if self.percent is None else self.percent + self.penalty
 
 
 @dataclass(frozen=True)

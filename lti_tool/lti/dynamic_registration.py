@@ -116,9 +116,8 @@ def _register(invitation: Invitation, configuration_url: str, headers: dict[str,
     endpoint = secure_address(offer.registration_endpoint, "The LMS's registration address")
     with LmsSession(endpoint, read_seconds=20, retries=0) as session:
         client = _read(session.post(endpoint, json=_request(dialect), headers=headers), _Client, "add the tool")
-    endpoints = Endpoints(
-        offer.issuer, offer.authorization_endpoint, offer.token_endpoint, offer.jwks_uri, offer.authorization_server
-    )
+    audience = None if dialect.tokens_addressed_to_endpoint else offer.authorization_server
+    endpoints = Endpoints(offer.issuer, offer.authorization_endpoint, offer.token_endpoint, offer.jwks_uri, audience)
     deployments = [client.tool.deployment_id] if client.tool.deployment_id else []
     # An LMS that is its own issuer knows its address best: it may live in a folder that the link left out.
     site_url = offer.issuer if origin(offer.issuer) == site else invitation.site_url

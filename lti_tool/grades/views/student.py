@@ -22,6 +22,7 @@ from lti_tool.web.forms import back, text_field
 class Released:
     row: Row
     percent: float
+    penalty: float
     by_teacher: bool
     adjusted: bool
     explanation: Grade | None
@@ -35,16 +36,17 @@ def _released(row: Row) -> Released | None:
     entries = {Sheet.ACTIVITY: entry.gradebook if details.released else None, Sheet.COLUMN: entry.in_column}
     shown = {sheet: each.percent if each and not each.hidden else None for sheet, each in entries.items()}
     sheet = Sheet(row.activity.route) if shown[Sheet(row.activity.route)] is not None else Sheet.ACTIVITY
-    percent = shown[sheet]
-    if percent is None:
+    percent, in_book = shown[sheet], entries[sheet]
+    if percent is None or in_book is None:
         return None
     delivery = our_delivery(row.cells.get(sheet))
-    ours = delivery if delivery and same(delivery.read_back, percent) else None
+    ours = delivery if delivery and same(delivery.read_back, in_book.entered) else None
     explanation = ours.explanation if ours else None
     reviews_shown = shown[Sheet.ACTIVITY] is not None
     return Released(
         row,
         percent,
+        in_book.penalty,
         by_teacher=explanation is None if ours else row.overridden,
         adjusted=explanation is not None,
         explanation=page_words.in_points(explanation, row.activity.max_points())

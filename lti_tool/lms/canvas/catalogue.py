@@ -1,6 +1,7 @@
 """The course's lists that several parts of the adapter need, each read once."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,9 +14,16 @@ from lti_tool.lms.errors import LmsNotFound
 class Place:
     """Where the modules put a page, file, quiz or assignment."""
 
-    position: int
-    open: bool
-    """No module keeps any student from it."""
+    position: float = float("inf")
+    """What is in no module comes last."""
+    closed: bool = False
+    """A module is unpublished, or has not opened yet."""
+    conditions: tuple[str, ...] = ()
+    """What may keep some students out: prerequisites, an order of work, or whom a module is assigned to."""
+
+    @property
+    def open(self) -> bool:
+        return not (self.closed or self.conditions)
 
 
 class Catalogue:
@@ -34,33 +42,26 @@ class Catalogue:
         for module in self._client.rows(Api.MODULES, query={"include[]": "items"}):
             # Canvas leaves out the items of a large module.
             items = module.get("items")
-            is_open = self._is_open(module)
+            closed, conditions = not (module["published"] and is_in_dates(module)), self._conditions(module)
             for item in self._client.rows(Api.MODULE_ITEMS, module["id"]) if items is None else items:
                 key = item["type"], str(item.get("page_url") or item.get("content_id"))
-                earlier = found.get(key, Place(position, True))
-                found[key] = Place(earlier.position, earlier.open and is_open and item.get("published", True))
+                earlier = found.get(key, Place(position))
+                shut = earlier.closed or closed or not item.get("published", True)
+                found[key] = Place(earlier.position, shut, (*earlier.conditions, *conditions))
                 position += 1
                 if module.get("require_sequential_progress") and item.get("completion_requirement"):
-                    is_open = False
+                    conditions.append(f"after item {item['id']}")
         return found
 
-    def position(self, kind: str, key: object) -> float:
-        """What is in no module comes last."""
-        place = self.places.get((kind, str(key)))
-        return place.position if place else float("inf")
+    def place(self, kind: str, key: object) -> Place:
+        return self.places.get((kind, str(key)), Place())
 
-    def is_gated(self, kind: str, key: object) -> bool:
-        place = self.places.get((kind, str(key)))
-        return place is not None and not place.open
-
-    def _is_open(self, module: Record) -> bool:
-        if not module["published"] or module.get("prerequisite_module_ids") or not is_in_dates(module):
-            return False
-        try:
-            return not self._client.call(Api.MODULE_OVERRIDES, module["id"])
-        except LmsNotFound:
-            # A Canvas without the route can't assign modules to some students.
-            return True
+    def _conditions(self, module: Record) -> list[str]:
+        conditions = [f"after module {each}" for each in module.get("prerequisite_module_ids") or ()]
+        # A Canvas without the route can't assign modules to some students.
+        with suppress(LmsNotFound):
+            conditions += [f"override {each['id']}" for each in self._client.rows(Api.MODULE_OVERRIDES, module["id"])]
+        return conditions
 
 
 def is_in_dates(record: Record) -> bool:

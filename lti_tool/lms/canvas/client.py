@@ -78,8 +78,9 @@ class Client:
         return next(state for state in states if state["workflow_state"] in ("completed", "failed"))
 
     def enrolments_of(self, user_id: str) -> list[Record]:
-        rows = self.rows(Api.ENROLMENTS, query={"user_id": user_id})
-        return [row for row in rows if row["enrollment_state"] == "active"]
+        """As staff. Canvas can want an administrator's rights for the `user_id` filter, so it is not used."""
+        rows = self.rows(Api.ENROLMENTS, query={"type[]": STAFF_TYPES})
+        return [row for row in rows if (str(row["user_id"]), row["enrollment_state"]) == (user_id, "active")]
 
     def sees_whole_course(self, user_id: str) -> bool:
         """Canvas gives anyone else a part of the class without saying so, and the rest would count as deleted."""

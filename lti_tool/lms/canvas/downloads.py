@@ -1,5 +1,6 @@
 """Fetching a file. Canvas keeps files on other hosts, which never get the token."""
 
+import re
 from collections.abc import Mapping
 from urllib.parse import urljoin, urlsplit
 
@@ -19,14 +20,14 @@ def file_content(client: Client, file_id: object, max_bytes: int, html: bool = F
     return download(client, client.call(Api.FILE_ADDRESS, file_id)["public_url"], max_bytes, html)
 
 
-def report_content(client: Client, url: str, file_id: object = None) -> bytes:
+def report_content(client: Client, url: str) -> bytes:
     try:
         content = download(client, url, MAX_REPORT_BYTES)
     except Refused:
         # A scoped token may be barred from the download route.
-        if file_id is None:
+        if not (file := re.search(r"/files/([\d~]+)", url)):
             raise
-        content = file_content(client, file_id, MAX_REPORT_BYTES)
+        content = file_content(client, file[1], MAX_REPORT_BYTES)
     if content is None:
         raise LmsError(f"One of Canvas's quiz reports is over {MAX_REPORT_BYTES // 2**20} MB.")
     return content

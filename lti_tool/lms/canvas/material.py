@@ -21,8 +21,10 @@ class CanvasMaterial:
         pages = self._client.rows(Api.PAGES, key="page_id")
         files = [each for each in self._client.rows(Api.FILES) if not each["content-type"].startswith(_MEDIA)]
         folders = by_id(self._client.rows(Api.FOLDERS)) if files else {}
-        placed = [(catalogue.position("Page", each["url"]), self._page(each, catalogue)) for each in pages]
-        placed += [(catalogue.position("File", each["id"]), self._file(each, catalogue, folders)) for each in files]
+        placed = [(catalogue.place("Page", each["url"]).position, self._page(each, catalogue)) for each in pages]
+        placed += [
+            (catalogue.place("File", each["id"]).position, self._file(each, catalogue, folders)) for each in files
+        ]
         return [item for _, item in sorted(placed, key=lambda pair: pair[0])]
 
     def content(self, item: Item, max_bytes: int) -> bytes | None:
@@ -38,7 +40,7 @@ class CanvasMaterial:
     def _page(self, page: Record, catalogue: Catalogue) -> Item:
         if not page["published"]:
             audience = Audience.HIDDEN
-        elif catalogue.is_gated("Page", page["url"]) or not self._is_assigned_to_all(page):
+        elif not (catalogue.place("Page", page["url"]).open and self._is_assigned_to_all(page)):
             audience = Audience.RESTRICTED
         else:
             audience = Audience.EVERYONE

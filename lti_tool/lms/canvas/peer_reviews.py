@@ -113,7 +113,7 @@ class Assignments:
         published, manual = bool(assignment["published"]), bool(assignment.get("post_manually"))
         unscored = _unscored(assignment)
         over = published and not unscored and self._reviews_over(assignment)
-        released = published and not (manual and assignment.get("muted", True))
+        released = published and (not manual or any(not each.hidden for each in self._entries(assignment).values()))
         obstacle = _obstacle(assignment)
         seen = "A grade that is not yet posted stays hidden until you post it." if manual else "Students see them now."
         return PeerActivity(
@@ -132,6 +132,7 @@ class Assignments:
             write_note=obstacle or f"The grades go into the assignment, and Canvas takes off any late penalty. {seen}",
             undo_note=obstacle or _UNDO,
             unscored_note=unscored,
+            averages=False,
         )
 
     def _reviews_over(self, assignment: Record) -> bool:

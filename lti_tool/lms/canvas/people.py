@@ -53,7 +53,7 @@ def access(client: Client, user_id: str) -> Access:
     if not consent.grants_in(course):
         return _by_lti_role(course, user_id)
     try:
-        enrolments = [each for each in client.enrolments_of(user_id) if each["type"] in STAFF_TYPES]
+        enrolments = client.enrolments_of(user_id)
     except Lapsed:
         # Canvas can't be asked until someone connects again, so what it last said stands.
         person = people_of(course).get(user_id)

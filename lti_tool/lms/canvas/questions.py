@@ -46,10 +46,10 @@ class ClassicQuiz:
         return _placed([each for each in self._known.values() if each["question_type"] != "text_only_question"])
 
     def from_history(self, submission: Record) -> list[Taken]:
-        # The history is of stored versions, and one attempt can have several.
+        # The history is of stored versions, newest first, and one attempt can have several.
         versions = [each for each in included(submission, "submission_history") or [] if each]
         latest = {}
-        for version in sorted(versions, key=lambda each: (each.get("attempt") or 0, each.get("version_number") or 0)):
+        for version in reversed(versions):
             if isinstance(version.get("submission_data"), list) and version.get("submitted_at"):
                 latest[version["attempt"]] = version
         return [

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lti_tool.lms.canvas import new_quizzes, reports
-from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
+from lti_tool.lms.canvas.catalogue import Catalogue, Place, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, seconds
+from lti_tool.lms.canvas.faults import Lapsed
 from lti_tool.lms.canvas.new_quizzes import NewQuiz
 from lti_tool.lms.canvas.questions import ClassicQuiz, Taken
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.canvas.sheets import submissions_of
+from lti_tool.lms.errors import LmsError, LmsUnavailable
 from lti_tool.lms.people import Member
 from lti_tool.lms.quizzes import Attempt, Leave, Question, Quiz, Sitting
 
@@ -33,7 +35,7 @@ class CanvasQuizzes:
     def quizzes(self) -> list[Quiz]:
         # A graded survey gives full marks for finishing, which says nothing of what a student knows.
         classic = [quiz for quiz in self._client.rows(Api.QUIZZES) if not reports.is_survey(quiz)]
-        found = sorted(classic + new_quizzes.listed(self._client), key=lambda q: self._catalogue.position(*_item(q)))
+        found = sorted(classic + new_quizzes.listed(self._client), key=lambda q: self._place(q).position)
         self._listed = {f"new-{quiz['id']}" if _is_new(quiz) else str(quiz["id"]): quiz for quiz in found}
         self._results.clear()
         return [self._quiz(key, quiz) for key, quiz in self._listed.items()]
@@ -50,20 +52,37 @@ class CanvasQuizzes:
 
     def _quiz(self, key: str, quiz: Record) -> Quiz:
         dates = [(each.get("unlock_at"), each.get("lock_at")) for each in _dates(quiz)]
+        place = self._place(quiz)
+        unread = self._why_unread(key) if _is_new(quiz) else None
         return Quiz(
             id=key,
             title=quiz["title"],
             url=self._client.address(f"{'assignments' if _is_new(quiz) else 'quizzes'}/{quiz['id']}"),
             visible=bool(quiz["published"]),
             groups=self._catalogue.sections,
-            rules=_digest([quiz.get(name) for name in _RULES], dates, self._doubt(quiz)),
-            obstacle=next((text for name, text in _OBSTACLES.items() if quiz.get(name)), None),
+            rules=_digest([quiz.get(name) for name in _RULES], dates, place.closed, place.conditions),
+            obstacle=next((text for name, text in _OBSTACLES.items() if quiz.get(name)), unread),
             doubt=self._doubt(quiz),
+            doubted=", ".join(place.conditions),
         )
 
+    def _place(self, quiz: Record) -> Place:
+        return self._catalogue.place("Assignment" if _is_new(quiz) else "Quiz", quiz["id"])
+
+    def _why_unread(self, key: str) -> str | None:
+        """New Quizzes is a service of its own, and its faults must not keep the other quizzes from being read."""
+        try:
+            self._results_of(key)
+        except (Lapsed, LmsUnavailable):
+            raise
+        except LmsError as error:
+            self._results[key] = {}, {}
+            return f"Its results could not be read. {error}"
+        return None
+
     def _doubt(self, quiz: Record) -> str | None:
-        if self._catalogue.is_gated(*_item(quiz)):
-            return "Its module is locked, or is not open to every student."
+        if self._place(quiz).conditions:
+            return "Its module has requirements, or is assigned to some students only."
         # Only a graded quiz shows, by its submissions, whom it is assigned to.
         if quiz.get("only_visible_to_overrides") and not quiz.get("assignment_id"):
             return "It is assigned to some students only."
@@ -81,9 +100,10 @@ class CanvasQuizzes:
         used = max((int(each.number or 1) for each in taken), default=0)
         spent = 0 <= (quiz.get("allowed_attempts") or 1) <= used
         # Canvas does not say which of several sets of dates is this student's, so all of them must allow it.
-        in_dates = all(map(is_in_dates, _dates(quiz))) and not (submission and submission.get("excused"))
+        in_dates = all(map(is_in_dates, _dates(quiz))) and not self._place(quiz).closed
+        done = spent or bool(submission and submission.get("excused"))
         until = min((end for each in _dates(quiz) if (end := seconds(each.get("lock_at")))), default=None)
-        may_attempt = Leave(until, self._doubt(quiz) is not None) if in_dates and not spent else None
+        may_attempt = Leave(until, self._doubt(quiz) is not None) if in_dates and not done else None
 
         hiding = quiz.get("hide_results")
         shown = not quiz.get("one_time_results") and (not hiding or (hiding == "until_after_last_attempt" and spent))
@@ -121,10 +141,6 @@ class CanvasQuizzes:
 
 def _is_new(quiz: Record) -> bool:
     return bool(quiz["quiz_type"] == "new")
-
-
-def _item(quiz: Record) -> tuple[str, object]:
-    return "Assignment" if _is_new(quiz) else "Quiz", quiz["id"]
 
 
 def _dates(quiz: Record) -> list[Record]:

@@ -52,7 +52,7 @@ def order(client: Client, api: Api, quiz_id: object, **options: object) -> Any:
 def finished(client: Client, progress_id: object) -> Record:
     outcome = client.outcome(progress_id)
     if outcome["workflow_state"] != "completed":
-        raise LmsUnavailable("Canvas could not build a quiz report.")
+        raise LmsError("Canvas could not build a quiz report.")
     return outcome
 
 
@@ -64,7 +64,7 @@ def student_analysis(client: Client, quiz: Record, every_attempt: bool) -> Repor
         report = client.call(Api.REPORT, quiz["id"], report["id"])
     if not report.get("file"):
         raise LmsUnavailable("Canvas has not finished a quiz report.")
-    content = report_content(client, report["file"]["url"], report["file"]["id"])
+    content = report_content(client, report["file"]["url"])
     return parse(content, bool(report.get("anonymous") or is_anonymous(quiz)), every_attempt)
 
 

@@ -19,11 +19,12 @@ SPLIT_GROUP = Refusal(
     "or tick “Assign grades to each student individually” on the assignment."
 )
 NOT_TAKEN = Refusal("Canvas did not take the grade. Its grading period may be closed, or the course may have ended.")
+_UNUSED_FIELDS = ("body", "preview_url", "attachments", "discussion_entries")
 
 
 def submissions_of(client: Client, assignment_id: object, *includes: str) -> dict[str, Record]:
     """By student."""
-    query = {"include[]": includes, "exclude_response_fields[]": ["preview_url", "attachments", "discussion_entries"]}
+    query = {"include[]": includes, "exclude_response_fields[]": _UNUSED_FIELDS}
     return by_id(client.rows(Api.SUBMISSIONS, assignment_id, query=query), "user_id")
 
 
@@ -39,7 +40,8 @@ def entered_percent(submission: Record, max_points: float | None) -> float | Non
 def gradebook_entry(submission: Record, max_points: float | None) -> GradebookEntry:
     excused = bool(submission.get("excused"))
     percent = None if excused else _percent(submission.get("score"), max_points)
-    return GradebookEntry(percent, overridden=excused, hidden=not submission.get("posted_at"))
+    penalty = 0.0 if percent is None else (entered_percent(submission, max_points) or 0.0) - percent
+    return GradebookEntry(percent, overridden=excused, hidden=not submission.get("posted_at"), penalty=penalty)
 
 
 def _percent(points: float | None, max_points: float | None) -> float | None:
@@ -87,7 +89,8 @@ class AssignmentSheet:
             return {}
         if len(changes) == 1:
             return dict.fromkeys(changes, NOT_TAKEN)
-        rest, refusals = list(changes), {}
+        rest = list(changes)
+        refusals: dict[str, Refusal] = {}
         for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]):
             unsent = still_expected({student: changes[student] for student in half}, before, self.read(half))
             refusals |= self._post_all(unsent, before)

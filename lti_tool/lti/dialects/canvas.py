@@ -31,6 +31,8 @@ class Canvas(Dialect):
         for host in (f"canvas.{stage}instructure.com", f"sso.{stage}canvaslms.com")
     )
     many_deployments = True
+    # Only newer versions accept the bare host that their configuration names.
+    tokens_addressed_to_endpoint = True
     user_id_parameter = USER_ID
     # Otherwise each score is recorded as a new attempt.
     score_extras: ClassVar[Mapping[str, Any]] = {EXTENSION + "submission": {"new_submission": False}}

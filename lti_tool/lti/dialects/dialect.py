@@ -33,6 +33,8 @@ class Dialect(ABC):
     score_extras: ClassVar[Mapping[str, Any]] = {}
     score_refusals: ClassVar[Mapping[int, str]] = {}
     """What each HTTP status means for one student's score."""
+    tokens_addressed_to_endpoint: ClassVar[bool] = False
+    """Whether to address a request for a service token to its URL, whatever audience registration names."""
     next_steps: ClassVar[tuple[str, ...]] = ()
     """What the administrator still has to do after dynamic registration."""
     keys_advice: ClassVar[str] = ""

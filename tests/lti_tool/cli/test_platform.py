@@ -84,3 +84,11 @@ def test_remove_asks_first_and_takes_the_courses_along(run, platform):
 def test_rotate_key_publishes_a_second_key(run):
     run("rotate-key")
     assert len(tool_keys.public_keys()["keys"]) == 2
+
+
+def test_a_canvas_api_key_is_stored_encrypted_and_not_confused_with_the_lti_key(run):
+    run("add", "canvas", "https://canvas.example.edu", "--client-id", "41")
+    assert "differs from the LTI key" in str(run("api-key", "1", "41", typed="hush\n").exception)
+    assert run("api-key", "1", "42", typed="hush\n").exit_code == 0
+    assert (db.get(Platform, 1).api_client_id, db.get(Platform, 1).api_token) == ("42", "hush")
+    assert "hush" not in db.scalar(text("SELECT api_token FROM platforms"))

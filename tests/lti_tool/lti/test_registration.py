@@ -38,7 +38,7 @@ def test_a_link_registers_once_and_the_site_can_then_launch(client, start_lms):
     assert launch(client, lms).status_code == 303
 
 
-def test_canvas_gets_its_placements_and_names_the_tokens_audience(client, start_lms):
+def test_canvas_gets_its_placements_and_is_asked_for_tokens_at_its_token_address(client, start_lms):
     lms = start_lms()
     lms.become_canvas()
     assert open_link(client, registration_link(lms.url), lms).status_code == 200
@@ -48,7 +48,7 @@ def test_canvas_gets_its_placements_and_names_the_tokens_audience(client, start_
     assert tool["custom_parameters"]["canvas_user_id"] == "$Canvas.user.id"
     assert (platform.kind, platform.site_url, platform.deployment_ids) == ("canvas", lms.url, [])
     assert all(check.passed for check in checks(platform, None))
-    assert lms.assertions[0]["aud"] == "canvas.example.edu"
+    assert lms.assertions[0]["aud"] == f"{lms.url}/token"
 
 
 def test_an_expired_or_invented_link_sends_nothing(client, start_lms, monkeypatch):

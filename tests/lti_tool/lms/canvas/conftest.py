@@ -1,0 +1,45 @@
+import pytest
+
+from lti_tool.courses import Course
+from lti_tool.database import db
+from lti_tool.lms.canvas import client
+from lti_tool.lms.connect import connect
+from support.sample_canvas import consent
+
+
+@pytest.fixture
+def class_size():
+    return 12
+
+
+@pytest.fixture
+def moodle(canvas):
+    """What `launch` opens by default."""
+    return canvas
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(client, "THROTTLE_PAUSES", (0, 0, 0))
+
+
+@pytest.fixture
+def teacher(launch, course):
+    return consent(launch(course.teacher))
+
+
+@pytest.fixture
+def lms(teacher):
+    """Makes a new connection, as each job does."""
+    return lambda: connect(db.get_one(Course, teacher.course_id))
+
+
+@pytest.fixture
+def look(lms):
+    """The peer reviews of a new connection, and an assignment as they describe it."""
+
+    def look(assignment):
+        reviews = lms().peer_reviews
+        return reviews, next(each for each in reviews.activities() if each.id == str(assignment.id))
+
+    return look

@@ -1,0 +1,40 @@
+import pytest
+
+from lti_tool.demo.school.material import File, Handout, Page
+from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.lms.material import Audience
+
+
+@pytest.fixture
+def school():
+    school = sample_school(12, parts=[])
+    school.courses[0].activities += [
+        Page(id=school.new_id(), module_id=school.new_id(), title="Variables", html="<p>A name for a value</p>"),
+        Handout(
+            id=school.new_id(),
+            module_id=school.new_id(),
+            title="Notes",
+            files=[File("notes.md", b"# Loops"), File("plot.png", b"")],
+        ),
+        Page(id=school.new_id(), module_id=school.new_id(), title="Answers", html="<p>42</p>", visible=False),
+    ]
+    return school
+
+
+@pytest.mark.parametrize("most_module_items", [100, 1])
+def test_material_comes_in_module_order_knowing_what_is_unpublished(lms, canvas, most_module_items):
+    canvas.most_module_items = most_module_items
+    material = lms().material
+    items = material.items()
+    assert [(each.title, each.audience) for each in items] == [
+        ("Variables", Audience.EVERYONE),
+        ("notes.md", Audience.EVERYONE),
+        ("Answers", Audience.HIDDEN),
+    ]
+    assert [material.content(each, 100) for each in items[:2]] == [b"<p>A name for a value</p>", b"# Loops"]
+    assert [material.content(each, 3) for each in items[:2]] == [None, None]
+
+
+def test_what_is_assigned_to_some_students_is_not_everyones(lms, canvas):
+    canvas.traffic.before("list_module_overrides", lambda call: [{"id": 1}])
+    assert Audience.EVERYONE not in {each.audience for each in lms().material.items()}

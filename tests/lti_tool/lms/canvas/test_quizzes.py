@@ -1,0 +1,91 @@
+import pytest
+
+from lti_tool.demo.school.quizzes import Attempt, Question, Quiz, Response
+from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.lms.quizzes import Leave
+
+FIXED, ESSAY = Question("Two and two?", ("4", "5")), Question("Why?")
+BANK = [Question("Bank, first?", ("a", "b")), Question("Bank, second?", ("a", "b"))]
+
+
+@pytest.fixture
+def school():
+    return sample_school(12, parts=[])
+
+
+@pytest.fixture
+def quiz(school, course):
+    quiz = Quiz(id=school.new_id(), module_id=school.new_id(), title="Sums", slots=[[FIXED], BANK, [ESSAY]])
+    course.activities.append(quiz)
+    tries = [(["5"], BANK[0], ["a"], ["Because"]), (["4"], BANK[1], [], [])]
+    for number, (fixed, drawn, choice, essay) in enumerate(tries, 1):
+        responses = [Response(FIXED, fixed), Response(drawn, choice), Response(ESSAY, essay)]
+        moment = 1_700_000_000 + number
+        quiz.attempts.append(Attempt(school.new_id(), course.students[0].id, responses, moment, moment))
+    return quiz
+
+
+@pytest.fixture
+def read(lms, course):
+    """The quiz, the first student's sitting, and each attempt's scores by question."""
+
+    def read():
+        connection = lms()
+        (listed,) = connection.quizzes.quizzes()
+        student = next(each for each in connection.roster() if each.id == str(course.students[0].id))
+        (sitting,) = connection.quizzes.sittings([student])
+        found = connection.quizzes.questions(sitting.attempts)
+        return listed, sitting, [{each.text: each.scores for each in questions} for questions in found]
+
+    return read
+
+
+@pytest.mark.parametrize("kind", ["assignment", "practice_quiz"])
+def test_every_attempt_is_read_with_its_bank_questions_and_without_blanks(read, canvas, quiz, kind):
+    canvas.terms(quiz.id).quiz_type, canvas.report_language = kind, "es"
+    _, sitting, scores = read()
+    assert [each.finished_at for each in sitting.attempts] == [1_700_000_001, 1_700_000_002]
+    assert scores == [
+        {FIXED.text: (0,), BANK[0].text: (1,), ESSAY.text: ()},
+        {FIXED.text: (1,), BANK[1].text: (), ESSAY.text: ()},
+    ]
+    quiz.attempts[0].responses[0].given = 0.5
+    _, regraded, scores = read()
+    assert scores[0][FIXED.text] == (0.5,)
+    assert [new == old for new, old in zip(regraded.attempts, sitting.attempts, strict=True)] == [False, True]
+
+
+def test_a_new_quiz_gives_the_latest_attempt_and_skips_what_it_can_not_match(read, canvas, quiz):
+    canvas.terms(quiz.id).quiz_type = "new"
+    assert read()[2] == [{FIXED.text: (1,), ESSAY.text: ()}]
+    canvas.traffic.before("storage", lambda call: {"another": "layout"})
+    listed, sitting, _ = read()
+    assert "could not be read" in listed.obstacle and sitting.may_attempt is None
+
+
+def test_a_student_is_offered_and_shown_only_what_canvas_would(read, canvas, quiz):
+    def leaves():
+        sitting = read()[1]
+        return sitting.may_attempt, sitting.may_review
+
+    terms = canvas.terms(quiz.id)
+    terms.quiz_type = "assignment"
+    assert leaves() == (Leave(), Leave())
+    terms.overrides["hide_results"] = "until_after_last_attempt"
+    assert leaves() == (Leave(), None)
+    quiz.max_attempts = 2
+    assert leaves() == (None, Leave())
+    quiz.max_attempts, quiz.closes, terms.overrides, terms.post_manually = 0, 1, {}, True
+    assert leaves() == (None, None)
+    quiz.password = "secret"
+    assert "access code" in read()[0].obstacle
+
+
+def test_a_quiz_in_an_unpublished_module_is_closed_and_one_behind_prerequisites_is_in_doubt(read, canvas, quiz):
+    module = {"id": 1, "published": True, "prerequisite_module_ids": [7]}
+    module["items"] = [{"id": 2, "type": "Quiz", "content_id": quiz.id}]
+    canvas.traffic.before("list_modules", lambda call: [module])
+    listed, sitting, _ = read()
+    assert listed.doubt and sitting.may_attempt == Leave(doubtful=True)
+    module["published"] = False
+    assert read()[1].may_attempt is None

@@ -1,0 +1,55 @@
+import pytest
+
+from lti_tool.demo.school.surveys import Question, Survey
+from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.lms.canvas import reports
+from lti_tool.lms.errors import LmsError
+from lti_tool.lms.surveys import Response
+
+SAID = 'Recursion, "mostly"\nand 循环'
+
+
+@pytest.fixture
+def school():
+    return sample_school(12, parts=[])
+
+
+@pytest.fixture
+def survey(school, course):
+    questions = [Question(school.new_id(), "Pace?", ("Fast", "Slow")), Question(school.new_id(), "What was unclear?")]
+    survey = Survey(id=school.new_id(), module_id=school.new_id(), title="Week 3", questions=questions)
+    course.activities.append(survey)
+    survey.respond(school.new_id(), course.students[0].id, "Fast", SAID)
+    return survey
+
+
+def responses(lms):
+    surveys = lms().surveys
+    return surveys.responses(*surveys.surveys())
+
+
+@pytest.mark.parametrize("anonymous", [True, False])
+def test_a_translated_report_gives_the_written_answers_and_no_more(lms, canvas, course, survey, anonymous):
+    survey.anonymous, canvas.report_language, canvas.job_wait = anonymous, "es", 2
+    canvas.downloads_take_scoped_tokens = anonymous
+    found, key = responses(lms), str(survey.questions[1].id)
+    assert found.questions == {key: "What was unclear?"}
+    assert found.responses == [Response({key: SAID}, None if anonymous else str(course.students[0].id))]
+    assert lms().quizzes.quizzes() == []
+
+
+def test_a_report_that_is_being_built_is_waited_for(lms, canvas, survey):
+    canvas.traffic.before("create_report", lambda call: ({"errors": []}, 409), times=2)
+    assert len(responses(lms).responses) == 1
+
+
+def test_a_sign_in_page_is_never_taken_for_a_report(lms, canvas, survey):
+    canvas.traffic.before("storage", lambda call: "<html>Log in</html>")
+    with pytest.raises(LmsError, match="sign-in page"):
+        responses(lms)
+
+
+@pytest.mark.parametrize("content", [b"", b"section,submitted,7: Why?,0.0,score\nA,2026,Cut off"])
+def test_a_damaged_report_is_refused_rather_than_read_as_deletions(content):
+    with pytest.raises(LmsError, match="not laid out"):
+        reports.parse(content, anonymous=True, every_attempt=False)
