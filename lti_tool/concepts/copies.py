@@ -1,15 +1,13 @@
 """A copy of a course takes over the teacher's edits from the original."""
 
-from contextlib import suppress
-
 from sqlalchemy import select
 
 from lti_tool.concepts.editing import lock
-from lti_tool.concepts.tables import Ruling, Term, map_of, readings_of, rulings_of, terms_of
+from lti_tool.concepts.tables import Reading, Ruling, Term, map_of, readings_of, rulings_of, terms_of
 from lti_tool.courses import Course, Person
 from lti_tool.database import db
 from lti_tool.lms.connect import connect
-from lti_tool.lms.errors import LmsError
+from lti_tool.lms.errors import LmsError, LmsUnavailable
 from lti_tool.rights import Right
 
 _SAME_MATERIAL = 0.8
@@ -17,11 +15,13 @@ _SAME_MATERIAL = 0.8
 
 def originals(course: Course) -> list[Course]:
     """Those with edits to give, nearest first. None once the copy has edits of its own, which are never replaced."""
-    if not course.copied_from or terms_of(course.id):
+    if not course.copied_from or _is_settled(course):
         return []
     has_edits = select(Term.id).where(Term.course_id == Course.id).exists()
+    leaves_out = select(Reading.id).where(Reading.course_id == Course.id, Reading.left_out).exists()
     named = select(Course).where(Course.platform_id == course.platform_id, Course.context_id.in_(course.copied_from))
-    return sorted(db.scalars(named.where(has_edits)), key=lambda each: course.copied_from.index(each.context_id))
+    found = db.scalars(named.where(has_edits | leaves_out))
+    return sorted(found, key=lambda each: course.copied_from.index(each.context_id))
 
 
 def inherit(course: Course, teacher: Person) -> None:
@@ -29,9 +29,13 @@ def inherit(course: Course, teacher: Person) -> None:
     for original in originals(course):
         if _holds_material_of(course, original) or _may_edit(teacher, original):
             lock(course.id)
-            if not terms_of(course.id):
+            if not _is_settled(course):
                 _copy(original, course)
             return
+
+
+def _is_settled(course: Course) -> bool:
+    return bool(terms_of(course.id)) or map_of(course.id).inherited_from is not None
 
 
 def _holds_material_of(course: Course, original: Course) -> bool:
@@ -44,9 +48,13 @@ def _holds_material_of(course: Course, original: Course) -> bool:
 
 
 def _may_edit(teacher: Person, original: Course) -> bool:
-    with suppress(LmsError):
+    try:
         return {Right.EDIT, Right.HIDDEN} <= {*connect(original).access(teacher.lms_id).rights}
-    return False
+    except LmsUnavailable:
+        # To go on would draw the map without the edits, and the first answer would then shut them out for good.
+        raise
+    except LmsError:
+        return False
 
 
 def _copy(original: Course, course: Course) -> None:
@@ -54,8 +62,11 @@ def _copy(original: Course, course: Course) -> None:
         db.add(Term(course_id=course.id, name=term.name, aliases=term.aliases, removed=term.removed))
     for each in rulings_of(original.id, of_removed_too=True):
         db.add(Ruling(course_id=course.id, prerequisite=each.prerequisite, concept=each.concept, needed=each.needed))
-    left_out = {(each.title, each.digest) for each in readings_of(original.id).values() if each.left_out}
+    theirs = readings_of(original.id).values()
+    left_out = {(each.title, each.digest) for each in theirs if each.left_out}
+    # A syllabus gets new dates in the copy, so a title is enough where no page in use shares it.
+    titles = {title for title, _ in left_out} - {each.title for each in theirs if not each.left_out}
     for reading in readings_of(course.id).values():
-        reading.left_out |= (reading.title, reading.digest) in left_out
+        reading.left_out |= reading.title in titles or (reading.title, reading.digest) in left_out
     copy, source = map_of(course.id), map_of(original.id)
     copy.method, copy.verdict, copy.inherited_from = source.method, source.verdict, original.title

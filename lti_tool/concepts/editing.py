@@ -57,7 +57,7 @@ class Editor:
             if other := self._concepts.get(spelling):
                 raise UserError(f"“{spelling}” is a spelling of “{other.name}”. To make the two one, merge them.")
             if (removed := self._removed.get(spelling)) and removed.name in self._terms:
-                self._forget(removed)
+                self._take_spelling(removed, spelling)
         self._move_rulings(term.name, new_name)
         term.name, term.aliases = new_name, wanted[1:]
         return new_name
@@ -78,7 +78,9 @@ class Editor:
             raise UserError(f"“{pair[0]}” cannot be its own prerequisite.")
         if needed and (cycle := cycle_closed_by(*pair, self._links())):
             raise UserError(f"{wording.cycle(cycle)} Remove one of those links first.")
-        self._store({pair: needed})
+        # A colleague may have answered the question that is being skipped.
+        if needed is not None or pair not in self._rulings:
+            self._store({pair: needed})
 
     def withdraw(self, prerequisite: str, concept: str) -> None:
         if ruling := self._rulings.pop((self._term(prerequisite).name, self._term(concept).name), None):
@@ -124,6 +126,13 @@ class Editor:
         db.add(term)
         self._terms[term.name] = term
         return term
+
+    def _take_spelling(self, removed: Term, spelling: str) -> None:
+        """Unless its very name is taken, it stays removed, with its links."""
+        if folded(removed.name) == spelling:
+            self._forget(removed)
+        else:
+            removed.aliases = [alias for alias in removed.aliases if folded(alias) != spelling]
 
     def _forget(self, term: Term) -> None:
         db.flush()

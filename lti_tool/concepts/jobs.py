@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from engines.concepts.records import ANSWERS_TO_COMPARE
 from engines.progress import Progress
@@ -14,7 +14,8 @@ from lti_tool.concepts.tables import CourseMap, answers_of, map_of
 from lti_tool.courses import Course, Person
 from lti_tool.database import db, now
 from lti_tool.jobs.broker import Queue
-from lti_tool.jobs.queueing import job
+from lti_tool.jobs.queueing import JobKind, job
+from lti_tool.jobs.tables import Job, State
 from lti_tool.practice import jobs as practice_jobs
 from lti_tool.rights import Right
 
@@ -33,6 +34,11 @@ def _telling_practice(course: Course) -> Iterator[None]:
     db.commit()
 
 
+def _clear_failure(course: Course, kind: JobKind) -> None:
+    """A quick job has done what this slow one failed at, so no later run of it would take the error off the page."""
+    db.execute(delete(Job).filter_by(course_id=course.id, kind=kind.name, state=State.FAILED))
+
+
 def _pull(course: Course, progress: Progress, teacher: int, however_large: bool) -> None:
     from lti_tool.concepts.pulling import Pull
 
@@ -45,6 +51,7 @@ def _pull(course: Course, progress: Progress, teacher: int, however_large: bool)
     if person := db.get(Person, teacher):
         copies.inherit(course, person)
     map_of(course.id).pulled_at = now()
+    _clear_failure(course, pull_large)
     draw.enqueue(course.id)
 
 
@@ -72,6 +79,8 @@ def draw(course: Course, progress: Progress) -> None:
             fitting.draw()
     if fitting.is_stale or fitting.needs_training:
         build.enqueue(course.id)
+    else:
+        _clear_failure(course, build)
 
 
 @job("concepts.build", "Studying the material", Queue.SLOW)

@@ -1,5 +1,6 @@
 """Bringing the stored material up to date with the LMS."""
 
+import logging
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 
@@ -15,7 +16,13 @@ from lti_tool.lms.connect import connect
 from lti_tool.lms.errors import LmsError, LmsUnavailable
 from lti_tool.lms.material import Item, Kind
 
+log = logging.getLogger(__name__)
+
 _QUICK_BYTES, _QUICK_FILES = 20 * 2**20, 100
+
+
+class _ReaderFailed(Exception):
+    """The cause may be the file, or may pass."""
 
 
 class Pull:
@@ -41,7 +48,7 @@ class Pull:
                 text = self._text(item)
             except Unreadable as error:
                 problem = str(error)
-            except LmsError as error:
+            except (LmsError, _ReaderFailed) as error:
                 if isinstance(error, LmsUnavailable):
                     # One broken file must not hold up the rest. If the LMS itself is down, this raises.
                     self._material.items()
@@ -65,6 +72,9 @@ class Pull:
                 text = document_text("page.html", BOM_UTF8 + data)
         except Unreadable as error:
             raise Unreadable(error.cause, _name(item)) from None
+        except Exception:  # Each format's library raises its own kinds.
+            log.exception("A reader failed on an item of the material")
+            raise _ReaderFailed(f"{_name(item)} could not be read, and will be tried again. Save it anew.") from None
         return text.replace("\0", "")
 
 

@@ -10,7 +10,7 @@ from lti_tool.concepts.glossary import folded
 from lti_tool.concepts.tables import Reading, answers_of, map_of, readings_of
 from lti_tool.concepts.views.common import blueprint, for_editors, page
 from lti_tool.database import db
-from lti_tool.web.access import current_course
+from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
 from lti_tool.web.paging import page_of
 
@@ -38,7 +38,7 @@ def leave_out(reading_id: int) -> ResponseReturnValue:
 @blueprint.post("/pull")
 @for_editors
 def pull() -> ResponseReturnValue:
-    jobs.pull.enqueue(current_course().id)
+    jobs.pull.enqueue(current_course().id, teacher=current_person().id)
     return back()
 
 

@@ -158,3 +158,18 @@ def test_hypercprl_is_chosen_once_it_can_train_and_the_methods_are_then_compared
     act(teacher, "withdraw", prerequisite="list", concept="variable")
     assert trainings == [132, 131]
     assert map_of(teacher.course_id).method == "hypercprl" and drawing(teacher).map.edges
+
+
+def test_a_skip_does_not_undo_a_colleagues_answer(teacher):
+    answer(teacher, "variable", "list")
+    answer(teacher, "variable", "list", "skip")
+    assert links(teacher, own=True) == {("variable", "list")}
+
+
+def test_a_removed_concept_stays_out_and_keeps_its_links_when_one_of_its_spellings_is_taken(teacher):
+    answer(teacher, "loop", "list")
+    act(teacher, "remove", name="loop")
+    act(teacher, "rename", name="for loop", new_name="for loop", aliases="loops")
+    assert "loop" not in names(teacher)
+    act(teacher, "add", name="loop")
+    assert links(teacher, own=True) == {("loop", "list")}

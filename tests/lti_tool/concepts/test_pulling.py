@@ -148,3 +148,25 @@ def test_an_encoding_that_was_pasted_into_a_page_does_not_garble_it(teacher, cou
     course.activities.append(Page(id=1, module_id=2, title="Pasted", html=html))
     act(teacher, "pull")
     assert readings(teacher)["Pasted"].text == "递归 and café"
+
+
+def test_a_file_that_crashes_its_reader_does_not_hold_up_the_rest(findable, launch, course, monkeypatch):
+    read = pulling.document_text
+    monkeypatch.setattr(pulling, "document_text", lambda name, data: 1 / 0 if "docx" in name else read(name, data))
+    teacher = launch(course.teacher)
+    run_jobs()
+    assert "could not be read" in readings(teacher)["Sorting"].problem
+    assert "merge sort" in names(teacher)
+    monkeypatch.setattr(pulling, "document_text", read)
+    act(teacher, "pull")
+    assert readings(teacher)["Sorting"].problem is None
+
+
+def test_a_slow_jobs_failure_leaves_the_page_once_a_quick_one_has_done_its_work(teacher):
+    for kind in (jobs.pull_large, jobs.build):
+        failure = {"kind": kind.name, "queue": kind.queue, "lock": kind.lock, "step": kind.label, "error": "It broke."}
+        db.add(Job(course_id=teacher.course_id, arguments="{}", state="failed", **failure))
+    db.commit()
+    assert "It broke." in text_of(teacher, "")
+    act(teacher, "pull")
+    assert "It broke." not in text_of(teacher, "")
