@@ -59,7 +59,7 @@ class Reading:
     @cached_property
     def counts(self) -> Row[*tuple[Any, ...]]:
         """Of all the answers, repeats included."""
-        kinds = {label: getattr(Answer, label) for label in LABELS}
+        kinds: dict[str, Any] = {label: getattr(Answer, label) for label in LABELS}
         kinds |= {"handled": Answer.handled, "pressing": UNHANDLED_URGENT, "unsorted": Answer.reason.is_(None)}
         counts = [func.count().filter(condition).label(name) for name, condition in kinds.items()]
         return db.execute(select(func.count(Answer.id).label("all"), *counts).where(self.scope)).one()

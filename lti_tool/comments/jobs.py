@@ -34,7 +34,7 @@ def _sort_failed(course: Course, cause: str) -> None:
     alerts.report_failure(course.id, "sorted", failed=True)
 
 
-def _unsorted(course_id: int) -> Select[tuple[StoredSurvey]]:
+def _unsorted(course_id: int) -> Select[StoredSurvey]:
     stale = StoredSurvey.revision != StoredSurvey.sorted_revision
     return select(StoredSurvey).where(StoredSurvey.course_id == course_id, stale).order_by(StoredSurvey.size)
 
