@@ -42,7 +42,7 @@ def _lay_out(course: Course, progress: Progress) -> tuple[History, Catalogue]:
     if len(course.problems) > MAX_PROBLEMS:
         raise UserError(f"A course can have at most {MAX_PROBLEMS:,} problems, and this has {len(course.problems):,}.")
     ties = []
-    if course.concepts:
+    if course.concepts and course.problems:
         from engines.practice.ties import tie
 
         ties = tie(course.problems, course.concepts, progress)

@@ -21,6 +21,8 @@ class Quiz:
     """For the teacher: why it can't be suggested to anyone, such as a password."""
     doubt: str | None = None
     """For the teacher: a restriction on it whose effect the LMS does not tell us."""
+    doubted: str = ""
+    """What is known of that restriction. When it changes, the teacher's word on it lapses."""
 
 
 @dataclass(frozen=True)

@@ -26,13 +26,15 @@ class Row:
 class Classroom:
     def __init__(self, viewer: Person) -> None:
         self._viewer = viewer
-        self._all_sources = sources_of(viewer.course_id)
-        self.sources = {each.id: each for each in self._all_sources if each.details.visible or viewer.may(Right.HIDDEN)}
+        every = sources_of(viewer.course_id)
+        self.sources = {each.id: each for each in every if each.details.visible or viewer.may(Right.HIDDEN)}
+        # The LMS has no say on an upload, so it is divided as the quizzes are, or with no quiz by the course's groups.
+        self._divisions = [each.details.groups for each in every if not each.upload] or [self._groups()]
 
     def sees(self, student: Person) -> bool:
         """Mastery blends every quiz, so the viewer must be able to see the student in each."""
         in_class = (student.course_id, student.role, student.active) == (self._viewer.course_id, Role.STUDENT, True)
-        return in_class and all(self._viewer.can_see(student, each.details.groups) for each in self._all_sources)
+        return in_class and all(self._viewer.can_see(student, groups) for groups in self._divisions)
 
     def rows(self) -> list[Row]:
         query = select(Person, Plan).join(Plan).where(Plan.course_id == self._viewer.course_id)
@@ -52,4 +54,9 @@ class Classroom:
         ]
 
     def _sees_all_of(self, source: Source) -> bool:
-        return source.details.groups is None or self._viewer.may(Right.ALL_GROUPS)
+        divisions = self._divisions if source.upload else [source.details.groups]
+        return all(groups is None for groups in divisions) or self._viewer.may(Right.ALL_GROUPS)
+
+    def _groups(self) -> tuple[str, ...] | None:
+        memberships = db.scalars(select(Person.groups).filter_by(course_id=self._viewer.course_id, active=True))
+        return tuple({group for groups in memberships for group in groups}) or None

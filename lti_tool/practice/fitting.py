@@ -15,7 +15,7 @@ from lti_tool.practice.advising import Adviser, excerpt
 from lti_tool.practice.guide import guide_of
 from lti_tool.practice.records import Finding
 from lti_tool.practice.stock import Stock
-from lti_tool.practice.tables import Plan, Practice, Reaction, Remark, Source, practice_of
+from lti_tool.practice.tables import Plan, Practice, Reaction, Remark, Source, lock_plans, practice_of
 
 KEPT_SUGGESTIONS = 12
 """More than the widget shows, so that one which is dismissed is replaced at once."""
@@ -24,7 +24,7 @@ KEPT_SUGGESTIONS = 12
 def fit(course: Course, progress: Progress) -> None:
     """Advise the students whose plans are out of date. Many launches at once share one fit."""
     practice, started = practice_of(course.id), now()
-    revision = practice.revision
+    revision, closed = practice.revision, set(practice.closed_pages)
     outdated = select(Plan.student_id, Plan.revision).where(
         Plan.course_id == course.id, Plan.revision != Plan.fitted_revision
     )
@@ -43,6 +43,9 @@ def fit(course: Course, progress: Progress) -> None:
         everything = stock.course(guide.concepts, unreleased_too=True)
         whole = tutor if len(stock.released) == len(stock.attempts) else engine.fit(everything, progress=progress)
         _store_remarks(course, stock, whole.problem_reports())
+    if not closed.issuperset(lock_plans(course.id)):
+        # This advice may name a page that was closed meanwhile. The job that found that asks for another fit.
+        return
     for student, plan in plans.items():
         db.execute(update(Plan).filter_by(student_id=student).values(plan | {"fitted_revision": revisions[student]}))
     practice.answers, practice.concepts, practice.fitted_revision = answers, len(guide.concepts), revision

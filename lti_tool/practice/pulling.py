@@ -14,7 +14,7 @@ from lti_tool.lms.connect import connect
 from lti_tool.lms.people import Member
 from lti_tool.practice.guide import closed_pages
 from lti_tool.practice.records import Seen
-from lti_tool.practice.tables import Attempt, Permit, Plan, Question, Source, practice_of, sources_of
+from lti_tool.practice.tables import Attempt, Permit, Plan, Question, Source, lock_plans, practice_of, sources_of
 from lti_tool.rights import Role
 
 PREVIEW_EVERY = timedelta(days=1)
@@ -29,14 +29,14 @@ class Pull:
         self._course, self._started = course, now()
         lms = connect(course)
         self._lms = lms.quizzes
-        listed, members = self._lms.quizzes(), lms.roster()
+        listed, members, closed = self._lms.quizzes(), lms.roster(), closed_pages(course, lms)
         people = store_roster(course, members)
         students = (each for each in members if each.role == Role.STUDENT and each.active and each.id in people)
         self._students = {member: people[member.id] for member in students}
         self._sources = {source.details.id: source for source in sources_of(course.id) if not source.upload}
         quizzes_changed = [source.details for source in self._sources.values()] != listed
         self._store_quizzes(listed)
-        self.course_changed = self._store_closed_pages(closed_pages(course, lms)) or quizzes_changed
+        self.course_changed = self._store_closed_pages(closed) or quizzes_changed
 
     def read_students(self, progress: Progress, only_waiting: bool = False) -> None:
         waiting = Plan.wanted_at <= self._started, Plan.course_id == self._course.id
@@ -45,6 +45,7 @@ class Pull:
         for start in range(0, len(members), _STUDENTS_AT_ONCE):
             part = members[start : start + _STUDENTS_AT_ONCE]
             self._read(part, progress, start / len(members), len(part) / len(members))
+        lock_plans(self._course.id)
         db.execute(update(Plan).where(*waiting).values(wanted_at=None))
         db.commit()
 
@@ -68,7 +69,7 @@ class Pull:
         stored, self._sources = self._sources, {}
         for position, quiz in enumerate(listed):
             source = stored.pop(quiz.id, None) or Source(course_id=self._course.id, details=quiz)
-            if source.details.doubt != quiz.doubt:
+            if (source.details.doubt, source.details.doubted) != (quiz.doubt, quiz.doubted):
                 source.vouched = False
             source.details, source.position = quiz, position
             db.add(source)
@@ -80,7 +81,7 @@ class Pull:
     def _store_closed_pages(self, closed: list[str]) -> bool:
         """Returns whether they changed. Advice that may name a newly closed page goes at once."""
         practice = practice_of(self._course.id)
-        if set(closed) - set(practice.closed_pages):
+        if set(closed) - set(lock_plans(self._course.id)):
             db.execute(
                 update(Plan).filter_by(course_id=self._course.id).values(advice=None, revision=Plan.revision + 1)
             )
@@ -116,6 +117,7 @@ class Pull:
             db.execute(insert(Attempt), rows)
         _store_questions((source_id, question) for (source_id, _), question in questions.items())
         changed = {key[1] for key in (*fresh, *outdated)} | self._store_permits(ids, sittings)
+        lock_plans(self._course.id)
         _note_read(people.values(), changed, self._started)
         db.commit()
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import ForeignKey, LargeBinary, select
+from sqlalchemy import ForeignKey, LargeBinary, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.practice.records import TARGET, Problem, Standing, Verdict
@@ -157,6 +157,12 @@ def practice_of(course_id: int) -> Practice:
         insert_missing(Practice, [{"course_id": course_id}])
         db.commit()
     return practice or db.get_one(Practice, course_id)
+
+
+def lock_plans(course_id: int) -> list[str]:
+    """Comes before any write to several plans, or two writers could deadlock. Returns the closed pages as of now."""
+    touch = update(Practice).filter_by(course_id=course_id).values(revision=Practice.revision)
+    return db.scalar(touch.returning(Practice.closed_pages), execution_options={"synchronize_session": False}) or []
 
 
 def sources_of(course_id: int) -> list[Source]:

@@ -24,7 +24,10 @@ from lti_tool.tables import Upload
 
 MAX_PROBLEMS = 10_000
 MAX_TRIES = 2_000_000
+MAX_ID_CHARACTERS = 500
+"""PostgreSQL can't index a longer one."""
 _UNMATCHED_SHOWN = 200
+_YEAR_2000, _YEAR_2100 = 946_684_800, 4_102_444_800
 # The teacher says which: a judge's own user numbers could otherwise pass for the LMS's, and name the wrong student.
 _NAMES: dict[str, Callable[[Member], Iterable[str]]] = {
     "account": lambda member: member.identifiers,
@@ -39,6 +42,8 @@ def take(course: Course, upload: PendingUpload) -> None:
     log = files.read_log(Upload(upload.log_name, upload.log))
     if len(problems) > MAX_PROBLEMS or len(log.attempts) > MAX_TRIES:
         raise UserError(f"An upload can have {MAX_PROBLEMS:,} problems and {MAX_TRIES:,} tries at most.")
+    if any(len(problem.id) > MAX_ID_CHARACTERS for problem in problems):
+        raise UserError(f"A problem's id in {upload.problems_name} can have {MAX_ID_CHARACTERS} characters at most.")
     # This refuses ids that differ only as a spreadsheet changes them, such as 007 and 7.
     files.as_course(log, problems)
     members = connect(course).roster()
@@ -112,6 +117,10 @@ def _dated(log: files.Log) -> files.Log:
     """Times that only give an order become seconds that end now, so that they can stand beside quiz attempts."""
     if log.dated:
         return log
+    # Many judges write Unix time, in seconds or milliseconds.
+    for seconds in (log.attempts.time, log.attempts.time / 1000):
+        if ((seconds >= _YEAR_2000) & (seconds < _YEAR_2100)).all():
+            return replace(log, attempts=replace(log.attempts, time=seconds))
     distinct, ranks = np.unique(log.attempts.time, return_inverse=True)
     return replace(log, attempts=replace(log.attempts, time=ranks.astype(np.float64) + (time.time() - len(distinct))))
 

@@ -25,6 +25,8 @@ class Widget:
     groups: list[tuple[Quiz, list[Offer]]] = field(default_factory=list)
     """A link opens a whole quiz, so the offers are grouped by it. The best comes first."""
     dismissed: int = 0
+    in_use: bool = False
+    """Whether the teacher has marked anything for practice that students can see."""
 
 
 def widget_of(student: Person) -> Widget:
@@ -42,4 +44,5 @@ def widget_of(student: Person) -> Widget:
     for offer in offers[:SHOWN]:
         groups.setdefault(offer.source, []).append(offer)
     details = {source.id: source.details for source in sources}
-    return Widget(plan, plan.advice, [(details[source], own) for source, own in groups.items()], len(reactions))
+    in_use = any(source.practice and source.details.visible for source in sources)
+    return Widget(plan, plan.advice, [(details[key], own) for key, own in groups.items()], len(reactions), in_use)

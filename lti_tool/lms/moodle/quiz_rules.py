@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lti_tool.lms.moodle.modules import Module
-from lti_tool.lms.moodle.restrictions import SECTION, Facts, Restriction
+from lti_tool.lms.moodle.restrictions import SECTION, Condition, Facts, Restriction
 from lti_tool.lms.people import Member
 from lti_tool.lms.quizzes import Leave, Quiz
 
 Record = Mapping[str, Any]
-_LATER_WHILE_OPEN, _AFTER_CLOSE = 0x100, 0x10
+_IMMEDIATELY_AFTER, _LATER_WHILE_OPEN, _AFTER_CLOSE = 0x1000, 0x100, 0x10
+_IMMEDIATE_SECONDS = 120
 _MARK_AND_MAXIMUM = 2
 _REVIEW_OPTIONS = ("reviewattempt", "reviewmarks", "reviewmaxmarks")
 _SETTINGS = ("timeopen", "timeclose", "attempts", "delay1", "delay2", *_REVIEW_OPTIONS)
@@ -48,6 +49,7 @@ class QuizRules:
         overrides = [[*map(each.get, _OVERRIDDEN), bool(each.get("password"))] for each in self.overrides]
         rules = repr([[settings.get(name) for name in _SETTINGS], overrides, self.restriction])
         digest = hashlib.sha256(rules.encode()).hexdigest()[:16]
+        doubted = [leaf for leaf in self.restriction.leaves() if _doubt(leaf)]
         return Quiz(
             str(settings["id"]),
             module.title,
@@ -56,7 +58,8 @@ class QuizRules:
             module.groups,
             digest,
             self._obstacle(),
-            self._doubt(),
+            " ".join(sorted(set(map(_doubt, doubted)))) or None,
+            repr(doubted) if doubted else "",
         )
 
     @property
@@ -82,10 +85,16 @@ class QuizRules:
                 return None
         return _ending(self._entry(facts), terms["timeclose"])
 
-    def may_review(self, student: Member, facts: Facts, combined: Record | None) -> Leave | None:
+    def may_review(
+        self, student: Member, attempts: Sequence[Record], facts: Facts, combined: Record | None
+    ) -> Leave | None:
         """`combined` is Moodle's summary of the options for this student's attempts, where it hides the options."""
         closes = self._terms(student)["timeclose"]
         closed = 0 < closes <= facts.now
+        just_finished = any(facts.now < attempt["timefinish"] + _IMMEDIATE_SECONDS for attempt in attempts)
+        # Those two minutes have options of their own, which may show less than the later ones, or more.
+        if just_finished and not closed and (self.hides_review_options or not self._shows_marks(_IMMEDIATELY_AFTER)):
+            return None
         if self.hides_review_options:
             shown = {option["name"]: option["value"] for option in (combined or {}).get("alloptions", ())}
             # It omits whether the attempt can be opened at all, but the settings form allows these only if it can.
@@ -103,7 +112,8 @@ class QuizRules:
     def _entry(self, facts: Facts) -> Leave | None:
         admitted = self.restriction.admits(facts)
         # A condition that we usually can decide is not one that the teacher has been asked to vouch for.
-        if not self.module.visible or admitted is False or (admitted is None and not self._doubt()):
+        usual = (Restriction((leaf,)).admits(facts) for leaf in self.restriction.leaves() if not _doubt(leaf))
+        if not self.module.visible or admitted is False or (admitted is None and None in usual):
             return None
         return Leave(self.restriction.next_date(facts.now), doubtful=admitted is None)
 
@@ -128,15 +138,14 @@ class QuizRules:
             else None
         )
 
-    def _doubt(self) -> str | None:
-        doubts = set()
-        for leaf in self.restriction.leaves():
-            if leaf["type"] == "completion" and leaf["cm"] < 0:
-                doubts.add("It waits for “the previous activity”. Name that activity in the restriction instead.")
-            elif leaf["type"] not in ("date", "group", "completion", "grade"):
-                unknown = f"It has a restriction that CourseLens does not know ({leaf['type']})."
-                doubts.add(_DOUBTS.get(leaf["type"], unknown))
-        return " ".join(sorted(doubts)) or None
+
+def _doubt(leaf: Condition) -> str:
+    """Why we can never decide this condition; empty if we usually can."""
+    if leaf["type"] == "completion" and leaf["cm"] < 0:
+        return "It waits for “the previous activity”. Name that activity in the restriction instead."
+    if leaf["type"] in ("date", "group", "completion", "grade"):
+        return ""
+    return _DOUBTS.get(leaf["type"], f"It has a restriction that CourseLens does not know ({leaf['type']}).")
 
 
 def _ending(leave: Leave | None, at: float) -> Leave | None:

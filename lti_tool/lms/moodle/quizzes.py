@@ -64,7 +64,7 @@ class MoodleQuizzes:
                 student.id,
                 tuple(_attempt(each) for each in made if each["state"] == "finished"),
                 self._rules[quiz].may_attempt(student, made, facts[student]),
-                self._rules[quiz].may_review(student, facts[student], combined.get((quiz, student))),
+                self._rules[quiz].may_review(student, made, facts[student], combined.get((quiz, student))),
             )
             for (quiz, student), made in attempts.items()
         ]

@@ -72,7 +72,7 @@ def students() -> str:
     return page("students", table=page_of(rows))
 
 
-@blueprint.get("/students/<int:student_id>")
+@blueprint.get("/students/<int(max=2147483647):student_id>")
 @for_teachers
 def student(student_id: int) -> str:
     person = db.get(Person, student_id)

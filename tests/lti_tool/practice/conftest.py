@@ -1,5 +1,8 @@
 import pytest
+from flask import Flask
+from jinja2 import FileSystemBytecodeCache
 
+from lti_tool.demo.school.quizzes import Quiz
 from lti_tool.demo.synthetic.course import sample_school
 from lti_tool.demo.synthetic.quizzes import add_quizzes
 from lti_tool.practice.feature import FEATURE
@@ -7,9 +10,16 @@ from support.installation import run_jobs
 from support.practice import quiz_named
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+
+
 @pytest.fixture(autouse=True)
-def only_practice_jobs(monkeypatch):
-    monkeypatch.setattr("lti_tool.web.arrival.FEATURES", [FEATURE])
+def only_practice(monkeypatch, compiled_templates):
+    for module in ("app", "arrival", "home"):
+        monkeypatch.setattr(f"lti_tool.web.{module}.FEATURES", [FEATURE])
+    monkeypatch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled_templates})
 
 
 @pytest.fixture
@@ -18,9 +28,20 @@ def class_size():
 
 
 @pytest.fixture
-def school(class_size):
+def takers():
+    """How many students keep their attempts. Reading them is most of a test's time."""
+    return 2
+
+
+@pytest.fixture
+def school(class_size, takers):
     """Quizzes and nothing else, so the course has no concept map."""
-    return sample_school(class_size, [add_quizzes])
+    school = sample_school(class_size, [add_quizzes])
+    (course,) = school.courses
+    kept = {student.id for student in course.students[:takers]}
+    for quiz in course.all(Quiz):
+        quiz.attempts = [attempt for attempt in quiz.attempts if attempt.user_id in kept]
+    return school
 
 
 @pytest.fixture

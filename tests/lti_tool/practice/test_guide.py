@@ -5,8 +5,12 @@ from dataclasses import replace
 import pytest
 
 from lti_tool.concepts.course_map import MappedConcept, TeachingPage
+from lti_tool.courses import Course
+from lti_tool.database import db
 from lti_tool.demo.school.quizzes import Question
 from lti_tool.lms.material import Audience, Item, Kind
+from lti_tool.practice import fitting, jobs
+from lti_tool.practice.pulling import Pull
 from support.installation import run_jobs
 from support.practice import mark_for_practice, offers, progress, quiz_named, sit, text_of
 from support.sample_lms import document
@@ -88,3 +92,29 @@ def test_a_page_that_is_hidden_after_the_map_was_drawn_goes_at_the_next_launch(
         launch(course.students[1])
         run_jobs()
         assert set(pages(visitor.get("practice/mine"))) == expected
+
+
+def test_a_fit_stores_nothing_if_a_page_is_closed_while_it_runs(
+    groundwork, teacher, audiences, launch, student, monkeypatch
+):
+    visitor, plans = launch(student), fitting._plans
+    run_jobs()
+
+    def while_a_page_is_closed(*arguments):
+        audiences[FRAMES] = Audience.HIDDEN
+        Pull(db.get(Course, teacher.course_id))
+        return plans(*arguments)
+
+    monkeypatch.setattr(fitting, "_plans", while_a_page_is_closed)
+    jobs.refit(teacher.course_id)
+    run_jobs()
+    assert FRAMES.title not in visitor.get("practice/mine").text
+    visitor.post("practice/mine/update")
+    run_jobs()
+    assert pages(visitor.get("practice/mine")) == [RECURSION.url]
+
+
+def test_a_course_with_a_map_and_no_quiz_encodes_nothing(concepts, audiences, course, student, widget, monkeypatch):
+    course.activities.clear()
+    monkeypatch.delattr("engines.practice.ties._meanings")
+    assert "No problem to suggest" in text_of(widget(student))

@@ -62,7 +62,9 @@ def test_the_last_attempt_takes_a_quiz_off_the_list(teacher, school, student, lo
     mark_for_practice(teacher, loops)
     assert offered_quizzes(widget(student)) == [loops.title]
     sit(school, loops, student, right=False)
-    assert offered_quizzes(widget(student)) == []
+    page = widget(student)
+    assert offered_quizzes(page) == []
+    assert "No practice quiz is open to you" in text_of(page)
 
 
 def test_a_question_shared_with_another_groups_quiz_does_not_name_that_quiz(teacher, course, student, widget):
@@ -88,7 +90,16 @@ def test_a_restriction_that_cannot_be_read_needs_the_teachers_word(teacher, cour
     assert loops.title not in widget(student).text
 
 
-def test_a_student_cannot_open_the_teachers_pages(teacher, launch, student):
+def test_the_teachers_word_lapses_when_the_restriction_changes(teacher, student, loops, widget):
+    loops.restriction = {"op": "&", "c": [{"type": "grouping", "id": 1}]}
+    widget(student)
+    mark_for_practice(teacher, loops, vouched=True)
+    assert offered_quizzes(widget(student)) == [loops.title]
+    loops.restriction = {"op": "&", "c": [{"type": "grouping", "id": 2}]}
+    assert loops.title not in widget(student).text
+
+
+def test_a_student_cannot_open_the_teachers_pages(launch, student):
     visitor = launch(student)
     for path in ("", "students", "students/1", "questions", "quizzes", "settings", "mastery.csv"):
         assert visitor.get(f"practice/{path}").status_code == 403

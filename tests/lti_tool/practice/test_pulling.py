@@ -1,9 +1,12 @@
+import re
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 
-from lti_tool.database import db, now
+from engines.progress import silent
+from lti_tool.courses import Course
+from lti_tool.database import db, engine, now
 from lti_tool.demo.school.quizzes import Question, Quiz
 from lti_tool.jobs.tables import Job, State
 from lti_tool.practice import jobs
@@ -88,3 +91,25 @@ def test_an_edited_question_is_told_from_a_random_slot(teacher, school, course, 
     ours = [place for place in places if place.source.details.title == quiz.title]
     assert len(ours) == len(set(history))
     assert {place.problem.text: place.label for place in ours if place.current} == current
+
+
+def test_every_job_locks_the_course_before_any_plan(launch, course, student):
+    """On PostgreSQL, two writers that took them in opposite orders would deadlock."""
+    launch(course.teacher)
+    launch(student)
+    transactions = [[]]
+    event.listen(engine(), "commit", lambda connection: transactions.append([]))
+
+    @event.listens_for(engine(), "before_cursor_execute")
+    def note(connection, cursor, statement, *rest):
+        transactions[-1] += re.findall(r"^UPDATE practice_(courses|plans)", statement)
+
+    run_jobs()
+    assert {tables[0] for tables in transactions if "plans" in tables} == {"courses"}
+
+
+def test_a_list_that_waits_for_the_whole_class_says_that_it_is_coming(teacher, launch, course, student, loops):
+    visitor = launch(student)
+    course.remove(loops)
+    jobs.refresh(db.get(Course, teacher.course_id), silent)
+    assert "Choosing problems for you" in text_of(visitor.get("practice/mine"))

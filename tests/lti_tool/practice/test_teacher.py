@@ -7,7 +7,6 @@ from lti_tool.demo.school.quizzes import Quiz
 from lti_tool.demo.school.records import ASSISTANT, GroupMode
 from lti_tool.demo.synthetic.course import add_course
 from lti_tool.demo.synthetic.question_bank import EXAM, MISKEYED
-from lti_tool.demo.synthetic.quizzes import add_quizzes
 from support.installation import run_jobs
 from support.practice import mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit, text_of
 from support.sample_lms import document
@@ -18,7 +17,7 @@ def student_links(visitor, **query):
     return {link.text: link.get("href") for link in page.xpath("//tbody//th/a")}
 
 
-@pytest.mark.parametrize("class_size", [60])
+@pytest.mark.parametrize(("class_size", "takers"), [(60, 60)])
 def test_the_overview_finds_the_wrong_key_and_the_stuck_student(launch, school, course, loops):
     struggler = course.students[5]
     for quiz in course.all(Quiz):
@@ -55,10 +54,11 @@ def test_the_teacher_sees_a_students_widget_without_its_buttons(teacher, student
     assert document(seen).xpath("//h1/text()") == [student.name]
 
 
+@pytest.mark.parametrize("takers", [12])
 def test_an_assistant_sees_only_their_group_and_changes_nothing(launch, school, course, loops):
     loops.group_mode = GroupMode.SEPARATE
     teacher, assistant = launch(course.teacher), launch(course.assistant)
-    stranger = launch(add_course(school, 12, [add_quizzes]).teacher)
+    stranger = launch(add_course(school, 12, []).teacher)
     run_jobs()
     own = {each.name for each in course.students[::2]}
     assert set(student_links(assistant)) == own
@@ -68,6 +68,7 @@ def test_an_assistant_sees_only_their_group_and_changes_nothing(launch, school, 
     } == own
     address = student_links(teacher)[course.students[1].name]
     assert assistant.get(address).status_code == 404
+    assert teacher.get(f"practice/students/{2**64}").status_code == 404
     assert stranger.get(f"practice/students/{address.rpartition('/')[2]}").status_code == 404
     assert MISKEYED.text in text_of(teacher.get("practice/questions"))
     assert MISKEYED.text not in text_of(assistant.get("practice/questions"))
@@ -85,6 +86,7 @@ def test_a_hidden_quiz_is_kept_from_staff_who_cannot_see_it(launch, course, exam
         assert exam.title not in assistant.get(f"practice/{path}").text
 
 
+@pytest.mark.parametrize("takers", [12])
 def test_the_target_changes_the_lists_and_bad_settings_are_refused(teacher, course, widget):
     mark_for_practice(teacher, *course.all(Quiz))
     lists = []
@@ -97,6 +99,7 @@ def test_the_target_changes_the_lists_and_bad_settings_are_refused(teacher, cour
     assert document(teacher.get("practice/settings")).get_element_by_id("target").value == "95"
 
 
+@pytest.mark.parametrize("takers", [12])
 def test_lgcnr_can_be_chosen_and_compared(teacher, course, student, widget, monkeypatch):
     from lti_tool.practice import jobs
 

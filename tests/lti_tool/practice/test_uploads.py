@@ -1,12 +1,14 @@
+import time
 from io import BytesIO
 
 import pytest
 from sqlalchemy import select
 
 from lti_tool.database import db
-from lti_tool.practice.tables import PendingUpload
+from lti_tool.demo.school.records import GroupMode
+from lti_tool.practice.tables import Attempt, PendingUpload
 from support.installation import on_both_databases, run_jobs
-from support.practice import offered_quizzes, progress, text_of
+from support.practice import DAY, offered_quizzes, progress, text_of
 from support.sample_lms import document
 
 PROBLEMS = "problem,title,tags,link\n" + "".join(
@@ -76,8 +78,32 @@ def test_a_bad_upload_names_its_fault_and_leaves_the_earlier_one(upload, student
     for page, fault in (
         (upload(f"{student.email},1,1,perhaps"), "log.csv, row 2"),
         (upload(f"{student.id},1,1,AC"), "Choose another way to match them"),
+        (upload(good, problems=f"problem,title\n1,A\n{'x' * 501},B\n"), "500 characters at most"),
         (upload(good, problems="problem,link\n1,javascript:alert(1)\n"), "is not a web address"),
     ):
         assert fault in text_of(page)
         assert "1 try by 1 student" in text_of(page)
     assert "Nothing was changed" not in text_of(upload(good))
+
+
+def test_unix_times_keep_their_dates(upload, student):
+    last_week = int(time.time()) - 7 * DAY
+    for written in (last_week, last_week * 1000):
+        upload(f"{student.email},1,{written},WA")
+        (stored,) = db.scalar(select(Attempt.tries).filter_by(lms_id=""))
+        assert stored[1] == last_week
+
+
+def test_an_upload_shows_an_assistant_no_other_group(upload, teacher, launch, course, loops):
+    mine, other = course.students[:2]
+    loops.group_mode = GroupMode.SEPARATE
+    upload(f"{mine.email},1,1,AC", f"{other.email},1,1,WA")
+    assistant = launch(course.assistant)
+    for activities in ([loops], []):
+        course.activities = activities
+        teacher.post("practice/pull")
+        run_jobs()
+        students = text_of(assistant.get("practice/students"))
+        assert (mine.name in students, other.name in students) == (True, False)
+        assert "Task 1" in text_of(teacher.get("practice/questions"))
+        assert "Task 1" not in text_of(assistant.get("practice/questions"))

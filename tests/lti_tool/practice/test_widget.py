@@ -1,3 +1,4 @@
+import pytest
 from sqlalchemy import event
 
 from lti_tool.database import engine
@@ -28,7 +29,8 @@ def test_a_student_gets_five_problems_grouped_by_quiz_and_sees_no_classmate(teac
 
 def test_nothing_is_suggested_until_the_teacher_marks_a_quiz(student, widget):
     page = widget(student)
-    assert "No problem to suggest" in text_of(page)
+    assert "Your teacher has not chosen the quizzes for practice yet" in text_of(page)
+    assert offers(page) == []
     assert progress(page)
 
 
@@ -77,6 +79,7 @@ def test_a_reaction_replaces_the_problem_at_once_and_can_be_undone(teacher, laun
     assert offers(visitor.get("practice/mine")) == before
 
 
+@pytest.mark.parametrize("takers", [12])
 def test_too_easy_and_too_hard_lead_to_different_lists(teacher, launch, course):
     mark_for_practice(teacher, *course.all(Quiz))
     visitor = launch(course.students[1])

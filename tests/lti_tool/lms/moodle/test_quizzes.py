@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from lti_tool.demo.moodle.modules.quiz import settings as sample
 from lti_tool.demo.school.quizzes import Override
 from lti_tool.demo.synthetic.course import sample_school
 from lti_tool.demo.synthetic.quizzes import add_quizzes
@@ -21,7 +22,7 @@ def school():
 def quiz(school, course):
     """Which the first student, and nobody else, has attempted once."""
     quiz = quiz_named(course, "sorting")
-    sit(school, quiz, course.students[0], right=True)
+    sit(school, quiz, course.students[0], right=True, days_ago=2)
     return quiz
 
 
@@ -65,12 +66,26 @@ def test_who_may_attempt_and_review(course, quiz, sitting):
         (only({"type": "completion", "cm": done, "e": 1}), True, True),
         (only({"type": "completion", "cm": done, "e": 0}), False, False),
         (only({"type": "grade", "id": 99999, "min": 0}), False, False),
+        ({"restriction": {"op": "&", "c": [{"type": "grouping"}, {"type": "grade", "id": 99999}]}}, False, False),
     ]
     usual = dict(vars(quiz))
     for settings, may_attempt, may_review in cases:
         vars(quiz).update(usual | settings)
         found = sitting()
         assert (bool(found.may_attempt), bool(found.may_review)) == (may_attempt, may_review), settings
+
+
+def test_the_two_minutes_after_an_attempt_have_their_own_options(school, course, quiz, sitting, monkeypatch):
+    sit(school, quiz, course.students[0], right=True)
+    assert sitting().may_review
+    # Moodle now gives only the options of this moment, which may be gone in two minutes.
+    quiz.opens = FUTURE
+    assert not sitting().may_review
+    quiz.opens = 0
+    monkeypatch.setattr(sample, "_ALWAYS", sample._ALWAYS ^ sample._IMMEDIATELY)
+    assert not sitting().may_review
+    quiz.attempts.pop()
+    assert sitting().may_review
 
 
 def test_leave_ends_with_the_quiz_or_its_restriction(quiz, sitting):
