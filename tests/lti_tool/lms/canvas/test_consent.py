@@ -150,3 +150,21 @@ def test_doctor_names_each_fault_of_the_key(teacher, canvas, course):
     assert faults() == ["Allow Include Parameters"]
     canvas.api_key.secret = "changed"
     assert faults() == ["API developer key"]
+
+
+def test_a_designer_sees_no_student_data_and_an_observer_nothing(teacher, launch, school, course):
+    for role, rights in (("designer", {Right.EDIT, Right.HIDDEN, Right.ALL_GROUPS}), ("observer", set())):
+        course.enrol(user := school.add_user("Sample", role), role)
+        assert launch(user).get("grades/").status_code == 403
+        assert rights_of(user) == rights
+
+
+def test_a_custom_role_has_no_rights_until_it_is_named(lms, canvas, course):
+    def enrolment(user, role):
+        common = {"type": "TeacherEnrollment", "enrollment_state": "active", "course_section_id": 1}
+        return {"id": user.id, "user_id": user.id, "role": role, **common}
+
+    staff = [enrolment(course.teacher, "Convenor"), enrolment(course.assistant, "Guest")]
+    canvas.traffic.before("enrollments", lambda call: staff)
+    assert lms().access(str(course.teacher.id)).rights == set(Right)
+    assert lms().access(str(course.assistant.id)).rights == set()
