@@ -1,4 +1,7 @@
-"""From the odds of every pair to a map: no cycle, no implied edge, and nothing against the teacher's word."""
+"""From the odds of every pair to a map: no cycle, no implied draft, and nothing against the teacher's word."""
+
+from collections import Counter
+from copy import deepcopy
 
 import numpy as np
 
@@ -32,12 +35,20 @@ class Paths:
     def add(self, start: int, end: int) -> None:
         self.bits[self.sources(start)] |= self.bits[end]
 
+    def indirect(self, edges: list[Pair]) -> set[Pair]:
+        """Of the edges that made these paths, those whose ends a longer path joins too."""
+        onward = self.bits & ~Paths(len(self.bits)).bits
+        beyond = Paths(len(self.bits))
+        for start, end in edges:
+            beyond.bits[start] |= onward[end]
+        return {edge for edge in edges if beyond.leads(*edge)}
+
 
 class Draft:
     def __init__(self, study: Study, answers: Answers, log_odds: Floats) -> None:
         size = len(study.concepts)
         self.taught: list[Pair] = []
-        """The teacher's edges."""
+        """The teacher's edges, which a longer path may imply as well."""
         self.refused: list[Pair] = []
         paths, yes = Paths(size), answers[answers.needed]
         for before, after in zip(yes.before.tolist(), yes.after.tolist(), strict=True):
@@ -47,35 +58,37 @@ class Draft:
                 self.taught.append((before, after))
                 paths.add(before, after)
 
-        answered = np.zeros((size, size), bool)
-        answered[answers.before, answers.after] = True
+        denied, no = np.zeros((size, size), bool), answers[~answers.needed]
+        denied[no.before, no.after] = True
         settled = np.unpackbits(paths.bits, axis=1, count=size).astype(bool)
-        self.candidates = _candidates(study, log_odds, ~(answered | settled | settled.T))
+        self.candidates = _candidates(study, log_odds, ~(denied | settled | settled.T))
         """The pairs that were considered, strongest first."""
-        ruled = np.packbits(answered, axis=1)
-        is_linked = np.bincount(answers.before, minlength=size) > 0
-        prerequisites: list[list[int]] = [[] for _ in range(size)]
-        for before, after in self.taught:
-            prerequisites[after].append(before)
+        # A yes on an indirect pair must use up none of its concept's places, and only a draft shows which those are.
+        direct, drafted = self._drawn(deepcopy(paths), denied, log_odds, [])
+        self.drafted = self._drawn(paths, denied, log_odds, direct)[1] if direct else drafted
+
+    def _drawn(
+        self, paths: Paths, denied: Flags, log_odds: Floats, direct: list[Pair]
+    ) -> tuple[list[Pair], list[Pair]]:
+        """Of the teacher's edges and of the drafted ones, those that the others do not imply."""
+        noes, has_noes = np.packbits(denied, axis=1), denied.any(axis=1)
+        places_used = Counter(after for _, after in direct)
         drafted = []
         for before, after in self.candidates:
-            has = len(prerequisites[after])
+            has = places_used[after]
             if has >= MOST_PREREQUISITES or log_odds[before, after] < (_LIKELY if has else _POSSIBLE):
                 continue
             if paths.leads(before, after) or paths.leads(after, before):
                 continue
-            # A new path between an answered pair would contradict a no, or make the teacher's edge an implied one.
+            # No path may join a pair that was answered no.
             sources = paths.sources(before)
-            if (ruled[sources[is_linked[sources]]] & paths.bits[after]).any():
+            if (noes[sources[has_noes[sources]]] & paths.bits[after]).any():
                 continue
             paths.bits[sources] |= paths.bits[after]
-            prerequisites[after].append(before)
+            places_used[after] += 1
             drafted.append((before, after))
-        self.drafted = [
-            (before, after)
-            for before, after in drafted
-            if not any(other != before and paths.leads(before, other) for other in prerequisites[after])
-        ]
+        implied = paths.indirect(self.taught + drafted)
+        return [pair for pair in self.taught if pair not in implied], [pair for pair in drafted if pair not in implied]
 
 
 def _candidates(study: Study, log_odds: Floats, is_open: Flags) -> list[Pair]:

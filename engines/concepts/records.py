@@ -91,7 +91,7 @@ class Lesson:
 @dataclass(frozen=True)
 class ConceptMap:
     edges: tuple[Edge, ...]
-    """No cycle, and no edge that others imply, unless all of them are the teacher's."""
+    """No cycle, and no drafted edge that others imply. Each yes that was not refused is an edge."""
     lessons: tuple[Lesson, ...]
     """One for each concept, in teaching order."""
     questions: tuple[Edge, ...]

@@ -2,7 +2,7 @@ from functools import cache
 
 import networkx as nx
 import numpy as np
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from engines.concepts.answers import Answers
@@ -13,6 +13,7 @@ from engines.concepts.records import Answer
 from support.textbooks import made_up_course
 
 SIZE = 11
+CHAIN = [(number, number + 1) for number in range(SIZE - 1)]
 numbers = st.integers(0, SIZE - 1)
 
 
@@ -30,8 +31,7 @@ def test_whatever_the_odds_and_answers_the_map_keeps_its_rules(given_answers, se
     for graph in (teachers, whole):
         graph.add_nodes_from(range(SIZE))
     assert nx.is_directed_acyclic_graph(whole)
-    implied, own_implied = (graph.edges - nx.transitive_reduction(graph).edges for graph in (whole, teachers))
-    assert implied == own_implied
+    assert whole.edges - nx.transitive_reduction(whole).edges <= set(draft.taught)
     for a, b, needed in zip(answers.before, answers.after, answers.needed, strict=True):
         if needed:
             assert (a, b) in draft.taught or ((a, b) in draft.refused and nx.has_path(teachers, b, a))
@@ -39,10 +39,35 @@ def test_whatever_the_odds_and_answers_the_map_keeps_its_rules(given_answers, se
             assert nx.has_path(whole, a, b) == nx.has_path(teachers, a, b)
 
 
-def test_a_clear_chain_is_drawn_as_a_chain():
+def chain_after(*given_answers):
     steps = np.arange(SIZE) - np.arange(SIZE)[:, None]
-    draft = Draft(course(), Answers.of([], {}), np.where(steps > 0, 200.0 - 10 * steps, -50))
-    assert sorted(draft.drafted) == [(number, number + 1) for number in range(SIZE - 1)]
+    names = course().concepts
+    answers = Answers.of([Answer(names[a], names[b], needed) for a, b, needed in given_answers], course().number)
+    return Draft(course(), answers, np.where(steps > 0, 200.0 - 10 * steps, -50))
+
+
+def test_a_clear_chain_is_drawn_as_a_chain():
+    assert sorted(chain_after().drafted) == CHAIN
+
+
+@given(st.sets(st.tuples(numbers, numbers).filter(lambda pair: pair[0] < pair[1]), max_size=20))
+@example({(0, 9), (2, 9), (4, 9), (6, 9)})
+def test_yeses_that_agree_with_a_draft_leave_it_as_it_is(pairs):
+    draft = chain_after(*((a, b, True) for a, b in sorted(pairs)))
+    assert (set(draft.taught), set(draft.drafted)) == (pairs, set(CHAIN) - pairs)
+
+
+def test_an_implied_yes_outlasts_its_path():
+    draft = chain_after((0, 2, True), (1, 2, False))
+    assert draft.taught == [(0, 2)]
+    assert not nx.has_path(nx.DiGraph(draft.taught + draft.drafted), 1, 2)
+
+
+def test_direct_yeses_use_up_a_concept_s_places():
+    names, log_odds = course().concepts, np.full((SIZE, SIZE), -50.0)
+    log_odds[1:, 0] = 5
+    draft = Draft(course(), Answers.of([Answer(names[a], names[0], True) for a in (1, 2)], course().number), log_odds)
+    assert (len(draft.taught), len(draft.drafted)) == (2, 1)
 
 
 def test_the_shortest_cycle_is_shown():
