@@ -1,6 +1,5 @@
 """Tables and folders as the concepts engine's records, and its results as columns."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +9,13 @@ from engines.concepts.records import MAX_CONCEPTS, Answer, Concept, Document, Ed
 from engines.errors import UserError
 from engines.progress import Progress, silent
 from lti_tool.concepts import wording
+from lti_tool.concepts.records import MAX_NAME
 from lti_tool.documents.errors import Unreadable
 from lti_tool.documents.lines import unwrapped
+from lti_tool.documents.order import natural_order
 from lti_tool.documents.reader import MAX_BYTES, document_text, is_readable
 from lti_tool.tables import Column, Columns, Source, Table, read_table
 
-MAX_NAME = 200
 _PAIR = (Column("prerequisite"), Column("concept"))
 
 
@@ -98,16 +98,11 @@ def read_documents(source: Source) -> list[Document]:
 
 
 def _course_files(folder: Path) -> list[Path]:
-    """In the order of their names, with "week 2" before "week 10"."""
-
-    def natural(path: Path) -> list[list[int | str]]:
-        parts = (re.split(r"(\d+)", part.casefold()) for part in (*path.relative_to(folder).parent.parts, path.stem))
-        return [[int(piece) if place % 2 else piece for place, piece in enumerate(part)] for part in parts]
-
     def is_clutter(path: Path) -> bool:
         return any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
 
-    return sorted((path for path in sorted(folder.rglob("*")) if path.is_file() and not is_clutter(path)), key=natural)
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and not is_clutter(path))
+    return sorted(paths, key=lambda path: natural_order(path.relative_to(folder).as_posix()))
 
 
 def _read_files(folder: Path, paths: Sequence[Path], progress: Progress) -> Material:
