@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.corpus import Corpus, Gap, Keys
+from engines.concepts.cues import Cues
 from engines.text.language import COMMONEST, is_han
 
 LONGEST = 4
@@ -23,6 +24,8 @@ class Candidates:
     """The first word of every occurrence, grouped by candidate."""
     last: Ints
     bounds: Ints
+    is_filler: Flags
+    """For each word of the text. A connective that is part of a name is none."""
 
     def occurrences(self, candidate: int) -> slice:
         return slice(self.bounds[candidate], self.bounds[candidate + 1])
@@ -31,13 +34,19 @@ class Candidates:
 def find_candidates(corpus: Corpus, most: int = 40_000) -> Candidates:
     """At most `most` of each length. In a long text, the rarest go first."""
     is_word = np.array([_is_word(word) for word in corpus.plain], bool)
-    keys, first, last = _occurrences(corpus, (is_word & ~corpus.is_function_word)[corpus.spelling], most)
+    cues = Cues(corpus)
+    keys, first, last = _occurrences(corpus, (is_word & ~corpus.is_function_word)[corpus.spelling], cues.modifies, most)
     _, bounds, uses = np.unique(keys, return_index=True, return_counts=True)
-    features = _describe(corpus, is_word, np.repeat(np.arange(len(uses)), uses), first, last) if len(uses) else {}
-    return Candidates(features, first, last, np.append(bounds, len(first)))
+    candidate = np.repeat(np.arange(len(uses)), uses)
+    features = _describe(corpus, cues, is_word, candidate, first, last) if len(uses) else {}
+    return Candidates(
+        features, first, last, np.append(bounds, len(first)), corpus.is_filler[corpus.spelling] & ~cues.modifies
+    )
 
 
-def _describe(corpus: Corpus, is_word: Flags, candidate: Ints, first: Ints, last: Ints) -> dict[str, Floats]:
+def _describe(
+    corpus: Corpus, cues: Cues, is_word: Flags, candidate: Ints, first: Ints, last: Ints
+) -> dict[str, Floats]:
     """Every feature is turned so that more of it speaks for a concept."""
     language, uses = corpus.language, np.bincount(candidate)
 
@@ -78,9 +87,10 @@ def _describe(corpus: Corpus, is_word: Flags, candidate: Ints, first: Ints, last
         "ends_clause": share(gap_after > Gap.SPACE),
         "free_on_left": -_bound(candidate, corpus.hash[previous], ~opens, uses),
         "in_titles": np.log1p(count(alone * _TITLE_WORTH[corpus.prominence[first]])),
+        "defined": np.sqrt(count(is_fresh & cues.defines(first, last)) / (count(is_fresh) + 1)),
         "compound": np.minimum(parts, 2),
         "short": -np.maximum(words - 2, 0),
-        "no_filler": -over_words(is_filler) / words,
+        "no_filler": (count(cues.modifies[first]) / uses - over_words(is_filler)) / words,
         "rare_words": over_words(np.minimum(surprise, _RARE_WORD)) / words,
         "rare_phrase": np.minimum(over_words(surprise), _RARE_PHRASE),
     }
@@ -99,11 +109,11 @@ def _is_word(word: str) -> bool:
     )
 
 
-def _occurrences(corpus: Corpus, is_edge: Flags, most: int) -> tuple[Keys, Ints, Ints]:
-    """Phrases that neither start nor end with a function word, sorted by key."""
+def _occurrences(corpus: Corpus, is_edge: Flags, modifies: Flags, most: int) -> tuple[Keys, Ints, Ints]:
+    """Phrases that neither start nor end with a function word, unless it `modifies`. Sorted by key."""
     # "K-means" and "X-ray" start with a mere letter.
     hyphened = np.append(corpus.gap == Gap.HYPHEN, False)
-    may_start = (is_edge | hyphened[1:]) & ~hyphened[:-1]
+    may_start = (is_edge | modifies | hyphened[1:]) & ~hyphened[:-1]
     found = []
     for size, starts, keys in corpus.phrases(LONGEST):
         fits = may_start[starts] & is_edge[starts + size - 1]

@@ -23,6 +23,7 @@ SOUND = 0.8
 """The weight of how a phrase sounds, beside how the text uses it."""
 _ILL_CUT = 2.0
 _SHORTLIST = 4
+_LOOK_AHEAD = 5
 _MOST_ALIASES = 5
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
 _OPENS_BRACKET = re.compile(r"[(（]\w+$")
@@ -36,12 +37,8 @@ def best_concepts(
     if not candidates.features:
         return []
     scores = np.sum([weight * candidates.features[name] for name, weight in prior.experts["term"].items()], axis=0)
-    if limit is None:
-        # Vocabulary grows about as the square root of a text's length.
-        recurring = int(candidates.features["repeated"].sum())
-        limit = min(USUAL_MOST, max(5, min(recurring, round(0.9 * len(corpus.gap) ** 0.5))))
     # The same shortlist for any usual limit, so that a longer list only adds to a shorter one.
-    listed = np.argsort(-scores, kind="stable")[: _SHORTLIST * max(limit, USUAL_MOST)].tolist()
+    listed = np.argsort(-scores, kind="stable")[: _SHORTLIST * max(limit or 0, USUAL_MOST)].tolist()
     forms = {candidate: _forms(corpus, candidates, candidate) for candidate in listed}
     if shared_encoder(progress=progress).fingerprint == prior.encoder:
         sounds = name_vectors([forms[candidate][0] for candidate in listed], progress) @ prior.term_direction
@@ -51,7 +48,8 @@ def best_concepts(
     spelled_out = _abbreviations(corpus, candidates, ranked, forms)
     for short, full in spelled_out.items():
         forms[full] = [forms[full][0], *forms[short], *forms[full][1:]]
-    best = list(dict.fromkeys(spelled_out.get(candidate, candidate) for candidate in ranked))[:limit]
+    best = list(dict.fromkeys(spelled_out.get(candidate, candidate) for candidate in ranked))
+    best = best[: _usual_number(corpus, candidates, best) if limit is None else limit]
     return [Concept(forms[candidate][0], tuple(forms[candidate][1 : 1 + _MOST_ALIASES])) for candidate in best]
 
 
@@ -66,6 +64,14 @@ def with_names(corpus: Corpus, found: list[Concept], names: Sequence[str]) -> li
         else:
             concepts.setdefault(concept.name, concept)
     return list(concepts.values())
+
+
+def _usual_number(corpus: Corpus, candidates: Candidates, ranked: list[int]) -> int:
+    """Vocabulary grows about as the square root of a text's length. The list never stops just short of a definition."""
+    recurring = int(candidates.features["repeated"].sum())
+    number = max(5, min(recurring, round(0.9 * len(corpus.gap) ** 0.5)))
+    defined = np.flatnonzero(candidates.features["defined"][ranked[number : number + _LOOK_AHEAD]])
+    return min(USUAL_MOST, number + int(defined.max(initial=-1)) + 1)
 
 
 def _by_score(listed: list[int], scores: Floats) -> list[int]:
@@ -99,7 +105,8 @@ def _ill_cut(corpus: Corpus, candidates: Candidates, ranked: list[int]) -> Float
     """Near 1 for a piece of a better phrase, such as "kinetic", and for a better phrase with a filler stuck to it."""
     tied_to_previous = np.zeros(len(corpus.gap) + 1, bool)
     better = np.zeros((LONGEST, len(corpus.gap) + 1), bool)
-    is_filler = corpus.is_filler[corpus.spelling]
+    is_filler = candidates.is_filler
+    is_vouched = (candidates.features["defined"] > 0) | (candidates.features["in_titles"] > 0)
     ill = np.zeros(len(candidates.bounds) - 1)
     for candidate in ranked:
         own = candidates.occurrences(candidate)
@@ -107,6 +114,9 @@ def _ill_cut(corpus: Corpus, candidates: Candidates, ranked: list[int]) -> Float
         is_piece = tied_to_previous[first] | tied_to_previous[last + 1]
         shorter = last - first - 1
         is_padded = (is_filler[first] & better[shorter, first + 1]) | (is_filler[last] & better[shorter, first])
+        if len(first) == 1 and not is_vouched[candidate]:
+            # Said once, "enzymes work" is a remark about enzymes.
+            is_padded |= any(better[size, first[0] : last[0] - size + 1].any() for size in range(shorter[0] + 1))
         ill[candidate] = (is_piece | (is_padded & (shorter >= 0))).mean()
         if ill[candidate] < 0.75:
             better[last - first, first] = True
