@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ def measure(work: Callable[[], object], repeats: int = 1) -> Cost:
     return Cost(*min(times), peak_mb=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 
-def in_fresh_process(measurement: Callable[[], Cost]) -> Cost:
+def in_fresh_process(measurement: Callable[[], Result]) -> Result:
     """Take a picklable measurement where no earlier work has raised the peak memory."""
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(measurement).result()

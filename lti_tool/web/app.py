@@ -6,6 +6,7 @@ from typing import Any
 from flask import Flask, g, request
 from flask_wtf.csrf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
+from werkzeug.routing import IntegerConverter
 
 from lti_tool import vault, words
 from lti_tool.database import db
@@ -23,6 +24,12 @@ from lti_tool.web.visits import VisitSessions
 COURSE = "/courses/<int:course_id>"
 
 
+class _RowId(IntegerConverter):
+    """A longer number is no row's id, and would overflow the database's integers."""
+
+    regex = r"[0-9]{1,9}"
+
+
 def create_app() -> Flask:
     templates = files("templates")
     app = Flask("courselens", template_folder=str(templates), static_folder=str(templates / "static"))
@@ -34,6 +41,7 @@ def create_app() -> Flask:
         WTF_CSRF_SSL_STRICT=False,
     )
     app.wsgi_app = ProxyFix(app.wsgi_app, x_for=settings().proxies, x_proto=0)  # type: ignore[method-assign]
+    app.url_map.converters["int"] = _RowId
     app.session_interface = VisitSessions()
     app.url_value_preprocessor(access.take_course_id)
     app.url_defaults(access.add_course_id)

@@ -46,3 +46,7 @@ def test_the_web_process_loads_neither_torch_nor_the_sample_lms(tmp_path, monkey
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "flask" in loaded
     assert not {"torch", "onnxruntime", "scipy", "lti_tool.demo"} & set(loaded)
+
+
+def test_an_enormous_id_is_not_found(launch, course):
+    assert launch(course.teacher).get(f"grades/{10**30}").status_code == 404

@@ -1,0 +1,94 @@
+"""The demo course in this process, with every feature in use, and a walk through its pages."""
+
+import html
+import re
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import urljoin, urlsplit
+
+from flask import Flask
+from sqlalchemy import select, update
+
+from benchmarks.measure import Cost, measure
+from benchmarks.tool.browser import Browser
+from lti_tool.database import db
+from lti_tool.demo.connecting import connect_moodle
+from lti_tool.demo.moodle.running import running_moodle
+from lti_tool.demo.school.peer_work import PeerAssignment, Phase
+from lti_tool.demo.server import serving
+from lti_tool.demo.synthetic.course import DEMO_PARTS, sample_school
+from lti_tool.grades import jobs as grades_jobs
+from lti_tool.grades.tables import Activity
+from lti_tool.jobs import running
+from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.tables import Job, State
+from lti_tool.practice import jobs as practice_jobs
+from lti_tool.practice.tables import Source
+from lti_tool.web.app import create_app
+
+
+@dataclass(frozen=True)
+class Tour:
+    app: Flask
+    teacher: Browser
+    student: Browser
+    home: str
+    jobs: dict[str, Cost]
+    """The dearest run of each kind. The sample LMS shares the process, so its time is included."""
+    extra_pages: list[str]
+    """Those that only a form leads to."""
+
+    def pages(self, browser: Browser) -> dict[str, str]:
+        """An address for each route that this person's links lead to, by its name. Downloads are among them."""
+        routes, found = self.app.url_map.bind(""), {}
+        waiting = [self.home, *(self.extra_pages if browser is self.teacher else ())]
+        while waiting:
+            url = waiting.pop(0)
+            if url.startswith(self.home) and (name := routes.match(urlsplit(url).path)[0]) not in found:
+                found[name] = url
+                links = re.findall(r'<a [^>]*href="([^"#]+)', browser.open(url))
+                waiting += (urljoin(url, html.unescape(link)) for link in links)
+        return found
+
+
+@contextmanager
+def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
+    """The settings must name an empty, migrated database, a broker that nobody reads, and the listener's address."""
+    app, school, costs = create_app(), sample_school(students, DEMO_PARTS), dict[str, Cost]()
+    course, teacher, student = school.courses[0], Browser(), Browser()
+    with serving(app, listener), running_moodle(school) as moodle:
+        connect_moodle(moodle)
+        launch = f"{moodle.url}/mod/lti/launch.php?id={moodle.link(course).module_id}&user="
+        teacher.open(f"{launch}{course.teacher.id}")
+        home = teacher.url
+        _run_jobs(costs)
+
+        essay = next(each for each in course.all(PeerAssignment) if each.form == "accumulative")
+        activity = db.scalars(select(Activity).filter_by(lms_id=str(essay.id))).one()
+        preview = f"{home}grades/{activity.id}/publish/activity"
+        teacher.post(preview, teacher.open(preview))
+        extra_pages = [teacher.url, f"{home}grades/{activity.id}", preview]
+        db.execute(update(Source).values(practice=True))
+        practice_jobs.pull.enqueue(activity.course_id)
+        _run_jobs(costs)
+
+        essay.switch_phase(course, Phase.CLOSED)
+        grades_jobs.pull.enqueue(activity.course_id)
+        student.open(f"{launch}{course.students[0].id}")
+        _run_jobs(costs)
+        yield Tour(app, teacher, student, home, costs, extra_pages)
+
+
+def _run_jobs(costs: dict[str, Cost]) -> None:
+    """All but the comparisons of methods, which nothing waits for."""
+    waiting = select(Job.id, Job.kind).where(Job.state == State.QUEUED)
+    waiting = waiting.where((Job.queue != Queue.SLOW) | ~Job.kind.endswith(".compare")).order_by(Job.id)
+    while job := db.execute(waiting).first():
+        cost = measure(partial(running.run, job.id))
+        if (ended := db.get_one(Job, job.id)).state != State.DONE:
+            raise RuntimeError(f"{job.kind}: {ended.error}")
+        costs[job.kind] = max(cost, costs.get(job.kind, cost), key=lambda each: each.seconds)
+    db.remove()
