@@ -166,6 +166,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("aliases", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("removed", sa.Boolean(), nullable=False),
+        sa.Column("added", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["course_id"], ["courses.id"], name=op.f("fk_concepts_terms_course_id"), ondelete="CASCADE"
         ),
