@@ -59,7 +59,7 @@ def _may_edit(teacher: Person, original: Course) -> bool:
 
 def _copy(original: Course, course: Course) -> None:
     for term in terms_of(original.id):
-        db.add(Term(course_id=course.id, name=term.name, aliases=term.aliases, removed=term.removed))
+        db.add(Term(course_id=course.id, name=term.name, aliases=term.aliases, removed=term.removed, added=term.added))
     for each in rulings_of(original.id, of_removed_too=True):
         db.add(Ruling(course_id=course.id, prerequisite=each.prerequisite, concept=each.concept, needed=each.needed))
     theirs = readings_of(original.id).values()

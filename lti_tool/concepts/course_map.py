@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from lti_tool.concepts.tables import CourseMap, readings_of
+from lti_tool.concepts.tables import CourseMap, readings_of, terms_of
 from lti_tool.courses import Course
 from lti_tool.database import db
 
@@ -26,7 +26,7 @@ class MappedConcept:
     aliases: tuple[str, ...]
     prerequisites: tuple[str, ...]
     page: TeachingPage | None
-    """None if the material never names the concept."""
+    """None for a concept that the teacher added and the material never names."""
 
 
 def for_practice(course: Course) -> list[MappedConcept]:
@@ -39,9 +39,10 @@ def for_practice(course: Course) -> list[MappedConcept]:
     prerequisites = defaultdict(list)
     for edge in drawing.map.edges:
         prerequisites[edge.concept].append(edge.prerequisite)
-    concepts = []
+    concepts, added = [], {term.name for term in terms_of(course.id) if term.added}
     for lesson in drawing.map.lessons:
-        name, page = lesson.concept, None
+        name = lesson.concept
+        page = None if name in added else _DELETED
         if lesson.taught:
             reading, excerpt = readings.get(lesson.taught.document), lesson.taught.excerpt
             page = TeachingPage(reading.title, reading.url, excerpt, reading.is_open) if reading else _DELETED

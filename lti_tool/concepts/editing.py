@@ -116,13 +116,14 @@ class Editor:
         self._count += 1
         if self._count > MAX_CONCEPTS:
             raise UserError(f"A map can have {MAX_CONCEPTS:,} concepts at most. Remove some first.")
-        term = self._removed.get(folded(name)) or self._keep(Concept(name))
+        term = self._removed.get(folded(name)) or self._keep(Concept(name), added=True)
         term.removed = False
         self._concepts |= by_spelling([Concept(term.name, tuple(term.aliases))])
         return term
 
-    def _keep(self, concept: Concept) -> Term:
+    def _keep(self, concept: Concept, added: bool = False) -> Term:
         term = Term(course_id=self._course_id, name=concept.name, aliases=list(concept.aliases), removed=False)
+        term.added = added
         db.add(term)
         self._terms[term.name] = term
         return term

@@ -92,6 +92,8 @@ class Term(Base):
     name: Mapped[str]
     aliases: Mapped[list[str]] = mapped_column(default=list)
     removed: Mapped[bool] = mapped_column(default=False)
+    added: Mapped[bool] = mapped_column(default=False)
+    """Its name is the teacher's own, and was not found in material that may be hidden."""
 
 
 class Ruling(Base):
