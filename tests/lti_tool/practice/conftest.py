@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from flask import Flask
 from jinja2 import FileSystemBytecodeCache
@@ -8,6 +10,15 @@ from lti_tool.demo.synthetic.quizzes import add_quizzes
 from lti_tool.practice.feature import FEATURE
 from support.installation import run_jobs
 from support.practice import quiz_named
+
+
+@pytest.fixture(scope="module", autouse=True)
+def seldom_collected():
+    """Each test builds two applications, which sets off full collections that walk every imported library."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    yield
+    gc.set_threshold(*usual)
 
 
 @pytest.fixture(scope="session")

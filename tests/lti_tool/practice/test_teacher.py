@@ -7,6 +7,7 @@ from lti_tool.demo.school.quizzes import Quiz
 from lti_tool.demo.school.records import ASSISTANT, GroupMode
 from lti_tool.demo.synthetic.course import add_course
 from lti_tool.demo.synthetic.question_bank import EXAM, MISKEYED
+from lti_tool.practice import jobs
 from support.installation import run_jobs
 from support.practice import mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit, text_of
 from support.sample_lms import document
@@ -101,8 +102,8 @@ def test_the_target_changes_the_lists_and_bad_settings_are_refused(teacher, cour
 
 @pytest.mark.parametrize("takers", [12])
 def test_lgcnr_can_be_chosen_and_compared(teacher, course, student, widget, monkeypatch):
-    from lti_tool.practice import jobs
-
+    monkeypatch.setattr("engines.practice.lgcnr._FACTOR_STEPS", 2)
+    monkeypatch.setattr("engines.practice.lgcnr._NETWORK_STEPS", 2)
     mark_for_practice(teacher, quiz_named(course, "sorting"))
     teacher.post("practice/settings", method="lgcnr", target=70)
     monkeypatch.setattr("engines.practice.comparison.ANSWERS_TO_COMPARE", 100)

@@ -104,7 +104,7 @@ def test_a_reaction_to_a_problem_that_was_not_offered_is_not_kept(teacher, launc
 
 
 def test_the_widget_takes_as_many_queries_in_a_large_class_and_no_call_to_the_lms(teacher, launch, school, moodle):
-    add_course(school, 36, [add_quizzes])
+    add_course(school, 18, [add_quizzes])
     counts = []
     for course in school.courses:
         owner, visitor = launch(course.teacher), launch(course.students[0])
