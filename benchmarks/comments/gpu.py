@@ -20,6 +20,7 @@ from engines.comments.records import LABELS, Survey
 from engines.device import best_device
 from engines.progress import silent
 from engines.text.adapter import Vectors
+from engines.text.backend import Backend
 from engines.text.encoder import Encoder, shared_encoder
 from engines.text.onnx_backend import OnnxBackend
 from engines.text.torch_backend import TorchBackend
@@ -36,11 +37,12 @@ def encoders(data: Path, count: int) -> Iterator[list[object]]:
     texts = list(dict.fromkeys(each.text for each in comments_of(data / "coursera")))[:count]
     model = shared_encoder().model
     reference = None
-    for name, backend in [
+    backends: list[tuple[str, Backend]] = [
         ("CPU, fp32", TorchBackend(model, None, CPU)),
         ("CPU, int8", OnnxBackend(model, None)),
         ("GPU", TorchBackend(model, None, best_device())),
-    ]:
+    ]
+    for name, backend in backends:
         encoder = Encoder(model, backend=backend)
         encoder.encode([f"Warming up {'again ' * times}" for times in range(50)])
         vectors, seconds = timed(partial(encoder.encode, texts))
