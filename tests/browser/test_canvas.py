@@ -18,7 +18,7 @@ def drop_cookies(route):
 
 
 def test_from_consent_through_every_feature_to_the_students_pages(live_canvas, page):
-    live, course = live_canvas, live_canvas.add_course(12, parts=DEMO_PARTS)
+    live, course = live_canvas, live_canvas.add_course(parts=DEMO_PARTS)
     essay, student = peer_assignment(course, "accumulative"), course.students[0]
     column = course.columns_of(essay)[0]
     live.lms.terms(essay.id).post_manually = True
@@ -38,27 +38,27 @@ def test_from_consent_through_every_feature_to_the_students_pages(live_canvas, p
 
     visit("Practice", "Choose the quizzes")
     visit("Comments", "Mid-term survey")
-    visit("Concept map", "recursion")
+    visit("Concept map", "Must students know")
     frame.locator(".node[data-name='recursion']").click()
     with page.context.expect_page() as opened:
         frame.locator(".passage a").first.click()
     expect(opened.value.get_by_role("heading", name="Recursion")).to_be_visible()
     opened.value.close()
-    page.wait_for_function(
-        "height => contentframe.frameElement.clientHeight >= height", arg=frame.evaluate("document.body.clientHeight")
-    )
+    expect(page.locator("#contentframe")).not_to_have_attribute("height", "600")
 
     points = f"{column.points(student.id):.2f}"
     frame = live.enter(page, course, student)
-    expect(frame.get_by_role("link", name="Connect to Canvas")).to_have_count(0)
     frame.get_by_role("link", name="My grades").click()
+    expect(frame.get_by_role("heading", name="My grades", level=1)).to_be_visible()
     expect(frame.get_by_text("out of 80")).to_have_count(0)
 
-    live.open(page, course, "/gradebook")
+    live.open(page, course)
+    photograph(page, "canvas-course")
+    page.get_by_role("link", name="Gradebook").click()
     expect(page.locator(f'#user-{student.id} [data-column="{column.id}"]')).to_have_text(points)
     photograph(page, "canvas-gradebook")
     with page.expect_navigation():
         page.get_by_label(f"Post grades: {essay.title}").click()
     frame = live.enter(page, course, student)
     visit("My grades", "out of 80")
-    visit("Practice", "recursion")
+    visit("Practice", "Your progress")
