@@ -14,9 +14,11 @@ class Cues:
     def __init__(self, corpus: Corpus) -> None:
         def among(words: str) -> Flags:
             wanted = set(words.split()) if corpus.language.code == "en" else set()
-            return np.array([word in wanted for word in corpus.plain], bool)[corpus.spelling]
+            is_wanted: Flags = np.array([word in wanted for word in corpus.plain], bool)
+            return is_wanted[corpus.spelling]
 
-        is_joined, is_function = corpus.gap == Gap.SPACE, corpus.is_function_word[corpus.spelling]
+        is_joined: Flags = corpus.gap == Gap.SPACE
+        is_function = corpus.is_function_word[corpus.spelling]
 
         def after(holds: Flags) -> Flags:
             return np.roll(holds, 1) & is_joined

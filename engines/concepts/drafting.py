@@ -71,7 +71,7 @@ class Draft:
         self, paths: Paths, denied: Flags, log_odds: Floats, direct: list[Pair]
     ) -> tuple[list[Pair], list[Pair]]:
         """Of the teacher's edges and of the drafted ones, those that the others do not imply."""
-        noes, has_noes = np.packbits(denied, axis=1), denied.any(axis=1)
+        noes, has_noes = np.packbits(denied, axis=1), denied.sum(axis=1) > 0
         places_used = Counter(after for _, after in direct)
         drafted = []
         for before, after in self.candidates:
