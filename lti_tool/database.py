@@ -125,7 +125,7 @@ def engine() -> Engine:
     return embedded
 
 
-db = scoped_session(lambda: Session(engine(), expire_on_commit=False))  # type: ignore[arg-type]
+db: scoped_session[Session] = scoped_session(lambda: Session(engine(), expire_on_commit=False))  # type: ignore[arg-type]
 """This thread's session. SQLite has one writer, so commit before anything slow, such as a call to the LMS."""
 
 

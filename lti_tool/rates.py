@@ -47,7 +47,10 @@ def _calls_this_second(lms_origin: str) -> int:
     url, key = settings().broker_url or "", f"courselens:calls:{lms_origin}"
     if url.startswith(("redis://", "rediss://")):
         with suppress(RedisError):
-            return int(_redis(url).pipeline().set(key, 0, ex=1, nx=True).incr(key).execute()[1])
+            both = _redis(url).pipeline()
+            both.set(key, 0, ex=1, nx=True)
+            both.incr(key)
+            return int(both.execute()[1])
     return _calls.hit(lms_origin)
 
 

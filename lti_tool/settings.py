@@ -16,25 +16,25 @@ PREFIX = "COURSELENS_"
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
-    url: str = Field("http://localhost:8000", pattern=r"^https?://[^/?#]+/?$")
+    url: str = Field(default="http://localhost:8000", pattern=r"^https?://[^/?#]+/?$")
     """The address at which browsers and the LMS reach the tool."""
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("courselens"))
     database_url: str | None = None
     broker_url: str | None = None
-    secret_key: SecretStr | None = Field(None, min_length=32)
+    secret_key: SecretStr | None = Field(default=None, min_length=32)
     """Without it, one is generated and kept in the data folder. Every machine of one installation needs the same."""
     smtp_url: SecretStr | None = None
     mail_from: str | None = None
-    metrics_token: SecretStr | None = Field(None, min_length=16)
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
     log_level: Literal["info", "warning", "error"] = "info"
-    proxies: int = Field(0, ge=0)
+    proxies: int = Field(default=0, ge=0)
     """How many proxies stand in front, and so how many entries of X-Forwarded-For to believe."""
-    requests_per_minute: int = Field(600, ge=1)
-    lms_calls_per_second: int = Field(40, ge=1)
-    job_timeout: float = Field(90, ge=3)
+    requests_per_minute: int = Field(default=600, ge=1)
+    lms_calls_per_second: int = Field(default=40, ge=1)
+    job_timeout: float = Field(default=90, ge=3)
     """Seconds of silence after which a job's worker is presumed dead. The clock and the retries are paced by it."""
-    idle_days: int = Field(400, ge=31)
-    history_days: int = Field(2200, ge=31)
+    idle_days: int = Field(default=400, ge=31)
+    history_days: int = Field(default=2200, ge=31)
 
     @field_validator("url")
     @classmethod

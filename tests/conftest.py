@@ -1,3 +1,4 @@
+import gc
 import os
 import secrets
 from pathlib import Path
@@ -8,6 +9,8 @@ from hypothesis import settings
 # Tests run side by side, a core each.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Each test builds applications, which sets off full collections that walk every imported library.
+gc.set_threshold(100_000)
 
 pytest_plugins = ["support.sample_lms", "support.sample_canvas", "support.live", "support.browser", "support.servers"]
 
@@ -24,6 +27,13 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    from jinja2 import FileSystemBytecodeCache
+
+    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+
+
 @pytest.fixture
 def database_url(request, tmp_path):
     """SQLite, unless the test is marked with `support.installation.on_both_databases`."""
@@ -33,12 +43,13 @@ def database_url(request, tmp_path):
 
 
 @pytest.fixture
-def installation(database_url, monkeypatch):
+def installation(database_url, compiled_templates, monkeypatch):
     """An empty installation. Jobs wait until the test calls `run_jobs`."""
     from lti_tool import features  # noqa: F401  (declares the tables)
     from lti_tool.database import Base, engine
     from support.installation import forget_settings
 
+    monkeypatch.setattr("flask.Flask.jinja_options", {"bytecode_cache": compiled_templates})
     monkeypatch.setenv("COURSELENS_DATABASE_URL", database_url)
     monkeypatch.setenv("COURSELENS_BROKER_URL", "memory://")
     monkeypatch.setenv("COURSELENS_SECRET_KEY", secrets.token_hex(32))

@@ -27,12 +27,12 @@ app = typer.Typer(
 )
 for command in (demo, serve, worker, beat):
     app.command(rich_help_panel="Run the tool")(command)
-for command in (doctor, health, courses, jobs, migrate, rotate_secret):
-    app.command(rich_help_panel="Look after it")(command)
+for chore in (doctor, health, courses, jobs, migrate, rotate_secret):
+    app.command(rich_help_panel="Look after it")(chore)
 for name, group in (("platform", platform.app), ("privacy", privacy.app)):
     app.add_typer(group, name=name, rich_help_panel="Look after it")
-for command in (grades, practice, concepts, comments):
-    app.command(rich_help_panel="The engines, on files")(command)
+for engine in (grades, practice, concepts, comments):
+    app.command(rich_help_panel="The engines, on files")(engine)
 
 
 def main() -> None:

@@ -1,8 +1,4 @@
-import gc
-
 import pytest
-from flask import Flask
-from jinja2 import FileSystemBytecodeCache
 
 from lti_tool.demo.school.quizzes import Quiz
 from lti_tool.demo.synthetic.course import sample_school
@@ -12,25 +8,10 @@ from support.installation import run_jobs
 from support.practice import quiz_named
 
 
-@pytest.fixture(scope="module", autouse=True)
-def seldom_collected():
-    """Each test builds two applications, which sets off full collections that walk every imported library."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    yield
-    gc.set_threshold(*usual)
-
-
-@pytest.fixture(scope="session")
-def compiled_templates(tmp_path_factory):
-    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
-
-
 @pytest.fixture(autouse=True)
-def only_practice(monkeypatch, compiled_templates):
+def only_practice(monkeypatch):
     for module in ("app", "arrival", "home"):
         monkeypatch.setattr(f"lti_tool.web.{module}.FEATURES", [FEATURE])
-    monkeypatch.setattr(Flask, "jinja_options", {"bytecode_cache": compiled_templates})
 
 
 @pytest.fixture
