@@ -14,8 +14,8 @@ class Cues:
     def __init__(self, corpus: Corpus) -> None:
         def among(words: str) -> Flags:
             wanted = set(words.split()) if corpus.language.code == "en" else set()
-            is_wanted: Flags = np.array([word in wanted for word in corpus.plain], bool)
-            return is_wanted[corpus.spelling]
+            holds: Flags = np.array([word in wanted for word in corpus.plain], bool)[corpus.spelling]
+            return holds
 
         is_joined: Flags = corpus.gap == Gap.SPACE
         is_function = corpus.is_function_word[corpus.spelling]
