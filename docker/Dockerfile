@@ -1,8 +1,8 @@
 # One image for the web server, the workers and the clock. Build it from the repository's root.
 FROM python:3.11-slim-bookworm
 
-# PyPI's torch brings CUDA with it, which is several gigabytes that only a GPU worker needs.
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# The usual torch brings CUDA with it. The address of an index of CPU builds saves those gigabytes.
+ARG TORCH_INDEX=
 ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
 
 WORKDIR /src

@@ -6,6 +6,8 @@ x-tool: &tool
   build:
     context: ..
     dockerfile: docker/Dockerfile
+    args:
+      TORCH_INDEX: ${TORCH_INDEX:-}
   restart: unless-stopped
   init: true
   cap_drop: [ALL]
