@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from engines.errors import UserError
@@ -42,8 +43,11 @@ def running_tool(host: str, port: int, processes: int = 1) -> Iterator[Sequence[
 
 @contextmanager
 def started(commands: Sequence[Sequence[str]], env: Mapping[str, str]) -> Iterator[list[subprocess.Popen[bytes]]]:
-    children = [subprocess.Popen(command, env=env) for command in commands]
+    children: list[subprocess.Popen[bytes]] = []
     try:
+        # In a thread, which Ctrl-C can't interrupt between starting a process and noting it.
+        with ThreadPoolExecutor(1) as starter:
+            starter.submit(children.extend, (subprocess.Popen(command, env=env) for command in commands)).result()
         yield children
     finally:
         for child in children:

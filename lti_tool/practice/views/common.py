@@ -7,8 +7,8 @@ from flask import Blueprint, render_template
 from engines.practice.records import Level
 from lti_tool.practice import page_words, wording
 from lti_tool.practice.tables import practice_of
-from lti_tool.rights import Right
-from lti_tool.web.access import current_course, current_person, for_staff
+from lti_tool.rights import Right, Role
+from lti_tool.web.access import current_course, current_person, current_visit, for_staff
 
 blueprint = Blueprint("practice", __name__)
 
@@ -19,7 +19,8 @@ for_editors = for_staff(Right.QUIZZES, Right.EDIT)
 def page(template: str, **values: Any) -> str:
     return render_template(
         f"practice/{template}.html",
-        practice=practice_of(current_course().id),
+        # The student's widget has no use for it, and is the page that is asked for most.
+        practice=practice_of(current_course().id) if current_visit().role == Role.STAFF else None,
         words=page_words,
         wording=wording,
         Level=Level,

@@ -126,7 +126,7 @@ def test_an_activity_without_scores_is_explained(launch, course):
 
 def test_staff_in_one_group_see_and_mark_only_that_group(launch, course, rubric):
     desk = Desk(launch(course.assistant), rubric)
-    own = [each.id for each in course.students if course.groups[0] in course.groups_of(each.id)]
+    own = [user_id for user_id in course.enrolments if course.groups[0] in course.groups_of(user_id)]
     outsider = next(student for student in course.students if student.id not in own)
 
     assert desk.grades() and set(desk.grades()) <= set(own)
