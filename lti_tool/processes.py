@@ -1,5 +1,6 @@
 """Starting the tool: the web server and, with the embedded broker, its workers and clock."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -12,6 +13,12 @@ from contextlib import contextmanager, suppress
 from engines.errors import UserError
 
 STOP_SECONDS = 10
+
+
+def collect_garbage_seldom() -> None:
+    """For a process that has loaded. A large class's rows otherwise set off one full collection after another."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def web_command(host: str, port: int, processes: int) -> list[str]:

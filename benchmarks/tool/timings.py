@@ -22,7 +22,7 @@ from lti_tool.database import db, engine
 from lti_tool.demo.server import listen
 from lti_tool.grades.tables import StoredReview
 from lti_tool.practice.tables import Attempt, Question
-from lti_tool.processes import courselens
+from lti_tool.processes import collect_garbage_seldom, courselens
 from lti_tool.tables import write_table
 
 SIZES = (30, 300, 3000)
@@ -85,6 +85,7 @@ def one_size(students: int, folder: Path) -> tuple[dict[str, str], dict[str, lis
     chosen |= {"database_url": f"sqlite:///{folder}/courselens.db", "broker_url": "memory://"}
     os.environ.update({f"COURSELENS_{name.upper()}": value for name, value in chosen.items()})
     migrations.upgrade()
+    collect_garbage_seldom()
     with touring(students, listener) as tour:
         figures = {f"{kind.replace('.', ': job ')}": f"{cost.seconds:.2f} s" for kind, cost in tour.jobs.items()}
         figures |= dict(pages(tour))

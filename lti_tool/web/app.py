@@ -15,6 +15,7 @@ from lti_tool.jobs.status import job_status
 from lti_tool.lms.connect import lms_name
 from lti_tool.logs import start_logging
 from lti_tool.lti.views import blueprint as lti_blueprint
+from lti_tool.processes import collect_garbage_seldom
 from lti_tool.rights import Right
 from lti_tool.settings import settings
 from lti_tool.web import access, consent, errors, headers, home, monitoring
@@ -72,7 +73,9 @@ def create_app() -> Flask:
 
 def create_server_app() -> Flask:
     start_logging(settings().log_level)
-    return create_app()
+    app = create_app()
+    collect_garbage_seldom()
+    return app
 
 
 def _note_jobs() -> None:
