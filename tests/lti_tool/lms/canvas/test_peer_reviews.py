@@ -165,3 +165,25 @@ def test_our_column_counts_once_adds_no_attempt_and_keeps_an_excuse(look, canvas
         assert reviews.column_sheet(column).write(dict.fromkeys(map(str, plain[:2]), grade)) == {str(plain[1]): EXCUSED}
     assert reviews.gradebook(activity, column)[str(plain[0])].percent == 75
     assert not any(terms.tool_attempts.values()) and not any(terms.comments.values())
+
+
+def test_assessments_that_point_at_no_submission_are_skipped_and_counted(work, course, essay, plain, caplog):
+    # Canvas leaves an inactive student's work out of the list, and keeps its assessments.
+    course.enrolments[plain[0]].suspended = True
+    gone = essay.submission_of(plain[0])
+    with caplog.at_level("INFO", "lti_tool"):
+        found = work(essay)
+    assert found.reviews and {each.submission for each in found.reviews} <= {each.id for each in found.submissions}
+    assert str(gone.id) not in {each.id for each in found.submissions}
+    (count,) = (each.fields["count"] for each in caplog.records if "no submission" in each.message)
+    assert count >= sum(bool(each.scores) for each in gone.reviews)
+
+
+def test_a_score_that_canvas_refuses_is_not_retried_and_stops_nobody_else(look, canvas, essay, plain):
+    reviews, activity = look(essay)
+    sheet = reviews.column_sheet(reviews.column(activity))
+    canvas.traffic.before("score", lambda call: ({"errors": {"type": "unprocessable_entity"}}, 422), times=1)
+    students = [str(each) for each in plain[:3]]
+    (refused,) = sheet.write(dict.fromkeys(students, 50))
+    assert sheet.read(students) == {each: None if each == refused else 50 for each in students}
+    assert canvas.traffic.count("score") == 3
