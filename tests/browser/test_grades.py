@@ -65,6 +65,8 @@ def test_into_a_column_on_postgresql_and_redis(tmp_path, postgres, redis, page):
         live.open(gradebook, course, GRADEBOOK)
         with gradebook.expect_navigation():
             gradebook.get_by_label(f"Set weight to 0: {course.columns_of(essay)[0].label}").click()
+        gradebook.close()
+        page.bring_to_front()
         frame.get_by_role("button", name="Check again").click()
 
         column = our_column(course)

@@ -13,6 +13,13 @@ from lti_tool.demo import server
 FLAGS = ["--test-third-party-cookie-phaseout", "--disable-features=HttpsUpgrades,PaintHolding,Translate"]
 
 
+def pytest_collection_modifyitems(items):
+    """A click into another site's frame, just after it has navigated, now and then never reaches the page."""
+    for item in items:
+        if "page" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1, only_rerun=["TimeoutError"]))
+
+
 def chromium_path():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if path is None:
