@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from sqlalchemy import ForeignKey, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_tool.database import Base, db, insert_missing, now
+from lti_tool.database import Base, Row, db, insert_missing, now
 from lti_tool.lms.people import Member
 from lti_tool.platforms import Platform
 from lti_tool.rights import Right, Role
@@ -104,3 +104,12 @@ def store_roster(course: Course, members: Iterable[Member], others: Iterable[str
             person.active = False
     db.commit()
     return people
+
+
+def state_of(table: type[Row], course_id: int) -> Row:
+    """A feature's one row for the course. The first time, it is made and committed."""
+    if row := db.get(table, course_id):
+        return row
+    insert_missing(table, [{"course_id": course_id}])
+    db.commit()
+    return db.get_one(table, course_id)

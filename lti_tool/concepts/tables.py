@@ -8,8 +8,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.concepts.records import Answer, Verdict
 from lti_tool.concepts.records import Concepts, Drawing
-from lti_tool.courses import ActorId, CourseId
-from lti_tool.database import Base, Record, db, insert_missing
+from lti_tool.courses import ActorId, CourseId, state_of
+from lti_tool.database import Base, Record, db
 from lti_tool.lms.material import Audience
 
 
@@ -116,11 +116,7 @@ class Ruling(Base):
 
 
 def map_of(course_id: int) -> CourseMap:
-    """Commits, the first time."""
-    if db.get(CourseMap, course_id) is None:
-        insert_missing(CourseMap, [{"course_id": course_id}])
-        db.commit()
-    return db.get_one(CourseMap, course_id)
+    return state_of(CourseMap, course_id)
 
 
 def readings_of(course_id: int) -> dict[str, Reading]:

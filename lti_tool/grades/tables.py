@@ -8,8 +8,8 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.grades.records import Grade, Outlook, Reviewer, Verdict
-from lti_tool.courses import ActorId, CourseId, Person, PersonId
-from lti_tool.database import Base, Record, db, history, insert_missing, now, unique_while
+from lti_tool.courses import ActorId, CourseId, Person, PersonId, state_of
+from lti_tool.database import Base, Record, history, now, unique_while
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
 
 ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
@@ -62,11 +62,7 @@ class Grading(Base):
 
 
 def grading_of(course_id: int) -> Grading:
-    grading = db.get(Grading, course_id)
-    if grading is None:
-        insert_missing(Grading, [{"course_id": course_id}])
-        db.commit()
-    return grading or db.get_one(Grading, course_id)
+    return state_of(Grading, course_id)
 
 
 class Activity(Base):

@@ -7,8 +7,8 @@ from sqlalchemy import ForeignKey, LargeBinary, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.practice.records import TARGET, Problem, Standing, Verdict
-from lti_tool.courses import CourseId, PersonId
-from lti_tool.database import Base, Record, db, insert_missing, now
+from lti_tool.courses import CourseId, PersonId, state_of
+from lti_tool.database import Base, Record, db, now
 from lti_tool.lms.quizzes import Leave, Quiz
 from lti_tool.practice.records import Advice, Finding, UploadReport
 
@@ -152,11 +152,7 @@ class PendingUpload(Base):
 
 
 def practice_of(course_id: int) -> Practice:
-    practice = db.get(Practice, course_id)
-    if practice is None:
-        insert_missing(Practice, [{"course_id": course_id}])
-        db.commit()
-    return practice or db.get_one(Practice, course_id)
+    return state_of(Practice, course_id)
 
 
 def lock_plans(course_id: int) -> list[str]:

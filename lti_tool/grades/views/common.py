@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, abort, render_template
 
 from lti_tool.database import db
-from lti_tool.grades import page_words, wording
+from lti_tool.grades import page_words, passback, wording
 from lti_tool.grades.rows import Row, activities_of, may_open, rows_of, sees_everyone
 from lti_tool.grades.tables import Activity, grading_of
 from lti_tool.rights import Right
@@ -15,7 +15,7 @@ blueprint = Blueprint("grades", __name__)
 
 for_graders = for_staff(Right.GRADE)
 for_publishers = for_staff(Right.GRADE, Right.PUBLISH)
-for_course_leads = for_staff(Right.GRADE, Right.PUBLISH, Right.ALL_GROUPS)
+for_course_leads = for_staff(*passback.RIGHTS)
 
 
 def open_activity(activity_id: int, even_deleted: bool = False) -> Activity:
