@@ -487,6 +487,7 @@ def upgrade() -> None:
         sa.Column("fitted_revision", sa.Integer(), nullable=False),
         sa.Column("fitted_at", sa.DateTime(), nullable=True),
         sa.Column("offered", sa.Integer(), nullable=False),
+        sa.Column("stuck", sa.Integer(), nullable=False),
         sa.Column("advice", sa.Text(), nullable=True),
         sa.Column("standing", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -606,6 +607,9 @@ def upgrade() -> None:
         sa.Column("marker_id", sa.Integer(), nullable=True),
         sa.Column("calibrating_override", sa.Double(), nullable=True),
         sa.Column("estimate", sa.Text(), nullable=True),
+        sa.Column("tally_by_teacher", sa.Boolean(), nullable=False),
+        sa.Column("tally_sent", sa.Boolean(), nullable=False),
+        sa.Column("tally_waiting", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["activity_id"], ["grades_activities.id"], name=op.f("fk_grades_entries_activity_id"), ondelete="CASCADE"
         ),
