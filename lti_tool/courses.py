@@ -67,9 +67,12 @@ class Person(Base):
 
     def can_see(self, student: "Person", activity_groups: Iterable[str] | None) -> bool:
         """Whether this member of staff sees the student in an activity with these groups (None: no group mode)."""
+        return self.can_see_member_of(student.groups, activity_groups)
+
+    def can_see_member_of(self, groups: Iterable[str], activity_groups: Iterable[str] | None) -> bool:
         if activity_groups is None or self.may(Right.ALL_GROUPS):
             return True
-        return bool(set(self.groups) & set(student.groups) & set(activity_groups))
+        return bool(set(self.groups) & set(groups) & set(activity_groups))
 
 
 class ErasedPerson(Base):

@@ -29,10 +29,10 @@ def teachers_value(cell: Cell | None) -> float | None:
 
 
 def cells_of(activity_ids: Iterable[int], student_id: int | None = None) -> dict[tuple[int, int, str], Cell]:
-    query = select(Cell).where(Cell.activity_id.in_(activity_ids)).options(joinedload(Cell.delivery))
+    query, delivery = select(Cell).where(Cell.activity_id.in_(activity_ids)), joinedload(Cell.delivery)
     if student_id is not None:
-        query = query.where(Cell.student_id == student_id)
-    return {(cell.activity_id, cell.student_id, cell.sheet): cell for cell in db.scalars(query)}
+        query, delivery = query.where(Cell.student_id == student_id), delivery.undefer(Delivery.explanation)
+    return {(cell.activity_id, cell.student_id, cell.sheet): cell for cell in db.scalars(query.options(delivery))}
 
 
 def cell_for(cells: dict[tuple[int, int, str], Cell], activity: Activity, student_id: int, sheet: str) -> Cell:

@@ -2,8 +2,8 @@
 
 from lti_tool.courses import Course, Person
 from lti_tool.grades import cohorts, jobs
-from lti_tool.grades.summary import summarise
 from lti_tool.grades.tables import grading_of
+from lti_tool.grades.tallies import tallies_of
 from lti_tool.grades.views import marking, publishing, reviewers, reviewing, settings, student
 from lti_tool.grades.views.common import blueprint
 from lti_tool.rights import Right
@@ -18,7 +18,7 @@ def card(course: Course, viewer: Person) -> Card:
     grading = grading_of(course.id)
     if grading.pulled_at is None:
         return Card("Not read yet")
-    summaries = [each for each in summarise(grading, viewer) if not each.activity.details.unscored_note]
+    summaries = [each for each in tallies_of(grading, viewer) if not each.activity.details.unscored_note]
     if not summaries:
         return Card("No peer-assessed activity yet")
     ready = [each for each in summaries if each.activity.details.writable and each.submissions and not each.sent]

@@ -12,6 +12,7 @@ from lti_tool.database import db, now
 from lti_tool.grades import passback, pulling, sending
 from lti_tool.grades.rows import activities_of
 from lti_tool.grades.tables import Activity, Delivery, Entry, Grading, Outcome, Publication, grading_of
+from lti_tool.grades.tallies import note_tallies
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.queueing import job
 from lti_tool.jobs.status import outstanding
@@ -114,6 +115,9 @@ def pass_back(course: Course, progress: Progress) -> None:
     grading, activities = grading_of(course.id), activities_of(course.id)
     if grading.stale:
         return
+    # Every change to a grade, and every publication, leads to this job.
+    note_tallies(grading)
+    db.commit()
     pending = any(passback.is_pending(activity, grading) for activity in activities)
     if pending and (grading.pulled_at is None or now() - grading.pulled_at > FRESH * 3):
         pull.enqueue(course.id)
@@ -134,6 +138,7 @@ def make_column(course: Course, progress: Progress, activity: int) -> None:
 def _send_failed(course: Course, cause: str, publication: int) -> None:
     failed = db.get_one(Publication, publication)
     sending.give_up(failed, cause)
+    note_tallies(grading_of(course.id))
     _report_outcome(failed)
 
 

@@ -11,7 +11,7 @@ from sqlalchemy.orm import joinedload
 
 from lti_tool.courses import Person
 from lti_tool.database import db
-from lti_tool.grades.cells import cells_of, same, teachers_value
+from lti_tool.grades.cells import cells_of, our_delivery, same, teachers_value
 from lti_tool.grades.tables import Activity, Cell, Entry, Sheet
 from lti_tool.rights import Right
 
@@ -82,6 +82,10 @@ class Row:
     @property
     def by_teacher(self) -> bool:
         return self.source not in (Source.PEERS, Source.NONE)
+
+    @property
+    def sent(self) -> bool:
+        return our_delivery(self.cells.get(self.activity.route)) is not None
 
     @property
     def peer_reviews(self) -> int:

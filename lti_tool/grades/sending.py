@@ -143,12 +143,15 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[De
             settle(cell, delivery)
         else:
             delivery.outcome, delivery.cause = Outcome.KEPT, CHANGED
-    for delivery, cell in writes.values():
-        at_once = cell.sheet == Sheet.COLUMN or (cell.sheet == Sheet.ACTIVITY and activity.details.released)
-        if at_once and delivery.outcome == Outcome.SENT and cell.value is not None:
-            entry = update(Entry).filter_by(activity_id=activity.id, student_id=cell.student_id)
-            db.execute(entry.values(seen=cell.value))
+    _note_seen(activity, [cell for delivery, cell in writes.values() if delivery.outcome == Outcome.SENT])
     db.commit()
+
+
+def _note_seen(activity: Activity, sent: Sequence[Cell]) -> None:
+    shown_at_once = (Sheet.COLUMN, Sheet.ACTIVITY) if activity.details.released else (Sheet.COLUMN,)
+    seen = {cell.student_id: cell.value for cell in sent if cell.sheet in shown_at_once and cell.value is not None}
+    for entry in db.scalars(select(Entry).where(Entry.activity_id == activity.id, Entry.student_id.in_(seen))):
+        entry.seen = seen[entry.student_id]
 
 
 def _is_rounded(activity: Activity, delivery: Delivery, cell: Cell) -> bool:

@@ -1,16 +1,15 @@
 """What needs the teacher in an activity, counted and in order."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlalchemy import select
 
 from lti_tool.courses import Person
 from lti_tool.database import db
 from lti_tool.grades import passback, plans
-from lti_tool.grades.cells import our_delivery
-from lti_tool.grades.rows import Row, Source, activities_of, rows_of
+from lti_tool.grades.rows import Row, Source, rows_of
 from lti_tool.grades.tables import Activity, Grading, Recheck
 
 QUEUE_LENGTH = 5
@@ -35,14 +34,16 @@ class Summary:
 
     @property
     def sent(self) -> int:
-        return sum(our_delivery(row.cells.get(self.activity.route)) is not None for row in self.rows)
+        return sum(row.sent for row in self.rows)
+
+    def is_held_up(self, row: Row) -> bool:
+        """While reviews are still coming in, work with too few of them needs nobody yet."""
+        return (self.activity.details.reviews_over and row.waits) or row.entry.student_id in self.holds
 
     def needs_teacher(self, row: Row) -> bool:
-        """While reviews are still coming in, work with too few of them needs nobody yet."""
-        short = row.waits and self.activity.details.reviews_over
-        return short or row.student.id in self.holds or row.student.id in self.rechecks
+        return self.is_held_up(row) or row.entry.student_id in self.rechecks
 
-    @property
+    @cached_property
     def waiting(self) -> int:
         return sum(map(self.needs_teacher, self.rows))
 
@@ -59,21 +60,11 @@ class Summary:
         return [row for row in self.rows if row.student.id in self.rechecks] + best
 
 
-def summarise(grading: Grading, viewer: Person, activities: Sequence[Activity] | None = None) -> list[Summary]:
-    activities = activities or activities_of(grading.course_id, viewer)
-    rows = defaultdict(list)
-    for row in rows_of(activities, viewer):
-        rows[row.activity.id].append(row)
-    rechecks: dict[int, dict[int, Recheck]] = defaultdict(dict)
-    unanswered = Recheck.activity_id.in_([each.id for each in activities]) & Recheck.answered_at.is_(None)
-    for recheck in db.scalars(select(Recheck).where(unanswered)):
-        rechecks[recheck.activity_id][recheck.student_id] = recheck
-    return [
-        Summary(
-            each, rows[each.id], passback.is_on(each, grading), _holds(each, grading, rows[each.id]), rechecks[each.id]
-        )
-        for each in activities
-    ]
+def summarise(grading: Grading, activity: Activity, viewer: Person | None = None) -> Summary:
+    rows = rows_of([activity], viewer)
+    unanswered = db.scalars(select(Recheck).filter_by(activity_id=activity.id, answered_at=None))
+    rechecks = {recheck.student_id: recheck for recheck in unanswered}
+    return Summary(activity, rows, passback.is_on(activity, grading), _holds(activity, grading, rows), rechecks)
 
 
 def _holds(activity: Activity, grading: Grading, rows: Sequence[Row]) -> dict[int, plans.Hold]:

@@ -145,6 +145,11 @@ class Entry(Base):
 
     estimate: Mapped[Grade | None] = mapped_column(Record(Grade))
 
+    # Copies, for counting only: see `tallies`.
+    tally_by_teacher: Mapped[bool] = mapped_column(default=False)
+    tally_sent: Mapped[bool] = mapped_column(default=False)
+    tally_waiting: Mapped[bool] = mapped_column(default=False)
+
     student: Mapped[Person] = relationship(foreign_keys="Entry.student_id")
 
 
@@ -214,8 +219,8 @@ class Delivery(Base):
     expected: Mapped[float | None]
     """What the LMS held at the preview. If it holds anything else when we come to write, we don't."""
     provisional: Mapped[bool] = mapped_column(default=False)
-    explanation: Mapped[Grade | None] = mapped_column(Record(Grade))
-    """None for a grade that a teacher set."""
+    explanation: Mapped[Grade | None] = mapped_column(Record(Grade), deferred=True)
+    """None for a grade that a teacher set. Only the student's page reads it."""
     replaces_id: Mapped[DeliveryId]
     """The delivery that stood before this one."""
     outcome: Mapped[str] = mapped_column(default=Outcome.PENDING)

@@ -12,6 +12,7 @@ from lti_tool.grades import jobs, page_words, plans
 from lti_tool.grades.rows import Row, Source, may_open
 from lti_tool.grades.summary import Summary, summarise
 from lti_tool.grades.tables import Activity, Publication, grading_of
+from lti_tool.grades.tallies import tallies_of
 from lti_tool.grades.views.common import blueprint, for_graders, open_activity, page
 from lti_tool.notices import notices_for
 from lti_tool.web.access import current_course, current_person
@@ -39,7 +40,7 @@ def index() -> str:
     published = Activity.id.in_(select(Publication.activity_id))
     gone = db.scalars(select(Activity).where(Activity.course_id == course_id, Activity.deleted, published))
     earlier = [activity for activity in gone if may_open(viewer, activity)]
-    return page("index", summaries=summarise(grading_of(course_id), viewer), earlier=earlier)
+    return page("index", summaries=tallies_of(grading_of(course_id), viewer), earlier=earlier)
 
 
 @blueprint.post("/pull")
@@ -50,7 +51,7 @@ def pull() -> ResponseReturnValue:
 
 
 def _summary(activity_id: int) -> Summary:
-    return summarise(grading_of(current_course().id), current_person(), [open_activity(activity_id)])[0]
+    return summarise(grading_of(current_course().id), open_activity(activity_id), current_person())
 
 
 @blueprint.get("/<int:activity_id>")
