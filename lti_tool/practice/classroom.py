@@ -1,9 +1,12 @@
 """The class as one member of staff may see it."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
-from sqlalchemy import select
-from sqlalchemy.orm import defer
+from sqlalchemy import Text, cast, select
 
 from engines.practice.records import Level, Standing
 from lti_tool.courses import Person
@@ -11,12 +14,26 @@ from lti_tool.database import db
 from lti_tool.practice.tables import Plan, Remark, Source, sources_of
 from lti_tool.rights import Right, Role
 
+_FEW = 500
+"""For more students than this, it is quicker to read the whole course's standings than to name them."""
+
+
+class Student(NamedTuple):
+    id: int
+    lms_id: str
+    name: str
+    offered: int
+    stuck: int
+
 
 @dataclass(frozen=True)
 class Row:
-    student: Person
+    student: Student
     standing: Standing
-    offered: int
+
+    @property
+    def offered(self) -> int:
+        return self.student.offered
 
     @property
     def weak(self) -> list[str]:
@@ -32,16 +49,25 @@ class Classroom:
         self._divisions = [each.details.groups for each in every if not each.upload] or [self._groups()]
 
     def sees(self, student: Person) -> bool:
-        """Mastery blends every quiz, so the viewer must be able to see the student in each."""
         in_class = (student.course_id, student.role, student.active) == (self._viewer.course_id, Role.STUDENT, True)
-        return in_class and all(self._viewer.can_see(student, groups) for groups in self._divisions)
+        return in_class and self._sees_member_of(student.groups)
 
-    def rows(self) -> list[Row]:
-        query = select(Person, Plan).join(Plan).where(Plan.course_id == self._viewer.course_id)
-        found = db.execute(query.options(defer(Plan.advice)).order_by(Person.name, Person.id))
-        return [
-            Row(student, plan.standing, plan.offered) for student, plan in found if plan.standing and self.sees(student)
-        ]
+    def students(self) -> list[Student]:
+        """Those who have results, by name."""
+        query = select(Person.id, Person.lms_id, Person.name, Plan.offered, Plan.stuck, cast(Person.groups, Text))
+        query = query.join(Plan)
+        query = query.where(Plan.course_id == self._viewer.course_id, Plan.standing.is_not(None))
+        query = query.where(Person.role == Role.STUDENT, Person.active).order_by(Person.name, Person.id)
+        seen = cache(lambda groups: self._sees_member_of(json.loads(groups)))
+        return [Student._make(row[:-1]) for row in db.execute(query) if seen(row[-1])]
+
+    def rows(self, students: Sequence[Student]) -> list[Row]:
+        """A standing is dear to read, so ask only for those that are shown."""
+        query = select(Plan.student_id, Plan.standing).filter_by(course_id=self._viewer.course_id)
+        if len(students) <= _FEW:
+            query = query.where(Plan.student_id.in_([each.id for each in students]))
+        standings = dict(db.execute(query).all())
+        return [Row(each, standing) for each in students if (standing := standings.get(each.id))]
 
     def remarks(self, only_odd: bool = False) -> list[Remark]:
         """They count the whole class, in every quiz that has the question."""
@@ -52,6 +78,10 @@ class Classroom:
             for each in db.scalars(query.where(Remark.odd) if only_odd else query)
             if whole >= set(each.finding.sources)
         ]
+
+    def _sees_member_of(self, groups: Sequence[str]) -> bool:
+        """Mastery blends every quiz, so the viewer must be able to see the student in each."""
+        return all(self._viewer.can_see_member_of(groups, division) for division in self._divisions)
 
     def _sees_all_of(self, source: Source) -> bool:
         divisions = self._divisions if source.upload else [source.details.groups]

@@ -21,8 +21,8 @@ def card(course: Course, viewer: Person) -> Card:
     classroom = Classroom(viewer)
     if not classroom.sources:
         return Card("No quiz yet")
-    rows, odd = classroom.rows(), len(classroom.remarks(only_odd=True))
-    stuck, unserved = sum(row.standing.stuck is not None for row in rows), sum(not row.offered for row in rows)
+    students, odd = classroom.students(), len(classroom.remarks(only_odd=True))
+    stuck, unserved = sum(each.stuck > 0 for each in students), sum(not each.offered for each in students)
     marked = any(source.practice for source in classroom.sources.values())
     lines = [
         "" if marked else "Choose the quizzes for practice",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 import numpy as np
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from engines.practice import engine, records
 from engines.progress import Progress
@@ -46,8 +46,10 @@ def fit(course: Course, progress: Progress) -> None:
     if not closed.issuperset(lock_plans(course.id)):
         # This advice may name a page that was closed meanwhile. The job that found that asks for another fit.
         return
-    for student, plan in plans.items():
-        db.execute(update(Plan).filter_by(student_id=student).values(plan | {"fitted_revision": revisions[student]}))
+    if plans:
+        # Through the table, since a student may have been erased meanwhile and the ORM would miss their row.
+        rows = [{**plan, "student": student, "fitted_revision": revisions[student]} for student, plan in plans.items()]
+        db.connection().execute(update(Plan).where(Plan.student_id == bindparam("student")), rows)
     practice.answers, practice.concepts, practice.fitted_revision = answers, len(guide.concepts), revision
 
 
@@ -66,7 +68,8 @@ def _plans(
     for student, suggestions, found in zip(students, lists, standings, strict=True):
         standing = adviser.standing(student, found)
         advice = adviser.advice(student, suggestions, standing)
-        plans[student] = {"advice": advice, "standing": standing, "offered": len(suggestions), "fitted_at": at}
+        counts = {"offered": len(suggestions), "stuck": standing.stuck.wrong if standing.stuck else 0}
+        plans[student] = {"advice": advice, "standing": standing, "fitted_at": at, **counts}
     return plans
 
 

@@ -4,12 +4,21 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
-from sqlalchemy import select
+from pydantic import TypeAdapter
+from sqlalchemy import Text, bindparam, cast, select
 
 from lti_tool.database import db
 from lti_tool.lms.quizzes import Leave
 from lti_tool.practice.tables import Permit, Source
+
+_LEAVE = TypeAdapter(Leave)
+_PERMITS = select(
+    Permit.student_id, Permit.source_id, Permit.rules, cast(Permit.attempt, Text), cast(Permit.review, Text)
+)
+_OF_SOURCES = _PERMITS.where(Permit.source_id.in_(bindparam("sources", expanding=True)))
+_OF_STUDENT = _PERMITS.where(Permit.student_id == bindparam("student"))
 
 
 @dataclass(frozen=True)
@@ -28,16 +37,29 @@ def reaches(sources: Sequence[Source], student_id: int | None = None) -> default
     found: defaultdict[int, Reach] = defaultdict(
         lambda: Reach({each.id for each in uploads if each.practice}, {each.id for each in uploads})
     )
-    query = select(*Permit.__table__.columns).where(Permit.source_id.in_(by_id))
-    for permit in db.execute(query if student_id is None else query.where(Permit.student_id == student_id)):
-        source = by_id[permit.source_id]
-        if source.details.visible and permit.rules == source.details.rules:
-            if source.practice and not source.details.obstacle and _holds(permit.attempt, source, now):
-                found[permit.student_id].open.add(source.id)
-            if _holds(permit.review, source, now):
-                found[permit.student_id].released.add(source.id)
+
+    # A class's permits are nearly all alike.
+    @cache
+    def grants(source_id: int, rules: str, attempt: str | None, review: str | None) -> tuple[bool, bool]:
+        source = by_id[source_id]
+        if not source.details.visible or rules != source.details.rules:
+            return False, False
+        offered = source.practice and not source.details.obstacle
+        return offered and _holds(attempt, source, now), _holds(review, source, now)
+
+    query = _OF_SOURCES if student_id is None else _OF_STUDENT
+    for student, source_id, *terms in db.execute(query, {"sources": list(by_id), "student": student_id}).all():
+        if source_id in by_id:
+            is_open, is_released = grants(source_id, *terms)
+            if is_open:
+                found[student].open.add(source_id)
+            if is_released:
+                found[student].released.add(source_id)
     return found
 
 
-def _holds(leave: Leave | None, source: Source, now: float) -> bool:
-    return leave is not None and (source.vouched or not leave.doubtful) and (leave.until is None or now < leave.until)
+def _holds(stored: str | None, source: Source, now: float) -> bool:
+    if stored is None:
+        return False
+    leave = _LEAVE.validate_json(stored)
+    return (source.vouched or not leave.doubtful) and (leave.until is None or now < leave.until)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import ForeignKey, LargeBinary, select, update
+from sqlalchemy import ForeignKey, LargeBinary, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.practice.records import TARGET, Problem, Standing, Verdict
@@ -118,6 +118,8 @@ class Plan(Base):
     fitted_revision: Mapped[int] = mapped_column(default=0)
     fitted_at: Mapped[datetime | None]
     offered: Mapped[int] = mapped_column(default=0)
+    stuck: Mapped[int] = mapped_column(default=0)
+    """The wrong tries in `standing.stuck`, so that a class can be counted and sorted without reading that."""
     advice: Mapped[Advice | None] = mapped_column(Record(Advice))
     standing: Mapped[Standing | None] = mapped_column(Record(Standing))
 
@@ -151,6 +153,14 @@ class PendingUpload(Base):
     problems: Mapped[bytes] = mapped_column(LargeBinary)
 
 
+# Built once, since the widget runs it and building a query costs more than running it.
+_SOURCES = (
+    select(Source)
+    .where(Source.course_id == bindparam("course_id"))
+    .order_by(Source.upload.is_not(None), Source.position, Source.id)
+)
+
+
 def practice_of(course_id: int) -> Practice:
     return state_of(Practice, course_id)
 
@@ -163,5 +173,4 @@ def lock_plans(course_id: int) -> list[str]:
 
 def sources_of(course_id: int) -> list[Source]:
     """Quizzes in course order, then uploads."""
-    query = select(Source).filter_by(course_id=course_id)
-    return list(db.scalars(query.order_by(Source.upload.is_not(None), Source.position, Source.id)))
+    return list(db.scalars(_SOURCES, {"course_id": course_id}))

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cache
 
-from sqlalchemy import select
+from sqlalchemy import Select, bindparam, select
+from sqlalchemy.orm import defer
 
 from lti_tool.courses import Person
 from lti_tool.database import db, now
@@ -29,15 +31,21 @@ class Widget:
     """Whether the teacher has marked anything for practice that students can see."""
 
 
+@cache
+def _plan_query() -> Select[Plan, Reaction]:
+    query = select(Plan, Reaction).outerjoin(Reaction, Reaction.student_id == Plan.student_id)
+    return query.where(Plan.student_id == bindparam("student")).options(defer(Plan.standing))
+
+
 def widget_of(student: Person) -> Widget:
-    plan = db.get(Plan, student.id)
+    found = db.execute(_plan_query(), {"student": student.id}).all()
+    plan, reactions = found[0].Plan if found else None, [row.Reaction for row in found if row.Reaction]
     if not (plan and plan.advice and plan.fitted_at and plan.read_at) or now() - plan.read_at > TRUSTED_FOR:
         return Widget(plan)
     sources = sources_of(student.course_id)
     reach = reaches(sources, student.id)[student.id]
     if not reach.released.issuperset(plan.advice.informed_by):
         return Widget(plan)
-    reactions = db.scalars(select(Reaction).filter_by(student_id=student.id)).all()
     just_dismissed = {reaction.problem for reaction in reactions if reaction.given_at >= plan.fitted_at}
     offers = [each for each in plan.advice.offers if each.source in reach.open and each.problem not in just_dismissed]
     groups: dict[int, list[Offer]] = {}

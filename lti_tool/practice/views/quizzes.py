@@ -20,14 +20,14 @@ MAX_TITLE = 100
 @for_teachers
 def quizzes() -> str:
     classroom = Classroom(current_person())
-    sources, rows = list(classroom.sources.values()), classroom.rows()
+    sources, students = list(classroom.sources.values()), classroom.students()
     reach = reaches(sources)
-    theirs = [reach[row.student.id] for row in rows]
+    theirs = [reach[student.id] for student in students]
     return page(
         "quizzes",
         sources=sources,
-        students=len(rows),
-        unserved=sum(not row.offered for row in rows),
+        students=len(students),
+        unserved=sum(not student.offered for student in students),
         open_to={source.id: sum(source.id in each.open for each in theirs) for source in sources},
         released_to={source.id: sum(source.id in each.released for each in theirs) for source in sources},
         max_title=MAX_TITLE,

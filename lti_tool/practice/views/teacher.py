@@ -18,7 +18,7 @@ from lti_tool.practice.views.common import blueprint, for_teachers, page
 from lti_tool.practice.widget import widget_of
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
-from lti_tool.web.paging import page_of
+from lti_tool.web.paging import Page, page_of
 
 _TOPICS_A_PAGE = 12
 
@@ -28,14 +28,14 @@ def _too_early_for_all(topic: TopicSummary) -> bool:
 
 
 def _how_stuck(row: Row) -> int:
-    return row.standing.stuck.wrong if row.standing.stuck else 0
+    return row.student.stuck
 
 
 @blueprint.get("/")
 @for_teachers
 def index() -> str:
     classroom = Classroom(current_person())
-    rows = classroom.rows()
+    rows = classroom.rows(classroom.students())
     return page(
         "index",
         sources=classroom.sources,
@@ -62,14 +62,17 @@ def pull() -> ResponseReturnValue:
 @for_teachers
 def students() -> str:
     show, topic, words = (request.args.get(name, "") for name in ("show", "topic", "q"))
-    rows = [
-        row
-        for row in Classroom(current_person()).rows()
-        if words.strip().casefold() in row.student.name.casefold()
-        and {"stuck": row.standing.stuck, "unserved": not row.offered}.get(show, True)
-        and (not topic or topic in row.weak)
+    classroom = Classroom(current_person())
+    found = [
+        each
+        for each in classroom.students()
+        if words.strip().casefold() in each.name.casefold()
+        and {"stuck": each.stuck, "unserved": not each.offered}.get(show, True)
     ]
-    return page("students", table=page_of(rows))
+    if topic:
+        found = [row.student for row in classroom.rows(found) if topic in row.weak]
+    table = page_of(found)
+    return page("students", table=Page(classroom.rows(table.rows), table.number, table.count, table.total))
 
 
 @blueprint.get("/students/<int(max=2147483647):student_id>")
@@ -86,7 +89,8 @@ def student(student_id: int) -> str:
 def export(suffix: str) -> ResponseReturnValue:
     from lti_tool.practice.files import mastery_columns
 
-    standings = (replace(row.standing, student=row.student.name) for row in Classroom(current_person()).rows())
+    classroom = Classroom(current_person())
+    standings = (replace(row.standing, student=row.student.name) for row in classroom.rows(classroom.students()))
     return table_download("mastery", dict(mastery_columns(standings)), suffix)
 
 
