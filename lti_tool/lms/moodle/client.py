@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,21 +42,25 @@ class Client:
         """Outside a batch, so that it works in a service that lacks the batch function."""
         return self._call("core_webservice_get_site_info", {})
 
-    def attempt(self, calls: Sequence[Call], size: int = BATCH_SIZE) -> Iterator[Any]:
-        """Each call's data, or its `Fault`, in order. A request is not sent until its first reply is wanted."""
-        done = 0
-        while done < len(calls):
-            batch = calls[done : done + size]
-            # Moodle stops at the first error, so the next request starts with the call after it.
-            responses = self._call(BATCH_FUNCTION, dict(_batch_fields(batch)))["responses"]
-            if not responses:
-                raise LmsUnavailable("Moodle answered none of the calls that it was sent.")
-            for call, response in zip(batch, responses, strict=False):
-                if response["error"]:
-                    yield Fault.of(call.function, json.loads(response["exception"]))
-                else:
-                    yield json.loads(response.get("data") or "null")
-            done += len(responses)
+    def attempt(self, calls: Sequence[Call], size: int = BATCH_SIZE, ahead: int = 0) -> Iterator[Any]:
+        """Each call's data, or its `Fault`, in order.
+
+        A request is not sent until its first reply is wanted, unless `ahead` lets that many more be under way.
+        """
+        batches = [calls[start : start + size] for start in range(0, len(calls), size)]
+        pool, early = ThreadPoolExecutor(ahead or 1), dict[int, Future[list[Any]]]()
+        try:
+            for place, batch in enumerate(batches):
+                # The first goes alone: it can make Moodle recalculate a gradebook, which must not run twice at once.
+                for later in range(place + 1, min(place + 1 + ahead, len(batches)) if place else 0):
+                    early[later] = early.get(later) or pool.submit(self._replies, batches[later])
+                while batch:
+                    replies = early.pop(place).result() if place in early else self._replies(batch)
+                    yield from replies
+                    # Moodle stops at the first error, so the next request starts with the call after it.
+                    batch = batch[len(replies) :]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def download(self, url: str, max_bytes: int) -> bytes | None:
         """The file at a `fileurl`, or None if it is larger than `max_bytes`."""
@@ -75,6 +80,17 @@ class Client:
             except requests.RequestException:
                 raise LmsUnavailable("Moodle stopped in the middle of a file.") from None
         return bytes(content)
+
+    def _replies(self, batch: Sequence[Call]) -> list[Any]:
+        responses = self._call(BATCH_FUNCTION, dict(_batch_fields(batch)))["responses"]
+        if not responses:
+            raise LmsUnavailable("Moodle answered none of the calls that it was sent.")
+        return [
+            Fault.of(call.function, json.loads(response["exception"]))
+            if response["error"]
+            else json.loads(response.get("data") or "null")
+            for call, response in zip(batch, responses, strict=False)
+        ]
 
     def _call(self, function: str, fields: Mapping[str, object]) -> Any:
         head = {"wstoken": self._known_token(), "wsfunction": function}

@@ -10,6 +10,8 @@ from lti_tool.lms.moodle.faults import ASK, Fault, lacking
 from lti_tool.lms.moodle.needs import CAPABILITIES
 
 _NAMESAKES = 20
+READS_AHEAD = 2
+"""Nearly all of a pull's time is Moodle's, and one request keeps only one of its processes busy."""
 
 
 class CourseClient:
@@ -26,13 +28,13 @@ class CourseClient:
         size: int = BATCH_SIZE,
         expecting: Collection[str] = (),
     ) -> Iterator[Any]:
-        """Each call's data, in order. The capabilities in `relying_on` are checked in the same request.
+        """Each reading call's data, in order. The capabilities in `relying_on` are checked in the same request.
 
         A fault is raised, unless its code is in `expecting`: then that call gives None.
         """
         unchecked = sorted(set(relying_on) - self._held)
         check = [_search(self._title, unchecked, _NAMESAKES)] if unchecked and _words(self._title) else []
-        replies = self.client.attempt([*check, *calls], size)
+        replies = self.client.attempt([*check, *calls], size, READS_AHEAD)
         # The title is only a short cut: the course may have been renamed, or have too many namesakes.
         if unchecked and not (check and self._found(next(replies))) and (missing := self.missing(unchecked)):
             raise lacking(missing)

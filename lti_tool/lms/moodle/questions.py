@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -24,6 +25,8 @@ _FIXED_TEXT = {
 }
 _NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?")
 _SOME_CREDIT = 0.5
+# Every student's attempt repeats the same stems and choices.
+_text = lru_cache(maxsize=1024)(html_text)
 
 
 class _Step(NamedTuple):
@@ -49,11 +52,11 @@ def read_question(reply: Mapping[str, Any]) -> Question | None:
 def _identify(kind: str, formulation: LexborNode) -> tuple[str, str]:
     """Choices and pictures tell apart questions that share a stem, such as “Which is true?”."""
     choices = formulation.css(_CHOICES[kind]) if kind in _CHOICES else []
-    parts = sorted(" ".join([html_text(choice.html or ""), *_pictures(choice)]) for choice in choices)
+    parts = sorted(" ".join([_text(choice.html or ""), *_pictures(choice)]) for choice in choices)
     stem = formulation.css_first(".qtext") or formulation
     for node in reversed(stem.css(_PERSONAL)):
         node.decompose(recursive=False)
-    text = html_text(stem.html or "").replace("\0", "")
+    text = _text(stem.html or "").replace("\0", "")
     if kind not in _FIXED_TEXT:
         text = _NUMBER.sub("…", text)
     identity = " ".join(" | ".join([kind, text, *_pictures(stem), *parts]).split())

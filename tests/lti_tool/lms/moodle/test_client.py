@@ -1,4 +1,5 @@
 import json
+import threading
 from contextlib import ExitStack
 
 import pytest
@@ -37,6 +38,29 @@ def test_a_batch_goes_on_after_an_error_in_the_middle(our_course, moodle, essay)
     first, gone, *rest = Client(our_course.platform).attempt([*map(assessments, [ids[0], 99999, *ids[1:]])], size=4)
     assert gone.gone
     assert [reply["assessments"][0]["submissionid"] for reply in (first, *rest)] == ids
+    assert len(moodle.traffic.requests) == 3
+
+
+def test_reading_ahead_overlaps_requests_and_keeps_their_order(our_course, moodle, essay):
+    ids = [submission.id for submission in essay.submissions[:8]]
+    together = threading.Barrier(3, timeout=20)
+
+    def wait_for_the_others(call):
+        together.wait()
+
+    replies = Client(our_course.platform).attempt([*map(assessments, [*ids[:3], 99999, *ids[4:]])], size=2, ahead=2)
+    found = [next(replies), next(replies)]
+    moodle.traffic.before(None, wait_for_the_others, times=3)
+    found += replies
+    assert not together.broken
+    assert found.pop(3).gone
+    assert [reply["assessments"][0]["submissionid"] for reply in found] == ids[:3] + ids[4:]
+
+
+def test_by_default_nothing_is_sent_before_it_is_wanted(our_course, moodle, essay):
+    replies = Client(our_course.platform).attempt([assessments(each.id) for each in essay.submissions], size=1)
+    moodle.traffic.calls.clear()
+    next(replies), next(replies)
     assert len(moodle.traffic.requests) == 2
 
 

@@ -30,7 +30,7 @@ class Replay:
     def __init__(self, recorded, strategy):
         self.recorded, self.strategy = recorded, strategy
 
-    def attempt(self, calls, size=None):
+    def attempt(self, calls, size=None, ahead=0):
         return map(self.answer, calls)
 
     def answer(self, call):
