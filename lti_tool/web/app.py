@@ -18,7 +18,7 @@ from lti_tool.lti.views import blueprint as lti_blueprint
 from lti_tool.processes import collect_garbage_seldom
 from lti_tool.rights import Right
 from lti_tool.settings import settings
-from lti_tool.web import access, consent, errors, headers, home, monitoring
+from lti_tool.web import access, assets, consent, errors, headers, home, monitoring
 from lti_tool.web.paging import url_with
 from lti_tool.web.visits import VisitSessions
 
@@ -32,8 +32,7 @@ class _RowId(IntegerConverter):
 
 
 def create_app() -> Flask:
-    templates = files("templates")
-    app = Flask("courselens", template_folder=str(templates), static_folder=str(templates / "static"))
+    app = Flask("courselens", template_folder=str(files("templates")), static_folder=None)
     app.config.update(
         SECRET_KEY=vault.derived_key("forms"),
         MAX_CONTENT_LENGTH=100 * 2**20,
@@ -55,6 +54,7 @@ def create_app() -> Flask:
     app.after_request(monitoring.log_request)
     app.teardown_appcontext(lambda error: db.remove())
     errors.install(app)
+    assets.install(app)
 
     app.register_blueprint(lti_blueprint)
     app.register_blueprint(monitoring.blueprint)
