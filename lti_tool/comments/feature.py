@@ -1,7 +1,9 @@
 """Comment triage, as the rest of the tool sees it."""
 
+from flask import url_for
+
 from lti_tool.comments import jobs
-from lti_tool.comments.audience import readings
+from lti_tool.comments.audience import Reading, readings
 from lti_tool.comments.storing import before_erasure
 from lti_tool.comments.tables import Pull
 from lti_tool.comments.views import managing, reading
@@ -9,25 +11,33 @@ from lti_tool.comments.views.common import blueprint
 from lti_tool.courses import Course, Person
 from lti_tool.database import db
 from lti_tool.rights import Right
-from lti_tool.web.feature import Card, Feature
+from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
 
 # Importing a module of views adds its routes to the blueprint.
 __all__ = ["FEATURE", "managing", "reading"]
 
 
-def card(course: Course, viewer: Person) -> Card:
+def card(course: Course, viewer: Person) -> Card | None:
     surveys = readings(viewer)
     if not surveys:
-        return Card("No survey yet" if db.get(Pull, course.id) else "Not read yet")
-    if pressing := sum(each.counts.pressing for each in surveys):
-        headline = f"{counted(pressing, 'urgent answer')} to read"
-    elif unsorted := sum(each.counts.unsorted for each in surveys):
-        headline = f"{counted(unsorted, 'answer')} not sorted yet"
-    else:
-        headline = "Nothing urgent was found" if any(each.counts.all for each in surveys) else "No answers yet"
-    latest = sorted(surveys, key=lambda each: bool(each.counts.pressing))[-3:]
-    return Card(headline, tuple(f"{each.survey.title}: {counted(each.counts.all, 'answer')}" for each in latest))
+        return Card("No survey yet") if db.get(Pull, course.id) else None
+    summary = f"{counted(sum(each.counts.all for each in surveys), 'answer')} in {counted(len(surveys), 'survey')}"
+    if unsorted := sum(each.counts.unsorted for each in surveys):
+        summary += f", {unsorted:,} not sorted yet"
+    by_urgent_answers = sorted(surveys, key=lambda each: -each.counts.pressing)
+    return Card(summary, tasks=[task for each in by_urgent_answers if (task := _task(each))])
+
+
+def _task(survey: Reading) -> Task | None:
+    counts, title = survey.counts, survey.survey.title
+    url = url_for("comments.overview", survey_id=survey.survey.id)
+    if counts.pressing:
+        return Task(Urgency.NOW, f"{counted(counts.pressing, 'urgent answer')} to read", url, title)
+    if (counts.complaint or counts.suggestion) and not counts.handled:
+        text = f"{counted(counts.complaint, 'complaint')} and {counted(counts.suggestion, 'suggestion')} to read"
+        return Task(Urgency.LATER, text, url, title)
+    return None
 
 
 FEATURE = Feature(

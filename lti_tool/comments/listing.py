@@ -3,14 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, select, true
+from flask import request
+from sqlalchemy import ColumnElement, and_, func, or_, select, true
 from sqlalchemy.orm import joinedload
 
 from engines.comments.records import LABELS
 from lti_tool.comments.audience import IS_LEAD, Reading
 from lti_tool.comments.storing import searchable
 from lti_tool.comments.tables import Answer
+from lti_tool.courses import Person
 from lti_tool.database import db
+from lti_tool.web.names import searched
 from lti_tool.web.paging import PAGE_SIZE, Page, page_bounds
 
 BY_PRIORITY = (Answer.urgent.desc(), Answer.priority.desc(), Answer.id.desc())
@@ -26,11 +29,20 @@ FILTERS: dict[str, ColumnElement[bool]] = {
 _MOST_WORDS = 12
 
 
-def matching(reading: Reading, query: Mapping[str, str]) -> ColumnElement[bool]:
+def authors_sought(reading: Reading) -> list[int]:
+    """Those whose name is in the page's search box, if they wrote answers that this reader sees under that name."""
+    if not request.args.get("q", "").strip():
+        return []
+    authors = select(Person.id, Person.name).where(Person.id.in_(select(Answer.author_id).where(reading.scope)))
+    return [each.id for each in searched(db.execute(authors), lambda each: each.name)]
+
+
+def matching(reading: Reading, query: Mapping[str, str], authors: Sequence[int]) -> ColumnElement[bool]:
     """The answers that a page's search and filters ask for."""
     asked = {name: value.replace("\0", "") for name, value in query.items()}
     words = searchable(asked.get("q", "")).split()[:_MOST_WORDS]
-    conditions = [Answer.searchable.contains(word, autoescape=True) for word in words]
+    said = and_(true(), *(Answer.searchable.contains(word, autoescape=True) for word in words))
+    conditions = [or_(said, Answer.author_id.in_(authors)) if authors else said]
     conditions.append(FILTERS.get(asked.get("show", ""), true()))
     if asked.get("question"):
         conditions.append(Answer.question == asked["question"])

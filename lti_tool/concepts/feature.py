@@ -1,32 +1,39 @@
 """The concept map, as the rest of the tool sees it."""
 
+from flask import url_for
 from sqlalchemy import func, select
 
 from lti_tool.concepts import jobs
-from lti_tool.concepts.tables import Reading, map_of
+from lti_tool.concepts.tables import Reading, Ruling, map_of
 from lti_tool.concepts.views import edits, exchange, looking, material
 from lti_tool.concepts.views.common import blueprint
 from lti_tool.courses import Course, Person
 from lti_tool.database import db
 from lti_tool.rights import Right
-from lti_tool.web.feature import Card, Feature
+from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
 
 # Importing a module of views adds its routes to the blueprint.
 __all__ = ["FEATURE", "edits", "exchange", "looking", "material"]
 
 
-def card(course: Course, viewer: Person) -> Card:
+def card(course: Course, viewer: Person) -> Card | None:
     stored = map_of(course.id)
     if stored.drawn_at is None:
-        return Card("Not drawn yet")
-    unread = db.scalar(select(func.count(Reading.problem)).filter_by(course_id=course.id))
-    details = [
-        stored.used_early and f"{counted(stored.used_early, 'concept is', 'concepts are')} used before being taught",
-        unread and f"{counted(unread, 'item')} could not be read",
-    ]
+        return None
+    tasks = []
+    if stored.links and not db.scalar(select(Ruling.course_id).filter_by(course_id=course.id).limit(1)):
+        why = "It is a draft, and a few answers from you improve it."
+        tasks.append(Task(Urgency.LATER, "Check the concept map", url_for("concepts.index"), why))
+    if stored.used_early:
+        text = f"{counted(stored.used_early, 'concept is', 'concepts are')} used before being taught"
+        tasks.append(Task(Urgency.LATER, text, url_for("concepts.order")))
+    if unread := db.scalar(select(func.count(Reading.problem)).filter_by(course_id=course.id, left_out=False)):
+        text = f"{counted(unread, 'item')} could not be read"
+        url = url_for("concepts.material", only="unread")
+        tasks.append(Task(Urgency.LATER, text, url, "Save in another form, or leave out of the map."))
     size = f"{counted(stored.concepts, 'concept')}, {counted(stored.links, 'link')}"
-    return Card(size if stored.concepts else "No material to map yet", tuple(line for line in details if line))
+    return Card(size if stored.concepts else "No material to map yet", tasks=tasks)
 
 
 FEATURE = Feature(

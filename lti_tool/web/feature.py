@@ -1,7 +1,8 @@
 """The one shape of a feature."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 from flask import Blueprint
 
@@ -9,12 +10,30 @@ from lti_tool.courses import Course, Person
 from lti_tool.rights import Right
 
 
+class Urgency(IntEnum):
+    NOW = 0
+    SOON = 1
+    LATER = 2
+
+
+@dataclass(frozen=True)
+class Task:
+    """Something for the teacher to do, and the page to do it on."""
+
+    urgency: Urgency
+    text: str
+    url: str
+    about: str = ""
+    """A second line, such as the activity's title."""
+
+
 @dataclass(frozen=True)
 class Card:
-    """A feature's summary on the course's home page."""
+    """A feature's part of the course's home page."""
 
-    headline: str
+    summary: str
     details: tuple[str, ...] = ()
+    tasks: Sequence[Task] = ()
 
 
 @dataclass(frozen=True)
@@ -25,7 +44,8 @@ class Feature:
     """Mounted under the course. Its `index` view is for staff; with a `student_title`, `mine` is for students."""
     right: Right
     """What staff need to open it."""
-    card: Callable[[Course, Person], Card]
+    card: Callable[[Course, Person], Card | None]
+    """None until the course has been read."""
     on_launch: Callable[[Course, Person], None]
     """Called when anyone opens the tool, to enqueue what has gone stale."""
     schedule: Callable[[], None]

@@ -8,13 +8,17 @@ from flask.typing import ResponseReturnValue
 from lti_tool.features import FEATURES
 from lti_tool.jobs.status import job_status
 from lti_tool.notices import notices_for
-from lti_tool.privacy.courses import expires_at
 from lti_tool.rights import Role
 from lti_tool.settings import settings
 from lti_tool.web.access import current_course, current_person, current_visit, for_members
+from lti_tool.web.agenda import Standing, agenda
 from lti_tool.web.feature import Feature
+from lti_tool.web.names import namesakes
+from lti_tool.web.progress import remark
 
 blueprint = Blueprint("home", __name__)
+blueprint.add_app_template_global(remark)
+blueprint.add_app_template_global(namesakes)
 
 
 def open_features() -> list[Feature]:
@@ -32,11 +36,12 @@ def index() -> ResponseReturnValue:
         return redirect(url_for(f"{features[0].name}.mine"))
     # The jobs are read first: one that ends in between then still makes the page refresh itself.
     statuses = [job_status(course.id, feature.name) for feature in features]
-    cards = [
-        (feature, feature.card(course, person), status) for feature, status in zip(features, statuses, strict=True)
+    standings = [
+        Standing(feature, feature.card(course, person), status)
+        for feature, status in zip(features, statuses, strict=True)
     ]
-    notices = notices_for(person) if features else []
-    return render_template("home.html", cards=cards, notices=notices, expires_at=expires_at(course), policy=settings())
+    to_do = agenda(standings, notices_for(person)) if features else {}
+    return render_template("home.html", standings=standings, to_do=to_do, policy=settings())
 
 
 @blueprint.get("/progress/<feature>")
@@ -45,7 +50,8 @@ def progress(feature: str) -> dict[str, Any]:
     if feature not in (each.name for each in open_features()):
         abort(403)
     job = job_status(current_course().id, feature).active
-    if job and current_visit().role == Role.STUDENT:
-        # A step or an error can name a hidden activity.
-        return {"job": job.id, "step": "Updating", "done": job.progress}
-    return {"job": job.id, "step": job.step, "done": job.progress, "error": job.error} if job else {"job": None}
+    if job is None:
+        return {"job": None}
+    # A step can name a hidden activity.
+    step = "Updating" if current_visit().role == Role.STUDENT else job.step
+    return {"job": job.id, "step": step, "done": job.progress, "remark": remark(job)}

@@ -19,6 +19,11 @@ class Page(Generic[Row]):
     count: int
     total: int
 
+    @property
+    def nearby(self) -> list[int]:
+        """The page numbers to offer: the ends, and those around this one."""
+        return sorted({1, self.count, *range(max(1, self.number - 2), min(self.count, self.number + 2) + 1)})
+
 
 def page_bounds(total: int, size: int = PAGE_SIZE) -> tuple[int, int, int]:
     """The requested page's number, the number of pages, and its first row, for paging in a query."""

@@ -1,6 +1,7 @@
 // Zoom, drag, search and tracing for the map. Without this script it still scrolls, and its boxes are still links.
 
 const READABLE = 0.85;
+const LEGIBLE = 0.6;
 const LARGEST = 2;
 const DRAG_PIXELS = 4;
 // By address, so that the view stays where it was when an answer redraws the page.
@@ -56,7 +57,8 @@ export default function (viewer) {
 
   const earlier = views.get(address);
   const centre = svg.querySelector(".centre");
-  zoom(earlier?.scale ?? Math.max(fitting, READABLE));
+  // A map that would be too small to read whole opens at the concept in question.
+  zoom(earlier?.scale ?? (fitting >= LEGIBLE ? fitting : READABLE));
   if (earlier) viewport.scrollTo(earlier.left, earlier.top);
   if (centre && !(earlier && holds(viewport, centre))) reveal(centre);
 

@@ -3,6 +3,9 @@
 
 const coursePath = location.pathname.match(/^\/courses\/\d+\//)?.[0];
 const token = storedToken();
+const UNREACHABLE = "CourseLens could not be reached. Check your connection and try again.";
+const address = () => location.pathname + location.search;
+let shownAddress = address();
 let shown = 0;
 let actedAt = 0;
 
@@ -21,23 +24,24 @@ export function request(url, options = {}) {
 // Fetches a page and shows it in place of this one. A refresh gives way to anything that the reader has done since.
 export async function show(url, options = {}, refresh = false) {
   const before = refresh ? shown : ++shown;
-  let response;
+  let response, page;
   try {
     response = await request(url, options);
+    if (response.headers.get("Content-Disposition")?.startsWith("attachment")) return await save(response);
+    page = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
-    return warn("CourseLens could not be reached. Check your connection and try again.");
+    return warn(options.method ? `${UNREACHABLE} This may not have been saved. What you entered is still here.` : UNREACHABLE);
   }
-  if (response.headers.get("Content-Disposition")?.startsWith("attachment")) {
-    await save(response);
-    return start();
-  }
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (before !== shown) return;
+  // A form that failed stays as it was filled in. A page with no status is a proxy's.
+  if (!response.ok && (options.method || !page.body.dataset.status)) return warn(explanation(page, response.status));
   const samePage = new URL(response.url).pathname === location.pathname;
   if ((response.redirected || !options.method) && response.url !== location.href) {
     history[samePage ? "replaceState" : "pushState"](null, "", response.url);
   }
-  const restore = samePage ? remember(refresh) : () => { scrollTo(0, 0); document.querySelector("main")?.focus({ preventScroll: true }); };
+  shownAddress = address();
+  const refused = Boolean(page.querySelector(".toast.error"));
+  const restore = samePage ? remember(refresh, refused) : () => { scrollTo(0, 0); document.querySelector("main")?.focus({ preventScroll: true }); };
   for (const sheet of page.querySelectorAll("link[rel=stylesheet]")) {
     if (!document.querySelector(`link[href="${sheet.getAttribute("href")}"]`)) document.head.append(sheet);
   }
@@ -58,11 +62,11 @@ function placeToasts(top) {
 
 const isVisible = (element) => getComputedStyle(element).visibility !== "hidden";
 
-// Returns a function that puts back the focus, the open sections and, anything half typed and not yet sent.
-function remember(refresh) {
+// Returns a function that puts back the focus, the open sections, and anything typed and not yet accepted.
+function remember(refresh, refused) {
   const focused = document.activeElement?.id;
   const open = [...document.querySelectorAll("details[open][id]")].map((section) => section.id);
-  const edited = [...document.querySelectorAll("main [id][data-edited]")].filter((field) => !field.form?.ariaBusy);
+  const edited = [...document.querySelectorAll("main [id][data-edited]")].filter((field) => refused || !field.form?.ariaBusy);
   const { scrollX, scrollY } = window;
   return () => {
     for (const id of open) document.getElementById(id)?.setAttribute("open", "");
@@ -77,40 +81,49 @@ async function save(response) {
   const name = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/)?.[1] ?? "";
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: name });
   link.click();
+  start();
+}
+
+function explanation(page, status) {
+  if (!page.body.dataset.status) return status === 413 ? "That is too large to upload." : `CourseLens is not answering (HTTP ${status}). Try again in a minute.`;
+  return `${page.querySelector("h1").textContent}. ${page.querySelector("h1 + p").textContent}`;
 }
 
 function warn(text) {
   const toast = Object.assign(document.createElement("p"), { className: "toast error", role: "alert", textContent: text });
   document.querySelector(".toasts")?.replaceChildren(toast);
+  placeToasts(actedAt);
+  shown++;
   start();
 }
 
 // Follows a feature's jobs, and shows the page again when the one that was running has ended.
-async function follow(url, job, element) {
+async function follow(element) {
   const page = shown;
+  const say = (part, text) => {
+    const target = element.querySelector(part);
+    // A screen reader would repeat a status that is written again.
+    if (target && target.textContent !== text) target.textContent = text;
+  };
   for (let wait = 250; page === shown; wait = Math.min(wait * 1.3, 3000)) {
     await new Promise((resolve) => setTimeout(resolve, wait));
-    const response = await request(url).catch(() => null);
-    if (response?.status === 401 || response?.status === 403) return;
-    if (!response?.ok) continue;
-    const state = await response.json();
+    const response = await request(element.dataset.progress).catch(() => null);
+    if (response?.status === 401 || response?.status === 403) return say("[data-remark]", "Your visit has ended. Open CourseLens again from the course page.");
+    const state = response?.ok && await response.json().catch(() => null);
     if (page !== shown) return;
-    job ??= state.job;
-    if (!job) return;
-    if (state.job !== job) return show(location.href, {}, true);
-    if (element) {
-      element.querySelector("[data-step]").textContent = state.step;
-      element.querySelector("progress").value = state.done;
-      element.querySelector("[data-error]").textContent = state.error ? `${state.error} Trying again.` : "";
-    }
+    if (state && state.job !== Number(element.dataset.job)) return show(location.href, {}, true);
+    say("[data-remark]", state ? state.remark : "CourseLens can't be reached just now. Still trying.");
+    if (state) say("[data-step]", state.step);
+    if (state?.done) element.querySelector("progress")?.setAttribute("value", state.done);
   }
 }
 
 const started = new WeakSet();
+const localTime = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
 
 function start() {
-  for (const element of document.querySelectorAll("[data-progress]")) follow(element.dataset.progress, Number(element.dataset.job), element);
-  for (const element of document.querySelectorAll("[data-refresh-after]")) follow(element.dataset.refreshAfter, Number(element.dataset.job) || null);
+  for (const element of document.querySelectorAll("[data-progress]")) follow(element);
+  for (const time of document.querySelectorAll("time[datetime]")) time.textContent = localTime.format(new Date(time.dateTime));
   for (const element of document.querySelectorAll("[data-module]")) {
     if (!started.has(element)) import(element.dataset.module).then((module) => module.default(element));
     started.add(element);
@@ -135,17 +148,29 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = null;
 });
 
-document.addEventListener("click", (event) => {
+document.addEventListener("keydown", ({ key }) => { if (key === "Escape") document.querySelector(".toasts")?.replaceChildren(); });
+
+document.addEventListener("click", async (event) => {
+  event.target.closest(".toast")?.remove();
   const link = event.target.closest("a[href]");
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || link.hasAttribute("target")) return;
   const href = link.getAttribute("href");
   const url = new URL(href, location.href);
   if (href.startsWith("#") || !inCourse(url) || !(token || "stay" in link.dataset)) return;
   event.preventDefault();
-  show(url);
+  actedAt = link.getBoundingClientRect().bottom + 8;
+  await show(url);
+  if (link.closest(".pager") && !link.isConnected) toTopOfList();
 });
 
-addEventListener("popstate", () => { if (coursePath && !location.hash) show(location.href); });
+function toTopOfList() {
+  const list = document.querySelector(".pager")?.closest(".card, main");
+  list?.setAttribute("tabindex", "-1");
+  list?.focus({ preventScroll: true });
+  list?.scrollIntoView();
+}
+
+addEventListener("popstate", () => { if (coursePath && address() !== shownAddress) show(location.href); });
 
 if (token && document.body.dataset.status === "401") show(location.href);
 else start();

@@ -68,7 +68,7 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
         photograph(page, f"concepts-{tab}")
 
     with page.expect_download() as download:
-        frame.get_by_role("link", name="Picture (SVG)").click()
+        frame.get_by_role("link", name="Export SVG").click()
     assert "call stack" in download.value.path().read_text(encoding="utf-8")
     frame.get_by_label("File").set_input_files(
         {"name": "map.csv", "mimeType": "text/csv", "buffer": large_map(300).encode()}

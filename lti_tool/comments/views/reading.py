@@ -57,15 +57,16 @@ def suggestions(survey_id: int) -> str:
 @for_readers
 def answers(survey_id: int) -> str:
     reading = open_survey(survey_id)
-    condition = listing.matching(reading, request.args)
+    authors = listing.authors_sought(reading)
+    condition = listing.matching(reading, request.args, authors)
     junk_folded = not any(request.args.get(name) for name in ("q", "show", "like"))
     if junk_folded:
         condition &= Answer.urgent | ~Answer.junk
-    found = listing.page_of_answers(
-        reading, condition if request.args.get("like") else listing.folded(reading, condition)
-    )
+    # A student's answer must not hide under a classmate's that says the same.
+    unfolded = bool(authors or request.args.get("like"))
+    found = listing.page_of_answers(reading, condition if unfolded else listing.folded(reading, condition))
     theme = listing.theme_of(reading, request.args)
-    return page("answers", reading=reading, found=found, theme=theme, junk_folded=junk_folded)
+    return page("answers", reading=reading, found=found, theme=theme, junk_folded=junk_folded, unfolded=unfolded)
 
 
 @blueprint.post("/<int:survey_id>/answers/<key>")
@@ -90,7 +91,9 @@ def mark(survey_id: int, key: str) -> ResponseReturnValue:
 def export(survey_id: int, suffix: str) -> ResponseReturnValue:
     """Every answer that the search and filters match, with repeats and junk."""
     reading = open_survey(survey_id)
-    query = select(Answer).where(reading.scope, listing.matching(reading, request.args))
+    query = select(Answer).where(
+        reading.scope, listing.matching(reading, request.args, listing.authors_sought(reading))
+    )
     rows = db.scalars(query.options(joinedload(Answer.author)).order_by(*listing.BY_PRIORITY)).all()
     survey = reading.survey
     themes: dict[int | None, str] = {} if reading.partial else dict(enumerate(each.name for each in survey.themes))

@@ -19,9 +19,9 @@ MAX_IMPORT_BYTES = 20 * 2**20
 MAX_IMPORT_ROWS = 20_000
 
 
-@blueprint.get("/map.csv")
+@blueprint.get("/map.<any(csv, xlsx):suffix>")
 @for_editors
-def map_table() -> Response:
+def map_table(suffix: str) -> Response:
     from lti_tool.concepts.files import map_columns
 
     shown = Shown(current_course().id)
@@ -31,28 +31,28 @@ def map_table() -> Response:
         return replace(edge, passages=tuple(replace(each, document=at.title) for each, at in passages if at))
 
     edges = [with_titles(edge) for edges in shown.needs.values() for edge in edges]
-    return table_download("concept-map", dict(map_columns(edges)), "csv")
+    return table_download("concept-map", dict(map_columns(edges)), suffix)
 
 
-@blueprint.get("/concepts.csv")
+@blueprint.get("/concepts.<any(csv, xlsx):suffix>")
 @for_editors
-def concept_table() -> Response:
+def concept_table(suffix: str) -> Response:
     from lti_tool.concepts.files import concept_columns
 
     shown = Shown(current_course().id)
-    return table_download("concepts", dict(concept_columns([shown.concepts[name] for name in shown.lessons])), "csv")
+    return table_download("concepts", dict(concept_columns([shown.concepts[name] for name in shown.lessons])), suffix)
 
 
-@blueprint.get("/answers.csv")
+@blueprint.get("/answers.<any(csv, xlsx):suffix>")
 @for_editors
-def answer_table() -> Response:
+def answer_table(suffix: str) -> Response:
     answers = answers_of(current_course().id)
     columns = {
         "prerequisite": [answer.prerequisite for answer in answers],
         "concept": [answer.concept for answer in answers],
         "label": [int(answer.needed) for answer in answers],
     }
-    return table_download("concept-answers", columns, "csv")
+    return table_download("concept-answers", columns, suffix)
 
 
 @blueprint.get("/map.svg")

@@ -6,21 +6,21 @@ from flask.typing import ResponseReturnValue
 from engines.concepts.records import ANSWERS_OF_EACH_KIND, ANSWERS_TO_COMPARE, ANSWERS_TO_TRAIN, METHODS
 from engines.errors import UserError
 from lti_tool.concepts import jobs
-from lti_tool.concepts.glossary import folded
 from lti_tool.concepts.tables import Reading, answers_of, map_of, readings_of
 from lti_tool.concepts.views.common import blueprint, for_editors, page
 from lti_tool.database import db
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
+from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
 
 
 @blueprint.get("/material")
 @for_editors
 def material() -> str:
-    readings, wanted = list(readings_of(current_course().id).values()), folded(request.args.get("q", ""))
-    unread = [reading for reading in readings if reading.problem]
-    listed = [each for each in (unread if request.args.get("only") else readings) if wanted in folded(each.title)]
+    readings = list(readings_of(current_course().id).values())
+    unread = [reading for reading in readings if reading.problem and not reading.left_out]
+    listed = searched(unread if request.args.get("only") else readings, lambda each: each.title)
     return page("material.html", readings=page_of(listed), unread=len(unread), total=len(readings))
 
 

@@ -89,7 +89,18 @@ def test_each_student_who_needs_a_reply_is_listed(course, add_survey, enter):
     teacher = enter()
     press(teacher, course.students[0].name, "handled")
     run_jobs()
-    assert document(teacher.get("comments/1")).xpath("//li[form]//strong/text()") == [course.students[1].name]
+    assert document(teacher.get("comments/1")).xpath("//li[form]//bdi/text()") == [course.students[1].name]
+
+
+def test_a_name_finds_that_students_answer_only_where_the_survey_has_names(course, add_survey, enter):
+    course.students[1].given_name, course.students[1].family_name = "Łucja", "Ångström"
+    add_survey("Too fast", "too fast", "Nice", anonymous=False)
+    add_survey("Too slow", "Too long", "Nice")
+    teacher = enter()
+    found = teacher.get("comments/1/answers", q="angstrom, lucja")
+    assert (listed(found), document(found).xpath("//li[form]//bdi/text()")) == (["too fast"], ["Łucja Ångström"])
+    assert [row["text"] for row in exported(teacher, q="lucja")] == ["too fast"]
+    assert listed(teacher.get("comments/2/answers", q="lucja")) == []
 
 
 def test_a_click_made_while_the_engine_runs_is_kept(add_survey, enter, monkeypatch):

@@ -104,6 +104,7 @@ def test_only_the_courses_editors_come_in(teacher, app, launch, course, school):
     for visitor in (launch(course.students[0]), launch(course.assistant)):
         for rule in routes:
             path = rule.rule.partition("<int:course_id>/")[2].replace("<int:reading_id>", "1")
+            path = path.replace("<any(csv, xlsx):suffix>", "xlsx")
             assert (visitor.post if "POST" in rule.methods else visitor.get)(path).status_code == 403
     stranger = launch(add_course(school, 12, parts=[]).teacher)
     run_jobs()

@@ -1,0 +1,34 @@
+"""What a page says beside a job that has not ended."""
+
+from datetime import timedelta
+
+from lti_tool.database import now
+from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.tables import Job, State
+from lti_tool.rights import Role
+from lti_tool.web.access import current_visit
+from lti_tool.words import counted
+
+MOMENT = timedelta(seconds=5)
+STALLED = timedelta(minutes=2)
+SLOW_STALLED = timedelta(hours=1)
+
+
+def remark(job: Job) -> str:
+    """Why it is not done yet, unless it is simply at work."""
+    queued, slow = job.state == State.QUEUED, job.queue == Queue.SLOW
+    idle = now() - (job.not_before if queued else job.touched_at)
+    stalled = idle > (SLOW_STALLED if slow else STALLED)
+    if current_visit().role == Role.STUDENT:
+        # An error can name a hidden activity.
+        return "This is taking longer than usual. You can come back later." if stalled or job.error else ""
+    if stalled:
+        return (
+            f"Nothing has happened for {counted(idle // timedelta(minutes=1), 'minute')}. The server is very busy, or "
+            "CourseLens's background worker has stopped. If this lasts, tell your administrator."
+        )
+    if job.error:
+        return f"{job.error} Trying again."
+    if slow:
+        return "This runs in the background, and you can go on."
+    return "Waiting for its turn." if queued and idle > MOMENT else ""
