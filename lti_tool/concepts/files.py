@@ -1,6 +1,5 @@
 """Tables and folders as the concepts engine's records, and its results as columns."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from lti_tool.documents.lines import unwrapped
 from lti_tool.documents.order import natural_order
 from lti_tool.documents.reader import MAX_BYTES, document_text, is_readable
 from lti_tool.tables import Column, Columns, Source, Table, read_table
+from lti_tool.tables.columns import folded
 
 _PAIR = (Column("prerequisite"), Column("concept"))
 
@@ -36,11 +36,10 @@ class Names:
         self._loose: dict[str, set[str]] = {}
         for concept in concepts or ():
             for alias in concept.aliases:
-                self._loose.setdefault(_folded(alias), set()).add(concept.name)
-        for folded in {_folded(name) for name in self._exact}:
-            self._loose[folded] = set()
+                self._loose.setdefault(folded(alias), set()).add(concept.name)
+        self._loose |= {folded(name): set() for name in self._exact}
         for name in self._exact:
-            self._loose[_folded(name)].add(name)
+            self._loose[folded(name)].add(name)
 
     @property
     def seen(self) -> list[str]:
@@ -49,20 +48,16 @@ class Names:
     def column(self, table: Table, column: str) -> list[str]:
         found = []
         for index, name in enumerate(_names(table, column)):
-            if not self._is_closed and _folded(name) not in self._loose:
+            if not self._is_closed and folded(name) not in self._loose:
                 self._exact.add(name)
-                self._loose[_folded(name)] = {name}
-            matches = [name] if name in self._exact else sorted(self._loose.get(_folded(name), ()))
+                self._loose[folded(name)] = {name}
+            matches = [name] if name in self._exact else sorted(self._loose.get(folded(name), ()))
             if not matches:
                 raise table.error(index, column, "is not in the list of concepts. Add it there, or correct it here.")
             if len(matches) > 1:
                 raise table.error(index, column, f"could be {' or '.join(matches)}. Write the one that you mean.")
             found += matches
         return found
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _names(table: Table, column: str) -> list[str]:

@@ -24,7 +24,7 @@ REVIEWS = [
     Column("grader", "id", aliases=("reviewer",)),
     *_SCORE,
     Column("is_self", "flag", required=False),
-    Column("weight", "number", required=False, low=0),
+    Column("weight", "number", required=False, low=0, percent_of=1),
 ]
 TEACHER = [*_WORK, *_SCORE, Column("marker", "id", required=False)]
 AUTHORS = [*_WORK, Column("author", "id")]
@@ -52,6 +52,8 @@ def read_course(
     writers |= {(review.assignment, review.submission): [] for review in every_review if not review.weight}
     if authors is not None:
         names = read_table(authors, AUTHORS)
+        for column, same in zip(AUTHORS, ("assignment", "submission", "grader"), strict=True):
+            names.require_spelling(column.name, table.codes(same)[0], table.name)
         for assignment, submission, author in zip(*(names.texts(column.name) for column in AUTHORS), strict=True):
             writers[assignment, submission].append(author)
     submissions = [Submission(*key, tuple(dict.fromkeys(students))) for key, students in writers.items()]
@@ -60,6 +62,8 @@ def read_course(
     if teacher is not None:
         known = {(review.assignment, review.submission) for review in counted} | writers.keys()
         marks = _Assessments(read_table(teacher, TEACHER), "marker")
+        for place, column in enumerate(_WORK):
+            marks.table.require_spelling(column.name, {key[place] for key in known}, table.name)
         grades = _teacher_grades(marks, known)
         notices += marks.incomplete()
     if lead_marker is not None and all(grade.marker != lead_marker for grade in grades):
@@ -107,8 +111,8 @@ class _Assessments:
         self.table = table
         keys = ("assignment", "submission", assessor)
         score, maximum = table.numbers("score"), table.numbers("max_score")
-        self.refuse(maximum == 0, "max_score", "must be above 0. Correct it, or delete the row.")
-        self.refuse(score > maximum, "score", "is above max_score. Correct one of the two.")
+        table.refuse(maximum == 0, "max_score", "must be above 0. Correct it, or delete the row.")
+        table.refuse(score > maximum, "score", "is above max_score. Correct one of the two.")
         table.require_unique(*(column for column in ("criterion", *keys) if column in table))
 
         group = np.zeros(len(table), dtype=np.int64)
@@ -119,16 +123,12 @@ class _Assessments:
         self.keys = [np.array(table.texts(column), dtype=object)[self.first].tolist() for column in keys]
         self.scores: list[float] = (100 * np.bincount(group, score) / np.bincount(group, maximum)).round(10).tolist()
 
-    def refuse(self, rows: NDArray[np.bool_], column: str, problem: str) -> None:
-        if rows.any():
-            raise self.table.error(int(rows.argmax()), column, problem)
-
     def shared(self, column: str, default: float) -> NDArray[np.float64]:
         """A column that describes the whole assessment. It may be given in any of its rows."""
         values = self.table.numbers(column)
         agreed: NDArray[np.float64] = np.full(len(self.first), np.nan)
         np.fmax.at(agreed, self.group, values)
-        self.refuse(
+        self.table.refuse(
             values < agreed[self.group], column, "differs from another row of the same review. Make them agree."
         )
         return np.nan_to_num(agreed, nan=default)
@@ -165,7 +165,7 @@ def _reviews(found: _Assessments) -> list[Review]:
 
 def _teacher_grades(found: _Assessments, known: set[tuple[str, str]]) -> list[TeacherGrade]:
     keys = zip(found.table.texts("assignment"), found.table.texts("submission"), strict=True)
-    found.refuse(
+    found.table.refuse(
         np.array([key not in known for key in keys], dtype=bool),
         "submission",
         "is not among that assignment's reviews or authors. Check both ids, or list it in the authors file.",

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from engines.errors import UserError
 from engines.practice.records import Attempts, Concept, Course, Problem, Standing, Suggestion, Try
 from lti_tool.practice import wording
-from lti_tool.tables import Column, Columns, Source, Table, read_table
+from lti_tool.tables import Column, Columns, Source, read_table
+from lti_tool.tables.columns import bare_id, folded
 
 _STUDENT = Column("student", "id", aliases=("student_id", "user", "user_id", "username"))
 _PROBLEM = Column("problem", "id", aliases=("problem_id", "question", "question_id"))
@@ -77,9 +78,9 @@ def read_log(source: Source) -> Log:
         raise UserError(f"{table.name} has no column named score or verdict. Add one of them to the header row.")
     score = table.numbers("score")
     if "max_score" in table:
-        _refuse(table, ~np.isnan(score) & ~(table.numbers("max_score") > 0), "max_score", "must be above 0.")
+        table.refuse(~np.isnan(score) & ~(table.numbers("max_score") > 0), "max_score", "must be above 0.")
         score = score / table.numbers("max_score")
-    _refuse(table, score > 1, "score", "is above full marks. Give scores from 0 to 1, or add a max_score column.")
+    table.refuse(score > 1, "score", "is above full marks. Give scores from 0 to 1, or add a max_score column.")
 
     verdicts, verdict_of = table.codes("verdict")
     plain = [re.sub(r"[\W_]", "", verdict.casefold()) for verdict in verdicts]
@@ -89,8 +90,8 @@ def read_log(source: Source) -> Log:
     )
     unknown = np.isnan(score) & ~(accepted | broken | failed | waiting)
     if "verdict" in table:
-        _refuse(table, unknown, "verdict", "does not say how the try went. Write AC, WA or CE, or give a score.")
-    _refuse(table, unknown, "score", "has no value. Fill it in, or delete the row if the try is not graded yet.")
+        table.refuse(unknown, "verdict", "does not say how the try went. Write AC, WA or CE, or give a score.")
+    table.refuse(unknown, "score", "has no value. Fill it in, or delete the row if the try is not graded yet.")
     score = np.where(np.isnan(score), accepted, score)
 
     (students, student), (problems, problem) = table.codes("student"), table.codes("problem")
@@ -114,7 +115,7 @@ def read_problems(source: Source) -> tuple[list[Problem], dict[str, str]]:
     difficulties = table.numbers("difficulty").tolist()
     names, links = table.texts("problem"), table.texts("link")
     unsafe = np.array([bool(link) and not re.fullmatch(r"(?i)https?://[^\s/]\S*", link) for link in links])
-    _refuse(table, unsafe, "link", "is not a web address. Start it with https://.")
+    table.refuse(unsafe, "link", "is not a web address. Start it with https://.")
     columns = (table.texts(name) for name in ("title", "text", "tags", "activity"))
     problems = [
         Problem(name, title, text, _split(tags), None if np.isnan(difficulty) else difficulty, activity)
@@ -127,22 +128,26 @@ def read_map(source: Source) -> list[Concept]:
     """What `courselens concepts` writes. A row with no prerequisite just names a concept."""
     table = read_table(source, _MAP)
     needs: dict[str, dict[str, None]] = {}
-    for before, concept, label in zip(
-        *map(table.texts, ("prerequisite", "concept")), table.flags("label"), strict=True
-    ):
+    spellings: dict[str, str] = {}
+    befores, concepts = (
+        [spellings.setdefault(folded(name), name) for name in table.texts(each)] for each in ("prerequisite", "concept")
+    )
+    for before, concept, label in zip(befores, concepts, table.flags("label"), strict=True):
         needs.setdefault(concept, {})
         if before:
             needs.setdefault(before, {})
-            if label is not False:
+            if label is not False and before != concept:
                 needs[concept][before] = None
     return [Concept(name, prerequisites=tuple(before)) for name, before in needs.items()]
 
 
-def read_pairs(source: Source, problems: Sequence[Problem]) -> tuple[list[str], list[str]]:
+def read_pairs(source: Source, course: Course) -> tuple[list[str], list[str]]:
     table = read_table(source, (_STUDENT, _PROBLEM))
-    known, names = {problem.id for problem in problems}, table.texts("problem")
+    known, names = {problem.id for problem in course.problems}, table.texts("problem")
+    table.require_spelling("student", course.students, "the attempts")
+    table.require_spelling("problem", known, "the list of problems")
     unknown = np.array([name not in known for name in names], bool)
-    _refuse(table, unknown, "problem", "is not in the list of problems. Add it there, or correct the id.")
+    table.refuse(unknown, "problem", "is not in the list of problems. Add it there, or correct the id.")
     return table.texts("student"), names
 
 
@@ -150,9 +155,9 @@ def as_course(log: Log, problems: Sequence[Problem], concepts: Sequence[Concept]
     """The course, and the rows of the log that were left out because their problem is not listed."""
     index = {problem.id: place for place, problem in enumerate(problems)}
     listed = np.array([index.get(name, -1) for name in log.problems], np.int64)[log.attempts.problem]
-    bare = {name.lstrip("0").casefold(): name for name in index}
+    bare = {bare_id(name).casefold(): name for name in index}
     for place, name in enumerate(log.problems):
-        if name not in index and (twin := bare.get(name.lstrip("0").casefold())):
+        if name not in index and (twin := bare.get(bare_id(name).casefold())):
             row = "".join(f" in row {each}" for each in log.rows[log.attempts.problem == place][:1])
             raise UserError(f'The attempts have problem "{name}"{row}, but the list has "{twin}". Write both alike.')
     if len(listed) and (listed < 0).all():
@@ -186,8 +191,3 @@ def mastery_columns(standings: Iterable[Standing]) -> Columns:
 
 def _split(tags: str) -> tuple[str, ...]:
     return tuple(tag.strip() for tag in re.split("[;；]", tags) if tag.strip())
-
-
-def _refuse(table: Table, bad: NDArray[np.bool_], column: str, problem: str) -> None:
-    if bad.any():
-        raise table.error(int(bad.argmax()), column, problem)

@@ -1,7 +1,6 @@
 """An online judge's log and problems, matched to the roster. Only the job imports this: it loads polars."""
 
 import time
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -21,6 +20,7 @@ from lti_tool.practice.records import Unmatched, UploadReport
 from lti_tool.practice.tables import Attempt, PendingUpload, Question, Source, sources_of
 from lti_tool.rights import Role
 from lti_tool.tables import Upload
+from lti_tool.tables.columns import folded
 
 MAX_PROBLEMS = 10_000
 MAX_TRIES = 2_000_000
@@ -94,10 +94,10 @@ def _match(names: Sequence[str], members: Sequence[Member], match_by: str) -> tu
     known = defaultdict(set)
     for member in members:
         for name in _NAMES[match_by](member):
-            known[_plain(name)].add(member)
+            known[folded(name)].add(member)
     matched, causes = {}, {}
     for name in names:
-        match list(known.get(_plain(name), ())):
+        match list(known.get(folded(name), ())):
             case [member] if member.role == Role.STUDENT:
                 matched[name] = member.id
             case [_]:
@@ -107,10 +107,6 @@ def _match(names: Sequence[str], members: Sequence[Member], match_by: str) -> tu
             case _:
                 causes[name] = "Fits more than one person"
     return matched, causes
-
-
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _dated(log: files.Log) -> files.Log:

@@ -33,9 +33,19 @@ class BadCell(Exception):
         self.index = index
 
 
+def folded(name: str) -> str:
+    """The same for a name in any case, spacing or width of letters."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def bare_id(name: str) -> str:
+    """The same for 007, 7 and 7.0, which is what other programs make of one id."""
+    return name.removesuffix(".0").lstrip("0")
+
+
 def heading_key(heading: str) -> str:
     """The same for "Max score", " max_score" and "MAX-SCORE"."""
-    return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", heading).casefold())
+    return re.sub(r"[\s_\-\ufeff\u200b]+", "", folded(heading))
 
 
 def places(header: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]]:

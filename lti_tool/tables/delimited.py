@@ -1,8 +1,11 @@
 """CSV and TSV as rows of text."""
 
+import codecs
 import csv
 import io
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, zip_longest
 
 import polars as pl
@@ -14,14 +17,23 @@ from lti_tool.tables.sources import MAX_BYTES, check_shape
 # The first never occurs, and so reads a one-column file whose lines hold commas.
 SEPARATORS = "\x1f,;\t|"
 TOP_ROWS = 50
+_PAGE_OR_JSON = re.compile(r"""(?i)\s*(<(!doctype|html|\?xml|table)\b|[\[\s]*\{\s*"[^"\n]*"\s*:)""")
 
 csv.field_size_limit(MAX_BYTES)
 
 
 def decoded(name: str, data: bytes) -> str:
+    refusal = UserError(
+        f"{name} is not a CSV, TSV or XLSX file. Save or download it as one of those, with no password."
+    )
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
-        raise UserError(f"{name} is not a CSV, TSV or XLSX file. Save the table as one of those, with no password.")
-    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
+        raise refusal
+    if data in (b"", codecs.BOM_UTF8):
+        return ""
+    # GB2312 is the everyday part of GB18030. Detection would miss it where a table has only a few Chinese names.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "gb2312"]).unicode_markup or ""
+    if _PAGE_OR_JSON.match(text[:200]):
+        raise refusal
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
@@ -47,17 +59,16 @@ def rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
 
 def cells(name: str, text: str, separator: str, header: int, width: int) -> pl.DataFrame:
     """The rows below the header, as `width` columns of text."""
-    if '"' not in text:
-        # Logs of millions of rows seldom have quotes, and without them polars reads exactly as Excel does.
+    *top, body = text.split("\n", header + 1) if text.count("\n") > header else (text, "")
+    # Polars is several times as fast, and reads exactly as Excel does unless a quotation mark is out of place.
+    if all(_is_well_quoted(each, separator) for each in (*top, body)):
         check_shape(name, text.count("\n"), width)
-        body = "".join(text.split("\n", header + 1)[header + 1 :])
-        # Polars takes the width from the first line.
+        # Polars takes the width from the first line. Rows with more cells than the header are left to the slow way.
         lines = (separator * width + "\n" + body).encode()
-        frame = pl.read_csv(
-            lines, has_header=False, separator=separator, infer_schema=False, truncate_ragged_lines=True
-        )
-        if frame.to_series(width).null_count() == frame.height:
-            return frame[1:, :width]
+        with suppress(pl.exceptions.ComputeError):
+            frame = pl.read_csv(lines, has_header=False, separator=separator, infer_schema=False)
+            if frame.to_series(width).null_count() == frame.height:
+                return frame[1:, :width]
     below = islice(rows(name, text, separator), header + 1, None)
     parts = [as_frame([], width)]
     while batch := list(islice(below, 20_000)):
@@ -70,6 +81,12 @@ def cells(name: str, text: str, separator: str, header: int, width: int) -> pl.D
                 )
         parts.append(as_frame(batch, width))
     return pl.concat(parts, rechunk=True)
+
+
+def _is_well_quoted(text: str, separator: str) -> bool:
+    """Whether quotation marks only enclose whole cells, or are doubled within those."""
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}\n]*)'
+    return '"' not in text or bool(pl.Series([text]).str.contains(rf"\A{cell}(?:[{separator}\n]{cell})*\z").item())
 
 
 def as_frame(rows: list[list[str]], width: int) -> pl.DataFrame:

@@ -13,6 +13,10 @@ Rows = list[list[str]]
 _ZIP = b"PK\x03\x04"
 
 
+class MissingColumn(UserError):
+    """The file is a table, but not the one that was expected."""
+
+
 def read_table(source: Source, columns: Sequence[Column]) -> Table:
     """The declared columns of a CSV (also gzipped), TSV or XLSX file. Other columns and blank rows are skipped."""
     name, data = source.name, unpacked(source)
@@ -49,20 +53,27 @@ def read_grid(source: Source) -> Rows:
     return [list(row) for row in zip(*(tidy(column).fill_null("").to_list() for column in cells), strict=True)]
 
 
-def _regularity(rows: Rows) -> tuple[int, int]:
-    """How many rows share the commonest width above one, and that width."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+def _regularity(rows: Rows) -> tuple[float, int]:
+    """The share of rows that have the commonest width above one, and that width."""
+    widths = Counter(map(len, filter(None, rows)))
+    return max(((count / widths.total(), width) for width, count in widths.items() if width > 1), default=(0, 0))
 
 
 def _find_header(name: str, tops: Mapping[str, Rows], columns: Sequence[Column]) -> tuple[str, int]:
     """The reading (a sheet or a separator) and the row that name the most columns."""
     required = [column.name for column in columns if column.required]
 
-    def fit(candidate: tuple[str, int]) -> tuple[int, int, int]:
+    regular = {key: _regularity(rows)[0] for key, rows in tops.items()}
+
+    def fit(candidate: tuple[str, int]) -> tuple[int, int, float, int]:
         header = tops[candidate[0]][candidate[1]]
         found = places(header, columns)
-        return len(found.keys() & required), len(found), sum(bool(cell.strip()) for cell in header)
+        return (
+            len(found.keys() & required),
+            len(found),
+            0 if found else regular[candidate[0]],
+            sum(bool(cell.strip()) for cell in header),
+        )
 
     filled = [(key, index) for key, rows in tops.items() for index, row in enumerate(rows) if "".join(row).strip()]
     if not filled:
@@ -72,8 +83,8 @@ def _find_header(name: str, tops: Mapping[str, Rows], columns: Sequence[Column])
     found = places(header, columns)
     if not found or not found.keys() >= set(required):
         missing = [each for each in required if each not in found] or [column.name for column in columns]
-        seen = ", ".join(cell.strip()[:30] for cell in header[:12])
-        raise UserError(
+        seen = ", ".join(cell.strip()[:30] for cell in header[:12] if cell.strip())
+        raise MissingColumn(
             f"{name} has no column named {' or '.join(missing)}. Row {index + 1} has: {seen}. "
             "Add or rename columns in the header row."
         )

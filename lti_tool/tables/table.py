@@ -1,6 +1,6 @@
 """A table that has been read and checked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from lti_tool.tables import dates, formulas, values
-from lti_tool.tables.columns import BadCell, Column, places
+from lti_tool.tables.columns import BadCell, Column, bare_id, places
 
 
 def tidy(cells: pl.Series) -> pl.Series:
@@ -44,6 +44,7 @@ class Table:
         )
         self._numbers: dict[str, pl.Series] = {}
         self._dated: set[str] = set()
+        self._marks = values.decimal_marks(self._text[each.name] for each in columns if each.kind == "number")
         # A percentage of another column needs that column read first.
         for each in sorted(columns, key=lambda each: isinstance(each.percent_of, str)):
             try:
@@ -93,8 +94,24 @@ class Table:
             same = f" for the same {' and '.join(columns[:-1])}" if columns[1:] else ""
             raise self.error(repeats[0], columns[-1], f"is also in row {self.rows[twin]}{same}. Keep one of the two.")
 
+    def require_spelling(self, column: str, known: Iterable[str], where: str) -> None:
+        """Refuse an id such as 7 where another file has 007: a spreadsheet has changed one of them."""
+        (names, codes), theirs = self.codes(column), set(known)
+        unused = {bare_id(name): name for name in sorted(theirs.difference(names))}
+        for code, name in enumerate(names):
+            if name and name not in theirs and (twin := unused.get(bare_id(name))):
+                raise self.error(int((codes == code).argmax()), column, f'is "{twin}" in {where}. Write both alike.')
+
+    def refuse(self, rows: NDArray[np.bool_], column: str, problem: str) -> None:
+        """Raise the error about the first of these rows, if there is one."""
+        if rows.any():
+            raise self.error(int(rows.argmax()), column, problem)
+
     def _read(self, column: Column) -> None:
         cells = self._text[column.name]
+        # A comment or a description may say anything.
+        if column.kind != "text" or (column.required and not column.allow_blank):
+            values.check_formulas(cells)
         if column.kind == "id":
             values.check_ids(cells)
         elif column.kind == "flag":
@@ -106,7 +123,9 @@ class Table:
             whole: pl.Series | float | str | None = column.percent_of
             if isinstance(whole, str):
                 whole = self._numbers[whole] if whole in self else 1
-            self._numbers[column.name] = values.numbers(cells, column, whole)
+            self._numbers[column.name] = values.numbers(
+                cells, column, whole, self._marks if column.kind == "number" else set()
+            )
             if column.kind == "time" and (seconds := dates.from_serials(self._numbers[column.name])) is not None:
                 self._numbers[column.name] = seconds
                 self._dated.add(column.name)

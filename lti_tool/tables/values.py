@@ -1,33 +1,18 @@
 """Numbers, flags and ids as people write them. Each function takes a column of tidy text."""
 
 import math
+from collections.abc import Iterable
 
 import polars as pl
 
 from lti_tool.tables.columns import BadCell, Column
 
-_NOTHING = ["-", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none"]
-_YES = [
-    "1",
-    "1.0",
-    "1,0",
-    "true",
-    "t",
-    "yes",
-    "y",
-    "x",
-    "✓",
-    "wahr",
-    "ja",
-    "vrai",
-    "oui",
-    "verdadero",
-    "sí",
-    "sim",
-    "是",
-]
-_NO = ["0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "否"]
+_NOTHING = ["-", "–", "—", "n/a", "na", "nan", "null", "none"]
+_YES = ["true", "t", "yes", "y", "x", "✓", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "sim", "是"]
+_NO = ["false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso", "não", "否"]
 _TOTAL = r"(?i)^((grand )?totals?|gesamt|summe|totaal|totale|итого|合计|总计|合計):?$"
+# As in #DIV/0!, #NAME? and #N/A, and their translations.
+_FAILED_FORMULA = r"^#([\p{Lu}/0¡¿_]{3,12}[!?]|N/[AD]|NV)$"
 _POINT = r"^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d+)?$"
 
@@ -35,6 +20,13 @@ _COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d+)?$"
 def refuse(bad: pl.Series, problem: str) -> None:
     if bad.any():
         raise BadCell(bad.arg_true()[0], problem)
+
+
+def check_formulas(cells: pl.Series) -> None:
+    if cells.str.starts_with("#").any():
+        refuse(
+            cells.str.contains(_FAILED_FORMULA), "is a formula that failed. Correct it in the spreadsheet, or clear it."
+        )
 
 
 def check_ids(cells: pl.Series) -> None:
@@ -48,17 +40,26 @@ def check_ids(cells: pl.Series) -> None:
 
 def flags(cells: pl.Series) -> pl.Series:
     words = _plain(cells)
-    refuse(~words.is_in(_YES + _NO), "is neither yes nor no. Write 1 or 0.")
-    return words.is_in(_YES).cast(pl.Float64)
+    worded = words.replace(_YES + _NO, ["1"] * len(_YES) + ["0"] * len(_NO))
+    read = worded.str.replace(",", ".").cast(pl.Float64, strict=False)
+    refuse(words.is_not_null() & ~read.is_in([0.0, 1.0]).fill_null(False), "is neither yes nor no. Write 1 or 0.")
+    return read
 
 
-def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None) -> pl.Series:
-    """`whole` is what 100% stands for."""
-    if column.words and cells.str.to_lowercase().is_in(column.words).all():
-        return cells.str.to_lowercase().cast(pl.Enum(column.words)).to_physical().cast(pl.Float64)
+def decimal_marks(columns: Iterable[pl.Series]) -> set[str]:
+    """The marks that stand, somewhere in these columns, where no thousands separator could."""
+    cells = pl.concat([pl.Series(dtype=pl.String), *columns])
+    return {mark for mark in ".," if cells.str.contains(rf"\d[{mark}](\d\d?|\d{{4,}}) ?%?$|^-?0[{mark}]\d").any()}
+
+
+def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None, marks: set[str]) -> pl.Series:
+    """`whole` is what 100% stands for, and `marks` are the table's decimal marks."""
+    if column.words and (words := _plain(cells).str.strip_suffix(".")).is_in(column.words).any():
+        refuse(~words.is_in(column.words), f"is not one of {', '.join(column.words)}. Use those, or only numbers.")
+        return words.cast(pl.Enum(column.words)).to_physical().cast(pl.Float64)
     read = cells.cast(pl.Float64, strict=False)
-    if read.null_count() > cells.null_count() or read.is_nan().any():
-        read = _written_numbers(_plain(cells), column, whole)
+    if read.null_count() > cells.null_count() or read.is_nan().any() or marks == {","}:
+        read = _written_numbers(_plain(cells), column, whole, marks)
     refuse(read.is_infinite(), "is not a finite number. Correct it.")
     bounds = f"from {column.low:g} to {column.high:g}" if math.isfinite(column.high) else f"{column.low:g} or more"
     refuse(~read.is_between(column.low, column.high), f"is out of range. Write a number that is {bounds}.")
@@ -71,17 +72,19 @@ def _plain(cells: pl.Series) -> pl.Series:
     return words.set(words.is_in(_NOTHING).fill_null(False), None)
 
 
-def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float | None) -> pl.Series:
+def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float | None, marks: set[str]) -> pl.Series:
     percent = words.str.ends_with("%").fill_null(False)
     digits = words.str.strip_suffix("%").str.strip_chars().str.replace_all(r"[ '’](\d{3})", "$1")
     as_point = _read(digits, _POINT, thousands=",", decimal=".")
     as_comma = _read(digits, _COMMA, thousands=".", decimal=",")
     refuse(words.is_not_null() & as_point.is_null() & as_comma.is_null(), "is not a number. Write one such as 0.5.")
 
-    # 1,234 can be read both ways. The column's limit, or else its other cells, may show which is meant.
+    # 1,234 can be read both ways. The column's limit, its other cells or the other columns may show which is meant.
     unclear = (as_point != as_comma).fill_null(False)
     uses_point = (as_point.is_not_null() & as_comma.is_null()).any()
     uses_comma = (as_comma.is_not_null() & as_point.is_null()).any()
+    if not uses_point and not uses_comma:
+        uses_point, uses_comma = marks == {"."}, marks == {","}
     if column.high < 1000:
         comma_meant = as_comma.abs() < as_point.abs()
     else:

@@ -101,3 +101,8 @@ def test_tries_at_unlisted_problems_are_left_out_and_reported():
 def test_ids_that_do_not_line_up_are_explained(listed, message):
     with pytest.raises(UserError, match=message):
         files.as_course(log("score", "1"), [Problem(listed)])
+
+
+def test_a_map_may_spell_a_concept_in_two_ways():
+    concepts = files.read_map(Upload("map.csv", b"prerequisite,concept\nloop,list\nLOOP,file\n"))
+    assert {each.name: each.prerequisites for each in concepts} == {"loop": (), "list": ("loop",), "file": ("loop",)}

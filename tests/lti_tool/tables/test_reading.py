@@ -3,12 +3,15 @@ import io
 import math
 import zipfile
 from datetime import UTC, datetime
+from unittest import mock
 
 import pytest
 import xlsxwriter
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from engines.errors import UserError
-from lti_tool.tables import Column, Upload, read_grid, read_table, sources
+from lti_tool.tables import Column, Upload, delimited, read_grid, read_table, sources
 
 COLUMNS = [
     Column("student", "id", aliases=("user",)),
@@ -70,6 +73,8 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(form):
     ("encoding", "note"),
     [
         ("gb18030", "老师讲得很清楚，但是作业太多了"),
+        ("gb18030", "李四"),
+        ("gb18030", "王堃的作业写得很好，𠮷田也是"),
         ("cp1252", "Très bien, mais le café était fermé"),
         ("cp1251", "Очень хорошая работа, спасибо"),
         ("utf-8", "Ã© ░▒▓ \x1b[0m 👩‍🔬"),
@@ -119,7 +124,53 @@ def test_numbers(cells, options, expected):
 
 
 def test_flags():
-    assert one_column("flag", ["Yes", "0", "", "TRUE"], required=False).flags("value") == [True, False, None, True]
+    cells = ["Yes", "0", "", "TRUE", "1.00E+00", "0,00"]
+    assert one_column("flag", cells, required=False).flags("value") == [True, False, None, True, True, False]
+
+
+@pytest.mark.parametrize("row", ['a,"1,500","1,200.5"', "a;1.500;1.200,5"])
+def test_other_columns_show_which_mark_is_the_decimal_one(row):
+    assert read(row[1].join(["student", "max_score", "score\n"]) + row).numbers("max_score").tolist() == [1500]
+
+
+def test_a_workbooks_percentages_and_padded_ids_are_read_as_they_are_shown():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet("Cover").write("C2", 5)
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", SHEET[2])
+        for row, codes in enumerate([("000", "0", 9, '0"%"'), ("0.00", "0", "0.0%;[Red]-0.0%", "000")], 1):
+            for place, (cell, code) in enumerate(zip((7, 10, 0.75, 12), codes, strict=True)):
+                sheet.write(row, place, cell, book.add_format({"num_format": code}))
+    assert contents(read(file.getvalue())) == (["007", "7"], [7.5, 7.5], ["12", "012"])
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#REF!", "#N/A"])
+@pytest.mark.parametrize("kind", ["number", "id", "flag"])
+def test_a_failed_formula_is_not_taken_for_a_blank(kind, error):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["value", 1])
+        sheet.write_formula("A3", "=1/0", None, error)
+    for content in (file.getvalue(), f"value\n1\n{error}"):
+        with pytest.raises(UserError, match=f'row 3: value "{error}" is a formula that failed'):
+            read(content, [Column("value", kind, required=False)])
+
+
+@given(st.text('a,"\n é', max_size=16))
+@example("a,b,,c")
+def test_the_fast_parser_agrees_with_the_careful_one(body):
+    def outcome():
+        try:
+            table = read(f"one,two\n{body}", [Column("one", allow_blank=True), Column("two", allow_blank=True)])
+        except UserError as error:
+            return str(error)
+        return table.rows.tolist(), table.texts("one"), table.texts("two")
+
+    with mock.patch.object(delimited, "_is_well_quoted", return_value=False):
+        careful = outcome()
+    assert outcome() == careful
 
 
 @pytest.mark.parametrize(
@@ -197,6 +248,9 @@ def test_a_bad_cell_is_named(kind, cells, message):
         (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
         (workbook(Marks=SHEET)[:300], "damaged or locked workbook"),
         (workbook(One=SHEET, Two=SHEET), 'sheets "One" and "Two"'),
+        ("<!DOCTYPE html><html><table>", "not a CSV, TSV or XLSX"),
+        ('[[{\n  "student": "a"}]]', "not a CSV, TSV or XLSX"),
+        ("a,b\n1,x;y;z\n2,x", "Row 1 has: a, b\\."),
         (b"\xd0\xcf\x11\xe0 an old workbook", "not a CSV, TSV or XLSX"),
     ],
     ids=lambda value: str(value)[:20],

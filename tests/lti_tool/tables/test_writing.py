@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines.errors import UserError
-from lti_tool.tables import Column, Upload, read_table, table_bytes, write_table
+from lti_tool.tables import Column, Upload, misread_by_excel, read_grid, read_table, table_bytes, write_table
 
 RISKY = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "a;=1", "a\n=1", "{=1}", "'=1"]
 
@@ -38,6 +38,26 @@ def test_we_read_our_own_exports_back(format, texts):
     data = table_bytes({"row": list(range(len(texts))), "text": texts}, format)
     columns = [Column("row", "number"), Column("text", allow_blank=True)]
     assert read_table(Upload("export", data), columns).texts("text") == texts
+
+
+def test_a_workbook_keeps_text_that_looks_like_something_else():
+    texts = ["007", "1-2", "1E5", "a\nb", "<r>a</r>", "_x0041_", "=1+1"]
+    assert read_grid(Upload("export", table_bytes({"id": texts}, "xlsx")))[1:] == [[text] for text in texts]
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize("text", ["ab" * 20_000, "😀" * 17_000], ids=["letters", "emoji"])
+def test_a_text_that_no_cell_can_hold_goes_on_in_further_columns(format, text):
+    header, long, short = read_grid(Upload("export", table_bytes({"text": [text, "a" * 30_000]}, format)))
+    assert (header[:2], "".join(long), short[0]) == (["text", "text (2)"], text, "a" * 30_000)
+    assert max(len(cell.encode("utf-16-le")) for cell in long) <= 2 * 32_767
+
+
+@pytest.mark.parametrize(
+    ("name", "changed"), [("007", True), ("1-2", True), ("1E5", True), ("1.10", True), ("17", False)]
+)
+def test_ids_that_excel_would_change_are_found(name, changed):
+    assert misread_by_excel({"grade": [0.5, 1], "id": ["s01", name]}) == (name if changed else None)
 
 
 def test_the_name_chooses_the_format(tmp_path):
