@@ -1,94 +1,109 @@
-"""Moodle's Feedback export and Canvas's student analysis: a row for each response, a column for each question.
+"""Where the questions and answers stand in Moodle's and Canvas's exports of a survey.
 
-Their fixed headings are translated, so they are told by their shape. Names, ids, groups, times and order are dropped.
+Their fixed headings are translated, so they are told by their shape. The columns of names, ids, groups and times are
+left behind.
 """
 
-import hashlib
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 Grid = list[list[str]]
 
-_CANVAS_QUESTION = re.compile(r"\d+: (.*)", re.DOTALL)
-_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?%?")
+NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?%?")
 # As in "Monday, 2 March 2026, 10:15 AM": a year, a word and a time.
-_MOODLE_DATE = re.compile(r"(?=.*\d{4})(?=.*[^\W\d_]{3})(?=.*\d[:.]\d\d).{12,60}")
-_MOST_CHOICES = 8
+MOODLE_DATE = re.compile(r"(?=.{12,60}$)(?=.*\d{4})(?=.*[^\W\d_]{3}).*\d(?:[:.]| ?h ?)\d\d\W*(?:\w{1,4}\W*){0,2}")
+_CANVAS_QUESTION = re.compile(r"\d+:(?: |$)(.*)", re.DOTALL)
+_COUNT = re.compile(r".+: \d+")
 _TOP_ROWS = 10
-
-
-@dataclass(frozen=True)
-class Response:
-    key: str
-    """Made from the answers alone."""
-    answers: list[str]
-    ratings: list[str]
 
 
 @dataclass(frozen=True)
 class Export:
     questions: list[str]
-    skipped: list[str]
-    """Questions that were answered with numbers or from a list."""
-    responses: list[Response]
-    escaped: bool
-    """Moodle escapes its answers as HTML once more when it exports them."""
+    responses: Grid
+    """An answer to each question."""
+    form: Literal["typed", "escaped", "html"]
+    """How an answer is written: as it was typed, with its <, > and & escaped, or as HTML."""
+    certain: bool = True
+    """Otherwise it may be any table whose rows are numbered or dated."""
 
 
 def read_export(grid: Grid) -> Export | None:
-    """None if the table is neither export."""
-    rows = [row for row in grid if any(row)]
+    """None if the table is no export."""
+    margin = min((next(place for place, cell in enumerate(row) if cell) for row in grid if any(row)), default=0)
+    rows = [row[margin:] for row in grid if any(row)]
+    if export := _moodle_analysis(rows):
+        return export
     for start, header in enumerate(rows[:_TOP_ROWS]):
-        body = [row for row in rows[start + 1 :] if row != header]
-        if questions := _canvas_questions(header):
-            return _export(questions, body, escaped=False)
-        if questions := _moodle_questions(header, body):
-            return _export(questions, body, escaped=True)
+        body = [row for row in rows[start + 1 :] if row != header and any(row[1:])]
+        if export := _classic_quiz(header, body) or _new_quiz(header, body) or _moodle_responses(header, body):
+            return export
     return None
 
 
-def _canvas_questions(header: Sequence[str]) -> dict[int, str]:
-    """Each is headed by its id and text, and followed by a column headed by its points."""
-    matches = {place: _CANVAS_QUESTION.fullmatch(heading) for place, heading in enumerate(header[:-1])}
-    return {place: match[1] for place, match in matches.items() if match and _NUMBER.fullmatch(header[place + 1])}
+def _columns(questions: dict[int, str], body: Grid) -> tuple[list[str], Grid]:
+    return list(questions.values()), [[row[place] for place in questions] for row in body]
 
 
-def _moodle_questions(header: Sequence[str], body: Grid) -> dict[int, str]:
-    """They follow the response number in an anonymous export, and the date in a named one."""
+def _classic_quiz(header: Sequence[str], body: Grid) -> Export | None:
+    """Each question is headed by its id and text, and followed by a column headed by its points, if it has any."""
+    questions = {
+        place: match[1] or header[place]
+        for place, points in enumerate(header[1:])
+        if (match := _CANVAS_QUESTION.fullmatch(header[place]))
+        and (NUMBER.fullmatch(points) or (not points and place > 1 and any(header[place + 2 :])))
+    }
+    return Export(*_columns(questions, body), "typed") if questions else None
+
+
+def _new_quiz(header: Sequence[str], body: Grid) -> Export | None:
+    """Each question follows the columns ItemID and ItemType."""
+    questions = {place: header[place] for place in range(2, len(header)) if header[place - 1].casefold() == "itemtype"}
+    return Export(*_columns(questions, body), "html") if questions else None
+
+
+def _moodle_responses(header: Sequence[str], body: Grid) -> Export | None:
+    """The questions follow the response number in an anonymous export, and the date in a named one."""
     if not header[0] or not any(header[1:]):
-        return {}
-    if header[0].casefold() == "response number" or _numbers_responses(header[0], [row[0] for row in body]):
-        last = 0
-    else:
-        dates = (place for place in range(1, len(header)) if all(_MOODLE_DATE.fullmatch(row[place]) for row in body))
-        last = next(dates, len(header)) if body else len(header)
-        if last < len(header) and _MOODLE_DATE.fullmatch(header[last]):
-            return {}
-    return {place: header[place] for place in range(last + 1, len(header)) if header[place]}
+        return None
+    certain, last = header[0].casefold() == "response number", 0
+    if not certain and not _numbers_responses(header[0], [row[0] for row in body]):
+        dates = (place for place in range(1, len(header)) if all(MOODLE_DATE.fullmatch(row[place]) for row in body))
+        if not body or not (last := next(dates, 0)) or MOODLE_DATE.fullmatch(header[last]):
+            return None
+        # The name and the groups always come first.
+        certain = last > 1
+    questions = {place: header[place] for place in range(last + 1, len(header)) if header[place]}
+    return Export(*_columns(questions, body), "escaped", certain) if questions else None
 
 
 def _numbers_responses(heading: str, cells: Sequence[str]) -> bool:
-    """Whether this is "Response number" in another language, rather than some other table's ids."""
+    """Whether this is "Response number" in another language. One group's export has gaps in its numbers."""
     wordy = (len(heading) > 8 or not heading.isascii()) and not heading.casefold().endswith("id")
-    return wordy and bool(cells) and set(cells) == {str(number) for number in range(1, len(cells) + 1)}
+    return wordy and 0 < len(cells) == len(set(cells)) and all(re.fullmatch(r"[1-9]\d{0,3}", cell) for cell in cells)
 
 
-def _export(questions: dict[int, str], body: Grid, escaped: bool) -> Export:
-    counts = {place: Counter(row[place] for row in body if row[place]) for place in questions}
-    worded = [place for place, count in counts.items() if not all(map(_NUMBER.fullmatch, count))]
-    # An answer that nobody else gave may be the one that matters, so its whole column is kept.
-    written = [place for place in worded if len(counts[place]) > _MOST_CHOICES or min(counts[place].values()) == 1]
-    written = written or worded
-    rated = [place for place in questions if place not in written and counts[place]]
-
-    responses = []
-    twins: Counter[str] = Counter()
-    for row in body:
-        answers, ratings = [row[place] for place in written], [row[place] for place in rated]
-        digest = hashlib.blake2b(repr((answers, ratings)).encode(), digest_size=6).hexdigest()
-        twins[digest] += 1
-        responses.append(Response(f"{digest}-{twins[digest]}", answers, ratings))
-    responses.sort(key=lambda response: response.key)
-    return Export([questions[place] for place in written], [questions[place] for place in rated], responses, escaped)
+def _moodle_analysis(rows: Grid) -> Export | None:
+    """The Analysis page's: a date, two counts and a header, then each question with its answers down column C."""
+    if len(rows) < 4 or len(rows[0]) < 3 or not all(rows[3][:3]) or any(any(row[1:]) for row in rows[:3]):
+        return None
+    if not (MOODLE_DATE.fullmatch(rows[0][0]) and all(_COUNT.fullmatch(row[0]) for row in rows[1:3])):
+        return None
+    blocks: list[Grid] = []
+    for row in rows[4:]:
+        if row[0] or row[1] or not blocks:
+            blocks.append([])
+        blocks[-1].append(row)
+    questions, answers = [], []
+    for block in blocks:
+        label, question = block[0][:2]
+        questions.append(f"({label}) {question}" if label else question)
+        # A list's choices, or the word "Average", stand over their figures.
+        counted = 1 < len(block) <= 3 and all(NUMBER.fullmatch(row[2]) for row in block[1:])
+        answers.append([row[2] for row in block[counted:]])
+    # It does not say which answers go together, so each is a response of its own.
+    blank = [""] * len(questions)
+    responses = [[*blank[:place], each, *blank[place + 1 :]] for place, given in enumerate(answers) for each in given]
+    return Export(questions, responses, "typed")

@@ -4,18 +4,19 @@ import html
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Label, Survey, Triage
 from engines.errors import UserError
 from lti_tool.comments import wording
 from lti_tool.comments.exports import Export, read_export
+from lti_tool.comments.written import written_answers
 from lti_tool.documents.html import html_text
-from lti_tool.tables import Column, Columns, Source, Table, read_grid, read_table
+from lti_tool.tables import Column, Columns, MissingColumn, Source, Table, read_grid, read_table
+from lti_tool.tables.columns import bare_id, places
 
-_TEXT = Column("text", allow_blank=True)
-_TEXT_BY_ANY_NAME = replace(_TEXT, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
+_TEXT = Column("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
 _ABOUT = [
     Column("id", "id", required=False),
     Column("respondent", "id", required=False),
@@ -28,6 +29,7 @@ _MARKUP = re.compile(
     r"</(?:p|div|span|b|i|u|a|em|strong|li|h\d|td|font|pre|code|script|style)>|<(?:br ?/?>|p>|img )", re.I
 )
 _ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
+_EXPORTS = "Moodle's Feedback responses (as CSV or Excel) and Canvas's Student Analysis report are read as they are."
 _TOO_LONG = f"is longer than {MAX_CHARACTERS:,} characters. Shorten it, or check for a quotation mark left open."
 
 
@@ -77,11 +79,16 @@ def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Column
 def _read_comments(source: Source, others: Sequence[Column]) -> SurveyFile:
     try:
         table = read_table(source, [_TEXT, *others])
-    except UserError:
-        # Exports come before the other names for text, since one of their questions may be called "Comments".
+    except UserError as error:
         if export := read_export(read_grid(source)):
             return _from_export(source, export)
-        table = read_table(source, [_TEXT_BY_ANY_NAME, *others])
+        raise UserError(f"{error} {_EXPORTS}") if isinstance(error, MissingColumn) else error from None
+    # The column of text may be just one of an export's questions. No export starts with a column of ours.
+    export = None if places(table.header[:1], [_TEXT, *others]) else read_export(read_grid(source))
+    if export and places(export.questions, [_TEXT]):
+        is_ours = places(table.header, [Column("text"), *others])
+        if export.certain or not is_ours:
+            return _from_export(source, export)
     return _from_table(table)
 
 
@@ -107,37 +114,35 @@ def _from_table(table: Table) -> SurveyFile:
 
 def _from_export(source: Source, export: Export) -> SurveyFile:
     ids, comments, sameness = [], [], {}
-    questions = [plain(question) for question in export.questions]
-    for number, response in enumerate(export.responses, 1):
+    written = written_answers(export)
+    questions = [plain(question) for question in written.questions]
+    forms: dict[str, Callable[[str], str]] = {"typed": str, "escaped": _unescaped, "html": plain}
+    for number, response in enumerate(written.responses, 1):
         for place, (question, answer) in enumerate(zip(questions, response.answers, strict=True), 1):
             if len(answer) > MAX_CHARACTERS:
                 raise UserError(f'{source.name}: an answer to "{question[:60]}" {_TOO_LONG}')
             if answer:
                 ids.append(f"r{number}-q{place}")
-                comments.append(
-                    Comment(plain(_unescaped(answer) if export.escaped else answer), response.key, question)
-                )
+                comments.append(Comment(forms[export.form](answer), response.key, question))
         ratings = Counter(filter(None, response.ratings))
         sameness[response.key] = [max(ratings.values()) / ratings.total() if ratings.total() > 2 else math.nan]
-    skipped = [
-        f'"{plain(question)}" was left out: it is answered with a number or from a list.' for question in export.skipped
-    ]
-    return SurveyFile(ids, Survey(comments, respondents=sameness), skipped)
+    notices = [f'"{plain(question)}" {cause}' for question, cause in written.left_out]
+    return SurveyFile(ids, Survey(comments, respondents=sameness), notices)
 
 
 def _with_labels(read: SurveyFile, source: Source) -> Survey:
     """A labelled row with a comment's own id and text labels that comment. The others are examples."""
-    table = read_table(source, [_TEXT_BY_ANY_NAME, *_ABOUT, *_FLAGS])
+    table = read_table(source, [_TEXT, *_ABOUT, *_FLAGS])
     if not any(label in table for label in LABELS):
         raise UserError(f"{source.name} has no label column. Add any of {', '.join(LABELS)}, filled with 1 or 0.")
     comments, examples = list(read.survey.comments), []
     rows = defaultdict(list)
     for row, (key, comment) in enumerate(zip(read.ids, comments, strict=True)):
-        rows[key, comment.text].append(row)
+        # Excel drops leading zeros from the ids of a file that is opened to be corrected.
+        rows[bare_id(key), comment.text].append(row)
     for key, example in zip(table.texts("id"), _from_table(table).survey.comments, strict=True):
-        same = [
-            row for row in rows.get((key, example.text), []) if key and example.target in ("", comments[row].target)
-        ]
+        alike = rows.get((bare_id(key), example.text), []) if key else []
+        same = [row for row in alike if example.target in ("", comments[row].target)]
         for row in same:
             comments[row] = replace(comments[row], labels={**comments[row].labels, **example.labels})
         if not same:
@@ -147,14 +152,16 @@ def _with_labels(read: SurveyFile, source: Source) -> Survey:
 
 def _read_respondents(source: Source, survey: Survey) -> dict[str, list[float]]:
     key = Column("respondent", "id")
-    headings = [each for each in read_table(source, [key]).header if each and each.casefold() != key.name]
+    headings = [each for each in read_table(source, [key]).header if each and not places([each], [key])]
     texts = read_table(source, [key, *(Column(each, required=False) for each in headings)])
     numeric = [each for each in headings if _mostly_numbers(texts.texts(each))]
     if not numeric:
         raise UserError(f"{source.name} has no column of numbers beside respondent.")
     table = read_table(source, [key, *(Column(each, "number", required=False, percent_of=1) for each in numeric)])
     table.require_unique(key.name)
-    if {comment.respondent for comment in survey.comments}.isdisjoint(table.texts(key.name)):
+    writers = {comment.respondent for comment in survey.comments}
+    table.require_spelling(key.name, writers - {""}, "the comments")
+    if writers.isdisjoint(table.texts(key.name)):
         raise UserError(f"No respondent in {source.name} wrote any of the comments. Check that the ids match.")
     rows = zip(*(table.numbers(each).tolist() for each in numeric), strict=True)
     return {name: list(row) for name, row in zip(table.texts(key.name), rows, strict=True)}

@@ -4,7 +4,7 @@ from engines.errors import UserError
 from lti_tool.comments.files import plain, read_survey
 from lti_tool.tables import Upload
 
-ANSWERS = ["Too fast,4,Yes", "Q&amp;amp;A was short,4,Yes", ",2,No", "Fine,5,No"]
+ANSWERS = ["Too fast,4,Yes", "Q&amp;A was short,4,Yes", ",2,No", "Fine,5,No"]
 QUESTIONS = "Comments,(rate) Rate it,Again?"
 MOODLE_ANONYMOUS = [f"Response number,{QUESTIONS}", *(f"{n},{row}" for n, row in enumerate(ANSWERS, 1))]
 MOODLE_TRANSLATED = [f"Antwort Nr.,{QUESTIONS}", *MOODLE_ANONYMOUS[1:]]
@@ -44,6 +44,70 @@ def test_canvass_export_keeps_a_responses_answers_together():
     assert not any(private in repr(read) for private in ("Student", "Lab", "2026"))
 
 
+@pytest.mark.parametrize("between", ["\n", "   "], ids=["Moodle 5", "Moodle 4"])
+def test_choices_times_and_names_are_not_taken_for_comments(between):
+    ticked = ["Book", f"Book{between}Forum", f"Forum{between}Videos", "Videos", f"Book{between}Videos"] * 2
+    rows = [
+        f'S{n},Lab A,"Monday, 2 March 2026, 10:1{n} AM",Text {n},"{boxes}",{["Agree", "Disagree"][n % 2]},'
+        f'{"Agree" if n else "Disagree"},"Monday, 2 March 2026, 10:1{n} AM",Pupil {n},p{n}@example.org'
+        for n, boxes in enumerate(ticked)
+    ]
+    header = "User full name,Groups,Date,Text,Used,Clear?,Fair?,When,Your name (optional),May we write?"
+    read = read_survey(file(header, *rows))
+    assert said(read) == [("Text", f"Text {n}") for n in range(10)]
+    assert len(read.notices) == 6
+
+
+def test_a_question_called_text_does_not_hide_the_others():
+    assert said(read_survey(file("Response number,Text,Why?", "1,a,b"))) == [("Text", "a"), ("Why?", "b")]
+
+
+def test_what_a_student_typed_is_not_taken_for_html():
+    escaped = "Why &lt;b&gt;List&lt;T&gt;&lt;/b&gt; and &amp;lt;?"
+    typed = "Why <b>List<T></b> and &lt;?"
+    assert said(read_survey(file("Response number,Q", f'1,"\'= {escaped}"'))) == [("Q", f"= {typed}")]
+    assert said(read_survey(file("section,submitted,7: Q,0.0,score", f"A,now,{typed},0,0"))) == [("Q", typed)]
+
+
+def test_a_few_answers_with_many_lines_and_semicolons_keep_their_commas():
+    read = read_survey(file("Nummer der Antwort,Q", '4,"a;b\nc;d\ne;f\ng;h"', "9,i"))
+    assert said(read) == [("Q", "a;b\nc;d\ne;f\ng;h"), ("Q", "i")]
+
+
+def test_moodles_analysis_gives_its_written_answers():
+    top = ['"Monday, 2 March 2026, 10:15 AM"', "Submitted answers: 2", "Questions: 3", "", "Label,Question,Responses"]
+    blocks = [
+        "q1,Why?,Too <b>fast</b>",
+        ",,Q&A",
+        "",
+        ",Pace,Slow,Fast",
+        ",,1,1",
+        ",,0.5,0.5",
+        ",Hours,Average",
+        ",,2.5",
+    ]
+    read = read_survey(file(*(line + "," * (3 - line.count(",")) for line in top + blocks)))
+    assert said(read) == [("(q1) Why?", "Q&A"), ("(q1) Why?", "Too <b>fast</b>")]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "\ufeffsection;section_id;submitted;31: Why?;;32: Upload;1,5;n correct;n incorrect;score",
+            "Lab A;4;2026-03-02 10:15:00 UTC;Too fast;;Student One.pdf;0;1;1;0",
+        ],
+        [
+            "Name,ID,SectionNames,Submitted,ItemID,ItemType,Why?,EarnedPoints,Status,NumberOfCorrect",
+            "Student One,71,Lab A,2026-03-02 10:15:00 UTC,9,essay,<p>Too fast</p>,0,Graded,0",
+        ],
+    ],
+    ids=["anonymous", "New Quizzes"],
+)
+def test_canvass_other_layouts(lines):
+    assert said(read_survey(file(*lines))) == [("Why?", "Too fast")]
+
+
 def test_one_different_answer_keeps_a_repetitive_question():
     rows = [f"{n},none,comment {n}" for n in range(1, 30)]
     assert ("Else?", "Help me") in said(read_survey(file("Response number,Else?,Why?", *rows, "30,Help me,x")))
@@ -75,6 +139,11 @@ def test_labels_attach_by_id_and_text_and_the_rest_are_examples():
     assert [example.labels for example in survey.examples] == [{"junk": True, "urgent": False}]
 
 
+def test_labels_attach_after_a_spreadsheet_has_dropped_the_zeros():
+    survey = read_survey(file("id,text", "007,Fine"), file("id,text,junk", "7,Fine,1")).survey
+    assert ([comment.labels for comment in survey.comments], survey.examples) == ([{"junk": True}], [])
+
+
 def test_respondents_keep_their_numeric_columns():
     respondents = file("respondent;name;year", "007;A;1,5")
     assert read_survey(file("text,respondent", "a,007"), None, respondents).survey.respondents == {"007": [1.5]}
@@ -83,7 +152,7 @@ def test_respondents_keep_their_numeric_columns():
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ([file("name,score", "a,1")], "no column named text"),
+        ([file("name,score", "a,1")], "no column named text.*Student Analysis"),
         ([file("text")], "holds no comments"),
         ([file("id,text", "1," + "a" * 200_001)], "row 2.*longer than 200,000"),
         ([file("text", "a"), file("text", "b")], "no label column"),
