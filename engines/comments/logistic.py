@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
 Floats = NDArray[np.floating[Any]]
 
@@ -16,6 +16,8 @@ def fit_logistic(
 
     Scale a block to say how much it may matter. Targets may lie anywhere from 0 to 1.
     """
+    from scipy import optimize
+
     cuts = np.cumsum([block.shape[1] for block in blocks])
 
     def cost(coefficients: Floats) -> tuple[float, Floats]:

@@ -109,13 +109,15 @@ def _fingerprint(weights: Path, tensors: dict[str, Tensor]) -> str:
 
 
 def _download(name: str, progress: Progress) -> Path:
-    from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.errors import EntryNotFoundError
 
     try:
         # The weights come last, so having them means having everything, and no request is made.
         weights = try_to_load_from_cache(name, WEIGHTS)
         if not isinstance(weights, str):
+            from huggingface_hub import hf_hub_download, snapshot_download
+
             progress("Downloading the text encoder", 0)
             snapshot_download(name, allow_patterns=[_CONFIG, TOKENIZER, _POOLING, _WINDOW], tqdm_class=_bar(None))
             weights = hf_hub_download(name, WEIGHTS, tqdm_class=_bar(progress))

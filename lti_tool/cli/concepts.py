@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.table import Table
 
 from engines.concepts.records import MAX_CONCEPTS, METHODS, PREDICTED_FROM, ConceptMap
 from engines.errors import UserError
-from lti_tool.cli.common import Compare, Output, messages, out, progress_bar
+from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, printable, progress_bar, save, tell
 from lti_tool.concepts import wording
 
 SHOWN = 20
@@ -27,7 +26,8 @@ def concepts(
         Path | None, typer.Option(help="Judge these pairs (prerequisite, concept) instead of drawing a map.")
     ] = None,
     find: Annotated[
-        int | None, typer.Option(min=1, max=MAX_CONCEPTS, help="List this many concepts instead of drawing a map.")
+        int | None,
+        typer.Option(min=1, max=MAX_CONCEPTS, metavar="N", help="List this many concepts instead of drawing a map."),
     ] = None,
     lessons: Annotated[Path | None, typer.Option(help="Also write where each concept is taught to this file.")] = None,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "auto",
@@ -35,63 +35,59 @@ def concepts(
     output: Output = None,
 ) -> None:
     """Draft a map of which concepts must be learned before which, from a course's material."""
-    from engines.concepts import engine
-    from lti_tool.concepts import files
-    from lti_tool.tables import Columns, output_format, write_table
-
-    def give(columns: Columns) -> None:
-        if output:
-            write_table(output, columns)
-        else:
-            table = Table(*columns)
-            for row in zip(*columns.values(), strict=True):
-                table.add_row(*map(str, row))
-            out.print(table)
-
-    engine.check_method(method)
     if find and (concepts or known or pairs or lessons or compare):
         raise UserError("--find only lists concepts. Leave out --concepts, --known, --pairs, --lessons and --compare.")
-    for path in filter(None, (output, lessons)):
-        output_format(path)
-    listed = files.read_concepts(concepts) if concepts else None
-    names = files.Names(listed)
-    answers = files.read_answers(known, names) if known else []
-    asked, as_written = files.read_pairs(pairs, names) if pairs else ([], {})
+    verdict = drawn = None
+    with progress_bar("Reading the files") as progress:
+        from engines.concepts import engine
+        from lti_tool.concepts import files
 
-    with progress_bar() as progress:
+        engine.check_method(method)
+        check_outputs([output, lessons], [documents, concepts, known, pairs])
+        listed = files.read_concepts(concepts) if concepts else None
+        names = files.Names(listed)
+        answers = files.read_answers(known, names) if known else []
+        asked, as_written = files.read_pairs(pairs, names) if pairs else ([], {})
         material = files.read_material(documents, progress)
-        for sentence in material.unread:
-            messages.print(f"Left out: {sentence}")
+        tell(*(f"Left out: {sentence}" for sentence in material.unread))
         if find:
-            return give(files.concept_columns(engine.find_concepts(material.documents, find, progress)))
-        study = engine.study_course(material.documents, listed, progress, including=names.seen)
-        verdict = engine.compare(study, answers, progress) if compare else None
-        if method == "hypercprl" or (verdict and verdict.hypercprl_share):
-            study = engine.with_hypercprl(study, answers, progress)
+            columns = files.concept_columns(engine.find_concepts(material.documents, find, progress))
+        else:
+            study = engine.study_course(material.documents, listed, progress, including=names.seen)
+            verdict = engine.compare(study, answers, progress) if compare else None
+            if method == "hypercprl" or (verdict and verdict.hypercprl_share):
+                study = engine.with_hypercprl(study, answers, progress)
+            progress("Weighing the links", 0)
+            if pairs:
+                likely = engine.judge_pairs(study, asked, answers, method, verdict, progress).round(6)
+                columns = {**as_written, "probability": likely, "predicted": (likely >= PREDICTED_FROM).astype(int)}
+            else:
+                drawn = engine.draw_map(study, answers, method, verdict, progress)
+                if drawn.refused:
+                    raise UserError(f"{wording.cycle(drawn.refused[0])} Remove one of those rows from {known}.")
+                columns = files.map_columns(drawn.edges)
+            if lessons:
+                save(lessons, files.lesson_columns(engine.lessons(study)), progress)
+        if output:
+            save(output, columns, progress)
+    if drawn and not output:
+        _summarise(drawn)
+    elif not output:
+        print_rows(list(columns), zip(*columns.values(), strict=True))
     if verdict:
         out.print(wording.verdict(verdict))
-    if lessons:
-        write_table(lessons, files.lesson_columns(engine.lessons(study)))
-    if pairs:
-        likely = engine.judge_pairs(study, asked, answers, method, verdict).round(6)
-        return give({**as_written, "probability": likely, "predicted": (likely >= PREDICTED_FROM).astype(int)})
-    drawn = engine.draw_map(study, answers, method, verdict)
-    if drawn.refused:
-        raise UserError(f"{wording.cycle(drawn.refused[0])} Remove one of those rows from {known}.")
-    if output:
-        write_table(output, files.map_columns(drawn.edges))
-    else:
-        _summarise(drawn)
 
 
 def _summarise(drawn: ConceptMap) -> None:
     needs: dict[str, list[str]] = {}
     for edge in drawn.edges:
         needs.setdefault(edge.concept, []).append(f"{edge.prerequisite} ({wording.confidence(edge).lower()})")
-    table = Table("Concept", "Needs", "Taught in")
-    for lesson in [lesson for lesson in drawn.lessons if lesson.concept in needs][:SHOWN]:
-        table.add_row(lesson.concept, ", ".join(needs[lesson.concept]), lesson.taught.document if lesson.taught else "")
-    out.print(f"Concepts: {len(drawn.lessons):,}. Links: {len(drawn.edges):,}.", table)
+    rows = [
+        (lesson.concept, ", ".join(needs.get(lesson.concept, ())), lesson.taught and lesson.taught.document)
+        for lesson in drawn.lessons[:SHOWN]
+    ]
+    out.print(f"Concepts: {len(drawn.lessons):,}. Links: {len(drawn.edges):,}.")
+    print_rows(("Concept", "Needs", "Taught in"), rows, "The first concepts" if drawn.lessons[SHOWN:] else "The map")
     notes = {
         "Used before they are taught": list(filter(None, map(wording.early_use, drawn.lessons))),
         "Never named in the material": [lesson.concept for lesson in drawn.lessons if not lesson.mentions],
@@ -100,5 +96,5 @@ def _summarise(drawn: ConceptMap) -> None:
     for title, lines in notes.items():
         if lines:
             more = [f"and {len(lines) - NOTES} more"] * (len(lines) > NOTES)
-            out.print("\n  ".join([f"{title}:", *lines[:NOTES], *more]))
-    out.print("Add -o map.csv for every link and its evidence.")
+            out.print(printable("\n  ".join([f"\n{title}:", *lines[:NOTES], *more])))
+    out.print("\nAdd -o map.xlsx (or .csv) for every link and its evidence.")

@@ -7,10 +7,9 @@ from statistics import fmean
 from typing import Annotated
 
 import typer
-from rich.table import Table
 
-from engines.grades.records import METHODS, Basis, Result, Verdict
-from lti_tool.cli.common import Compare, Output, messages, out, progress_bar
+from engines.grades.records import METHODS, Basis, Grade, Result
+from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, printable, progress_bar, save, tell
 from lti_tool.grades import wording
 
 SHOWN = 5
@@ -31,60 +30,56 @@ def grades(
     output: Output = None,
 ) -> None:
     """Adjust one course's peer grades, and say which work the teacher should grade next."""
-    from engines.grades import engine
-    from lti_tool.grades import files
-    from lti_tool.tables import output_format, write_table
+    with progress_bar("Reading the files") as progress:
+        from engines.grades import engine
+        from lti_tool.grades import files
 
-    for path in (output, reviewers):
-        if path:
-            output_format(path)
-    read = files.read_course(reviews, teacher, authors, lead)
-    for notice in read.notices:
-        messages.print(notice)
-    with progress_bar() as progress:
+        check_outputs([output, reviewers], [reviews, teacher, authors])
+        read = files.read_course(reviews, teacher, authors, lead)
+        tell(*read.notices)
         verdict = engine.compare(read.course, progress) if compare else None
         result = engine.grade(read.course, method, verdict, progress)
-    if reviewers:
-        write_table(reviewers, files.reviewer_columns(engine.assess_reviewers(read.course)))
-    if output:
-        write_table(output, files.grade_columns(result.grades))
-    else:
+        if reviewers:
+            progress("Assessing the reviewers", 0)
+            save(reviewers, files.reviewer_columns(engine.assess_reviewers(read.course)), progress)
+        if output:
+            save(output, files.grade_columns(result.grades), progress)
+    if not output:
         _summarise(result)
     if verdict:
-        _show_comparison(verdict)
+        errors = ((method, f"{error:.1f}") for method, error in verdict.errors.items())
+        print_rows(("Method", "Typical error (points)"), errors, "Methods compared")
+        out.print(wording.verdict(verdict))
 
 
 def _summarise(result: Result) -> None:
-    table = Table("Assignment", "Submissions", "Graded by teacher", "No review", "Peer mean", "Mean grade")
+    rows = []
     for assignment, group in groupby(result.grades, key=lambda grade: grade.assignment):
         own = list(group)
         bases = Counter(grade.reason.basis for grade in own)
-        counts = (len(own), bases[Basis.TEACHER], bases[Basis.NO_REVIEWS])
         means = _mean([grade.peer_mean for grade in own]), _mean([grade.grade for grade in own])
-        table.add_row(assignment, *map(str, counts), *means)
-    out.print(table)
+        rows.append((assignment, len(own), bases[Basis.TEACHER], bases[Basis.NO_REVIEWS], *means))
+    headings = "Assignment", "Submissions", "Graded by you", "No review", "Peer mean", "Mean grade"
+    print_rows(headings, rows, "Grades, out of 100")
     for marker, offset in result.marker_offsets.items():
-        out.print(wording.marker_offset(marker, offset))
+        out.print(printable(wording.marker_offset(marker, offset)))
 
     waiting = sorted((grade for grade in result.grades if grade.check_next), key=lambda grade: grade.check_next or 0)
     if waiting:
-        queue = Table("Assignment", "Submission", "Grade", "90% interval", "Reason", title="Grade these next")
-        for grade in waiting[:SHOWN]:
-            figures = ("", "") if grade.grade is None else (f"{grade.grade:.1f}", f"{grade.low:.0f}–{grade.high:.0f}")
-            queue.add_row(grade.assignment, grade.submission, *figures, wording.reason(grade))
-        out.print(queue)
+        queue = (
+            (each.assignment, each.submission, _with_interval(each), wording.reason(each)) for each in waiting[:SHOWN]
+        )
+        print_rows(("Assignment", "Submission", "Grade", "Reason"), queue, "Grade these next (with 90% intervals)")
+    out.print()
     if result.outlook:
         out.print(wording.outlook(result.outlook))
-    out.print("Add -o grades.csv for every grade.")
+    out.print("Add -o grades.xlsx (or .csv) for every grade.")
+
+
+def _with_interval(grade: Grade) -> str:
+    return "" if grade.grade is None else f"{grade.grade:.1f}\n{grade.low:.0f}–{grade.high:.0f}"
 
 
 def _mean(points: list[float | None]) -> str:
     known = [value for value in points if value is not None]
     return f"{fmean(known):.1f}" if known else ""
-
-
-def _show_comparison(verdict: Verdict) -> None:
-    table = Table("Method", "Typical error (points)")
-    for method, error in verdict.errors.items():
-        table.add_row(method, f"{error:.1f}")
-    out.print(table, wording.verdict(verdict))

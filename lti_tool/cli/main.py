@@ -1,5 +1,6 @@
 """The command's entry point. Each command imports what is heavy only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -10,7 +11,7 @@ from engines.errors import UserError
 from lti_tool.cli import platform, privacy
 from lti_tool.cli.administer import courses, health, jobs, migrate, rotate_secret
 from lti_tool.cli.comments import comments
-from lti_tool.cli.common import messages
+from lti_tool.cli.common import tell
 from lti_tool.cli.concepts import concepts
 from lti_tool.cli.demo import demo
 from lti_tool.cli.doctor import doctor
@@ -38,10 +39,15 @@ for engine in (grades, practice, concepts, comments):
 def main() -> None:
     # Threads that spin while they wait make training a hundred times slower as soon as the cores are shared.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Imports and large tables make millions of objects and few cycles.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except UserError as error:
-        messages.print(f"Error: {error}")
+        tell(f"Error: {error}")
         sys.exit(1)
+    finally:
+        # The last collection would walk every imported library.
+        gc.freeze()

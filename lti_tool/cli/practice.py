@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.table import Table
 
-from lti_tool.cli.common import Compare, Output, messages, out, progress_bar
+from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, progress_bar, save, tell
 
 if TYPE_CHECKING:
     from engines.practice.engine import Tutor
@@ -23,7 +22,9 @@ def practice(
         typer.Option(help="The problems in course order: problem, and any of title, text, tags, difficulty, activity."),
     ],
     concept_map: Annotated[Path | None, typer.Option("--map", help="A concept map: prerequisite and concept.")] = None,
-    top: Annotated[int, typer.Option(min=1, max=1000, help="How many problems to suggest to each student.")] = 10,
+    top: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="How many problems to suggest to each student.")
+    ] = 10,
     target: Annotated[float, typer.Option(help="The chance of success to aim for, from 0.3 to 0.95.")] = 0.7,
     pairs: Annotated[
         Path | None, typer.Option(help="Instead of suggesting, give the chance for each student and problem here.")
@@ -36,33 +37,30 @@ def practice(
     output: Output = None,
 ) -> None:
     """Suggest each student's next problems, and show the class's gaps."""
-    from engines.practice import engine
-    from engines.practice.records import Learner
-    from lti_tool.practice import files, wording
-    from lti_tool.tables import output_format, write_table
+    with progress_bar("Reading the files") as progress:
+        from engines.practice import engine
+        from engines.practice.records import Learner
+        from lti_tool.practice import files, wording
 
-    for path in filter(None, (output, mastery)):
-        output_format(path)
-    with progress_bar() as progress:
-        progress("Reading the files", 0)
+        check_outputs([output, mastery], [attempts, problems, concept_map, pairs])
         course = _read_course(attempts, problems, concept_map)
-        asked = files.read_pairs(pairs, course.problems) if pairs else None
+        asked = files.read_pairs(pairs, course) if pairs else None
         verdict = engine.compare(course, progress) if compare else None
         tutor = engine.fit(course, method, verdict, progress)
         if asked:
             columns: Columns = {"student": asked[0], "problem": asked[1], "p_success": tutor.chances(*asked).round(4)}
             if strangers := set(asked[0]) - set(course.students):
-                messages.print(f'Students with no attempts count as new: {len(strangers)}, such as "{min(strangers)}".')
+                tell(f'Students with no attempts count as new: {len(strangers)}, such as "{min(strangers)}".')
         else:
             students = course.students if output else course.students[:SHOWN]
             lists = tutor.suggest([Learner(each) for each in students], top, target, progress=progress)
             columns = files.suggestion_columns(students, lists)
         standings = list(tutor.standings(course.students, progress)) if mastery or not (output or pairs) else []
-    if mastery:
-        write_table(mastery, files.mastery_columns(standings))
-    if output:
-        write_table(output, columns)
-    else:
+        if mastery:
+            save(mastery, files.mastery_columns(standings), progress)
+        if output:
+            save(output, columns, progress)
+    if not output:
         if not pairs:
             _show_class(course, tutor, standings)
         _show_rows(columns)
@@ -77,16 +75,16 @@ def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> "C
     concepts = files.read_map(concept_map) if concept_map else []
     course, unlisted = files.as_course(log, files.read_problems(problems)[0], concepts)
     if log.unjudged:
-        messages.print(f"{attempts.name}: rows left out because they are not judged: {log.unjudged:,}.")
+        tell(f"{attempts.name}: rows left out because they are not judged: {log.unjudged:,}.")
     if unlisted:
-        messages.print(
+        tell(
             f"{attempts.name}: rows left out because {problems.name} lacks their problem: {len(unlisted):,}, "
             f"starting at row {unlisted[0]}."
         )
     if not len(course.attempts):
-        messages.print(f"{attempts.name} has no attempts, so there is nothing to learn from yet.")
+        tell(f"{attempts.name} has no attempts, so there is nothing to learn from yet.")
     elif (course.attempts.score >= 1).all():
-        messages.print("Every try has full marks, so the chances say little and suggestions go by relevance.")
+        tell("Every try has full marks, so the chances say little and suggestions go by relevance.")
     return course
 
 
@@ -98,26 +96,30 @@ def _show_class(course: "Course", tutor: "Tutor", standings: "list[Standing]") -
     out.print(
         f"Students: {len(course.students):,}. Problems: {len(course.problems):,}. Tries: {len(course.attempts):,}."
     )
-    topics = Table("Topic", "Mastery", *wording.LEVEL_NAMES.values(), title="Weakest topics")
-    for each in sorted(summarise(standings), key=lambda each: -each.students[Level.WEAK])[:SHOWN]:
-        topics.add_row(
-            each.topic.name, f"{each.share:.0%}", *(str(each.students[level]) for level in wording.LEVEL_NAMES)
+    weakest = sorted(summarise(standings), key=lambda each: -each.students[Level.WEAK])[:SHOWN]
+    topics = [
+        (each.topic.name, f"{each.share:.0%}", *(each.students[level] for level in wording.LEVEL_NAMES))
+        for each in weakest
+    ]
+    if topics:
+        print_rows(
+            ("Topic", "Mastery", *wording.LEVEL_NAMES.values()), topics, "Weakest topics, with students at each level"
         )
-    if topics.rows:
-        out.print(topics)
     stuck = [(each.student, wording.stuck(each.stuck)) for each in standings if each.stuck]
     odd = [(each.problem, wording.oddity(each)) for each in tutor.problem_reports() if each.oddity]
     for title, heading, rows in (("Stuck students", "Student", stuck), ("Problems to check", "Problem", odd)):
-        table = Table(heading, "Why", title=f"{title}: {len(rows):,}")
-        for row in rows[:SHOWN]:
-            table.add_row(*row)
-        out.print(table if rows else f"{title}: none.")
+        if rows:
+            print_rows((heading, "Why"), rows[:SHOWN], f"{title}: {len(rows):,}")
+        else:
+            out.print(f"\n{title}: none.")
 
 
 def _show_rows(columns: "Columns") -> None:
-    names = [name for name in columns if name != "rank"]
+    headings = {"student": "Student", "problem": "Problem", "p_success": "Chance", "reason": "What the student is told"}
+    names = [name for name in headings if name in columns]
     rows = zip(columns.get("rank", [1] * len(columns["student"])), *(columns[name] for name in names), strict=True)
-    table = Table(*names, title="First suggestions" if "rank" in columns else "First pairs")
-    for row in [row for rank, *row in rows if rank == 1][:SHOWN]:
-        table.add_row(*(f"{cell:.0%}" if isinstance(cell, float) else str(cell) for cell in row))
-    out.print(table, "Add -o practice.csv for every row.")
+    first = [[f"{cell:.0%}" if isinstance(cell, float) else cell for cell in row] for rank, *row in rows if rank == 1]
+    print_rows(
+        [headings[name] for name in names], first[:SHOWN], "First suggestions" if "rank" in columns else "First pairs"
+    )
+    out.print("\nAdd -o practice.xlsx (or .csv) for every row.")

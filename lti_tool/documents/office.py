@@ -6,11 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import docx
-import pptx
-from docx.opc.exceptions import OpcError
 from lxml import etree
-from pptx.exc import PythonPptxError
 
 from lti_tool.documents.errors import Cause, Unreadable
 from lti_tool.documents.lines import tidy_lines
@@ -18,7 +14,7 @@ from lti_tool.documents.lines import tidy_lines
 MAX_XML_BYTES = 50 * 2**20
 MAX_PARTS = 20_000
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OpcError, PythonPptxError, etree.LxmlError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, etree.LxmlError)
 # The libraries meet a missing or misplaced part with these.
 _MISSING_PART = (KeyError, ValueError, AttributeError, TypeError, NotImplementedError)
 _NAMESPACES = {
@@ -31,14 +27,21 @@ _MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "noBreakHyphen": "-"}
 
 
 def docx_text(data: bytes) -> str:
-    return _text(data, lambda package: iter([docx.Document(package).element.body]))
+    import docx
+    from docx.opc.exceptions import OpcError
+
+    return _text(data, lambda package: iter([docx.Document(package).element.body]), OpcError)
 
 
 def pptx_text(data: bytes) -> str:
-    return _text(data, _slides)
+    from pptx.exc import PythonPptxError
+
+    return _text(data, _slides, PythonPptxError)
 
 
 def _slides(package: io.BytesIO) -> Iterator[Any]:
+    import pptx
+
     for slide in pptx.Presentation(package).slides:
         if slide.element.get("show") not in ("0", "false"):
             yield slide.element
@@ -46,7 +49,7 @@ def _slides(package: io.BytesIO) -> Iterator[Any]:
                 yield notes.element
 
 
-def _text(data: bytes, bodies: Callable[[io.BytesIO], Iterator[Any]]) -> str:
+def _text(data: bytes, bodies: Callable[[io.BytesIO], Iterator[Any]], refusal: type[Exception]) -> str:
     if data.startswith(_COMPOUND_FILE):
         # Office keeps an encrypted file in the container of its older formats.
         raise Unreadable(Cause.ENCRYPTED if "EncryptedPackage".encode("utf-16-le") in data else Cause.UNSUPPORTED)
@@ -58,7 +61,7 @@ def _text(data: bytes, bodies: Callable[[io.BytesIO], Iterator[Any]]) -> str:
             # The libraries' own lists of paragraphs miss text boxes, groups, tracked insertions and content controls.
             for node in body.iter("{*}t", *(f"{{*}}{tag}" for tag in _MARKS)):
                 pieces.append(_MARKS.get(etree.QName(node).localname) or node.text or "")
-    except (*_DAMAGE, *_MISSING_PART):
+    except (refusal, *_DAMAGE, *_MISSING_PART):
         raise Unreadable(Cause.CORRUPT) from None
     return "\n".join(tidy_lines("".join(pieces).splitlines()))
 

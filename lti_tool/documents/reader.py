@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from bs4 import UnicodeDammit
-from markdown_it import MarkdownIt
 
 from lti_tool.documents.errors import Cause, Unreadable
 from lti_tool.documents.html import html_text
@@ -17,7 +16,7 @@ MAX_BYTES = 100 * 2**20
 MAX_TEXT = 10 * 2**20
 """Bytes of a Markdown, HTML or text file, and characters of the text that any file gives."""
 
-_FRONT_MATTER = re.compile(r"\A---\r?\n\w+:.*?\n---\r?\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A--- *\n\w+:.*?\n--- *\n", re.DOTALL)
 
 
 def is_readable(name: str) -> bool:
@@ -50,7 +49,7 @@ def _decoded(data: bytes, is_html: bool = False) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8"], is_html=is_html).unicode_markup or ""
     if text.rstrip("\0").count("\0") > 1 + len(text) / 1000:
         raise Unreadable(Cause.CORRUPT)
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
 def _plain(data: bytes) -> str:
@@ -62,6 +61,8 @@ def _html(data: bytes) -> str:
 
 
 def _markdown(data: bytes) -> str:
+    from markdown_it import MarkdownIt
+
     return html_text(MarkdownIt().enable("table").render(_FRONT_MATTER.sub("", _decoded(data))))
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from engines.errors import UserError
 from lti_tool.cli.main import app
 
 REVIEWS = """assignment,submission,grader,score,max_score,is_self,weight
@@ -44,6 +45,24 @@ def test_it_writes_a_row_for_every_submission():
     assert (unreviewed["grade"], unreviewed["check_next"]) == ("", "1")
     assert [(row["grader"], row["reviews"]) for row in rows("reviewers.csv")] == [("x", "1"), ("y", "1"), ("z", "2")]
     assert "row 6: left out for a weight of 0" in result.stderr
+
+
+def test_ids_that_excel_would_change_are_pointed_out_for_csv_alone():
+    assert 'Excel would change "01"' in run("-o", "out.csv").stderr
+    result = run("-o", "out.xlsx")
+    assert (result.stdout, result.stderr.splitlines()[1:]) == ("", ["Wrote 3 rows to out.xlsx."])
+
+
+def test_no_input_is_overwritten(tmp_path):
+    with pytest.raises(UserError, match="would be overwritten"):
+        run("-o", str(tmp_path / "reviews.csv"))
+    assert (tmp_path / "reviews.csv").read_text() == REVIEWS
+
+
+def test_authors_whose_ids_have_lost_their_zeros_are_refused(tmp_path):
+    (tmp_path / "authors.csv").write_text("assignment,submission,author\nessay,1,y\n")
+    with pytest.raises(UserError, match=r'row 2: submission "1" is "01" in reviews\.csv'):
+        run("--authors", "authors.csv")
 
 
 def test_the_mean_is_the_plain_mean():

@@ -146,3 +146,8 @@ def test_damage_anywhere_gives_text_or_a_cause(name):
         except Unreadable as error:
             causes.add(error.cause)
     assert Cause.CORRUPT in causes
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "  \n"])
+def test_front_matter_is_left_out_however_the_lines_end(line_end):
+    assert document_text("a.md", "---\ntitle: x\n---\n# Loops\0".replace("\n", line_end).encode()) == "Loops"
