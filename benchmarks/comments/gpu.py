@@ -1,7 +1,5 @@
-"""Checks CUDA's results against the CPU's, and times both: `python -m benchmarks.comments.gpu DATA`."""
+"""The encoder and the two published methods on the GPU against the CPU."""
 
-import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-import typer
 
 from benchmarks.comments.sets import comments_of
 from benchmarks.measure import print_table
@@ -26,6 +23,7 @@ from engines.text.onnx_backend import OnnxBackend
 from engines.text.torch_backend import TorchBackend
 
 CPU = torch.device("cpu")
+LEAST_COSINE, LEAST_AGREEMENT = 0.98, 0.97
 
 
 def timed(work: Callable[[], Vectors]) -> tuple[Vectors, float]:
@@ -47,11 +45,10 @@ def encoders(data: Path, count: int) -> Iterator[list[object]]:
         encoder.encode([f"Warming up {'again ' * times}" for times in range(50)])
         vectors, seconds = timed(partial(encoder.encode, texts))
         reference = vectors if reference is None else reference
-        yield [
-            f"{name} ({encoder.backend.precision})",
-            round(len(texts) / seconds),
-            f"{np.vecdot(vectors, reference).mean():.4f}",
-        ]
+        cosine = np.vecdot(vectors, reference).mean()
+        yield [f"{name} ({encoder.backend.precision})", round(len(texts) / seconds), f"{cosine:.4f}"]
+        if cosine < LEAST_COSINE:
+            raise SystemExit(f"The encoder's vectors differ on “{name}”.")
 
 
 def networks(data: Path, count: int) -> Iterator[list[object]]:
@@ -64,23 +61,14 @@ def networks(data: Path, count: int) -> Iterator[list[object]]:
             words.hold(np.arange(corpus.size), silent)
             results.append(timed(partial(method.predict, words, LABELS.index("junk"), taught, asked, silent)))
         (on_cpu, cpu_seconds), (first, _), (on_gpu, gpu_seconds) = results
-        yield [
-            name,
-            cpu_seconds,
-            gpu_seconds,
-            np.mean((on_cpu > 0.5) == (on_gpu > 0.5)).item(),
-            f"{abs(first - on_gpu).max():.1e}",
-        ]
+        agreement = np.mean((on_cpu > 0.5) == (on_gpu > 0.5)).item()
+        yield [name, cpu_seconds, gpu_seconds, agreement, f"{abs(first - on_gpu).max():.1e}"]
+        if agreement < LEAST_AGREEMENT:
+            raise SystemExit("CUDA and the CPU disagree.")
 
 
-def main(data: Path, count: int = 4000) -> None:
-    print(torch.cuda.get_device_name() if torch.cuda.is_available() else "No GPU: both sides run on the CPU.")
-    with tempfile.TemporaryDirectory() as os.environ["COURSELENS_DATA_DIR"]:
-        print_table(["Encoder", "Comments a second", "Mean cosine to fp32"], encoders(data, count))
-        print_table(
-            ["Method", "CPU, s", "GPU, s", "Same label", "Largest change on a second GPU run"], networks(data, count)
-        )
-
-
-if __name__ == "__main__":
-    typer.run(main)
+def report(data: Path, count: int = 4000) -> None:
+    print_table(["Encoder", "Comments a second", "Mean cosine to fp32"], encoders(data, count))
+    print()
+    header = ["Method", "CPU, s", "GPU, s", "Same label", "Largest change on a second GPU run"]
+    print_table(header, networks(data, count))

@@ -1,13 +1,16 @@
-"""Checks HyperCPRL on the GPU against the CPU, and times both."""
+"""HyperCPRL on the GPU against the CPU."""
+
+from pathlib import Path
 
 import numpy as np
 import torch
 
-from benchmarks.concepts.protocol import Case, arguments, load_case, scores
+from benchmarks.concepts.protocol import PAPERS_SETS, Case, load_case, scores
 from benchmarks.measure import measure, print_table
 from engines.concepts import hypercprl
 from engines.concepts.arrays import Floats, chance
 from engines.concepts.comparison import auc
+from engines.device import best_device
 
 
 def _row(case: Case) -> list[object]:
@@ -20,7 +23,7 @@ def _row(case: Case) -> list[object]:
 
         return measure(train, repeats).seconds
 
-    times = seconds("cpu", 1), seconds("cuda", 2)
+    times = seconds("cpu", 1), seconds(best_device().type, 2)
     on_cpu, on_gpu, again = results
     areas = auc(test.needed, on_cpu), auc(test.needed, on_gpu)
     if abs(areas[0] - areas[1]) > 0.02:
@@ -28,22 +31,7 @@ def _row(case: Case) -> list[object]:
     return [case.name, *times, *areas, float(np.abs(on_cpu - on_gpu).mean()), np.array_equal(on_gpu, again)]
 
 
-def main() -> None:
-    args = arguments(__doc__).parse_args()
-    if not torch.cuda.is_available():
-        raise SystemExit("There is no GPU.")
-    print(f"{torch.cuda.get_device_name()}, {torch.get_num_threads()} CPU threads")
-    header = [
-        "Set",
-        "CPU, s",
-        "GPU, s",
-        "AUC on CPU",
-        "AUC on GPU",
-        "Mean difference in probability",
-        "GPU repeats itself",
-    ]
-    print_table(header, (_row(load_case(args.data / name)) for name in args.sets))
-
-
-if __name__ == "__main__":
-    main()
+def report(data: Path) -> None:
+    areas, differences = ("AUC on CPU", "AUC on GPU"), ("Mean difference in probability", "GPU repeats itself")
+    rows = (_row(load_case(data / name)) for name in PAPERS_SETS)
+    print_table(["Set", "CPU, s", "GPU, s", *areas, *differences], rows)

@@ -1,12 +1,12 @@
-"""Check GAT-SIROAN on CUDA against the CPU, and time both: python -m benchmarks.grades.gpu"""
+"""GAT-SIROAN on the GPU against the CPU."""
 
 from collections.abc import Iterator
 
 import numpy as np
-import torch
 
 from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
 from benchmarks.measure import measure, print_table
+from engines.device import best_device
 from engines.grades.gat_siroan import Recipe, predict
 from engines.grades.layout import Floats, Layout, lay_out
 
@@ -23,19 +23,12 @@ def timed(layout: Layout, device: str) -> tuple[Floats, float]:
 def rows() -> Iterator[list[object]]:
     for learners, graded in ((150, 30), (15_500, 500), (155_000, 500), (15_500, 3000)):
         layout = lay_out(with_teacher_grades(simulate(Scenario(students=learners, assignments=1), 0), graded))
-        (on_cpu, cpu_seconds), (on_gpu, gpu_seconds) = timed(layout, "cpu"), timed(layout, "cuda")
+        (on_cpu, cpu_seconds), (on_gpu, gpu_seconds) = timed(layout, "cpu"), timed(layout, best_device().type)
         difference = 100 * np.abs(on_cpu - on_gpu).max()
         yield [f"{learners:,}", f"{graded:,}", cpu_seconds, gpu_seconds, f"{difference:.0e}"]
         if difference > TOLERANCE:
             raise SystemExit("CUDA and the CPU disagree.")
 
 
-def main() -> None:
-    if not torch.cuda.is_available():
-        raise SystemExit("This needs a CUDA device.")
-    print(f"{torch.cuda.get_device_name()}; {torch.get_num_threads()} CPU threads")
+def report() -> None:
     print_table(["Learners", "Teacher grades", "CPU, seconds", "GPU, seconds", "Largest difference, points"], rows())
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Check LGCNR on CUDA against the CPU, and time both: python -m benchmarks.practice.gpu"""
+"""LGCNR on the GPU against the CPU."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ import torch
 
 from benchmarks.measure import measure, print_table
 from benchmarks.practice.simulation import simulate
+from engines.device import best_device
 from engines.practice.arrays import Floats, sigmoid
 from engines.practice.history import History
 from engines.practice.lgcnr import Lgcnr
@@ -24,25 +25,19 @@ def timed(history: History, topics: Floats, device: str) -> tuple[Floats, float]
 
 
 def rows() -> Iterator[list[object]]:
+    gpu = best_device().type
     for students, problems in SIZES:
         course = simulate(students, problems)
         inputs = History(course.attempts, students, problems), text_topics(course.problems)
         # The first run loads CUDA's kernels.
-        first, _ = timed(*inputs, "cuda")
-        (on_gpu, gpu_seconds), (on_cpu, cpu_seconds) = timed(*inputs, "cuda"), timed(*inputs, "cpu")
+        first, _ = timed(*inputs, gpu)
+        (on_gpu, gpu_seconds), (on_cpu, cpu_seconds) = timed(*inputs, gpu), timed(*inputs, "cpu")
         difference, between_runs = np.abs(on_cpu - on_gpu).max(), np.abs(first - on_gpu).max()
         yield [f"{students:,}", f"{problems:,}", cpu_seconds, gpu_seconds, f"{difference:.0e}", f"{between_runs:.0e}"]
         if difference > TOLERANCE:
             raise SystemExit("CUDA and the CPU disagree.")
 
 
-def main() -> None:
-    if not torch.cuda.is_available():
-        raise SystemExit("This needs a CUDA device.")
-    print(f"{torch.cuda.get_device_name()}; {torch.get_num_threads()} CPU threads")
+def report() -> None:
     differences = "Largest difference from the CPU", "Between two GPU runs"
     print_table(["Students", "Problems", "CPU, seconds", "GPU, seconds", *differences], rows())
-
-
-if __name__ == "__main__":
-    main()
