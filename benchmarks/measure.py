@@ -1,11 +1,13 @@
 """Time and memory, measured the same way in every benchmark."""
 
 import multiprocessing
+import re
 import resource
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -27,6 +29,16 @@ def measure(work: Callable[[], object], repeats: int = 1) -> Cost:
         work()
         times.append((time.perf_counter() - wall, time.process_time() - cpu))
     return Cost(*min(times), peak_mb=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+
+
+def resident_mb(peak: bool = False) -> float:
+    """On Linux. The peak is that since `forget_peak`."""
+    status = Path("/proc/self/status").read_text()
+    return int(re.findall(rf"{'VmHWM' if peak else 'VmRSS'}:\s*(\d+)", status)[0]) / 1024
+
+
+def forget_peak() -> None:
+    Path("/proc/self/clear_refs").write_text("5")
 
 
 def in_fresh_process(measurement: Callable[[], Result]) -> Result:

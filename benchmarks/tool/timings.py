@@ -1,11 +1,12 @@
 """Every feature through every interface: python -m benchmarks.tool.timings [STUDENTS...]"""
 
+import json
 import os
 import secrets
 import subprocess
 import sys
 import tempfile
-import time
+import tracemalloc
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -15,11 +16,13 @@ from sqlalchemy import event, select
 
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from benchmarks.tool.tour import Tour, touring
+from engines.text.folder import data_dir
 from lti_tool import migrations
 from lti_tool.comments.tables import Answer
 from lti_tool.concepts.tables import Reading
 from lti_tool.database import db, engine
 from lti_tool.demo.server import listen
+from lti_tool.demo.synthetic.course import SMALLEST_CLASS
 from lti_tool.grades.tables import StoredReview
 from lti_tool.practice.tables import Attempt, Question
 from lti_tool.processes import collect_garbage_seldom, courselens
@@ -30,21 +33,25 @@ Figures = Iterator[tuple[str, str]]
 
 
 def pages(tour: Tour) -> Figures:
-    """For each feature its slowest page, and the most queries that any of its pages makes."""
+    """For each feature its slowest page, and the most queries and memory that any of its pages takes."""
     statements: list[object] = []
     event.listen(engine(), "before_cursor_execute", lambda *details: statements.append(None))
     results = defaultdict(list)
     for browser in (tour.teacher, tour.student):
         for name, url in tour.pages(browser).items():
+            seconds = measure(partial(browser.open, url), repeats=3).seconds
             statements.clear()
-            cost = measure(partial(browser.open, url), repeats=2)
+            tracemalloc.start()
+            browser.open(url)
+            peak_mb = tracemalloc.get_traced_memory()[1] / 2**20
+            tracemalloc.stop()
             kind = (
                 "download" if "." in url.rpartition("/")[2] else "page" if browser is tour.teacher else "student page"
             )
-            results[name.partition(".")[0], kind].append((cost.seconds, len(statements) // 2))
+            results[name.partition(".")[0], kind].append((seconds, peak_mb, len(statements)))
     for (feature, kind), costs in results.items():
-        slowest, queries = map(max, zip(*costs, strict=True))
-        yield f"{feature}: slowest {kind}", f"{1000 * slowest:.0f} ms, {queries} queries"
+        slowest, peak_mb, queries = map(max, zip(*costs, strict=True))
+        yield f"{feature}: slowest {kind}", f"{1000 * slowest:.0f} ms, +{peak_mb:.0f} MB, {queries} queries"
 
 
 def command_inputs(folder: Path) -> dict[str, list[str]]:
@@ -71,41 +78,52 @@ def command_inputs(folder: Path) -> dict[str, list[str]]:
 
 
 def command_cost(*words: str) -> Cost:
-    """Taken in a fresh process, since a child's peak memory starts at its parent's."""
-    started, child = time.perf_counter(), subprocess.Popen(courselens(*words), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"courselens {words[0]} failed")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    launcher = [sys.executable, "-m", "benchmarks.tool.command_cost", *courselens(*words)]
+    return Cost(*json.loads(subprocess.run(launcher, stdout=subprocess.PIPE, check=True).stdout))
+
+
+def forget_vectors() -> None:
+    """So that every text is new to the encoder."""
+    for path in data_dir().glob("encoder/vectors.sqlite*"):
+        path.unlink()
 
 
 def one_size(students: int, folder: Path) -> tuple[dict[str, str], dict[str, list[str]]]:
     listener = listen()
     chosen = {"url": f"http://localhost:{listener.getsockname()[1]}", "secret_key": secrets.token_hex(32)}
-    chosen |= {"database_url": f"sqlite:///{folder}/courselens.db", "broker_url": "memory://"}
+    chosen |= {"database_url": f"sqlite:///{folder}/{secrets.token_hex(4)}.db", "broker_url": "memory://"}
     os.environ.update({f"COURSELENS_{name.upper()}": value for name, value in chosen.items()})
     migrations.upgrade()
     collect_garbage_seldom()
+    figures = {}
     with touring(students, listener) as tour:
-        figures = {f"{kind.replace('.', ': job ')}": f"{cost.seconds:.2f} s" for kind, cost in tour.jobs.items()}
+        for kind, cost in tour.jobs.items():
+            requests = f", {cost.requests} requests" if cost.requests else ""
+            figures[kind.replace(".", ": job ")] = f"{cost.seconds:.2f} s, +{cost.added_mb:.0f} MB{requests}"
         figures |= dict(pages(tour))
-    figures["whole process: peak memory"] = f"{measure(int).peak_mb:.0f} MB"
     return figures, command_inputs(folder)
 
 
+def column(students: int, folder: Path) -> dict[str, str]:
+    forget_vectors()
+    figures, commands = in_fresh_process(partial(one_size, students, folder))
+    for name, words in commands.items():
+        forget_vectors()
+        cost = command_cost(name, *words, "-o", f"{folder}/out.csv")
+        figures[f"{name}: command"] = f"{cost.seconds:.2f} s, {cost.peak_mb:.0f} MB"
+    return figures
+
+
 def main(sizes: list[int]) -> None:
-    columns = []
-    for students in sizes:
-        with tempfile.TemporaryDirectory() as folder:
-            figures, commands = in_fresh_process(partial(one_size, students, Path(folder)))
-            for name, words in commands.items():
-                cost = in_fresh_process(partial(command_cost, name, *words, "-o", f"{folder}/out.csv"))
-                figures[f"{name}: command"] = f"{cost.seconds:.2f} s, {cost.peak_mb:.0f} MB"
-        columns.append(figures)
-    names = sorted({name for column in columns for name in column})
-    rows = ([name, *(column.get(name, "–") for column in columns)] for name in names)
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["COURSELENS_DATA_DIR"] = folder
+        # The encoder is converted once for each installation, which is no part of any feature's time.
+        column(SMALLEST_CLASS, Path(folder))
+        columns = [column(students, Path(folder)) for students in sizes]
+    names = sorted({name for each in columns for name in each})
+    rows = ([name, *(each.get(name, "–") for each in columns)] for name in names)
     print_table(["", *(f"{students:,} students" for students in sizes)], rows)
-    print(f"\n`courselens --help`: {in_fresh_process(partial(command_cost, '--help')).seconds:.2f} s")
+    print(f"\n`courselens --help`: {command_cost('--help').seconds:.2f} s")
 
 
 if __name__ == "__main__":

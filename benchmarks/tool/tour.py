@@ -12,14 +12,16 @@ from urllib.parse import urljoin, urlsplit
 from flask import Flask
 from sqlalchemy import select, update
 
-from benchmarks.measure import Cost, measure
+from benchmarks.measure import forget_peak, measure, resident_mb
 from benchmarks.tool.browser import Browser
+from benchmarks.tool.growth import add_class_survey, add_readings
 from lti_tool.database import db
 from lti_tool.demo.connecting import connect_moodle
 from lti_tool.demo.moodle.running import running_moodle
 from lti_tool.demo.school.peer_work import PeerAssignment, Phase
 from lti_tool.demo.server import serving
 from lti_tool.demo.synthetic.course import DEMO_PARTS, sample_school
+from lti_tool.demo.traffic import Traffic
 from lti_tool.grades import jobs as grades_jobs
 from lti_tool.grades.tables import Activity
 from lti_tool.jobs import running
@@ -30,13 +32,21 @@ from lti_tool.practice.tables import Source
 from lti_tool.web.app import create_app
 
 
+@dataclass(frozen=True, order=True)
+class JobCost:
+    seconds: float
+    requests: int
+    added_mb: float
+    """How far the process's memory rose above where it stood."""
+
+
 @dataclass(frozen=True)
 class Tour:
     app: Flask
     teacher: Browser
     student: Browser
     home: str
-    jobs: dict[str, Cost]
+    jobs: dict[str, JobCost]
     """The dearest run of each kind. The sample LMS shares the process, so its time is included."""
     extra_pages: list[str]
     """Those that only a form leads to."""
@@ -57,14 +67,15 @@ class Tour:
 @contextmanager
 def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
     """The settings must name an empty, migrated database, a broker that nobody reads, and the listener's address."""
-    app, school, costs = create_app(), sample_school(students, DEMO_PARTS), dict[str, Cost]()
+    school = sample_school(students, (*DEMO_PARTS, add_class_survey, add_readings))
+    app, costs = create_app(), dict[str, JobCost]()
     course, teacher, student = school.courses[0], Browser(), Browser()
     with serving(app, listener), running_moodle(school) as moodle:
         connect_moodle(moodle)
         launch = f"{moodle.url}/mod/lti/launch.php?id={moodle.link(course).module_id}&user="
         teacher.open(f"{launch}{course.teacher.id}")
         home = teacher.url
-        _run_jobs(costs)
+        _run_jobs(costs, moodle.traffic)
 
         essay = next(each for each in course.all(PeerAssignment) if each.form == "accumulative")
         activity = db.scalars(select(Activity).filter_by(lms_id=str(essay.id))).one()
@@ -73,22 +84,25 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         extra_pages = [teacher.url, f"{home}grades/{activity.id}", preview]
         db.execute(update(Source).values(practice=True))
         practice_jobs.pull.enqueue(activity.course_id)
-        _run_jobs(costs)
+        _run_jobs(costs, moodle.traffic)
 
         essay.switch_phase(course, Phase.CLOSED)
         grades_jobs.pull.enqueue(activity.course_id)
         student.open(f"{launch}{course.students[0].id}")
-        _run_jobs(costs)
+        _run_jobs(costs, moodle.traffic)
         yield Tour(app, teacher, student, home, costs, extra_pages)
 
 
-def _run_jobs(costs: dict[str, Cost]) -> None:
+def _run_jobs(costs: dict[str, JobCost], traffic: Traffic) -> None:
     """All but the comparisons of methods, which nothing waits for."""
     waiting = select(Job.id, Job.kind).where(Job.state == State.QUEUED)
     waiting = waiting.where((Job.queue != Queue.SLOW) | ~Job.kind.endswith(".compare")).order_by(Job.id)
     while job := db.execute(waiting).first():
-        cost = measure(partial(running.run, job.id))
+        traffic.calls.clear()
+        forget_peak()
+        before, seconds = resident_mb(), measure(partial(running.run, job.id)).seconds
+        cost = JobCost(seconds, len(traffic.requests), resident_mb(peak=True) - before)
         if (ended := db.get_one(Job, job.id)).state != State.DONE:
             raise RuntimeError(f"{job.kind}: {ended.error}")
-        costs[job.kind] = max(cost, costs.get(job.kind, cost), key=lambda each: each.seconds)
+        costs[job.kind] = max(cost, costs.get(job.kind, cost))
     db.remove()

@@ -1,0 +1,33 @@
+"""The parts of the demo course that don't grow with its class, made to."""
+
+from markdown_it import MarkdownIt
+
+from lti_tool.demo.school.material import Page
+from lti_tool.demo.school.surveys import Question, Survey
+from lti_tool.demo.synthetic.cast import Cast
+from lti_tool.demo.synthetic.lecture_notes import NOTES
+from lti_tool.demo.synthetic.survey_answers import GOING_WELL, TO_CHANGE
+
+STUDENTS_A_PAGE = 5
+
+
+def add_class_survey(cast: Cast) -> None:
+    """Two answers from every student. Each is two of the demo's joined, so that few are alike."""
+    new_id, random = cast.school.new_id, cast.random("class survey")
+    survey = Survey(id=new_id(), module_id=new_id(), title="End-of-term survey", section=4)
+    survey.questions = [Question(new_id(), "What should we change?"), Question(new_id(), "Anything else?")]
+    for student in cast.course.students:
+        answers = (" ".join(random.sample([*TO_CHANGE, *GOING_WELL], 2)) for _ in survey.questions)
+        survey.respond(new_id(), student.id, *answers)
+    cast.course.activities.append(survey)
+
+
+def add_readings(cast: Cast) -> None:
+    """Pages of twelve paragraphs, drawn from the demo's notes."""
+    new_id, random, html = cast.school.new_id, cast.random("readings"), MarkdownIt().render
+    paragraphs = [paragraph for text in NOTES.values() for paragraph in text.split("\n\n")]
+    for number in range(len(cast.course.students) // STUDENTS_A_PAGE):
+        text = html("\n\n".join(random.sample(paragraphs, 12)))
+        cast.course.activities.append(
+            Page(id=new_id(), module_id=new_id(), title=f"Reading {number + 1}", section=4, html=text)
+        )
