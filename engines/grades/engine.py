@@ -56,7 +56,7 @@ def grade(course: Course, method: str = "auto", verdict: Verdict | None = None, 
     if not len(layout.peers):
         nothing = np.zeros(layout.size)
         grades = report.grades(layout, standing, mean.estimate(layout), (nothing, nothing), unreviewed)
-        return Result(method, list(grades), 0, None)
+        return Result(method, list(grades), None)
 
     fit = two_stage.fit(layout)
     calibration = fit.calibration
@@ -75,13 +75,12 @@ def grade(course: Course, method: str = "auto", verdict: Verdict | None = None, 
     queue = spot_checks.queue(calibration, np.flatnonzero(ungraded & (layout.review_count > 0)))
     grades = report.grades(layout, standing, estimate, two_stage.interval(calibration), np.r_[unreviewed, queue])
     if method == "mean":
-        return Result(method, list(grades), 0, None)
+        return Result(method, list(grades), None)
     squared_error = calibration.variance + (estimate.grade - calibration.grade) ** 2
     queues = zip(layout.assignments, members(layout.assignment[queue], len(layout.assignments)), strict=True)
     return Result(
         method,
         list(grades),
-        labelled,
         outlook=spot_checks.outlook(calibration, queue, squared_error) if len(queue) else None,
         outlooks={
             name: spot_checks.outlook(calibration, queue[own], squared_error) for name, own in queues if len(own)

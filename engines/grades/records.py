@@ -140,8 +140,6 @@ class Result:
     method: str
     grades: Sequence[Grade]
     """One for each submission, sorted by assignment and submission."""
-    calibrating_grades: int
-    """How many submissions' teacher grades set the scale."""
     outlook: Outlook | None
     """For the whole course; None if no reviewed work is left to grade, and for `mean`, which learns nothing."""
     outlooks: Mapping[str, Outlook] = field(default_factory=dict)
