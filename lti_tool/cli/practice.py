@@ -57,6 +57,8 @@ def practice(
             columns = files.suggestion_columns(students, lists)
         standings = list(tutor.standings(course.students, progress)) if mastery or not (output or pairs) else []
         if mastery:
+            if not any(each.mastery for each in standings):
+                tell("There are no topics to measure mastery of. Give the problems tags or an activity, or add --map.")
             save(mastery, files.mastery_columns(standings), progress)
         if output:
             save(output, columns, progress)

@@ -69,7 +69,7 @@ def written_answers(export: Export) -> Written:
 
     causes = dict.fromkeys(rated, "was left out: it is answered with a number or from a list.")
     causes |= {
-        place: "seems to be answered from a list, so only its unique answers were kept."
+        place: "was left out, but for its unique answers: it seems to be answered from a list."
         for place in listed
         if kept[place]
     }

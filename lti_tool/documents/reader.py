@@ -1,5 +1,6 @@
 """A file's name and bytes as plain text, with a line for each heading or paragraph."""
 
+import codecs
 import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
@@ -31,7 +32,7 @@ def document_text(name: str, data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise Unreadable(Cause.TOO_LARGE, name)
     try:
-        text = _READERS[_ending(name)](data) if data else ""
+        text = _READERS[_ending(name)](data) if data not in (b"", codecs.BOM_UTF8) else ""
     except Unreadable as error:
         raise Unreadable(error.cause, name) from None
     if not text or len(text) > MAX_TEXT:

@@ -12,7 +12,7 @@ import polars as pl
 from bs4 import UnicodeDammit
 
 from engines.errors import UserError
-from lti_tool.tables.sources import MAX_BYTES, check_shape
+from lti_tool.tables.sources import MAX_BYTES, MAX_CELLS, MAX_ROWS, check_shape
 
 # The first never occurs, and so reads a one-column file whose lines hold commas.
 SEPARATORS = "\x1f,;\t|"
@@ -59,10 +59,12 @@ def rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
 
 def cells(name: str, text: str, separator: str, header: int, width: int) -> pl.DataFrame:
     """The rows below the header, as `width` columns of text."""
-    *top, body = text.split("\n", header + 1) if text.count("\n") > header else (text, "")
+    breaks = text.count("\n")
+    # With quotation marks, a line break may lie inside a cell, and the rows are counted as they are read.
+    check_shape(name, 0 if '"' in text else breaks, width)
+    *top, body = text.split("\n", header + 1) if breaks > header else (text, "")
     # Polars is several times as fast, and reads exactly as Excel does unless a quotation mark is out of place.
-    if all(_is_well_quoted(each, separator) for each in (*top, body)):
-        check_shape(name, text.count("\n"), width)
+    if breaks <= min(MAX_ROWS, MAX_CELLS // width) and all(_is_well_quoted(each, separator) for each in (*top, body)):
         # Polars takes the width from the first line. Rows with more cells than the header are left to the slow way.
         lines = (separator * width + "\n" + body).encode()
         with suppress(pl.exceptions.ComputeError):

@@ -82,10 +82,10 @@ def _find_header(name: str, tops: Mapping[str, Rows], columns: Sequence[Column])
     header = tops[key][index]
     found = places(header, columns)
     if not found or not found.keys() >= set(required):
-        missing = [each for each in required if each not in found] or [column.name for column in columns]
+        *others, last = [each for each in required if each not in found] or [column.name for column in columns]
+        missing = f"columns named {', '.join(others)} and {last}" if others else f"column named {last}"
         seen = ", ".join(cell.strip()[:30] for cell in header[:12] if cell.strip())
         raise MissingColumn(
-            f"{name} has no column named {' or '.join(missing)}. Row {index + 1} has: {seen}. "
-            "Add or rename columns in the header row."
+            f"{name} has no {missing}. Row {index + 1} has: {seen}. Add or rename columns in the header row."
         )
     return key, index

@@ -1,5 +1,6 @@
 """XLSX workbooks as rows of text."""
 
+import html
 import io
 import re
 import zipfile
@@ -14,6 +15,7 @@ from lti_tool.tables.sources import check_bytes, check_shape
 _FAR_CELL = re.compile(rb"""r\s*=\s*["'](?:[A-Za-z]{2,}\d|[A-Za-z]?\d{7})""")
 _CELL_COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)\d""")
 _LATE_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*(\d{4,})""")
+_UNWORKED = re.compile(rb'<c r="([A-Z]+)([1-9]\d{0,6})"(?![^<>]* t="str")[^<>]*><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _PERCENT = "%"
 # Quoted or escaped text, and conditions in brackets.
@@ -31,8 +33,10 @@ def sheets(name: str, data: bytes) -> dict[str, list[list[str]]]:
         for title in (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible):
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            xml = _sheet_xml(archive, title)
+            _add_unworked_formulas(rows, xml)
             if styles:
-                _apply_styles(rows, _sheet_xml(archive, title), styles)
+                _apply_styles(rows, xml, styles)
             found[title] = [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
         return found
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, KeyError, ElementTree.ParseError):
@@ -77,7 +81,16 @@ def _sheet_xml(archive: zipfile.ZipFile, title: str) -> bytes:
     sheet = {each.get("name"): each for each in book.iterfind("{*}sheets/{*}sheet")}[title]
     targets = {link.get("Id"): link.get("Target", "") for link in links}
     target = targets[next((value for key, value in sheet.items() if key.endswith("}id")), "")]
-    return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    return archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
+
+
+def _add_unworked_formulas(rows: list[list[Any]], xml: bytes) -> None:
+    """A formula with no saved value is read as its text. Moodle 4.5 writes an answer that starts with = as one."""
+    for letters, number, formula in _UNWORKED.findall(xml) if b"</f>" in xml else ():
+        rows += ([] for _ in range(len(rows), int(number)))
+        row, width = rows[int(number) - 1], _column_number(letters)
+        row += [""] * (width - len(row))
+        row[width - 1] = "=" + html.unescape(formula.decode(errors="replace"))
 
 
 def _apply_styles(rows: list[list[Any]], xml: bytes, styles: dict[bytes, str]) -> None:

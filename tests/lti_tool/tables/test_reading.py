@@ -158,6 +158,17 @@ def test_a_failed_formula_is_not_taken_for_a_blank(kind, error):
             read(content, [Column("value", kind, required=False)])
 
 
+def test_a_formula_that_was_never_worked_out_keeps_its_text():
+    file = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook(A=[["note"], ["=1<2 is all"]]))) as source,
+        zipfile.ZipFile(file, "w") as copy,
+    ):
+        for part in source.namelist():
+            copy.writestr(part, source.read(part).replace(b"<v>0</v></c></row></sheetData>", b"</c></row></sheetData>"))
+    assert read(file.getvalue(), [Column("note")]).texts("note") == ["=1<2 is all"]
+
+
 @given(st.text('a,"\n é', max_size=16))
 @example("a,b,,c")
 def test_the_fast_parser_agrees_with_the_careful_one(body):
@@ -241,7 +252,7 @@ def test_a_bad_cell_is_named(kind, cells, message):
     ("content", "message"),
     [
         ("", "is empty"),
-        ("student,points\na,1", "no column named max_score or score. Row 1 has: student, points"),
+        ("student,points\na,1", "no columns named max_score and score. Row 1 has: student, points"),
         (CLEAN.replace("note", "Score"), "more than one column named score"),
         (CLEAN.replace("7.5", "7,5"), "row 2 has 5 cells"),
         (CLEAN.replace("good", '"good'), "row 2: a quotation mark"),
