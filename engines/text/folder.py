@@ -59,7 +59,7 @@ def encoder_name() -> str:
 def open_model(name: str, progress: Progress) -> ModelFolder:
     """The model in the folder `name`, or else the one of that name on the Hugging Face Hub."""
     local = Path(name).expanduser()
-    path = local if local.is_dir() else _download(name, progress)
+    path = local if local.is_dir() else _downloaded(name) or _download(name, progress)
     if missing := [file for file in (_CONFIG, TOKENIZER, WEIGHTS) if not (path / file).is_file()]:
         raise UserError(f"The text encoder in {path} lacks {', '.join(missing)}. Check COURSELENS_ENCODER.")
     try:
@@ -108,19 +108,27 @@ def _fingerprint(weights: Path, tensors: dict[str, Tensor]) -> str:
     return digest.hexdigest()[:16]
 
 
+def _downloaded(name: str) -> Path | None:
+    """Its place in the Hub's documented cache. The library's own look-up first loads an HTTP client, for 0.2 s."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    model = Path(HF_HUB_CACHE, "models--" + name.replace("/", "--"))
+    try:
+        path = model / "snapshots" / (model / "refs" / "main").read_text().strip()
+    except OSError:
+        return None
+    # The weights are downloaded last, so having them means having everything.
+    return path if (path / WEIGHTS).is_file() else None
+
+
 def _download(name: str, progress: Progress) -> Path:
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, snapshot_download
     from huggingface_hub.errors import EntryNotFoundError
 
+    progress("Downloading the text encoder", 0)
     try:
-        # The weights come last, so having them means having everything, and no request is made.
-        weights = try_to_load_from_cache(name, WEIGHTS)
-        if not isinstance(weights, str):
-            from huggingface_hub import hf_hub_download, snapshot_download
-
-            progress("Downloading the text encoder", 0)
-            snapshot_download(name, allow_patterns=[_CONFIG, TOKENIZER, _POOLING, _WINDOW], tqdm_class=_bar(None))
-            weights = hf_hub_download(name, WEIGHTS, tqdm_class=_bar(progress))
+        snapshot_download(name, allow_patterns=[_CONFIG, TOKENIZER, _POOLING, _WINDOW], tqdm_class=_bar(None))
+        weights = hf_hub_download(name, WEIGHTS, tqdm_class=_bar(progress))
     except (OSError, ValueError, EntryNotFoundError) as error:
         raise UserError(
             f"The text encoder {name} is not a folder, and could not be downloaded. Check the name and the network, "
