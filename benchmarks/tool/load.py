@@ -25,14 +25,13 @@ from lti_tool.database import db
 from lti_tool.demo.connecting import connect_moodle
 from lti_tool.demo.moodle.running import running_moodle
 from lti_tool.demo.server import free_port
-from lti_tool.demo.session import wait_until_up
 from lti_tool.demo.synthetic.course import sample_school
 from lti_tool.grades import jobs as grades_jobs
 from lti_tool.grades.tables import Activity, Entry, Grading, StoredReview
 from lti_tool.jobs.tables import Job, State
 from lti_tool.practice import jobs as practice_jobs
 from lti_tool.practice.tables import Plan, Source
-from lti_tool.processes import courselens, started, web_command
+from lti_tool.processes import courselens, started, wait_until_up, web_command
 
 COURSES, CLASS_SIZE, HALL, HALL_SECONDS, QUEUED_COURSES = 500, 100, 500, 10, 120
 Row = tuple[str, str]

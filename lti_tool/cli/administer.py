@@ -11,6 +11,7 @@ from lti_tool.cli.common import open_database, out, print_rows
 def migrate() -> None:
     """Bring the database up to date. `serve` does this by itself."""
     open_database()
+    out.print("The database is up to date.")
 
 
 def health(clock: Annotated[bool, typer.Option(help="Also require a recent tick of the clock.")] = False) -> None:
@@ -19,6 +20,7 @@ def health(clock: Annotated[bool, typer.Option(help="Also require a recent tick 
 
     if found := faults(clock):
         raise UserError(f"Not ready: {', and '.join(found)}.")
+    out.print("Ready.")
 
 
 def courses() -> None:
@@ -30,6 +32,9 @@ def courses() -> None:
     from lti_tool.privacy.courses import expires_at
 
     open_database()
+    if db.scalar(select(Course.id).limit(1)) is None:
+        out.print("Nobody has opened CourseLens in a course yet.")
+        return
     people = select(func.count()).where(Person.course_id == Course.id).scalar_subquery()
     print_rows(
         ("Course", "Platform", "Id in the LMS", "Title", "People", "Last opened", "Expires"),
@@ -55,6 +60,9 @@ def jobs(
 
     open_database()
     listed = outstanding()
+    if not listed and not retry:
+        out.print("No job is waiting or running, and none has failed.")
+        return
     if not retry and not retry_all:
         rows = ((job.id, job.course_id, job.kind, job.state, f"{job.touched_at:%F %R}", job.error) for job in listed)
         print_rows(("Job", "Course", "Kind", "State", "Since (UTC)", "Cause"), rows)
@@ -75,19 +83,21 @@ def rotate_secret() -> None:
     from lti_tool.database import db
     from lti_tool.installation import encrypt_again
     from lti_tool.lti import tool_keys  # noqa: F401
+    from lti_tool.processes import sole_use_of_data_folder
     from lti_tool.settings import settings
 
     open_database()
-    new = secrets.token_urlsafe(48)
-    count = encrypt_again(new.encode())
-    # The new secret is put somewhere safe before the database depends on it.
-    if settings().secret_key:
-        out.print(f"Set COURSELENS_SECRET_KEY to this on every machine:\n{new}", soft_wrap=True)
-        db.commit()
-    else:
-        draft = settings().data_file("secret.key.new")
-        draft.touch(mode=0o600)
-        draft.write_text(new)
-        db.commit()
-        draft.replace(vault.secret_file())
+    with sole_use_of_data_folder():
+        new = secrets.token_urlsafe(48)
+        count = encrypt_again(new.encode())
+        # The new secret is put somewhere safe before the database depends on it.
+        if settings().secret_key:
+            out.print(f"Set COURSELENS_SECRET_KEY to this on every machine:\n{new}", soft_wrap=True)
+            db.commit()
+        else:
+            draft = settings().data_file("secret.key.new")
+            draft.touch(mode=0o600)
+            draft.write_text(new)
+            db.commit()
+            draft.replace(vault.secret_file())
     out.print(f"{count} values are now under the new secret. Older backups still need the old one.")

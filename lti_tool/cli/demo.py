@@ -1,8 +1,6 @@
 """`courselens demo`: the real tool, beside a sample LMS."""
 
-import signal
 import webbrowser
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -16,13 +14,10 @@ def demo(
 ) -> None:
     """Try CourseLens in stand-ins for Moodle and Canvas, with a synthetic course. Nothing is kept afterwards."""
     from lti_tool.demo.session import running_demo
-    from lti_tool.processes import watch
+    from lti_tool.processes import until_stopped, watch
 
-    # Being stopped while starting, or by closing the terminal, must clean up as Ctrl-C does.
-    for stop in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.default_int_handler)
     messages.print("Starting CourseLens and the sample LMS…")
-    with suppress(KeyboardInterrupt), running_demo(port) as (url, children):
+    with until_stopped(), running_demo(port) as (url, children):
         out.print(f"The sample course is at {url}  (Ctrl-C stops it.)", soft_wrap=True)
         if browser:
             webbrowser.open(url)

@@ -59,7 +59,8 @@ def readmit(platform: Number, user: User) -> None:
 
 @app.command()
 def erase_course(
-    course: Annotated[int, typer.Argument(help="The course's number in `courselens courses`.")], yes: Sure = False
+    course: Annotated[int, typer.Argument(min=1, max=2**31 - 1, help="The course's number in `courselens courses`.")],
+    yes: Sure = False,
 ) -> None:
     """Erase a course with its history. Nothing changes in the LMS."""
     from lti_tool.courses import Course

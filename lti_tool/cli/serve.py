@@ -10,15 +10,17 @@ from lti_tool.cli.common import messages
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: int = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     processes: Annotated[int, typer.Option(min=1, help="Web processes; about one for each core.")] = 2,
 ) -> None:
     """Run the web server. Without a broker URL it also starts its own workers and clock."""
-    from lti_tool.processes import running_tool, watch
-    from lti_tool.settings import settings
+    from lti_tool.lti.addresses import tool_url
+    from lti_tool.processes import running_tool, until_stopped, wait_until_up, watch
 
-    with running_tool(host, port, processes) as children:
-        messages.print(f"CourseLens is listening on {host}:{port}, and calls itself {settings().url}")
+    url = tool_url("")
+    with until_stopped(), running_tool(host, port, processes) as children:
+        wait_until_up(f"http://{host}:{port}/healthz", children)
+        messages.print(f"CourseLens is listening on {host}:{port}, and calls itself {url}")
         watch(children)
 
 

@@ -1,17 +1,12 @@
 """One run of the demo: a throw-away installation of the tool, started as `serve` starts it, and two sample LMSs."""
 
 import os
-import subprocess
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import getproxies
 
-import requests
-
-from engines.errors import UserError
 from engines.text.folder import data_dir
 from lti_tool.database import db
 from lti_tool.demo.canvas.app import running_canvas
@@ -20,22 +15,16 @@ from lti_tool.demo.moodle.running import running_moodle
 from lti_tool.demo.server import HOST, free_port
 from lti_tool.demo.synthetic.course import DEMO_PARTS, sample_school
 from lti_tool.lti.addresses import keys_url
-from lti_tool.processes import running_tool
+from lti_tool.processes import Children, naming_port, running_tool, wait_until_up
 from lti_tool.settings import PREFIX, Settings, settings
-
-START_SECONDS = 180
-Children = Sequence[subprocess.Popen[bytes]]
 
 
 @contextmanager
 def running_demo(port: int) -> Iterator[tuple[str, Children]]:
     """Yields the address of the Moodle course's page, which links to the Canvas one, and the tool's processes."""
     with ExitStack() as stack:
-        try:
+        with naming_port(port):
             moodle = stack.enter_context(running_moodle(sample_school(parts=DEMO_PARTS), port))
-        except OSError as error:
-            cause = os.strerror(error.errno or 0).lower()
-            raise UserError(f"Port {port} can't be used ({cause}). Choose another with --port.") from None
         # Each has a school of its own, so that a grade published in one does not turn up in the other.
         canvas = stack.enter_context(running_canvas(sample_school(parts=DEMO_PARTS)))
         moodle.school.other_faces["Canvas"], canvas.school.other_faces["Moodle"] = canvas.url, moodle.url
@@ -69,13 +58,3 @@ def _use_only(**chosen: str) -> None:
     # A proxy could not reach either server.
     os.environ.update(no_proxy=f"localhost,{HOST},{getproxies().get('no', '')}")
     settings.cache_clear()
-
-
-def wait_until_up(url: str, children: Children) -> None:
-    deadline = time.monotonic() + START_SECONDS
-    while time.monotonic() < deadline and all(child.poll() is None for child in children):
-        with suppress(requests.RequestException):
-            if requests.get(url, timeout=10).ok:
-                return
-        time.sleep(0.2)
-    raise UserError("CourseLens did not start. Its own message is above.")

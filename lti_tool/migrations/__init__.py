@@ -7,7 +7,9 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, text
+from sqlalchemy.exc import SQLAlchemyError
 
+from engines.errors import UserError
 from lti_tool.database import engine
 
 _LOCK = 0x436F75727365
@@ -26,7 +28,12 @@ def is_current(connection: Connection) -> bool:
 
 def upgrade() -> None:
     """Bring the database up to date. Processes that start together take turns."""
-    with engine().begin() as connection:
+    try:
+        connection = engine().connect()
+    except (SQLAlchemyError, ValueError) as error:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise UserError(f"The database can't be opened: {cause}. Check COURSELENS_DATABASE_URL.") from None
+    with connection, connection.begin():
         take_turn = (
             "BEGIN IMMEDIATE" if connection.dialect.name == "sqlite" else f"SELECT pg_advisory_xact_lock({_LOCK})"
         )

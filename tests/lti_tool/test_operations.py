@@ -10,11 +10,13 @@ from engines.errors import UserError
 from lti_tool import migrations, rates, vault
 from lti_tool.cli.main import app as cli
 from lti_tool.database import Base, db, engine
-from lti_tool.demo.server import free_port
+from lti_tool.demo.server import free_port, listen
 from lti_tool.installation import lasting_key
 from lti_tool.jobs.tables import Job
 from lti_tool.logs import JsonLines
 from lti_tool.platforms import Platform
+from lti_tool.processes import sole_use_of_data_folder
+from lti_tool.settings import settings
 from support.grading import Desk, last_deliveries
 from support.installation import add_course, forget_settings, run_jobs
 
@@ -126,3 +128,52 @@ def test_a_new_secret_keeps_tokens_and_stored_hashes(installation, command, chan
 
     assert vault.secret() != old_secret
     assert (db.scalar(select(Platform.api_token)), lasting_key("answers")) == ("the-token", key)
+
+
+@pytest.mark.parametrize("word", ["serve", "rotate-secret"])
+def test_a_running_tool_keeps_its_broker_and_its_secret(installation, command, change, tmp_path, word, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda number, handler: None)
+    change(secret_key="", broker_url="", data_dir=tmp_path)
+    secret = vault.secret()
+    (tmp_path / "broker.db").write_text("waiting jobs")
+    with sole_use_of_data_folder(), pytest.raises(UserError, match="already running"):
+        command(word)
+    assert ((tmp_path / "broker.db").read_text(), vault.secret_file().read_bytes()) == ("waiting jobs", secret)
+
+
+def test_serve_names_a_taken_port_and_an_insecure_address(installation, command, change, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda number, handler: None)
+    with listen() as taken, pytest.raises(UserError, match="already in use"):
+        command("serve", "--port", taken.getsockname()[1])
+    change(url="http://courselens.example.edu")
+    with pytest.raises(UserError, match="must start with https"):
+        command("serve")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("url", "https://example.edu/courselens", "COURSELENS_URL: Give an address such as .* with no path"),
+        ("database_url", "mysql://me:hush@127.0.0.1/x", "COURSELENS_DATABASE_URL: Give an address such as postgresql"),
+        ("smtp_url", "mail.example.edu", "COURSELENS_SMTP_URL: Give an address such as smtp"),
+        ("data_dir", f"{__file__}/data", "Check COURSELENS_DATA_DIR"),
+    ],
+)
+def test_a_wrong_setting_is_named(installation, change, name, value, words):
+    change(**{name: value})
+    with pytest.raises(UserError, match=words) as raised:
+        settings().data_file("any")
+    assert "hush" not in str(raised.value)
+
+
+def test_a_database_that_is_down_gets_a_sentence(installation, change):
+    change(database_url=f"postgresql://me:hush@127.0.0.1:{free_port()}/none")
+    with pytest.raises(UserError, match="Check COURSELENS_DATABASE_URL") as raised:
+        migrations.upgrade()
+    assert "hush" not in str(raised.value)
+
+
+def test_an_empty_installation_says_so(installation, command):
+    assert "No job" in command("jobs", "--retry-all").output
+    assert "Nobody has opened" in command("courses").output
+    assert command("privacy", "erase-course", 2**64).exit_code == 2

@@ -80,8 +80,7 @@ def student(sign_in):
 def tool(tmp_path_factory):
     """A new installation, on this machine."""
     from lti_tool.demo.server import free_port
-    from lti_tool.demo.session import wait_until_up
-    from lti_tool.processes import started
+    from lti_tool.processes import started, wait_until_up
 
     setting("URL")
     port, folder = free_port(), tmp_path_factory.mktemp("tool")

@@ -107,8 +107,7 @@ def running_live(folder, **overrides):
     from lti_tool.demo.moodle.running import running_moodle
     from lti_tool.demo.school.records import School
     from lti_tool.demo.server import free_port
-    from lti_tool.demo.session import wait_until_up
-    from lti_tool.processes import started
+    from lti_tool.processes import started, wait_until_up
 
     port = free_port()
     url = f"http://localhost:{port}"

@@ -78,7 +78,7 @@ def test_one_click_enters_the_tool_and_stopping_leaves_nothing(start_demo, tmp_p
     # Ctrl-C goes to every process in the terminal.
     os.killpg(demo.pid, signal.SIGINT)
     # The pipes close only when every process that the demo started has gone.
-    errors = demo.communicate(timeout=60)[1]
-    assert (demo.returncode, "Traceback" in errors) == (0, False), errors
+    farewells, errors = demo.communicate(timeout=60)
+    assert (demo.returncode, farewells, "Traceback" in errors) == (0, "", False), errors
     assert list((tmp_path / "temporary").iterdir()) == []
     assert [path.name for path in (tmp_path / "data").iterdir()] == ["encoder"]
