@@ -1,5 +1,6 @@
 """`courselens doctor`: check a set-up, and name what is missing."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from lti_tool.platforms import Platform
 
 _WAITING_MINUTES = 10
+_FOR_TEACHERS = re.compile(r"Ask your (?:\w+ )?administrator to (\w)")
 
 
 def doctor(
@@ -60,7 +62,7 @@ def _report(heading: str, checks: Iterable["Check"]) -> Counter[str]:
     tally: Counter[str] = Counter()
     for check in checks:
         mark, style = ("ok", None) if check.passed else ("warning", "yellow") if check.optional else ("FAULT", "red")
-        advice = "" if check.passed else f": {check.advice}"
+        advice = "" if check.passed else ": " + _FOR_TEACHERS.sub(lambda asked: asked[1].upper(), check.advice)
         out.print(f"{mark:8} {check.subject}{advice}", style=style, soft_wrap=True)
         tally[mark] += 1
     out.print()
@@ -68,17 +70,14 @@ def _report(heading: str, checks: Iterable["Check"]) -> Counter[str]:
 
 
 def _database() -> "Check":
-    from sqlalchemy.exc import SQLAlchemyError
-
     from lti_tool import migrations
     from lti_tool.database import engine
     from lti_tool.lms.interface import Check
 
     try:
         migrations.upgrade()
-    except (SQLAlchemyError, OSError) as error:
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]
-        return Check("Database", False, f"{cause}. Check COURSELENS_DATABASE_URL and COURSELENS_DATA_DIR.")
+    except UserError as error:
+        return Check("Database", False, str(error))
     return Check(f"Database ({engine().name})", True)
 
 
@@ -109,12 +108,12 @@ def _address() -> "Check":
 
     ours = {key["kid"] for key in tool_keys.public_keys()["keys"]}
     try:
-        answers = bool(ours & set(fetch_keys(keys_url())))
-    except UserError:
-        answers = False
+        answers, cause = bool(ours & set(fetch_keys(keys_url()))), "Another installation answers there."
+    except UserError as error:
+        answers, cause = False, str(error)
     advice = (
-        "This installation does not answer there. Start “courselens serve”, and check that COURSELENS_URL is its "
-        "public https address, with a valid certificate."
+        f"{cause} Start “courselens serve”, and check that COURSELENS_URL is its public https address, with a valid "
+        "certificate."
     )
     return Check(f"Tool address ({settings().url})", answers, advice)
 

@@ -69,10 +69,10 @@ def add(
     client_id: Annotated[str, typer.Option(help="The client ID that the LMS gave the tool.")],
     deployment_id: Annotated[list[str] | None, typer.Option(help="By default, that of the first launch.")] = None,
     name: Name = None,
-    issuer: Annotated[str | None, typer.Option(help="If it is not the usual one for this LMS.")] = None,
-    auth_url: Annotated[str | None, typer.Option(help="Likewise.")] = None,
-    token_url: Annotated[str | None, typer.Option(help="Likewise.")] = None,
-    keys_url: Annotated[str | None, typer.Option(help="Likewise.")] = None,
+    issuer: Annotated[str | None, typer.Option(help="The LMS's platform ID, if not the usual one.")] = None,
+    auth_url: Annotated[str | None, typer.Option(help="Its authentication request URL, likewise.")] = None,
+    token_url: Annotated[str | None, typer.Option(help="Its access token URL, likewise.")] = None,
+    keys_url: Annotated[str | None, typer.Option(help="Its public keyset URL, likewise.")] = None,
 ) -> None:
     """Register an LMS by hand, once it has been given what `details` prints."""
     from lti_tool.lti.dialects import dialect_of
@@ -80,10 +80,30 @@ def add(
 
     open_database()
     given = {"issuer": issuer, "auth_url": auth_url, "token_url": token_url, "keys_url": keys_url}
-    usual = dialect_of(kind.lower()).endpoints(site_address(site))
-    endpoints = replace(usual, **{field: value for field, value in given.items() if value})
+    dialect = dialect_of(kind.lower())
+    site = dialect.site_of(site_address(site))
+    endpoints = replace(dialect.endpoints(site), **{field: value for field, value in given.items() if value})
     platform = add_platform(kind.lower(), site, client_id, deployment_id or (), name=name, endpoints=endpoints)
-    out.print(f"{platform.name} is platform {platform.id}.")
+    out.print(f"{platform.site_url} is platform {platform.id}.")
+
+
+@app.command()
+def moodle_role() -> None:
+    """Print the service account's role, as a preset file for Moodle's “Define roles”."""
+    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+    from lti_tool.lms.connect import needs
+
+    role = Element("role")
+    SubElement(role, "shortname").text = "courselens"
+    SubElement(role, "name").text = "CourseLens service"
+    levels, permissions = SubElement(role, "contextlevels"), SubElement(role, "permissions")
+    for level in ("system", "coursecat"):
+        SubElement(levels, "level").text = level
+    for capability in (need.name for need in needs("moodle") if "/" in need.name):
+        SubElement(permissions, "allow").text = capability
+    indent(role)
+    out.print(tostring(role, encoding="unicode"), soft_wrap=True)
 
 
 @app.command("list")
@@ -114,10 +134,12 @@ def list_platforms() -> None:
 
 @app.command()
 def token(number: Number) -> None:
-    """Store the LMS's web-service token, encrypted. It is asked for, or read from standard input."""
+    """Store Moodle's web-service token, encrypted. It is asked for, or read from standard input."""
     from lti_tool.database import db
 
     platform = platform_numbered(number)
+    if platform.kind == "canvas":
+        raise UserError(f"{platform.name} is a Canvas. Store its key with “courselens platform api-key”.")
     platform.api_token = _secret("Token")
     db.commit()
     out.print(f"The token for {platform.name} is stored. Check it with “courselens doctor”.")

@@ -9,6 +9,7 @@ from lti_tool.lti import ags, nrps
 from lti_tool.lti.addresses import launch_url
 from lti_tool.lti.claims import SCOPES
 from lti_tool.lti.connector import Connector
+from lti_tool.lti.dialects import dialect_of
 from lti_tool.lti.platform_keys import fetch_keys
 from lti_tool.platforms import Platform
 
@@ -21,6 +22,11 @@ def checks(platform: Platform, course: Course | None) -> Iterator[Check]:
     if course:
         yield _check("Roster service (NRPS)", lambda: nrps.members(course), optional=True)
         yield _check("Gradebook columns (AGS)", lambda: ags.find_column(course, "doctor", "doctor"), optional=True)
+    else:
+        # An LMS gives out tokens for a tool that nobody can open yet, so only a launch proves the registration.
+        unseen = dialect_of(platform.kind).unseen_advice
+        advice = f"There has been none, so the roster and gradebook were not checked. {unseen}"
+        yield Check("A launch from the course", False, advice, optional=True)
 
 
 def _check(subject: str, attempt: Callable[[], object], optional: bool = False) -> Check:

@@ -46,11 +46,21 @@ class Connector(ServiceConnector):
             try:
                 return super().get_access_token(scopes)
             except (LtiServiceException, ValueError, KeyError) as error:
-                status = error.response.status_code if isinstance(error, LtiServiceException) else 200
+                reply = error.response if isinstance(error, LtiServiceException) else None
+                status, body = (200, "") if reply is None else (reply.status_code, reply.text)
                 raise (LmsUnavailable if status >= 500 else LmsError)(
-                    f"The LMS gave CourseLens no LTI access token (HTTP {status}). Check that the tool is active "
-                    f"there, and that the LMS can fetch {keys_url()}. {self._keys_advice}".strip()
+                    f"The LMS gave CourseLens no LTI access token (HTTP {status}). {self._token_advice(body)}".strip()
                 ) from None
+
+    def _token_advice(self, refusal: str) -> str:
+        if "invalid_scope" in refusal:
+            return "In the tool's settings there, allow the roster and gradebook services."
+        keys = f"the LMS can fetch {keys_url()}. {self._keys_advice}"
+        if "invalid_client" in refusal:
+            return (
+                f"Check that the tool is on there with client ID {self._registration.get_client_id()}, and that {keys}"
+            )
+        return f"Check that {keys}"
 
     def make_service_request(self, *args: Any, **options: Any) -> TServiceConnectorResponse:
         for _ in range(2):

@@ -120,7 +120,7 @@ def _register(invitation: Invitation, configuration_url: str, headers: dict[str,
     endpoints = Endpoints(offer.issuer, offer.authorization_endpoint, offer.token_endpoint, offer.jwks_uri, audience)
     deployments = [client.tool.deployment_id] if client.tool.deployment_id else []
     # An LMS that is its own issuer knows its address best: it may live in a folder that the link left out.
-    site_url = offer.issuer if origin(offer.issuer) == site else invitation.site_url
+    site_url = offer.issuer if origin(offer.issuer) == site else dialect.site_of(invitation.site_url)
     return add_platform(kind, site_url, client.client_id, deployments, name=invitation.name, endpoints=endpoints)
 
 

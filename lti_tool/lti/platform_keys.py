@@ -46,4 +46,4 @@ def fetch_keys(url: str) -> dict[str | None, PyJWK]:
     try:
         return {key.key_id: key for key in PyJWKSet(reply.json()["keys"]).keys}
     except (ValueError, LookupError, TypeError, PyJWTError):
-        raise LmsError(f"{url} did not give the LMS's public keys (HTTP {reply.status_code}).") from None
+        raise LmsError(f"{url} gave no public keys (HTTP {reply.status_code}).") from None

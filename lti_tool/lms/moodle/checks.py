@@ -7,6 +7,7 @@ from lti_tool.lms.errors import LmsError
 from lti_tool.lms.interface import Check
 from lti_tool.lms.moodle.client import BATCH_FUNCTION, Client
 from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.faults import ENTRY, lacking
 from lti_tool.lms.moodle.needs import CAPABILITIES, FORMER_NAMES, FUNCTIONS
 from lti_tool.platforms import Platform
 
@@ -43,6 +44,9 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
         missing = CourseClient(client, course_lms_id).missing(list(CAPABILITIES))
     except LmsError as error:
         yield Check("Capabilities", False, str(error))
+        return
+    if ENTRY in missing:
+        yield Check(f"Capabilities in course {course_lms_id}", False, str(lacking(missing)))
         return
     for name, need in CAPABILITIES.items():
         yield _check(need, name not in missing, f"Allow it in the service account's role, for course {course_lms_id}.")

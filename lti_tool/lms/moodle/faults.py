@@ -10,6 +10,7 @@ from lti_tool.documents.html import html_text
 from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
 
 ASK = "Ask your Moodle administrator to"
+ENTRY = "moodle/course:view"
 INACTIVE_USER = ("userdeleted", "usernotconfirmed", "guestsarenotallowed")
 """The codes for an account that Moodle lists, but will not report on."""
 _FORBIDDEN = {"nopermissions", "requireloginerror", "errorcoursecontextnotvalid", "notingroup", "accessdenied"}
@@ -20,7 +21,7 @@ _ACCOUNT = {
     "invalidtoken": "make a new web-service token, because Moodle does not know this one or it has expired",
     "servicerequireslogin": "make a new web-service token",
     "usernotfullysetup": "fill in the service account's required profile fields",
-    "sitepolicynotagreed": "accept the site policy for the service account",
+    "sitepolicynotagreed": "sign in once as the service account, and accept the site policy",
     "forcepasswordchangenotice": "untick “Force password change” for the service account",
     "wsaccessusersuspended": "lift the service account's suspension",
     "wsaccessusernologin": "change the service account's authentication method from “No login”",
@@ -62,12 +63,17 @@ class Fault:
             return LmsError(
                 f"Moodle does not let CourseLens call {self.function}. {ASK} add it to the CourseLens service. If it "
                 "is there, the token has expired, the service is off, or the service account is not authorised for "
-                "it or lacks webservice/rest:use."
+                "it or lacks webservice/rest:use in the System context."
             )
         return LmsError(f"Moodle refused {self.function}: {self.message or self.code} {ASK} run “courselens doctor”.")
 
 
 def lacking(capabilities: Sequence[str], place: str = "course") -> LmsError:
+    if ENTRY in capabilities and len(capabilities) > 1:
+        return LmsError(
+            f"CourseLens's service account can't enter this course: it lacks {ENTRY} and {len(capabilities) - 1} more. "
+            f"{ASK} give the account its role in the System context, or in this course's category."
+        )
     return LmsError(
         f"CourseLens's service account lacks {', '.join(capabilities)} in this {place}, so it would not get the whole "
         f"picture. {ASK} allow that in the service account's role, and to remove any override of it in the {place}."
@@ -84,11 +90,13 @@ def not_an_answer(response: requests.Response) -> LmsError:
         )
     if status == 403 and not response.content.strip():
         return LmsError(f"Moodle's web services are off. {ASK} enable web services and the REST protocol.")
-    if "maintenance" in response.text.lower():
+    # Every Moodle page names a maintenance timer among its scripts, so only the visible text counts.
+    if "maintenance" in html_text(response.text).lower():
         return LmsUnavailable(_MAINTENANCE)
     if status >= 500:
         return LmsUnavailable(f"Moodle broke while answering (HTTP {status}).")
     return LmsError(
-        f"Moodle answered with a page (HTTP {status}) instead of data. {ASK} check that no login page or firewall "
-        "stands in front of /webservice/, and that PHP does not display errors."
+        f"Moodle answered with a page (HTTP {status}) instead of data. {ASK} check that the registered address is the "
+        "site's own, that no login page or firewall stands in front of /webservice/, and that PHP does not display "
+        "errors."
     )

@@ -43,7 +43,10 @@ class Canvas(Dialect):
     next_steps = (
         "Review the settings that Canvas shows next, and turn the new developer key on.",
         "Install the app in the account or in a course, by its client ID.",
-        "Run “courselens doctor”.",
+        "Store an API developer key with “courselens platform api-key”, then run “courselens doctor”.",
+    )
+    unseen_advice = (
+        "Teachers see CourseLens once its key is on, the app is installed, and they enable it in Navigation."
     )
 
     def endpoints(self, site_url: str) -> Endpoints:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from lti_tool.lms.http import origin
 from lti_tool.lti.claims import Claims, Context
 
 NAME = "CourseLens"
@@ -39,6 +40,12 @@ class Dialect(ABC):
     """What the administrator still has to do after dynamic registration."""
     keys_advice: ClassVar[str] = ""
     """What usually keeps this LMS from fetching our keys."""
+    unseen_advice: ClassVar[str] = ""
+    """What usually keeps teachers from finding the tool."""
+
+    def site_of(self, page_url: str) -> str:
+        """The site's own address, from one that was copied out of a browser."""
+        return origin(page_url)
 
     @abstractmethod
     def endpoints(self, site_url: str) -> Endpoints:

@@ -8,6 +8,7 @@ from lti_tool.documents.html import html_text
 from lti_tool.lti.dialects.dialect import Dialect, Endpoints
 
 _PARAGRAPHS = re.compile(r"(<p( [^<>]*)?>([^<]|<br ?/?>)*</p>\s*)+")
+_PAGE = re.compile(r"(?<!/)/(login|my|((login|my|admin|course|mod/lti)/)?\w+\.php)$")
 
 
 class Moodle(Dialect):
@@ -27,6 +28,13 @@ class Moodle(Dialect):
         "Moodle blocks private addresses, and ports other than 80 and 443, unless they are allowed under "
         "Site administration > Security > HTTP security."
     )
+    unseen_advice = (
+        "Teachers see CourseLens once it is activated under Manage tools, and shown in the activity chooser."
+    )
+
+    def site_of(self, page_url: str) -> str:
+        """Moodle may live in a folder, so only the pages that people usually copy are taken off."""
+        return _PAGE.sub("", page_url)
 
     def endpoints(self, site_url: str) -> Endpoints:
         module = f"{site_url}/mod/lti"

@@ -55,8 +55,16 @@ def test_each_missing_function_and_capability_is_named_before_any_launch(run, co
     assert "warning  core_enrol_get_enrolled_users_with_capability" in result.output
 
 
-def test_without_a_course_capabilities_are_not_claimed(run, moodle):
-    assert "warning  Capabilities: Not checked" in run().output
+def test_before_any_launch_neither_capabilities_nor_activation_are_claimed(run, moodle):
+    output = run().output
+    assert "warning  Capabilities: Not checked" in output
+    assert "once it is activated" in output
+
+
+def test_a_role_that_does_not_reach_the_course_is_one_fault(run, course, moodle):
+    moodle.capabilities &= {"webservice/rest:use", "moodle/category:viewcourselist"}
+    (fault,) = faults(run("--course", str(course.id)))
+    assert "this course's category" in fault
 
 
 @pytest.mark.parametrize("course_id", ["99999", "CS101"])
@@ -68,7 +76,7 @@ def test_a_wrong_course_is_a_fault(run, moodle, course_id):
 def test_a_revoked_token_is_one_fault(run, moodle):
     moodle.tokens.clear()
     (fault,) = faults(run())
-    assert "new web-service token" in fault
+    assert "token. Make a new web-service token" in fault
     assert moodle.token not in fault
 
 

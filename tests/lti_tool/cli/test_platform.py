@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import pytest
 from sqlalchemy import select, text
 from typer.testing import CliRunner
@@ -6,6 +8,7 @@ from lti_tool import migrations
 from lti_tool.cli.platform import app
 from lti_tool.courses import Course
 from lti_tool.database import db
+from lti_tool.lms.moodle.needs import CAPABILITIES
 from lti_tool.lti import tool_keys
 from lti_tool.lti.dynamic_registration import open_invitation
 from lti_tool.platforms import Platform
@@ -89,6 +92,28 @@ def test_rotate_key_publishes_a_second_key(run):
 def test_a_canvas_api_key_is_stored_encrypted_and_not_confused_with_the_lti_key(run):
     run("add", "canvas", "https://canvas.example.edu", "--client-id", "41")
     assert "differs from the LTI key" in str(run("api-key", "1", "41", typed="hush\n").exception)
+    assert "platform api-key" in str(run("token", "1", typed="hush\n").exception)
     assert run("api-key", "1", "42", typed="hush\n").exit_code == 0
     assert (db.get(Platform, 1).api_client_id, db.get(Platform, 1).api_token) == ("42", "hush")
     assert "hush" not in db.scalar(text("SELECT api_token FROM platforms"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "copied", "site"),
+    [
+        ("moodle", f"{SITE}/login/index.php?lang=en", SITE),
+        ("moodle", f"{SITE}/my/", SITE),
+        ("moodle", f"{SITE}/course/view.php?id=2", SITE),
+        ("moodle", "https://example.edu/courses/index.php", "https://example.edu/courses"),
+        ("canvas", "https://canvas.example.edu/courses/12", "https://canvas.example.edu"),
+    ],
+)
+def test_an_address_copied_from_the_browser_gives_the_site(run, kind, copied, site):
+    run("add", kind, copied, "--client-id", "1")
+    assert db.get(Platform, 1).site_url == site
+
+
+def test_the_role_preset_allows_exactly_what_the_doctor_checks(run):
+    role = ElementTree.fromstring(run("moodle-role").output)
+    assert [(each.tag, each.text) for each in role.find("permissions")] == [("allow", name) for name in CAPABILITIES]
+    assert [level.text for level in role.find("contextlevels")] == ["system", "coursecat"]

@@ -34,7 +34,7 @@ def test_a_withdrawn_platform_key_is_not_kept_for_ever(client, lms, monkeypatch)
 @pytest.mark.parametrize("reply", [({"error": "down"}, 500), "<html>Maintenance", {"keys": []}])
 def test_an_error_in_place_of_keys_is_not_cached(client, lms, reply):
     lms.broken["/keys"] = reply
-    assert "did not give the LMS" in launch(client, lms).text
+    assert "gave no public keys" in launch(client, lms).text
     lms.broken.clear()
     assert launch(client, lms).status_code == 303
 

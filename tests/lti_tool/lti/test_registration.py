@@ -41,13 +41,13 @@ def test_a_link_registers_once_and_the_site_can_then_launch(client, start_lms):
 def test_canvas_gets_its_placements_and_is_asked_for_tokens_at_its_token_address(client, start_lms):
     lms = start_lms()
     lms.become_canvas()
-    assert open_link(client, registration_link(lms.url), lms).status_code == 200
+    assert open_link(client, registration_link(f"{lms.url}/login/canvas"), lms).status_code == 200
     assert lms.requests[0][1]["Authorization"] == "Bearer registration-token"
     tool, (platform,) = lms.registrations[0][TOOL], platforms()
     assert [list(message["placements"]) for message in tool["messages"]] == [["course_navigation"], ["link_selection"]]
     assert tool["custom_parameters"]["canvas_user_id"] == "$Canvas.user.id"
     assert (platform.kind, platform.site_url, platform.deployment_ids) == ("canvas", lms.url, [])
-    assert all(check.passed for check in checks(platform, None))
+    assert all(check.passed or check.optional for check in checks(platform, None))
     assert lms.assertions[0]["aud"] == f"{lms.url}/token"
 
 

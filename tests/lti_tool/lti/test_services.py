@@ -94,9 +94,16 @@ def test_the_doctor_passes_a_sound_set_up(course):
 
 def test_the_doctor_explains_a_moodle_that_cannot_fetch_our_keys(lms, course):
     lms.broken["/token"] = "<!DOCTYPE html>", 404
-    (failed,) = [check for check in checks(course.platform, None) if not check.passed]
+    (failed,) = [check for check in checks(course.platform, None) if not check.passed and not check.optional]
     assert "http://localhost/lti/jwks" in failed.advice
     assert "HTTP security" in failed.advice
+
+
+@pytest.mark.parametrize(("error", "words"), [("invalid_scope", "gradebook services"), ("invalid_client", "client ID")])
+def test_a_refused_token_names_the_setting_at_fault(lms, course, error, words):
+    lms.broken["/token"] = {"error": error}, 400
+    with pytest.raises(LmsError, match=words):
+        Connector(course.platform).get_access_token(SCOPES)
 
 
 def test_the_doctor_names_services_that_are_switched_off(lms, launched):

@@ -81,6 +81,7 @@ def test_a_site_without_a_token_says_so():
         (("", 303, {"Location": "/login/index.php"}), LmsError, "redirect"),
         (("<html><form>Log in</form></html>",), LmsError, "login page"),
         (("<b>Warning</b>: Undefined index {}",), LmsError, "display errors"),
+        (("<script>use('moodle-core-maintenancemodetimer')</script>Log in",), LmsError, "registered address"),
         (("<h1>The site is undergoing maintenance</h1>",), LmsUnavailable, "maintenance"),
         (({"exception": "e", "errorcode": "sitemaintenance"},), LmsUnavailable, "maintenance"),
         (({"exception": "e", "errorcode": "dbconnectionfailed"},), LmsUnavailable, "could not finish"),
