@@ -48,7 +48,7 @@ def flags(cells: pl.Series) -> pl.Series:
 
 def decimal_marks(columns: Iterable[pl.Series]) -> set[str]:
     """The marks that stand, somewhere in these columns, where no thousands separator could."""
-    cells = pl.concat([pl.Series(dtype=pl.String), *columns])
+    cells = pl.concat([pl.Series(dtype=pl.String), *(each.drop_nulls().unique() for each in columns)])
     return {mark for mark in ".," if cells.str.contains(rf"\d[{mark}](\d\d?|\d{{4,}}) ?%?$|^-?0[{mark}]\d").any()}
 
 
@@ -58,7 +58,8 @@ def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None, m
         refuse(~words.is_in(column.words), f"is not one of {', '.join(column.words)}. Use those, or only numbers.")
         return words.cast(pl.Enum(column.words)).to_physical().cast(pl.Float64)
     read = cells.cast(pl.Float64, strict=False)
-    if read.null_count() > cells.null_count() or read.is_nan().any() or marks == {","}:
+    may_have_thousands = marks == {","} and cells.str.contains(".", literal=True).any()
+    if read.null_count() > cells.null_count() or read.is_nan().any() or may_have_thousands:
         read = _written_numbers(_plain(cells), column, whole, marks)
     refuse(read.is_infinite(), "is not a finite number. Correct it.")
     bounds = f"from {column.low:g} to {column.high:g}" if math.isfinite(column.high) else f"{column.low:g} or more"
