@@ -700,6 +700,7 @@ def upgrade() -> None:
         sa.Column("percent", sa.Double(), nullable=False),
         sa.Column("weight", sa.Double(), nullable=False),
         sa.Column("criteria", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("revision", sa.Text(), nullable=False),
         sa.Column("excluded", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["activity_id"], ["grades_activities.id"], name=op.f("fk_grades_reviews_activity_id"), ondelete="CASCADE"
