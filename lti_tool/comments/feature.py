@@ -26,7 +26,7 @@ def card(course: Course, viewer: Person) -> Card | None:
     if unsorted := sum(each.counts.unsorted for each in surveys):
         summary += f", {unsorted:,} not sorted yet"
     by_urgent_answers = sorted(surveys, key=lambda each: -each.counts.pressing)
-    return Card(summary, tasks=[task for each in by_urgent_answers if (task := _task(each))])
+    return Card(summary, [task for each in by_urgent_answers if (task := _task(each))])
 
 
 def _task(survey: Reading) -> Task | None:

@@ -33,7 +33,7 @@ def card(course: Course, viewer: Person) -> Card | None:
         url = url_for("concepts.material", only="unread")
         tasks.append(Task(Urgency.LATER, text, url, "Save in another form, or leave out of the map."))
     size = f"{counted(stored.concepts, 'concept')}, {counted(stored.links, 'link')}"
-    return Card(size if stored.concepts else "No material to map yet", tasks=tasks)
+    return Card(size if stored.concepts else "No material to map yet", tasks)
 
 
 FEATURE = Feature(

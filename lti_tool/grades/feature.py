@@ -1,34 +1,44 @@
 """Peer grades, as the rest of the tool sees them."""
 
+from flask import url_for
+
 from lti_tool.courses import Course, Person
 from lti_tool.grades import cohorts, jobs
 from lti_tool.grades.tables import grading_of
-from lti_tool.grades.tallies import tallies_of
+from lti_tool.grades.tallies import Tally, tallies_of
 from lti_tool.grades.views import marking, publishing, reviewers, reviewing, settings, student
 from lti_tool.grades.views.common import blueprint
 from lti_tool.rights import Right
-from lti_tool.web.feature import Card, Feature
+from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
 
 # Importing a module of views adds its routes to the blueprint.
 __all__ = ["FEATURE", "marking", "publishing", "reviewers", "reviewing", "settings", "student"]
 
 
-def card(course: Course, viewer: Person) -> Card:
+def card(course: Course, viewer: Person) -> Card | None:
     grading = grading_of(course.id)
-    if grading.pulled_at is None:
-        return Card("Not read yet")
-    summaries = [each for each in tallies_of(grading, viewer) if not each.activity.details.unscored_note]
-    if not summaries:
+    if not grading.fitted_revision:
+        return None
+    tallies = [each for each in tallies_of(grading, viewer) if not each.activity.details.unscored_note]
+    if not tallies:
         return Card("No peer-assessed activity yet")
-    ready = [each for each in summaries if each.activity.details.writable and each.submissions and not each.sent]
-    waiting = sum(each.waiting for each in summaries)
-    if waiting:
-        headline = f"{counted(waiting, 'submission')} for you to look at"
-    else:
-        headline = f"{counted(len(ready), 'activity', 'activities')} ready to publish" if ready else "Up to date"
-    lines = (f"{each.activity.details.title}: {each.sent} of {each.submissions} sent" for each in summaries[-3:])
-    return Card(headline, tuple(lines))
+    sent = sum(each.sent for each in tallies)
+    summary = f"{counted(len(tallies), 'activity', 'activities')}, {counted(sent, 'grade')} sent"
+    return Card(summary, [task for each in tallies if (task := _next_step(each, viewer))])
+
+
+def _next_step(tally: Tally, viewer: Person) -> Task | None:
+    details, url = tally.activity.details, url_for("grades.activity", activity_id=tally.activity.id)
+    # A teacher who closed an activity on its own grades may want nothing more from it.
+    urgency = Urgency.LATER if details.released and not (details.writable or tally.sent) else Urgency.SOON
+    if tally.waiting:
+        text = f"{counted(tally.waiting, 'submission')} for you to look at"
+        return Task(urgency, text, f"{url}?show=waiting", details.title)
+    ready = details.reviews_over and details.writable and tally.submissions and not tally.sent
+    if ready and not tally.automatic and viewer.may(Right.PUBLISH):
+        return Task(urgency, "Check and publish the grades", url, details.title)
+    return None
 
 
 FEATURE = Feature(

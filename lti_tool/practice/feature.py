@@ -1,5 +1,7 @@
 """Practice, as the rest of the tool sees it."""
 
+from flask import url_for
+
 from lti_tool.courses import Course, Person
 from lti_tool.practice import jobs, page_words
 from lti_tool.practice.classroom import Classroom
@@ -8,30 +10,34 @@ from lti_tool.practice.tables import practice_of
 from lti_tool.practice.views import quizzes, settings, student, teacher
 from lti_tool.practice.views.common import blueprint
 from lti_tool.rights import Right
-from lti_tool.web.feature import Card, Feature
+from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
 
 # Importing a module of views adds its routes to the blueprint.
 __all__ = ["FEATURE", "quizzes", "settings", "student", "teacher"]
 
 
-def card(course: Course, viewer: Person) -> Card:
+def card(course: Course, viewer: Person) -> Card | None:
     if practice_of(course.id).pulled_at is None:
-        return Card("Not read yet")
+        return None
     classroom = Classroom(viewer)
     if not classroom.sources:
         return Card("No quiz yet")
-    students, odd = classroom.students(), len(classroom.remarks(only_odd=True))
-    stuck, unserved = sum(each.stuck > 0 for each in students), sum(not each.offered for each in students)
+    students, tasks = classroom.students(), []
+    served = sum(each.offered > 0 for each in students)
     marked = any(source.practice for source in classroom.sources.values())
-    lines = [
-        "" if marked else "Choose the quizzes for practice",
-        stuck and f"{counted(stuck, 'student is', 'students are')} stuck",
-        odd and f"{counted(odd, 'question behaves', 'questions behave')} oddly",
-        unserved and page_words.unserved(unserved).removesuffix("."),
-    ]
-    headline, *details = [line for line in lines if line] or ["Every student has problems to try"]
-    return Card(headline, tuple(details))
+    if stuck := sum(each.stuck > 0 for each in students):
+        text, url = f"{counted(stuck, 'student is', 'students are')} stuck", url_for("practice.students", show="stuck")
+        tasks.append(Task(Urgency.SOON, text, url, "Most of their recent tries are on problems that stay unsolved."))
+    if odd := len(classroom.remarks(only_odd=True)):
+        text = f"{counted(odd, 'question behaves', 'questions behave')} oddly"
+        url = url_for("practice.questions", show="odd")
+        tasks.append(Task(Urgency.SOON, text, url, "The key or the wording may be wrong."))
+    if viewer.may(Right.EDIT) and served < len(students):
+        text = "Open more quizzes for practice" if marked else "Choose the quizzes for practice"
+        about = page_words.unserved(len(students) - served)
+        tasks.append(Task(Urgency.LATER, text, url_for("practice.quizzes"), about))
+    return Card(f"{served:,} of {counted(len(students), 'student')} with problems to try", tasks)
 
 
 FEATURE = Feature(

@@ -59,7 +59,7 @@ def _failures(standings: Sequence[Standing]) -> list[Item]:
     items = []
     for cause, failed in by_cause.items():
         first, job = failed[0]
-        text = f"{job.step}: this failed" if len(failed) == 1 else "The course could not be brought up to date"
+        text = f"{job.step} failed" if len(failed) == 1 else f"{len(failed)} features could not be brought up to date"
         task = Task(Urgency.NOW, text, url_for(f"{first.name}.index"), cause)
         items.append(Item(task, tuple(feature for feature, _ in failed)))
     return items

@@ -7,6 +7,7 @@ from werkzeug.exceptions import HTTPException
 
 from engines.errors import UserError
 from lti_tool.database import db
+from lti_tool.lms.errors import LmsUnavailable
 from lti_tool.web.forms import back
 
 REOPEN = "Open CourseLens again from the course page."
@@ -16,7 +17,7 @@ EXPLANATIONS = {
     404: ("There is no such page", "It may have been deleted from the course."),
     413: ("That is too large", "An upload can be 100 MB at most."),
     429: ("That is too many requests", "Wait a minute, then try again."),
-    500: ("Something went wrong", "If it happens again, tell your administrator."),
+    500: ("Something went wrong", "Try again. If it happens again, tell your administrator."),
 }
 
 
@@ -31,11 +32,12 @@ def install(app: Flask) -> None:
         if "visit" in g and request.method == "POST" and request.referrer:
             db.rollback()
             return back(str(error), "error")
-        return error_page("That did not work", str(error), 400)
+        advice = f"{error} Try again in a few minutes." if isinstance(error, LmsUnavailable) else str(error)
+        return error_page("That did not work", advice, 400)
 
     @app.errorhandler(CSRFError)
     def stale_form(error: CSRFError) -> tuple[str, int]:
-        return error_page("This form is out of date", "Nothing was changed. Reload the page and try again.", 400)
+        return error_page("This form is out of date", f"Nothing was changed. {REOPEN}", 400)
 
     @app.errorhandler(HTTPException)
     def http_error(error: HTTPException) -> tuple[str, int]:

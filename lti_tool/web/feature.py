@@ -32,7 +32,6 @@ class Card:
     """A feature's part of the course's home page."""
 
     summary: str
-    details: tuple[str, ...] = ()
     tasks: Sequence[Task] = ()
 
 

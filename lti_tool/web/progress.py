@@ -1,9 +1,11 @@
-"""What a page says beside a job that has not ended."""
+"""What a page says beside a job that has not ended, and trying again after one that failed."""
 
 from datetime import timedelta
 
 from lti_tool.database import now
 from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.queueing import run_again
+from lti_tool.jobs.status import outstanding
 from lti_tool.jobs.tables import Job, State
 from lti_tool.rights import Role
 from lti_tool.web.access import current_visit
@@ -32,3 +34,14 @@ def remark(job: Job) -> str:
     if slow:
         return "This runs in the background, and you can go on."
     return "Waiting for its turn." if queued and idle > MOMENT else ""
+
+
+def retry_failed(feature: str) -> None:
+    """A failure stays on the page until a job of its own kind has run.
+
+    Those with arguments, such as sending grades, wait for a teacher to ask for that very thing again.
+    """
+    ours = Job.course_id == current_visit().course_id, Job.kind.startswith(f"{feature}."), Job.arguments == "{}"
+    for job in outstanding(*ours):
+        if job.state == State.FAILED:
+            run_again(job)

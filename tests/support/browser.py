@@ -5,6 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from lti_tool.demo import server
@@ -47,9 +48,22 @@ def page(browser):
     assert faults == []
 
 
-def photograph(page, name):
+def page_faults(page, name):
+    """What axe finds serious, and whether the page overflows a phone. It leaves the window at a phone's width."""
+    page.set_viewport_size({"width": 1200, "height": 800})
+    violations = Axe().run(page).response["violations"]
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    faults = [(name, each["id"], each["nodes"][0]["html"][:120]) for each in serious]
+    photograph(page, name, full_page=True)
+    page.set_viewport_size({"width": 360, "height": 740})
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append((name, "wider than a phone"))
+    return faults
+
+
+def photograph(page, name, **options):
     if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png")
+        page.screenshot(path=f"{folder}/{name}.png", **options)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from lti_tool.comments.views.common import blueprint, for_readers, open_survey, 
 from lti_tool.database import db
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
+from lti_tool.web.progress import retry_failed
 
 FIRST_PAGE = 20
 
@@ -30,8 +31,9 @@ def index() -> str:
 @for_readers
 def pull() -> ResponseReturnValue:
     jobs.pull.enqueue(current_course().id)
-    # An upload whose sorting failed must not depend on the LMS to be tried again.
+    # An upload's sorting must not depend on the LMS.
     jobs.sort.enqueue(current_course().id)
+    retry_failed(blueprint.name)
     return back()
 
 

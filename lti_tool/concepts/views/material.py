@@ -13,6 +13,7 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
 from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.progress import retry_failed
 
 
 @blueprint.get("/material")
@@ -39,6 +40,7 @@ def leave_out(reading_id: int) -> ResponseReturnValue:
 @for_editors
 def pull() -> ResponseReturnValue:
     jobs.pull.enqueue(current_course().id, teacher=current_person().id)
+    retry_failed(blueprint.name)
     return back()
 
 

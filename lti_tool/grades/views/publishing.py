@@ -16,6 +16,7 @@ from lti_tool.grades.tables import Activity, Delivery, Outcome, Publication, She
 from lti_tool.grades.views.common import blueprint, for_course_leads, for_graders, for_publishers, open_activity, page
 from lti_tool.web.access import current_person
 from lti_tool.web.forms import back
+from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import page_of
 
 SHEET = "/<int:activity_id>/publish/<any(activity, column, reviewing):sheet>"
@@ -36,9 +37,10 @@ def _undoing(activity_id: int) -> tuple[Activity, plans.Plan | None]:
 
 def _preview(plan: plans.Plan, obstacle: str | None) -> str:
     order = list(plans.Step)
-    lines = sorted(plan.lines, key=lambda line: (order.index(line.step), line.row.student.name.casefold()))
+    lines = sorted(plan.lines, key=lambda line: (order.index(line.step), plain(line.row.student.name)))
     counts = Counter(line.step for line in lines)
-    return page("preview", activity=plan.activity, plan=plan, table=page_of(lines), counts=counts, obstacle=obstacle)
+    table = page_of(searched(lines, lambda line: line.row.student.name))
+    return page("preview", activity=plan.activity, plan=plan, table=table, counts=counts, obstacle=obstacle)
 
 
 @blueprint.post(f"{SHEET}/prepare")
@@ -146,6 +148,7 @@ def outcome(activity_id: int, publication_id: int) -> str:
         abort(404)
     query = select(Delivery).filter_by(publication_id=publication_id).options(joinedload(Delivery.student))
     deliveries = [each for each in db.scalars(query) if current_person().can_see(each.student, activity.details.groups)]
-    deliveries.sort(key=lambda each: (each.outcome == Outcome.SENT, each.student.name.casefold()))
+    deliveries.sort(key=lambda each: (each.outcome == Outcome.SENT, plain(each.student.name)))
     counts = Counter(each.outcome for each in deliveries)
-    return page("outcome", activity=activity, publication=publication, table=page_of(deliveries), counts=counts)
+    table = page_of(searched(deliveries, lambda each: each.student.name))
+    return page("outcome", activity=activity, publication=publication, table=table, counts=counts)

@@ -15,6 +15,7 @@ from lti_tool.grades.tables import Entry, ReviewerRecord
 from lti_tool.grades.views.common import blueprint, for_graders, page, sees_whole_course
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import table_download
+from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import page_of
 
 SORTS: dict[str, Callable[[ReviewerRecord], float]] = {
@@ -28,7 +29,7 @@ SORTS: dict[str, Callable[[ReviewerRecord], float]] = {
 
 def _records() -> list[ReviewerRecord]:
     query = select(ReviewerRecord).filter_by(course_id=current_course().id).options(joinedload(ReviewerRecord.person))
-    return sorted(db.scalars(query), key=lambda each: each.person.name.casefold())
+    return sorted(db.scalars(query), key=lambda each: plain(each.person.name))
 
 
 def _namer() -> Callable[[str], str]:
@@ -42,8 +43,7 @@ def reviewers() -> str:
     # A record draws on every group and activity, so it is shown whole or not at all.
     if not sees_whole_course():
         return page("reviewers", table=None)
-    sort, search = request.args.get("sort", "-signs"), request.args.get("q", "").strip().casefold()
-    records = [each for each in _records() if search in each.person.name.casefold()]
+    sort, records = request.args.get("sort", "-signs"), searched(_records(), lambda each: each.person.name)
     if key := SORTS.get(sort.lstrip("-")):
         records.sort(key=key, reverse=sort.startswith("-"))
     elif sort.startswith("-"):

@@ -17,7 +17,9 @@ from lti_tool.grades.views.common import blueprint, for_graders, open_activity, 
 from lti_tool.notices import notices_for
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
+from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.progress import retry_failed
 
 
 def _width(row: Row) -> float | None:
@@ -47,6 +49,7 @@ def index() -> str:
 @for_graders
 def pull() -> ResponseReturnValue:
     jobs.pull.enqueue(current_course().id)
+    retry_failed(blueprint.name)
     return back()
 
 
@@ -58,8 +61,8 @@ def _summary(activity_id: int) -> Summary:
 @for_graders
 def activity(activity_id: int) -> str:
     summary = _summary(activity_id)
-    sort, words = request.args.get("sort", "name"), request.args.get("q", "").casefold().split()
-    rows = [row for row in summary.rows if all(word in _searchable(row) for word in words)]
+    sort = request.args.get("sort", "name")
+    rows = searched(summary.rows, lambda row: f"{row.student.name} {row.entry.title or ''}")
     if request.args.get("show") == "waiting":
         rows = [row for row in rows if summary.needs_teacher(row)]
     return page(
@@ -74,13 +77,9 @@ def activity(activity_id: int) -> str:
     )
 
 
-def _searchable(row: Row) -> str:
-    return f"{row.student.name} {row.entry.title or ''}".casefold()
-
-
 def _sorted(rows: Sequence[Row], sort: str) -> list[Row]:
     descending, key = sort.startswith("-"), SORTS.get(sort.lstrip("-"))
-    by_name = sorted(rows, key=lambda row: row.student.name.casefold(), reverse=descending and key is None)
+    by_name = sorted(rows, key=lambda row: plain(row.student.name), reverse=descending and key is None)
     if key is None:
         return by_name
     filled = sorted((row for row in by_name if key(row) is not None), key=lambda row: key(row) or 0, reverse=descending)

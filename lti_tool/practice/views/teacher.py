@@ -10,7 +10,6 @@ from engines.practice.records import Level, TopicSummary
 from engines.practice.summary import summarise
 from lti_tool.courses import Person
 from lti_tool.database import db
-from lti_tool.jobs.status import job_status
 from lti_tool.practice import jobs
 from lti_tool.practice.classroom import Classroom, Row
 from lti_tool.practice.tables import Source
@@ -18,7 +17,9 @@ from lti_tool.practice.views.common import blueprint, for_teachers, page
 from lti_tool.practice.widget import widget_of
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
+from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import Page, page_of
+from lti_tool.web.progress import retry_failed
 
 _TOPICS_A_PAGE = 12
 
@@ -52,23 +53,20 @@ def index() -> str:
 def pull() -> ResponseReturnValue:
     db.execute(update(Source).filter_by(course_id=current_course().id).values(previewed_at=None))
     jobs.pull.enqueue(current_course().id)
-    # A failure stays on the page until a job of its own kind has run.
-    if job_status(current_course().id, blueprint.name).failed:
-        jobs.refresh.enqueue(current_course().id)
+    retry_failed(blueprint.name)
     return back()
 
 
 @blueprint.get("/students")
 @for_teachers
 def students() -> str:
-    show, topic, words = (request.args.get(name, "") for name in ("show", "topic", "q"))
-    classroom = Classroom(current_person())
+    show, topic, classroom = request.args.get("show", ""), request.args.get("topic"), Classroom(current_person())
     found = [
         each
-        for each in classroom.students()
-        if words.strip().casefold() in each.name.casefold()
-        and {"stuck": each.stuck, "unserved": not each.offered}.get(show, True)
+        for each in searched(classroom.students(), lambda each: each.name)
+        if {"stuck": each.stuck, "unserved": not each.offered}.get(show, True)
     ]
+    found.sort(key=lambda each: plain(each.name))
     if topic:
         found = [row.student for row in classroom.rows(found) if topic in row.weak]
     table = page_of(found)
@@ -97,11 +95,9 @@ def export(suffix: str) -> ResponseReturnValue:
 @blueprint.get("/questions")
 @for_teachers
 def questions() -> str:
-    classroom, words = Classroom(current_person()), request.args.get("q", "").strip().casefold()
-    remarks = [
-        each
-        for each in classroom.remarks(only_odd=request.args.get("show") == "odd")
-        if words
-        in f"{classroom.sources[each.source_id].details.title} {each.finding.label} {each.finding.excerpt}".casefold()
-    ]
+    classroom = Classroom(current_person())
+    remarks = searched(
+        classroom.remarks(only_odd=request.args.get("show") == "odd"),
+        lambda each: f"{classroom.sources[each.source_id].details.title} {each.finding.label} {each.finding.excerpt}",
+    )
     return page("questions", sources=classroom.sources, table=page_of(remarks))

@@ -165,7 +165,7 @@ def test_a_file_that_crashes_its_reader_does_not_hold_up_the_rest(findable, laun
 def test_a_slow_jobs_failure_leaves_the_page_once_a_quick_one_has_done_its_work(teacher):
     for kind in (jobs.pull_large, jobs.build):
         failure = {"kind": kind.name, "queue": kind.queue, "lock": kind.lock, "step": kind.label, "error": "It broke."}
-        db.add(Job(course_id=teacher.course_id, arguments="{}", state="failed", **failure))
+        db.add(Job(course_id=teacher.course_id, arguments='{"teacher": 0}', state="failed", **failure))
     db.commit()
     assert "It broke." in text_of(teacher, "")
     act(teacher, "pull")

@@ -52,7 +52,7 @@ def test_the_teacher_sees_a_students_widget_without_its_buttons(teacher, student
     theirs, seen = widget(student), teacher.get(student_links(teacher)[student.name])
     assert (offered_quizzes(seen), progress(seen)) == (offered_quizzes(theirs), progress(theirs))
     assert offers(theirs) != offers(seen) == []
-    assert document(seen).xpath("//h1/text()") == [student.name]
+    assert document(seen).xpath("//h1/bdi/text()") == [student.name]
 
 
 @pytest.mark.parametrize("takers", [12])

@@ -1,0 +1,94 @@
+"""Pages that are waiting, have failed or have nothing to show, and forms that do not get through."""
+
+import pytest
+from playwright.sync_api import expect
+from sqlalchemy import delete
+
+from lti_tool.database import db
+from lti_tool.demo.server import listen, serving
+from lti_tool.demo.synthetic.course import add_course
+from lti_tool.settings import settings
+from lti_tool.web.app import create_app
+from lti_tool.web.visits import Visit
+from support.browser import page_faults
+from support.installation import run_jobs
+
+EMPTY = {
+    "": "Nothing needs you today",
+    "grades/": "No peer-assessed activity yet",
+    "practice/": "No quiz yet",
+    "concepts/": "There is no map yet",
+    "comments/": "No survey yet",
+}
+
+
+@pytest.fixture
+def app(installation, monkeypatch):
+    """Served from this process, so that jobs wait until the test runs them."""
+    with listen() as listener:
+        monkeypatch.setenv("COURSELENS_URL", f"http://localhost:{listener.getsockname()[1]}")
+        settings.cache_clear()
+        app = create_app()
+        with serving(app, listener):
+            yield app
+
+
+@pytest.fixture
+def enter(moodle, page):
+    def enter(course):
+        page.goto(f"{moodle.url}/mod/lti/launch.php?id={moodle.link(course).module_id}&user={course.teacher.id}")
+        page.wait_for_url("**/courses/**")
+        return page.url
+
+    return enter
+
+
+def test_a_course_is_called_empty_only_once_it_has_been_read(school, moodle, enter, page):
+    home, faults, tokens = enter(add_course(school, 12, parts=())), [], dict(moodle.tokens)
+
+    def walk(state, under_axe, says=None):
+        for path, verdict in EMPTY.items():
+            page.goto(home + path)
+            text = page.inner_text("main")
+            assert (says or verdict) in text
+            assert (verdict in text) == (state == "empty")
+            if path == under_axe:
+                faults.extend(page_faults(page, f"{state}-{path.strip('/') or 'home'}"))
+
+    walk("waiting", under_axe="practice/", says="takes a few minutes")
+    moodle.tokens.clear()
+    run_jobs(allow_failure=True)
+    expect(page.get_by_role("alert")).to_contain_text("Moodle refused")
+    walk("failed", under_axe="grades/", says="make a new web-service token")
+
+    moodle.tokens.update(tokens)
+    for path in list(EMPTY)[1:]:
+        page.goto(home + path)
+        page.get_by_role("button", name="Try again").click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
+    run_jobs()
+    walk("empty", under_axe="")
+    assert faults == []
+
+
+def test_a_form_that_does_not_get_through_keeps_what_was_typed(school, enter, page):
+    page.goto(enter(add_course(school, 12, parts=())) + "comments/")
+    title, alert = page.get_by_label("Title"), page.get_by_role("alert")
+    title.fill("Exit survey")
+    page.get_by_label("File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": b""})
+
+    def upload_says(words):
+        page.get_by_role("button", name="Upload").click()
+        expect(alert).to_contain_text(words)
+        expect(title).to_have_value("Exit survey")
+        page.keyboard.press("Escape")
+        expect(alert).to_have_count(0)
+
+    upload_says("a.csv")
+    page.route("**/upload*", lambda route: route.abort(), times=1)
+    upload_says("may not have been saved")
+    page.route("**/upload*", lambda route: route.fulfill(status=502, body="Bad Gateway"), times=1)
+    upload_says("not answering")
+    db.execute(delete(Visit))
+    db.commit()
+    upload_says("Your visit has ended")
