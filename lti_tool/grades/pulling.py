@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import select, update
@@ -17,7 +17,16 @@ from lti_tool.grades.cells import cell_for, cells_of, observe
 from lti_tool.grades.tables import Activity, Entry, Sheet, StoredReview, grading_of
 from lti_tool.lms.connect import connect
 from lti_tool.lms.errors import LmsNotFound
-from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity, PeerReviews, PeerWork, Review
+from lti_tool.lms.peer_review import (
+    Column,
+    Counting,
+    GradebookEntry,
+    Grades,
+    PeerActivity,
+    PeerReviews,
+    PeerWork,
+    Review,
+)
 from lti_tool.lms.people import Member
 from lti_tool.rights import Role
 
@@ -44,8 +53,10 @@ def pull(course: Course, progress: Progress) -> None:
     for details in listed:
         if not details.unscored_note:
             progress(f"Reading {details.title}", 0)
-            work = _of_enrolled(lms.peer_reviews.work(details, progress), members)
-            found[details.id] = work, read_books(lms.peer_reviews, details, stored.get(details.id), students)
+            activity = stored.get(details.id)
+            work = _of_enrolled(lms.peer_reviews.work(details, progress, _known_revisions(activity)), members)
+            progress("Reading the gradebook", 0)
+            found[details.id] = work, read_books(lms.peer_reviews, details, activity, students, work.reviewing)
 
     named = {submission.author for work, _ in found.values() for submission in work.submissions}
     named |= {review.reviewer for work, _ in found.values() for review in work.reviews}
@@ -96,18 +107,30 @@ def _confirmed(course: Course, read_at: datetime) -> None:
     db.execute(update(Entry).where(of_course, Entry.unconfirmed_since <= read_at).values(unconfirmed_since=None))
 
 
+def _known_revisions(activity: Activity | None) -> set[str]:
+    return set(db.scalars(select(StoredReview.revision).filter_by(activity_id=activity.id))) if activity else set()
+
+
 def _of_enrolled(work: PeerWork, members: Sequence[Member]) -> PeerWork:
     """A reset can unenrol a class and leave its work behind."""
     enrolled = {member.id for member in members}
-    return PeerWork([each for each in work.submissions if each.author in enrolled], work.reviews)
+    return replace(work, submissions=[each for each in work.submissions if each.author in enrolled])
 
 
-def read_books(lms: PeerReviews, details: PeerActivity, activity: Activity | None, students: Sequence[str]) -> Books:
+def read_books(
+    lms: PeerReviews,
+    details: PeerActivity,
+    activity: Activity | None,
+    students: Sequence[str],
+    reviewing: Grades | None = None,
+) -> Books:
+    """`reviewing` is the activity's sheet for reviewing, if that has just been read."""
     values: dict[Sheet, Mapping[str, float | None]] = {}
     column_entries: Mapping[str, GradebookEntry] = {}
     counting, deleted = None, []
     if details.max_reviewing_points and details.reviews_over:
-        values[Sheet.REVIEWING] = lms.activity_sheet(details, reviewing=True).read(students)
+        own_sheet = lms.activity_sheet(details, reviewing=True)
+        values[Sheet.REVIEWING] = own_sheet.read(students) if reviewing is None else reviewing
     columns = {Sheet.COLUMN: activity.column, Sheet.REVIEWING: activity.reviewing_column} if activity else {}
     for sheet, column in columns.items():
         if column is None:
@@ -196,12 +219,13 @@ def _teachers_means(reviews: Sequence[Review]) -> dict[str, float]:
 def _store_reviews(activity: Activity, reviews: Sequence[Review], people: Mapping[str, Person]) -> None:
     stored = {each.lms_id: each for each in db.scalars(select(StoredReview).filter_by(activity_id=activity.id))}
     for review in reviews:
-        row = stored.pop(review.id, None) or StoredReview(activity_id=activity.id, lms_id=review.id)
+        row = stored.pop(review.id, None) or StoredReview(activity_id=activity.id, lms_id=review.id, criteria=[])
         row.submission, row.reviewer_id = review.submission, people[review.reviewer].id
         row.percent, row.weight = review.percent, review.weight
-        row.criteria = [
-            [each.criterion, 100 * each.score / each.max_score] for each in review.criteria if each.max_score
-        ]
+        if review.criteria is not None:
+            scored = (each for each in review.criteria if each.max_score)
+            row.criteria = [[each.criterion, 100 * each.score / each.max_score] for each in scored]
+            row.revision = review.revision
         db.add(row)
     for withdrawn in stored.values():
         db.delete(withdrawn)

@@ -166,6 +166,8 @@ class StoredReview(Base):
     weight: Mapped[float]
     criteria: Mapped[list[Any]]
     """Pairs of a criterion and its percentage."""
+    revision: Mapped[str] = mapped_column(default="")
+    """While the LMS gives the same, the criteria are not read again."""
     excluded: Mapped[bool] = mapped_column(default=False)
 
     reviewer: Mapped[Person] = relationship()

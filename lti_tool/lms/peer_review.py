@@ -69,8 +69,10 @@ class Review:
     reviewer: str
     percent: float
     weight: float
-    criteria: tuple[CriterionScore, ...] = ()
-    """If given, the scores' sum over the maxima's sum is the review's percentage."""
+    criteria: tuple[CriterionScore, ...] | None = ()
+    """If given, the scores' sum over the maxima's sum is the review's percentage. None if they are known already."""
+    revision: str = ""
+    """Changes with the criteria. Empty where they cost nothing to read."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,8 @@ class PeerWork:
     submissions: Sequence[Submission]
     reviews: Sequence[Review]
     """Peers', authors' and teachers' alike."""
+    reviewing: Grades | None = None
+    """What the activity's sheet for reviewing holds, where that comes with the reviews."""
 
 
 @dataclass(frozen=True)
@@ -142,8 +146,11 @@ class Counting:
 class PeerReviews(Protocol):
     def activities(self) -> list[PeerActivity]: ...
 
-    def work(self, activity: PeerActivity, progress: Progress) -> PeerWork:
-        """Everything handed in and reviewed, by suspended students too. Raises rather than return part of it."""
+    def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
+        """Everything handed in and reviewed, by suspended students too. Raises rather than return part of it.
+
+        `known` are the revisions of reviews whose criteria need not be read again.
+        """
 
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None

@@ -61,6 +61,7 @@ class Review:
     overridden_by: int | None = None
     feedback: str = ""
     feedback_format: int = 1
+    edited_at: int = 0
 
 
 @dataclass(eq=False)

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from engines.progress import Progress
@@ -33,7 +33,7 @@ class Assignments:
     def activities(self) -> list[PeerActivity]:
         return [self._activity(each) for each in self._list().values() if each.get("peer_reviews")]
 
-    def work(self, activity: PeerActivity, progress: Progress) -> PeerWork:
+    def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
         assignment = self._assignment(activity)
         progress("Reading submissions", 0)
         rows = list(sheets.submissions_of(self._client, activity.id, "group").values())

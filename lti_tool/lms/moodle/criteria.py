@@ -1,6 +1,8 @@
 """The score for each criterion, from a Workshop's assessment form."""
 
+import hashlib
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,6 +13,16 @@ from lti_tool.lms.peer_review import CriterionScore
 
 SUMMED_STRATEGIES = ("accumulative", "rubric")
 _NAME_LENGTH = 80
+_OF_THE_FORM = re.compile(r"(dimensionid|description|levelid|grade)__idx_\d+(__idy_\d+)?")
+
+
+def form_digest(form: Mapping[str, Any]) -> str:
+    """The same for every review of a Workshop, until its form is edited."""
+    fields = sorted(
+        (pair["name"], str(pair["value"])) for pair in form["fields"] if _OF_THE_FORM.fullmatch(pair["name"])
+    )
+    ranges = sorted(str(each) for each in form["dimensionsinfo"])
+    return hashlib.blake2b(repr((fields, ranges)).encode(), digest_size=8).hexdigest()
 
 
 def criteria(form: Mapping[str, Any], percent: float) -> tuple[CriterionScore, ...]:

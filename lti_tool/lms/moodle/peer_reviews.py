@@ -1,6 +1,6 @@
 """Workshops, as `PeerReviews`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from engines.progress import Progress
@@ -8,11 +8,11 @@ from lti_tool.courses import Course
 from lti_tool.lms.moodle import gradebook, phases
 from lti_tool.lms.moodle.counting import counting
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria
+from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria, form_digest
 from lti_tool.lms.moodle.modules import Module, modules
 from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.phases import Phase
-from lti_tool.lms.moodle.sheets import ReviewingSheet, SubmissionSheet
+from lti_tool.lms.moodle.sheets import ReviewingSheet, SubmissionSheet, reviewing_overrides
 from lti_tool.lms.moodle.workshop import Record, Workshop, listing_call
 from lti_tool.lms.peer_review import (
     Column,
@@ -42,22 +42,15 @@ class Workshops:
         found = modules(self._client, "workshop", listing_call(self._client), "workshops", ["mod/workshop:view"])
         return [_activity(module) for module in found]
 
-    def work(self, activity: PeerActivity, progress: Progress) -> PeerWork:
+    def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
         progress("Reading submissions", 0)
         workshop = Workshop.read(self._client, activity.id)
-        strategy = workshop.settings["strategy"]
         submissions, assessments = [], []
         for submission, received in zip(workshop.submissions, workshop.finished_assessments(), strict=True):
             submissions.append(self._submission(workshop, submission, received))
-            # Under "comments" every review is worth 100%, which says nothing about the work.
-            assessments += received if strategy != "comments" else []
+            assessments += received
             progress("Reading reviews", len(submissions) / len(workshop.submissions))
-        scores: dict[int, tuple[CriterionScore, ...]] = {}
-        if strategy in SUMMED_STRATEGIES:
-            for assessment, form in zip(assessments, workshop.forms(assessments), strict=True):
-                scores[assessment["id"]] = criteria(form, assessment["grade"])
-                progress("Reading criteria", len(scores) / len(assessments))
-        return PeerWork(submissions, [_review(each, scores.get(each["id"], ())) for each in assessments])
+        return PeerWork(submissions, _reviews(workshop, assessments, known, progress), reviewing_overrides(assessments))
 
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
@@ -121,9 +114,30 @@ def _activity(module: Module) -> PeerActivity:
     )
 
 
-def _review(assessment: Record, scores: tuple[CriterionScore, ...]) -> Review:
+def _reviews(
+    workshop: Workshop, assessments: Sequence[Record], known: Collection[str], progress: Progress
+) -> list[Review]:
+    strategy = workshop.settings["strategy"]
+    # Under "comments" every review is worth 100%, which says nothing about the work.
+    if strategy == "comments" or not assessments:
+        return []
+    if strategy not in SUMMED_STRATEGIES:
+        return [_review(each, (), "") for each in assessments]
+    # Each review's criteria take a call, which is most of a pull's time. Editing the form touches no review.
+    digest = form_digest(next(workshop.forms(assessments[:1])))
+    revisions = {each["id"]: f"{each['id']} {each['timemodified']} {each['grade']} {digest}" for each in assessments}
+    unknown = [each for each in assessments if revisions[each["id"]] not in known]
+    scores: dict[int, tuple[CriterionScore, ...]] = {}
+    for assessment, form in zip(unknown, workshop.forms(unknown), strict=True):
+        scores[assessment["id"]] = criteria(form, assessment["grade"])
+        progress("Reading criteria", len(scores) / len(unknown))
+    return [_review(each, scores.get(each["id"]), revisions[each["id"]]) for each in assessments]
+
+
+def _review(assessment: Record, scores: tuple[CriterionScore, ...] | None, revision: str) -> Review:
     review_id, submission, reviewer = (str(assessment[key]) for key in ("id", "submissionid", "reviewerid"))
-    return Review(review_id, submission, reviewer, float(assessment["grade"]), float(assessment["weight"]), scores)
+    percent, weight = float(assessment["grade"]), float(assessment["weight"])
+    return Review(review_id, submission, reviewer, percent, weight, scores, revision)
 
 
 def _weighted_mean(assessments: Sequence[Record]) -> float | None:

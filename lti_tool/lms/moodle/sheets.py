@@ -73,16 +73,16 @@ class ReviewingSheet:
         self._id = workshop_id
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
-        written = _by_reviewer(Workshop.read(self._course, self._id))
-        return {student: _reviewing_override(written[student]) for student in students if student in written}
+        present = reviewing_overrides(_assessments(Workshop.read(self._course, self._id)))
+        return {student: present[student] for student in students if student in present}
 
     def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
         workshop = _open_for_grades(self._course, self._id)
-        written = _by_reviewer(workshop)
+        assessments = _assessments(workshop)
+        written, present = _by_reviewer(assessments), reviewing_overrides(assessments)
         ourselves = self._course.client.site_info()["userid"]
         refusals = {}
         changes: list[_Change] = []
-        present = {student: _reviewing_override(reviews) for student, reviews in written.items()}
         for student, percent in still_expected(grades, expected, present).items():
             reviews = written.get(student, [])
             if not reviews:
@@ -99,12 +99,19 @@ def _by_author(workshop: Workshop) -> dict[str, Record]:
     return {str(submission["authorid"]): submission for submission in workshop.submissions}
 
 
-def _by_reviewer(workshop: Workshop) -> dict[str, list[Record]]:
+def _assessments(workshop: Workshop) -> list[Record]:
+    return [assessment for received in workshop.finished_assessments() for assessment in received]
+
+
+def _by_reviewer(assessments: Sequence[Record]) -> dict[str, list[Record]]:
     written = defaultdict(list)
-    for assessments in workshop.finished_assessments():
-        for assessment in assessments:
-            written[str(assessment["reviewerid"])].append(assessment)
+    for assessment in assessments:
+        written[str(assessment["reviewerid"])].append(assessment)
     return dict(written)
+
+
+def reviewing_overrides(assessments: Sequence[Record]) -> dict[str, float | None]:
+    return {student: _reviewing_override(reviews) for student, reviews in _by_reviewer(assessments).items()}
 
 
 def _reviewing_override(reviews: Sequence[Record]) -> float | None:

@@ -158,7 +158,7 @@ def _review(caller: Caller, place: Place, review: Review) -> Reply:
         "reviewerid": review.reviewer_id if named else 0,
         "weight": review.weight,
         "timecreated": place.submission.handed_in_at,
-        "timemodified": 0 if review.scores is None else place.submission.handed_in_at,
+        "timemodified": 0 if review.scores is None else review.edited_at or place.submission.handed_in_at,
         "grade": number(place.workshop.percent(review)),
         "gradinggrade": number(review.grade),
         "gradinggradeover": number(review.override),
