@@ -16,6 +16,7 @@ from engines.comments.networks import WordVectors
 from engines.comments.records import LABELS, Survey
 from engines.device import best_device
 from engines.progress import silent
+from engines.text import cache
 from engines.text.adapter import Vectors
 from engines.text.backend import Backend
 from engines.text.encoder import Encoder, shared_encoder
@@ -43,6 +44,7 @@ def encoders(data: Path, count: int) -> Iterator[list[object]]:
     for name, backend in backends:
         encoder = Encoder(model, backend=backend)
         encoder.encode([f"Warming up {'again ' * times}" for times in range(50)])
+        cache.forget(texts)
         vectors, seconds = timed(partial(encoder.encode, texts))
         reference = vectors if reference is None else reference
         cosine = np.vecdot(vectors, reference).mean()
