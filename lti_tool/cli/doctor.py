@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from lti_tool.platforms import Platform
 
 _WAITING_MINUTES = 10
-_FOR_TEACHERS = re.compile(r"Ask your (?:\w+ )?administrator to (\w)")
 
 
 def doctor(
@@ -62,11 +61,17 @@ def _report(heading: str, checks: Iterable["Check"]) -> Counter[str]:
     tally: Counter[str] = Counter()
     for check in checks:
         mark, style = ("ok", None) if check.passed else ("warning", "yellow") if check.optional else ("FAULT", "red")
-        advice = "" if check.passed else ": " + _FOR_TEACHERS.sub(lambda asked: asked[1].upper(), check.advice)
+        advice = "" if check.passed else f": {_said_directly(check.advice)}"
         out.print(f"{mark:8} {check.subject}{advice}", style=style, soft_wrap=True)
         tally[mark] += 1
     out.print()
     return tally
+
+
+def _said_directly(advice: str) -> str:
+    """The LMS's errors are worded for teachers, but this reader is the administrator."""
+    direct = re.sub(r"Ask your (?:\w+ )?administrator to (\w)", lambda asked: asked[1].upper(), advice)
+    return direct.replace(", and to ", ", and ")
 
 
 def _database() -> "Check":

@@ -26,7 +26,7 @@ class Moodle(Dialect):
     )
     keys_advice = (
         "Moodle blocks private addresses, and ports other than 80 and 443, unless they are allowed under "
-        "Site administration > Security > HTTP security."
+        "Site administration > General > Security > HTTP security. Its server must also trust the tool's certificate."
     )
     unseen_advice = (
         "Teachers see CourseLens once it is activated under Manage tools, and shown in the activity chooser."

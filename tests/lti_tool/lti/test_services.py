@@ -97,6 +97,7 @@ def test_the_doctor_explains_a_moodle_that_cannot_fetch_our_keys(lms, course):
     (failed,) = [check for check in checks(course.platform, None) if not check.passed and not check.optional]
     assert "http://localhost/lti/jwks" in failed.advice
     assert "HTTP security" in failed.advice
+    assert "certificate" in failed.advice
 
 
 @pytest.mark.parametrize(("error", "words"), [("invalid_scope", "gradebook services"), ("invalid_client", "client ID")])
