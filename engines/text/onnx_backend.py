@@ -1,5 +1,6 @@
 """BERT on the CPU, in 8-bit arithmetic on ONNX Runtime."""
 
+import os
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
@@ -11,6 +12,9 @@ import numpy as np
 from engines.text.adapter import Adapter, Vectors
 from engines.text.backend import Tokens, cpu_threads
 from engines.text.folder import ModelFolder, data_dir
+
+# Otherwise ONNX Runtime reports to Microsoft. It begins as it is imported, before its own switch can be reached.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 class OnnxBackend:

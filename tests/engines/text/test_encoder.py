@@ -167,3 +167,12 @@ def test_batches_cover_every_row_within_their_budget(lengths, pads):
         sizes = {lengths[row] for row in batch}
         assert max(sizes) * len(batch) <= 64
         assert pads or len(sizes) == 1
+
+
+def test_the_runtime_keeps_no_device_id_or_events_to_upload(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    quiet = ("ORT_", "XDG_", "CI")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(quiet)}
+    code = "import engines.text.onnx_backend, onnxruntime"
+    subprocess.run([sys.executable, "-c", code], env=env | {"HOME": str(home), "TMPDIR": str(home)}, check=True)
+    assert list(home.iterdir()) == []
