@@ -7,4 +7,6 @@ if (parent !== window) {
     const height = Math.max(SMALLEST, Math.ceil(document.documentElement.getBoundingClientRect().height));
     parent.postMessage({ subject: "lti.frameResize", height }, "*");
   }).observe(document.documentElement);
+  // The LMS's page stays scrolled to wherever the link to this one was.
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") document.querySelector(".masthead").scrollIntoView({ block: "nearest" });
 }

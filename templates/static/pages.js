@@ -41,7 +41,7 @@ export async function show(url, options = {}, refresh = false) {
   }
   shownAddress = address();
   const refused = Boolean(page.querySelector(".toast.error"));
-  const restore = samePage ? remember(refresh, refused) : () => { scrollTo(0, 0); document.querySelector("main")?.focus({ preventScroll: true }); };
+  const restore = samePage ? remember(refresh, refused) : toTop;
   for (const sheet of page.querySelectorAll("link[rel=stylesheet]")) {
     if (!document.querySelector(`link[href="${sheet.getAttribute("href")}"]`)) document.head.append(sheet);
   }
@@ -52,6 +52,11 @@ export async function show(url, options = {}, refresh = false) {
   placeToasts(samePage ? actedAt : 0);
   shown++;
   start();
+}
+
+function toTop() {
+  document.querySelector(".masthead")?.scrollIntoView({ block: "nearest" });
+  document.querySelector("main")?.focus({ preventScroll: true });
 }
 
 // In a frame that the LMS has stretched to fit the page, the window's foot is out of sight.
