@@ -1,5 +1,6 @@
 """`courselens privacy`: export and erase."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,18 @@ from lti_tool.words import counted
 
 app = typer.Typer(help="Export or erase a person's data, or erase a course.", no_args_is_help=True)
 
-User = Annotated[str, typer.Argument(help="The person's numeric id in the LMS, as in the address of their profile.")]
+
+def _lms_id(user: str) -> str:
+    """A user name would match nobody, and the request would seem to have been met. Canvas's ids can hold a tilde."""
+    if not re.fullmatch(r"[1-9][0-9~]*", user):
+        raise typer.BadParameter("Give the number in the address of the person's profile in the LMS.")
+    return user
+
+
+User = Annotated[
+    str,
+    typer.Argument(callback=_lms_id, help="The person's numeric id in the LMS, as in the address of their profile."),
+]
 Sure = Annotated[bool, typer.Option("--yes", help="Don't ask first.")]
 
 
@@ -43,8 +55,11 @@ def erase(platform: Number, user: User, yes: Sure = False) -> None:
 
     found = platform_numbered(platform)
     if not yes:
-        typer.confirm(f"Erase user {user} of {found.name} for good?", abort=True)
-    out.print(f"Erased from {counted(people.erase(found, user), 'course')}. Later pulls will leave them out.")
+        name = people.name_of(found, user) or "unknown here"
+        typer.confirm(f"Erase user {user} ({name}) of {found.name} for good?", abort=True)
+    courses = people.erase(found, user)
+    outcome = f"Erased from {counted(courses, 'course')}" if courses else f"Nothing was stored about user {user}"
+    out.print(f"{outcome}. Later pulls will leave them out.")
 
 
 @app.command()

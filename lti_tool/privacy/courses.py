@@ -9,7 +9,7 @@ from lti_tool.courses import Course, Person
 from lti_tool.database import Base, db, now
 from lti_tool.features import FEATURES
 from lti_tool.platforms import Platform
-from lti_tool.privacy.ownership import owned_rows
+from lti_tool.privacy.ownership import commit_erasure, owned_rows
 from lti_tool.rights import Right
 from lti_tool.settings import settings
 
@@ -21,7 +21,7 @@ def erase(course: Course) -> None:
     for feature in FEATURES:
         feature.forget(course, None)
     db.execute(delete(Course).filter_by(id=course.id))
-    db.commit()
+    commit_erasure()
 
 
 def erase_all(platform: Platform) -> None:
@@ -78,4 +78,4 @@ def _expire(course: Course) -> None:
     db.execute(delete(Person).where(Person.course_id == course.id, *(~each for each in named)))
     db.execute(update(Person).filter_by(course_id=course.id).values(email=None, groups=[], rights=[]))
     course.expired_at = now()
-    db.commit()
+    commit_erasure()

@@ -1,11 +1,11 @@
-"""Which rows of each table belong to a course or a person."""
+"""Which rows of each table belong to a course or a person, and making their deletion last."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, or_, select
+from sqlalchemy import ColumnElement, Table, or_, select, text
 
-from lti_tool.database import Base
+from lti_tool.database import Base, db, engine
 
 
 def owned_rows(owner: type[Base], owner_id: int) -> Iterator[tuple[Table, ColumnElement[bool]]]:
@@ -21,3 +21,11 @@ def owned_rows(owner: type[Base], owner_id: int) -> Iterator[tuple[Table, Column
         if ways:
             conditions[table] = or_(*ways)
     yield from conditions.items()
+
+
+def commit_erasure() -> None:
+    """While the tool runs, SQLite's log would keep earlier copies of the rows."""
+    db.commit()
+    if engine().name == "sqlite":
+        db.execute(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
+        db.commit()

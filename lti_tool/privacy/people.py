@@ -8,7 +8,7 @@ from lti_tool.courses import Course, ErasedPerson, Person
 from lti_tool.database import Base, Encrypted, db, insert_missing
 from lti_tool.features import FEATURES
 from lti_tool.platforms import Platform
-from lti_tool.privacy.ownership import owned_rows
+from lti_tool.privacy.ownership import commit_erasure, owned_rows
 
 _SECRETS = ("token_hash", "session")
 
@@ -16,6 +16,10 @@ _SECRETS = ("token_hash", "session")
 def _enrolments(platform: Platform, lms_id: str) -> list[tuple[Course, Person]]:
     query = select(Course, Person).join(Person).where(Course.platform_id == platform.id, Person.lms_id == lms_id)
     return [(course, person) for course, person in db.execute(query.order_by(Course.id))]
+
+
+def name_of(platform: Platform, lms_id: str) -> str | None:
+    return next((person.name for _, person in _enrolments(platform, lms_id)), None)
 
 
 def export(platform: Platform, lms_id: str) -> list[dict[str, Any]]:
@@ -44,7 +48,7 @@ def erase(platform: Platform, lms_id: str) -> int:
         for feature in FEATURES:
             feature.forget(course, person)
         db.execute(delete(Person).filter_by(id=person.id))
-    db.commit()
+    commit_erasure()
     for course, _ in enrolments:
         for feature in FEATURES:
             feature.refit(course.id)

@@ -1,5 +1,6 @@
 import json
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select, update
@@ -7,7 +8,7 @@ from typer.testing import CliRunner
 
 from lti_tool.cli.main import app as cli
 from lti_tool.courses import Course, Person
-from lti_tool.database import Base, db
+from lti_tool.database import Base, db, engine
 from lti_tool.demo.synthetic.course import add_course
 from lti_tool.grades.tables import Delivery, Grading, Publication
 from lti_tool.notices import Notice
@@ -87,6 +88,21 @@ def test_erasure_changes_no_published_grade_and_outlasts_a_pull(desk, course, co
     command("privacy", "readmit", 1, student.id)
     desk.refresh()
     assert student.id in desk.grades()
+
+
+def test_erasure_names_the_person_first_and_leaves_no_copy_in_sqlites_files(desk, course, command):
+    student, database = course.students[0], Path(engine().url.database)
+    assert "number in the address" in command("privacy", "erase", 1, "jsmith", "--yes")
+    assert "Nothing was stored" in command("privacy", "erase", 1, 987654, "--yes")
+    assert student.name in command("privacy", "erase", 1, student.id)
+    assert student.name in everything()
+
+    db.execute(update(Person).filter_by(lms_id=str(student.id)).values(email="lately@example.edu"))
+    db.commit()
+    command("privacy", "erase", 1, student.id, "--yes")
+    stored = b"".join(file.read_bytes() for file in database.parent.glob(f"{database.name}*"))
+    assert course.students[1].name.encode() in stored
+    assert b"lately@example.edu" not in stored
 
 
 @on_both_databases
