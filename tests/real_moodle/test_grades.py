@@ -173,3 +173,29 @@ def test_grades_go_into_a_column(teacher, student, name, link, course_id, worksh
     open_activity(teacher, link, title)
     assert shown_grade(student, link, title) == points
     student.photograph("student-column")
+
+
+def test_a_recheck_ends_in_a_new_grade_by_automatic_passback(teacher, student, name, link, course_id, workshops):
+    """Goes on from the column that the last test published."""
+    title = open_workshop(teacher, workshops[1])
+    tool = student.launch(link)
+    enter(tool, "My grades")
+    card = tool.locator(".mine").filter(has_text=title)
+    card.get_by_text("Ask for a re-check").click()
+    card.locator("textarea").fill("Please look at part 2.")
+    press(tool, "Send to my teacher")
+
+    tool = open_activity(teacher, link, title)
+    tool.get_by_text("Automatic passback is off").click()
+    tool.locator("#switch").select_option("on")
+    tool.locator("#route").select_option("column")
+    press(tool, tool.locator("#save-automatic").inner_text())
+    press(tool, name, "link")
+    tool.locator("#reply").fill("You are right.")
+    press(tool, "Send the reply")
+    tool.locator("#points").fill("61.5")
+    press(tool, "Save")
+
+    assert own_grade(student, course_id, f"{title} (CourseLens)") == 61.5
+    assert shown_grade(student, link, title) == 61.5
+    expect(student.page.frame_locator("#contentframe").get_by_text("You are right.")).to_be_visible()
