@@ -42,4 +42,7 @@ def install(app: Flask) -> None:
     @app.errorhandler(HTTPException)
     def http_error(error: HTTPException) -> tuple[str, int]:
         status = error.code or 500
+        # An administrator's first check is to open the tool's own address.
+        if (status, request.path) == (404, "/"):
+            return error_page("CourseLens is running", "It opens from a course in Moodle or Canvas.", 200)
         return error_page(*EXPLANATIONS.get(status, (error.name, error.description)), status)

@@ -14,7 +14,7 @@ def agenda(visitor):
     """Each line's heading and address, by its text, in the page's order."""
     home = f"/courses/{visitor.course_id}/"
     return {
-        link.text: (group.findtext("h2"), link.get("href").removeprefix(home))
+        link.findtext("strong"): (group.findtext("h2"), link.get("href").removeprefix(home))
         for group in document(visitor.get()).find_class("agenda")
         for link in group.iter("a")
     }
@@ -73,3 +73,8 @@ def test_a_job_that_no_worker_takes_is_reported(launch, course):
     db.commit()
     assert "Nothing has happened for 7 minutes" in teacher.get("progress/practice").json["remark"]
     assert "longer than usual" in student.get("practice/mine").text
+
+
+def test_the_tools_own_address_says_where_to_open_it(app):
+    reply = app.test_client().get("/")
+    assert (reply.status_code, document(reply).findtext(".//h1")) == (200, "CourseLens is running")
