@@ -1,5 +1,6 @@
 """The commands that run the tool for real."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -41,4 +42,8 @@ def beat() -> None:
     """Run the clock that starts scheduled pulls and automatic passback, and recovers lost jobs."""
     from lti_tool.jobs.broker import run_beat
 
-    run_beat()
+    try:
+        run_beat()
+    finally:
+        # A service manager stops every process, and so does `serve`. Celery would raise again while Python exits.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -1,5 +1,7 @@
 import json
 import logging
+import signal
+import sys
 import time
 
 import pytest
@@ -177,3 +179,13 @@ def test_an_empty_installation_says_so(installation, command):
     assert "No job" in command("jobs", "--retry-all").output
     assert "Nobody has opened" in command("courses").output
     assert command("privacy", "erase-course", 2**64).exit_code == 2
+
+
+def test_a_clock_that_is_ending_takes_no_notice_of_a_second_stop(command, monkeypatch):
+    monkeypatch.setattr("lti_tool.jobs.broker.run_beat", sys.exit)
+    before = signal.signal(signal.SIGTERM, lambda number, frame: pytest.fail("It was stopped twice."))
+    try:
+        assert command("beat").exit_code == 0
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.signal(signal.SIGTERM, before)
