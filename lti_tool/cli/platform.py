@@ -90,20 +90,9 @@ def add(
 @app.command()
 def moodle_role() -> None:
     """Print the service account's role, as a preset file for Moodle's “Define roles”."""
-    from xml.etree.ElementTree import Element, SubElement, indent, tostring
+    from lti_tool.lms import presets
 
-    from lti_tool.lms.connect import needs
-
-    role = Element("role")
-    SubElement(role, "shortname").text = "courselens"
-    SubElement(role, "name").text = "CourseLens service"
-    levels, permissions = SubElement(role, "contextlevels"), SubElement(role, "permissions")
-    for level in ("system", "coursecat"):
-        SubElement(levels, "level").text = level
-    for capability in (need.name for need in needs("moodle") if "/" in need.name):
-        SubElement(permissions, "allow").text = capability
-    indent(role)
-    out.print(tostring(role, encoding="unicode"), soft_wrap=True)
+    out.print(presets.moodle_role(), soft_wrap=True)
 
 
 @app.command("list")
@@ -113,6 +102,7 @@ def list_platforms() -> None:
 
     from lti_tool.courses import Course
     from lti_tool.database import db
+    from lti_tool.lms.connect import credential
     from lti_tool.platforms import Platform
 
     open_database()
@@ -125,7 +115,7 @@ def list_platforms() -> None:
             "Address": ", ".join([platform.site_url, *platform.aliases]),
             "Client ID": platform.client_id,
             "Deployments": ", ".join(platform.deployment_ids) or "learned at the first launch",
-            "API key" if platform.kind == "canvas" else "Web-service token": "set" if platform.api_token else "not set",
+            credential(platform).name: "set" if platform.api_token else "not set",
             "Courses": courses,
         } | {f"Role {role}": ", ".join(rights) or "no rights" for role, rights in platform.role_rights.items()}
         out.print(f"{platform.id}. {platform.name} ({platform.kind})")
@@ -137,9 +127,7 @@ def token(number: Number) -> None:
     """Store Moodle's web-service token, encrypted. It is asked for, or read from standard input."""
     from lti_tool.database import db
 
-    platform = platform_numbered(number)
-    if platform.kind == "canvas":
-        raise UserError(f"{platform.name} is a Canvas. Store its key with “courselens platform api-key”.")
+    platform = _platform_taking("token", number)
     platform.api_token = _secret("Token")
     db.commit()
     out.print(f"The token for {platform.name} is stored. Check it with “courselens doctor”.")
@@ -150,14 +138,21 @@ def api_key(number: Number, key_id: Annotated[str, typer.Argument(help="The numb
     """Store Canvas's API developer key. Its secret is asked for, or read from standard input, and encrypted."""
     from lti_tool.database import db
 
-    platform = platform_numbered(number)
-    if platform.kind != "canvas":
-        raise UserError(f"{platform.name} is no Canvas. Store its token with “courselens platform token”.")
+    platform = _platform_taking("api-key", number)
     if not key_id.isdecimal() or key_id == platform.client_id:
         raise UserError("Give the API key's ID. It is a number, and differs from the LTI key's.")
     platform.api_client_id, platform.api_token = key_id, _secret("Secret")
     db.commit()
     out.print(f"The API key for {platform.name} is stored. Check it with “courselens doctor”.")
+
+
+def _platform_taking(command: str, number: int) -> "Platform":
+    from lti_tool.lms.connect import credential, lms_name
+
+    platform = platform_numbered(number)
+    if (wanted := credential(platform).command) != command:
+        raise UserError(f"{platform.name} is a {lms_name(platform)}. Use “courselens platform {wanted}”.")
+    return platform
 
 
 def _secret(name: str) -> str:

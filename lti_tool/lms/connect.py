@@ -24,7 +24,16 @@ class Need:
     optional: bool = False
 
 
+@dataclass(frozen=True)
+class Credential:
+    """What opens the LMS's own API, and the `platform` command that stores it."""
+
+    name: str
+    command: str
+
+
 class Adapter(Protocol):
+    CREDENTIAL: Credential
     NEEDS: Sequence[Need]
 
     def connect(self, course: Course) -> Lms: ...
@@ -52,6 +61,10 @@ def lms_name(platform: Platform) -> str:
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     """Try the LMS's own API. Permissions are given course by course, so they are only checked if one is named."""
     return _adapter(platform.kind).checks(platform, course_lms_id)
+
+
+def credential(platform: Platform) -> Credential:
+    return _adapter(platform.kind).CREDENTIAL
 
 
 def needs(kind: str) -> Sequence[Need]:

@@ -11,11 +11,14 @@ from lti_tool.lms.canvas.peer_reviews import Assignments
 from lti_tool.lms.canvas.quizzes import CanvasQuizzes
 from lti_tool.lms.canvas.scopes import NEEDS
 from lti_tool.lms.canvas.surveys import CanvasSurveys
+from lti_tool.lms.connect import Credential
 from lti_tool.lms.consent import Authorizer
 from lti_tool.lms.interface import Lms
 from lti_tool.lms.people import Access, Member
 
-__all__ = ["NEEDS", "authorizer", "checks", "connect"]
+__all__ = ["CREDENTIAL", "NEEDS", "authorizer", "checks", "connect"]
+
+CREDENTIAL = Credential("API key", "api-key")
 
 _LAUNCH_SECONDS = 15
 

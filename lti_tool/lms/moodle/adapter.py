@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from lti_tool.courses import Course
+from lti_tool.lms.connect import Credential
 from lti_tool.lms.interface import Lms
 from lti_tool.lms.material import Material
 from lti_tool.lms.moodle.checks import checks
@@ -19,7 +20,9 @@ from lti_tool.lms.people import Access, Member
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
-__all__ = ["NEEDS", "authorizer", "checks", "connect"]
+__all__ = ["CREDENTIAL", "NEEDS", "authorizer", "checks", "connect"]
+
+CREDENTIAL = Credential("Web-service token", "token")
 
 _LAUNCH_SECONDS = 15
 
