@@ -93,7 +93,8 @@ def _blocked(activity: Activity, grading: Grading, plan: plans.Plan, actor: Pers
         return "automatic passback is paused, because whoever turned it on may no longer publish. Turn it on again."
     problem = plans.obstacle(activity, plan.sheet)
     if problem and plan.sheet == Sheet.COLUMN:
-        return f"no grade was sent, because the course total could count this work twice. {problem}"
+        confirm = " Then confirm it in the preview." if activity.counting and activity.counting.twice is None else ""
+        return f"no grade was sent, because the course total could count this work twice. {problem}{confirm}"
     if problem and activity.details.writable:
         return f"no grade was sent. {problem}"
     if problem:
