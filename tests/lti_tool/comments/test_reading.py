@@ -126,7 +126,7 @@ def test_text_stays_text_on_the_page_and_in_the_export(add_survey, enter):
     teacher = enter()
     page = teacher.get("comments/1/answers")
     assert sorted(document(page).xpath("//p[@class='said'][not(contains(., '…'))]/text()")) == sorted(texts)
-    joined = [row["text"] + row["text (2)"] for row in exported(teacher)]
+    joined = ["".join(row[name] for name in row if name.startswith("text")) for row in exported(teacher)]
     assert sorted(joined) == sorted(["'" + texts[0], *texts[1:]])
     assert teacher.get("comments/1/answers.xlsx", q="script").data.startswith(b"PK")
 
