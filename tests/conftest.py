@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
+
+from lti_tool.cli.main import app as cli
 
 # Tests run side by side, a core each.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -71,3 +74,10 @@ def app(installation):
     app = create_app()
     app.testing = True
     return app
+
+
+@pytest.fixture
+def command(monkeypatch):
+    """Runs `courselens` in this process, on a database that needs no migration."""
+    monkeypatch.setattr("lti_tool.migrations.upgrade", lambda: None)
+    return lambda *words: CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False, env={"COLUMNS": "200"})

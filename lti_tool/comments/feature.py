@@ -6,16 +6,15 @@ from lti_tool.comments import jobs
 from lti_tool.comments.audience import Reading, readings
 from lti_tool.comments.storing import before_erasure
 from lti_tool.comments.tables import Pull
-from lti_tool.comments.views import managing, reading
-from lti_tool.comments.views.common import blueprint
+from lti_tool.comments.views import reading, settings, uploads
+from lti_tool.comments.views.common import blueprint, for_readers
 from lti_tool.courses import Course, Person
 from lti_tool.database import db
-from lti_tool.rights import Right
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "managing", "reading"]
+__all__ = ["FEATURE", "reading", "settings", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
@@ -44,7 +43,7 @@ FEATURE = Feature(
     title="Comments",
     purpose="Survey answers, sorted: what to read first, the themes, and the junk folded away.",
     blueprint=blueprint,
-    right=Right.SURVEYS,
+    rights=for_readers.rights,
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,

@@ -11,13 +11,13 @@ from lti_tool.comments.marking import fewest, label_counts
 from lti_tool.comments.storing import drop_derived
 from lti_tool.comments.tables import Pull, StoredSurvey
 from lti_tool.courses import Course, Person
-from lti_tool.database import db, now
+from lti_tool.database import db
 from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.freshness import FRESH, is_old, opened_within
 from lti_tool.jobs.queueing import job
 from lti_tool.jobs.tables import Job
 from lti_tool.rights import Right
 
-FRESH = timedelta(minutes=10)
 SETTLED = timedelta(days=1)
 """How often to pull where no survey is open or the course is dormant, to notice deletions and new surveys."""
 NEVER_READ = timedelta(hours=1)
@@ -61,11 +61,11 @@ def pull(course: Course, progress: Progress) -> None:
 
 @job("comments.sort", "Sorting the answers", Queue.ENGINES, on_failure=_sort_failed)
 def sort(course: Course, progress: Progress) -> None:
-    from lti_tool.comments import sorting
+    from lti_tool.comments import fitting
 
     # One at a time, because a survey can be deleted, or marked again, while another is being sorted.
     while survey := db.scalar(_unsorted(course.id).limit(1).execution_options(populate_existing=True)):
-        sorting.sort(survey, progress)
+        fitting.sort(survey, progress)
         alerts.report_urgent(course.id)
         db.commit()
     alerts.report_failure(course.id, "sorted", failed=False)
@@ -84,19 +84,19 @@ def _to_compare(course_id: int) -> tuple[list[int], int]:
 
 @job("comments.compare", "Comparing the methods on your labels", Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
-    from lti_tool.comments import sorting
+    from lti_tool.comments import fitting
 
     due, labels = _to_compare(course.id)
     for survey_id in due:
         if survey := db.get(StoredSurvey, survey_id):
-            sorting.compare(survey, labels, progress)
+            fitting.compare(survey, labels, progress)
     sort.enqueue(course.id)
 
 
 def on_launch(course: Course, person: Person) -> None:
     if person.may(Right.SURVEYS):
         last = db.get(Pull, course.id)
-        if last is None or now() - last.pulled_at > FRESH:
+        if last is None or is_old(last.pulled_at):
             pull.enqueue(course.id)
         # Their rights and groups have just been read, and may have changed.
         alerts.report_urgent(course.id)
@@ -105,7 +105,7 @@ def on_launch(course: Course, person: Person) -> None:
 
 def schedule() -> None:
     courses = select(Pull.course_id).join(Course)
-    busy = Pull.collecting & (Course.last_launch_at > now() - DORMANT)
+    busy = Pull.collecting & opened_within(DORMANT)
     pull.enqueue_where_due(db.scalars(courses.where(busy)).all(), FRESH)
     pull.enqueue_where_due(db.scalars(courses.where(~busy)).all(), SETTLED)
     # A course whose first pull failed may have an open survey, and nobody may open CourseLens there again.

@@ -5,16 +5,15 @@ from sqlalchemy import func, select
 
 from lti_tool.concepts import jobs
 from lti_tool.concepts.tables import Reading, Ruling, map_of
-from lti_tool.concepts.views import edits, exchange, looking, material
-from lti_tool.concepts.views.common import blueprint
+from lti_tool.concepts.views import edits, exchange, looking, material, settings
+from lti_tool.concepts.views.common import blueprint, for_editors
 from lti_tool.courses import Course, Person
 from lti_tool.database import db
-from lti_tool.rights import Right
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "edits", "exchange", "looking", "material"]
+__all__ = ["FEATURE", "edits", "exchange", "looking", "material", "settings"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
@@ -40,7 +39,7 @@ FEATURE = Feature(
     title="Concept map",
     purpose="What students must know before what, drafted from the course's own pages and files.",
     blueprint=blueprint,
-    right=Right.EDIT,
+    rights=for_editors.rights,
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,

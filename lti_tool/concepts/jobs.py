@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
 from sqlalchemy import delete, select
 
@@ -14,14 +13,12 @@ from lti_tool.concepts.tables import CourseMap, answers_of, map_of
 from lti_tool.courses import Course, Person
 from lti_tool.database import db, now
 from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.freshness import FRESH, PULL_EVERY, is_old, opened_within
 from lti_tool.jobs.queueing import JobKind, job
 from lti_tool.jobs.tables import Job, State
 from lti_tool.practice import jobs as practice_jobs
 from lti_tool.rights import Right
 
-FRESH = timedelta(minutes=10)
-PULL_EVERY = timedelta(hours=1)
-IN_USE = timedelta(days=14)
 COMPARE_AFTER_GROWTH = 1.5
 
 
@@ -119,10 +116,10 @@ def on_launch(course: Course, person: Person) -> None:
         if edits:
             pull.enqueue(course.id)
     # A student's visit counts too, since practice must stop offering a page that has been hidden.
-    elif now() - stored.pulled_at > FRESH and (edits or stored.concepts):
+    elif is_old(stored.pulled_at) and (edits or stored.concepts):
         pull.enqueue_where_due([course.id], FRESH)
 
 
 def schedule() -> None:
-    in_use = select(Course.id).join(CourseMap).where(CourseMap.concepts > 0, Course.last_launch_at > now() - IN_USE)
+    in_use = select(Course.id).join(CourseMap).where(CourseMap.concepts > 0, opened_within())
     pull.enqueue_where_due(db.scalars(in_use).all(), PULL_EVERY)

@@ -7,7 +7,7 @@ from lti_tool.grades import cohorts, jobs
 from lti_tool.grades.tables import grading_of
 from lti_tool.grades.tallies import Tally, tallies_of
 from lti_tool.grades.views import marking, publishing, reviewers, reviewing, settings, student
-from lti_tool.grades.views.common import blueprint
+from lti_tool.grades.views.common import blueprint, for_graders
 from lti_tool.rights import Right
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
@@ -46,7 +46,7 @@ FEATURE = Feature(
     student_title="My grades",
     purpose="Peer marks, corrected for each reviewer's habits and put on your scale.",
     blueprint=blueprint,
-    right=Right.GRADE,
+    rights=for_graders.rights,
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,

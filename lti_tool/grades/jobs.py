@@ -14,6 +14,7 @@ from lti_tool.grades.rows import activities_of
 from lti_tool.grades.tables import Activity, Delivery, Entry, Grading, Outcome, Publication, grading_of
 from lti_tool.grades.tallies import note_tallies
 from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.freshness import FRESH, is_old
 from lti_tool.jobs.queueing import job
 from lti_tool.jobs.status import outstanding
 from lti_tool.jobs.tables import Job, State
@@ -23,7 +24,6 @@ from lti_tool.rights import Right
 from lti_tool.words import counted
 
 WATCH_EVERY = timedelta(minutes=2)
-FRESH = timedelta(minutes=10)
 STUDENTS_FRESH = timedelta(hours=1)
 SETTLED = timedelta(hours=6)
 """How often to pull for an activity whose grades went out, or came due, more than a day ago."""
@@ -119,7 +119,7 @@ def pass_back(course: Course, progress: Progress) -> None:
     note_tallies(grading)
     db.commit()
     pending = any(passback.is_pending(activity, grading) for activity in activities)
-    if pending and (grading.pulled_at is None or now() - grading.pulled_at > FRESH * 3):
+    if pending and is_old(grading.pulled_at, FRESH * 3):
         pull.enqueue(course.id)
         return
     for activity in activities:
@@ -181,7 +181,7 @@ def on_launch(course: Course, person: Person) -> None:
     else:
         db.commit()
         watch.enqueue_where_due([course.id], timedelta(seconds=5))
-    if now() - grading.pulled_at > (FRESH if person.may(Right.GRADE) else STUDENTS_FRESH):
+    if is_old(grading.pulled_at, FRESH if person.may(Right.GRADE) else STUDENTS_FRESH):
         pull.enqueue_where_due([course.id], FRESH)
 
 

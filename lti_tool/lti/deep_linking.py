@@ -42,6 +42,6 @@ def landing_page(claims: Claims, person: Person, role: Role) -> str:
     if feature := next((each for each in FEATURES if each.name == claims.custom.get(PARAMETER)), None):
         if role == Role.STUDENT and feature.student_title:
             endpoint = f"{feature.name}.mine"
-        elif person.may(feature.right):
+        elif feature.is_open_to(person):
             endpoint = f"{feature.name}.index"
     return url_for(endpoint, course_id=person.course_id)

@@ -8,7 +8,7 @@ from lti_tool.practice.classroom import Classroom
 from lti_tool.practice.forgetting import forget
 from lti_tool.practice.tables import practice_of
 from lti_tool.practice.views import quizzes, settings, student, teacher
-from lti_tool.practice.views.common import blueprint
+from lti_tool.practice.views.common import blueprint, for_teachers
 from lti_tool.rights import Right
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 from lti_tool.words import counted
@@ -45,7 +45,7 @@ FEATURE = Feature(
     student_title="Practice",
     purpose="A few problems at the right level for each student, with their progress by concept.",
     blueprint=blueprint,
-    right=Right.QUIZZES,
+    rights=for_teachers.rights,
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,

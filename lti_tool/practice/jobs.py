@@ -11,6 +11,7 @@ from lti_tool import notices
 from lti_tool.courses import Course, Person
 from lti_tool.database import db, insert_missing, now
 from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.freshness import FRESH, PULL_EVERY, is_old, opened_within
 from lti_tool.jobs.queueing import job
 from lti_tool.lms.errors import LmsUnavailable
 from lti_tool.practice import page_words
@@ -18,10 +19,6 @@ from lti_tool.practice.pulling import Pull
 from lti_tool.practice.tables import PendingUpload, Plan, Practice, Source, practice_of, sources_of
 from lti_tool.rights import Right, Role
 
-FRESH = timedelta(minutes=10)
-PULL_EVERY = timedelta(hours=1)
-IN_USE = timedelta(days=14)
-"""A course that nobody has opened for this long is no longer pulled by the clock."""
 COMPARE_AFTER_GROWTH = 1.5
 
 
@@ -121,13 +118,13 @@ def on_launch(course: Course, person: Person) -> None:
         ask_to_read(person)
     elif person.may(Right.QUIZZES):
         pulled_at = practice_of(course.id).pulled_at
-        if pulled_at is None or now() - pulled_at > FRESH:
+        if is_old(pulled_at):
             pull.enqueue_where_due([course.id], FRESH if pulled_at else timedelta())
 
 
 def schedule() -> None:
     with_practice = Practice.course_id.in_(select(Source.course_id).where(Source.practice))
-    in_use = select(Practice.course_id).join(Course).where(with_practice, Course.last_launch_at > now() - IN_USE)
+    in_use = select(Practice.course_id).join(Course).where(with_practice, opened_within())
     pull.enqueue_where_due(db.scalars(in_use).all(), PULL_EVERY)
     grown = Practice.answers >= ANSWERS_TO_COMPARE, Practice.answers > Practice.compared_answers * COMPARE_AFTER_GROWTH
     compare.enqueue_where_due(db.scalars(in_use.where(*grown)).all(), timedelta(days=1))

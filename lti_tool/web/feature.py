@@ -41,8 +41,8 @@ class Feature:
     purpose: str
     blueprint: Blueprint
     """Mounted under the course. Its `index` view is for staff; with a `student_title`, `mine` is for students."""
-    right: Right
-    """What staff need to open it."""
+    rights: tuple[Right, ...]
+    """What staff need to open it: those of its `index` view."""
     card: Callable[[Course, Person], Card | None]
     """None until the course has been read."""
     on_launch: Callable[[Course, Person], None]
@@ -58,3 +58,6 @@ class Feature:
     @property
     def name(self) -> str:
         return self.blueprint.name
+
+    def is_open_to(self, staff: Person) -> bool:
+        return all(map(staff.may, self.rights))

@@ -1,6 +1,7 @@
 """Reading what a form sent, and answering it."""
 
 import math
+from collections.abc import Collection
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,6 +19,12 @@ def number_field(name: str, label: str, low: float, high: float) -> float:
     if not low <= value <= high:
         raise UserError(f"{label} must be a number from {low:g} to {high:g}.")
     return value
+
+
+def method_field(methods: Collection[str]) -> str:
+    if (method := request.form.get("method", "")) not in methods:
+        raise UserError("Choose one of the methods.")
+    return method
 
 
 def text_field(name: str, label: str, limit: int) -> str:

@@ -25,7 +25,7 @@ def open_features() -> list[Feature]:
     if current_visit().role == Role.STUDENT:
         return [feature for feature in FEATURES if feature.student_title]
     is_staff = current_visit().role == Role.STAFF
-    return [feature for feature in FEATURES if is_staff and current_person().may(feature.right)]
+    return [feature for feature in FEATURES if is_staff and feature.is_open_to(current_person())]
 
 
 @blueprint.get("/")

@@ -6,11 +6,9 @@ import time
 
 import pytest
 from sqlalchemy import select
-from typer.testing import CliRunner
 
 from engines.errors import UserError
 from lti_tool import migrations, rates, vault
-from lti_tool.cli.main import app as cli
 from lti_tool.database import Base, db, engine
 from lti_tool.demo.server import free_port, listen
 from lti_tool.installation import lasting_key
@@ -31,12 +29,6 @@ def change(monkeypatch):
         forget_settings()
 
     return change
-
-
-@pytest.fixture
-def command(monkeypatch):
-    monkeypatch.setattr("lti_tool.migrations.upgrade", lambda: None)
-    return lambda *words: CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False, env={"COLUMNS": "200"})
 
 
 def test_readiness_names_what_is_missing_while_health_stays_good(app, change):

@@ -5,7 +5,7 @@ from lti_tool.concepts.tables import map_of
 from lti_tool.courses import Course
 from lti_tool.database import db
 from support.installation import run_jobs
-from support.sample_lms import document
+from support.sample_lms import document, text_of
 
 
 def titled(course, title):
@@ -41,7 +41,7 @@ def mapped(teacher):
     return {concept.name: concept for concept in for_practice(db.get(Course, teacher.course_id))}
 
 
-def text_of(teacher, path, **query):
+def page_text(teacher, path, **query):
     response = teacher.get(f"concepts/{path}", **query)
     assert response.status_code == 200
-    return " ".join(document(response).get_element_by_id("main").text_content().split())
+    return text_of(response)

@@ -9,7 +9,7 @@ from lti_tool.courses import Person
 from lti_tool.database import db
 from lti_tool.grades.tables import Activity, Delivery, Publication
 from support.installation import run_jobs
-from support.sample_lms import document
+from support.sample_lms import document, text_of
 
 
 class Desk:
@@ -61,10 +61,6 @@ class Desk:
         """What the activity itself holds, in points."""
         maximum, submissions = self.assignment.max_points, self.assignment.submissions
         return {each.author_id: each.override * maximum / 100 for each in submissions if each.override is not None}
-
-
-def text_of(response):
-    return " ".join(document(response).text_content().split())
 
 
 def last_deliveries():

@@ -30,10 +30,6 @@ def sit(school, quiz, student, right, days_ago=0, state="finished"):
     return quiz.attempts[-1]
 
 
-def text_of(response):
-    return " ".join(document(response).get_element_by_id("main").text_content().split())
-
-
 def offers(response):
     """The problems in a widget, in the order shown."""
     return document(response).xpath("//input[@name='problem']/@value")

@@ -111,6 +111,11 @@ def launch(app, moodle):
     return launch
 
 
+def text_of(response):
+    """What the page says, without the masthead."""
+    return " ".join(document(response).get_element_by_id("main").text_content().split())
+
+
 def document(response):
     """A response's page, to search with `xpath`, `forms` or `text_content`."""
     return lxml.html.fromstring(response.text)

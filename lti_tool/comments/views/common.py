@@ -26,6 +26,15 @@ def open_survey(survey_id: int) -> Reading:
     return Reading(survey, current_person())
 
 
+def may_manage(reading: Reading) -> bool:
+    return not reading.partial and (reading.reader.may(Right.EDIT) or reading.survey.uploader_id == reading.reader.id)
+
+
+def managed_survey(survey_id: int) -> StoredSurvey:
+    reading = open_survey(survey_id)
+    return reading.survey if may_manage(reading) else abort(403)
+
+
 def reason_for(reading: Reading, answer: Answer) -> str:
     if answer.reason is None:
         return "Not sorted yet."

@@ -16,10 +16,10 @@ blueprint = Blueprint("concepts", __name__)
 for_editors = for_staff(Right.EDIT, Right.HIDDEN)
 
 
-def page(template: str, **values: Any) -> str:
+def page(template: str, suffix: str = "html", **values: Any) -> str:
     box = {"width": layout.BOX_WIDTH, "height": layout.BOX_HEIGHT}
     return render_template(
-        f"concepts/{template}", stored=map_of(current_course().id), wording=wording, box=box, **values
+        f"concepts/{template}.{suffix}", stored=map_of(current_course().id), wording=wording, box=box, **values
     )
 
 

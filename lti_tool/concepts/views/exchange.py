@@ -58,7 +58,7 @@ def answer_table(suffix: str) -> Response:
 @blueprint.get("/map.svg")
 @for_editors
 def map_picture() -> Response:
-    response = Response(page("map.svg", shown=Shown(current_course().id)), mimetype="image/svg+xml")
+    response = Response(page("map", "svg", shown=Shown(current_course().id)), mimetype="image/svg+xml")
     response.headers.set("Content-Disposition", "attachment", filename="concept-map.svg")
     return response
 

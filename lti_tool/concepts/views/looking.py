@@ -16,7 +16,7 @@ STEPS = {"1": 1, "2": 2, "all": MAX_CONCEPTS}
 @blueprint.get("/")
 @for_editors
 def index() -> str:
-    return page("index.html", shown=Shown(current_course().id))
+    return page("index", shown=Shown(current_course().id))
 
 
 @blueprint.get("/find")
@@ -37,7 +37,7 @@ def concept() -> ResponseReturnValue:
         flash("That concept is no longer in the map.")
         return redirect(url_for(".index"))
     steps = steps if steps in STEPS else "2"
-    return page("concept.html", shown=shown, name=name, steps=steps, layout=shown.around(name, STEPS[steps]))
+    return page("concept", shown=shown, name=name, steps=steps, layout=shown.around(name, STEPS[steps]))
 
 
 @blueprint.get("/list")
@@ -45,20 +45,18 @@ def concept() -> ResponseReturnValue:
 def listing() -> str:
     shown = Shown(current_course().id)
     removed = sorted(term.name for term in terms_of(current_course().id) if term.removed)
-    return page("list.html", shown=shown, lessons=page_of(shown.matching(request.args.get("q", ""))), removed=removed)
+    return page("list", shown=shown, lessons=page_of(shown.matching(request.args.get("q", ""))), removed=removed)
 
 
 @blueprint.get("/order")
 @for_editors
 def order() -> str:
     shown = Shown(current_course().id)
-    return page(
-        "order.html", shown=shown, early=page_of([each for each in shown.lessons.values() if each.used_earlier])
-    )
+    return page("order", shown=shown, early=page_of([each for each in shown.lessons.values() if each.used_earlier]))
 
 
 @blueprint.get("/answers")
 @for_editors
 def answers() -> str:
     shown = Shown(current_course().id)
-    return page("answers.html", shown=shown, rulings=page_of(shown.rulings[::-1]))
+    return page("answers", shown=shown, rulings=page_of(shown.rulings[::-1]))

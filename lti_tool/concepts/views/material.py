@@ -1,12 +1,10 @@
-"""The material that the map is drawn from, and the method that draws it."""
+"""The material that the map is drawn from."""
 
 from flask import abort, request
 from flask.typing import ResponseReturnValue
 
-from engines.concepts.records import ANSWERS_OF_EACH_KIND, ANSWERS_TO_COMPARE, ANSWERS_TO_TRAIN, METHODS
-from engines.errors import UserError
 from lti_tool.concepts import jobs
-from lti_tool.concepts.tables import Reading, answers_of, map_of, readings_of
+from lti_tool.concepts.tables import Reading, readings_of
 from lti_tool.concepts.views.common import blueprint, for_editors, page
 from lti_tool.database import db
 from lti_tool.web.access import current_course, current_person
@@ -22,7 +20,7 @@ def material() -> str:
     readings = list(readings_of(current_course().id).values())
     unread = [reading for reading in readings if reading.problem and not reading.left_out]
     listed = searched(unread if request.args.get("only") else readings, lambda each: each.title)
-    return page("material.html", readings=page_of(listed), unread=len(unread), total=len(readings))
+    return page("material", readings=page_of(listed), unread=len(unread), total=len(readings))
 
 
 @blueprint.post("/material/<int:reading_id>")
@@ -42,28 +40,3 @@ def pull() -> ResponseReturnValue:
     jobs.pull.enqueue(current_course().id, teacher=current_person().id)
     retry_failed(blueprint.name)
     return back()
-
-
-@blueprint.get("/settings")
-@for_editors
-def settings() -> str:
-    answers = len(answers_of(current_course().id))
-    return page("settings.html", methods=METHODS, answers=answers, answers_to_compare=ANSWERS_TO_COMPARE)
-
-
-@blueprint.post("/settings")
-@for_editors
-def save_settings() -> ResponseReturnValue:
-    stored, method = map_of(current_course().id), request.form.get("method", "")
-    if method not in METHODS:
-        raise UserError("Choose one of the methods.")
-    answers = [answer.needed for answer in answers_of(stored.course_id)]
-    yes, no = answers.count(True), answers.count(False)
-    if method == "hypercprl" and (yes + no < ANSWERS_TO_TRAIN or min(yes, no) < ANSWERS_OF_EACH_KIND):
-        raise UserError(
-            f"HyperCPRL needs {ANSWERS_TO_TRAIN} answers, with at least {ANSWERS_OF_EACH_KIND} yes and as many no. "
-            f"You have given {yes:,} yes and {no:,} no."
-        )
-    stored.method = method
-    jobs.redraw(stored.course_id)
-    return back("Saved.")

@@ -9,11 +9,12 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import joinedload
 
 from engines.errors import UserError
-from lti_tool.database import db, now
+from lti_tool.database import db
 from lti_tool.grades import jobs, passback, plans
 from lti_tool.grades.rows import rows_of, sees_everyone
 from lti_tool.grades.tables import Activity, Delivery, Outcome, Publication, Sheet, grading_of
 from lti_tool.grades.views.common import blueprint, for_course_leads, for_graders, for_publishers, open_activity, page
+from lti_tool.jobs.freshness import is_old
 from lti_tool.web.access import current_person
 from lti_tool.web.forms import back
 from lti_tool.web.names import plain, searched
@@ -48,7 +49,7 @@ def _preview(plan: plans.Plan, obstacle: str | None) -> str:
 def prepare(activity_id: int, sheet: str) -> ResponseReturnValue:
     """A preview should show the LMS as it is now."""
     activity = open_activity(activity_id)
-    if activity.pulled_at is None or now() - activity.pulled_at > PREVIEW_FRESH:
+    if is_old(activity.pulled_at, PREVIEW_FRESH):
         jobs.pull.enqueue(activity.course_id)
     return redirect(url_for(".preview", activity_id=activity_id, sheet=sheet), 303)
 

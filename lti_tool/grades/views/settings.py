@@ -17,7 +17,7 @@ from lti_tool.grades.tables import Sheet, grading_of
 from lti_tool.grades.views.common import blueprint, for_course_leads, for_graders, open_activity, page
 from lti_tool.rights import Right, Role
 from lti_tool.web.access import current_course, current_person
-from lti_tool.web.forms import back, number_field
+from lti_tool.web.forms import back, method_field, number_field
 
 
 def _staff() -> dict[str, Person]:
@@ -34,9 +34,7 @@ def settings() -> str:
 @blueprint.post("/settings/method")
 @for_course_leads
 def choose_method() -> ResponseReturnValue:
-    grading, method = grading_of(current_course().id), request.form.get("method", "")
-    if method not in METHODS:
-        raise UserError("Choose one of the methods.")
+    grading, method = grading_of(current_course().id), method_field(METHODS)
     if method == "gat-siroan" and grading.teacher_grades < LABELS_TO_TRAIN:
         raise TooFewLabels("GAT-SIROAN", LABELS_TO_TRAIN, grading.teacher_grades, "teacher grades")
     lead = _staff().get(request.form.get("lead_marker", ""))

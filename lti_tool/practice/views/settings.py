@@ -1,15 +1,14 @@
 """The level to aim at, and the method."""
 
-from flask import request
 from flask.typing import ResponseReturnValue
 
-from engines.errors import TooFewLabels, UserError
+from engines.errors import TooFewLabels
 from engines.practice.records import ANSWERS_TO_COMPARE, ANSWERS_TO_TRAIN, METHODS, TARGET_RANGE
 from lti_tool.practice import jobs
 from lti_tool.practice.tables import practice_of
 from lti_tool.practice.views.common import blueprint, for_editors, for_teachers, page
 from lti_tool.web.access import current_course
-from lti_tool.web.forms import back, number_field
+from lti_tool.web.forms import back, method_field, number_field
 
 LOWEST, HIGHEST = (round(100 * bound) for bound in TARGET_RANGE)
 
@@ -23,10 +22,8 @@ def settings() -> str:
 @blueprint.post("/settings")
 @for_editors
 def save_settings() -> ResponseReturnValue:
-    practice, method = practice_of(current_course().id), request.form.get("method", "")
+    practice, method = practice_of(current_course().id), method_field(METHODS)
     target = number_field("target", "The chance of success", LOWEST, HIGHEST)
-    if method not in METHODS:
-        raise UserError("Choose one of the methods.")
     if method == "lgcnr" and practice.answers < ANSWERS_TO_TRAIN:
         raise TooFewLabels("LGCNR", ANSWERS_TO_TRAIN, practice.answers, "released answers")
     practice.method, practice.target = method, target / 100

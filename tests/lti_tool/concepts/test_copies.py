@@ -9,7 +9,7 @@ from lti_tool.demo.school.records import TEACHER
 from lti_tool.demo.synthetic.course import add_course
 from lti_tool.demo.synthetic.material import add_material
 from lti_tool.lms.errors import LmsUnavailable
-from support.concept_maps import act, answer, links, names, text_of, titled
+from support.concept_maps import act, answer, links, names, page_text, titled
 from support.installation import run_jobs
 
 EDITED = {("procedure", "recursion")}
@@ -39,7 +39,7 @@ def enter(launch, copy):
 def test_a_colleague_who_is_given_the_course_gets_its_edits_and_then_goes_their_own_way(teacher, course, copy, enter):
     colleague = enter(copy.teacher)
     assert links(colleague, own=True) == EDITED and "operator" not in names(colleague)
-    assert course.title in text_of(colleague, "")
+    assert course.title in page_text(colleague, "")
     answer(colleague, "procedure", "recursion", "no")
     assert links(enter(copy.teacher), own=True) == set()
     assert links(teacher, own=True) == EDITED

@@ -8,7 +8,7 @@ from engines.concepts.records import Verdict
 from lti_tool.concepts import jobs
 from lti_tool.concepts.tables import StoredStudy, map_of
 from lti_tool.database import db
-from support.concept_maps import act, answer, drawing, links, mapped, names, text_of, titled
+from support.concept_maps import act, answer, drawing, links, mapped, names, page_text, titled
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import document
 
@@ -79,7 +79,7 @@ def test_edits_survive_a_pull_that_finds_other_concepts(teacher, course, findabl
 
 def test_an_answer_from_a_page_with_the_old_name_reaches_the_renamed_concept(teacher):
     teacher.post("concepts/rename", name="list", new_name="array", aliases="")
-    assert "drawn again" in text_of(teacher, "concept", name="list")
+    assert "drawn again" in page_text(teacher, "concept", name="list")
     answer(teacher, "list", "sorting")
     assert links(teacher, own=True) == {("array", "sorting")}
 
@@ -151,7 +151,7 @@ def test_hypercprl_is_chosen_once_it_can_train_and_the_methods_are_then_compared
     )
     assert "HyperCPRL needs 40 answers" in act(teacher, "settings", method="hypercprl")
     answered()
-    assert "On 132 answers" in text_of(teacher, "settings")
+    assert "On 132 answers" in page_text(teacher, "settings")
     act(teacher, "settings", method="hypercprl")
     jobs.draw.enqueue(teacher.course_id)
     run_jobs()

@@ -6,7 +6,7 @@ import requests
 
 from lti_tool.concepts.tables import readings_of
 from lti_tool.demo.synthetic.course import add_course
-from support.concept_maps import act, answer, links, names, text_of
+from support.concept_maps import act, answer, links, names, page_text
 from support.installation import run_jobs
 from support.sample_lms import document
 
@@ -54,7 +54,7 @@ def test_a_search_finds_one_concept_by_any_spelling_or_lists_several(teacher):
     assert document(teacher.get("concepts/find", q="LOOPS")).find_class("concept-name")[0].text == "loop"
     assert document(teacher.get("concepts/find", q="recur")).find_class("concept-name")[0].text == "recursion"
     assert document(teacher.get("concepts/find", q="sort")).xpath("//tbody/tr/th/a/text()") == ["sorting", "merge sort"]
-    assert "No concept matches" in text_of(teacher, "find", q="monad")
+    assert "No concept matches" in page_text(teacher, "find", q="monad")
 
 
 def test_a_concept_that_is_used_before_it_is_taught_is_pointed_out(teacher):
@@ -63,7 +63,7 @@ def test_a_concept_that_is_used_before_it_is_taught_is_pointed_out(teacher):
 
 
 def test_hidden_material_is_marked(teacher):
-    assert "Hidden from students" in text_of(teacher, "concept", name="memoization")
+    assert "Hidden from students" in page_text(teacher, "concept", name="memoization")
 
 
 def test_names_stay_text_in_pages_pictures_and_spreadsheets(teacher):

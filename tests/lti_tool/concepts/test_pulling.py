@@ -7,7 +7,7 @@ from lti_tool.concepts.tables import CourseMap, readings_of
 from lti_tool.database import db, now
 from lti_tool.demo.school.material import File, Page
 from lti_tool.jobs.tables import Job
-from support.concept_maps import act, drawing, mapped, names, text_of, titled
+from support.concept_maps import act, drawing, mapped, names, page_text, titled
 from support.documents import pdf_file, slides_file
 from support.installation import run_jobs
 
@@ -57,7 +57,7 @@ def test_each_unreadable_file_is_listed_with_its_cause_and_the_rest_go_on(findab
     ]
     teacher = launch(course.teacher)
     run_jobs()
-    page = text_of(teacher, "material", only="unread")
+    page = page_text(teacher, "material", only="unread")
     for cause in ("whiteboard.pdf is scanned", "locked.pdf is encrypted", "broken.docx is corrupt"):
         assert cause in page
     assert "code.zip is not a PDF" in page and "huge.txt is over the size limit" in page
@@ -71,7 +71,7 @@ def test_pages_are_mapped_without_downloads_and_files_follow_once_they_are_allow
     teacher = launch(course.teacher)
     run_jobs()
     assert "variable" in names(teacher) and "merge sort" not in names(teacher)
-    assert "Can download files" in text_of(teacher, "material")
+    assert "Can download files" in page_text(teacher, "material")
     moodle.downloads_on = True
     act(teacher, "pull")
     assert "merge sort" in names(teacher)
@@ -90,7 +90,7 @@ def test_a_missing_capability_keeps_the_last_map_and_is_named(teacher, moodle):
     moodle.capabilities.discard("mod/book:read")
     teacher.post("concepts/pull")
     run_jobs(allow_failure=True)
-    assert "lacks mod/book:read" in text_of(teacher, "")
+    assert "lacks mod/book:read" in page_text(teacher, "")
     assert drawing(teacher) == before and "Recursion" in readings(teacher)
 
 
@@ -140,7 +140,7 @@ def test_a_course_with_no_material_has_finished_pages(launch, course):
     run_jobs()
     for path in ("list", "order", "answers", "material", "settings", "map.csv", "map.svg"):
         assert teacher.get(f"concepts/{path}").status_code == 200
-    assert "There is no map yet" in text_of(teacher, "")
+    assert "There is no map yet" in page_text(teacher, "")
 
 
 def test_an_encoding_that_was_pasted_into_a_page_does_not_garble_it(teacher, course):
@@ -167,6 +167,6 @@ def test_a_slow_jobs_failure_leaves_the_page_once_a_quick_one_has_done_its_work(
         failure = {"kind": kind.name, "queue": kind.queue, "lock": kind.lock, "step": kind.label, "error": "It broke."}
         db.add(Job(course_id=teacher.course_id, arguments='{"teacher": 0}', state="failed", **failure))
     db.commit()
-    assert "It broke." in text_of(teacher, "")
+    assert "It broke." in page_text(teacher, "")
     act(teacher, "pull")
-    assert "It broke." not in text_of(teacher, "")
+    assert "It broke." not in page_text(teacher, "")

@@ -7,8 +7,9 @@ from lti_tool.demo.synthetic import peer_work as cases
 from lti_tool.grades import sending
 from lti_tool.grades.tables import Grading, Publication
 from lti_tool.jobs.tables import Job
-from support.grading import last_deliveries, our_column, text_of
+from support.grading import last_deliveries, our_column
 from support.installation import run_jobs
+from support.sample_lms import text_of
 
 WRITE = "mod_workshop_evaluate_submission"
 

@@ -6,9 +6,9 @@ from lti_tool.demo.school.peer_work import Phase
 from lti_tool.demo.synthetic import peer_work as cases
 from lti_tool.demo.synthetic.course import add_course
 from lti_tool.grades.tables import Grading, StoredReview
-from support.grading import Desk, text_of
+from support.grading import Desk
 from support.installation import run_jobs
-from support.sample_lms import document, peer_assignment
+from support.sample_lms import document, peer_assignment, text_of
 
 
 def teacher_grades():

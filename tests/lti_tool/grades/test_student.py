@@ -3,8 +3,8 @@ import pytest
 from lti_tool.demo.school.peer_work import Phase
 from lti_tool.demo.synthetic import peer_work as cases
 from lti_tool.words import number
-from support.grading import text_of
 from support.installation import run_jobs
+from support.sample_lms import text_of
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ def feature(name, student_title):
         name.title(),
         f"About {name}.",
         blueprint,
-        Right.GRADE,
+        (Right.GRADE,),
         card=lambda course, person: Card("Ready"),
         on_launch=lambda course, person: None,
         schedule=lambda: None,

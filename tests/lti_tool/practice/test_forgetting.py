@@ -5,7 +5,8 @@ from lti_tool.courses import Course, people_of
 from lti_tool.database import db
 from lti_tool.practice.feature import FEATURE
 from support.installation import run_jobs
-from support.practice import mark_for_practice, quiz_named, text_of
+from support.practice import mark_for_practice, quiz_named
+from support.sample_lms import text_of
 
 
 def upload(teacher, student):

@@ -12,8 +12,8 @@ from lti_tool.lms.material import Audience, Item, Kind
 from lti_tool.practice import fitting, jobs
 from lti_tool.practice.pulling import Pull
 from support.installation import run_jobs
-from support.practice import mark_for_practice, offers, progress, quiz_named, sit, text_of
-from support.sample_lms import document
+from support.practice import mark_for_practice, offers, progress, quiz_named, sit
+from support.sample_lms import document, text_of
 
 FRAMES = TeachingPage("How calls are kept", "https://lms.example.edu/page/1", "", is_open=True)
 RECURSION = TeachingPage("Calling yourself", "https://lms.example.edu/page/2", "", is_open=True)

@@ -8,7 +8,8 @@ from lti_tool.database import db, now
 from lti_tool.practice.tables import Plan
 from lti_tool.practice.widget import TRUSTED_FOR
 from support.installation import run_jobs
-from support.practice import DAY, mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit, text_of
+from support.practice import DAY, mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit
+from support.sample_lms import text_of
 
 
 def test_unreleased_results_leave_no_trace_until_they_are_released(teacher, school, student, loops, exam, widget):

@@ -13,7 +13,8 @@ from lti_tool.practice import jobs
 from lti_tool.practice.stock import DRAWN, Stock
 from lti_tool.practice.tables import Practice
 from support.installation import run_jobs
-from support.practice import mark_for_practice, progress, quiz_named, sit, text_of
+from support.practice import mark_for_practice, progress, quiz_named, sit
+from support.sample_lms import text_of
 
 REVIEW = "mod_quiz_get_attempt_review"
 

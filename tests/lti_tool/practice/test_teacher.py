@@ -9,8 +9,8 @@ from lti_tool.demo.synthetic.course import add_course
 from lti_tool.demo.synthetic.question_bank import EXAM, MISKEYED
 from lti_tool.practice import jobs
 from support.installation import run_jobs
-from support.practice import mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit, text_of
-from support.sample_lms import document
+from support.practice import mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit
+from support.sample_lms import document, text_of
 
 
 def student_links(visitor, **query):

@@ -8,8 +8,8 @@ from lti_tool.database import db
 from lti_tool.demo.school.records import GroupMode
 from lti_tool.practice.tables import Attempt, PendingUpload
 from support.installation import on_both_databases, run_jobs
-from support.practice import DAY, offered_quizzes, progress, text_of
-from support.sample_lms import document
+from support.practice import DAY, offered_quizzes, progress
+from support.sample_lms import document, text_of
 
 PROBLEMS = "problem,title,tags,link\n" + "".join(
     f"{n},<b>Task {n}</b>,graphs,https://judge.example.org/p/{n}\n" for n in range(1, 7)

@@ -7,8 +7,8 @@ from lti_tool.demo.school.records import STUDENT
 from lti_tool.demo.synthetic.course import add_course
 from lti_tool.demo.synthetic.quizzes import add_quizzes
 from support.installation import on_both_databases, run_jobs
-from support.practice import mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit, text_of
-from support.sample_lms import document
+from support.practice import mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit
+from support.sample_lms import document, text_of
 
 
 @on_both_databases

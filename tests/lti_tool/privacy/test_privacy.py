@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select, update
-from typer.testing import CliRunner
 
-from lti_tool.cli.main import app as cli
 from lti_tool.courses import Course, Person
 from lti_tool.database import Base, db, engine
 from lti_tool.demo.synthetic.course import add_course
@@ -14,9 +12,9 @@ from lti_tool.grades.tables import Delivery, Grading, Publication
 from lti_tool.notices import Notice
 from lti_tool.privacy.courses import expire_due
 from lti_tool.privacy.ownership import owned_rows
-from support.grading import Desk, text_of
+from support.grading import Desk
 from support.installation import on_both_databases, run_jobs
-from support.sample_lms import peer_assignment
+from support.sample_lms import peer_assignment, text_of
 
 NOT_OF_A_COURSE = ("platforms", "installation", "erased_people", "tool_keys")
 
@@ -31,11 +29,11 @@ def desk(launch, course, essay):
 
 
 @pytest.fixture
-def command(monkeypatch):
-    monkeypatch.setattr("lti_tool.migrations.upgrade", lambda: None)
+def command(command):
+    """With the jobs that it asks for."""
 
     def run(*words):
-        result = CliRunner().invoke(cli, [str(word) for word in words], catch_exceptions=False)
+        result = command(*words)
         run_jobs()
         return result.output
 

@@ -6,8 +6,8 @@ import pytest
 from lti_tool.demo.school.peer_work import Review
 from lti_tool.grades import sending
 from lti_tool.lms.canvas.sheets import EXCUSED, NOT_TAKEN, SPLIT_GROUP
-from support.grading import Desk, last_deliveries, our_column, text_of
-from support.sample_lms import document, peer_assignment
+from support.grading import Desk, last_deliveries, our_column
+from support.sample_lms import document, peer_assignment, text_of
 
 
 @pytest.fixture
