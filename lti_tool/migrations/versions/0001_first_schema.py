@@ -609,6 +609,7 @@ def upgrade() -> None:
         sa.Column("estimate", sa.Text(), nullable=True),
         sa.Column("tally_by_teacher", sa.Boolean(), nullable=False),
         sa.Column("tally_sent", sa.Boolean(), nullable=False),
+        sa.Column("tally_unsent", sa.Boolean(), nullable=False),
         sa.Column("tally_waiting", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["activity_id"], ["grades_activities.id"], name=op.f("fk_grades_entries_activity_id"), ondelete="CASCADE"
