@@ -30,8 +30,7 @@ def decoded(name: str, data: bytes) -> str:
         raise refusal
     if data in (b"", codecs.BOM_UTF8):
         return ""
-    # GB2312 is the everyday part of GB18030. Detection would miss it where a table has only a few Chinese names.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "gb2312"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
     if _PAGE_OR_JSON.match(text[:200]):
         raise refusal
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")

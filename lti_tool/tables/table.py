@@ -44,7 +44,7 @@ class Table:
         )
         self._numbers: dict[str, pl.Series] = {}
         self._dated: set[str] = set()
-        self._marks = values.decimal_marks(self._text[each.name] for each in columns if each.kind == "number")
+        self._marks = values.marks_in(self._text[each.name] for each in columns if each.kind == "number")
         # A percentage of another column needs that column read first.
         for each in sorted(columns, key=lambda each: isinstance(each.percent_of, str)):
             try:
@@ -124,8 +124,10 @@ class Table:
             if isinstance(whole, str):
                 whole = self._numbers[whole] if whole in self else 1
             self._numbers[column.name] = values.numbers(
-                cells, column, whole, self._marks if column.kind == "number" else set()
+                cells, column, whole, self._marks if column.kind == "number" else values.Marks()
             )
+            if isinstance(column.percent_of, str) and column.percent_of in self:
+                values.check_shares(cells, self._numbers[column.name], self._text[column.percent_of])
             if column.kind == "time" and (seconds := dates.from_serials(self._numbers[column.name])) is not None:
                 self._numbers[column.name] = seconds
                 self._dated.add(column.name)

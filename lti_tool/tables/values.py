@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import polars as pl
 
@@ -15,6 +16,7 @@ _TOTAL = r"(?i)^((grand )?totals?|gesamt|summe|totaal|totale|итого|合计|�
 _FAILED_FORMULA = r"^#([\p{Lu}/0¡¿_]{3,12}[!?]|N/[AD]|NV)$"
 _POINT = r"^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d+)?$"
+_EITHER_MARK = "could have a decimal mark or a thousands separator. Write it as 1234 or as 1.2340."
 
 
 def refuse(bad: pl.Series, problem: str) -> None:
@@ -46,19 +48,27 @@ def flags(cells: pl.Series) -> pl.Series:
     return read
 
 
-def decimal_marks(columns: Iterable[pl.Series]) -> set[str]:
-    """The marks that stand, somewhere in these columns, where no thousands separator could."""
+class Marks(NamedTuple):
+    """What a table's numbers show of how they are written."""
+
+    decimal: str = ""
+    """Those that stand, somewhere, where no thousands separator could."""
+    groups_with_points: bool = False
+
+
+def marks_in(columns: Iterable[pl.Series]) -> Marks:
     cells = pl.concat([pl.Series(dtype=pl.String), *(each.drop_nulls().unique() for each in columns)])
-    return {mark for mark in ".," if cells.str.contains(rf"\d[{mark}](\d\d?|\d{{4,}}) ?%?$|^-?0[{mark}]\d").any()}
+    found = (mark for mark in ".," if cells.str.contains(rf"\d[{mark}](\d\d?|\d{{4,}}) ?%?$|^-?0[{mark}]\d").any())
+    return Marks("".join(found), bool(cells.str.contains(r"\d\.\d{3}[.,]\d").any()))
 
 
-def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None, marks: set[str]) -> pl.Series:
-    """`whole` is what 100% stands for, and `marks` are the table's decimal marks."""
+def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None, marks: Marks) -> pl.Series:
+    """`whole` is what 100% stands for."""
     if column.words and (words := _plain(cells).str.strip_suffix(".")).is_in(column.words).any():
         refuse(~words.is_in(column.words), f"is not one of {', '.join(column.words)}. Use those, or only numbers.")
         return words.cast(pl.Enum(column.words)).to_physical().cast(pl.Float64)
     read = cells.cast(pl.Float64, strict=False)
-    may_have_thousands = marks == {","} and cells.str.contains(".", literal=True).any()
+    may_have_thousands = marks.decimal == "," and cells.str.contains(".", literal=True).any()
     if read.null_count() > cells.null_count() or read.is_nan().any() or may_have_thousands:
         read = _written_numbers(_plain(cells), column, whole, marks)
     refuse(read.is_infinite(), "is not a finite number. Correct it.")
@@ -67,13 +77,20 @@ def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None, m
     return read
 
 
+def check_shares(cells: pl.Series, read: pl.Series, wholes: pl.Series) -> None:
+    """A spreadsheet's cell that has lost its format holds 0.8 for 80%."""
+    if (of_percent := wholes.str.ends_with("%")).any():
+        bare = of_percent & ~cells.str.ends_with("%") & read.is_between(0, 1, closed="right")
+        refuse(bare.fill_null(False), "could be a share or a percentage. Write it with a % sign, like its maximum.")
+
+
 def _plain(cells: pl.Series) -> pl.Series:
     """In lower case and ordinary characters, with null for the usual ways to write "no value"."""
     words = cells.str.normalize("NFKC").str.to_lowercase().str.replace("−", "-")
     return words.set(words.is_in(_NOTHING).fill_null(False), None)
 
 
-def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float | None, marks: set[str]) -> pl.Series:
+def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float | None, marks: Marks) -> pl.Series:
     percent = words.str.ends_with("%").fill_null(False)
     digits = words.str.strip_suffix("%").str.strip_chars().str.replace_all(r"[ '’](\d{3})", "$1")
     as_point = _read(digits, _POINT, thousands=",", decimal=".")
@@ -85,13 +102,16 @@ def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float 
     uses_point = (as_point.is_not_null() & as_comma.is_null()).any()
     uses_comma = (as_comma.is_not_null() & as_point.is_null()).any()
     if not uses_point and not uses_comma:
-        uses_point, uses_comma = marks == {"."}, marks == {","}
+        uses_point, uses_comma = marks.decimal == ".", marks.decimal == ","
+        if uses_comma and column.high >= 1000 and not marks.groups_with_points:
+            # Programs write 10.000 for ten, also beside a column that a person typed with commas.
+            refuse(unclear & digits.str.contains(".", literal=True), _EITHER_MARK)
     if column.high < 1000:
         comma_meant = as_comma.abs() < as_point.abs()
     else:
         if uses_point == uses_comma:
             doubtful = unclear if uses_comma else unclear & digits.str.contains(",")
-            refuse(doubtful, "could have a decimal mark or a thousands separator. Write it as 1234 or as 1.2340.")
+            refuse(doubtful, _EITHER_MARK)
         comma_meant = unclear & uses_comma
     read = as_comma.zip_with(as_point.is_null() | comma_meant.fill_null(False), as_point)
 

@@ -18,8 +18,8 @@ _LATE_ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*(\d{4,})""")
 _UNWORKED = re.compile(rb'<c r="([A-Z]+)([1-9]\d{0,6})"(?![^<>]* t="str")[^<>]*><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _PERCENT = "%"
-# Quoted or escaped text, and conditions in brackets.
-_LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
+# Quoted or escaped text, padding, and conditions in brackets.
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 
 
 def sheets(name: str, data: bytes) -> dict[str, list[list[str]]]:

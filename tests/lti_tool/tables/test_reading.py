@@ -73,7 +73,9 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(form):
     ("encoding", "note"),
     [
         ("gb18030", "老师讲得很清楚，但是作业太多了"),
-        ("gb18030", "李四"),
+        ("gb18030", "李四、王芳、欧阳娜娜"),
+        ("cp949", "수업이 너무 빨라서 따라가기 어려웠습니다"),
+        ("cp1252", "A avaliação da Conceição ainda não saiu"),
         ("gb18030", "王堃的作业写得很好，𠮷田也是"),
         ("cp1252", "Très bien, mais le café était fermé"),
         ("cp1251", "Очень хорошая работа, спасибо"),
@@ -139,7 +141,7 @@ def test_a_workbooks_percentages_and_padded_ids_are_read_as_they_are_shown():
         book.add_worksheet("Cover").write("C2", 5)
         sheet = book.add_worksheet()
         sheet.write_row("A1", SHEET[2])
-        for row, codes in enumerate([("000", "0", 9, '0"%"'), ("0.00", "0", "0.0%;[Red]-0.0%", "000")], 1):
+        for row, codes in enumerate([("000", "0", 9, '0"%"'), ("0.00", "0.0_%", "0.0%;[Red]-0.0%", "000")], 1):
             for place, (cell, code) in enumerate(zip((7, 10, 0.75, 12), codes, strict=True)):
                 sheet.write(row, place, cell, book.add_format({"num_format": code}))
     assert contents(read(file.getvalue())) == (["007", "7"], [7.5, 7.5], ["12", "012"])
@@ -308,3 +310,15 @@ def test_a_cell_in_the_far_corner_of_a_sheet_is_refused():
 )
 def test_the_grid_keeps_every_cell(data):
     assert read_grid(Upload("survey", data)) == [["Survey", "", ""], ["Q1", "Q1", "Q2"], ["a;b", "1,5", ""]]
+
+
+def test_a_point_is_not_taken_for_thousands_on_another_columns_word():
+    with pytest.raises(UserError, match=r'max_score "10\.000" could have a decimal mark'):
+        read("student;max_score;score\na;10.000;7,5")
+
+
+def test_a_bare_share_of_a_percentage_is_refused():
+    columns = [COLUMNS[0], Column("max_score", "number", percent_of=100), COLUMNS[2]]
+    assert read("student,max_score,score\na,100%,80%\nb,100%,80", columns).numbers("score").tolist() == [80, 80]
+    with pytest.raises(UserError, match=r'row 3: score "0\.8" could be a share'):
+        read("student,max_score,score\na,100%,80%\nb,100%,0.8", columns)
