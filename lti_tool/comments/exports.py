@@ -17,6 +17,8 @@ MOODLE_DATE = re.compile(r"(?=.{12,60}$)(?=.*\d{4})(?=.*[^\W\d_]{3}).*\d(?:[:.]|
 _CANVAS_QUESTION = re.compile(r"\d+:(?: |$)(.*)", re.DOTALL)
 _COUNT = re.compile(r".+: \d+")
 _TOP_ROWS = 10
+_LONGEST_AVERAGE = 16
+"""The word "Average" in any language, in bytes."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ def _moodle_analysis(rows: Grid) -> Export | None:
         label, question = block[0][:2]
         questions.append(f"({label}) {question}" if label else question)
         # A list's choices, or the word "Average", stand over their figures.
-        counted = 1 < len(block) <= 3 and all(NUMBER.fullmatch(row[2]) for row in block[1:])
+        heading = any(block[0][3:]) or len(block[0][2].encode()) <= _LONGEST_AVERAGE
+        counted = heading and 1 < len(block) <= 3 and all(NUMBER.fullmatch(row[2]) for row in block[1:])
         answers.append([row[2] for row in block[counted:]])
     # It does not say which answers go together, so each is a response of its own.
     blank = [""] * len(questions)

@@ -30,6 +30,7 @@ _MARKUP = re.compile(
 )
 _ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
 _EXPORTS = "Moodle's Feedback responses (as CSV or Excel) and Canvas's Student Analysis report are read as they are."
+_IF_EXPORT = 'If the file is a survey\'s export, make its first column "Response number", followed by the questions.'
 _TOO_LONG = f"is longer than {MAX_CHARACTERS:,} characters. Shorten it, or check for a quotation mark left open."
 
 
@@ -85,11 +86,17 @@ def _read_comments(source: Source, others: Sequence[Column]) -> SurveyFile:
         raise UserError(f"{error} {_EXPORTS}") if isinstance(error, MissingColumn) else error from None
     # The column of text may be just one of an export's questions. No export starts with a column of ours.
     export = None if places(table.header[:1], [_TEXT, *others]) else read_export(read_grid(source))
-    if export and places(export.questions, [_TEXT]):
-        is_ours = places(table.header, [Column("text"), *others])
-        if export.certain or not is_ours:
-            return _from_export(source, export)
-    return _from_table(table)
+    if not (export and places(export.questions, [_TEXT])):
+        return _from_table(table)
+    if export.certain:
+        return _from_export(source, export)
+    unread = [each for each in written_answers(export).questions if not places([each], [_TEXT, *others])]
+    if places(table.header, [Column("text"), *others]):
+        return replace(_from_table(table), notices=[f'"{each}" was not read. {_IF_EXPORT}' for each in unread])
+    if unread:
+        doubt = f'{source.name}: "{unread[0]}" may or may not hold comments.'
+        raise UserError(f'{doubt} {_IF_EXPORT} Otherwise head the comments "text".')
+    return _from_export(source, export)
 
 
 def _unescaped(text: str) -> str:

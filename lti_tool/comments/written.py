@@ -9,12 +9,13 @@ from lti_tool.comments.exports import MOODLE_DATE, NUMBER, Export
 
 _MOST_CHOICES = 8
 _REPEATED_SHARE = 0.8
+_MOST_WORDS_OF_A_DATE, _MOST_WORDS_OF_A_FILE = 8, 5
 # Moodle 5 puts a line break between ticked boxes, Moodle 4 three spaces, and Canvas a bare comma.
 _BETWEEN_CHOICES = re.compile(r"\n| {3}|(?<!\\),(?=\S)")
 _ASKS_WHO = re.compile(
     r"(?i)(\(.*?\) )?\W*((what is|what's|please|enter|give|write|your|full|first|last|student|user|tutorial|lab) )*"
     r"((sur|user)?name|e-?mail( address)?|id( number)?|student number|groups?|section|您?你?的?(姓名|学号|班级|邮箱))"
-    r"\W*(\(.*\)\W*)?"
+    r"\W*(\([^?？]{1,25}\)\W*)?"
 )
 _ADDRESS_OR_FILE = re.compile(r"[^\s@]+@[^\s@]+|.{1,200}\.(?i:pdf|docx?|pptx?|xlsx?|png|jpe?g|zip|txt)")
 
@@ -46,7 +47,9 @@ def written_answers(export: Export) -> Written:
     if len(listed) == len(choices):
         listed = []
     # An answer that nobody else gave, to this question or one like it, may be the one that matters.
-    everywhere = sum((choices[place] for place in listed), Counter[str]())
+    everywhere = Counter(
+        choice for row in export.responses for choice in {each for place in listed for each in _split(row[place])}
+    )
     kept = {
         place: {
             answer
@@ -79,9 +82,15 @@ def written_answers(export: Export) -> Written:
 
 
 def _identifies(question: str, answers: Counter[str]) -> bool:
-    return bool(_ASKS_WHO.fullmatch(question[:200])) or all(
-        len(answer) < 250 and (MOODLE_DATE.fullmatch(answer) or _ADDRESS_OR_FILE.fullmatch(answer))
-        for answer in answers
+    """A sentence can end in a time or a file's name too."""
+
+    def all_are(form: re.Pattern[str], words: int) -> bool:
+        return all(len(each) < 250 and len(each.split()) <= words and form.fullmatch(each) for each in answers)
+
+    return (
+        bool(_ASKS_WHO.fullmatch(question[:200]))
+        or all_are(MOODLE_DATE, _MOST_WORDS_OF_A_DATE)
+        or all_are(_ADDRESS_OR_FILE, _MOST_WORDS_OF_A_FILE)
     )
 
 

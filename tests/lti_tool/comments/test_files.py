@@ -164,3 +164,45 @@ def test_respondents_keep_their_numeric_columns():
 def test_bad_files_are_explained(files, message):
     with pytest.raises(UserError, match=message):
         read_survey(*files)
+
+
+PLEA = "I feel hopeless and cannot go on, please contact me"
+
+
+def texts(read):
+    return [comment.text for comment in read.survey.comments]
+
+
+def test_a_plea_that_one_student_pasted_twice_is_no_choice_from_a_list():
+    rows = [f"{n},Lab {n} was good,{('No', 'None')[n % 2]},Nothing" for n in range(1, 30)]
+    read = read_survey(file("Response number,Good?,Problems?,Else?", *rows, f'30,ok,"{PLEA}","{PLEA}"'))
+    assert texts(read).count(PLEA) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Anything else?", "I am blind and my screen reader cannot read exam.pdf"),
+        ("Anything else?", "My exam on 5 May 2026 clashes with surgery at 10:15"),
+        ("Groups (any problems with yours?)", PLEA),
+    ],
+)
+def test_a_lone_answer_is_not_taken_for_a_name_a_time_or_a_file(question, answer):
+    assert answer in texts(read_survey(file(f"Response number,Why?,{question}", "1,a,", f'2,b,"{answer}"')))
+
+
+def test_an_answer_above_a_number_is_no_heading_in_the_analysis():
+    top = ['"Monday, 2 March 2026, 10:15 AM",,', "Submitted answers: 2,,", "Questions: 1,,", "Label,Question,Responses"]
+    assert PLEA in texts(read_survey(file(*top, f',Problems?,"{PLEA}"', ",,0")))
+
+
+def test_the_analysis_gives_away_no_time_of_answering():
+    top = ['"Monday, 2 March 2026, 10:15 AM",,', "Submitted answers: 1,,", "Questions: 2,,", "Label,Question,Responses"]
+    assert texts(read_survey(file(*top, ",Why?,Too fast", ',When,"Monday, 2 March 2026, 9:05 AM"'))) == ["Too fast"]
+
+
+def test_a_table_that_could_be_an_export_loses_and_gains_no_column_silently():
+    read = read_survey(file("Nummer der Antwort,Text,Sonst?", f'1,gut,"{PLEA}"', "2,ok,nein"))
+    assert (texts(read), read.notices[0].split(".")[0]) == (["gut", "ok"], '"Sonst?" was not read')
+    with pytest.raises(UserError, match='"Tutor" may or may not hold comments'):
+        read_survey(file("Participant,Comment,Tutor", "11,too fast,Dr A", "25,good,Dr B"))
