@@ -35,10 +35,12 @@ def _next_step(tally: Tally, viewer: Person) -> Task | None:
     if tally.waiting:
         text = f"{counted(tally.waiting, 'submission')} for you to look at"
         return Task(urgency, text, f"{url}?show=waiting", details.title)
-    ready = details.reviews_over and details.writable and tally.submissions and not tally.sent
-    if ready and not tally.automatic and viewer.may(Right.PUBLISH):
-        return Task(urgency, "Check and publish the grades", url, details.title)
-    return None
+    if not tally.unsent or tally.automatic or not viewer.may(Right.PUBLISH):
+        return None
+    if tally.sent:
+        return Task(urgency, f"Publish {counted(tally.unsent, 'new or changed grade')}", url, details.title)
+    ready = details.reviews_over and details.writable
+    return Task(urgency, "Check and publish the grades", url, details.title) if ready else None
 
 
 FEATURE = Feature(

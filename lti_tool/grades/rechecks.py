@@ -1,12 +1,13 @@
 """Students' requests that a teacher look at their work."""
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from lti_tool import notices
+from lti_tool.courses import Person
 from lti_tool.database import db
+from lti_tool.grades.rows import may_open
 from lti_tool.grades.tables import Activity, Recheck
-from lti_tool.rights import Right
-from lti_tool.words import counted
+from lti_tool.rights import Right, Role
 
 MAX_CHARACTERS = 2000
 MAX_REQUESTS = 3
@@ -14,7 +15,14 @@ MAX_REQUESTS = 3
 
 
 def tell_teachers(activity: Activity) -> None:
-    count = db.scalar(select(func.count()).where(Recheck.activity_id == activity.id, Recheck.answered_at.is_(None)))
-    text = f"{activity.notice_title}: {counted(count, 'request')} for a re-check." if count else None
+    """Those who may see a student who has asked."""
+    unanswered = select(Recheck.student_id).filter_by(activity_id=activity.id, answered_at=None)
+    asking = db.scalars(select(Person).where(Person.id.in_(unanswered))).all()
+    readers = [
+        person.id
+        for person in db.scalars(select(Person).filter_by(course_id=activity.course_id, role=Role.STAFF))
+        if may_open(person, activity) and any(person.can_see(each, activity.details.groups) for each in asking)
+    ]
+    text = f"{activity.notice_title}: a request for a re-check is waiting." if asking else None
     path = f"grades/{activity.id}?show=waiting"
-    notices.keep(activity.course_id, f"grades.{activity.id}.rechecks", Right.GRADE, text, path)
+    notices.keep(activity.course_id, f"grades.{activity.id}.rechecks", Right.GRADE, text, path, readers)

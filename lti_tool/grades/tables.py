@@ -148,6 +148,7 @@ class Entry(Base):
     # Copies, for counting only: see `tallies`.
     tally_by_teacher: Mapped[bool] = mapped_column(default=False)
     tally_sent: Mapped[bool] = mapped_column(default=False)
+    tally_unsent: Mapped[bool] = mapped_column(default=False)
     tally_waiting: Mapped[bool] = mapped_column(default=False)
 
     student: Mapped[Person] = relationship(foreign_keys="Entry.student_id")

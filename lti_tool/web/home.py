@@ -14,10 +14,11 @@ from lti_tool.web.access import current_course, current_person, current_visit, f
 from lti_tool.web.agenda import Standing, agenda
 from lti_tool.web.feature import Feature
 from lti_tool.web.names import namesakes
-from lti_tool.web.progress import remark
+from lti_tool.web.progress import is_retried, remark
 
 blueprint = Blueprint("home", __name__)
 blueprint.add_app_template_global(remark)
+blueprint.add_app_template_global(is_retried)
 blueprint.add_app_template_global(namesakes)
 
 

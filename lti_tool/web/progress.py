@@ -2,7 +2,9 @@
 
 from datetime import timedelta
 
-from lti_tool.database import now
+from sqlalchemy import delete
+
+from lti_tool.database import db, now
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.queueing import run_again
 from lti_tool.jobs.status import outstanding
@@ -36,12 +38,17 @@ def remark(job: Job) -> str:
     return "Waiting for its turn." if queued and idle > MOMENT else ""
 
 
-def retry_failed(feature: str) -> None:
-    """A failure stays on the page until a job of its own kind has run.
+def is_retried(job: Job) -> bool:
+    """A job with arguments, such as sending grades, waits for a teacher to ask for that very thing again."""
+    return job.arguments == "{}" or ".pull" in job.kind
 
-    Those with arguments, such as sending grades, wait for a teacher to ask for that very thing again.
-    """
-    ours = Job.course_id == current_visit().course_id, Job.kind.startswith(f"{feature}."), Job.arguments == "{}"
-    for job in outstanding(*ours):
-        if job.state == State.FAILED:
+
+def retry_failed(feature: str) -> None:
+    """A failure stays on the page until a job of its own kind has run, so any that is not retried is dismissed."""
+    ours = Job.course_id == current_visit().course_id
+    for job in outstanding(ours, Job.kind.startswith(f"{feature}.")):
+        if job.state == State.FAILED and is_retried(job):
             run_again(job)
+        elif job.state == State.FAILED:
+            db.execute(delete(Job).where(ours).filter_by(kind=job.kind, state=State.FAILED))
+            db.commit()

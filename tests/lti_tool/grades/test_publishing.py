@@ -239,3 +239,13 @@ def test_a_grade_typed_after_a_failed_write_is_the_teachers(desk, course, essay,
     essay.submission_of(student.id).override = 75
     desk.refresh()
     assert desk.grades()[student.id]["status"] == "Override"
+
+
+def test_a_failure_that_refresh_cannot_repeat_can_be_dismissed(desk):
+    failed = {"kind": "grades.column", "arguments": '{"activity": 1}', "step": "Making the column", "state": "failed"}
+    db.add(Job(course_id=desk.visitor.course_id, queue="lms", lock="grades.lms", error="Refused.", **failed))
+    db.commit()
+    assert "Refused. Ask for it again" in desk.text()
+    assert "Dismiss" in desk.text()
+    desk.refresh()
+    assert "Making the column" not in desk.text() + text_of(desk.visitor.get(""))

@@ -79,7 +79,7 @@ def test_a_recheck_lands_in_the_teachers_queue_and_is_answered(desk, student, co
     student.post(path, message="<i>Part two</i> was missed.")
     student.post(path, message="Again")
 
-    assert "1 request for a re-check" in text_of(desk.visitor.get(""))
+    assert "a request for a re-check is waiting" in text_of(desk.visitor.get(""))
     assert f"{course.students[0].name} Asked for a re-check" in desk.text()
     assert "<i>Part two</i> was missed." in desk.text(desk.work(course.students[0]))
 
