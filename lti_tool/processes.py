@@ -111,7 +111,9 @@ def started(commands: Sequence[Sequence[str]], env: Mapping[str, str]) -> Iterat
 def until_stopped() -> Iterator[None]:
     """Being stopped by a service manager, or by closing the terminal, cleans up as Ctrl-C does."""
     for stop in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.default_int_handler)
+        # nohup has asked for a hang-up to be ignored.
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         yield
 

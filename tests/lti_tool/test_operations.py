@@ -1,8 +1,10 @@
 import json
 import logging
 import signal
+import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from sqlalchemy import select
@@ -181,3 +183,12 @@ def test_a_clock_that_is_ending_takes_no_notice_of_a_second_stop(command, monkey
         signal.raise_signal(signal.SIGTERM)
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+@pytest.mark.parametrize(("prefix", "said"), [([], ""), (["nohup"], "survived\n")])
+def test_a_hang_up_stops_the_tool_unless_it_runs_under_nohup(prefix, said):
+    script = "import signal; from lti_tool.processes import until_stopped\nwith until_stopped():\n"
+    script += "    signal.raise_signal(signal.SIGHUP); print('survived')"
+    reset = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    done = subprocess.run([*prefix, sys.executable, "-c", script], capture_output=True, text=True, preexec_fn=reset)
+    assert (done.returncode, done.stdout) == (0, said)
