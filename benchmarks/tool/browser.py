@@ -13,6 +13,10 @@ class Browser:
         self.cookies: dict[str, str] = {}
         self.url = ""
 
+    @property
+    def cookie_header(self) -> str:
+        return "; ".join(f"{name}={value}" for name, value in self.cookies.items())
+
     def open(self, url: str, fields: dict[str, str] | None = None) -> str:
         """Follow redirects and the forms that send themselves, and return the last page."""
         while True:
@@ -35,7 +39,7 @@ class Browser:
         connection = HTTPConnection("127.0.0.1", parts.port, timeout=120)
         headers = {
             "Host": parts.netloc,
-            "Cookie": "; ".join(f"{name}={value}" for name, value in self.cookies.items()),
+            "Cookie": self.cookie_header,
             "Content-Type": "application/x-www-form-urlencoded",
         }
         try:

@@ -42,7 +42,8 @@ def pages(tour: Tour) -> Figures:
             seconds = measure(partial(browser.open, url), repeats=3).seconds
             statements.clear()
             tracemalloc.start()
-            browser.open(url)
+            # Not through the server, whose buffer would be counted.
+            tour.app.test_client(use_cookies=False).get(url, headers={"Cookie": browser.cookie_header})
             peak_mb = tracemalloc.get_traced_memory()[1] / 2**20
             tracemalloc.stop()
             kind = (
@@ -51,7 +52,7 @@ def pages(tour: Tour) -> Figures:
             results[name.partition(".")[0], kind].append((seconds, peak_mb, len(statements)))
     for (feature, kind), costs in results.items():
         slowest, peak_mb, queries = map(max, zip(*costs, strict=True))
-        yield f"{feature}: slowest {kind}", f"{1000 * slowest:.0f} ms, +{peak_mb:.0f} MB, {queries} queries"
+        yield f"{feature}: slowest {kind}", f"{1000 * slowest:.0f} ms, +{peak_mb:.1f} MB, {queries} queries"
 
 
 def command_inputs(folder: Path) -> dict[str, list[str]]:
@@ -79,7 +80,10 @@ def command_inputs(folder: Path) -> dict[str, list[str]]:
 
 def command_cost(*words: str) -> Cost:
     launcher = [sys.executable, "-m", "benchmarks.tool.command_cost", *courselens(*words)]
-    return Cost(*json.loads(subprocess.run(launcher, stdout=subprocess.PIPE, check=True).stdout))
+    done = subprocess.run(launcher, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return Cost(*json.loads(done.stdout))
 
 
 def forget_vectors() -> None:
@@ -99,7 +103,7 @@ def one_size(students: int, folder: Path) -> tuple[dict[str, str], dict[str, lis
     with touring(students, listener) as tour:
         for kind, cost in tour.jobs.items():
             requests = f", {cost.requests} requests" if cost.requests else ""
-            figures[kind.replace(".", ": job ")] = f"{cost.seconds:.2f} s, +{cost.added_mb:.0f} MB{requests}"
+            figures[kind.replace(".", ": job ")] = f"{cost.seconds:.2f} s, +{max(0, cost.added_mb):.0f} MB{requests}"
         figures |= dict(pages(tour))
     return figures, command_inputs(folder)
 
