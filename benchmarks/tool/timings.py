@@ -36,14 +36,16 @@ def pages(tour: Tour) -> Figures:
     """For each feature its slowest page, and the most queries and memory that any of its pages takes."""
     statements: list[object] = []
     event.listen(engine(), "before_cursor_execute", lambda *details: statements.append(None))
-    results = defaultdict(list)
+    results, client = defaultdict(list), tour.app.test_client(use_cookies=False)
     for browser in (tour.teacher, tour.student):
         for name, url in tour.pages(browser).items():
-            seconds = measure(partial(browser.open, url), repeats=3).seconds
+            # Not through the test server, whose buffers would be counted.
+            get = partial(client.get, url, headers={"Cookie": browser.cookie_header}, follow_redirects=True)
+            seconds = measure(get, repeats=3).seconds
             statements.clear()
             tracemalloc.start()
-            # Not through the server, whose buffer would be counted.
-            tour.app.test_client(use_cookies=False).get(url, headers={"Cookie": browser.cookie_header})
+            if get().status_code != 200:
+                raise RuntimeError(f"{name} failed")
             peak_mb = tracemalloc.get_traced_memory()[1] / 2**20
             tracemalloc.stop()
             kind = (
