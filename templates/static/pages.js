@@ -8,6 +8,7 @@ const address = () => location.pathname + location.search;
 let shownAddress = address();
 let shown = 0;
 let actedAt = 0;
+let released = Promise.resolve();
 
 function storedToken() {
   try {
@@ -32,6 +33,7 @@ export async function show(url, options = {}, refresh = false) {
   } catch {
     return warn(options.method ? `${UNREACHABLE} This may not have been saved. What you entered is still here.` : UNREACHABLE);
   }
+  if (refresh) await released;
   if (before !== shown) return;
   // A form that failed stays as it was filled in. A page with no status is a proxy's.
   if (!response.ok && (options.method || !page.body.dataset.status)) return warn(explanation(page, response.status));
@@ -136,6 +138,16 @@ function start() {
 }
 
 const inCourse = (url) => coursePath && url.origin === location.origin && url.pathname.startsWith(coursePath);
+
+// A click is lost if a refresh replaces its target between the press and the release.
+for (const [press, release] of [["pointerdown", "pointerup"], ["keydown", "keyup"]]) {
+  addEventListener(press, () => {
+    released = new Promise((resolve) => {
+      addEventListener(release, () => setTimeout(resolve, 100), { once: true });
+      setTimeout(resolve, 2000); // The release can happen outside the frame.
+    });
+  });
+}
 
 document.addEventListener("input", (event) => { event.target.dataset.edited = "yes"; });
 

@@ -92,3 +92,17 @@ def test_a_form_that_does_not_get_through_keeps_what_was_typed(school, enter, pa
     db.execute(delete(Visit))
     db.commit()
     upload_says("Your visit has ended")
+
+
+def test_a_job_that_ends_in_the_middle_of_a_click_does_not_lose_it(school, enter, page):
+    enter(add_course(school, 12, parts=()))
+    page.get_by_role("navigation", name="Features").get_by_role("link", name="Comments").hover()
+    page.mouse.down()
+    with page.expect_response(page.url) as refresh:
+        page.evaluate(
+            "import(document.querySelector('[src$=\"/pages.js\"]').src).then((m) => { m.show('.', {}, true) })"
+        )
+    refresh.value.finished()
+    page.wait_for_timeout(200)
+    page.mouse.up()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Comments", timeout=5000)
