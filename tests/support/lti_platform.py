@@ -59,6 +59,8 @@ class LtiPlatform:
         self.kind = "moodle"
         self.tool_keys = tool_keys
         self.key_id = "first"
+        # Made now, or two launches at once would each make their own.
+        private_key(self.key_id)
         self.requests = []
         self.broken = {}
         """Replies that stand in for the real ones, by path."""
