@@ -1,6 +1,6 @@
 """Courses and the people in them. Every other table hangs from these, and is deleted with them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -87,6 +87,11 @@ class ErasedPerson(Base):
 def people_of(course: Course) -> dict[str, Person]:
     """Everyone known in the course, by their id in the LMS."""
     return {person.lms_id: person for person in db.scalars(select(Person).where(Person.course_id == course.id))}
+
+
+def staff_of(course_id: int) -> Sequence[Person]:
+    """By name."""
+    return db.scalars(select(Person).filter_by(course_id=course_id, role=Role.STAFF).order_by(Person.name)).all()
 
 
 def store_roster(course: Course, members: Iterable[Member], others: Iterable[str] = ()) -> dict[str, Person]:

@@ -6,9 +6,9 @@ from sqlalchemy.orm import joinedload, load_only
 from lti_tool import notices
 from lti_tool.comments.audience import UNHANDLED_URGENT, Reading, may_open
 from lti_tool.comments.tables import Answer, Pull, StoredSurvey
-from lti_tool.courses import Person
+from lti_tool.courses import staff_of
 from lti_tool.database import db
-from lti_tool.rights import Right, Role
+from lti_tool.rights import Right
 
 
 def withdraw(survey: StoredSurvey) -> None:
@@ -18,7 +18,7 @@ def withdraw(survey: StoredSurvey) -> None:
 
 def report_urgent(course_id: int) -> None:
     """Keep a notice up for each survey with an unhandled urgent answer, for the staff who may read that answer."""
-    staff = db.scalars(select(Person).filter_by(course_id=course_id, role=Role.STAFF)).all()
+    staff = staff_of(course_id)
     for survey in db.scalars(select(StoredSurvey).filter_by(course_id=course_id)).all():
         query = select(Answer).where(Answer.survey_id == survey.id, UNHANDLED_URGENT)
         pressing = db.scalars(query.options(load_only(Answer.author_id), joinedload(Answer.author))).all()

@@ -3,11 +3,11 @@
 from sqlalchemy import select
 
 from lti_tool import notices
-from lti_tool.courses import Person
+from lti_tool.courses import Person, staff_of
 from lti_tool.database import db
 from lti_tool.grades.rows import may_open
 from lti_tool.grades.tables import Activity, Recheck
-from lti_tool.rights import Right, Role
+from lti_tool.rights import Right
 
 MAX_CHARACTERS = 2000
 MAX_REQUESTS = 3
@@ -20,7 +20,7 @@ def tell_teachers(activity: Activity) -> None:
     asking = db.scalars(select(Person).where(Person.id.in_(unanswered))).all()
     readers = [
         person.id
-        for person in db.scalars(select(Person).filter_by(course_id=activity.course_id, role=Role.STAFF))
+        for person in staff_of(activity.course_id)
         if may_open(person, activity) and any(person.can_see(each, activity.details.groups) for each in asking)
     ]
     text = f"{activity.notice_title}: a request for a re-check is waiting." if asking else None

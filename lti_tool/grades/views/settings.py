@@ -4,25 +4,22 @@ from datetime import UTC, date, datetime, time
 
 from flask import request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select
 
 from engines.errors import TooFewLabels, UserError
 from engines.grades.records import LABELS_TO_COMPARE, LABELS_TO_TRAIN, METHODS
 from lti_tool import notices
-from lti_tool.courses import Person
-from lti_tool.database import db
+from lti_tool.courses import Person, staff_of
 from lti_tool.grades import jobs
 from lti_tool.grades.cohorts import SWITCHED_OFF
 from lti_tool.grades.tables import Sheet, grading_of
 from lti_tool.grades.views.common import blueprint, for_course_leads, for_graders, open_activity, page
-from lti_tool.rights import Right, Role
+from lti_tool.rights import Right
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, method_field, number_field
 
 
 def _staff() -> dict[str, Person]:
-    query = select(Person).filter_by(course_id=current_course().id, role=Role.STAFF).order_by(Person.name)
-    return {str(person.id): person for person in db.scalars(query)}
+    return {str(person.id): person for person in staff_of(current_course().id)}
 
 
 @blueprint.get("/settings")
