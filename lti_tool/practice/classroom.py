@@ -32,10 +32,6 @@ class Row:
     standing: Standing
 
     @property
-    def offered(self) -> int:
-        return self.student.offered
-
-    @property
     def weak(self) -> list[str]:
         return [each.topic.name for each in self.standing.mastery if each.level == Level.WEAK]
 

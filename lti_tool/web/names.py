@@ -26,7 +26,11 @@ def plain(text: str) -> str:
 def searched(rows: Iterable[Row], text_of: Callable[[Row], str]) -> list[Row]:
     """The rows that hold every word in the page's search box, in any order."""
     words = plain(request.args.get("q", "")).replace(",", " ").split()
-    return [row for row in rows if all(word in plain(text_of(row)) for word in words)]
+    return [row for row in rows if not words or _holds_all(plain(text_of(row)), words)]
+
+
+def _holds_all(text: str, words: Iterable[str]) -> bool:
+    return all(word in text for word in words)
 
 
 def namesakes() -> set[str]:

@@ -43,7 +43,7 @@ def index() -> str:
         rows=rows,
         topics=page_of(sorted(summarise(row.standing for row in rows), key=_too_early_for_all), _TOPICS_A_PAGE),
         stuck=sorted(filter(_how_stuck, rows), key=_how_stuck, reverse=True),
-        unserved=sum(not row.offered for row in rows),
+        unserved=sum(not row.student.offered for row in rows),
         odd=classroom.remarks(only_odd=True),
     )
 
