@@ -1,11 +1,13 @@
 """What the web applications of the sample Moodle and the sample Canvas have in common."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from importlib.resources import files
+from typing import Any
 
 from flask import Flask, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
+from lti_tool.demo.lti import Launch, LtiPlatform, Post, Refused
 from lti_tool.demo.school.records import School
 from lti_tool.demo.traffic import Call, Traffic
 
@@ -33,6 +35,17 @@ def sample_app(product: str, school: School, traffic: Traffic, unannounced: Coll
 
 def error_page(error: HTTPException) -> tuple[str, int]:
     return render_template("error.html", error=error), error.code or 500
+
+
+def id_token_post(platform: LtiPlatform, claims_of: Callable[[Launch], dict[str, Any]], seconds: int) -> Post:
+    """The answer to this request, a tool's request for authentication."""
+    asked = request.values
+    try:
+        launch = platform.authorise(asked)
+    except Refused as error:
+        abort(400, f"The tool's authentication request was refused: {error}.")
+    token = platform.sign({"nonce": asked["nonce"], **claims_of(launch)}, seconds)
+    return Post(asked["redirect_uri"], {"id_token": token, "state": asked.get("state", "")})
 
 
 def typed_points(maximum: float) -> float | None:

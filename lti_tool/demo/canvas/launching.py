@@ -9,6 +9,7 @@ from lti_tool.demo.canvas.api import find
 from lti_tool.demo.canvas.records import Reply, secret
 from lti_tool.demo.canvas.roles import ROLES, VOCABULARY
 from lti_tool.demo.canvas.site import ISSUER, site
+from lti_tool.demo.faces import id_token_post
 from lti_tool.demo.lti import CLAIM, DEEP_LINKING, Launch, Post, Refused
 from lti_tool.demo.school.records import Course, ToolLink, User
 
@@ -59,12 +60,7 @@ def storage_frame() -> str:
 
 @blueprint.route("/api/lti/authorize_redirect", methods=["GET", "POST"])
 def authorize() -> str:
-    try:
-        launch = site().lti.authorise(request.values)
-    except Refused as error:
-        abort(400, f"The tool's authentication request was refused: {error}.")
-    token = site().lti.sign({"nonce": request.values["nonce"], **_claims(launch)}, lti.TOKEN_SECONDS)
-    return _send(Post(request.values["redirect_uri"], {"id_token": token, "state": request.values.get("state", "")}))
+    return _send(id_token_post(site().lti, _claims, lti.TOKEN_SECONDS))
 
 
 def services_url(course: Course) -> str:

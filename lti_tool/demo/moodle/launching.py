@@ -8,6 +8,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from lti_tool.demo import lti
+from lti_tool.demo.faces import id_token_post
 from lti_tool.demo.lti import CLAIM, DEEP_LINKING, MEMBERSHIP, Launch, Post, Refused
 from lti_tool.demo.moodle.api import Module
 from lti_tool.demo.moodle.lti_services import line_item_url, line_items_url, members_url
@@ -75,12 +76,7 @@ def content_item() -> str:
 
 @blueprint.route("/auth.php", methods=["GET", "POST"])
 def auth() -> str:
-    try:
-        launch = site().lti.authorise(request.values)
-    except Refused as error:
-        abort(400, f"The tool's authentication request was refused: {error}.")
-    token = site().lti.sign({"nonce": request.values["nonce"], **_claims(launch)}, ID_TOKEN_SECONDS)
-    return _send(Post(request.values["redirect_uri"], {"id_token": token, "state": request.values.get("state", "")}))
+    return _send(id_token_post(site().lti, _claims, ID_TOKEN_SECONDS))
 
 
 def _role(launch: Launch) -> str:
