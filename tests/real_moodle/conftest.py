@@ -9,8 +9,9 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from lti_tool.processes import courselens
 from support.browser import browser  # noqa: F401
-from support.live import ROOT, Live, command
+from support.live import ROOT, Live
 
 PATIENCE_MS = 120_000
 
@@ -86,7 +87,7 @@ def tool(tmp_path_factory):
     port, folder = free_port(), tmp_path_factory.mktemp("tool")
     env = {name: value for name, value in os.environ.items() if not name.startswith("COURSELENS_")}
     env |= {"COURSELENS_URL": f"http://localhost:{port}", "COURSELENS_DATA_DIR": str(folder), "PYTHONPATH": str(ROOT)}
-    with started([command("serve", f"--port={port}", "--processes=1")], env) as server:
+    with started([courselens("serve", f"--port={port}", "--processes=1")], env) as server:
         wait_until_up(f"{env['COURSELENS_URL']}/lti/jwks", server)
         yield Live(None, env["COURSELENS_URL"], env)
 

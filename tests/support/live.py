@@ -10,7 +10,6 @@ For another set-up: `with running_live(folder, COURSELENS_DATABASE_URL=..., COUR
 
 import os
 import subprocess
-import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +17,9 @@ from pathlib import Path
 import pytest
 import requests
 
+from lti_tool.processes import courselens, started, wait_until_up
+
 ROOT = Path(__file__).resolve().parents[2]
-
-
-def command(*words):
-    return [sys.executable, "-m", "lti_tool", *words]
 
 
 @dataclass
@@ -33,7 +30,9 @@ class Live:
 
     def run(self, *words, typed=None):
         """Run a `courselens` command in this installation, and return what it printed."""
-        done = subprocess.run(command(*words), env=self.env, input=typed, capture_output=True, text=True, timeout=120)
+        done = subprocess.run(
+            courselens(*words), env=self.env, input=typed, capture_output=True, text=True, timeout=120
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
@@ -107,16 +106,15 @@ def running_live(folder, **overrides):
     from lti_tool.demo.moodle.running import running_moodle
     from lti_tool.demo.school.records import School
     from lti_tool.demo.server import free_port
-    from lti_tool.processes import started, wait_until_up
 
     port = free_port()
     url = f"http://localhost:{port}"
     env = {name: value for name, value in os.environ.items() if not name.startswith("COURSELENS_")}
     env |= {"COURSELENS_URL": url, "COURSELENS_DATA_DIR": str(folder), "PYTHONPATH": str(ROOT), **overrides}
-    others = [command("worker"), command("beat")] if env.get("COURSELENS_BROKER_URL") else []
+    others = [courselens("worker"), courselens("beat")] if env.get("COURSELENS_BROKER_URL") else []
     with (
         running_moodle(School()) as moodle,
-        started([command("serve", f"--port={port}", "--processes=1")], env) as server,
+        started([courselens("serve", f"--port={port}", "--processes=1")], env) as server,
     ):
         wait_until_up(f"{url}/lti/jwks", server)
         with started(others, env):

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from lti_tool.demo.server import free_port, listen
+from lti_tool.processes import courselens
 from support.browser import browser, page  # noqa: F401
-from support.live import command
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def start_demo(tmp_path):
     started = []
 
     def start(port):
-        words = command("demo", f"--port={port}", "--no-browser")
+        words = courselens("demo", f"--port={port}", "--no-browser")
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         started.append(subprocess.Popen(words, env=env, text=True, start_new_session=True, **pipes))
         return started[-1]
