@@ -1,0 +1,1 @@
+"""The statistics that more than one engine uses."""
