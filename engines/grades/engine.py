@@ -1,8 +1,5 @@
 """The grades engine's one interface."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -28,19 +25,6 @@ FOLDS = 5
 BLENDS = (0.25, 0.5, 0.75, 1.0)
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """A large course makes a million records and no cycles; searching them for some costs a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_garbage_collection()
 def grade(course: Course, method: str = "auto", verdict: Verdict | None = None, progress: Progress = silent) -> Result:
     """Grade every submission of the course. `auto` blends in GAT-SIROAN if the verdict says that it helps."""
     if method not in METHODS:
