@@ -1,4 +1,4 @@
-"""Giving way when the GPU runs out of memory: first with smaller batches, then on the CPU."""
+"""Retrying work that runs out of GPU memory: first with smaller batches, then on the CPU."""
 
 import gc
 import sys
@@ -7,33 +7,35 @@ from contextvars import ContextVar
 from enum import IntEnum
 
 
-class Room(IntEnum):
+class GpuUse(IntEnum):
+    """How much of the GPU some work may take, in the order in which the choices are tried."""
+
     FULL = 0
     SMALL_BATCHES = 1
     CPU = 2
 
 
-_room = ContextVar("room", default=Room.FULL)
+_gpu_use = ContextVar("gpu_use", default=GpuUse.FULL)
 
 
-def room() -> Room:
-    """How much of the GPU the work in this thread may take."""
-    return _room.get()
+def gpu_use() -> GpuUse:
+    """The limit on the work in this thread."""
+    return _gpu_use.get()
 
 
-def within_gpu_memory(work: Callable[[], None], before_retry: Callable[[Room], None]) -> None:
-    for allowed in Room:
-        token = _room.set(allowed)
+def within_gpu_memory(work: Callable[[], None], before_retry: Callable[[GpuUse], None]) -> None:
+    for allowed in GpuUse:
+        token = _gpu_use.set(allowed)
         try:
             return work()
         except RuntimeError as error:
             # Work that never imported torch used no GPU.
             torch = sys.modules.get("torch")
-            if allowed == Room.CPU or torch is None or not isinstance(error, torch.OutOfMemoryError):
+            if allowed == GpuUse.CPU or torch is None or not isinstance(error, torch.OutOfMemoryError):
                 raise
         finally:
-            _room.reset(token)
-        # Only out here has the exception let go of the frames that hold the tensors.
+            _gpu_use.reset(token)
+        # The exception holds the tensors until its `except` block has ended.
         gc.collect()
         torch.cuda.empty_cache()
-        before_retry(Room(allowed + 1))
+        before_retry(GpuUse(allowed + 1))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from engines.memory import Room, room
+from engines.memory import GpuUse, gpu_use
 from engines.progress import Progress, silent
 from engines.text import cache
 from engines.text.adapter import Adapter, Vectors
@@ -159,7 +159,7 @@ class Encoder:
 
 def batches_by_length(lengths: Sequence[int], budget: int, pads: bool = True) -> list[list[int]]:
     """Row numbers in batches of at most `budget` tokens with padding; without `pads`, of one length each."""
-    budget //= 8 if room() == Room.SMALL_BATCHES else 1
+    budget //= 8 if gpu_use() == GpuUse.SMALL_BATCHES else 1
     batches: list[list[int]] = []
     for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
         longest = lengths[batches[-1][0]] if batches else 0
@@ -177,7 +177,7 @@ _encoders: dict[tuple[str, Adapter | None, bool], Encoder] = {}
 
 def shared_encoder(adapter: Adapter | None = None, progress: Progress = silent) -> Encoder:
     """The encoder that COURSELENS_ENCODER names, or the default one, loaded once in each process."""
-    key = (encoder_name(), adapter, room() == Room.CPU)
+    key = (encoder_name(), adapter, gpu_use() == GpuUse.CPU)
     with _loading:
         if key not in _encoders:
             _encoders[key] = Encoder(open_model(key[0], progress), adapter)

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Select, delete, select, update
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from engines.errors import UserError
-from engines.memory import Room, within_gpu_memory
+from engines.memory import GpuUse, within_gpu_memory
 from lti_tool.courses import Course
 from lti_tool.database import db, engine, now
 from lti_tool.jobs.queueing import KINDS, send
@@ -125,9 +125,9 @@ def _attempt(job: Job) -> None:
     def work() -> None:
         KINDS[job.kind](db.get_one(Course, job.course_id), heartbeat.report, **json.loads(job.arguments))
 
-    def give_way(room: Room) -> None:
+    def give_way(gpu_use: GpuUse) -> None:
         db.rollback()
-        log.warning("out of GPU memory", extra={"fields": {"job": job.id, "retry": room.name.lower()}})
+        log.warning("out of GPU memory", extra={"fields": {"job": job.id, "retry": gpu_use.name.lower()}})
 
     try:
         within_gpu_memory(work, give_way)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from engines.errors import UserError
-from engines.memory import Room
+from engines.memory import GpuUse
 from engines.progress import silent
 from engines.text import cache
 from engines.text.adapter import Adapter
@@ -155,7 +155,7 @@ def test_without_a_network_the_error_says_how_to_use_a_folder(tmp_path):
 
 
 def test_a_full_gpu_gets_smaller_batches(monkeypatch):
-    monkeypatch.setattr("engines.text.encoder.room", lambda: Room.SMALL_BATCHES)
+    monkeypatch.setattr("engines.text.encoder.gpu_use", lambda: GpuUse.SMALL_BATCHES)
     assert batches_by_length([4] * 4, 64) == [[0, 1], [2, 3]]
 
 

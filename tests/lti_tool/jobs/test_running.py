@@ -144,10 +144,10 @@ def test_a_job_that_runs_out_of_gpu_memory_tries_smaller_and_then_the_cpu(course
     import torch
 
     from engines.device import best_device
-    from engines.memory import room
+    from engines.memory import gpu_use
 
     def work(course, progress):
-        tries.append((room().name, best_device().type))
+        tries.append((gpu_use().name, best_device().type))
         if best_device().type == "cuda":
             raise torch.OutOfMemoryError
 
