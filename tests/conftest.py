@@ -48,8 +48,8 @@ def database_url(request, tmp_path):
 @pytest.fixture
 def installation(database_url, compiled_templates, monkeypatch):
     """An empty installation. Jobs wait until the test calls `run_jobs`."""
-    from lti_tool import features  # noqa: F401  (declares the tables)
-    from lti_tool.database import Base, engine
+    from lti_tool.app import features  # noqa: F401  (declares the tables)
+    from lti_tool.core.database import Base, engine
     from support.installation import forget_settings
 
     monkeypatch.setattr("flask.Flask.jinja_options", {"bytecode_cache": compiled_templates})
@@ -60,7 +60,7 @@ def installation(database_url, compiled_templates, monkeypatch):
     monkeypatch.setenv("COURSELENS_REQUESTS_PER_MINUTE", "100000")
     monkeypatch.setenv("COURSELENS_URL", "http://localhost")
     forget_settings()
-    import lti_tool.web.app  # noqa: F401
+    import lti_tool.app.web  # noqa: F401
 
     Base.metadata.create_all(engine())
     yield
@@ -69,7 +69,7 @@ def installation(database_url, compiled_templates, monkeypatch):
 
 @pytest.fixture
 def app(installation):
-    from lti_tool.web.app import create_app
+    from lti_tool.app.web import create_app
 
     app = create_app()
     app.testing = True
@@ -79,5 +79,5 @@ def app(installation):
 @pytest.fixture
 def command(monkeypatch):
     """Runs `courselens` in this process, on a database that needs no migration."""
-    monkeypatch.setattr("lti_tool.migrations.upgrade", lambda: None)
+    monkeypatch.setattr("lti_tool.core.migrations.upgrade", lambda: None)
     return lambda *words: CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False, env={"COLUMNS": "200"})

@@ -14,7 +14,7 @@ from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from engines.grades import engine
 from engines.grades.records import Course
-from lti_tool.tables import write_table
+from lti_tool.core.spreadsheets import write_table
 
 SIZES = (150, 15_500, 155_000)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engines.grades.layout import Flags, Floats, Layout, lay_out, members
-from lti_tool.grades.files import read_course
+from lti_tool.features.grades.files import read_course
 
 SHARES = (0, 0.05, 0.2)
 

@@ -10,7 +10,7 @@ import numpy as np
 from engines.practice.arrays import Flags, Ints, places_in_run, starts_run
 from engines.practice.history import History
 from engines.practice.records import Course
-from lti_tool.practice import files
+from lti_tool.features.practice import files
 
 HORIZON = 10
 DRAWS = {30: 12, 100: 6}

@@ -6,15 +6,15 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measure import print_table
 from engines.progress import silent
-from lti_tool import migrations
-from lti_tool.courses import Course, people_of
-from lti_tool.database import db
-from lti_tool.demo.connecting import connect_moodle
-from lti_tool.demo.moodle.running import running_moodle
-from lti_tool.demo.school.quizzes import Quiz
-from lti_tool.demo.synthetic.course import sample_school
-from lti_tool.demo.synthetic.quizzes import add_quizzes
-from lti_tool.practice import jobs
+from lti_tool.core import migrations
+from lti_tool.core.courses import Course, people_of
+from lti_tool.core.database import db
+from lti_tool.features.practice import jobs
+from sample_lms.connecting import connect_moodle
+from sample_lms.moodle.running import running_moodle
+from sample_lms.school.quizzes import Quiz
+from sample_lms.synthetic.course import sample_school
+from sample_lms.synthetic.quizzes import add_quizzes
 
 CLASSES = (30, 120, 500)
 

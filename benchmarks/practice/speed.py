@@ -11,7 +11,7 @@ from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from benchmarks.practice.classes import Trial, data_folder, data_sets, trials
 from benchmarks.practice.simulation import simulate
 from lti_tool.cli.practice import practice
-from lti_tool.tables import write_table
+from lti_tool.core.spreadsheets import write_table
 
 SIZES = ((300, 200), (5_000, 5_000), (50_000, 5_000))
 

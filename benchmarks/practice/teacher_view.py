@@ -12,7 +12,7 @@ from engines.practice.alerts import problem_reports
 from engines.practice.catalogue import Catalogue
 from engines.practice.records import Concept, Course
 from engines.practice.ties import tie
-from lti_tool.tables import Column, read_table
+from lti_tool.core.spreadsheets import Column, read_table
 
 DRAWS = 20
 WRONG_KEYS = 0.05

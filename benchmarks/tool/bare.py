@@ -3,8 +3,8 @@
 from flask import Flask
 from sqlalchemy import select
 
-from lti_tool.courses import Person
-from lti_tool.database import db
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
 
 
 def create_app() -> Flask:

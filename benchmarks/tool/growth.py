@@ -2,11 +2,11 @@
 
 from markdown_it import MarkdownIt
 
-from lti_tool.demo.school.material import Page
-from lti_tool.demo.school.surveys import Question, Survey
-from lti_tool.demo.synthetic.cast import Cast
-from lti_tool.demo.synthetic.lecture_notes import NOTES
-from lti_tool.demo.synthetic.survey_answers import GOING_WELL, TO_CHANGE
+from sample_lms.school.material import Page
+from sample_lms.school.surveys import Question, Survey
+from sample_lms.synthetic.cast import Cast
+from sample_lms.synthetic.lecture_notes import NOTES
+from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
 
 STUDENTS_A_PAGE = 5
 

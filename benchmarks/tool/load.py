@@ -19,19 +19,19 @@ from sqlalchemy import func, insert, select, text, update
 
 from benchmarks.measure import print_table
 from benchmarks.tool.browser import Browser
-from lti_tool import migrations
-from lti_tool.courses import Course, Person
-from lti_tool.database import db
-from lti_tool.demo.connecting import connect_moodle
-from lti_tool.demo.moodle.running import running_moodle
-from lti_tool.demo.server import free_port
-from lti_tool.demo.synthetic.course import sample_school
-from lti_tool.grades import jobs as grades_jobs
-from lti_tool.grades.tables import Activity, Entry, Grading, StoredReview
-from lti_tool.jobs.tables import Job, State
-from lti_tool.practice import jobs as practice_jobs
-from lti_tool.practice.tables import Plan, Source
-from lti_tool.processes import courselens, started, wait_until_up, web_command
+from lti_tool.app.processes import courselens, started, wait_until_up, web_command
+from lti_tool.core import migrations
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db
+from lti_tool.features.grades import jobs as grades_jobs
+from lti_tool.features.grades.models import Activity, Entry, Grading, StoredReview
+from lti_tool.features.practice import jobs as practice_jobs
+from lti_tool.features.practice.models import Plan, Source
+from lti_tool.jobs.models import Job, State
+from sample_lms.connecting import connect_moodle
+from sample_lms.moodle.running import running_moodle
+from sample_lms.server import free_port
+from sample_lms.synthetic.course import sample_school
 
 COURSES, CLASS_SIZE, HALL, HALL_SECONDS, QUEUED_COURSES = 500, 100, 500, 10, 120
 Row = tuple[str, str]

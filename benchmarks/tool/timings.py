@@ -17,16 +17,16 @@ from sqlalchemy import event, select
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from benchmarks.tool.tour import Tour, touring
 from engines.text.folder import data_dir
-from lti_tool import migrations
-from lti_tool.comments.tables import Answer
-from lti_tool.concepts.tables import Reading
-from lti_tool.database import db, engine
-from lti_tool.demo.server import listen
-from lti_tool.demo.synthetic.course import SMALLEST_CLASS
-from lti_tool.grades.tables import StoredReview
-from lti_tool.practice.tables import Attempt, Question
-from lti_tool.processes import collect_garbage_seldom, courselens
-from lti_tool.tables import write_table
+from lti_tool.app.processes import collect_garbage_seldom, courselens
+from lti_tool.core import migrations
+from lti_tool.core.database import db, engine
+from lti_tool.core.spreadsheets import write_table
+from lti_tool.features.comments.models import Answer
+from lti_tool.features.concepts.models import Reading
+from lti_tool.features.grades.models import StoredReview
+from lti_tool.features.practice.models import Attempt, Question
+from sample_lms.server import listen
+from sample_lms.synthetic.course import SMALLEST_CLASS
 
 SIZES = (30, 300, 3000)
 Figures = Iterator[tuple[str, str]]

@@ -15,21 +15,21 @@ from sqlalchemy import select, update
 from benchmarks.measure import forget_peak, measure, resident_mb
 from benchmarks.tool.browser import Browser
 from benchmarks.tool.growth import add_class_survey, add_readings
-from lti_tool.database import db
-from lti_tool.demo.connecting import connect_moodle
-from lti_tool.demo.moodle.running import running_moodle
-from lti_tool.demo.school.peer_work import PeerAssignment, Phase
-from lti_tool.demo.server import serving
-from lti_tool.demo.synthetic.course import DEMO_PARTS, sample_school
-from lti_tool.demo.traffic import Traffic
-from lti_tool.grades import jobs as grades_jobs
-from lti_tool.grades.tables import Activity
+from lti_tool.app.web import create_app
+from lti_tool.core.database import db
+from lti_tool.features.grades import jobs as grades_jobs
+from lti_tool.features.grades.models import Activity
+from lti_tool.features.practice import jobs as practice_jobs
+from lti_tool.features.practice.models import Source
 from lti_tool.jobs import running
 from lti_tool.jobs.broker import Queue
-from lti_tool.jobs.tables import Job, State
-from lti_tool.practice import jobs as practice_jobs
-from lti_tool.practice.tables import Source
-from lti_tool.web.app import create_app
+from lti_tool.jobs.models import Job, State
+from sample_lms.connecting import connect_moodle
+from sample_lms.moodle.running import running_moodle
+from sample_lms.school.peer_work import PeerAssignment, Phase
+from sample_lms.server import serving
+from sample_lms.synthetic.course import DEMO_PARTS, sample_school
+from sample_lms.traffic import Traffic
 
 
 @dataclass(frozen=True, order=True)

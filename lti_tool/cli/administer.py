@@ -16,7 +16,7 @@ def migrate() -> None:
 
 def health(clock: Annotated[bool, typer.Option(help="Also require a recent tick of the clock.")] = False) -> None:
     """Exit with 1 unless the database and the broker answer."""
-    from lti_tool.health import faults
+    from lti_tool.app.health import faults
 
     if found := faults(clock):
         raise UserError(f"Not ready: {', and '.join(found)}.")
@@ -27,8 +27,8 @@ def courses() -> None:
     """List the stored courses."""
     from sqlalchemy import func, select
 
-    from lti_tool.courses import Course, Person
-    from lti_tool.database import db
+    from lti_tool.core.courses import Course, Person
+    from lti_tool.core.database import db
     from lti_tool.privacy.courses import expires_at
 
     open_database()
@@ -53,10 +53,10 @@ def jobs(
     retry_all: Annotated[bool, typer.Option("--retry-all", help="Run every listed failure again.")] = False,
 ) -> None:
     """List the jobs that are waiting or running, or have failed and not been run since."""
-    from lti_tool import features  # noqa: F401  (declares the kinds of job)
+    from lti_tool.app import features  # noqa: F401  (declares the kinds of job)
+    from lti_tool.jobs.models import State
     from lti_tool.jobs.queueing import run_again
     from lti_tool.jobs.status import outstanding
-    from lti_tool.jobs.tables import State
 
     open_database()
     listed = outstanding()
@@ -79,12 +79,13 @@ def rotate_secret() -> None:
     """Encrypt the stored tokens and keys under a new secret. Stop CourseLens first."""
     import secrets
 
-    from lti_tool import features, vault  # noqa: F401  (declares the tables)
-    from lti_tool.database import db
-    from lti_tool.installation import encrypt_again
+    from lti_tool.app import features  # noqa: F401  (declares the tables)
+    from lti_tool.app.processes import sole_use_of_data_folder
+    from lti_tool.core import vault
+    from lti_tool.core.database import db
+    from lti_tool.core.installation import encrypt_again
+    from lti_tool.core.settings import settings
     from lti_tool.lti import tool_keys  # noqa: F401
-    from lti_tool.processes import sole_use_of_data_folder
-    from lti_tool.settings import settings
 
     open_database()
     with sole_use_of_data_folder():

@@ -7,7 +7,7 @@ import typer
 
 from engines.comments.records import LABELS, METHODS, Kind, Survey, Triage
 from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, progress_bar, save, tell
-from lti_tool.comments import wording
+from lti_tool.features.comments import wording
 
 _SHOWN_CHARACTERS = 240
 
@@ -29,7 +29,7 @@ def comments(
 ) -> None:
     """Label survey answers, find their themes, and say which to read first."""
     with progress_bar("Reading the files") as progress:
-        from lti_tool.comments import files
+        from lti_tool.features.comments import files
 
         check_outputs([output], [comments, labelled, respondents])
         read = files.read_survey(comments, labelled, respondents, own_labels=False)

@@ -11,10 +11,10 @@ from rich.console import Console
 
 from engines.errors import UserError
 from engines.progress import Progress, silent
-from lti_tool.words import counted
+from lti_tool.core.wording import counted
 
 if TYPE_CHECKING:
-    from lti_tool.tables import Columns
+    from lti_tool.core.spreadsheets import Columns
 
 Output = Annotated[
     Path | None,
@@ -30,7 +30,7 @@ messages = Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 
 
 def open_database() -> None:
-    from lti_tool import migrations
+    from lti_tool.core import migrations
 
     migrations.upgrade()
 
@@ -59,7 +59,7 @@ def print_rows(headings: Sequence[str], rows: Iterable[Sequence[object]], title:
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any long work, a file that cannot be written or that would replace another."""
-    from lti_tool.tables import output_format
+    from lti_tool.core.spreadsheets import output_format
 
     taken = [path.resolve() for path in inputs if path]
     for path in filter(None, outputs):
@@ -70,7 +70,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 
 def save(path: Path, columns: "Columns", progress: Progress) -> None:
-    from lti_tool.tables import misread_by_excel, output_format, write_table
+    from lti_tool.core.spreadsheets import misread_by_excel, output_format, write_table
 
     progress(f"Writing {path.name}", 0)
     write_table(path, columns)

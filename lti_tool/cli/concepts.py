@@ -8,7 +8,7 @@ import typer
 from engines.concepts.records import MAX_CONCEPTS, METHODS, PREDICTED_FROM, ConceptMap
 from engines.errors import UserError
 from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, printable, progress_bar, save, tell
-from lti_tool.concepts import wording
+from lti_tool.features.concepts import wording
 
 SHOWN = 20
 NOTES = 5
@@ -40,7 +40,7 @@ def concepts(
     verdict = drawn = None
     with progress_bar("Reading the files") as progress:
         from engines.concepts import engine
-        from lti_tool.concepts import files
+        from lti_tool.features.concepts import files
 
         engine.check_method(method)
         check_outputs([output, lessons], [documents, concepts, known, pairs])

@@ -13,8 +13,8 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open that page.")] = True,
 ) -> None:
     """Try CourseLens in stand-ins for Moodle and Canvas, with a synthetic course. Nothing is kept afterwards."""
-    from lti_tool.demo.session import running_demo
-    from lti_tool.processes import until_stopped, watch
+    from lti_tool.app.processes import until_stopped, watch
+    from sample_lms.session import running_demo
 
     messages.print("Starting CourseLens and the sample LMS…")
     with until_stopped(), running_demo(port) as (url, children):

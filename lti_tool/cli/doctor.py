@@ -9,11 +9,11 @@ import typer
 
 from engines.errors import UserError
 from lti_tool.cli.common import out
-from lti_tool.words import counted
+from lti_tool.core.wording import counted
 
 if TYPE_CHECKING:
+    from lti_tool.core.platforms import Platform
     from lti_tool.lms.interface import Check
-    from lti_tool.platforms import Platform
 
 _WAITING_MINUTES = 10
 
@@ -75,8 +75,8 @@ def _said_directly(advice: str) -> str:
 
 
 def _database() -> "Check":
-    from lti_tool import migrations
-    from lti_tool.database import engine
+    from lti_tool.core import migrations
+    from lti_tool.core.database import engine
     from lti_tool.lms.interface import Check
 
     try:
@@ -89,9 +89,9 @@ def _database() -> "Check":
 def _broker() -> "Check":
     from kombu.exceptions import OperationalError
 
+    from lti_tool.core.settings import settings
     from lti_tool.jobs.broker import celery_app
     from lti_tool.lms.interface import Check
-    from lti_tool.settings import settings
 
     if not settings().broker_url:
         return Check("Broker (embedded)", True)
@@ -105,11 +105,11 @@ def _broker() -> "Check":
 
 def _address() -> "Check":
     """The keys tell this installation from any other program that answers there."""
+    from lti_tool.core.settings import settings
     from lti_tool.lms.interface import Check
     from lti_tool.lti import tool_keys
     from lti_tool.lti.addresses import keys_url
     from lti_tool.lti.platform_keys import fetch_keys
-    from lti_tool.settings import settings
 
     ours = {key["kid"] for key in tool_keys.public_keys()["keys"]}
     try:
@@ -128,8 +128,8 @@ def _workers() -> "Check":
 
     from sqlalchemy import select
 
-    from lti_tool.database import db, now
-    from lti_tool.jobs.tables import Job, State
+    from lti_tool.core.database import db, now
+    from lti_tool.jobs.models import Job, State
     from lti_tool.lms.interface import Check
 
     overdue = select(Job.queue).where(
@@ -143,8 +143,8 @@ def _workers() -> "Check":
 def _platforms(number: int | None) -> list["Platform"]:
     from sqlalchemy import select
 
-    from lti_tool.database import db
-    from lti_tool.platforms import Platform
+    from lti_tool.core.database import db
+    from lti_tool.core.platforms import Platform
 
     chosen = [each for each in db.scalars(select(Platform).order_by(Platform.id)) if number in (None, each.id)]
     if number is not None and not chosen:
@@ -155,8 +155,8 @@ def _platforms(number: int | None) -> list["Platform"]:
 def _platform_checks(platform: "Platform", course_lms_id: str | None) -> Iterator["Check"]:
     from sqlalchemy import select
 
-    from lti_tool.courses import Course
-    from lti_tool.database import db
+    from lti_tool.core.courses import Course
+    from lti_tool.core.database import db
     from lti_tool.lms import connect
     from lti_tool.lti import checks
 

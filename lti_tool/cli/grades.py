@@ -10,7 +10,7 @@ import typer
 
 from engines.grades.records import METHODS, Basis, Grade, Result
 from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, printable, progress_bar, save, tell
-from lti_tool.grades import wording
+from lti_tool.features.grades import wording
 
 SHOWN = 5
 
@@ -32,7 +32,7 @@ def grades(
     """Adjust one course's peer grades, and say which work the teacher should grade next."""
     with progress_bar("Reading the files") as progress:
         from engines.grades import engine
-        from lti_tool.grades import files
+        from lti_tool.features.grades import files
 
         check_outputs([output, reviewers], [reviews, teacher, authors])
         read = files.read_course(reviews, teacher, authors, lead)

@@ -8,10 +8,10 @@ import typer
 
 from engines.errors import UserError
 from lti_tool.cli.common import open_database, out
-from lti_tool.rights import Right
+from lti_tool.core.rights import Right
 
 if TYPE_CHECKING:
-    from lti_tool.platforms import Platform
+    from lti_tool.core.platforms import Platform
 
 app = typer.Typer(help="Connect Moodle or Canvas, and look after the connection.", no_args_is_help=True)
 
@@ -23,8 +23,8 @@ Number = Annotated[int, typer.Argument(help="The platform's number in `courselen
 def platform_numbered(number: int) -> "Platform":
     from sqlalchemy import select
 
-    from lti_tool.database import db
-    from lti_tool.platforms import Platform
+    from lti_tool.core.database import db
+    from lti_tool.core.platforms import Platform
 
     open_database()
     if platform := next((each for each in db.scalars(select(Platform)) if each.id == number), None):
@@ -100,10 +100,10 @@ def list_platforms() -> None:
     """Show the registered platforms."""
     from sqlalchemy import func, select
 
-    from lti_tool.courses import Course
-    from lti_tool.database import db
+    from lti_tool.core.courses import Course
+    from lti_tool.core.database import db
+    from lti_tool.core.platforms import Platform
     from lti_tool.lms.connect import credential
-    from lti_tool.platforms import Platform
 
     open_database()
     query = select(Platform, func.count(Course.id)).outerjoin(Course).group_by(Platform.id).order_by(Platform.id)
@@ -125,7 +125,7 @@ def list_platforms() -> None:
 @app.command()
 def token(number: Number) -> None:
     """Store Moodle's web-service token, encrypted. It is asked for, or read from standard input."""
-    from lti_tool.database import db
+    from lti_tool.core.database import db
 
     platform = _platform_taking("token", number)
     platform.api_token = _secret("Token")
@@ -136,7 +136,7 @@ def token(number: Number) -> None:
 @app.command()
 def api_key(number: Number, key_id: Annotated[str, typer.Argument(help="The number shown above “Show Key”.")]) -> None:
     """Store Canvas's API developer key. Its secret is asked for, or read from standard input, and encrypted."""
-    from lti_tool.database import db
+    from lti_tool.core.database import db
 
     platform = _platform_taking("api-key", number)
     if not key_id.isdecimal() or key_id == platform.client_id:
@@ -167,7 +167,7 @@ def alias(
     number: Number, addresses: Annotated[list[str] | None, typer.Argument(help="Leave out to clear them.")] = None
 ) -> None:
     """Set the other addresses at which the same LMS answers."""
-    from lti_tool.database import db
+    from lti_tool.core.database import db
     from lti_tool.lti.registry import site_address
 
     platform = platform_numbered(number)
@@ -183,7 +183,7 @@ def role(
     rights: Annotated[list[Right] | None, typer.Argument(help="Leave out to give it none.")] = None,
 ) -> None:
     """Say what a role may do, for an LMS that can't be asked. It applies from each person's next launch."""
-    from lti_tool.database import db
+    from lti_tool.core.database import db
 
     platform = platform_numbered(number)
     granted = sorted({right.value for right in rights or ()})
@@ -195,7 +195,7 @@ def role(
 @app.command()
 def remove(number: Number, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
     """Delete a platform, and all that CourseLens holds on its courses. Nothing changes in the LMS."""
-    from lti_tool.database import db
+    from lti_tool.core.database import db
     from lti_tool.privacy.courses import erase_all
 
     platform = platform_numbered(number)

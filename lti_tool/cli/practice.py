@@ -10,7 +10,7 @@ from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows,
 if TYPE_CHECKING:
     from engines.practice.engine import Tutor
     from engines.practice.records import Course, Standing
-    from lti_tool.tables import Columns
+    from lti_tool.core.spreadsheets import Columns
 
 SHOWN = 10
 
@@ -40,7 +40,7 @@ def practice(
     with progress_bar("Reading the files") as progress:
         from engines.practice import engine
         from engines.practice.records import Learner
-        from lti_tool.practice import files, wording
+        from lti_tool.features.practice import files, wording
 
         check_outputs([output, mastery], [attempts, problems, concept_map, pairs])
         course = _read_course(attempts, problems, concept_map)
@@ -71,7 +71,7 @@ def practice(
 
 
 def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> "Course":
-    from lti_tool.practice import files
+    from lti_tool.features.practice import files
 
     log = files.read_log(attempts)
     concepts = files.read_map(concept_map) if concept_map else []
@@ -93,7 +93,7 @@ def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> "C
 def _show_class(course: "Course", tutor: "Tutor", standings: "list[Standing]") -> None:
     from engines.practice.records import Level
     from engines.practice.summary import summarise
-    from lti_tool.practice import wording
+    from lti_tool.features.practice import wording
 
     out.print(
         f"Students: {len(course.students):,}. Problems: {len(course.problems):,}. Tries: {len(course.attempts):,}."

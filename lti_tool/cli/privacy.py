@@ -9,7 +9,7 @@ import typer
 from engines.errors import UserError
 from lti_tool.cli.common import open_database, out
 from lti_tool.cli.platform import Number, platform_numbered
-from lti_tool.words import counted
+from lti_tool.core.wording import counted
 
 app = typer.Typer(help="Export or erase a person's data, or erase a course.", no_args_is_help=True)
 
@@ -78,8 +78,8 @@ def erase_course(
     yes: Sure = False,
 ) -> None:
     """Erase a course with its history. Nothing changes in the LMS."""
-    from lti_tool.courses import Course
-    from lti_tool.database import db
+    from lti_tool.core.courses import Course
+    from lti_tool.core.database import db
     from lti_tool.privacy import courses
 
     open_database()

@@ -15,8 +15,8 @@ def serve(
     processes: Annotated[int, typer.Option(min=1, help="Web processes; about one for each core.")] = 2,
 ) -> None:
     """Run the web server. Without a broker URL it also starts its own workers and clock."""
+    from lti_tool.app.processes import running_tool, until_stopped, wait_until_up, watch
     from lti_tool.lti.addresses import tool_url
-    from lti_tool.processes import running_tool, until_stopped, wait_until_up, watch
 
     url = tool_url("")
     with until_stopped(), running_tool(host, port, processes) as children:
@@ -30,8 +30,8 @@ def worker(
     threads: Annotated[int | None, typer.Option(min=1, help="How many jobs run at once.")] = None,
 ) -> None:
     """Run jobs."""
+    from lti_tool.app.worker import run_worker
     from lti_tool.jobs.broker import Queue
-    from lti_tool.jobs.worker import run_worker
 
     if unknown := set(queue or ()) - set(Queue):
         raise UserError(f"There is no queue {unknown.pop()!r}. Choose from {', '.join(Queue)}.")

@@ -10,8 +10,8 @@ from celery import Celery
 from celery.signals import setup_logging
 from kombu.transport.sqlalchemy import Transport as EmbeddedTransport
 
-from lti_tool.logs import start_logging
-from lti_tool.settings import settings
+from lti_tool.core.logs import start_logging
+from lti_tool.core.settings import settings
 
 RUN_TASK = "courselens.run"
 TICK_TASK = "courselens.tick"

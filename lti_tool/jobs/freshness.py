@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement
 
-from lti_tool.courses import Course
-from lti_tool.database import now
+from lti_tool.core.courses import Course
+from lti_tool.core.database import now
 
 FRESH = timedelta(minutes=10)
 """A launch starts no pull within this long of the last."""

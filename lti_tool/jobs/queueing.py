@@ -10,10 +10,10 @@ from typing import Any
 from sqlalchemy import select
 
 from engines.progress import Progress
-from lti_tool.courses import Course
-from lti_tool.database import db, insert_missing, now
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db, insert_missing, now
 from lti_tool.jobs.broker import RUN_TASK, Queue, celery_app
-from lti_tool.jobs.tables import Job, State
+from lti_tool.jobs.models import Job, State
 
 log = logging.getLogger(__name__)
 

@@ -14,12 +14,12 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from engines.errors import UserError
 from engines.memory import GpuUse, within_gpu_memory
-from lti_tool.courses import Course
-from lti_tool.database import db, engine, now
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db, engine, now
+from lti_tool.core.lms_errors import LmsUnavailable
+from lti_tool.core.settings import settings
+from lti_tool.jobs.models import Job, State
 from lti_tool.jobs.queueing import KINDS, send
-from lti_tool.jobs.tables import Job, State
-from lti_tool.lms.errors import LmsUnavailable
-from lti_tool.settings import settings
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
-from lti_tool.database import db
+from lti_tool.core.database import db
 from lti_tool.jobs.broker import Queue
-from lti_tool.jobs.tables import Job, State
+from lti_tool.jobs.models import Job, State
 
 
 @dataclass(frozen=True)

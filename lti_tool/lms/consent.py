@@ -6,10 +6,10 @@ from typing import Protocol
 from sqlalchemy import select, update
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_tool import notices
-from lti_tool.courses import Course, Person, PersonId
-from lti_tool.database import Base, Encrypted, db, now
-from lti_tool.rights import Right
+from lti_tool.core import notices
+from lti_tool.core.courses import Course, Person, PersonId
+from lti_tool.core.database import Base, Encrypted, db, now
+from lti_tool.core.rights import Right
 
 CALLBACK_PATH = "/consent/callback"
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lti_tool.rights import Right, Role
+from lti_tool.core.rights import Right, Role
 
 
 @dataclass(frozen=True)

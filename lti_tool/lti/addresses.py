@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from engines.errors import UserError
-from lti_tool.settings import PREFIX, settings
+from lti_tool.core.settings import PREFIX, settings
 
 # Strict about the host, because it ends up in a Content-Security-Policy header.
 _ADDRESS = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d{1,5})?([/?][^\s#]*)?", re.IGNORECASE)

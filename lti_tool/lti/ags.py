@@ -14,9 +14,9 @@ from pylti1p3.grade import Grade
 from pylti1p3.lineitem import LineItem
 from pylti1p3.utils import add_param_to_url
 
-from lti_tool.courses import Course
-from lti_tool.database import now
-from lti_tool.lms.errors import LmsError
+from lti_tool.core.courses import Course
+from lti_tool.core.database import now
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.peer_review import Column, Grades, Refusal, still_expected
 from lti_tool.lti import nrps
 from lti_tool.lti.claims import AGS_SCOPE, Message

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from engines.errors import UserError
-from lti_tool.courses import Course
+from lti_tool.core.courses import Course
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.interface import Check
 from lti_tool.lti import ags, nrps
 from lti_tool.lti.addresses import launch_url
@@ -11,7 +12,6 @@ from lti_tool.lti.claims import SCOPES
 from lti_tool.lti.connector import Connector
 from lti_tool.lti.dialects import dialect_of
 from lti_tool.lti.platform_keys import fetch_keys
-from lti_tool.platforms import Platform
 
 
 def checks(platform: Platform, course: Course | None) -> Iterator[Check]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from lti_tool.rights import Role
+from lti_tool.core.rights import Role
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 AGS_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"

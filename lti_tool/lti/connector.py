@@ -10,12 +10,12 @@ from pylti1p3.exception import LtiServiceException
 from pylti1p3.service_connector import ServiceConnector, TServiceConnectorResponse
 from requests.utils import parse_header_links
 
-from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
-from lti_tool.lms.http import LmsSession
+from lti_tool.core.http import LmsSession
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.platforms import Platform
 from lti_tool.lti.addresses import keys_url
 from lti_tool.lti.dialects import dialect_of
 from lti_tool.lti.registry import registration_of
-from lti_tool.platforms import Platform
 
 TOKEN_SECONDS = 1800
 MAX_PAGES = 2000

@@ -7,12 +7,12 @@ from flask import url_for
 from pylti1p3.deep_link import DeepLink
 from pylti1p3.deep_link_resource import DeepLinkResource
 
-from lti_tool.courses import Person
-from lti_tool.features import FEATURES
+from lti_tool.app.features import FEATURES
+from lti_tool.core.courses import Person
+from lti_tool.core.rights import Role
 from lti_tool.lti.addresses import launch_url
 from lti_tool.lti.claims import Claims
 from lti_tool.lti.dialects.dialect import NAME
-from lti_tool.rights import Role
 
 PARAMETER = "feature"
 CHOOSING_SECONDS = 3600

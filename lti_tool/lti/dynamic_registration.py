@@ -11,16 +11,16 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.errors import UserError
-from lti_tool import vault
-from lti_tool.database import Base, db, now
-from lti_tool.lms.errors import LmsError
-from lti_tool.lms.http import LmsSession, origin
+from lti_tool.core import vault
+from lti_tool.core.database import Base, db, now
+from lti_tool.core.http import LmsSession, origin
+from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.platforms import Platform
 from lti_tool.lti.addresses import keys_url, launch_url, login_url, secure_address, tool_url
 from lti_tool.lti.claims import SCOPES, Message
 from lti_tool.lti.dialects import DIALECTS, dialect_of
 from lti_tool.lti.dialects.dialect import DESCRIPTION, NAME, Dialect, Endpoints
 from lti_tool.lti.registry import add_platform, site_address
-from lti_tool.platforms import Platform
 
 LIFETIME = timedelta(days=1)
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"

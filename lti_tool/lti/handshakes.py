@@ -7,12 +7,12 @@ from flask import Response, request
 from sqlalchemy import ForeignKey, delete, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_tool import vault
-from lti_tool.database import Base, db, now
-from lti_tool.lms.http import origin
+from lti_tool.core import vault
+from lti_tool.core.database import Base, db, now
+from lti_tool.core.http import origin
+from lti_tool.core.platforms import Platform
 from lti_tool.lti.addresses import launch_url
 from lti_tool.lti.errors import REOPEN, LaunchRefused
-from lti_tool.platforms import Platform
 
 LIFETIME = timedelta(minutes=10)
 

@@ -6,12 +6,12 @@ Whoever may add a link to a Canvas course can also override its custom parameter
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lti_tool.courses import Course, Person, PersonId
-from lti_tool.database import Base, db, insert_missing
+from lti_tool.core.courses import Course, Person, PersonId
+from lti_tool.core.database import Base, db, insert_missing
+from lti_tool.core.rights import Role
 from lti_tool.lti import nrps
 from lti_tool.lti.dialects import dialect_of
 from lti_tool.lti.errors import LaunchRefused
-from lti_tool.rights import Role
 
 
 class Identity(Base):

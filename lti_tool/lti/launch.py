@@ -14,7 +14,9 @@ from pylti1p3.registration import Registration
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 from sqlalchemy import update
 
-from lti_tool.database import db
+from lti_tool.app.arrival import Arrival
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 from lti_tool.lti import handshakes
 from lti_tool.lti.addresses import launch_url
 from lti_tool.lti.claims import Claims, course_role, is_test_user
@@ -23,8 +25,6 @@ from lti_tool.lti.errors import LaunchRefused, unverified
 from lti_tool.lti.handshakes import Handshake
 from lti_tool.lti.platform_keys import platform_key
 from lti_tool.lti.registry import registration_of
-from lti_tool.platforms import Platform
-from lti_tool.web.arrival import Arrival
 
 CLOCK_LEEWAY_SECONDS = 60
 

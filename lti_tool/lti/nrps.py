@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pydantic import Field
 from pylti1p3.names_roles import NamesRolesProvisioningService
 
-from lti_tool.courses import Course
-from lti_tool.lms.errors import LmsError
+from lti_tool.core.courses import Course
+from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.rights import Role
 from lti_tool.lti.claims import CLAIM, Custom, Message, course_role, is_test_user
 from lti_tool.lti.connector import Connector
 from lti_tool.lti.dialects import dialect_of
-from lti_tool.rights import Role
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from time import monotonic
 
 from jwt import PyJWK, PyJWKSet, PyJWTError
 
-from lti_tool.lms.errors import LmsError
-from lti_tool.lms.http import LmsSession
+from lti_tool.core.http import LmsSession
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lti.errors import unverified
 
 KEEP_SECONDS = 3600

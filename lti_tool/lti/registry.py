@@ -9,13 +9,13 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from engines.errors import UserError
-from lti_tool.database import db
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 from lti_tool.lti.addresses import secure_address
 from lti_tool.lti.dialects import dialect_of
 from lti_tool.lti.dialects.dialect import Endpoints
 from lti_tool.lti.errors import LaunchRefused
 from lti_tool.lti.tool_keys import signing_key
-from lti_tool.platforms import Platform
 
 
 def site_address(url: str) -> str:

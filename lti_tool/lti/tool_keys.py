@@ -8,7 +8,7 @@ from pylti1p3.registration import Registration
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lti_tool.database import Base, Encrypted, db, insert_missing, now
+from lti_tool.core.database import Base, Encrypted, db, insert_missing, now
 
 OVERLAP = timedelta(days=1)
 

@@ -4,14 +4,14 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, update
 
-from lti_tool import notices
-from lti_tool.courses import Course, Person
-from lti_tool.database import Base, db, now
-from lti_tool.features import FEATURES
-from lti_tool.platforms import Platform
+from lti_tool.app.features import FEATURES
+from lti_tool.core import notices
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import Base, db, now
+from lti_tool.core.platforms import Platform
+from lti_tool.core.rights import Right
+from lti_tool.core.settings import settings
 from lti_tool.privacy.ownership import commit_erasure, owned_rows
-from lti_tool.rights import Right
-from lti_tool.settings import settings
 
 WARNING = timedelta(days=30)
 _NOTICE = "expiry"

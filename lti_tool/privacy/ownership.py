@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Table, or_, select, text
 
-from lti_tool.database import Base, db, engine
+from lti_tool.core.database import Base, db, engine
 
 
 def owned_rows(owner: type[Base], owner_id: int) -> Iterator[tuple[Table, ColumnElement[bool]]]:

@@ -4,10 +4,10 @@ from typing import Any
 
 from sqlalchemy import LargeBinary, delete, select
 
-from lti_tool.courses import Course, ErasedPerson, Person
-from lti_tool.database import Base, Encrypted, db, insert_missing
-from lti_tool.features import FEATURES
-from lti_tool.platforms import Platform
+from lti_tool.app.features import FEATURES
+from lti_tool.core.courses import Course, ErasedPerson, Person
+from lti_tool.core.database import Base, Encrypted, db, insert_missing
+from lti_tool.core.platforms import Platform
 from lti_tool.privacy.ownership import commit_erasure, owned_rows
 
 _SECRETS = ("token_hash", "session")

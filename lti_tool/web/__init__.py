@@ -1,1 +1,1 @@
-"""The Flask application, and what every feature's pages share."""
+"""What every feature's pages share."""

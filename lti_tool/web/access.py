@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from flask import abort, current_app, g, request, session
 
-from lti_tool.courses import Course, Person
-from lti_tool.rights import Right, Role
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.rights import Right, Role
 from lti_tool.web.visits import Visit
 
 View = TypeVar("View", bound=Callable[..., Any])

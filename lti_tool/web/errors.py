@@ -6,8 +6,8 @@ from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
 from engines.errors import UserError
-from lti_tool.database import db
-from lti_tool.lms.errors import LmsUnavailable
+from lti_tool.core.database import db
+from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.web.forms import back
 
 REOPEN = "Open CourseLens again from the course page."

@@ -6,8 +6,8 @@ from enum import IntEnum
 
 from flask import Blueprint
 
-from lti_tool.courses import Course, Person
-from lti_tool.rights import Right
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.rights import Right
 
 
 class Urgency(IntEnum):

@@ -46,7 +46,7 @@ def back(message: str | None = None, category: str = "message") -> Redirect:
 
 def table_download(name: str, columns: dict[str, Any], suffix: str) -> Response:
     """`name` is ours, never a user's text; `suffix` is csv or xlsx."""
-    from lti_tool.tables import MEDIA_TYPES, Format, table_bytes
+    from lti_tool.core.spreadsheets import MEDIA_TYPES, Format, table_bytes
 
     kind: Format = "xlsx" if suffix == "xlsx" else "csv"
     response = Response(table_bytes(columns, kind), content_type=MEDIA_TYPES[kind])

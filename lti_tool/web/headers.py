@@ -3,8 +3,8 @@
 from flask import Response, g, request
 from sqlalchemy import select
 
-from lti_tool.database import db
-from lti_tool.platforms import Platform
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 
 POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'"
 

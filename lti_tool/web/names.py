@@ -7,8 +7,8 @@ from typing import TypeVar
 from flask import g, request
 from sqlalchemy import func, select
 
-from lti_tool.courses import Person
-from lti_tool.database import db
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
 from lti_tool.web.access import current_course
 
 Row = TypeVar("Row")

@@ -4,14 +4,14 @@ from datetime import timedelta
 
 from sqlalchemy import delete
 
-from lti_tool.database import db, now
+from lti_tool.core.database import db, now
+from lti_tool.core.rights import Role
+from lti_tool.core.wording import counted
 from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.models import Job, State
 from lti_tool.jobs.queueing import run_again
 from lti_tool.jobs.status import outstanding
-from lti_tool.jobs.tables import Job, State
-from lti_tool.rights import Role
 from lti_tool.web.access import current_visit
-from lti_tool.words import counted
 
 MOMENT = timedelta(seconds=5)
 STALLED = timedelta(minutes=2)

@@ -12,9 +12,9 @@ from flask.sessions import SecureCookieSession, SessionInterface, SessionMixin
 from sqlalchemy import Select, bindparam, delete, select, update
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
-from lti_tool.courses import Course, CourseId, Person, PersonId
-from lti_tool.database import Base, db, now
-from lti_tool.platforms import Platform
+from lti_tool.core.courses import Course, CourseId, Person, PersonId
+from lti_tool.core.database import Base, db, now
+from lti_tool.core.platforms import Platform
 
 COOKIE = "courselens"
 LIFETIME = timedelta(hours=8)

@@ -3,7 +3,7 @@
 import requests
 from playwright.sync_api import expect
 
-from lti_tool.demo.synthetic.course import DEMO_PARTS
+from sample_lms.synthetic.course import DEMO_PARTS
 from support.browser import photograph
 from support.grade_pages import open_activity, publish_undo_publish
 from support.sample_lms import peer_assignment

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from lti_tool.demo.synthetic.surveys import add_surveys
+from sample_lms.synthetic.surveys import add_surveys
 
 expect.set_options(timeout=60_000)
 

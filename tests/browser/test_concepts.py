@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from lti_tool.demo.synthetic.material import add_material
+from sample_lms.synthetic.material import add_material
 from support.browser import photograph
 
 PATIENCE_MS = 120_000

@@ -1,8 +1,8 @@
 """Every page that a teacher's or a student's links lead to, with all four features in use."""
 
 from benchmarks.tool.tour import touring
-from lti_tool.demo.server import listen
-from lti_tool.settings import settings
+from lti_tool.core.settings import settings
+from sample_lms.server import listen
 from support.browser import page_faults
 
 DOWNLOADS = (".csv", ".xlsx", ".svg")

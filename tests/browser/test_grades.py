@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from lti_tool.demo.synthetic.peer_work import PENALISED
-from lti_tool.words import number
+from lti_tool.core.wording import number
+from sample_lms.synthetic.peer_work import PENALISED
 from support.grade_pages import open_activity, publish_undo_publish
 from support.grading import our_column
 from support.live import running_live

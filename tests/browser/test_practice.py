@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from lti_tool.demo.school.records import ToolLink
+from sample_lms.school.records import ToolLink
 from support.practice import quiz_named
 
 expect.set_options(timeout=60_000)

@@ -4,12 +4,12 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import delete
 
-from lti_tool.database import db
-from lti_tool.demo.server import listen, serving
-from lti_tool.demo.synthetic.course import add_course
-from lti_tool.settings import settings
-from lti_tool.web.app import create_app
+from lti_tool.app.web import create_app
+from lti_tool.core.database import db
+from lti_tool.core.settings import settings
 from lti_tool.web.visits import Visit
+from sample_lms.server import listen, serving
+from sample_lms.synthetic.course import add_course
 from support.browser import page_faults
 from support.installation import run_jobs
 

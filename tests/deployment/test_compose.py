@@ -5,8 +5,8 @@ import re
 import pytest
 import yaml
 
+from lti_tool.core.settings import PREFIX, Settings
 from lti_tool.jobs.broker import Queue
-from lti_tool.settings import PREFIX, Settings
 from support.live import ROOT
 from support.university import COMPOSE
 

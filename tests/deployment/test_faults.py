@@ -9,18 +9,18 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select, text
 
-from lti_tool.database import db, engine
-from lti_tool.demo.connecting import connect_moodle
-from lti_tool.demo.moodle.running import running_moodle
-from lti_tool.demo.school.records import School
-from lti_tool.demo.server import free_port
-from lti_tool.demo.synthetic.course import add_course
-from lti_tool.demo.synthetic.peer_work import add_peer_work
-from lti_tool.grades.tables import Activity, Publication
+from lti_tool.app.web import create_app
+from lti_tool.core.database import db, engine
+from lti_tool.core.platforms import Platform
+from lti_tool.features.grades.models import Activity, Publication
 from lti_tool.jobs import queueing
-from lti_tool.jobs.tables import Job
-from lti_tool.platforms import Platform
-from lti_tool.web.app import create_app
+from lti_tool.jobs.models import Job
+from sample_lms.connecting import connect_moodle
+from sample_lms.moodle.running import running_moodle
+from sample_lms.school.records import School
+from sample_lms.server import free_port
+from sample_lms.synthetic.course import add_course
+from sample_lms.synthetic.peer_work import add_peer_work
 from support.grading import Desk, last_deliveries
 from support.installation import forget_settings
 from support.sample_lms import Visitor, peer_assignment

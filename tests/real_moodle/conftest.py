@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from lti_tool.processes import courselens
+from lti_tool.app.processes import courselens
 from support.browser import browser  # noqa: F401
 from support.live import ROOT, Live
 
@@ -80,8 +80,8 @@ def student(sign_in):
 @pytest.fixture(scope="module")
 def tool(tmp_path_factory):
     """A new installation, on this machine."""
-    from lti_tool.demo.server import free_port
-    from lti_tool.processes import started, wait_until_up
+    from lti_tool.app.processes import started, wait_until_up
+    from sample_lms.server import free_port
 
     setting("URL")
     port, folder = free_port(), tmp_path_factory.mktemp("tool")

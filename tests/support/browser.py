@@ -8,7 +8,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from lti_tool.demo import server
+from sample_lms import server
 
 # The second replaces Playwright's own list, which would switch off the partitioned storage that real browsers have.
 FLAGS = ["--test-third-party-cookie-phaseout", "--disable-features=HttpsUpgrades,PaintHolding,Translate"]

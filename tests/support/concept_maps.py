@@ -1,9 +1,9 @@
 """A teacher at work on the sample course's concept map."""
 
-from lti_tool.concepts.course_map import for_practice
-from lti_tool.concepts.tables import map_of
-from lti_tool.courses import Course
-from lti_tool.database import db
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
+from lti_tool.features.concepts.course_map import for_practice
+from lti_tool.features.concepts.models import map_of
 from support.installation import run_jobs
 from support.sample_lms import document, text_of
 

@@ -5,9 +5,9 @@ import io
 
 from sqlalchemy import select
 
-from lti_tool.courses import Person
-from lti_tool.database import db
-from lti_tool.grades.tables import Activity, Delivery, Publication
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
+from lti_tool.features.grades.models import Activity, Delivery, Publication
 from support.installation import run_jobs
 from support.sample_lms import document, text_of
 

@@ -3,11 +3,11 @@
 import pytest
 from sqlalchemy import select
 
-from lti_tool import database, vault
-from lti_tool.database import db
+from lti_tool.core import database, vault
+from lti_tool.core.database import db
+from lti_tool.core.settings import settings
 from lti_tool.jobs import broker
-from lti_tool.jobs.tables import Job, State
-from lti_tool.settings import settings
+from lti_tool.jobs.models import Job, State
 
 on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
@@ -22,7 +22,7 @@ def forget_settings():
 
 def run_jobs(allow_failure=False):
     """Do what the workers would, until no job is due."""
-    from lti_tool import features  # noqa: F401  (declares the jobs)
+    from lti_tool.app import features  # noqa: F401  (declares the jobs)
     from lti_tool.jobs import running
 
     due = select(Job.id).where(Job.state == State.QUEUED).order_by(Job.id)
@@ -35,7 +35,7 @@ def run_jobs(allow_failure=False):
 
 def add_course(title="Algebra"):
     """A course on a platform that is never called."""
-    from lti_tool.courses import Course
+    from lti_tool.core.courses import Course
     from lti_tool.lti.registry import add_platform
 
     platform = add_platform("moodle", "http://127.0.0.1:9", "client", ["1"])

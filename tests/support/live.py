@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from lti_tool.processes import courselens, started, wait_until_up
+from lti_tool.app.processes import courselens, started, wait_until_up
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -38,7 +38,7 @@ class Live:
 
     def add_course(self, students=16, **parts):
         """A course of its own keeps a test apart from the others that share the installation."""
-        from lti_tool.demo.synthetic.course import add_course
+        from sample_lms.synthetic.course import add_course
 
         return add_course(self.lms.school, students, **parts)
 
@@ -103,9 +103,9 @@ class LiveCanvas(Live):
 @contextmanager
 def running_live(folder, **overrides):
     """The database must be empty. With a broker URL, one worker and the clock are started beside the server."""
-    from lti_tool.demo.moodle.running import running_moodle
-    from lti_tool.demo.school.records import School
-    from lti_tool.demo.server import free_port
+    from sample_lms.moodle.running import running_moodle
+    from sample_lms.school.records import School
+    from sample_lms.server import free_port
 
     port = free_port()
     url = f"http://localhost:{port}"
@@ -131,8 +131,8 @@ def live(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def live_canvas(live):
-    from lti_tool.demo.canvas.app import running_canvas
-    from lti_tool.demo.school.records import School
+    from sample_lms.canvas.app import running_canvas
+    from sample_lms.school.records import School
 
     with running_canvas(School()) as canvas:
         live_canvas = LiveCanvas(canvas, live.url, live.env)

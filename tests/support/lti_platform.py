@@ -11,10 +11,10 @@ import lxml.html
 from cryptography.hazmat.primitives.asymmetric import rsa
 from flask import Flask, render_template_string, request
 
+from lti_tool.core.settings import settings
 from lti_tool.lti.claims import CLAIM, SCOPES
 from lti_tool.lti.dialects.dialect import Endpoints
 from lti_tool.lti.registry import add_platform
-from lti_tool.settings import settings
 
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 LEARNER, INSTRUCTOR = f"{MEMBERSHIP}#Learner", f"{MEMBERSHIP}#Instructor"

@@ -2,7 +2,7 @@
 
 import time
 
-from lti_tool.demo.school.quizzes import Attempt, Quiz, Response
+from sample_lms.school.quizzes import Attempt, Quiz, Response
 from support.installation import run_jobs
 from support.sample_lms import document
 

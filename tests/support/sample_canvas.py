@@ -4,7 +4,7 @@
         teacher = consent(launch(course.teacher, lms=canvas))
         run_jobs()
 
-`lti_tool.demo.canvas.site` and `.records` list what a test can set.
+`sample_lms.canvas.site` and `.records` list what a test can set.
 """
 
 from contextlib import ExitStack
@@ -18,8 +18,8 @@ from support.sample_lms import document
 
 def school_with_large_ids(students, **parts):
     """Its ids are past the range that a float holds exactly."""
-    from lti_tool.demo.school.records import School
-    from lti_tool.demo.synthetic.course import add_course
+    from sample_lms.school.records import School
+    from sample_lms.synthetic.course import add_course
 
     school = School(_ids=count(1234 * 10**13 + 101))
     add_course(school, students, **parts)
@@ -29,7 +29,7 @@ def school_with_large_ids(students, **parts):
 @pytest.fixture
 def start_canvas():
     """Starts a sample Canvas for a school. It is not connected to the tool."""
-    from lti_tool.demo.canvas.app import running_canvas
+    from sample_lms.canvas.app import running_canvas
 
     with ExitStack() as stack:
         yield lambda school: stack.enter_context(running_canvas(school))

@@ -25,7 +25,7 @@ def class_size():
 
 @pytest.fixture
 def school(class_size):
-    from lti_tool.demo.synthetic.course import sample_school
+    from sample_lms.synthetic.course import sample_school
 
     return sample_school(class_size)
 
@@ -36,7 +36,7 @@ def course(school):
 
 
 def peer_assignment(course, form):
-    from lti_tool.demo.school.peer_work import PeerAssignment
+    from sample_lms.school.peer_work import PeerAssignment
 
     return next(each for each in course.all(PeerAssignment) if each.form == form)
 
@@ -56,7 +56,7 @@ def rubric(course):
 @pytest.fixture
 def start_moodle():
     """Starts a sample Moodle for a school. It is not connected to the tool."""
-    from lti_tool.demo.moodle.running import running_moodle
+    from sample_lms.moodle.running import running_moodle
 
     with ExitStack() as stack:
         yield lambda school: stack.enter_context(running_moodle(school))
@@ -72,10 +72,10 @@ def _tool_key():
 @pytest.fixture
 def connect_lms(app):
     """Registers a sample Moodle or Canvas in the installation, and returns its Platform."""
-    from lti_tool.database import db, now
-    from lti_tool.demo.connecting import connect_canvas, connect_moodle
-    from lti_tool.demo.moodle.site import SampleMoodle
+    from lti_tool.core.database import db, now
     from lti_tool.lti.tool_keys import ToolKey
+    from sample_lms.connecting import connect_canvas, connect_moodle
+    from sample_lms.moodle.site import SampleMoodle
 
     # Making a key takes longer than most tests do.
     private, public = _tool_key().export_to_pem(private_key=True, password=None), _tool_key().export_to_pem()

@@ -23,7 +23,7 @@ def program(name):
 
 class Server:
     def __init__(self):
-        from lti_tool.demo.server import free_port
+        from sample_lms.server import free_port
 
         self.port = free_port()
 

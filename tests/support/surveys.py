@@ -3,8 +3,8 @@
 import pytest
 
 from engines.comments.records import LABELS, Assessment, Kind, Reason, Theme, Triage
-from lti_tool.demo.school.surveys import Question, Survey
-from lti_tool.demo.synthetic.course import sample_school
+from sample_lms.school.surveys import Question, Survey
+from sample_lms.synthetic.course import sample_school
 from support.installation import run_jobs
 from support.sample_lms import document
 

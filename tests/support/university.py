@@ -12,8 +12,8 @@ import yaml
 from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
-from lti_tool.database import db
-from lti_tool.jobs.tables import Job
+from lti_tool.core.database import db
+from lti_tool.jobs.models import Job
 from support.live import ROOT
 
 COMPOSE = yaml.safe_load((ROOT / "docker" / "compose.yaml").read_text())

@@ -1,6 +1,6 @@
 """A Canvas course, as an `Lms`."""
 
-from lti_tool.courses import Course
+from lti_tool.core.courses import Course
 from lti_tool.lms.canvas import people
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.checks import checks

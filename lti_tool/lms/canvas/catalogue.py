@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsNotFound
 
 
 @dataclass(frozen=True)

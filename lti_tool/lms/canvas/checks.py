@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
-from lti_tool.courses import Course
-from lti_tool.database import db
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
+from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.canvas import tokens
 from lti_tool.lms.canvas.client import CourseClient
 from lti_tool.lms.canvas.faults import Lapsed, included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.consent import standing_grant
-from lti_tool.lms.errors import LmsError
 from lti_tool.lms.interface import Check
-from lti_tool.platforms import Platform
 
 _LISTS = (Api.ENROLMENTS, Api.SECTIONS, Api.ASSIGNMENTS, Api.GROUPS, Api.QUIZZES, Api.MODULES, Api.PAGES, Api.FILES)
 

@@ -9,13 +9,13 @@ from urllib.parse import quote
 
 import requests
 
-from lti_tool.courses import Course
+from lti_tool.core.courses import Course
+from lti_tool.core.http import READ_SECONDS, LmsSession
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.lms import consent
 from lti_tool.lms.canvas import tokens
 from lti_tool.lms.canvas.faults import MISSING_SCOPES, NOT_CONNECTED, Lapsed, Refused
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
-from lti_tool.lms.http import READ_SECONDS, LmsSession
 
 Record = dict[str, Any]
 Query = Mapping[str, Any]

@@ -6,11 +6,11 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 
+from lti_tool.core.http import LmsSession, origin
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lms.canvas.client import Client
 from lti_tool.lms.canvas.faults import Refused
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError, LmsUnavailable
-from lti_tool.lms.http import LmsSession, origin
 
 MAX_REPORT_BYTES = 200 * 2**20
 _REDIRECTS = 6

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lti_tool.lms.errors import LmsError
+from lti_tool.core.lms_errors import LmsError
 
 NOT_CONNECTED = "CourseLens is not connected to this course in Canvas. A teacher can connect it on the home page."
 NO_KEY = "CourseLens has no API developer key for Canvas. Store it with “courselens platform api-key”."

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
+from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.downloads import file_content
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError, LmsNotFound
 from lti_tool.lms.material import Audience, Item, Kind
 
 _MEDIA = ("image/", "audio/", "video/")

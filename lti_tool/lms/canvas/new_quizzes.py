@@ -5,13 +5,13 @@ import logging
 from dataclasses import replace
 from functools import cached_property
 
-from lti_tool.documents.html import html_text
+from lti_tool.core.documents.html import html_text
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.canvas import reports
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.downloads import report_content
 from lti_tool.lms.canvas.questions import Taken, share
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError
 from lti_tool.lms.quizzes import Question
 
 log = logging.getLogger(__name__)

@@ -3,14 +3,14 @@
 from contextlib import suppress
 from urllib.parse import urlencode
 
-from lti_tool.courses import Course, Person
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.http import LmsSession
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms import consent
 from lti_tool.lms.canvas import tokens
 from lti_tool.lms.canvas.client import Client
 from lti_tool.lms.canvas.faults import MISSING_SCOPES, WRONG_KEY
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError
-from lti_tool.lms.http import LmsSession
 from lti_tool.lti.addresses import tool_url
 
 _SHARD_SIZE = 10**13

@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from engines.progress import Progress
+from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas import rubrics, sheets
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.faults import included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError, LmsNotFound
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, GradeSheet, PeerActivity, PeerWork, Submission
 from lti_tool.lti import ags
 

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from lti_tool.courses import Course, people_of
+from lti_tool.core.courses import Course, people_of
+from lti_tool.core.rights import Right, Role
 from lti_tool.lms import consent
 from lti_tool.lms.canvas.client import STAFF_TYPES, Client, Record, is_limited
 from lti_tool.lms.canvas.faults import Lapsed
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.people import Access, Member
 from lti_tool.lti import nrps
-from lti_tool.rights import Right, Role
 
 _READER = frozenset({Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN})
 # Grades go out in the name of the teacher who connected, so an assistant marks and does not publish.

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 
-from lti_tool.documents.html import html_text
+from lti_tool.core.documents.html import html_text
+from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas import reports
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.faults import included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsNotFound
 from lti_tool.lms.quizzes import Question
 
 log = logging.getLogger(__name__)

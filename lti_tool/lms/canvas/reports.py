@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lms.canvas.client import Client, Record, pauses
 from lti_tool.lms.canvas.downloads import MAX_REPORT_BYTES, report_content
 from lti_tool.lms.canvas.faults import Refused
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError, LmsUnavailable
 
 _QUESTION = re.compile(r"(\d+): (.*)", re.DOTALL)
 

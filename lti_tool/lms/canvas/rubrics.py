@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Mapping
 
+from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.faults import IncludesOff, Refused, included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError, LmsNotFound
 from lti_tool.lms.peer_review import CriterionScore, Review
 
 log = logging.getLogger(__name__)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 
-from lti_tool.courses import Course
+from lti_tool.core.courses import Course
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.faults import included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsError
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal, still_expected
 from lti_tool.lti import ags
 

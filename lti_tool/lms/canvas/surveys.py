@@ -1,11 +1,11 @@
 """Classic surveys, graded or not, as `Surveys`."""
 
+from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas import reports
 from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.questions import text_of
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.errors import LmsNotFound
 from lti_tool.lms.surveys import Response, Responses, Survey
 
 _WRITTEN = ("essay_question", "short_answer_question")

@@ -7,12 +7,12 @@ from typing import Any
 import requests
 from sqlalchemy import update
 
-from lti_tool.database import db, now
+from lti_tool.core.database import db, now
+from lti_tool.core.http import LmsSession
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.canvas.faults import NO_KEY, WRONG_KEY, Lapsed
 from lti_tool.lms.consent import Grant
-from lti_tool.lms.errors import LmsError, LmsUnavailable
-from lti_tool.lms.http import LmsSession
-from lti_tool.platforms import Platform
 
 TOKEN_PATH = "/login/oauth2/token"
 _READ_SECONDS = 15

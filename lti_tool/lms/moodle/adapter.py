@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from lti_tool.courses import Course
+from lti_tool.core.courses import Course
 from lti_tool.lms.connect import Credential
 from lti_tool.lms.interface import Lms
 from lti_tool.lms.material import Material

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.connect import Need
-from lti_tool.lms.errors import LmsError
 from lti_tool.lms.interface import Check
 from lti_tool.lms.moodle.client import BATCH_FUNCTION, Client
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import ENTRY, lacking
 from lti_tool.lms.moodle.needs import CAPABILITIES, FORMER_NAMES, FUNCTIONS
-from lti_tool.platforms import Platform
 
 _TO_SEE_CAPABILITIES = {BATCH_FUNCTION, "core_course_get_courses_by_field", "core_course_search_courses"}
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import requests
 
-from lti_tool.lms.errors import LmsError, LmsUnavailable
-from lti_tool.lms.http import READ_SECONDS, LmsSession
+from lti_tool.core.http import READ_SECONDS, LmsSession
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.moodle.faults import ASK, Fault, not_an_answer
-from lti_tool.platforms import Platform
 
 BATCH_FUNCTION = "tool_mobile_call_external_functions"
 BATCH_SIZE = 150

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
-from lti_tool.lms.errors import LmsNotFound
+from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.moodle import gradebook
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient

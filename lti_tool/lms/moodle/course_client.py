@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from lti_tool.lms.errors import LmsError, LmsNotFound
+from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.moodle.client import BATCH_SIZE, Call, Client
 from lti_tool.lms.moodle.faults import ASK, Fault, lacking
 from lti_tool.lms.moodle.needs import CAPABILITIES

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from lti_tool.documents.html import html_text
+from lti_tool.core.documents.html import html_text
 from lti_tool.lms.peer_review import CriterionScore
 
 SUMMED_STRATEGIES = ("accumulative", "rubric")

@@ -6,8 +6,8 @@ from typing import Any
 
 import requests
 
-from lti_tool.documents.html import html_text
-from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.documents.html import html_text
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 
 ASK = "Ask your Moodle administrator to"
 ENTRY = "moodle/course:view"

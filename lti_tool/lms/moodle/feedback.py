@@ -4,7 +4,7 @@ import html
 from collections.abc import Collection
 from typing import Any
 
-from lti_tool.documents.html import html_text
+from lti_tool.core.documents.html import html_text
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.modules import modules

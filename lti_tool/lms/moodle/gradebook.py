@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
-from lti_tool.courses import Course
-from lti_tool.lms.errors import LmsError, LmsNotFound
+from lti_tool.core.courses import Course
+from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import INACTIVE_USER

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from lti_tool.documents.order import natural_order
-from lti_tool.lms.errors import LmsNotFound
+from lti_tool.core.documents.order import natural_order
+from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.material import Audience, Item, Kind
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient

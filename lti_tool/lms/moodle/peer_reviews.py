@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from engines.progress import Progress
-from lti_tool.courses import Course
+from lti_tool.core.courses import Course
+from lti_tool.core.rights import Role
 from lti_tool.lms.moodle import gradebook, phases
 from lti_tool.lms.moodle.counting import counting
 from lti_tool.lms.moodle.course_client import CourseClient
@@ -26,7 +27,6 @@ from lti_tool.lms.peer_review import (
     Submission,
 )
 from lti_tool.lti import ags
-from lti_tool.rights import Role
 
 _LABEL_LENGTH = 220
 """Moodle's limit for a column's name is 255, and we add a few words."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lti_tool.documents.html import html_text
+from lti_tool.core.documents.html import html_text
 from lti_tool.lms.quizzes import Question
 
 MAX_CHARACTERS = 2000

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from lti_tool.lms.errors import LmsError
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.moodle import phases
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lti_tool.lms.errors import LmsNotFound, LmsUnavailable
+from lti_tool.core.lms_errors import LmsNotFound, LmsUnavailable
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import lacking

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from lti_tool.lms.http import origin
+from lti_tool.core.http import origin
 from lti_tool.lti.addresses import keys_url, launch_url, login_url
 from lti_tool.lti.claims import SCOPES, Claims, Context
 from lti_tool.lti.dialects.dialect import DESCRIPTION, NAME, Dialect, Endpoints

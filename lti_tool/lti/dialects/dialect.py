@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from lti_tool.lms.http import origin
+from lti_tool.core.http import origin
 from lti_tool.lti.claims import Claims, Context
 
 NAME = "CourseLens"

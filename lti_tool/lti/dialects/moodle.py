@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from lti_tool.documents.html import html_text
+from lti_tool.core.documents.html import html_text
 from lti_tool.lti.dialects.dialect import Dialect, Endpoints
 
 _PARAGRAPHS = re.compile(r"(<p( [^<>]*)?>([^<]|<br ?/?>)*</p>\s*)+")

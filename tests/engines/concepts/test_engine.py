@@ -143,5 +143,6 @@ def test_the_prior_is_small_and_is_never_applied_to_another_encoder():
 
 
 def test_what_pages_import_is_light():
-    code = "import sys, engines.concepts.cycles, lti_tool.concepts.files; print({'torch', 'scipy'} & set(sys.modules))"
+    imports = "import sys, engines.concepts.cycles, lti_tool.features.concepts.files"
+    code = imports + "; print({'torch', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -2,10 +2,10 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from lti_tool import migrations
 from lti_tool.cli.doctor import doctor
+from lti_tool.core import migrations
+from lti_tool.core.settings import settings
 from lti_tool.lms.moodle.needs import NEEDS
-from lti_tool.settings import settings
 from support.browser import serving
 from support.installation import forget_settings
 

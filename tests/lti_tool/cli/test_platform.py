@@ -4,14 +4,14 @@ import pytest
 from sqlalchemy import select, text
 from typer.testing import CliRunner
 
-from lti_tool import migrations
 from lti_tool.cli.platform import app
-from lti_tool.courses import Course
-from lti_tool.database import db
+from lti_tool.core import migrations
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.moodle.needs import CAPABILITIES
 from lti_tool.lti import tool_keys
 from lti_tool.lti.dynamic_registration import open_invitation
-from lti_tool.platforms import Platform
 
 SITE = "https://lms.example.edu/moodle"
 

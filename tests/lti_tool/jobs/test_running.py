@@ -5,13 +5,13 @@ import pytest
 from sqlalchemy import select, update
 
 from engines.errors import UserError
-from lti_tool.courses import Course
-from lti_tool.database import db, now
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db, now
+from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.jobs import queueing, running
 from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.models import Job
 from lti_tool.jobs.status import job_status
-from lti_tool.jobs.tables import Job
-from lti_tool.lms.errors import LmsUnavailable
 from support.installation import add_course, on_both_databases, run_jobs
 
 pytestmark = on_both_databases

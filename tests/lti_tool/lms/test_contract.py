@@ -2,18 +2,18 @@
 
 import pytest
 
-from lti_tool.courses import Course
-from lti_tool.database import db
-from lti_tool.demo.school.material import File, Handout, Page
-from lti_tool.demo.school.quizzes import Attempt, Response
-from lti_tool.demo.school.surveys import Survey
-from lti_tool.demo.synthetic.course import PARTS
-from lti_tool.demo.synthetic.peer_work import PENALISED
-from lti_tool.demo.synthetic.surveys import add_surveys
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
+from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.rights import Right, Role
 from lti_tool.lms.connect import connect
-from lti_tool.lms.errors import LmsError
 from lti_tool.lms.material import Audience, Kind
-from lti_tool.rights import Right, Role
+from sample_lms.school.material import File, Handout, Page
+from sample_lms.school.quizzes import Attempt, Response
+from sample_lms.school.surveys import Survey
+from sample_lms.synthetic.course import PARTS
+from sample_lms.synthetic.peer_work import PENALISED
+from sample_lms.synthetic.surveys import add_surveys
 from support.practice import quiz_named
 from support.sample_canvas import consent, school_with_large_ids
 from support.sample_lms import peer_assignment

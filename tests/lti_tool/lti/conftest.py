@@ -7,15 +7,15 @@ from flask import Blueprint, render_template_string
 from jwcrypto.jwk import JWK
 from sqlalchemy import select
 
-from lti_tool.courses import Course
-from lti_tool.database import db
-from lti_tool.features import FEATURES
+from lti_tool.app import arrival
+from lti_tool.app.features import FEATURES
+from lti_tool.app.web import create_app
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
+from lti_tool.core.rights import Right
 from lti_tool.lms.people import Access
 from lti_tool.lti import platform_keys, tool_keys
-from lti_tool.rights import Right
-from lti_tool.web import arrival
 from lti_tool.web.access import for_staff, for_students
-from lti_tool.web.app import create_app
 from lti_tool.web.feature import Card, Feature
 from support.browser import serving
 from support.lti_platform import LtiPlatform, launch

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lti_tool.lms.errors import LmsNotFound, LmsUnavailable
+from lti_tool.core.lms_errors import LmsNotFound, LmsUnavailable
 from lti_tool.lti import ags
 from lti_tool.lti.claims import CLAIM
 from support.lti_platform_services import Cell

@@ -1,12 +1,12 @@
 import pytest
 from sqlalchemy import select
 
-from lti_tool.courses import Course, Person
-from lti_tool.database import db
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 from lti_tool.lti import ags
 from lti_tool.lti.claims import CLAIM, SCOPES
 from lti_tool.lti.dialects import DIALECTS
-from lti_tool.platforms import Platform
 from support.lti_platform import CANVAS_ROSTER, LEARNER, NRPS, Login, follow_login, launch, log_in, page_of
 from support.lti_platform_services import Cell
 

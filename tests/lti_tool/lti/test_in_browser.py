@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from lti_tool.core.settings import settings
 from lti_tool.lti.claims import CLAIM
-from lti_tool.settings import settings
 from support.browser import serving
 
 STUDENT_PAGE = "essays.mine for Sample Student in Programming"

@@ -10,10 +10,10 @@ from lti1p3platform.message_launch import LTIAdvantageMessageLaunchAbstract
 from lti1p3platform.registration import Registration
 from lti1p3platform.request import Request
 
-from lti_tool.database import db
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 from lti_tool.lti.claims import SCOPES
 from lti_tool.lti.connector import Connector
-from lti_tool.platforms import Platform
 from support.lti_platform import INSTRUCTOR, LEARNER, follow_login, page_of, private_key
 
 

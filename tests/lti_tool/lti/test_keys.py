@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import text
 
-from lti_tool.database import db, now
-from lti_tool.lms.http import LmsSession
+from lti_tool.core.database import db, now
+from lti_tool.core.http import LmsSession
 from lti_tool.lti import platform_keys, tool_keys
 from support.lti_platform import launch
 

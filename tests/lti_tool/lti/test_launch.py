@@ -8,12 +8,12 @@ import jwt
 import pytest
 from sqlalchemy import func, select
 
-from lti_tool.courses import Course, Person
-from lti_tool.database import db
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
+from lti_tool.core.settings import settings
 from lti_tool.lti import handshakes
 from lti_tool.lti.claims import CLAIM
-from lti_tool.platforms import Platform
-from lti_tool.settings import settings
 from lti_tool.web.visits import Visit
 from support.lti_platform import INSTRUCTOR, LEARNER, MEMBERSHIP, follow_login, launch, log_in
 

@@ -4,13 +4,13 @@ import pytest
 from sqlalchemy import select
 
 from engines.errors import UserError
-from lti_tool.database import db
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 from lti_tool.lti import dynamic_registration
 from lti_tool.lti.checks import checks
 from lti_tool.lti.claims import SCOPES
 from lti_tool.lti.dynamic_registration import registration_link
 from lti_tool.lti.registry import add_platform
-from lti_tool.platforms import Platform
 from support.lti_platform import TOOL, launch
 
 

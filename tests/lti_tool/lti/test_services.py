@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from lti_tool.lms.errors import LmsError, LmsUnavailable
-from lti_tool.lms.http import LmsSession
+from lti_tool.core.http import LmsSession
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lti import connector, nrps
 from lti_tool.lti.checks import checks
 from lti_tool.lti.claims import SCOPES

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, select, update
 
-from lti_tool.courses import Course, Person
-from lti_tool.database import Base, db, engine
-from lti_tool.demo.synthetic.course import add_course
-from lti_tool.grades.tables import Delivery, Grading, Publication
-from lti_tool.notices import Notice
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import Base, db, engine
+from lti_tool.core.notices import Notice
+from lti_tool.features.grades.models import Delivery, Grading, Publication
 from lti_tool.privacy.courses import expire_due
 from lti_tool.privacy.ownership import owned_rows
+from sample_lms.synthetic.course import add_course
 from support.grading import Desk
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import peer_assignment, text_of

@@ -4,9 +4,9 @@ import re
 
 import flask
 
-from lti_tool.demo.synthetic.course import add_course, sample_school
-from lti_tool.rights import Right
+from lti_tool.core.rights import Right
 from lti_tool.web import access
+from sample_lms.synthetic.course import add_course, sample_school
 from support.installation import run_jobs
 
 PUBLIC_BLUEPRINTS = ("consent", "lti", "monitoring")

@@ -3,9 +3,9 @@ import sys
 
 from sqlalchemy import update
 
-from lti_tool.database import db, now
-from lti_tool.demo.synthetic.course import add_course
+from lti_tool.core.database import db, now
 from lti_tool.web.visits import Visit
+from sample_lms.synthetic.course import add_course
 
 
 def test_two_courses_in_one_browser_keep_their_own_roles(launch, school, course, moodle):
@@ -42,10 +42,10 @@ def test_only_the_courses_own_lms_may_frame_a_page(launch, course, moodle):
 
 def test_the_web_process_loads_neither_torch_nor_the_sample_lms(tmp_path, monkeypatch):
     monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path))
-    program = "import sys; from lti_tool.web.app import create_app; create_app(); print(*sys.modules)"
+    program = "import sys; from lti_tool.app.web import create_app; create_app(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "flask" in loaded
-    assert not {"torch", "onnxruntime", "scipy", "lti_tool.demo"} & set(loaded)
+    assert not {"torch", "onnxruntime", "scipy", "sample_lms"} & set(loaded)
 
 
 def test_an_enormous_id_is_not_found(launch, course):

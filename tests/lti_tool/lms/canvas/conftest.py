@@ -1,7 +1,7 @@
 import pytest
 
-from lti_tool.courses import Course
-from lti_tool.database import db
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
 from lti_tool.lms.canvas import client
 from lti_tool.lms.connect import connect
 from support.sample_canvas import consent

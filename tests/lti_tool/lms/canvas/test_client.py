@@ -1,10 +1,10 @@
 import flask
 import pytest
 
-from lti_tool.demo.canvas.api import SCOPES
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.core.rights import Role
 from lti_tool.lms.connect import needs
-from lti_tool.lms.errors import LmsError, LmsUnavailable
-from lti_tool.rights import Role
+from sample_lms.canvas.api import SCOPES
 from support.sample_canvas import school_with_large_ids
 
 

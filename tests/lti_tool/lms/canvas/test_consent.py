@@ -7,16 +7,16 @@ import pytest
 import requests
 from sqlalchemy import select, text
 
-from lti_tool.courses import Course, Person
-from lti_tool.database import db
-from lti_tool.demo.synthetic.course import sample_school
-from lti_tool.grades import jobs
-from lti_tool.jobs.tables import Job
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db
+from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.notices import Notice
+from lti_tool.core.platforms import Platform
+from lti_tool.core.rights import Right
+from lti_tool.features.grades import jobs
+from lti_tool.jobs.models import Job
 from lti_tool.lms.connect import checks, connect
-from lti_tool.lms.errors import LmsError
-from lti_tool.notices import Notice
-from lti_tool.platforms import Platform
-from lti_tool.rights import Right
+from sample_lms.synthetic.course import sample_school
 from support.installation import run_jobs
 from support.sample_canvas import answer_consent, consent
 from support.sample_lms import document

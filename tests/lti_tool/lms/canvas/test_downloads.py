@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 from flask import Flask, redirect, request
 
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.canvas.downloads import download
-from lti_tool.platforms import Platform
 from support.browser import serving
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from lti_tool.demo.school.material import File, Handout, Page
-from lti_tool.demo.synthetic.course import sample_school
 from lti_tool.lms.material import Audience
+from sample_lms.school.material import File, Handout, Page
+from sample_lms.synthetic.course import sample_school
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from lti_tool.demo.school.peer_work import Review
-from lti_tool.grades import sending
+from lti_tool.features.grades import sending
 from lti_tool.lms.canvas.sheets import EXCUSED, NOT_TAKEN, SPLIT_GROUP
+from sample_lms.school.peer_work import Review
 from support.grading import Desk, last_deliveries, our_column
 from support.sample_lms import document, peer_assignment, text_of
 

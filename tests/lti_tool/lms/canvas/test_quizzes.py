@@ -1,8 +1,8 @@
 import pytest
 
-from lti_tool.demo.school.quizzes import Attempt, Question, Quiz, Response
-from lti_tool.demo.synthetic.course import sample_school
 from lti_tool.lms.quizzes import Leave
+from sample_lms.school.quizzes import Attempt, Question, Quiz, Response
+from sample_lms.synthetic.course import sample_school
 
 FIXED, ESSAY = Question("Two and two?", ("4", "5")), Question("Why?")
 BANK = [Question("Bank, first?", ("a", "b")), Question("Bank, second?", ("a", "b"))]

@@ -1,10 +1,10 @@
 import pytest
 
-from lti_tool.demo.school.surveys import Question, Survey
-from lti_tool.demo.synthetic.course import sample_school
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.canvas import reports
-from lti_tool.lms.errors import LmsError
 from lti_tool.lms.surveys import Response
+from sample_lms.school.surveys import Question, Survey
+from sample_lms.synthetic.course import sample_school
 
 SAID = 'Recursion, "mostly"\nand 循环'
 

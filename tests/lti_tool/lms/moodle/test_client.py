@@ -5,10 +5,10 @@ from contextlib import ExitStack
 import pytest
 from werkzeug import Request, Response
 
-from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.moodle.client import Call, Client
 from lti_tool.lms.moodle.faults import Fault
-from lti_tool.platforms import Platform
 from support.browser import serving
 
 TOKEN = "0123secret"

@@ -1,9 +1,9 @@
 import json
 from types import SimpleNamespace
 
-from lti_tool.demo.school.records import GroupMode
 from lti_tool.lms.moodle.feedback import Feedbacks
 from lti_tool.lms.surveys import Response
+from sample_lms.school.records import GroupMode
 from support.surveys import add_survey, school  # noqa: F401
 
 

@@ -3,11 +3,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from lti_tool.demo.school.material import Chapter, File
-from lti_tool.demo.synthetic.course import sample_school
-from lti_tool.demo.synthetic.material import add_material
 from lti_tool.lms.material import Audience
 from lti_tool.lms.moodle.material import MoodleMaterial
+from sample_lms.school.material import Chapter, File
+from sample_lms.synthetic.course import sample_school
+from sample_lms.synthetic.material import add_material
 from support.concept_maps import titled
 
 

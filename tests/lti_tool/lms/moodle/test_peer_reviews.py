@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from engines.progress import silent
-from lti_tool.demo.moodle.api import FUNCTIONS
-from lti_tool.demo.school.peer_work import PeerAssignment, Phase
-from lti_tool.demo.synthetic.course import add_course
-from lti_tool.lms.errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.lms.peer_review import GradebookEntry
+from sample_lms.moodle.api import FUNCTIONS
+from sample_lms.school.peer_work import PeerAssignment, Phase
+from sample_lms.synthetic.course import add_course
 from support.sample_lms import peer_assignment
 
 

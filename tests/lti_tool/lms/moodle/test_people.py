@@ -1,9 +1,9 @@
 import pytest
 
-from lti_tool.lms.errors import LmsError
+from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.rights import Right, Role
 from lti_tool.lms.moodle import people
 from lti_tool.lms.people import Access
-from lti_tool.rights import Right, Role
 
 ASSISTING = {Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN}
 

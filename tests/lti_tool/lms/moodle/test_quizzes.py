@@ -2,11 +2,11 @@ import time
 
 import pytest
 
-from lti_tool.demo.moodle.modules.quiz import settings as sample
-from lti_tool.demo.school.quizzes import Override
-from lti_tool.demo.synthetic.course import sample_school
-from lti_tool.demo.synthetic.quizzes import add_quizzes
-from lti_tool.lms.errors import LmsError
+from lti_tool.core.lms_errors import LmsError
+from sample_lms.moodle.modules.quiz import settings as sample
+from sample_lms.school.quizzes import Override
+from sample_lms.synthetic.course import sample_school
+from sample_lms.synthetic.quizzes import add_quizzes
 from support.practice import DAY, quiz_named, sit
 
 NOW = int(time.time())

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lti_tool.demo.moodle.api import FUNCTIONS, invalid_parameter
-from lti_tool.demo.school.peer_work import Phase
-from lti_tool.demo.synthetic.peer_work import ABSENT
-from lti_tool.lms.errors import LmsError
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.moodle.sheets import _points
+from sample_lms.moodle.api import FUNCTIONS, invalid_parameter
+from sample_lms.school.peer_work import Phase
+from sample_lms.synthetic.peer_work import ABSENT
 
 EVALUATE = "mod_workshop_evaluate_submission"
 

@@ -1,0 +1,1 @@
+"""Builds the Flask and Celery applications: the launch, the home page and the processes."""

@@ -1,0 +1,58 @@
+"""The course's home page, and the progress that pages poll for."""
+
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from lti_tool.app.agenda import Standing, agenda
+from lti_tool.app.features import FEATURES
+from lti_tool.core.notices import notices_for
+from lti_tool.core.rights import Role
+from lti_tool.core.settings import settings
+from lti_tool.jobs.status import job_status
+from lti_tool.web.access import current_course, current_person, current_visit, for_members
+from lti_tool.web.feature import Feature
+from lti_tool.web.names import namesakes
+from lti_tool.web.progress import is_retried, remark
+
+blueprint = Blueprint("home", __name__)
+blueprint.add_app_template_global(remark)
+blueprint.add_app_template_global(is_retried)
+blueprint.add_app_template_global(namesakes)
+
+
+def open_features() -> list[Feature]:
+    if current_visit().role == Role.STUDENT:
+        return [feature for feature in FEATURES if feature.student_title]
+    is_staff = current_visit().role == Role.STAFF
+    return [feature for feature in FEATURES if is_staff and feature.is_open_to(current_person())]
+
+
+@blueprint.get("/")
+@for_members
+def index() -> ResponseReturnValue:
+    features, course, person = open_features(), current_course(), current_person()
+    if current_visit().role == Role.STUDENT:
+        return redirect(url_for(f"{features[0].name}.mine"))
+    # The jobs are read first: one that ends in between then still makes the page refresh itself.
+    statuses = [job_status(course.id, feature.name) for feature in features]
+    standings = [
+        Standing(feature, feature.card(course, person), status)
+        for feature, status in zip(features, statuses, strict=True)
+    ]
+    to_do = agenda(standings, notices_for(person)) if features else {}
+    return render_template("home.html", standings=standings, to_do=to_do, policy=settings())
+
+
+@blueprint.get("/progress/<feature>")
+@for_members
+def progress(feature: str) -> dict[str, Any]:
+    if feature not in (each.name for each in open_features()):
+        abort(403)
+    job = job_status(current_course().id, feature).active
+    if job is None:
+        return {"job": None}
+    # A step can name a hidden activity.
+    step = "Updating" if current_visit().role == Role.STUDENT else job.step
+    return {"job": job.id, "step": step, "done": job.progress, "remark": remark(job)}

@@ -1,0 +1,1 @@
+"""What everything else stands on: settings, the database, courses, rights, HTTP, spreadsheets and documents."""

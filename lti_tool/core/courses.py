@@ -1,0 +1,123 @@
+"""Courses and the people in them. Every other table hangs from these, and is deleted with them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from lti_tool.core.database import Base, Row, db, insert_missing, now
+from lti_tool.core.platforms import Platform
+from lti_tool.core.rights import Right, Role
+from lti_tool.lms.people import Member
+
+CourseId = Annotated[int, mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)]
+PersonId = Annotated[int, mapped_column(ForeignKey("people.id", ondelete="CASCADE"), index=True)]
+"""The person whom a row is about."""
+ActorId = Annotated[int | None, mapped_column(ForeignKey("people.id", ondelete="SET NULL"))]
+"""The member of staff who did something. The row outlives them."""
+
+
+class Course(Base):
+    __tablename__ = "courses"
+    # An erased course's number is never given to another, since old addresses and cookies carry it.
+    __table_args__ = (UniqueConstraint("platform_id", "context_id"), {"sqlite_autoincrement": True})
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    platform_id: Mapped[int] = mapped_column(ForeignKey("platforms.id", ondelete="CASCADE"))
+    context_id: Mapped[str]
+    """The course's id in LTI."""
+    lms_id: Mapped[str]
+    """The course's id in the LMS's own API."""
+    title: Mapped[str]
+    copied_from: Mapped[list[str]] = mapped_column(default=list)
+    """The context ids of the courses that this one is a copy of, nearest first."""
+    services: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """Where AGS and NRPS are, from the latest launch, for jobs to use."""
+    last_launch_at: Mapped[datetime] = mapped_column(default=now)
+    paused: Mapped[bool] = mapped_column(default=False)
+    """The LMS can't be read until a teacher consents, so the clock asks nothing of it."""
+    warned_at: Mapped[datetime | None]
+    expired_at: Mapped[datetime | None]
+
+    platform: Mapped[Platform] = relationship()
+
+
+class Person(Base):
+    """Someone in one course. The same human in another course is another row."""
+
+    __tablename__ = "people"
+    __table_args__ = (UniqueConstraint("course_id", "lms_id"), {"sqlite_autoincrement": True})
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    lms_id: Mapped[str]
+    name: Mapped[str] = mapped_column(default="")
+    role: Mapped[str] = mapped_column(default=Role.OTHER)
+    active: Mapped[bool] = mapped_column(default=True)
+    """False once their enrolment is suspended or gone."""
+    groups: Mapped[list[str]] = mapped_column(default=list)
+    rights: Mapped[list[str]] = mapped_column(default=list)
+    email: Mapped[str | None]
+    """Kept for staff only, for notices."""
+
+    def may(self, right: Right) -> bool:
+        return self.active and right in self.rights
+
+    def can_see(self, student: "Person", activity_groups: Iterable[str] | None) -> bool:
+        """Whether this member of staff sees the student in an activity with these groups (None: no group mode)."""
+        return self.can_see_member_of(student.groups, activity_groups)
+
+    def can_see_member_of(self, groups: Iterable[str], activity_groups: Iterable[str] | None) -> bool:
+        if activity_groups is None or self.may(Right.ALL_GROUPS):
+            return True
+        return bool(set(self.groups) & set(groups) & set(activity_groups))
+
+
+class ErasedPerson(Base):
+    """All that is left of someone who was erased: enough to keep them out of the next pull."""
+
+    __tablename__ = "erased_people"
+
+    platform_id: Mapped[int] = mapped_column(ForeignKey("platforms.id", ondelete="CASCADE"), primary_key=True)
+    lms_id: Mapped[str] = mapped_column(primary_key=True)
+
+
+def people_of(course: Course) -> dict[str, Person]:
+    """Everyone known in the course, by their id in the LMS."""
+    return {person.lms_id: person for person in db.scalars(select(Person).where(Person.course_id == course.id))}
+
+
+def staff_of(course_id: int) -> Sequence[Person]:
+    """By name."""
+    return db.scalars(select(Person).filter_by(course_id=course_id, role=Role.STAFF).order_by(Person.name)).all()
+
+
+def store_roster(course: Course, members: Iterable[Member], others: Iterable[str] = ()) -> dict[str, Person]:
+    """Bring the course's people up to date, and commit. `others` are ids that an activity names, enrolled or not."""
+    roster = {member.id: member for member in members}
+    known = people_of(course)
+    erased = db.scalars(select(ErasedPerson.lms_id).filter_by(platform_id=course.platform_id))
+    new = {*roster, *others} - set(known) - set(erased)
+    insert_missing(Person, [{"course_id": course.id, "lms_id": lms_id} for lms_id in sorted(new)])
+    people = people_of(course) if new else known
+    for lms_id, person in people.items():
+        if member := roster.get(lms_id):
+            person.name, person.role, person.active = member.name, member.role, member.active
+            person.groups = sorted(member.groups)
+            if member.role != Role.STAFF:
+                person.rights, person.email = [], None
+        else:
+            person.active = False
+    db.commit()
+    return people
+
+
+def state_of(table: type[Row], course_id: int) -> Row:
+    """A feature's one row for the course. The first time, it is made and committed."""
+    if row := db.get(table, course_id):
+        return row
+    insert_missing(table, [{"course_id": course_id}])
+    db.commit()
+    return db.get_one(table, course_id)

@@ -1,0 +1,148 @@
+"""The connection to SQLite or PostgreSQL, and the column types that every table uses."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    JSON,
+    URL,
+    DateTime,
+    Dialect,
+    Engine,
+    Index,
+    MetaData,
+    Text,
+    create_engine,
+    event,
+    make_url,
+    select,
+    text,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import DeclarativeBase, Session, scoped_session
+from sqlalchemy.types import TypeDecorator
+
+from lti_tool.core import vault
+from lti_tool.core.settings import settings
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time, stored as UTC because SQLite keeps no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.astimezone(UTC).replace(tzinfo=None) if value else None
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value else None
+
+
+class Encrypted(TypeDecorator[str]):
+    """Text that is encrypted at rest."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else vault.encrypt(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else vault.decrypt(value)
+
+
+class Record(TypeDecorator[Any]):
+    """A frozen dataclass, as JSON. Its fields are then part of the stored format: add new ones with defaults."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, kind: type) -> None:
+        super().__init__()
+        self.kind = kind
+        self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
+
+    def process_bind_param(self, value: object, dialect: Dialect) -> str | None:
+        return None if value is None else self._adapter.dump_json(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.validate_json(value)
+
+
+def unique_while(name: str, condition: str, *columns: str) -> Index:
+    """A unique index over the rows that meet an SQL condition."""
+    return Index(name, *columns, unique=True, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
+def history(dated_by: str | None = None) -> dict[str, Any]:
+    """Table options for a record that outlives an idle course, until the column `dated_by` is too old."""
+    return {"info": {"history": True, "history_dated_by": dated_by}}
+
+
+class Base(DeclarativeBase):
+    # Migrations can only alter a constraint that has a name.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Text,
+        datetime: Moment,
+        list[str]: JSON(none_as_null=True),
+        list[Any]: JSON(none_as_null=True),
+        dict[str, Any]: JSON(none_as_null=True),
+    }
+
+
+@cache
+def engine() -> Engine:
+    given = settings().database_url
+    url = make_url(given) if given else URL.create("sqlite", database=str(settings().data_file("courselens.db")))
+    # Parameters hold student data, and errors end up in logs.
+    if url.get_backend_name() != "sqlite":
+        return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True)
+    embedded = create_engine(url, connect_args={"timeout": 60}, hide_parameters=True)
+
+    @event.listens_for(embedded, "connect")
+    def configure(connection: Any, record: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA foreign_keys=ON")
+        # What is erased should leave the file too.
+        connection.execute("PRAGMA secure_delete=ON")
+
+    return embedded
+
+
+db: scoped_session[Session] = scoped_session(lambda: Session(engine(), expire_on_commit=False))  # type: ignore[arg-type]
+"""This thread's session. SQLite has one writer, so commit before anything slow, such as a call to the LMS."""
+
+
+def insert_missing(table: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert the rows that break no unique constraint. Safe when two processes insert the same row at once."""
+    if rows:
+        insert = sqlite.insert if engine().name == "sqlite" else postgresql.insert
+        db.execute(insert(table).on_conflict_do_nothing(), rows)
+
+
+Row = TypeVar("Row", bound=Base)
+
+
+def find_or_add(table: type[Row], key: Mapping[str, Any], **first_values: Any) -> Row:
+    """The row with this unique key. Nothing is written if it is there, and the caller commits if it was not."""
+    query = select(table).filter_by(**key)
+    if row := db.scalar(query):
+        return row
+    insert_missing(table, [{**key, **first_values}])
+    return db.scalars(query).one()

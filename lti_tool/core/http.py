@@ -1,0 +1,57 @@
+"""The one way out to an LMS: named, timed out, and confined to the hosts that were registered."""
+
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3.util import Retry
+
+from lti_tool.core import rate_limits
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+
+CONNECT_SECONDS = 5
+READ_SECONDS = 120
+
+
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    default_port = {"http": ":80", "https": ":443"}.get(parts.scheme, "")
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
+
+
+class LmsSession(requests.Session):
+    """Refuses any address, a redirect's included, outside the origins of `urls`."""
+
+    def __init__(self, *urls: str, read_seconds: float = READ_SECONDS, retries: int = 3) -> None:
+        super().__init__()
+        self._origins = {origin(url) for url in urls}
+        self._timeout = (CONNECT_SECONDS, read_seconds)
+        self.headers["User-Agent"] = f"CourseLens/{version('courselens')}"
+        # POST is retried too: Moodle's reads are POSTs, and our writes set absolute values. A 500 is not, because
+        # Moodle answers so for a locked grade. Use retries=0 for a call that must not be repeated.
+        retry = Retry(
+            total=retries,
+            backoff_factor=0.5,
+            status_forcelist=(429, 502, 503, 504),
+            allowed_methods=None,
+            raise_on_status=False,
+            retry_after_max=30,
+        )
+        for scheme in ("http://", "https://"):
+            self.mount(scheme, HTTPAdapter(max_retries=retry))
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        target = origin(request.url or "")
+        if target not in self._origins:
+            raise LmsError(f"The LMS pointed to {target}, which is not its registered address, so nothing was sent.")
+        rate_limits.wait_for_turn(target)
+        try:
+            response = super().send(request, **{**options, "timeout": options.get("timeout") or self._timeout})
+        except requests.RequestException as error:
+            # The library's own message quotes the URL, which can hold a token.
+            raise LmsUnavailable(f"{target} could not be reached ({type(error).__name__}).") from None
+        if response.status_code in (429, 502, 503, 504):
+            raise LmsUnavailable(f"{target} is busy or down (HTTP {response.status_code}).")
+        return response

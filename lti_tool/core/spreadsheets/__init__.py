@@ -1,0 +1,33 @@
+"""The one reader and the one writer of tables, for every command, upload and export."""
+
+from lti_tool.core.spreadsheets.columns import Column
+from lti_tool.core.spreadsheets.reading import MissingColumn, read_grid, read_table
+from lti_tool.core.spreadsheets.sources import MAX_BYTES, Source, Upload
+from lti_tool.core.spreadsheets.table import Table
+from lti_tool.core.spreadsheets.writing import (
+    MEDIA_TYPES,
+    Columns,
+    Format,
+    misread_by_excel,
+    output_format,
+    table_bytes,
+    write_table,
+)
+
+__all__ = [
+    "MAX_BYTES",
+    "MEDIA_TYPES",
+    "Column",
+    "Columns",
+    "Format",
+    "MissingColumn",
+    "Source",
+    "Table",
+    "Upload",
+    "misread_by_excel",
+    "output_format",
+    "read_grid",
+    "read_table",
+    "table_bytes",
+    "write_table",
+]

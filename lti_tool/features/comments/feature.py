@@ -1,0 +1,52 @@
+"""Comment triage, as the rest of the tool sees it."""
+
+from flask import url_for
+
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db
+from lti_tool.core.wording import counted
+from lti_tool.features.comments import jobs
+from lti_tool.features.comments.audience import Reading, readings
+from lti_tool.features.comments.models import Pull
+from lti_tool.features.comments.storing import before_erasure
+from lti_tool.features.comments.views import reading, settings, uploads
+from lti_tool.features.comments.views.common import blueprint, for_readers
+from lti_tool.web.feature import Card, Feature, Task, Urgency
+
+# Importing a module of views adds its routes to the blueprint.
+__all__ = ["FEATURE", "reading", "settings", "uploads"]
+
+
+def card(course: Course, viewer: Person) -> Card | None:
+    surveys = readings(viewer)
+    if not surveys:
+        return Card("No survey yet") if db.get(Pull, course.id) else None
+    summary = f"{counted(sum(each.counts.all for each in surveys), 'answer')} in {counted(len(surveys), 'survey')}"
+    if unsorted := sum(each.counts.unsorted for each in surveys):
+        summary += f", {unsorted:,} not sorted yet"
+    by_urgent_answers = sorted(surveys, key=lambda each: -each.counts.pressing)
+    return Card(summary, [task for each in by_urgent_answers if (task := _task(each))])
+
+
+def _task(survey: Reading) -> Task | None:
+    counts, title = survey.counts, survey.survey.title
+    url = url_for("comments.overview", survey_id=survey.survey.id)
+    if counts.pressing:
+        return Task(Urgency.NOW, f"{counted(counts.pressing, 'urgent answer')} to read", url, title)
+    if (counts.complaint or counts.suggestion) and not counts.handled:
+        text = f"{counted(counts.complaint, 'complaint')} and {counted(counts.suggestion, 'suggestion')} to read"
+        return Task(Urgency.LATER, text, url, title)
+    return None
+
+
+FEATURE = Feature(
+    title="Comments",
+    purpose="Survey answers, sorted: what to read first, the themes, and the junk folded away.",
+    blueprint=blueprint,
+    rights=for_readers.rights,
+    card=card,
+    on_launch=jobs.on_launch,
+    schedule=jobs.schedule,
+    forget=before_erasure,
+    refit=jobs.refit,
+)

@@ -1,0 +1,170 @@
+"""Tables and folders as the concepts engine's records, and its results as columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engines.concepts.records import MAX_CONCEPTS, Answer, Concept, Document, Edge, Lesson
+from engines.errors import UserError
+from engines.progress import Progress, silent
+from lti_tool.core.documents.errors import Unreadable
+from lti_tool.core.documents.lines import unwrapped
+from lti_tool.core.documents.order import natural_order
+from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
+from lti_tool.core.spreadsheets import Column, Columns, Source, Table, read_table
+from lti_tool.core.spreadsheets.columns import folded
+from lti_tool.features.concepts import wording
+from lti_tool.features.concepts.records import MAX_NAME
+
+_PAIR = (Column("prerequisite"), Column("concept"))
+
+
+@dataclass(frozen=True)
+class Material:
+    documents: list[Document]
+    unread: list[str]
+    """A sentence for each file that was left out."""
+
+
+class Names:
+    """Matches the names in a table to concepts, whatever their case and spacing, and by their aliases too."""
+
+    def __init__(self, concepts: Sequence[Concept] | None = None) -> None:
+        """Without concepts, every name is taken for one."""
+        self._is_closed = concepts is not None
+        self._exact = {concept.name for concept in concepts or ()}
+        self._loose: dict[str, set[str]] = {}
+        for concept in concepts or ():
+            for alias in concept.aliases:
+                self._loose.setdefault(folded(alias), set()).add(concept.name)
+        self._loose |= {folded(name): set() for name in self._exact}
+        for name in self._exact:
+            self._loose[folded(name)].add(name)
+
+    @property
+    def seen(self) -> list[str]:
+        return sorted(self._exact)
+
+    def column(self, table: Table, column: str) -> list[str]:
+        found = []
+        for index, name in enumerate(_names(table, column)):
+            if not self._is_closed and folded(name) not in self._loose:
+                self._exact.add(name)
+                self._loose[folded(name)] = {name}
+            matches = [name] if name in self._exact else sorted(self._loose.get(folded(name), ()))
+            if not matches:
+                raise table.error(index, column, "is not in the list of concepts. Add it there, or correct it here.")
+            if len(matches) > 1:
+                raise table.error(index, column, f"could be {' or '.join(matches)}. Write the one that you mean.")
+            found += matches
+        return found
+
+
+def _names(table: Table, column: str) -> list[str]:
+    names = table.texts(column)
+    for index, name in enumerate(names):
+        if len(name) > MAX_NAME:
+            raise table.error(index, column, f"is longer than {MAX_NAME} characters. Shorten it.")
+    return names
+
+
+def read_material(path: Path, progress: Progress = silent) -> Material:
+    """A table, a folder of course files, or one such file."""
+    if path.is_dir():
+        material = _read_files(path, _course_files(path), progress)
+    # Spreadsheets save tab-separated tables as .txt.
+    elif is_readable(path.name) and path.suffix.lower() != ".txt":
+        material = _read_files(path.parent, [path], progress)
+    else:
+        material = Material(read_documents(path), [])
+    if not any(document.text for document in material.documents):
+        raise UserError("\n".join([f"{path} gave no text to map.", *material.unread]))
+    return material
+
+
+def read_documents(source: Source) -> list[Document]:
+    columns = [Column("document", "id"), Column("position", "number"), Column("text", allow_blank=True)]
+    table = read_table(source, [*columns, Column("course", "id", required=False)])
+    table.require_unique(*["course"] * ("course" in table), "document")
+    texts = map(unwrapped, table.texts("text"))
+    return list(
+        map(Document, table.texts("document"), table.numbers("position").tolist(), texts, table.texts("course"))
+    )
+
+
+def _course_files(folder: Path) -> list[Path]:
+    def is_clutter(path: Path) -> bool:
+        return any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and not is_clutter(path))
+    return sorted(paths, key=lambda path: natural_order(path.relative_to(folder).as_posix()))
+
+
+def _read_files(folder: Path, paths: Sequence[Path], progress: Progress) -> Material:
+    material = Material([], [])
+    for position, path in enumerate(paths):
+        progress("Reading the files", position / len(paths))
+        name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1) if is_readable(name) else b""
+            material.documents.append(Document(name, position, document_text(name, data)))
+        except Unreadable as error:
+            material.unread.append(str(error))
+        except OSError as error:
+            material.unread.append(f"{name} cannot be opened: {error.strerror}.")
+    return material
+
+
+def read_concepts(source: Source) -> list[Concept]:
+    table = read_table(source, [Column("concept"), Column("aliases", required=False)])
+    if len(table) > MAX_CONCEPTS:
+        raise UserError(f"{table.name} has {len(table):,} concepts, and a map can have {MAX_CONCEPTS:,}. Remove some.")
+    table.require_unique("concept")
+    aliases = (tuple(filter(None, map(str.strip, cell.split("|")))) for cell in table.texts("aliases"))
+    return list(map(Concept, _names(table, "concept"), aliases))
+
+
+def read_answers(source: Source, names: Names | None = None) -> list[Answer]:
+    """With no label column, as in an exported map, every row is a yes."""
+    table, names = read_table(source, [*_PAIR, Column("label", "flag", required=False)]), names or Names()
+    pairs = zip(names.column(table, "prerequisite"), names.column(table, "concept"), strict=True)
+    labels = table.flags("label") if "label" in table else [True] * len(table)
+    answers: dict[tuple[str, str], bool] = {}
+    for index, (pair, label) in enumerate(zip(pairs, labels, strict=True)):
+        if label is None:
+            raise table.error(index, "label", "has no value. Write 1 for a prerequisite, or 0 for none.")
+        if answers.setdefault(pair, label) != label:
+            raise table.error(index, "label", "contradicts an earlier row for the same pair. Keep one of the two.")
+    return [Answer(*pair, label) for pair, label in answers.items()]
+
+
+def read_pairs(source: Source, names: Names) -> tuple[list[tuple[str, str]], Columns]:
+    """The pairs by their concepts' names, and as they were written."""
+    table = read_table(source, _PAIR)
+    pairs = zip(names.column(table, "prerequisite"), names.column(table, "concept"), strict=True)
+    return list(pairs), {column.name: table.texts(column.name) for column in _PAIR}
+
+
+def map_columns(edges: Sequence[Edge]) -> Columns:
+    return {
+        "prerequisite": [edge.prerequisite for edge in edges],
+        "concept": [edge.concept for edge in edges],
+        "probability": [round(edge.probability, 3) for edge in edges],
+        "evidence": [wording.evidence(edge) for edge in edges],
+        "source": ["teacher" if edge.by_teacher else "draft" for edge in edges],
+    }
+
+
+def concept_columns(concepts: Sequence[Concept]) -> Columns:
+    return {"concept": [each.name for each in concepts], "aliases": ["|".join(each.aliases) for each in concepts]}
+
+
+def lesson_columns(lessons: Sequence[Lesson]) -> Columns:
+    return {
+        "concept": [lesson.concept for lesson in lessons],
+        "mentions": [lesson.mentions for lesson in lessons],
+        "taught_in": [lesson.taught and lesson.taught.document for lesson in lessons],
+        "passage": [lesson.taught and lesson.taught.excerpt for lesson in lessons],
+        "used_earlier_in": [lesson.used_earlier and lesson.used_earlier.document for lesson in lessons],
+    }

@@ -1,0 +1,34 @@
+"""The method that draws the map."""
+
+from flask.typing import ResponseReturnValue
+
+from engines.concepts.records import ANSWERS_OF_EACH_KIND, ANSWERS_TO_COMPARE, ANSWERS_TO_TRAIN, METHODS
+from engines.errors import UserError
+from lti_tool.features.concepts import jobs
+from lti_tool.features.concepts.models import answers_of, map_of
+from lti_tool.features.concepts.views.common import blueprint, for_editors, page
+from lti_tool.web.access import current_course
+from lti_tool.web.forms import back, method_field
+
+
+@blueprint.get("/settings")
+@for_editors
+def settings() -> str:
+    answers = len(answers_of(current_course().id))
+    return page("settings", methods=METHODS, answers=answers, answers_to_compare=ANSWERS_TO_COMPARE)
+
+
+@blueprint.post("/settings")
+@for_editors
+def save_settings() -> ResponseReturnValue:
+    stored, method = map_of(current_course().id), method_field(METHODS)
+    answers = [answer.needed for answer in answers_of(stored.course_id)]
+    yes, no = answers.count(True), answers.count(False)
+    if method == "hypercprl" and (yes + no < ANSWERS_TO_TRAIN or min(yes, no) < ANSWERS_OF_EACH_KIND):
+        raise UserError(
+            f"HyperCPRL needs {ANSWERS_TO_TRAIN} answers, with at least {ANSWERS_OF_EACH_KIND} yes and as many no. "
+            f"You have given {yes:,} yes and {no:,} no."
+        )
+    stored.method = method
+    jobs.redraw(stored.course_id)
+    return back("Saved.")

@@ -1,0 +1,57 @@
+"""Peer grades, as the rest of the tool sees them."""
+
+from flask import url_for
+
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.rights import Right
+from lti_tool.core.wording import counted
+from lti_tool.features.grades import cohorts, jobs
+from lti_tool.features.grades.models import grading_of
+from lti_tool.features.grades.tallies import Tally, tallies_of
+from lti_tool.features.grades.views import marking, publishing, reviewers, reviewing, settings, student
+from lti_tool.features.grades.views.common import blueprint, for_graders
+from lti_tool.web.feature import Card, Feature, Task, Urgency
+
+# Importing a module of views adds its routes to the blueprint.
+__all__ = ["FEATURE", "marking", "publishing", "reviewers", "reviewing", "settings", "student"]
+
+
+def card(course: Course, viewer: Person) -> Card | None:
+    grading = grading_of(course.id)
+    if not grading.fitted_revision:
+        return None
+    tallies = [each for each in tallies_of(grading, viewer) if not each.activity.details.unscored_note]
+    if not tallies:
+        return Card("No peer-assessed activity yet")
+    sent = sum(each.sent for each in tallies)
+    summary = f"{counted(len(tallies), 'activity', 'activities')}, {counted(sent, 'grade')} sent"
+    return Card(summary, [task for each in tallies if (task := _next_step(each, viewer))])
+
+
+def _next_step(tally: Tally, viewer: Person) -> Task | None:
+    details, url = tally.activity.details, url_for("grades.activity", activity_id=tally.activity.id)
+    # A teacher who closed an activity on its own grades may want nothing more from it.
+    urgency = Urgency.LATER if details.released and not (details.writable or tally.sent) else Urgency.SOON
+    if tally.waiting:
+        text = f"{counted(tally.waiting, 'submission')} for you to look at"
+        return Task(urgency, text, f"{url}?show=waiting", details.title)
+    if not tally.unsent or tally.automatic or not viewer.may(Right.PUBLISH):
+        return None
+    if tally.sent:
+        return Task(urgency, f"Publish {counted(tally.unsent, 'new or changed grade')}", url, details.title)
+    ready = details.reviews_over and details.writable
+    return Task(urgency, "Check and publish the grades", url, details.title) if ready else None
+
+
+FEATURE = Feature(
+    title="Peer grades",
+    student_title="My grades",
+    purpose="Peer marks, corrected for each reviewer's habits and put on your scale.",
+    blueprint=blueprint,
+    rights=for_graders.rights,
+    card=card,
+    on_launch=jobs.on_launch,
+    schedule=jobs.schedule,
+    forget=cohorts.forget,
+    refit=jobs.refit,
+)

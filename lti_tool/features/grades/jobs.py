@@ -1,0 +1,191 @@
+"""The grades feature's jobs, and how one leads to the next: pull, fit, pass back, send."""
+
+from datetime import timedelta
+
+from sqlalchemy import func, select, update
+
+from engines.grades.records import LABELS_TO_COMPARE, Verdict
+from engines.progress import Progress
+from lti_tool.core import notices
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db, now
+from lti_tool.core.lms_errors import LmsNotFound
+from lti_tool.core.rights import Right
+from lti_tool.core.wording import counted
+from lti_tool.features.grades import passback, pulling, sending
+from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, Outcome, Publication, grading_of
+from lti_tool.features.grades.rows import activities_of
+from lti_tool.features.grades.tallies import note_tallies
+from lti_tool.jobs.broker import Queue
+from lti_tool.jobs.freshness import FRESH, is_old
+from lti_tool.jobs.models import Job, State
+from lti_tool.jobs.queueing import job
+from lti_tool.jobs.status import outstanding
+from lti_tool.lms.connect import connect
+
+WATCH_EVERY = timedelta(minutes=2)
+STUDENTS_FRESH = timedelta(hours=1)
+SETTLED = timedelta(hours=6)
+"""How often to pull for an activity whose grades went out, or came due, more than a day ago."""
+
+
+def _report_failure(course: Course, cause: str | None) -> None:
+    """With automatic passback on, nobody is watching the page."""
+    grading = grading_of(course.id)
+    steps = Job.kind.in_([each.name for each in (pull, watch, fit, pass_back)])
+    if not cause and any(each.state == State.FAILED for each in outstanding(Job.course_id == course.id, steps)):
+        return
+    unattended = any(passback.is_on(activity, grading) for activity in activities_of(course.id))
+    text = "Automatic passback has stopped on an error. The grades page says why." if cause and unattended else None
+    notices.keep(course.id, "grades.failed", Right.PUBLISH, text, "grades/")
+
+
+def refit(course_id: int) -> None:
+    """Commit a change to the engine's input, and bring the grades up to date."""
+    db.execute(update(Grading).where(Grading.course_id == course_id).values(revision=Grading.revision + 1))
+    fit.enqueue(course_id)
+
+
+@job("grades.pull", "Reading the peer reviews", Queue.LMS, on_failure=_report_failure)
+def pull(course: Course, progress: Progress) -> None:
+    pulling.pull(course, progress)
+    refit(course.id)
+
+
+@job("grades.watch", "Looking for changes", Queue.LMS, on_failure=_report_failure)
+def watch(course: Course, progress: Progress) -> None:
+    """A cheap look at the activities, and a pull if that is worth it."""
+    grading, stored = grading_of(course.id), activities_of(course.id)
+    lms = connect(course).peer_reviews
+    changed = lms.activities() != [activity.details for activity in stored]
+    if not changed:
+        try:
+            pulling.confirm_for_students(course, lms, stored)
+        except LmsNotFound:
+            changed = True
+    age = now() - grading.pulled_at if grading.pulled_at else timedelta.max
+    pending = [activity for activity in stored if passback.is_pending(activity, grading)]
+    if changed or any(age > _pull_interval(activity) for activity in pending):
+        pull.enqueue(course.id)
+    elif not grading.stale:
+        _report_failure(course, None)
+        db.commit()
+
+
+def _pull_interval(activity: Activity) -> timedelta:
+    last_sent = db.scalar(select(func.max(Publication.created_at)).where(Publication.activity_id == activity.id))
+    events = (last_sent, activity.changed_at, activity.send_after, activity.details.review_deadline)
+    last_event = max(moment for moment in events if moment and moment <= now())
+    return SETTLED if now() - last_event > timedelta(days=1) else FRESH
+
+
+@job("grades.fit", "Adjusting the grades", Queue.ENGINES, on_failure=_report_failure)
+def fit(course: Course, progress: Progress) -> None:
+    from lti_tool.features.grades import fitting
+
+    grading = grading_of(course.id)
+    fitting.fit(grading, progress)
+    db.commit()
+    if grading.teacher_grades < LABELS_TO_COMPARE:
+        _adopt(grading, None)
+    elif grading.verdict is None or grading.verdict.teacher_grades != grading.teacher_grades:
+        compare.enqueue(course.id)
+    pass_back.enqueue(course.id)
+
+
+@job("grades.compare", "Comparing the methods on your grades", Queue.SLOW)
+def compare(course: Course, progress: Progress) -> None:
+    from lti_tool.features.grades import fitting
+
+    grading = grading_of(course.id)
+    if grading.teacher_grades >= LABELS_TO_COMPARE:
+        _adopt(grading, fitting.compare(grading, progress))
+        db.commit()
+
+
+def _adopt(grading: Grading, verdict: Verdict | None) -> None:
+    before, after = (each.network_share if each else 0.0 for each in (grading.verdict, verdict))
+    grading.verdict = verdict
+    if before != after:
+        refit(grading.course_id)
+
+
+@job("grades.pass_back", "Checking what to send", Queue.LMS, on_failure=_report_failure)
+def pass_back(course: Course, progress: Progress) -> None:
+    grading, activities = grading_of(course.id), activities_of(course.id)
+    if grading.stale:
+        return
+    # Every change to a grade, and every publication, leads to this job.
+    note_tallies(grading)
+    db.commit()
+    pending = any(passback.is_pending(activity, grading) for activity in activities)
+    if pending and is_old(grading.pulled_at, FRESH * 3):
+        pull.enqueue(course.id)
+        return
+    for activity in activities:
+        if publication := passback.pass_back(course, grading, activity):
+            send.enqueue(course.id, publication=publication.id)
+    _report_failure(course, None)
+    db.commit()
+
+
+@job("grades.column", "Making the gradebook column", Queue.LMS)
+def make_column(course: Course, progress: Progress, activity: int) -> None:
+    passback.make_column(course, db.get_one(Activity, activity))
+    pass_back.enqueue(course.id)
+
+
+def _send_failed(course: Course, cause: str, publication: int) -> None:
+    failed = db.get_one(Publication, publication)
+    sending.give_up(failed, cause)
+    note_tallies(grading_of(course.id))
+    _report_outcome(failed)
+
+
+@job("grades.send", "Sending grades", Queue.LMS, on_failure=_send_failed)
+def send(course: Course, progress: Progress, publication: int) -> None:
+    requested = db.get_one(Publication, publication)
+    sending.reopen_if_failed(requested)
+    if requested.finished_at is None:
+        sending.send(course, requested, progress)
+    _report_outcome(requested)
+    kept = select(Delivery.id).filter_by(publication_id=publication, outcome=Outcome.KEPT).limit(1)
+    if db.scalar(kept):
+        refit(course.id)
+    else:
+        pass_back.enqueue(course.id)
+
+
+def _report_outcome(publication: Publication) -> None:
+    lost = Delivery.outcome.in_((Outcome.REFUSED, Outcome.FAILED))
+    activity = publication.activity
+    latest = select(func.max(Delivery.id)).join(Publication).where(Publication.activity_id == activity.id)
+    still_lost = select(func.count(), func.max(Delivery.publication_id)).where(lost)
+    each_students_latest = Delivery.id.in_(latest.group_by(Delivery.student_id, Publication.sheet))
+    count, publication_id = db.execute(still_lost.where(each_students_latest)).one()
+    text = f"{activity.notice_title}: {counted(count, 'grade')} could not be sent." if count else None
+    path = f"grades/{activity.id}/history/{publication_id}"
+    notices.keep(activity.course_id, f"grades.{activity.id}.unsent", Right.PUBLISH, text, path)
+
+
+def on_launch(course: Course, person: Person) -> None:
+    """Pull for a teacher's first visit, and again when the data is old; otherwise only look for a change of phase."""
+    grading = db.get(Grading, course.id)
+    if grading is None or grading.pulled_at is None:
+        if person.may(Right.GRADE):
+            pull.enqueue_where_due([course.id], timedelta())
+        return
+    shown = update(Entry).where(Entry.student_id == person.id, Entry.seen.is_not(None)).values(unconfirmed_since=now())
+    if db.scalars(shown.returning(Entry.id)).all():
+        watch.enqueue(course.id)
+    else:
+        db.commit()
+        watch.enqueue_where_due([course.id], timedelta(seconds=5))
+    if is_old(grading.pulled_at, FRESH if person.may(Right.GRADE) else STUDENTS_FRESH):
+        pull.enqueue_where_due([course.id], FRESH)
+
+
+def schedule() -> None:
+    by_course = select(Grading.course_id).where(Grading.automatic)
+    by_activity = select(Activity.course_id).where(Activity.automatic.is_(True), ~Activity.deleted)
+    watch.enqueue_where_due(db.scalars(by_course.union(by_activity)).all(), WATCH_EVERY)

@@ -1,0 +1,273 @@
+"""What the grades feature stores. Every grade is a percentage."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from engines.grades.records import Grade, Outlook, Reviewer, Verdict
+from lti_tool.core.courses import ActorId, CourseId, Person, PersonId, state_of
+from lti_tool.core.database import Base, Record, history, now, unique_while
+from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
+
+ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
+DeliveryId = Annotated[int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete="SET NULL"), index=True)]
+
+
+class Sheet(StrEnum):
+    """Where grades go."""
+
+    ACTIVITY = "activity"
+    COLUMN = "column"
+    REVIEWING = "reviewing"
+    """The grade for reviewing: in the activity if it has one, and otherwise in a column."""
+
+
+class Outcome(StrEnum):
+    PENDING = "pending"
+    SENT = "sent"
+    KEPT = "kept"
+    """Someone changed the grade in the LMS, so it was left alone."""
+    REFUSED = "refused"
+    FAILED = "failed"
+
+
+class Grading(Base):
+    """A course's settings for this feature, and the state of its model."""
+
+    __tablename__ = "grades_courses"
+
+    course_id: Mapped[CourseId] = mapped_column(primary_key=True, index=False)
+    method: Mapped[str] = mapped_column(default="auto")
+    lead_marker_id: Mapped[ActorId]
+    automatic: Mapped[bool] = mapped_column(default=False)
+    automatic_by_id: Mapped[ActorId]
+    teacher_grades_needed: Mapped[int] = mapped_column(default=5)
+    hold_wider_than: Mapped[float] = mapped_column(default=50.0)
+    hold_moved_beyond: Mapped[float] = mapped_column(default=20.0)
+
+    pulled_at: Mapped[datetime | None]
+    revision: Mapped[int] = mapped_column(default=0)
+    """Raised by every change to the engine's input."""
+    fitted_revision: Mapped[int] = mapped_column(default=0)
+    teacher_grades: Mapped[int] = mapped_column(default=0)
+    marker_offsets: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
+
+    @property
+    def stale(self) -> bool:
+        return self.fitted_revision != self.revision
+
+
+def grading_of(course_id: int) -> Grading:
+    return state_of(Grading, course_id)
+
+
+class Activity(Base):
+    __tablename__ = "grades_activities"
+    __table_args__ = (UniqueConstraint("course_id", "lms_id"), history())
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    lms_id: Mapped[str]
+    details: Mapped[PeerActivity] = mapped_column(Record(PeerActivity))
+    position: Mapped[int] = mapped_column(default=0)
+    deleted: Mapped[bool] = mapped_column(default=False)
+    """Gone from the LMS. It is kept for its history."""
+    pulled_at: Mapped[datetime | None]
+    changed_at: Mapped[datetime] = mapped_column(default=now)
+    """When its details last changed."""
+    cohort: Mapped[list[str]] = mapped_column(default=list)
+    """The submissions that it last had. They are remembered while it has none, in case they come back."""
+    outlook: Mapped[Outlook | None] = mapped_column(Record(Outlook))
+
+    route: Mapped[str] = mapped_column(default=Sheet.ACTIVITY)
+    column: Mapped[Column | None] = mapped_column(Record(Column))
+    reviewing_column: Mapped[Column | None] = mapped_column(Record(Column))
+    counting: Mapped[Counting | None] = mapped_column(Record(Counting))
+    counts_once_by_teachers_word: Mapped[bool] = mapped_column(default=False)
+
+    automatic: Mapped[bool | None]
+    """None follows the course's switch."""
+    automatic_by_id: Mapped[ActorId]
+    send_after: Mapped[datetime | None]
+    awaited: Mapped[bool] = mapped_column(default=False)
+    """Automatic passback was on before the activity released its grades, or a teacher asked for it here."""
+
+    @property
+    def notice_title(self) -> str:
+        """A notice also goes to staff who can't see hidden activities."""
+        return self.details.title if self.details.visible else "A hidden activity"
+
+    @property
+    def reviewing_in_activity(self) -> bool:
+        return self.details.max_reviewing_points > 0
+
+    def max_points(self, sheet: str = Sheet.ACTIVITY) -> float:
+        own = self.details.max_reviewing_points if sheet == Sheet.REVIEWING else self.details.max_points
+        return own or 100.0
+
+    def points(self, percent: float | None, sheet: str = Sheet.ACTIVITY) -> float | None:
+        return None if percent is None else percent * self.max_points(sheet) / 100
+
+
+class Entry(Base):
+    """One student in one activity, whether or not they handed anything in."""
+
+    __tablename__ = "grades_entries"
+    __table_args__ = (UniqueConstraint("activity_id", "student_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    activity_id: Mapped[ActivityId]
+    student_id: Mapped[PersonId]
+    submission: Mapped[str | None]
+    title: Mapped[str | None]
+    url: Mapped[str | None]
+    lms_grade: Mapped[float | None]
+    assessed: Mapped[float | None]
+    """The weighted mean of the teachers' own assessments in the LMS."""
+    gradebook: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry))
+    in_column: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry))
+    unconfirmed_since: Mapped[datetime | None]
+    """Set at the student's launch. They are shown no grade until the LMS has been asked whether it still shows it."""
+    seen: Mapped[float | None]
+    """The last grade that the student could see."""
+
+    mark: Mapped[float | None]
+    mark_calibrates: Mapped[bool] = mapped_column(default=True)
+    marked_submission: Mapped[str | None]
+    """A mark lapses if the student hands in other work."""
+    marker_id: Mapped[ActorId]
+    calibrating_override: Mapped[float | None]
+    """The override that the teacher said is their judgement of the work. A changed override needs saying again."""
+
+    estimate: Mapped[Grade | None] = mapped_column(Record(Grade))
+
+    # Copies, for counting only: see `tallies`.
+    tally_by_teacher: Mapped[bool] = mapped_column(default=False)
+    tally_sent: Mapped[bool] = mapped_column(default=False)
+    tally_unsent: Mapped[bool] = mapped_column(default=False)
+    tally_waiting: Mapped[bool] = mapped_column(default=False)
+
+    student: Mapped[Person] = relationship(foreign_keys="Entry.student_id")
+
+
+class StoredReview(Base):
+    __tablename__ = "grades_reviews"
+    __table_args__ = (UniqueConstraint("activity_id", "lms_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    activity_id: Mapped[ActivityId]
+    lms_id: Mapped[str]
+    submission: Mapped[str]
+    reviewer_id: Mapped[PersonId]
+    percent: Mapped[float]
+    weight: Mapped[float]
+    criteria: Mapped[list[Any]]
+    """Pairs of a criterion and its percentage."""
+    revision: Mapped[str] = mapped_column(default="")
+    """While the LMS gives the same, the criteria are not read again."""
+    excluded: Mapped[bool] = mapped_column(default=False)
+
+    reviewer: Mapped[Person] = relationship()
+
+
+class ReviewerRecord(Base):
+    __tablename__ = "grades_reviewers"
+
+    person_id: Mapped[PersonId] = mapped_column(primary_key=True, index=False)
+    course_id: Mapped[CourseId]
+    record: Mapped[Reviewer] = mapped_column(Record(Reviewer))
+
+    person: Mapped[Person] = relationship()
+
+
+class Publication(Base):
+    """One request to send grades, or to undo an earlier one."""
+
+    __tablename__ = "grades_publications"
+    __table_args__ = (
+        unique_while("uq_grades_publications_unfinished", "finished_at IS NULL", "activity_id"),
+        history("created_at"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    activity_id: Mapped[ActivityId]
+    sheet: Mapped[str]
+    undo: Mapped[bool] = mapped_column(default=False)
+    automatic: Mapped[bool] = mapped_column(default=False)
+    actor_id: Mapped[ActorId]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    finished_at: Mapped[datetime | None]
+    data_pulled_at: Mapped[datetime | None]
+    method: Mapped[str]
+    teacher_grades: Mapped[int]
+
+    activity: Mapped[Activity] = relationship()
+    actor: Mapped[Person | None] = relationship()
+
+
+class Delivery(Base):
+    """One student's part of a publication."""
+
+    __tablename__ = "grades_deliveries"
+    __table_args__ = (history(),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    publication_id: Mapped[int] = mapped_column(ForeignKey("grades_publications.id", ondelete="CASCADE"), index=True)
+    student_id: Mapped[PersonId]
+    value: Mapped[float | None]
+    expected: Mapped[float | None]
+    """What the LMS held at the preview. If it holds anything else when we come to write, we don't."""
+    provisional: Mapped[bool] = mapped_column(default=False)
+    explanation: Mapped[Grade | None] = mapped_column(Record(Grade), deferred=True)
+    """None for a grade that a teacher set. Only the student's page reads it."""
+    replaces_id: Mapped[DeliveryId]
+    """The delivery that stood before this one."""
+    outcome: Mapped[str] = mapped_column(default=Outcome.PENDING)
+    cause: Mapped[str | None]
+    read_back: Mapped[float | None]
+
+    publication: Mapped[Publication] = relationship()
+    student: Mapped[Person] = relationship()
+    replaces: Mapped["Delivery | None"] = relationship(remote_side=id)
+
+
+class Cell(Base):
+    """What the LMS holds for one student on one sheet, and whether we put it there."""
+
+    __tablename__ = "grades_cells"
+    __table_args__ = (history(),)
+
+    activity_id: Mapped[ActivityId] = mapped_column(primary_key=True, index=False)
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True)
+    sheet: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[float | None]
+    delivery_id: Mapped[DeliveryId]
+    """Our last delivery that arrived and was not undone."""
+    attempt_id: Mapped[DeliveryId]
+    """Set before a write, so that a value which arrives while we crash is still known as ours."""
+
+    delivery: Mapped[Delivery | None] = relationship(foreign_keys="Cell.delivery_id")
+    attempt: Mapped[Delivery | None] = relationship(foreign_keys="Cell.attempt_id")
+
+
+class Recheck(Base):
+    """A student's request that a teacher look at their work."""
+
+    __tablename__ = "grades_rechecks"
+    __table_args__ = (
+        unique_while("uq_grades_rechecks_open", "answered_at IS NULL", "activity_id", "student_id"),
+        history("asked_at"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    activity_id: Mapped[ActivityId]
+    student_id: Mapped[PersonId]
+    message: Mapped[str]
+    asked_at: Mapped[datetime] = mapped_column(default=now)
+    answered_at: Mapped[datetime | None]
+    answered_by_id: Mapped[ActorId]
+    reply: Mapped[str] = mapped_column(default="")

@@ -1,0 +1,140 @@
+"""Each student's standing in an activity: whose word their grade is, and what it is."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
+from lti_tool.core.rights import Right
+from lti_tool.features.grades.cells import cells_of, our_delivery, same, teachers_value
+from lti_tool.features.grades.models import Activity, Cell, Entry, Sheet
+
+REVIEWS_NEEDED = 2
+
+
+class Source(StrEnum):
+    """Where a grade comes from, strongest first."""
+
+    COLUMN = "column"
+    GRADEBOOK = "gradebook"
+    OVERRIDE = "override"
+    MARK = "mark"
+    ASSESSMENT = "assessment"
+    PEERS = "peers"
+    NONE = "none"
+
+
+OVERRIDES = (Source.COLUMN, Source.GRADEBOOK, Source.OVERRIDE)
+
+
+@dataclass
+class Row:
+    activity: Activity
+    entry: Entry
+    cells: Mapping[str, Cell]
+
+    @property
+    def student(self) -> Person:
+        return self.entry.student
+
+    @property
+    def mark(self) -> float | None:
+        return self.entry.mark if self.entry.marked_submission == self.entry.submission else None
+
+    @cached_property
+    def _standing(self) -> tuple[Source, float | None]:
+        entry = self.entry
+        in_column = teachers_value(self.cells.get(Sheet.COLUMN)) if self.activity.route == Sheet.COLUMN else None
+        # An override to no grade at all, such as an excuse, stands too.
+        if in_column is None and entry.gradebook and entry.gradebook.overridden:
+            return Source.GRADEBOOK, entry.gradebook.percent
+        claims = {
+            Source.COLUMN: in_column,
+            Source.OVERRIDE: teachers_value(self.cells.get(Sheet.ACTIVITY)),
+            Source.MARK: self.mark,
+            Source.ASSESSMENT: entry.assessed,
+            Source.PEERS: entry.estimate.grade if entry.estimate and entry.estimate.account else None,
+        }
+        return next(((source, value) for source, value in claims.items() if value is not None), (Source.NONE, None))
+
+    @property
+    def source(self) -> Source:
+        return self._standing[0]
+
+    @property
+    def grade(self) -> float | None:
+        return self._standing[1]
+
+    @property
+    def overridden(self) -> bool:
+        return self.source in OVERRIDES
+
+    @property
+    def override_calibrates(self) -> bool:
+        return self.overridden and self.grade is not None and same(self.entry.calibrating_override, self.grade)
+
+    @property
+    def by_teacher(self) -> bool:
+        return self.source not in (Source.PEERS, Source.NONE)
+
+    @property
+    def sent(self) -> bool:
+        return our_delivery(self.cells.get(self.activity.route)) is not None
+
+    @property
+    def peer_reviews(self) -> int:
+        return self.entry.estimate.peer_reviews if self.entry.estimate else 0
+
+    @property
+    def waits(self) -> bool:
+        """Handed in, with too few reviews to be graded without the teacher."""
+        too_few = self.peer_reviews < REVIEWS_NEEDED
+        return bool(self.entry.submission) and self.student.active and not self.by_teacher and too_few
+
+    @property
+    def lms_grade(self) -> float | None:
+        """What the LMS would give by itself. Moodle has no average until its teacher asks for one."""
+        estimate = self.entry.estimate
+        return estimate.peer_mean if self.entry.lms_grade is None and estimate else self.entry.lms_grade
+
+    @property
+    def change(self) -> float | None:
+        return None if self.grade is None or self.lms_grade is None else self.grade - self.lms_grade
+
+
+def activities_of(course_id: int, viewer: Person | None = None) -> list[Activity]:
+    query = select(Activity).where(Activity.course_id == course_id, ~Activity.deleted).order_by(Activity.position)
+    return [activity for activity in db.scalars(query) if viewer is None or may_open(viewer, activity)]
+
+
+def may_open(viewer: Person, activity: Activity) -> bool:
+    return activity.details.visible or viewer.may(Right.HIDDEN)
+
+
+def sees_everyone(viewer: Person, activities: Sequence[Activity]) -> bool:
+    """Whether the viewer may see all of these activities, and every student in them."""
+    ungrouped = all(activity.details.groups is None for activity in activities)
+    return (ungrouped or viewer.may(Right.ALL_GROUPS)) and all(may_open(viewer, each) for each in activities)
+
+
+def rows_of(activities: Sequence[Activity], viewer: Person | None = None, student_id: int | None = None) -> list[Row]:
+    """The rows that the viewer may see (all, without one), in two queries."""
+    by_id = {activity.id: activity for activity in activities}
+    cells: dict[tuple[int, int], dict[str, Cell]] = defaultdict(dict)
+    for (activity_id, person_id, sheet), cell in cells_of(by_id, student_id).items():
+        cells[activity_id, person_id][sheet] = cell
+    query = select(Entry).where(Entry.activity_id.in_(by_id)).options(joinedload(Entry.student)).order_by(Entry.id)
+    if student_id is not None:
+        query = query.where(Entry.student_id == student_id)
+    return [
+        Row(by_id[entry.activity_id], entry, cells[entry.activity_id, entry.student_id])
+        for entry in db.scalars(query)
+        if (entry.submission or entry.student.active)
+        and (viewer is None or viewer.can_see(entry.student, by_id[entry.activity_id].details.groups))
+    ]

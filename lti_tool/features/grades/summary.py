@@ -1,0 +1,73 @@
+"""What needs the teacher in an activity, counted and in order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlalchemy import select
+
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
+from lti_tool.features.grades import passback, plans
+from lti_tool.features.grades.models import Activity, Grading, Recheck
+from lti_tool.features.grades.rows import Row, Source, rows_of
+
+QUEUE_LENGTH = 5
+
+
+@dataclass(frozen=True)
+class Summary:
+    activity: Activity
+    rows: Sequence[Row]
+    automatic: bool
+    holds: dict[int, plans.Hold]
+    """By student."""
+    rechecks: dict[int, Recheck]
+
+    @property
+    def submissions(self) -> int:
+        return sum(bool(row.entry.submission) for row in self.rows)
+
+    @property
+    def teacher_graded(self) -> int:
+        return sum(row.by_teacher for row in self.rows)
+
+    @property
+    def sent(self) -> int:
+        return sum(row.sent for row in self.rows)
+
+    def is_held_up(self, row: Row) -> bool:
+        """While reviews are still coming in, work with too few of them needs nobody yet."""
+        return (self.activity.details.reviews_over and row.waits) or row.entry.student_id in self.holds
+
+    def needs_teacher(self, row: Row) -> bool:
+        return self.is_held_up(row) or row.entry.student_id in self.rechecks
+
+    @cached_property
+    def waiting(self) -> int:
+        return sum(map(self.needs_teacher, self.rows))
+
+    @property
+    def grade_next(self) -> list[Row]:
+        """Students' requests first, then the work whose grade would teach the model most."""
+        ranks = {
+            row.entry.submission: (row.entry.estimate.check_next, row)
+            for row in self.rows
+            if row.source == Source.PEERS and row.student.active and row.entry.estimate
+            if row.entry.estimate.check_next and row.student.id not in self.rechecks
+        }
+        best = [row for _, row in sorted(ranks.values(), key=lambda ranked: ranked[0])[:QUEUE_LENGTH]]
+        return [row for row in self.rows if row.student.id in self.rechecks] + best
+
+
+def summarise(grading: Grading, activity: Activity, viewer: Person | None = None) -> Summary:
+    rows = rows_of([activity], viewer)
+    unanswered = db.scalars(select(Recheck).filter_by(activity_id=activity.id, answered_at=None))
+    rechecks = {recheck.student_id: recheck for recheck in unanswered}
+    return Summary(activity, rows, passback.is_on(activity, grading), _holds(activity, grading, rows), rechecks)
+
+
+def _holds(activity: Activity, grading: Grading, rows: Sequence[Row]) -> dict[int, plans.Hold]:
+    if not passback.is_pending(activity, grading):
+        return {}
+    return {line.row.student.id: line.hold for line in plans.automatic(activity, grading, rows).lines if line.hold}

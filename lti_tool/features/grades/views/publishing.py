@@ -1,0 +1,162 @@
+"""Preview, publish, undo, and the history of all three."""
+
+from collections import Counter
+from datetime import timedelta
+
+from flask import abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import func, select
+from sqlalchemy.orm import joinedload
+
+from engines.errors import UserError
+from lti_tool.core.database import db
+from lti_tool.features.grades import jobs, passback, plans
+from lti_tool.features.grades.models import Activity, Delivery, Outcome, Publication, Sheet, grading_of
+from lti_tool.features.grades.rows import rows_of, sees_everyone
+from lti_tool.features.grades.views.common import (
+    blueprint,
+    for_course_leads,
+    for_graders,
+    for_publishers,
+    open_activity,
+    page,
+)
+from lti_tool.jobs.freshness import is_old
+from lti_tool.web.access import current_person
+from lti_tool.web.forms import back
+from lti_tool.web.names import plain, searched
+from lti_tool.web.paging import page_of
+
+SHEET = "/<int:activity_id>/publish/<any(activity, column, reviewing):sheet>"
+PREVIEW_FRESH = timedelta(seconds=30)
+
+
+def _publishing(activity_id: int, sheet: str) -> plans.Plan:
+    activity = open_activity(activity_id)
+    if activity.details.unscored_note:
+        abort(404)
+    return plans.publishing(activity, Sheet(sheet), rows_of([activity], current_person()))
+
+
+def _undoing(activity_id: int) -> tuple[Activity, plans.Plan | None]:
+    activity, chosen = open_activity(activity_id), request.args.get("publication", type=int)
+    return activity, plans.undoing(activity, rows_of([activity], current_person()), chosen)
+
+
+def _preview(plan: plans.Plan, obstacle: str | None) -> str:
+    order = list(plans.Step)
+    lines = sorted(plan.lines, key=lambda line: (order.index(line.step), plain(line.row.student.name)))
+    counts = Counter(line.step for line in lines)
+    table = page_of(searched(lines, lambda line: line.row.student.name))
+    return page("preview", activity=plan.activity, plan=plan, table=table, counts=counts, obstacle=obstacle)
+
+
+@blueprint.post(f"{SHEET}/prepare")
+@for_publishers
+def prepare(activity_id: int, sheet: str) -> ResponseReturnValue:
+    """A preview should show the LMS as it is now."""
+    activity = open_activity(activity_id)
+    if is_old(activity.pulled_at, PREVIEW_FRESH):
+        jobs.pull.enqueue(activity.course_id)
+    return redirect(url_for(".preview", activity_id=activity_id, sheet=sheet), 303)
+
+
+@blueprint.get(SHEET)
+@for_publishers
+def preview(activity_id: int, sheet: str) -> str:
+    plan = _publishing(activity_id, sheet)
+    return _preview(plan, plans.obstacle(plan.activity, plan.sheet))
+
+
+@blueprint.post(SHEET)
+@for_publishers
+def publish(activity_id: int, sheet: str) -> ResponseReturnValue:
+    plan = _publishing(activity_id, sheet)
+    if problem := plans.obstacle(plan.activity, plan.sheet):
+        raise UserError(problem)
+    if plan.sheet not in (plan.activity.route, Sheet.REVIEWING) and not sees_everyone(
+        current_person(), [plan.activity]
+    ):
+        raise UserError("That would change where the whole class's grades go. Ask a teacher who sees every group.")
+    if grading_of(plan.activity.course_id).stale:
+        raise UserError("The grades are being worked out again. Publish when that has finished.")
+    return _carry_out(plan)
+
+
+@blueprint.get("/<int:activity_id>/undo")
+@for_publishers
+def preview_undo(activity_id: int) -> ResponseReturnValue:
+    activity, plan = _undoing(activity_id)
+    if plan is None:
+        flash("There is nothing to undo.")
+        return redirect(url_for(".activity", activity_id=activity_id))
+    return _preview(plan, plans.undo_obstacle(activity, plan.sheet))
+
+
+@blueprint.post("/<int:activity_id>/undo")
+@for_publishers
+def undo(activity_id: int) -> ResponseReturnValue:
+    activity, plan = _undoing(activity_id)
+    if plan is None:
+        return back()
+    if problem := plans.undo_obstacle(activity, plan.sheet):
+        raise UserError(problem)
+    return _carry_out(plan)
+
+
+def _carry_out(plan: plans.Plan) -> ResponseReturnValue:
+    activity, grading = plan.activity, grading_of(plan.activity.course_id)
+    activity_id = activity.id
+    if not plan.to_send:
+        return back("There is nothing new to send.")
+    if request.form.get("digest") != plan.digest:
+        raise UserError("The grades changed after this preview was made, so nothing was sent. Look at it again.")
+    publication = plans.record(plan, grading, current_person())
+    if publication is None:
+        flash("This activity's grades are being sent already.")
+        return redirect(url_for(".history", activity_id=activity_id), 303)
+    if not plan.undo and plan.sheet != Sheet.REVIEWING:
+        activity.route = plan.sheet
+    if plan.undo and plan.sheet == activity.route and passback.is_on(activity, grading):
+        activity.automatic = False
+        flash("Automatic passback is now off for this activity, or it would send the grades again.")
+    jobs.send.enqueue(activity.course_id, publication=publication.id)
+    return redirect(url_for(".outcome", activity_id=activity_id, publication_id=publication.id), 303)
+
+
+@blueprint.post("/<int:activity_id>/column")
+@for_course_leads
+def make_column(activity_id: int) -> ResponseReturnValue:
+    activity = open_activity(activity_id)
+    if request.form.get("counts_once") == "yes":
+        activity.counts_once_by_teachers_word = True
+    jobs.make_column.enqueue(activity.course_id, activity=activity_id)
+    return back()
+
+
+@blueprint.get("/<int:activity_id>/history")
+@for_graders
+def history(activity_id: int) -> str:
+    activity = open_activity(activity_id, even_deleted=True)
+    query = select(Publication).filter_by(activity_id=activity_id).options(joinedload(Publication.actor))
+    table = page_of(db.scalars(query.order_by(Publication.id.desc())).all())
+    tally = select(Delivery.publication_id, Delivery.outcome, func.count())
+    tally = tally.where(Delivery.publication_id.in_([each.id for each in table.rows]))
+    counted = db.execute(tally.group_by(Delivery.publication_id, Delivery.outcome))
+    counts = {(publication_id, outcome): count for publication_id, outcome, count in counted}
+    undoable = plans.undoable(rows_of([activity], current_person()))
+    return page("history", activity=activity, table=table, counts=counts, undoable=undoable)
+
+
+@blueprint.get("/<int:activity_id>/history/<int:publication_id>")
+@for_graders
+def outcome(activity_id: int, publication_id: int) -> str:
+    activity, publication = open_activity(activity_id, even_deleted=True), db.get(Publication, publication_id)
+    if publication is None or publication.activity_id != activity_id:
+        abort(404)
+    query = select(Delivery).filter_by(publication_id=publication_id).options(joinedload(Delivery.student))
+    deliveries = [each for each in db.scalars(query) if current_person().can_see(each.student, activity.details.groups)]
+    deliveries.sort(key=lambda each: (each.outcome == Outcome.SENT, plain(each.student.name)))
+    counts = Counter(each.outcome for each in deliveries)
+    table = page_of(searched(deliveries, lambda each: each.student.name))
+    return page("outcome", activity=activity, publication=publication, table=table, counts=counts)

@@ -1,0 +1,73 @@
+"""Each reviewer's record over the course."""
+
+from collections.abc import Callable
+
+from flask import abort, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from lti_tool.core.courses import people_of
+from lti_tool.core.database import db
+from lti_tool.features.grades import wording
+from lti_tool.features.grades.models import Entry, ReviewerRecord
+from lti_tool.features.grades.rows import activities_of
+from lti_tool.features.grades.views.common import blueprint, for_graders, page, sees_whole_course
+from lti_tool.web.access import current_course
+from lti_tool.web.forms import table_download
+from lti_tool.web.names import plain, searched
+from lti_tool.web.paging import page_of
+
+SORTS: dict[str, Callable[[ReviewerRecord], float]] = {
+    "reviews": lambda each: each.record.reviews,
+    "bias": lambda each: each.record.bias,
+    "consistency": lambda each: each.record.consistency,
+    "itsa": lambda each: each.record.itsa_factor,
+    "signs": lambda each: len(each.record.signs),
+}
+
+
+def _records() -> list[ReviewerRecord]:
+    query = select(ReviewerRecord).filter_by(course_id=current_course().id).options(joinedload(ReviewerRecord.person))
+    return sorted(db.scalars(query), key=lambda each: plain(each.person.name))
+
+
+def _namer() -> Callable[[str], str]:
+    names = {str(person.id): person.name for person in people_of(current_course()).values()}
+    return lambda person_id: names.get(person_id) or "a former student"
+
+
+@blueprint.get("/reviewers")
+@for_graders
+def reviewers() -> str:
+    # A record draws on every group and activity, so it is shown whole or not at all.
+    if not sees_whole_course():
+        return page("reviewers", table=None)
+    sort, records = request.args.get("sort", "-signs"), searched(_records(), lambda each: each.person.name)
+    if key := SORTS.get(sort.lstrip("-")):
+        records.sort(key=key, reverse=sort.startswith("-"))
+    elif sort.startswith("-"):
+        records.reverse()
+    activities = {str(activity.id): activity for activity in activities_of(current_course().id)}
+    works = select(Entry.activity_id, Entry.submission, Entry.student_id)
+    works = works.where(Entry.activity_id.in_([activity.id for activity in activities.values()]))
+    authors = {(str(activity_id), submission): student for activity_id, submission, student in db.execute(works)}
+    return page("reviewers", table=page_of(records), sort=sort, name=_namer(), activities=activities, authors=authors)
+
+
+@blueprint.get("/reviewers.<any(csv, xlsx):suffix>")
+@for_graders
+def export_reviewers(suffix: str) -> ResponseReturnValue:
+    if not sees_whole_course():
+        abort(403)
+    records, name = _records(), _namer()
+    columns = {
+        "student": [each.person.name for each in records],
+        "student_id": [each.person.lms_id for each in records],
+        "reviews": [each.record.reviews for each in records],
+        "bias": [round(each.record.bias, 2) for each in records],
+        "consistency": [round(each.record.consistency, 2) for each in records],
+        "itsa_factor": [round(each.record.itsa_factor, 3) for each in records],
+        "signs": [" ".join(wording.sign(sign, name) for sign in each.record.signs) for each in records],
+    }
+    return table_download("reviewers", columns, suffix)

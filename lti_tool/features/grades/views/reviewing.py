@@ -1,0 +1,135 @@
+"""The list of activities, and an activity's table of grades."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from flask import request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from lti_tool.core.database import db
+from lti_tool.core.notices import notices_for
+from lti_tool.features.grades import jobs, page_words, plans
+from lti_tool.features.grades.models import Activity, Publication, grading_of
+from lti_tool.features.grades.rows import Row, Source, may_open
+from lti_tool.features.grades.summary import Summary, summarise
+from lti_tool.features.grades.tallies import tallies_of
+from lti_tool.features.grades.views.common import blueprint, for_graders, open_activity, page
+from lti_tool.web.access import current_course, current_person
+from lti_tool.web.forms import back, table_download
+from lti_tool.web.names import plain, searched
+from lti_tool.web.paging import page_of
+from lti_tool.web.progress import retry_failed
+
+
+def _width(row: Row) -> float | None:
+    estimate = row.entry.estimate if row.source == Source.PEERS else None
+    return None if estimate is None or estimate.low is None or estimate.high is None else estimate.high - estimate.low
+
+
+SORTS: dict[str, Callable[[Row], float | None]] = {
+    "lms": lambda row: row.lms_grade,
+    "grade": lambda row: row.grade,
+    "change": lambda row: row.change,
+    "interval": _width,
+}
+
+
+@blueprint.get("/")
+@for_graders
+def index() -> str:
+    course_id, viewer = current_course().id, current_person()
+    published = Activity.id.in_(select(Publication.activity_id))
+    gone = db.scalars(select(Activity).where(Activity.course_id == course_id, Activity.deleted, published))
+    earlier = [activity for activity in gone if may_open(viewer, activity)]
+    return page("index", summaries=tallies_of(grading_of(course_id), viewer), earlier=earlier)
+
+
+@blueprint.post("/pull")
+@for_graders
+def pull() -> ResponseReturnValue:
+    jobs.pull.enqueue(current_course().id)
+    retry_failed(blueprint.name)
+    return back()
+
+
+def _summary(activity_id: int) -> Summary:
+    return summarise(grading_of(current_course().id), open_activity(activity_id), current_person())
+
+
+@blueprint.get("/<int:activity_id>")
+@for_graders
+def activity(activity_id: int) -> str:
+    summary = _summary(activity_id)
+    sort = request.args.get("sort", "name")
+    rows = searched(summary.rows, lambda row: f"{row.student.name} {row.entry.title or ''}")
+    if request.args.get("show") == "waiting":
+        rows = [row for row in rows if summary.needs_teacher(row)]
+    return page(
+        "activity",
+        activity=summary.activity,
+        summary=summary,
+        table=page_of(_sorted(rows, sort)),
+        sort=sort,
+        notices=[each for each in notices_for(current_person()) if each.key.startswith(f"grades.{activity_id}.")],
+        chart=_chart(summary.rows),
+        can_undo=bool(plans.undoable(summary.rows)),
+    )
+
+
+def _sorted(rows: Sequence[Row], sort: str) -> list[Row]:
+    descending, key = sort.startswith("-"), SORTS.get(sort.lstrip("-"))
+    by_name = sorted(rows, key=lambda row: plain(row.student.name), reverse=descending and key is None)
+    if key is None:
+        return by_name
+    filled = sorted((row for row in by_name if key(row) is not None), key=lambda row: key(row) or 0, reverse=descending)
+    return filled + [row for row in by_name if key(row) is None]
+
+
+@dataclass(frozen=True)
+class Chart:
+    dots: Sequence[tuple[bool, int, int]]
+    """Whether a teacher set it, the LMS's grade and ours, in whole per cent, so a huge class draws no more."""
+    raised: int
+    lowered: int
+    mean_change: float
+
+
+def _chart(rows: Sequence[Row]) -> Chart | None:
+    pairs = [(row.by_teacher, row.lms_grade, row.grade) for row in rows if row.lms_grade is not None]
+    graded = [(by_teacher, theirs, ours) for by_teacher, theirs, ours in pairs if ours is not None]
+    if not graded:
+        return None
+    changes = [ours - theirs for _, theirs, ours in graded]
+    return Chart(
+        sorted({(by_teacher, round(theirs), min(100, round(ours))) for by_teacher, theirs, ours in graded}),
+        raised=sum(change >= 0.5 for change in changes),
+        lowered=sum(change <= -0.5 for change in changes),
+        mean_change=sum(changes) / len(changes),
+    )
+
+
+@blueprint.get("/<int:activity_id>/grades.<any(csv, xlsx):suffix>")
+@for_graders
+def export(activity_id: int, suffix: str) -> ResponseReturnValue:
+    summary = _summary(activity_id)
+    rows = _sorted(summary.rows, "name")
+    estimates = [row.entry.estimate if row.source == Source.PEERS else None for row in rows]
+
+    def points(percents: Sequence[float | None]) -> list[float | None]:
+        return [None if each is None else round(summary.activity.points(each) or 0, 2) for each in percents]
+
+    columns = {
+        "student": [row.student.name for row in rows],
+        "student_id": [row.student.lms_id for row in rows],
+        "submission": [row.entry.title or "" for row in rows],
+        "lms_grade": points([row.lms_grade for row in rows]),
+        "grade": points([row.grade for row in rows]),
+        "low": points([each.low if each else None for each in estimates]),
+        "high": points([each.high if each else None for each in estimates]),
+        "max_score": points([100] * len(rows)),
+        "peer_reviews": [row.peer_reviews for row in rows],
+        "status": [page_words.status(row)[0] for row in rows],
+        "reason": [page_words.reason(row) for row in rows],
+    }
+    return table_download(f"grades-{activity_id}", columns, suffix)

@@ -1,0 +1,73 @@
+"""The method, and automatic passback for the course and for one activity."""
+
+from datetime import UTC, date, datetime, time
+
+from flask import request
+from flask.typing import ResponseReturnValue
+
+from engines.errors import TooFewLabels, UserError
+from engines.grades.records import LABELS_TO_COMPARE, LABELS_TO_TRAIN, METHODS
+from lti_tool.core import notices
+from lti_tool.core.courses import Person, staff_of
+from lti_tool.core.rights import Right
+from lti_tool.features.grades import jobs
+from lti_tool.features.grades.cohorts import SWITCHED_OFF
+from lti_tool.features.grades.models import Sheet, grading_of
+from lti_tool.features.grades.views.common import blueprint, for_course_leads, for_graders, open_activity, page
+from lti_tool.web.access import current_course, current_person
+from lti_tool.web.forms import back, method_field, number_field
+
+
+def _staff() -> dict[str, Person]:
+    return {str(person.id): person for person in staff_of(current_course().id)}
+
+
+@blueprint.get("/settings")
+@for_graders
+def settings() -> str:
+    return page("settings", methods=METHODS, staff=_staff(), labels_to_compare=LABELS_TO_COMPARE)
+
+
+@blueprint.post("/settings/method")
+@for_course_leads
+def choose_method() -> ResponseReturnValue:
+    grading, method = grading_of(current_course().id), method_field(METHODS)
+    if method == "gat-siroan" and grading.teacher_grades < LABELS_TO_TRAIN:
+        raise TooFewLabels("GAT-SIROAN", LABELS_TO_TRAIN, grading.teacher_grades, "teacher grades")
+    lead = _staff().get(request.form.get("lead_marker", ""))
+    grading.method, grading.lead_marker_id = method, lead.id if lead else None
+    jobs.refit(grading.course_id)
+    return back("Saved.")
+
+
+@blueprint.post("/settings/automatic")
+@for_course_leads
+def automate_course() -> ResponseReturnValue:
+    grading = grading_of(current_course().id)
+    grading.teacher_grades_needed = round(number_field("teacher_grades", "The number of teacher grades", 0, 1000))
+    grading.hold_wider_than = number_field("hold_wider_than", "The interval's width", 0, 100)
+    grading.hold_moved_beyond = number_field("hold_moved_beyond", "The distance from the average", 0, 100)
+    grading.automatic, grading.automatic_by_id = "automatic" in request.form, current_person().id
+    notices.keep(grading.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
+    jobs.pass_back.enqueue(grading.course_id)
+    return back(f"Automatic passback is {'on' if grading.automatic else 'off'} for the course.")
+
+
+@blueprint.post("/<int:activity_id>/automatic")
+@for_course_leads
+def automate_activity(activity_id: int) -> ResponseReturnValue:
+    activity = open_activity(activity_id)
+    activity.send_after = _start_of_day(request.form.get("send_after", ""))
+    activity.route = Sheet.COLUMN if request.form.get("route") == Sheet.COLUMN else Sheet.ACTIVITY
+    activity.automatic = {"on": True, "off": False}.get(request.form.get("automatic", ""))
+    activity.automatic_by_id, activity.awaited = current_person().id, True
+    notices.keep(activity.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
+    jobs.pass_back.enqueue(activity.course_id)
+    return back("Saved.")
+
+
+def _start_of_day(text: str) -> datetime | None:
+    try:
+        return datetime.combine(date.fromisoformat(text), time(), UTC) if text else None
+    except ValueError:
+        raise UserError("Give the date as year-month-day, such as 2027-03-15.") from None

@@ -1,0 +1,101 @@
+"""A student's own grades, as far as the LMS has released them."""
+
+from dataclasses import dataclass
+
+from flask import abort
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from engines.errors import UserError
+from engines.grades.records import Grade
+from lti_tool.core.database import db, insert_missing
+from lti_tool.features.grades import page_words, rechecks
+from lti_tool.features.grades.cells import our_delivery, same
+from lti_tool.features.grades.models import Recheck, Sheet
+from lti_tool.features.grades.rows import Row, activities_of, rows_of
+from lti_tool.features.grades.views.common import blueprint, page
+from lti_tool.web.access import current_course, current_person, for_students
+from lti_tool.web.forms import back, text_field
+
+
+@dataclass(frozen=True)
+class Released:
+    row: Row
+    percent: float
+    penalty: float
+    by_teacher: bool
+    adjusted: bool
+    explanation: Grade | None
+    """In the activity's points. It holds the reviews' scores, so it waits until the LMS shows those too."""
+
+
+def _released(row: Row) -> Released | None:
+    entry, details = row.entry, row.activity.details
+    if entry.unconfirmed_since:
+        return None
+    entries = {Sheet.ACTIVITY: entry.gradebook if details.released else None, Sheet.COLUMN: entry.in_column}
+    shown = {sheet: each.percent if each and not each.hidden else None for sheet, each in entries.items()}
+    sheet = Sheet(row.activity.route) if shown[Sheet(row.activity.route)] is not None else Sheet.ACTIVITY
+    percent, in_book = shown[sheet], entries[sheet]
+    if percent is None or in_book is None:
+        return None
+    delivery = our_delivery(row.cells.get(sheet))
+    ours = delivery if delivery and same(delivery.read_back, in_book.entered) else None
+    explanation = ours.explanation if ours else None
+    reviews_shown = shown[Sheet.ACTIVITY] is not None
+    return Released(
+        row,
+        percent,
+        in_book.penalty,
+        by_teacher=explanation is None if ours else row.overridden,
+        adjusted=explanation is not None,
+        explanation=page_words.in_points(explanation, row.activity.max_points())
+        if explanation and reviews_shown
+        else None,
+    )
+
+
+def _my_rows() -> list[Row]:
+    activities = activities_of(current_course().id, current_person())
+    return rows_of(activities, student_id=current_person().id)
+
+
+@blueprint.get("/mine")
+@for_students
+def mine() -> str:
+    rows = _my_rows()
+    released = [each for row in rows if (each := _released(row))]
+    shown = {each.row.activity.id for each in released}
+    return page(
+        "mine",
+        released=released,
+        awaited=[
+            row
+            for row in rows
+            if (row.entry.submission or row.entry.unconfirmed_since) and row.activity.id not in shown
+        ],
+        rechecks=db.scalars(select(Recheck).filter_by(student_id=current_person().id).order_by(Recheck.id)).all(),
+        max_characters=rechecks.MAX_CHARACTERS,
+        max_requests=rechecks.MAX_REQUESTS,
+    )
+
+
+@blueprint.post("/mine/<int:activity_id>/recheck")
+@for_students
+def ask_for_recheck(activity_id: int) -> ResponseReturnValue:
+    row = next((row for row in _my_rows() if row.activity.id == activity_id and _released(row)), None)
+    if row is None:
+        abort(404)
+    message = text_field("message", "Your message", rechecks.MAX_CHARACTERS)
+    if not message:
+        raise UserError("Say what you would like your teacher to look at.")
+    key = {"activity_id": activity_id, "student_id": row.student.id}
+    earlier = db.scalars(select(Recheck).filter_by(**key)).all()
+    if any(each.answered_at is None for each in earlier):
+        return back("Your teacher has your request already.")
+    if len(earlier) >= rechecks.MAX_REQUESTS:
+        raise UserError(f"You have asked {rechecks.MAX_REQUESTS} times about this grade. Please speak to your teacher.")
+    insert_missing(Recheck, [{**key, "message": message}])
+    rechecks.tell_teachers(row.activity)
+    db.commit()
+    return back("Your request has gone to your teacher.")

@@ -1,0 +1,88 @@
+"""The class as one member of staff may see it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from sqlalchemy import Text, cast, select
+
+from engines.practice.records import Level, Standing
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
+from lti_tool.core.rights import Right, Role
+from lti_tool.features.practice.models import Plan, Remark, Source, sources_of
+
+_FEW = 500
+"""For more students than this, it is quicker to read the whole course's standings than to name them."""
+
+
+class Student(NamedTuple):
+    id: int
+    lms_id: str
+    name: str
+    offered: int
+    stuck: int
+
+
+@dataclass(frozen=True)
+class Row:
+    student: Student
+    standing: Standing
+
+    @property
+    def weak(self) -> list[str]:
+        return [each.topic.name for each in self.standing.mastery if each.level == Level.WEAK]
+
+
+class Classroom:
+    def __init__(self, viewer: Person) -> None:
+        self._viewer = viewer
+        every = sources_of(viewer.course_id)
+        self.sources = {each.id: each for each in every if each.details.visible or viewer.may(Right.HIDDEN)}
+        # The LMS has no say on an upload, so it is divided as the quizzes are, or with no quiz by the course's groups.
+        self._divisions = [each.details.groups for each in every if not each.upload] or [self._groups()]
+
+    def sees(self, student: Person) -> bool:
+        in_class = (student.course_id, student.role, student.active) == (self._viewer.course_id, Role.STUDENT, True)
+        return in_class and self._sees_member_of(student.groups)
+
+    def students(self) -> list[Student]:
+        """Those who have results, by name."""
+        query = select(Person.id, Person.lms_id, Person.name, Plan.offered, Plan.stuck, cast(Person.groups, Text))
+        query = query.join(Plan)
+        query = query.where(Plan.course_id == self._viewer.course_id, Plan.standing.is_not(None))
+        query = query.where(Person.role == Role.STUDENT, Person.active).order_by(Person.name, Person.id)
+        seen = cache(lambda groups: self._sees_member_of(json.loads(groups)))
+        return [Student._make(row[:-1]) for row in db.execute(query) if seen(row[-1])]
+
+    def rows(self, students: Sequence[Student]) -> list[Row]:
+        """A standing is dear to read, so ask only for those that are shown."""
+        query = select(Plan.student_id, Plan.standing).filter_by(course_id=self._viewer.course_id)
+        if len(students) <= _FEW:
+            query = query.where(Plan.student_id.in_([each.id for each in students]))
+        standings = dict(db.execute(query).all())
+        return [Row(each, standing) for each in students if (standing := standings.get(each.id))]
+
+    def remarks(self, only_odd: bool = False) -> list[Remark]:
+        """They count the whole class, in every quiz that has the question."""
+        whole = {each.id for each in self.sources.values() if self._sees_all_of(each)}
+        query = select(Remark).where(Remark.source_id.in_(whole)).order_by(Remark.position)
+        return [
+            each
+            for each in db.scalars(query.where(Remark.odd) if only_odd else query)
+            if whole >= set(each.finding.sources)
+        ]
+
+    def _sees_member_of(self, groups: Sequence[str]) -> bool:
+        """Mastery blends every quiz, so the viewer must be able to see the student in each."""
+        return all(self._viewer.can_see_member_of(groups, division) for division in self._divisions)
+
+    def _sees_all_of(self, source: Source) -> bool:
+        divisions = self._divisions if source.upload else [source.details.groups]
+        return all(groups is None for groups in divisions) or self._viewer.may(Right.ALL_GROUPS)
+
+    def _groups(self) -> tuple[str, ...] | None:
+        memberships = db.scalars(select(Person.groups).filter_by(course_id=self._viewer.course_id, active=True))
+        return tuple({group for groups in memberships for group in groups}) or None

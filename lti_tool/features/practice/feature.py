@@ -1,0 +1,54 @@
+"""Practice, as the rest of the tool sees it."""
+
+from flask import url_for
+
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.rights import Right
+from lti_tool.core.wording import counted
+from lti_tool.features.practice import jobs, page_words
+from lti_tool.features.practice.classroom import Classroom
+from lti_tool.features.practice.forgetting import forget
+from lti_tool.features.practice.models import practice_of
+from lti_tool.features.practice.views import quizzes, settings, student, teacher
+from lti_tool.features.practice.views.common import blueprint, for_teachers
+from lti_tool.web.feature import Card, Feature, Task, Urgency
+
+# Importing a module of views adds its routes to the blueprint.
+__all__ = ["FEATURE", "quizzes", "settings", "student", "teacher"]
+
+
+def card(course: Course, viewer: Person) -> Card | None:
+    if practice_of(course.id).pulled_at is None:
+        return None
+    classroom = Classroom(viewer)
+    if not classroom.sources:
+        return Card("No quiz yet")
+    students, tasks = classroom.students(), []
+    served = sum(each.offered > 0 for each in students)
+    marked = any(source.practice for source in classroom.sources.values())
+    if stuck := sum(each.stuck > 0 for each in students):
+        text, url = f"{counted(stuck, 'student is', 'students are')} stuck", url_for("practice.students", show="stuck")
+        tasks.append(Task(Urgency.SOON, text, url, "Most of their recent tries are on problems that stay unsolved."))
+    if odd := len(classroom.remarks(only_odd=True)):
+        text = f"{counted(odd, 'question behaves', 'questions behave')} oddly"
+        url = url_for("practice.questions", show="odd")
+        tasks.append(Task(Urgency.SOON, text, url, "The key or the wording may be wrong."))
+    if viewer.may(Right.EDIT) and served < len(students):
+        text = "Open more quizzes for practice" if marked else "Choose the quizzes for practice"
+        about = page_words.unserved(len(students) - served)
+        tasks.append(Task(Urgency.LATER, text, url_for("practice.quizzes"), about))
+    return Card(f"{served:,} of {counted(len(students), 'student')} with problems to try", tasks)
+
+
+FEATURE = Feature(
+    title="Practice",
+    student_title="Practice",
+    purpose="A few problems at the right level for each student, with their progress by concept.",
+    blueprint=blueprint,
+    rights=for_teachers.rights,
+    card=card,
+    on_launch=jobs.on_launch,
+    schedule=jobs.schedule,
+    forget=forget,
+    refit=jobs.refit,
+)

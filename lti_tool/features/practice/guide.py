@@ -1,0 +1,45 @@
+"""The part of the concept map that students may be shown."""
+
+from dataclasses import dataclass
+
+from engines.practice.records import Concept
+from lti_tool.core.courses import Course
+from lti_tool.features.concepts.course_map import for_practice
+from lti_tool.features.practice.models import practice_of
+from lti_tool.features.practice.records import Link
+from lti_tool.lms.interface import Lms
+from lti_tool.lms.material import Audience
+
+
+@dataclass(frozen=True)
+class Guide:
+    concepts: list[Concept]
+    pages: dict[str, Link]
+    """The page that teaches each concept."""
+
+
+def guide_of(course: Course) -> Guide:
+    """A concept's very name comes from its page, so one whose page is closed to any student is left out."""
+    closed = practice_of(course.id).closed_pages
+    shown = [
+        each for each in for_practice(course) if not each.page or (each.page.is_open and each.page.url not in closed)
+    ]
+    names = {each.name for each in shown}
+    concepts = [
+        Concept(
+            each.name,
+            each.aliases,
+            tuple(filter(names.__contains__, each.prerequisites)),
+            each.page.excerpt if each.page else "",
+        )
+        for each in shown
+    ]
+    return Guide(concepts, {each.name: Link(each.page.title, each.page.url) for each in shown if each.page})
+
+
+def closed_pages(course: Course, lms: Lms) -> list[str]:
+    """The map's pages that have been hidden, restricted or deleted since the map last read them."""
+    used = {each.page.url for each in for_practice(course) if each.page and each.page.is_open}
+    if not used:
+        return []
+    return sorted(used - {item.url for item in lms.material.items() if item.audience == Audience.EVERYONE})

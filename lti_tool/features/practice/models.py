@@ -1,0 +1,176 @@
+"""What the practice feature stores."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from sqlalchemy import ForeignKey, LargeBinary, bindparam, select, update
+from sqlalchemy.orm import Mapped, mapped_column
+
+from engines.practice.records import TARGET, Problem, Standing, Verdict
+from lti_tool.core.courses import CourseId, PersonId, state_of
+from lti_tool.core.database import Base, Record, db, now
+from lti_tool.features.practice.records import Advice, Finding, UploadReport
+from lti_tool.lms.quizzes import Leave, Quiz
+
+SourceId = Annotated[int, mapped_column(ForeignKey("practice_sources.id", ondelete="CASCADE"), primary_key=True)]
+
+
+class Practice(Base):
+    """A course's settings for this feature, and the state of its model."""
+
+    __tablename__ = "practice_courses"
+
+    course_id: Mapped[CourseId] = mapped_column(primary_key=True, index=False)
+    method: Mapped[str] = mapped_column(default="auto")
+    target: Mapped[float] = mapped_column(default=TARGET)
+    pulled_at: Mapped[datetime | None]
+    revision: Mapped[int] = mapped_column(default=0)
+    """Raised by a change that bears on the whole class."""
+    fitted_revision: Mapped[int] = mapped_column(default=0)
+    closed_pages: Mapped[list[str]] = mapped_column(default=list)
+    """Addresses of pages that the concept map still takes to be open."""
+    concepts: Mapped[int] = mapped_column(default=0)
+    answers: Mapped[int] = mapped_column(default=0)
+    compared_answers: Mapped[int] = mapped_column(default=0)
+    verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
+    upload_error: Mapped[str | None]
+
+
+class Source(Base):
+    """A quiz, or an upload from an online judge."""
+
+    __tablename__ = "practice_sources"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    position: Mapped[int] = mapped_column(default=0)
+    details: Mapped[Quiz] = mapped_column(Record(Quiz))
+    practice: Mapped[bool] = mapped_column(default=False)
+    vouched: Mapped[bool] = mapped_column(default=False)
+    """The teacher says that every student meets the restriction which the LMS does not explain."""
+    preview: Mapped[list[Any]] = mapped_column(default=list)
+    """A `Seen` for each question."""
+    previewed_at: Mapped[datetime | None]
+    upload: Mapped[UploadReport | None] = mapped_column(Record(UploadReport))
+
+
+class Question(Base):
+    __tablename__ = "practice_questions"
+
+    source_id: Mapped[SourceId]
+    key: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(default=0)
+    problem: Mapped[Problem] = mapped_column(Record(Problem))
+    link: Mapped[str] = mapped_column(default="")
+
+
+class Remark(Base):
+    """A row of the teacher's list of questions."""
+
+    __tablename__ = "practice_remarks"
+
+    source_id: Mapped[SourceId]
+    position: Mapped[int] = mapped_column(primary_key=True)
+    odd: Mapped[bool]
+    finding: Mapped[Finding] = mapped_column(Record(Finding))
+
+
+class Attempt(Base):
+    """A finished attempt at a quiz, or all of one student's rows in an upload."""
+
+    __tablename__ = "practice_attempts"
+
+    source_id: Mapped[SourceId]
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True)
+    lms_id: Mapped[str] = mapped_column(primary_key=True, default="")
+    revision: Mapped[str] = mapped_column(default="")
+    finished_at: Mapped[float] = mapped_column(default=0.0)
+    questions: Mapped[list[Any]] = mapped_column(default=list)
+    """A `Seen` for each, answered or not."""
+    tries: Mapped[list[Any]]
+    """The fields of each `Try`, less the student."""
+
+
+class Permit(Base):
+    """What one student may do in one quiz, as last read."""
+
+    __tablename__ = "practice_permits"
+
+    source_id: Mapped[SourceId]
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True)
+    rules: Mapped[str]
+    """The quiz's rules that it was worked out from."""
+    attempt: Mapped[Leave | None] = mapped_column(Record(Leave))
+    review: Mapped[Leave | None] = mapped_column(Record(Leave))
+
+
+class Plan(Base):
+    """One student's stored results."""
+
+    __tablename__ = "practice_plans"
+
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True, index=False)
+    course_id: Mapped[CourseId]
+    wanted_at: Mapped[datetime | None]
+    """Set while the student waits for their attempts to be read."""
+    read_at: Mapped[datetime | None]
+    revision: Mapped[int] = mapped_column(default=1)
+    fitted_revision: Mapped[int] = mapped_column(default=0)
+    fitted_at: Mapped[datetime | None]
+    offered: Mapped[int] = mapped_column(default=0)
+    stuck: Mapped[int] = mapped_column(default=0)
+    """The wrong tries in `standing.stuck`, so that a class can be counted and sorted without reading that."""
+    advice: Mapped[Advice | None] = mapped_column(Record(Advice))
+    standing: Mapped[Standing | None] = mapped_column(Record(Standing))
+
+    @property
+    def pending(self) -> bool:
+        return self.wanted_at is not None or self.revision != self.fitted_revision
+
+
+class Reaction(Base):
+    __tablename__ = "practice_reactions"
+
+    student_id: Mapped[PersonId] = mapped_column(primary_key=True, index=False)
+    problem: Mapped[str] = mapped_column(primary_key=True)
+    opinion: Mapped[str]
+    given_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class PendingUpload(Base):
+    """An online judge's files, kept only until a job has read them."""
+
+    __tablename__ = "practice_uploads"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    title: Mapped[str]
+    match_by: Mapped[str]
+    practice: Mapped[bool]
+    log_name: Mapped[str]
+    log: Mapped[bytes] = mapped_column(LargeBinary)
+    problems_name: Mapped[str]
+    problems: Mapped[bytes] = mapped_column(LargeBinary)
+
+
+# Built once, since the widget runs it and building a query costs more than running it.
+_SOURCES = (
+    select(Source)
+    .where(Source.course_id == bindparam("course_id"))
+    .order_by(Source.upload.is_not(None), Source.position, Source.id)
+)
+
+
+def practice_of(course_id: int) -> Practice:
+    return state_of(Practice, course_id)
+
+
+def lock_plans(course_id: int) -> list[str]:
+    """Comes before any write to several plans, or two writers could deadlock. Returns the closed pages as of now."""
+    touch = update(Practice).filter_by(course_id=course_id).values(revision=Practice.revision)
+    return db.scalar(touch.returning(Practice.closed_pages), execution_options={"synchronize_session": False}) or []
+
+
+def sources_of(course_id: int) -> list[Source]:
+    """Quizzes in course order, then uploads."""
+    return list(db.scalars(_SOURCES, {"course_id": course_id}))

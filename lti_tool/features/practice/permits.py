@@ -1,0 +1,65 @@
+"""What a student may be offered, and which results they have been shown. Jobs and pages both ask here."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from pydantic import TypeAdapter
+from sqlalchemy import Text, bindparam, cast, select
+
+from lti_tool.core.database import db
+from lti_tool.features.practice.models import Permit, Source
+from lti_tool.lms.quizzes import Leave
+
+_LEAVE = TypeAdapter(Leave)
+_PERMITS = select(
+    Permit.student_id, Permit.source_id, Permit.rules, cast(Permit.attempt, Text), cast(Permit.review, Text)
+)
+_OF_SOURCES = _PERMITS.where(Permit.source_id.in_(bindparam("sources", expanding=True)))
+_OF_STUDENT = _PERMITS.where(Permit.student_id == bindparam("student"))
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Ids of sources."""
+
+    open: set[int] = field(default_factory=set)
+    """Marked as practice, and the student can start it now."""
+    released: set[int] = field(default_factory=set)
+
+
+def reaches(sources: Sequence[Source], student_id: int | None = None) -> defaultdict[int, Reach]:
+    """For each student, or just for one. Uploads are open and released to all, as the judge has shown their results."""
+    by_id, now = {source.id: source for source in sources}, time.time()
+    uploads = [source for source in sources if source.upload]
+    found: defaultdict[int, Reach] = defaultdict(
+        lambda: Reach({each.id for each in uploads if each.practice}, {each.id for each in uploads})
+    )
+
+    # A class's permits are nearly all alike.
+    @cache
+    def grants(source_id: int, rules: str, attempt: str | None, review: str | None) -> tuple[bool, bool]:
+        source = by_id[source_id]
+        if not source.details.visible or rules != source.details.rules:
+            return False, False
+        offered = source.practice and not source.details.obstacle
+        return offered and _holds(attempt, source, now), _holds(review, source, now)
+
+    query = _OF_SOURCES if student_id is None else _OF_STUDENT
+    for student, source_id, *terms in db.execute(query, {"sources": list(by_id), "student": student_id}).all():
+        if source_id in by_id:
+            is_open, is_released = grants(source_id, *terms)
+            if is_open:
+                found[student].open.add(source_id)
+            if is_released:
+                found[student].released.add(source_id)
+    return found
+
+
+def _holds(stored: str | None, source: Source, now: float) -> bool:
+    if stored is None:
+        return False
+    leave = _LEAVE.validate_json(stored)
+    return (source.vouched or not leave.doubtful) and (leave.until is None or now < leave.until)

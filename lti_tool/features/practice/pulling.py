@@ -1,0 +1,177 @@
+"""Reading quizzes and attempts from the LMS. Only new and regraded attempts are fetched."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, insert, select, update
+
+from engines.practice.records import Problem
+from engines.progress import Progress
+from lti_tool.core.courses import Course, Person, store_roster
+from lti_tool.core.database import db, insert_missing, now
+from lti_tool.core.rights import Role
+from lti_tool.features.practice.guide import closed_pages
+from lti_tool.features.practice.models import (
+    Attempt,
+    Permit,
+    Plan,
+    Question,
+    Source,
+    lock_plans,
+    practice_of,
+    sources_of,
+)
+from lti_tool.features.practice.records import Seen
+from lti_tool.lms import quizzes
+from lti_tool.lms.connect import connect
+from lti_tool.lms.people import Member
+
+PREVIEW_EVERY = timedelta(days=1)
+ADVICE_LASTS = timedelta(hours=1)
+"""With no new attempt, time alone still changes a list: wrong answers come due."""
+_STUDENTS_AT_ONCE = 300
+"""Each such part is stored whole, so a long first pull that is cut off does not start again."""
+
+
+class Pull:
+    def __init__(self, course: Course) -> None:
+        self._course, self._started = course, now()
+        lms = connect(course)
+        self._lms = lms.quizzes
+        listed, members, closed = self._lms.quizzes(), lms.roster(), closed_pages(course, lms)
+        people = store_roster(course, members)
+        students = (each for each in members if each.role == Role.STUDENT and each.active and each.id in people)
+        self._students = {member: people[member.id] for member in students}
+        self._sources = {source.details.id: source for source in sources_of(course.id) if not source.upload}
+        quizzes_changed = [source.details for source in self._sources.values()] != listed
+        self._store_quizzes(listed)
+        self.course_changed = self._store_closed_pages(closed) or quizzes_changed
+
+    def read_students(self, progress: Progress, only_waiting: bool = False) -> None:
+        waiting = Plan.wanted_at <= self._started, Plan.course_id == self._course.id
+        wanted = set(db.scalars(select(Plan.student_id).where(*waiting)))
+        members = [each for each, person in self._students.items() if person.id in wanted or not only_waiting]
+        for start in range(0, len(members), _STUDENTS_AT_ONCE):
+            part = members[start : start + _STUDENTS_AT_ONCE]
+            self._read(part, progress, start / len(members), len(part) / len(members))
+        lock_plans(self._course.id)
+        db.execute(update(Plan).where(*waiting).values(wanted_at=None))
+        db.commit()
+
+    def read_previews(self) -> bool:
+        """Learn the questions of practice quizzes that nobody has attempted. Returns whether any changed."""
+        ids = [source.id for source in self._sources.values()]
+        by_the_class = select(Attempt.source_id).join(Person).where(Attempt.source_id.in_(ids), Person.active)
+        attempted = set(db.scalars(by_the_class.distinct()))
+        changed = False
+        for source in self._sources.values():
+            due = source.previewed_at is None or self._started - source.previewed_at > PREVIEW_EVERY
+            if due and source.practice and source.id not in attempted and not source.details.obstacle:
+                questions = self._lms.preview(source.details)
+                _store_questions((source.id, question) for question in questions)
+                changed |= source.preview != _seen(questions)
+                source.preview, source.previewed_at = _seen(questions), self._started
+                db.commit()
+        return changed
+
+    def _store_quizzes(self, listed: Sequence[quizzes.Quiz]) -> None:
+        stored, self._sources = self._sources, {}
+        for position, quiz in enumerate(listed):
+            source = stored.pop(quiz.id, None) or Source(course_id=self._course.id, details=quiz)
+            if (source.details.doubt, source.details.doubted) != (quiz.doubt, quiz.doubted):
+                source.vouched = False
+            source.details, source.position = quiz, position
+            db.add(source)
+            self._sources[quiz.id] = source
+        for source in stored.values():
+            db.delete(source)
+        db.commit()
+
+    def _store_closed_pages(self, closed: list[str]) -> bool:
+        """Returns whether they changed. Advice that may name a newly closed page goes at once."""
+        practice = practice_of(self._course.id)
+        if set(closed) - set(lock_plans(self._course.id)):
+            db.execute(
+                update(Plan).filter_by(course_id=self._course.id).values(advice=None, revision=Plan.revision + 1)
+            )
+        changed, practice.closed_pages = practice.closed_pages != closed, closed
+        db.commit()
+        return changed
+
+    def _read(self, members: Sequence[Member], progress: Progress, done: float, share: float) -> None:
+        people = {member.id: self._students[member] for member in members}
+        ids = [person.id for person in people.values()]
+        progress("Looking for new attempts", done)
+        sittings = {
+            (self._sources[each.quiz].id, people[each.student].id): each for each in self._lms.sittings(members)
+        }
+        listed = {(*pair, each.id): each for pair, sitting in sittings.items() for each in sitting.attempts}
+        columns = Attempt.source_id, Attempt.student_id, Attempt.lms_id, Attempt.revision
+        query = select(*columns).where(Attempt.student_id.in_(ids), Attempt.lms_id != "")
+        stored = {(source, student, lms_id): revision for source, student, lms_id, revision in db.execute(query)}
+        fresh = {key: attempt for key, attempt in listed.items() if stored.get(key) != attempt.revision}
+
+        rows: list[dict[str, object]] = []
+        questions: dict[tuple[int, str], quizzes.Question] = {}
+        reviews = self._lms.questions(list(fresh.values()))
+        for ((source_id, student_id, _), attempt), found in zip(fresh.items(), reviews, strict=True):
+            progress("Reading the attempts", done + share * len(rows) / len(fresh))
+            rows.append({"source_id": source_id, "student_id": student_id, **_columns(attempt, found)})
+            questions |= {(source_id, question.key): question for question in found}
+
+        outdated = [key for key in stored if key in fresh or key not in listed]
+        for source_id, student_id, lms_id in outdated:
+            db.execute(delete(Attempt).filter_by(source_id=source_id, student_id=student_id, lms_id=lms_id))
+        if rows:
+            db.execute(insert(Attempt), rows)
+        _store_questions((source_id, question) for (source_id, _), question in questions.items())
+        changed = {key[1] for key in (*fresh, *outdated)} | self._store_permits(ids, sittings)
+        lock_plans(self._course.id)
+        _note_read(people.values(), changed, self._started)
+        db.commit()
+
+    def _store_permits(self, ids: Sequence[int], sittings: Mapping[tuple[int, int], quizzes.Sitting]) -> set[int]:
+        """Returns the students whose permits changed."""
+        permits = db.scalars(select(Permit).where(Permit.student_id.in_(ids)))
+        stored, changed = {(each.source_id, each.student_id): each for each in permits}, set()
+        for (source_id, student_id), sitting in sittings.items():
+            permit = stored.pop((source_id, student_id), None) or Permit(source_id=source_id, student_id=student_id)
+            terms = self._sources[sitting.quiz].details.rules, sitting.may_attempt, sitting.may_review
+            if terms != (permit.rules, permit.attempt, permit.review):
+                permit.rules, permit.attempt, permit.review = terms
+                db.add(permit)
+                changed.add(student_id)
+        for permit in stored.values():
+            db.delete(permit)
+            changed.add(permit.student_id)
+        return changed
+
+
+def _seen(questions: Iterable[quizzes.Question]) -> list[list[str]]:
+    return [list(Seen(question.key, question.slot, question.number)) for question in questions]
+
+
+def _columns(attempt: quizzes.Attempt, questions: Sequence[quizzes.Question]) -> dict[str, object]:
+    return {
+        "lms_id": attempt.id,
+        "revision": attempt.revision,
+        "finished_at": attempt.finished_at,
+        "questions": _seen(questions),
+        "tries": [(each.key, attempt.finished_at, score) for each in questions for score in each.scores],
+    }
+
+
+def _store_questions(found: Iterable[tuple[int, quizzes.Question]]) -> None:
+    rows = [
+        {"source_id": source, "key": each.key, "problem": Problem(each.key, text=each.text)} for source, each in found
+    ]
+    insert_missing(Question, rows)
+
+
+def _note_read(students: Iterable[Person], changed: set[int], at: datetime) -> None:
+    rows = [{"student_id": student.id, "course_id": student.course_id} for student in students]
+    insert_missing(Plan, rows)
+    theirs = update(Plan).where(Plan.student_id.in_([row["student_id"] for row in rows]))
+    db.execute(theirs.values(read_at=at))
+    outdated = Plan.student_id.in_(changed) | (Plan.fitted_at < at - ADVICE_LASTS)
+    db.execute(theirs.where(outdated).values(revision=Plan.revision + 1))

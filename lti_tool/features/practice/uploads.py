@@ -1,0 +1,132 @@
+"""An online judge's log and problems, matched to the roster. Only the job imports this: it loads polars."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from sqlalchemy import delete, insert
+
+from engines.errors import UserError
+from lti_tool.core.courses import Course, store_roster
+from lti_tool.core.database import db
+from lti_tool.core.rights import Role
+from lti_tool.core.spreadsheets import Upload
+from lti_tool.core.spreadsheets.columns import folded
+from lti_tool.features.practice import files
+from lti_tool.features.practice.models import Attempt, PendingUpload, Question, Source, sources_of
+from lti_tool.features.practice.page_words import MATCH_BY
+from lti_tool.features.practice.records import Unmatched, UploadReport
+from lti_tool.lms.connect import connect
+from lti_tool.lms.people import Member
+from lti_tool.lms.quizzes import Quiz
+
+MAX_PROBLEMS = 10_000
+MAX_TRIES = 2_000_000
+MAX_ID_CHARACTERS = 500
+"""PostgreSQL can't index a longer one."""
+_UNMATCHED_SHOWN = 200
+_YEAR_2000, _YEAR_2100 = 946_684_800, 4_102_444_800
+# The teacher says which: a judge's own user numbers could otherwise pass for the LMS's, and name the wrong student.
+_NAMES: dict[str, Callable[[Member], Iterable[str]]] = {
+    "account": lambda member: member.identifiers,
+    "name": lambda member: [member.name],
+    "id": lambda member: [member.id],
+}
+
+
+def take(course: Course, upload: PendingUpload) -> None:
+    """Store it, in place of any earlier upload of that title."""
+    problems, links = files.read_problems(Upload(upload.problems_name, upload.problems))
+    log = files.read_log(Upload(upload.log_name, upload.log))
+    if len(problems) > MAX_PROBLEMS or len(log.attempts) > MAX_TRIES:
+        raise UserError(f"An upload can have {MAX_PROBLEMS:,} problems and {MAX_TRIES:,} tries at most.")
+    if any(len(problem.id) > MAX_ID_CHARACTERS for problem in problems):
+        raise UserError(f"A problem's id in {upload.problems_name} can have {MAX_ID_CHARACTERS} characters at most.")
+    # This refuses ids that differ only as a spreadsheet changes them, such as 007 and 7.
+    files.as_course(log, problems)
+    members = connect(course).roster()
+    people = store_roster(course, members)
+    matched, causes = _match(log.students, members, upload.match_by)
+    if log.students and not matched:
+        raise UserError(
+            f"No student in {upload.log_name}, such as “{log.students[0]}”, matches one in the course by "
+            f"{MATCH_BY[upload.match_by]}. Choose another way to match them."
+        )
+
+    source = _emptied_source(course, upload)
+    keys = {problem.id: f"{source.id}:{problem.id}" for problem in problems}
+    tries, counts, first_rows = defaultdict(list), Counter[tuple[str, str]](), dict[tuple[str, str], int]()
+    for (student, problem, *result), row in zip(_dated(log).tries(), log.rows.tolist(), strict=True):
+        if student in causes or problem not in keys:
+            fault = (student, causes[student]) if student in causes else (problem, "Not in the list of problems")
+            counts[fault] += 1
+            first_rows.setdefault(fault, row)
+        elif person := people.get(matched[student]):
+            tries[person.id].append((keys[problem], *result))
+
+    questions = [
+        {"source_id": source.id, "key": keys[each.id], "position": position, "link": links.get(each.id, "")}
+        | {"problem": replace(each, id=keys[each.id], title=each.title or f"Problem {each.id}")}
+        for position, each in enumerate(problems)
+    ]
+    db.execute(insert(Question), questions)
+    if tries:
+        db.execute(
+            insert(Attempt), [{"source_id": source.id, "student_id": who, "tries": own} for who, own in tries.items()]
+        )
+    source.upload = UploadReport(
+        tries=sum(map(len, tries.values())),
+        students=len(tries),
+        problems=len(problems),
+        unlinked=len(problems) - len(links),
+        unjudged=log.unjudged,
+        unmatched_rows=counts.total(),
+        unmatched=tuple(
+            Unmatched(*fault, rows, first_rows[fault]) for fault, rows in counts.most_common(_UNMATCHED_SHOWN)
+        ),
+    )
+
+
+def _match(names: Sequence[str], members: Sequence[Member], match_by: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The LMS id for each name that fits one student, and for every other name the cause."""
+    known = defaultdict(set)
+    for member in members:
+        for name in _NAMES[match_by](member):
+            known[folded(name)].add(member)
+    matched, causes = {}, {}
+    for name in names:
+        match list(known.get(folded(name), ())):
+            case [member] if member.role == Role.STUDENT:
+                matched[name] = member.id
+            case [_]:
+                causes[name] = "Not a student"
+            case []:
+                causes[name] = "Nobody in the course"
+            case _:
+                causes[name] = "Fits more than one person"
+    return matched, causes
+
+
+def _dated(log: files.Log) -> files.Log:
+    """Times that only give an order become seconds that end now, so that they can stand beside quiz attempts."""
+    if log.dated:
+        return log
+    # Many judges write Unix time, in seconds or milliseconds.
+    for seconds in (log.attempts.time, log.attempts.time / 1000):
+        if ((seconds >= _YEAR_2000) & (seconds < _YEAR_2100)).all():
+            return replace(log, attempts=replace(log.attempts, time=seconds))
+    distinct, ranks = np.unique(log.attempts.time, return_inverse=True)
+    return replace(log, attempts=replace(log.attempts, time=ranks.astype(np.float64) + (time.time() - len(distinct))))
+
+
+def _emptied_source(course: Course, upload: PendingUpload) -> Source:
+    earlier = (each for each in sources_of(course.id) if each.upload and each.details.title == upload.title)
+    source = next(earlier, None) or Source(course_id=course.id, details=Quiz("", upload.title, "", True, None))
+    source.practice = upload.practice
+    db.add(source)
+    db.flush()
+    for table in (Question, Attempt):
+        db.execute(delete(table).filter_by(source_id=source.id))
+    return source

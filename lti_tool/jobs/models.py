@@ -1,0 +1,43 @@
+"""The record of each job."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from lti_tool.core.courses import CourseId
+from lti_tool.core.database import Base, now, unique_while
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Job(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (
+        # Repeated clicks make one job.
+        unique_while("uq_jobs_waiting", "state = 'queued' AND attempts = 0", "course_id", "kind", "arguments"),
+        unique_while("uq_jobs_running", "state = 'running'", "course_id", "lock"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    kind: Mapped[str]
+    arguments: Mapped[str]
+    """JSON with sorted keys, holding ids and no data."""
+    queue: Mapped[str]
+    lock: Mapped[str]
+    """Jobs of one course that share a lock run one at a time."""
+    state: Mapped[str] = mapped_column(default=State.QUEUED, index=True)
+    attempts: Mapped[int] = mapped_column(default=0)
+    step: Mapped[str]
+    progress: Mapped[float] = mapped_column(default=0.0)
+    error: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    not_before: Mapped[datetime] = mapped_column(default=now)
+    touched_at: Mapped[datetime] = mapped_column(default=now)
+    """When it was last sent to the broker, last gave a sign of life, or ended."""

@@ -1,0 +1,44 @@
+"""Pages, books and files."""
+
+from dataclasses import dataclass, field
+
+from sample_lms.school.records import Activity
+
+
+@dataclass(eq=False, kw_only=True)
+class Page(Activity):
+    html: str
+    modified: int = 1
+
+
+@dataclass(eq=False)
+class Chapter:
+    id: int
+    title: str
+    html: str
+    hidden: bool = False
+    is_subchapter: bool = False
+    modified: int = 1
+
+
+@dataclass(eq=False, kw_only=True)
+class Book(Activity):
+    chapters: list[Chapter] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class File:
+    path: str
+    data: bytes
+    modified: int = 1
+
+
+@dataclass(eq=False, kw_only=True)
+class Handout(Activity):
+    files: list[File]
+    """The first is the one that opens."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Folder(Activity):
+    files: list[File]

@@ -1,0 +1,92 @@
+import io
+
+from sqlalchemy import select
+
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
+from lti_tool.core.rights import Right
+from lti_tool.features.comments.models import Answer
+from sample_lms.school.records import GroupMode
+from sample_lms.synthetic.course import add_course
+from support.surveys import listed
+
+PAGES = ("", "/suggestions", "/answers", "/answers.csv", "/settings")
+
+
+def statuses(visitor):
+    key = db.scalar(select(Answer.id))
+    opened = [visitor.get(f"comments/1{path}") for path in PAGES]
+    return {each.status_code for each in (*opened, visitor.post(f"comments/1/answers/{key}", set="handled=yes"))}
+
+
+def take_away(user, right):
+    person = db.scalars(select(Person).filter_by(lms_id=str(user.id))).one()
+    person.rights = [each for each in person.rights if each != right]
+    db.commit()
+
+
+def test_students_and_staff_who_cannot_read_responses_are_refused(course, add_survey, enter):
+    add_survey("Help")
+    enter()
+    student, assistant = enter(course.students[0]), enter(course.assistant)
+    assert statuses(student) | {student.get("comments/").status_code} == {403}
+    assert "looks urgent" in assistant.get("").text
+    take_away(course.assistant, Right.SURVEYS)
+    assert statuses(assistant) == {403}
+    assert "looks urgent" not in assistant.get("").text
+
+
+def test_another_course_does_not_find_the_survey(school, add_survey, enter):
+    add_survey("Help")
+    enter()
+    assert statuses(enter(add_course(school, 12, parts=()).teacher)) == {404}
+
+
+def test_a_hidden_survey_needs_the_right_to_see_hidden_activities(course, add_survey, enter):
+    add_survey("Fine", visible=False)
+    assistant = enter(course.assistant)
+    assert "Mid-term" in assistant.get("comments/").text
+    take_away(course.assistant, Right.HIDDEN)
+    assert statuses(assistant) == {404}
+
+
+def test_an_anonymous_survey_with_groups_is_closed_to_staff_of_one_group(course, add_survey, enter):
+    add_survey("Help", group_mode=GroupMode.SEPARATE)
+    teacher, assistant = enter(), enter(course.assistant)
+    assert statuses(assistant) == {404}
+    assert "Mid-term" not in assistant.get("").text + assistant.get("comments/").text
+    assert "Mid-term: an answer looks urgent" in teacher.get("").text
+
+
+def test_staff_of_one_group_learn_nothing_of_the_other_groups_named_answers(course, add_survey, enter):
+    # Students alternate between the two groups, and the assistant has the first.
+    add_survey("Too fast", "Too fast", "Fine", "Help, it is fast", anonymous=False, group_mode=GroupMode.SEPARATE)
+    teacher, assistant = enter(), enter(course.assistant)
+    assert listed(assistant.get("comments/1")) == ["Too fast"]
+    assert listed(assistant.get("comments/1/answers", theme=0, q="f")) == ["Too fast", "Fine"]
+    seen = assistant.get("").text + "".join(assistant.get(f"comments/1{path}").text for path in PAGES)
+    assert [
+        each for each in ("Help,", "Pace", "See all", "looks urgent", course.students[1].name) if each in seen
+    ] == []
+    theirs = db.scalar(select(Answer.id).where(Answer.urgent))
+    assert assistant.post(f"comments/1/answers/{theirs}", set="handled=yes").status_code == 404
+    assert assistant.post("comments/1/method", method="auto").status_code == 403
+    assert "looks urgent" in teacher.get("").text
+
+
+def test_an_upload_is_for_its_uploader_and_those_who_see_every_group(course, enter):
+    teacher, assistant = enter(), enter(course.assistant)
+    for visitor in (teacher, assistant):
+        visitor.post("comments/uploads", file=(io.BytesIO(b"text\nFine\n"), "a.csv"))
+    assert statuses(assistant) == {404}
+    assert [each.get("comments/2").status_code for each in (teacher, assistant)] == [200, 200]
+
+
+def test_a_survey_that_is_withheld_from_the_tool_is_emptied_and_says_why(add_survey, enter):
+    survey = add_survey("Fine")
+    teacher = enter()
+    survey.withheld = True
+    teacher.post("comments/pull")
+    enter()
+    assert "keeps its responses from CourseLens" in teacher.get("comments/1").text
+    assert db.scalar(select(Answer)) is None

@@ -1,0 +1,112 @@
+import csv
+from io import BytesIO, StringIO
+
+import lxml.etree
+import requests
+
+from lti_tool.features.concepts.models import readings_of
+from sample_lms.synthetic.course import add_course
+from support.concept_maps import act, answer, links, names, page_text
+from support.installation import run_jobs
+from support.sample_lms import document
+
+SVG = {"svg": "http://www.w3.org/2000/svg"}
+
+
+def upload(teacher, text):
+    return act(teacher, "import", file=(BytesIO(text.encode()), "links.csv"))
+
+
+def arrows(page):
+    return {(path.get("data-from"), path.get("data-to")) for path in page.xpath("//*[@class='edge']")}
+
+
+def test_the_picture_the_list_and_the_exports_hold_the_same_links(teacher):
+    expected = links(teacher)
+    assert arrows(document(teacher.get("concepts/"))) == expected
+    assert arrows(lxml.etree.fromstring(teacher.get("concepts/map.svg").data)) == expected
+    rows = document(teacher.get("concepts/list")).xpath("//tbody/tr")
+    assert {(need, row.xpath("th/a")[0].text) for row in rows for need in row.xpath("td[1]/a/text()")} == expected
+    table = list(csv.DictReader(StringIO(teacher.get("concepts/map.csv").data.decode("utf-8-sig"))))
+    assert {(row["prerequisite"], row["concept"]) for row in table} == expected
+    assert any("[Variables] “" in row["evidence"] for row in table)
+
+
+def test_a_links_evidence_opens_the_page_that_it_quotes(teacher):
+    answer(teacher, "function", "recursion")
+    page = document(teacher.get("concepts/concept", name="recursion"))
+    passages = page.xpath("//*[@aria-labelledby='prerequisite-links']//figure")
+    assert passages
+    for passage in passages:
+        source = " ".join(document(requests.get(passage.xpath(".//a/@href")[0], timeout=10)).text_content().split())
+        assert passage.find("blockquote").text.strip("… ") in source
+
+
+def test_a_focus_shows_as_many_steps_as_were_asked_for(teacher):
+    chain = ["alpha", "beta", "gamma", "delta"]
+    upload(teacher, "prerequisite,concept\nalpha,beta\nbeta,gamma\ngamma,delta\n")
+    for steps, count in (("1", 2), ("2", 3), ("all", 4)):
+        page = document(teacher.get("concepts/concept", name="alpha", steps=steps))
+        assert set(page.xpath("//*/@data-name")) & set(chain) == set(chain[:count])
+
+
+def test_a_search_finds_one_concept_by_any_spelling_or_lists_several(teacher):
+    assert document(teacher.get("concepts/find", q="LOOPS")).find_class("concept-name")[0].text == "loop"
+    assert document(teacher.get("concepts/find", q="recur")).find_class("concept-name")[0].text == "recursion"
+    assert document(teacher.get("concepts/find", q="sort")).xpath("//tbody/tr/th/a/text()") == ["sorting", "merge sort"]
+    assert "No concept matches" in page_text(teacher, "find", q="monad")
+
+
+def test_a_concept_that_is_used_before_it_is_taught_is_pointed_out(teacher):
+    (card,) = document(teacher.get("concepts/order")).xpath("//section[h2/a='for loop']")
+    assert card.xpath(".//figcaption/a/text()") == ["Strings", "For loops"]
+
+
+def test_hidden_material_is_marked(teacher):
+    assert "Hidden from students" in page_text(teacher, "concept", name="memoization")
+
+
+def test_names_stay_text_in_pages_pictures_and_spreadsheets(teacher):
+    name = '=1+1 <b a="&">\x0b递归'
+    act(teacher, "add", name=name)
+    name = name.replace("\x0b", " ")
+    answer(teacher, name, "list")
+    for path, query in (("", {}), ("list", {}), ("answers", {}), ("concept", {"name": name})):
+        assert not document(teacher.get(f"concepts/{path}", **query)).xpath("//b")
+    assert name in lxml.etree.fromstring(teacher.get("concepts/map.svg").data).xpath(
+        "//svg:title/text()", namespaces=SVG
+    )
+    table = teacher.get("concepts/answers.csv").data.decode("utf-8-sig")
+    assert not list(csv.reader(StringIO(table)))[1][0].startswith("=")
+    assert "1 pair, with 0 new concepts" in upload(teacher, table)
+
+
+def test_an_import_adds_links_noes_and_concepts(teacher):
+    drafted = min(links(teacher))
+    said = upload(teacher, f"Prerequisite;Concept;Label\r\nRecursion;tree;1\r\n{drafted[0]};{drafted[1]};0\r\n")
+    assert "2 pairs, with 1 new concept" in said
+    assert links(teacher, own=True) == {("recursion", "tree")} and drafted not in links(teacher)
+
+
+def test_a_bad_import_changes_nothing(teacher):
+    answer(teacher, "variable", "list")
+    before = names(teacher), links(teacher)
+    said = upload(teacher, "prerequisite,concept\nlist,tree\ntree,variable\n")
+    assert "would close a cycle" in said and "list → tree" in said
+    assert "prerequisite" in upload(teacher, "from,to\na,b\n")
+    assert "both yes and no" in upload(teacher, "prerequisite,concept,label\nlist,tree,1\nlists,tree,0\n")
+    assert "Choose a file" in act(teacher, "import")
+    assert (names(teacher), links(teacher)) == before
+
+
+def test_only_the_courses_editors_come_in(teacher, app, launch, course, school):
+    routes = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("concepts.")]
+    for visitor in (launch(course.students[0]), launch(course.assistant)):
+        for rule in routes:
+            path = rule.rule.partition("<int:course_id>/")[2].replace("<int:reading_id>", "1")
+            path = path.replace("<any(csv, xlsx):suffix>", "xlsx")
+            assert (visitor.post if "POST" in rule.methods else visitor.get)(path).status_code == 403
+    stranger = launch(add_course(school, 12, parts=[]).teacher)
+    run_jobs()
+    reading = next(iter(readings_of(teacher.course_id).values()))
+    assert stranger.post(f"concepts/material/{reading.id}", left_out=1).status_code == 404

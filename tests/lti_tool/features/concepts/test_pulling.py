@@ -1,0 +1,172 @@
+from datetime import timedelta
+
+from sqlalchemy import select, update
+
+from lti_tool.core.database import db, now
+from lti_tool.features.concepts import jobs, pulling
+from lti_tool.features.concepts.models import CourseMap, readings_of
+from lti_tool.jobs.models import Job
+from sample_lms.school.material import File, Page
+from support.concept_maps import act, drawing, mapped, names, page_text, titled
+from support.documents import pdf_file, slides_file
+from support.installation import run_jobs
+
+
+def readings(teacher):
+    db.remove()
+    return {reading.title: reading for reading in readings_of(teacher.course_id).values()}
+
+
+def queues():
+    return set(db.execute(select(Job.kind, Job.queue)).all())
+
+
+def test_the_sample_course_is_mapped_with_no_help(launch, course, monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path_factory.getbasetemp()))
+    teacher = launch(course.teacher)
+    run_jobs()
+    concepts = mapped(teacher)
+    assert {"variable", "data type", "list", "function", "recursion", "binary search"} <= set(concepts)
+    assert concepts["recursion"].page.title == "Recursion"
+    assert "function" in concepts["parameter"].prerequisites
+    assert "1 item could not be read" in teacher.get().text
+
+
+def test_only_what_changed_is_fetched_again(teacher, course, moodle):
+    downloads, pages = moodle.traffic.count("download"), moodle.traffic.count("mod_page_get_pages_by_courses")
+    assert (downloads, pages) == (9, 1)
+    act(teacher, "pull")
+    assert (moodle.traffic.count("download"), moodle.traffic.count("mod_page_get_pages_by_courses")) == (9, 1)
+
+    chapter = titled(course, "A handbook of functions").chapters[0]
+    chapter.html, chapter.modified = "<p>A café has a menu.</p>", 2
+    act(teacher, "pull")
+    assert moodle.traffic.count("download") == 10
+    assert readings(teacher)["Functions"].text == "A café has a menu."
+
+
+def test_each_unreadable_file_is_listed_with_its_cause_and_the_rest_go_on(findable, launch, course, monkeypatch):
+    monkeypatch.setattr(pulling, "MAX_BYTES", 100_000)
+    titled(course, "Divide and conquer").files += [
+        File("locked.pdf", pdf_file("Secret", password="x")),
+        File("broken.docx", b"not a zip"),
+        File("code.zip", b"PK"),
+        File("huge.txt", b"x" * 100_001),
+        File("photo.png", b"\x89PNG"),
+        File("week 3/slides.pptx", slides_file(("Queues", "A queue is a line."))),
+    ]
+    teacher = launch(course.teacher)
+    run_jobs()
+    page = page_text(teacher, "material", only="unread")
+    for cause in ("whiteboard.pdf is scanned", "locked.pdf is encrypted", "broken.docx is corrupt"):
+        assert cause in page
+    assert "code.zip is not a PDF" in page and "huge.txt is over the size limit" in page
+    assert "photo.png" not in readings(teacher)
+    assert "A queue is a line." in readings(teacher)["week 3/slides.pptx"].text
+    assert "merge sort" in names(teacher)
+
+
+def test_pages_are_mapped_without_downloads_and_files_follow_once_they_are_allowed(findable, launch, course, moodle):
+    moodle.downloads_on = False
+    teacher = launch(course.teacher)
+    run_jobs()
+    assert "variable" in names(teacher) and "merge sort" not in names(teacher)
+    assert "Can download files" in page_text(teacher, "material")
+    moodle.downloads_on = True
+    act(teacher, "pull")
+    assert "merge sort" in names(teacher)
+
+
+def test_a_file_that_breaks_the_lms_does_not_hold_up_the_rest(findable, launch, course, moodle):
+    moodle.traffic.before("download", lambda call: ("broken", 500) if "docx" in call.arguments["path"] else None)
+    teacher = launch(course.teacher)
+    run_jobs()
+    assert "HTTP 500" in readings(teacher)["Sorting"].problem
+    assert "merge sort" in names(teacher)
+
+
+def test_a_missing_capability_keeps_the_last_map_and_is_named(teacher, moodle):
+    before = drawing(teacher)
+    moodle.capabilities.discard("mod/book:read")
+    teacher.post("concepts/pull")
+    run_jobs(allow_failure=True)
+    assert "lacks mod/book:read" in page_text(teacher, "")
+    assert drawing(teacher) == before and "Recursion" in readings(teacher)
+
+
+def test_a_deleted_page_takes_its_concepts_and_passages_along(teacher, course):
+    course.remove(titled(course, "Model answers for the final exam"))
+    act(teacher, "pull")
+    assert "memoization" not in repr(drawing(teacher)).lower()
+
+
+def test_a_page_that_is_left_out_stays_out(teacher, course):
+    page = titled(course, "Model answers for the final exam")
+    act(teacher, f"material/{readings(teacher)[page.title].id}", left_out=1)
+    page.modified += 1
+    act(teacher, "pull")
+    assert "memoization" not in names(teacher)
+    act(teacher, f"material/{readings(teacher)[page.title].id}", left_out=0)
+    assert "memoization" in names(teacher)
+
+
+def test_practice_learns_within_a_students_visit_that_a_page_was_hidden(teacher, course, launch, monkeypatch):
+    assert mapped(teacher)["variable"].page.is_open and not mapped(teacher)["memoization"].page.is_open
+    titled(course, "Variables").visible = False
+    long_ago = now() - timedelta(hours=1)
+    db.execute(update(CourseMap).values(pulled_at=long_ago))
+    db.execute(update(Job).values(created_at=long_ago))
+    db.commit()
+    refits = []
+    monkeypatch.setattr(jobs.practice_jobs, "refit", refits.append)
+    launch(course.students[0])
+    run_jobs()
+    assert not mapped(teacher)["variable"].page.is_open
+    assert refits.count(teacher.course_id) >= 1
+
+
+def test_a_large_course_is_read_and_studied_on_the_slow_queue(findable, launch, course, monkeypatch):
+    monkeypatch.setattr(pulling, "_QUICK_FILES", 2)
+    monkeypatch.setattr("lti_tool.features.concepts.fitting._QUICK_CHARACTERS", 100)
+    teacher = launch(course.teacher)
+    run_jobs()
+    assert {("concepts.pull_large", "slow"), ("concepts.build", "slow")} <= queues()
+    assert names(teacher) == set(findable)
+
+
+def test_a_course_with_no_material_has_finished_pages(launch, course):
+    course.activities.clear()
+    teacher = launch(course.teacher)
+    run_jobs()
+    for path in ("list", "order", "answers", "material", "settings", "map.csv", "map.svg"):
+        assert teacher.get(f"concepts/{path}").status_code == 200
+    assert "There is no map yet" in page_text(teacher, "")
+
+
+def test_an_encoding_that_was_pasted_into_a_page_does_not_garble_it(teacher, course):
+    html = '<meta charset="windows-1252"><p>递归 and café</p>'
+    course.activities.append(Page(id=1, module_id=2, title="Pasted", html=html))
+    act(teacher, "pull")
+    assert readings(teacher)["Pasted"].text == "递归 and café"
+
+
+def test_a_file_that_crashes_its_reader_does_not_hold_up_the_rest(findable, launch, course, monkeypatch):
+    read = pulling.document_text
+    monkeypatch.setattr(pulling, "document_text", lambda name, data: 1 / 0 if "docx" in name else read(name, data))
+    teacher = launch(course.teacher)
+    run_jobs()
+    assert "could not be read" in readings(teacher)["Sorting"].problem
+    assert "merge sort" in names(teacher)
+    monkeypatch.setattr(pulling, "document_text", read)
+    act(teacher, "pull")
+    assert readings(teacher)["Sorting"].problem is None
+
+
+def test_a_slow_jobs_failure_leaves_the_page_once_a_quick_one_has_done_its_work(teacher):
+    for kind in (jobs.pull_large, jobs.build):
+        failure = {"kind": kind.name, "queue": kind.queue, "lock": kind.lock, "step": kind.label, "error": "It broke."}
+        db.add(Job(course_id=teacher.course_id, arguments='{"teacher": 0}', state="failed", **failure))
+    db.commit()
+    assert "It broke." in page_text(teacher, "")
+    act(teacher, "pull")
+    assert "It broke." not in page_text(teacher, "")

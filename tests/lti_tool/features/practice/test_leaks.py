@@ -1,0 +1,108 @@
+"""Nothing reaches a student that the LMS would not show them. The rules themselves are tested with the adapter."""
+
+import time
+
+from sqlalchemy import update
+
+from lti_tool.core.database import db, now
+from lti_tool.features.practice.models import Plan
+from lti_tool.features.practice.widget import TRUSTED_FOR
+from support.installation import run_jobs
+from support.practice import DAY, mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit
+from support.sample_lms import text_of
+
+
+def test_unreleased_results_leave_no_trace_until_they_are_released(teacher, school, student, loops, exam, widget):
+    mark_for_practice(teacher, loops, exam)
+    pages = []
+    for right in (True, False):
+        exam.attempts.clear()
+        sit(school, exam, student, right)
+        pages.append(text_of(widget(student)))
+    assert pages[0] == pages[1]
+    assert exam.title not in pages[0]
+
+    exam.closes = int(time.time()) - 1
+    assert any(line.startswith(exam.title) and "0 of 3 solved" in line for line in progress(widget(student)))
+
+
+def test_hiding_a_quiz_withdraws_it_from_every_student_before_they_are_read_again(teacher, launch, course, loops):
+    mark_for_practice(teacher, loops)
+    other = launch(course.students[0])
+    run_jobs()
+    assert offered_quizzes(other.get("practice/mine")) == [loops.title]
+    loops.visible = False
+    launch(course.students[1])
+    run_jobs()
+    assert progress(other.get("practice/mine"))
+    assert loops.title not in other.get("practice/mine").text
+
+
+def test_a_stored_list_stops_at_the_closing_time(teacher, launch, student, loops, monkeypatch):
+    loops.closes, loops.marks_after_close = int(time.time()) + 600, False
+    mark_for_practice(teacher, loops)
+    visitor = launch(student)
+    run_jobs()
+    assert offered_quizzes(visitor.get("practice/mine")) == [loops.title]
+    monkeypatch.setattr(time, "time", lambda: loops.closes + 1)
+    assert loops.title not in visitor.get("practice/mine").text
+
+
+def test_a_list_that_the_lms_has_not_confirmed_for_a_day_is_withheld(teacher, launch, student, loops):
+    mark_for_practice(teacher, loops)
+    db.execute(update(Plan).values(read_at=now() - TRUSTED_FOR))
+    db.commit()
+    visitor = launch(student)
+    assert "Choosing problems for you" in text_of(visitor.get("practice/mine"))
+    run_jobs()
+    assert offers(visitor.get("practice/mine"))
+
+
+def test_the_last_attempt_takes_a_quiz_off_the_list(teacher, school, student, loops, widget):
+    loops.max_attempts = 2
+    mark_for_practice(teacher, loops)
+    assert offered_quizzes(widget(student)) == [loops.title]
+    sit(school, loops, student, right=False)
+    page = widget(student)
+    assert offered_quizzes(page) == []
+    assert "No practice quiz is open to you" in text_of(page)
+
+
+def test_a_question_shared_with_another_groups_quiz_does_not_name_that_quiz(teacher, course, student, widget):
+    values, test = quiz_named(course, "values"), quiz_named(course, "Mid-term")
+    values.restriction = {"op": "&", "c": [{"type": "group", "id": course.groups[1].id}]}
+    test.slots = values.slots
+    mark_for_practice(teacher, values)
+    page = widget(student)
+    assert values.title not in page.text
+    assert any(line.startswith("Other questions") for line in progress(page))
+    assert offered_quizzes(widget(course.students[1])) == [values.title]
+
+
+def test_a_restriction_that_cannot_be_read_needs_the_teachers_word(teacher, course, student, loops, widget):
+    mark_for_practice(teacher, loops)
+    course.restricted_sections.add(loops.section)
+    assert loops.title not in widget(student).text
+    assert "Its section is restricted" in text_of(teacher.get("practice/quizzes"))
+
+    mark_for_practice(teacher, loops, vouched=True)
+    assert offered_quizzes(widget(student)) == [loops.title]
+    loops.restriction = {"op": "&", "c": [{"type": "date", "d": ">=", "t": int(time.time()) + DAY}]}
+    assert loops.title not in widget(student).text
+
+
+def test_the_teachers_word_lapses_when_the_restriction_changes(teacher, student, loops, widget):
+    loops.restriction = {"op": "&", "c": [{"type": "grouping", "id": 1}]}
+    widget(student)
+    mark_for_practice(teacher, loops, vouched=True)
+    assert offered_quizzes(widget(student)) == [loops.title]
+    loops.restriction = {"op": "&", "c": [{"type": "grouping", "id": 2}]}
+    assert loops.title not in widget(student).text
+
+
+def test_a_student_cannot_open_the_teachers_pages(launch, student):
+    visitor = launch(student)
+    for path in ("", "students", "students/1", "questions", "quizzes", "settings", "mastery.csv"):
+        assert visitor.get(f"practice/{path}").status_code == 403
+    for path in ("pull", "quizzes", "settings", "uploads", "uploads/1/delete"):
+        assert visitor.post(f"practice/{path}").status_code == 403

@@ -1,0 +1,109 @@
+import time
+from io import BytesIO
+
+import pytest
+from sqlalchemy import select
+
+from lti_tool.core.database import db
+from lti_tool.features.practice.models import Attempt, PendingUpload
+from sample_lms.school.records import GroupMode
+from support.installation import on_both_databases, run_jobs
+from support.practice import DAY, offered_quizzes, progress
+from support.sample_lms import document, text_of
+
+PROBLEMS = "problem,title,tags,link\n" + "".join(
+    f"{n},<b>Task {n}</b>,graphs,https://judge.example.org/p/{n}\n" for n in range(1, 7)
+)
+
+
+@pytest.fixture
+def upload(teacher):
+    def upload(*rows, problems=PROBLEMS, match_by="account", **more):
+        log = "\n".join(["student,problem,time,verdict", *rows])
+        files = {"log": (BytesIO(log.encode()), "log.csv"), "problems": (BytesIO(problems.encode()), "problems.csv")}
+        teacher.post("practice/uploads", **{"title": "Judge", "match_by": match_by, "practice": "on", **files, **more})
+        run_jobs()
+        assert db.scalar(select(PendingUpload)) is None
+        return teacher.get("practice/quizzes")
+
+    return upload
+
+
+@on_both_databases
+def test_a_log_is_matched_to_the_roster_and_what_is_left_is_reported(upload, course, student, widget):
+    email = student.email.upper()
+    page = upload(
+        *(f"{email},1,2026-10-01 10:0{n},{verdict}" for n, verdict in enumerate(["CE", "WA", "AC"])),
+        f"{email},2,2026-10-02 10:00,WA",
+        "stranger,1,2026-10-01 10:00,AC",
+        "stranger,2,2026-10-01 11:00,AC",
+        f"{course.teacher.email},1,2026-10-01 10:00,AC",
+        f"{email},99,2026-10-03 10:00,AC",
+        f"{email},3,2026-10-03 11:00,Pending",
+    )
+    assert "4 tries by 1 student, and 6 problems. 1 row was not judged yet." in text_of(page)
+    assert [row.xpath("*/text()") for row in document(page).xpath("//div[@class='unmatched']//tbody/tr")] == [
+        ["stranger", "Nobody in the course", "2", "row 6"],
+        [course.teacher.email, "Not a student", "1", "row 8"],
+        ["99", "Not in the list of problems", "1", "row 9"],
+    ]
+    mine = widget(student)
+    links = {link.text: link.get("href") for link in document(mine).xpath("//h3/a")}
+    assert links == {f"<b>Task {n}</b>": f"https://judge.example.org/p/{n}" for n in range(2, 7)}
+    assert any(line.startswith("graphs") and "1 of 2 solved" in line for line in progress(mine))
+
+
+def test_an_upload_replaces_its_namesake_and_can_be_deleted(upload, teacher, student, widget):
+    upload(f"{student.name},1,1,WA", f"{student.name},2,2,WA", match_by="name")
+    page = upload(f"{student.id},1,1,AC", match_by="id")
+    assert "1 try by 1 student" in text_of(page)
+    assert any("1 of 1 solved" in line for line in progress(widget(student)))
+    (address,) = document(page).xpath("//form[contains(@action, 'delete')]/@action")
+    teacher.post(address)
+    assert offered_quizzes(widget(student)) == []
+    assert teacher.post("practice/uploads/1/delete").status_code == 404
+
+
+def test_namesakes_get_none_of_each_others_rows(upload, course, student):
+    twin, other = course.students[1:3]
+    twin.given_name, twin.family_name = student.given_name, student.family_name
+    text = text_of(upload(f"{student.name},1,1,AC", f"{other.name},1,1,AC", match_by="name"))
+    assert "1 try by 1 student" in text
+    assert "Fits more than one person" in text
+
+
+def test_a_bad_upload_names_its_fault_and_leaves_the_earlier_one(upload, student):
+    good = f"{student.email},1,1,AC"
+    upload(good)
+    for page, fault in (
+        (upload(f"{student.email},1,1,perhaps"), "log.csv, row 2"),
+        (upload(f"{student.id},1,1,AC"), "Choose another way to match them"),
+        (upload(good, problems=f"problem,title\n1,A\n{'x' * 501},B\n"), "500 characters at most"),
+        (upload(good, problems="problem,link\n1,javascript:alert(1)\n"), "is not a web address"),
+    ):
+        assert fault in text_of(page)
+        assert "1 try by 1 student" in text_of(page)
+    assert "Nothing was changed" not in text_of(upload(good))
+
+
+def test_unix_times_keep_their_dates(upload, student):
+    last_week = int(time.time()) - 7 * DAY
+    for written in (last_week, last_week * 1000):
+        upload(f"{student.email},1,{written},WA")
+        (stored,) = db.scalar(select(Attempt.tries).filter_by(lms_id=""))
+        assert stored[1] == last_week
+
+
+def test_an_upload_shows_an_assistant_no_other_group(upload, teacher, launch, course, loops):
+    mine, other = course.students[:2]
+    loops.group_mode = GroupMode.SEPARATE
+    upload(f"{mine.email},1,1,AC", f"{other.email},1,1,WA")
+    assistant = launch(course.assistant)
+    for activities in ([loops], []):
+        course.activities = activities
+        teacher.post("practice/pull")
+        run_jobs()
+        students = text_of(assistant.get("practice/students"))
+        assert (mine.name in students, other.name in students) == (True, False)
+        assert "Task 1" in text_of(teacher.get("practice/questions"))
+        assert "Task 1" not in text_of(assistant.get("practice/questions"))

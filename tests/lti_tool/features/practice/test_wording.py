@@ -1,0 +1,26 @@
+from itertools import product
+
+from engines.practice.records import Fit, Oddity, ProblemReport, Stuck, Suggestion, Topic, TopicKind, Why
+from lti_tool.features.practice import wording
+
+QUIZ = Topic(TopicKind.ACTIVITY, "17")
+
+
+def test_every_reason_has_its_own_words_even_with_its_concepts_hidden():
+    assert len({wording.reason(Suggestion("p", 0.7, *each)) for each in product(Why, Fit)}) == len(Why) * len(Fit)
+
+
+def test_a_prerequisite_names_both_concepts():
+    topics = Topic(TopicKind.CONCEPT, "{loops}"), Topic(TopicKind.CONCEPT, "recursion")
+    reason = wording.reason(Suggestion("p", 0.7, Why.PREREQUISITE, Fit.RIGHT, *topics))
+    assert reason.startswith("“recursion” has been giving you trouble, and it builds on “{loops}”")
+
+
+def test_activities_are_called_by_their_names():
+    words = wording.stuck(Stuck(8, 6, ("p",), QUIZ), {"17": "Week 1"})
+    assert words == "6 of the last 8 tries went on one problem that is still unsolved, most often in “Week 1”."
+
+
+def test_an_oddity_gives_its_figures():
+    assert "20% against 60%" in wording.oddity(ProblemReport("p", (), 30, 0.4, 0.2, 0.6, Oddity.STRONG_MISS))
+    assert wording.oddity(ProblemReport("p", (), 0, None, None, None, None)) == ""
