@@ -1,4 +1,4 @@
-"""A small low-rank change to the encoder's weights, which tunes it to one task."""
+"""A low-rank adapter (LoRA), which tunes the encoder to one task: each weight matrix W becomes W + up · down."""
 
 from dataclasses import dataclass
 from pathlib import Path

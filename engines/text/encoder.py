@@ -16,13 +16,14 @@ from engines.memory import GpuUse, gpu_use
 from engines.progress import Progress, silent
 from engines.text import cache
 from engines.text.adapter import Adapter, Vectors
-from engines.text.backend import Backend, Tokens, fastest_backend
+from engines.text.backend import Backend, Tokens
+from engines.text.backend_choice import fastest_backend
 from engines.text.folder import TOKENIZER, ModelFolder, encoder_name, open_model
 
 T = TypeVar("T")
 
-# Texts are encoded and saved in lots of this size, which bounds the memory and what an interruption loses.
-_LOT_CHARACTERS = 1_000_000
+# Texts are encoded and saved in chunks of this size, which bounds the memory and what an interruption loses.
+_CHUNK_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,16 @@ class Passages:
     """The passages of some texts, in order. Every text has at least one."""
 
     vectors: Vectors
-    tokens: NDArray[np.float32]
-    """Each passage's length. A blank text has one passage, of length 0, with a zero vector."""
+    lengths: NDArray[np.float32]
+    """Each passage's length in tokens. A blank text has one passage, of length 0, with a zero vector."""
     starts: NDArray[np.intp]
     """The row of each text's first passage."""
 
     def mean(self, values: Vectors) -> Vectors:
-        """Rows by passage to rows by text, weighted by length."""
+        """The mean of each text's rows of `values`, which has a row for each passage, weighted by their lengths."""
         if len(self.starts) == len(values):
             return values
-        weights = np.maximum(self.tokens, 1)[:, None]
+        weights = np.maximum(self.lengths, 1)[:, None]
         total = np.add.reduceat(values * weights, self.starts)
         return np.asarray(total / np.add.reduceat(weights, self.starts), np.float32)
 
@@ -52,7 +53,7 @@ def unit(vectors: Vectors) -> Vectors:
 
 class Encoder:
     def __init__(self, model: ModelFolder, adapter: Adapter | None = None, backend: Backend | None = None) -> None:
-        """An adapter that was trained on other weights is left off."""
+        """An adapter that was trained on other weights is ignored."""
         self.model = model
         self.adapter = adapter if adapter and adapter.encoder == model.fingerprint else None
         self.fingerprint = model.fingerprint
@@ -74,13 +75,13 @@ class Encoder:
         stored = cache.read(self._variant, list(distinct))
         new = sorted((key for key in distinct if key not in stored), key=lambda key: (len(distinct[key]), key))
         sizes = np.cumsum([0, *(len(distinct[key]) for key in new)])
-        edges = [*np.unique(sizes[:-1] // _LOT_CHARACTERS, return_index=True)[1], len(new)]
+        edges = [*np.unique(sizes[:-1] // _CHUNK_CHARACTERS, return_index=True)[1], len(new)]
         for first, last in pairwise(edges):
             shares = sizes[[first, last]] / sizes[-1]
-            rows = self._rows([distinct[key] for key in new[first:last]], progress, *shares)
-            lot = dict(zip(new[first:last], rows, strict=True))
-            cache.write(self._variant, lot)
-            stored.update(lot)
+            rows = self._cache_values([distinct[key] for key in new[first:last]], progress, *shares)
+            chunk = dict(zip(new[first:last], rows, strict=True))
+            cache.write(self._variant, chunk)
+            stored.update(chunk)
 
         blank = np.zeros(self.dimensions + 1, np.float16).tobytes()
         values = [stored.get(key, blank) for key in keys]
@@ -110,7 +111,7 @@ class Encoder:
             split.append([[ids[0], *part.tolist(), ids[-1]] for part in parts])
         return split
 
-    def _rows(self, texts: Sequence[str], progress: Progress, start: float, end: float) -> list[bytes]:
+    def _cache_values(self, texts: Sequence[str], progress: Progress, start: float, end: float) -> list[bytes]:
         """What the cache holds for each text: the length and the vector of each passage, in half precision."""
         progress("Reading the texts", start)
         split = self.split(texts)
@@ -126,8 +127,10 @@ class Encoder:
     def _map(
         self, run: Callable[[list[Tokens]], Iterable[T]], passages: Sequence[Tokens], report: Callable[[float], None]
     ) -> Iterator[T]:
-        """The result for each passage in turn, computed in batches of like length."""
-        batches = batches_by_length([len(each) for each in passages], self.backend.batch_tokens, self.backend.pads)
+        """The result for each passage in turn, computed in batches of similar length."""
+        batches = batches_by_length(
+            [len(each) for each in passages], self.backend.batch_tokens, self.backend.allows_padding
+        )
         results: dict[int, T] = {}
         pool = ThreadPoolExecutor(self.backend.threads)
         try:
@@ -157,13 +160,13 @@ class Encoder:
             return _tokenizers[path]
 
 
-def batches_by_length(lengths: Sequence[int], budget: int, pads: bool = True) -> list[list[int]]:
-    """Row numbers in batches of at most `budget` tokens with padding; without `pads`, of one length each."""
+def batches_by_length(lengths: Sequence[int], budget: int, allows_padding: bool = True) -> list[list[int]]:
+    """Row numbers in batches of at most `budget` tokens with padding; without `allows_padding`, of one length each."""
     budget //= 8 if gpu_use() == GpuUse.SMALL_BATCHES else 1
     batches: list[list[int]] = []
     for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
         longest = lengths[batches[-1][0]] if batches else 0
-        if batches and longest * (len(batches[-1]) + 1) <= budget and (pads or lengths[row] == longest):
+        if batches and longest * (len(batches[-1]) + 1) <= budget and (allows_padding or lengths[row] == longest):
             batches[-1].append(row)
         else:
             batches.append([row])

@@ -23,7 +23,7 @@ _WINDOW = "sentence_bert_config.json"
 
 
 @dataclass(frozen=True)
-class Tensor:
+class TensorLocation:
     dtype: str
     shape: tuple[int, ...]
     start: int
@@ -34,7 +34,7 @@ class Tensor:
 class ModelFolder:
     path: Path
     config: dict[str, Any]
-    tensors: dict[str, Tensor]
+    tensors: dict[str, TensorLocation]
     fingerprint: str
     """The same for every copy of these weights, whatever its name or place."""
     window: int
@@ -59,37 +59,39 @@ def encoder_name() -> str:
 def open_model(name: str, progress: Progress) -> ModelFolder:
     """The model in the folder `name`, or else the one of that name on the Hugging Face Hub."""
     local = Path(name).expanduser()
-    path = local if local.is_dir() else _downloaded(name) or _download(name, progress)
+    path = local if local.is_dir() else _in_hub_cache(name) or _download(name, progress)
     if missing := [file for file in (_CONFIG, TOKENIZER, WEIGHTS) if not (path / file).is_file()]:
         raise UserError(f"The text encoder in {path} lacks {', '.join(missing)}. Check COURSELENS_ENCODER.")
     try:
-        config = _settings(path / _CONFIG)
-        tensors = _index(path / WEIGHTS)
+        config = _read_json(path / _CONFIG)
+        tensors = _read_header(path / WEIGHTS)
         positions = min(config.get("max_position_embeddings", 512), 512)
         return ModelFolder(
             path,
             config,
             tensors,
             _fingerprint(path / WEIGHTS, tensors),
-            window=min(_settings(path / _WINDOW).get("max_seq_length") or positions, positions),
-            pools_first_token=_settings(path / _POOLING).get("pooling_mode_cls_token", False),
+            window=min(_read_json(path / _WINDOW).get("max_seq_length") or positions, positions),
+            pools_first_token=_read_json(path / _POOLING).get("pooling_mode_cls_token", False),
         )
     except ValueError as error:
         raise UserError(f"The text encoder in {path} is damaged. Download or copy it again.") from error
 
 
-def _settings(path: Path) -> dict[str, Any]:
+def _read_json(path: Path) -> dict[str, Any]:
     return dict(json.loads(path.read_bytes())) if path.is_file() else {}
 
 
-def _index(weights: Path) -> dict[str, Tensor]:
+def _read_header(weights: Path) -> dict[str, TensorLocation]:
     """Where each weight lies in a safetensors file. Its own library would copy what it reads."""
     size = weights.stat().st_size
     with weights.open("rb") as file:
         body = 8 + int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(min(body, size))[: body - 8])
     tensors = {
-        name: Tensor(entry["dtype"], tuple(entry["shape"]), *(body + offset for offset in entry["data_offsets"]))
+        name: TensorLocation(
+            entry["dtype"], tuple(entry["shape"]), *(body + offset for offset in entry["data_offsets"])
+        )
         for name, entry in header.items()
         if name.endswith((".weight", ".bias"))
     }
@@ -98,7 +100,7 @@ def _index(weights: Path) -> dict[str, Tensor]:
     return tensors
 
 
-def _fingerprint(weights: Path, tensors: dict[str, Tensor]) -> str:
+def _fingerprint(weights: Path, tensors: dict[str, TensorLocation]) -> str:
     """A hash of the start of every tensor: any retraining changes it, and it takes a millisecond."""
     digest = hashlib.sha256()
     with weights.open("rb") as file:
@@ -108,7 +110,7 @@ def _fingerprint(weights: Path, tensors: dict[str, Tensor]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _downloaded(name: str) -> Path | None:
+def _in_hub_cache(name: str) -> Path | None:
     """Its place in the Hub's documented cache. The library's own look-up first loads an HTTP client, for 0.2 s."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
@@ -127,8 +129,10 @@ def _download(name: str, progress: Progress) -> Path:
 
     progress("Downloading the text encoder", 0)
     try:
-        snapshot_download(name, allow_patterns=[_CONFIG, TOKENIZER, _POOLING, _WINDOW], tqdm_class=_bar(None))
-        weights = hf_hub_download(name, WEIGHTS, tqdm_class=_bar(progress))
+        snapshot_download(
+            name, allow_patterns=[_CONFIG, TOKENIZER, _POOLING, _WINDOW], tqdm_class=_progress_bar_class(None)
+        )
+        weights = hf_hub_download(name, WEIGHTS, tqdm_class=_progress_bar_class(progress))
     except (OSError, ValueError, EntryNotFoundError) as error:
         raise UserError(
             f"The text encoder {name} is not a folder, and could not be downloaded. Check the name and the network, "
@@ -138,7 +142,7 @@ def _download(name: str, progress: Progress) -> Path:
     return Path(weights).parent
 
 
-def _bar(progress: Progress | None) -> Any:
+def _progress_bar_class(progress: Progress | None) -> Any:
     """A class of progress bar that reports to `progress` instead of drawing."""
     from tqdm import tqdm
 

@@ -38,6 +38,7 @@ _BRITISH = re.compile(r"(?<=...[iy])s(?=(e|ed|er|ing|ation)$)|(?<=...o)u(?=r(ing
 
 
 def plain(word: str) -> str:
+    """The word in NFKC form, case-folded, with a straight apostrophe."""
     return unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
 
 
@@ -68,7 +69,7 @@ class Language:
         return _BRITISH.sub(lambda match: "z" * (match[0] == "s"), word)
 
     def commonness(self, word: str) -> float:
-        """Log10 of a plain word's uses in a billion words of everyday text."""
+        """A plain word's Zipf frequency: log10 of its uses in a billion words of everyday text."""
         share = self._frequencies.get(word)
         return 9 + math.log10(share) if share else RAREST
 

@@ -1,6 +1,7 @@
 """BERT on the CPU, in 8-bit arithmetic on ONNX Runtime."""
 
 import os
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from engines.text.adapter import Adapter, Vectors
-from engines.text.backend import Tokens, cpu_threads
+from engines.text.backend import Tokens
 from engines.text.folder import ModelFolder, data_dir
 
 # Otherwise ONNX Runtime reports to Microsoft. It begins as it is imported, before its own switch can be reached.
@@ -22,10 +23,10 @@ class OnnxBackend:
     precision = "int8.1"
     # Few enough for a batch's activations to stay in a core's own cache.
     batch_tokens = 256
-    pads = False
+    allows_padding = False
 
     def __init__(self, model: ModelFolder, adapter: Adapter | None) -> None:
-        self.threads = cpu_threads()
+        self.threads = _cpu_threads()
         self._model = model
         self._adapter = adapter
         self._loading = threading.Lock()
@@ -55,27 +56,31 @@ class OnnxBackend:
             if self._session is None:
                 self._load()
         ids = np.array(batch)
-        hidden: Vectors = self._session.run(None, {"embedded": self._words[ids] + self._places[: ids.shape[1]]})[0]
+        hidden: Vectors = self._session.run(
+            None, {"embedded": self._word_embeddings[ids] + self._position_embeddings[: ids.shape[1]]}
+        )[0]
         return hidden
 
     def _load(self) -> None:
         import onnxruntime
 
         # Most of the model is this table. It stays in the checkpoint, and only the rows in use are ever read.
-        self._words = self._model.weight("embeddings.word_embeddings.weight")
-        self._places = self._model.weight("embeddings.position_embeddings.weight").astype(np.float32)
-        self._places += self._model.weight("embeddings.token_type_embeddings.weight")[0]
+        self._word_embeddings = self._model.weight("embeddings.word_embeddings.weight")
+        self._position_embeddings = self._model.weight("embeddings.position_embeddings.weight").astype(np.float32)
+        self._position_embeddings += self._model.weight("embeddings.token_type_embeddings.weight")[0]
         options = onnxruntime.SessionOptions()
         # A batch to each core is faster than all cores on one batch.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         # On x86 processors without VNNI, 8-bit products overflow. The cure nearly halves the speed, so test first.
-        probe = onnxruntime.InferenceSession(_saved("probe", _probe), options, providers=["CPUExecutionProvider"])
+        probe = onnxruntime.InferenceSession(
+            _cached_graph("probe", _probe), options, providers=["CPUExecutionProvider"]
+        )
         if not np.allclose(probe.run(None, {"embedded": np.ones((1, 8, 64), np.float32)})[0], 64, rtol=0.01):
             options.add_session_config_entry("session.x64quantprecision", "1")
         adapter = self._adapter.name if self._adapter else "plain"
         self._session = onnxruntime.InferenceSession(
-            _saved(f"{self._model.fingerprint}-{adapter}-{self.precision}", self._convert),
+            _cached_graph(f"{self._model.fingerprint}-{adapter}-{self.precision}", self._convert),
             options,
             providers=["CPUExecutionProvider"],
             # That fused kernel is five times slower than the two that it replaces.
@@ -91,13 +96,19 @@ class OnnxBackend:
         )
 
 
+def _cpu_threads() -> int:
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
+        return max(int(limit), 1)
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def _probe() -> bytes:
     from engines.text.onnx_graph import summing_graph
 
     return summing_graph(64)
 
 
-def _saved(name: str, build: Callable[[], bytes]) -> Path:
+def _cached_graph(name: str, build: Callable[[], bytes]) -> Path:
     path = data_dir() / "encoder" / f"{name}.onnx"
     if not path.is_file():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

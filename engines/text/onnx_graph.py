@@ -49,6 +49,7 @@ class _Graph:
         return self.node("LayerNormalization", self.node("Add", update, hidden), *self.norm(name), epsilon=self.epsilon)
 
     def linear(self, value: str, *names: str) -> str:
+        """Linear layers side by side, quantised by column: scale = max|w| / 127, and q = round(w / scale)."""
         matrix = np.concatenate([self.weight(f"{name}.weight") for name in names]).T
         bias = self.constant(np.concatenate([self.weight(f"{name}.bias") for name in names]))
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 127

@@ -37,7 +37,7 @@ def mean_pool(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 
 class TorchBackend:
     threads = 1
-    pads = True
+    allows_padding = True
 
     def __init__(self, model: ModelFolder, adapter: Adapter | None, device: torch.device) -> None:
         on_gpu = device.type == "cuda"

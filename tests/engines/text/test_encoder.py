@@ -29,11 +29,11 @@ def folder(tmp_path, monkeypatch):
     return tiny_encoder(tmp_path / "model")
 
 
-def fresh(folder, adapter=None):
+def new_encoder(folder, adapter=None):
     return Encoder(open_model(str(folder), silent), adapter)
 
 
-def counting(encoder):
+def record_passages(encoder):
     """The passages that reach the model from now on."""
     seen, pooled = [], encoder.backend.pooled
     encoder.backend.pooled = lambda batch: (seen.extend(batch), pooled(batch))[1]
@@ -59,7 +59,7 @@ def test_a_process_loads_it_once():
 
 
 @pytest.mark.parametrize("tuned", [False, True])
-def test_eight_bits_agree_with_transformers(folder, tuned):
+def test_int8_agrees_with_transformers(folder, tuned):
     import torch
 
     from engines.text.torch_backend import TorchBackend
@@ -73,26 +73,26 @@ def test_eight_bits_agree_with_transformers(folder, tuned):
 
 
 def test_a_text_is_encoded_once_and_gives_the_same_vector_afterwards(folder):
-    first, second = fresh(folder), fresh(folder)
-    seen = counting(first)
+    first, second = new_encoder(folder), new_encoder(folder)
+    seen = record_passages(first)
     before = first.encode(["too fast", "ok", "too fast"])
     assert len(seen) == 2
-    seen = counting(second)
+    seen = record_passages(second)
     after = second.encode(["new", "too fast"])
     assert len(seen) == 1
     assert (after[1] == before[0]).all()
 
 
 def test_the_end_of_a_long_text_counts(folder):
-    encoder = fresh(folder)
+    encoder = new_encoder(folder)
     passages = encoder.passages(["a" * 500 + "b" * 10, "a" * 510])
-    assert passages.tokens.max() <= WINDOW
-    assert (passages.tokens[: passages.starts[1]] - 2).sum() == 510
+    assert passages.lengths.max() <= WINDOW
+    assert (passages.lengths[: passages.starts[1]] - 2).sum() == 510
     assert np.abs(passages.vectors[passages.starts[1] - 1] - passages.vectors[-1]).max() > 0.1
 
 
 def test_the_cache_holds_no_text_and_forgets_for_every_model(folder, tmp_path):
-    encoders = fresh(folder), fresh(tiny_encoder(tmp_path / "other", seed=1))
+    encoders = new_encoder(folder), new_encoder(tiny_encoder(tmp_path / "other", seed=1))
     for encoder in encoders:
         encoder.encode(["secret words", "kept"])
     file = tmp_path / "data" / "encoder" / "vectors.sqlite"
@@ -100,29 +100,29 @@ def test_the_cache_holds_no_text_and_forgets_for_every_model(folder, tmp_path):
     cache.forget(["secret words"])
     assert cache.key_of("secret words") not in file.read_bytes()
     for encoder in encoders:
-        seen = counting(encoder)
+        seen = record_passages(encoder)
         encoder.encode(["secret words", "kept"])
         assert len(seen) == 1
 
 
 def test_an_adapter_fits_any_copy_of_its_model_and_no_other(folder, tmp_path):
-    plain = fresh(folder)
+    plain = new_encoder(folder)
     adapter = adapter_for(folder, plain.fingerprint)
-    copy = fresh(shutil.copytree(folder, tmp_path / "copy"), adapter)
+    copy = new_encoder(shutil.copytree(folder, tmp_path / "copy"), adapter)
     assert np.vecdot(plain.encode(TEXTS), copy.encode(TEXTS)).max() < 0.99
-    assert fresh(tiny_encoder(tmp_path / "other", seed=1), adapter).adapter is None
+    assert new_encoder(tiny_encoder(tmp_path / "other", seed=1), adapter).adapter is None
 
 
 def test_converting_at_the_same_time_gives_one_good_file(folder, tmp_path):
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda _: fresh(folder).encode(TEXTS), range(4)))
+        results = list(pool.map(lambda _: new_encoder(folder).encode(TEXTS), range(4)))
     assert all((each == results[0]).all() for each in results)
     assert sorted(path.suffix for path in (tmp_path / "data" / "encoder").iterdir()) == [".onnx", ".onnx", ".sqlite"]
 
 
 def test_progress_rises_to_the_end(folder):
     shares = []
-    fresh(folder).encode(["a" * size for size in range(1, 200)], lambda _, done: shares.append(done))
+    new_encoder(folder).encode(["a" * size for size in range(1, 200)], lambda _, done: shares.append(done))
     assert shares == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)
 
@@ -131,10 +131,10 @@ def test_progress_rises_to_the_end(folder):
 def test_a_missing_or_damaged_file_is_named(folder, file):
     (folder / file).write_bytes((folder / file).read_bytes()[:-20])
     with pytest.raises(UserError, match="damaged"):
-        fresh(folder).encode(TEXTS)
+        new_encoder(folder).encode(TEXTS)
     (folder / file).unlink()
     with pytest.raises(UserError, match=f"lacks {file}"):
-        fresh(folder)
+        new_encoder(folder)
 
 
 def python(code, **env):
@@ -160,13 +160,13 @@ def test_a_full_gpu_gets_smaller_batches(monkeypatch):
 
 
 @given(st.lists(st.integers(1, 40)), st.booleans())
-def test_batches_cover_every_row_within_their_budget(lengths, pads):
-    batches = batches_by_length(lengths, 64, pads)
+def test_batches_cover_every_row_within_their_budget(lengths, allows_padding):
+    batches = batches_by_length(lengths, 64, allows_padding)
     assert sorted(row for batch in batches for row in batch) == list(range(len(lengths)))
     for batch in batches:
         sizes = {lengths[row] for row in batch}
         assert max(sizes) * len(batch) <= 64
-        assert pads or len(sizes) == 1
+        assert allows_padding or len(sizes) == 1
 
 
 def test_the_runtime_keeps_no_device_id_or_events_to_upload(tmp_path):
