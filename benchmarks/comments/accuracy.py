@@ -11,7 +11,7 @@ import numpy as np
 import typer
 from sklearn.metrics import average_precision_score, f1_score
 
-from benchmarks.comments.sets import comments_of, unlabelled
+from benchmarks.comments.datasets import comments_of, unlabelled
 from benchmarks.measure import print_table
 from engines.comments.engine import triage
 from engines.comments.records import Assessment, Comment, Label, Survey

@@ -18,7 +18,7 @@ import torch
 import typer
 from sentence_transformers import SentenceTransformer, export_dynamic_quantized_onnx_model
 
-from benchmarks.comments.sets import comments_of
+from benchmarks.comments.datasets import comments_of
 from benchmarks.measure import measure, print_table
 from engines.text.adapter import Vectors
 from engines.text.encoder import shared_encoder, unit

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.comments.sets import comments_of
+from benchmarks.comments.datasets import comments_of
 from benchmarks.measure import print_table
 from engines.comments import bert_gcn, textcnn_fdc
 from engines.comments.corpus import corpus_of
-from engines.comments.networks import WordVectors
 from engines.comments.records import LABELS, Survey
+from engines.comments.token_vectors import TokenVectors
 from engines.device import best_device
 from engines.progress import silent
 from engines.text import cache
@@ -55,13 +55,13 @@ def encoders(data: Path, count: int) -> Iterator[list[object]]:
 
 def networks(data: Path, count: int) -> Iterator[list[object]]:
     corpus = corpus_of(Survey(comments_of(data / "youtube_spam")[:count]))
-    taught, asked = np.arange(0, corpus.size, 2), np.arange(1, corpus.size, 2)
+    train_rows, test_rows = np.arange(0, corpus.size, 2), np.arange(1, corpus.size, 2)
     for name, method in [("bert-gcn", bert_gcn), ("textcnn-fdc", textcnn_fdc)]:
         results = []
         for device in (CPU, best_device(), best_device()):
-            words = WordVectors(corpus, shared_encoder(), device)
-            words.hold(np.arange(corpus.size), silent)
-            results.append(timed(partial(method.predict, words, LABELS.index("junk"), taught, asked, silent)))
+            tokens = TokenVectors(corpus, shared_encoder(), device)
+            tokens.keep(np.arange(corpus.size), silent)
+            results.append(timed(partial(method.predict, tokens, LABELS.index("junk"), train_rows, test_rows, silent)))
         (on_cpu, cpu_seconds), (first, _), (on_gpu, gpu_seconds) = results
         agreement = np.mean((on_cpu > 0.5) == (on_gpu > 0.5)).item()
         yield [name, cpu_seconds, gpu_seconds, agreement, f"{abs(first - on_gpu).max():.1e}"]

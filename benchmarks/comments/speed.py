@@ -14,7 +14,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.comments.sets import comments_of
+from benchmarks.comments.datasets import comments_of
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from engines.comments.engine import triage
 from engines.comments.records import Comment, Survey

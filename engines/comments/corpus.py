@@ -1,4 +1,4 @@
-"""A survey's comments and examples as arrays, with repeats folded."""
+"""A survey's comments and examples as arrays, with each distinct text held once."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -24,8 +24,8 @@ class Corpus:
     """The distinct texts that the encoder reads."""
     text_of: Rows
     lead: Rows
-    """The first row on the same target that says the same."""
-    given: Vectors
+    """The first row with the same target and text."""
+    labels: Vectors
     """The teacher's labels, a column for each of LABELS: 1, 0, or NaN where there is none."""
 
     @property
@@ -38,11 +38,11 @@ class Corpus:
         return np.array([not text for text in self.texts], bool)[self.text_of]
 
     def labelled(self, column: int) -> Rows:
-        return np.flatnonzero(~np.isnan(self.given[:, column]) & ~self.blank)
+        return np.flatnonzero(~np.isnan(self.labels[:, column]) & ~self.blank)
 
-    def final_labels(self) -> Vectors:
-        """`given`, where a row without a label takes the one that most of its repeats have."""
-        votes = np.nan_to_num(self.given * 2 - 1)
+    def propagated_labels(self) -> Vectors:
+        """`labels`, where a row without a label takes the one that most of its repeats have."""
+        votes = np.nan_to_num(self.labels * 2 - 1)
         example = np.arange(len(votes)) >= self.size
         anywhere = example & np.array([not comment.target for comment in self.comments], bool)
         majority = np.zeros_like(votes)
@@ -51,7 +51,7 @@ class Corpus:
             tally = np.zeros_like(votes)
             np.add.at(tally, groups[voters], votes[voters])
             majority = np.where(majority != 0, majority, tally[groups])
-        return np.where(np.isnan(self.given) & (majority != 0), majority > 0, self.given).astype(np.float32)
+        return np.where(np.isnan(self.labels) & (majority != 0), majority > 0, self.labels).astype(np.float32)
 
 
 def corpus_of(survey: Survey) -> Corpus:
@@ -61,7 +61,7 @@ def corpus_of(survey: Survey) -> Corpus:
     cleaned = {text: for_model(text) for text in {comment.text for comment in comments}}
     keys = {text: fold_key(text) for text in cleaned.values()}
 
-    # Repeats are read once, in their commonest spelling. Examples have no vote, so labels never change a reading.
+    # Repeats are encoded once, in their commonest spelling. Examples have no vote, so labels never change which.
     spelling: dict[str, str] = {}
     uses = Counter(cleaned[comment.text] for comment in survey.comments)
     for text in sorted(keys, key=lambda text: (-uses[text], text)):
@@ -71,8 +71,10 @@ def corpus_of(survey: Survey) -> Corpus:
 
     leads: dict[tuple[str, int], int] = {}
     lead = [leads.setdefault((comment.target, text_of[row]), row) for row, comment in enumerate(comments)]
-    given = np.full((len(comments), len(LABELS)), np.nan, np.float32)
+    labels = np.full((len(comments), len(LABELS)), np.nan, np.float32)
     for row, comment in enumerate(comments):
         for label, value in comment.labels.items():
-            given[row, LABELS.index(label)] = value
-    return Corpus(survey, comments, list(spelling.values()), np.array(text_of, np.intp), np.array(lead, np.intp), given)
+            labels[row, LABELS.index(label)] = value
+    return Corpus(
+        survey, comments, list(spelling.values()), np.array(text_of, np.intp), np.array(lead, np.intp), labels
+    )

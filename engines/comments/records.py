@@ -7,6 +7,8 @@ from typing import Any, Literal, get_args
 
 Label = Literal["negative", "complaint", "junk", "urgent", "suggestion", "abusive"]
 LABELS: tuple[Label, ...] = get_args(Label)
+OUTPUTS = (*LABELS, "distress")
+"""What the classifier scores. Distress is a kind of urgent, which is read before the other kinds."""
 
 METHODS = ("auto", "bert-gcn", "textcnn-fdc")
 PUBLISHED: dict[str, Label] = {"bert-gcn": "junk", "textcnn-fdc": "negative"}

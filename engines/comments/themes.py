@@ -1,112 +1,85 @@
-"""Themes: complaints and suggestions grouped by the sentence that carries each, and named in their own words."""
+"""Puts a survey's comments into themes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.cluster import hierarchy
 
-from engines.comments.cleaning import for_model, parts
-from engines.comments.corpus import Rows
-from engines.comments.examples import OUTPUTS
-from engines.comments.grams import gram_features
-from engines.comments.logistic import Floats
-from engines.comments.model import Model
+from engines.comments import clustering
+from engines.comments.classifier import Classifier
+from engines.comments.corpus import Corpus, Rows
+from engines.comments.decisions import ABUSIVE, COMPLAINT, Decisions
+from engines.comments.records import Kind, Theme
 from engines.progress import Progress
 from engines.text.adapter import Vectors
-from engines.text.encoder import unit
-from engines.text.words import spans
 
-_MOST_THEMES = 20
-_MOST_CLUSTERED = 2000
-# Cosines between topic vectors: of two groups that are one theme, on average, and of a comment to its theme.
-_ALIKE = 0.28
-_BELONGS = 0.45
-_SAME_QUOTE = 0.9
-_NAME_WORDS = 10
-_POINTED = [OUTPUTS.index("complaint"), OUTPUTS.index("suggestion")]
+_MIN_THEME_SIZE = 2
 
 
 @dataclass(frozen=True)
-class Points:
-    """What each of some comments is getting at."""
-
-    excerpts: list[str]
-    topics: Vectors
-    stands_alone: NDArray[np.bool_]
-    """Whether the excerpt still reads as a complaint or a suggestion without the rest."""
-
-
-def points_of(model: Model, texts: Sequence[str], progress: Progress) -> Points:
-    """The sentence of each text that is most of a complaint or a suggestion."""
-    split = [parts(text) for text in texts]
-    flat = [part for each in split for part in each]
-    reading = model.read([for_model(part) for part in flat], progress, wording=False)
-    scores = reading.logits[:, _POINTED].max(axis=1)
-    # Of two clear complaints, the fuller one says more about what is wrong.
-    merit = np.minimum(scores, 3) + 0.5 * np.log([np.clip(len(part.encode(errors="replace")), 10, 80) for part in flat])
-    best = [start + merit[start:end].argmax() for start, end in pairwise(np.cumsum([0, *map(len, split)]))]
-    return Points([flat[row] for row in best], model.topics(reading.vectors[best]), scores[best] > 0)
+class ThemeAssignment:
+    themes: list[Theme]
+    theme_of: Rows
+    """For each comment, an index into `themes`, or -1."""
+    typicality: Vectors
+    """The cosine between each comment and the nearest theme's centroid."""
+    excerpts: dict[int, str]
 
 
-def group(topics: Vectors, copies: Rows, seeds: Rows) -> tuple[Rows, Vectors]:
-    """Each point's theme or -1, and how typical of it the point is. Only the `seeds` shape the themes."""
-    nowhere = np.full(len(topics), -1, np.intp), np.zeros(len(topics), np.float32)
-    if not len(seeds):
-        return nowhere
-    # A large survey has a vocabulary of its own, which says nothing about any one theme.
-    vectors = unit(topics - topics[seeds].mean(axis=0) * (len(seeds) / (len(seeds) + 150)))
-    often, rest = np.split(seeds[np.argsort(-copies[seeds], kind="stable")], [_MOST_CLUSTERED // 10])
-    stride = max(-(-len(rest) // _MOST_CLUSTERED), 1)
-    sample = vectors[np.concatenate([often, rest[::stride]])]
-    weight = np.concatenate([copies[often], copies[rest[::stride]] * stride])
+def find_themes(
+    classifier: Classifier, corpus: Corpus, before: Decisions, after: Decisions, progress: Progress
+) -> ThemeAssignment:
+    """The clusters come from the decisions `before` the teacher's labels, so a correction moves only its comment."""
+    is_seed = before.of_kind(Kind.COMPLAINT, Kind.SUGGESTION)
+    rows = np.flatnonzero(is_seed | after.is_actionable)
+    theme_of, typicality = np.full(corpus.size, -1, np.intp), np.zeros(corpus.size, np.float32)
+    if not len(rows):
+        return ThemeAssignment([], theme_of, typicality, {})
 
-    clusters = np.zeros(1, np.intp)
-    if len(sample) > 1:
-        distances = (1 - sample @ sample.T)[np.triu_indices(len(sample), 1)].clip(0)
-        clusters = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - _ALIKE, "distance")
-    sizes = np.bincount(clusters, weight)
-    largest = [each for each in np.argsort(-sizes, kind="stable")[:_MOST_THEMES] if sizes[each] >= 2]
-    if not largest:
-        return nowhere
-    centres = unit(
-        np.array([np.sqrt(weight[clusters == each]) @ sample[clusters == each] for each in largest], np.float32)
+    # One excerpt for each distinct text, in an order and a spelling that do not depend on the order of the comments.
+    rows = np.array(sorted(rows, key=lambda row: corpus.comments[row].text))
+    _, first, excerpt_of_row = np.unique(corpus.text_of[rows], return_index=True, return_inverse=True)
+    distinct_rows = rows[first]
+    excerpts = clustering.excerpts_of(classifier, [corpus.comments[row].text for row in distinct_rows], progress)
+    copies = np.bincount(excerpt_of_row)
+    clusters, excerpt_typicality = clustering.cluster(
+        excerpts.topics, copies, np.flatnonzero(is_seed[distinct_rows] & excerpts.stands_alone)
     )
-    likeness = vectors @ centres.T
-    typical = likeness.max(axis=1)
-    return np.where(typical >= _BELONGS, likeness.argmax(axis=1), -1), typical
+    excerpt_of = np.zeros(corpus.size, np.intp)
+    excerpt_of[rows] = excerpt_of_row
+    typicality[rows] = excerpt_typicality[excerpt_of_row]
 
+    members = after.is_actionable & ~after.of_kind(Kind.DISTRESS) & (excerpts.stands_alone[excerpt_of] | ~is_seed)
+    cluster_of = np.where(members, clusters[excerpt_of], -1)
+    complains = after.is_actionable & (after.chances[:, COMPLAINT] >= 0.5)
+    quotable = after.of_kind(Kind.COMPLAINT, Kind.SUGGESTION) & (after.chances[:, ABUSIVE] < 0.5)
+    found: list[Theme] = []
+    sizes = np.bincount(cluster_of[cluster_of >= 0])
+    for cluster in np.argsort(-sizes, kind="stable"):
+        inside = cluster_of == cluster
+        candidates = np.flatnonzero(inside & quotable)
+        if sizes[cluster] < _MIN_THEME_SIZE or not len(candidates):
+            continue
+        own, place = np.unique(excerpt_of[candidates], return_index=True)
+        texts = [excerpts.texts[index] for index in own]
+        quality = (
+            excerpt_typicality[own] + 0.05 * np.log(copies[own]) + clustering.shared_wording_bonus(classifier, texts)
+        )
+        complaints = int((inside & complains).sum())
+        theme_of[inside] = len(found)
+        found.append(
+            Theme(
+                clustering.theme_name(texts, quality),
+                int(sizes[cluster]),
+                complaints,
+                complaints / max(int(complains.sum()), 1),
+                tuple(int(candidates[place[each]]) for each in clustering.choose_quotes(excerpts.topics[own], quality)),
+            )
+        )
 
-def in_shared_words(model: Model, excerpts: Sequence[str]) -> Vectors:
-    """How far each of a theme's sentences uses the others' words, and so also their language."""
-    grams = gram_features([for_model(excerpt[:200]) for excerpt in excerpts], model.rarity)
-    overlap = (grams @ grams.sum(axis=0) - 1).clip(0)
-    return np.asarray(0.3 * overlap / max(overlap.max(), 1e-3), np.float32)
+    def excerpt(row: int) -> str:
+        text, shared = corpus.comments[row].text, excerpts.texts[excerpt_of[row]]
+        return shared if shared in text else text.strip()
 
-
-def name(excerpts: Sequence[str], merit: Floats) -> str:
-    """The most typical of a theme's sentences that is short enough for a heading."""
-    words = {int(row): spans(excerpts[row]) for row in np.argsort(-merit, kind="stable")[:60]}
-
-    def fitness(row: int) -> float:
-        count = len(words[row])
-        return float(merit[row] - 0.02 * abs(count - 4) - 0.1 * (count < 2) - 0.15 * (count > _NAME_WORDS))
-
-    best = max(words, key=fitness)
-    text, found = excerpts[best], words[best]
-    if not found:
-        return text[:20]
-    heading = " ".join(text[found[0][0] : found[:_NAME_WORDS][-1][1]].split())[:100]
-    heading = heading.lower() if heading.isupper() else heading
-    return heading[0].upper() + heading[1:] + "…" * (len(found) > _NAME_WORDS)
-
-
-def quotes(topics: Vectors, merit: Floats) -> list[int]:
-    """Up to three typical points that do not repeat each other."""
-    chosen: list[int] = []
-    for row in np.argsort(-merit, kind="stable")[:200]:
-        if len(chosen) < 3 and (unit(topics[chosen]) @ unit(topics[row]) < _SAME_QUOTE).all():
-            chosen.append(int(row))
-    return chosen
+    return ThemeAssignment(
+        found, theme_of, typicality, {row: excerpt(row) for row in np.flatnonzero(after.is_actionable).tolist()}
+    )

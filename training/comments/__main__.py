@@ -4,16 +4,16 @@ from pathlib import Path
 
 import typer
 
-from engines.comments.model import WEIGHTS
+from engines.comments.classifier import WEIGHTS
 from engines.text.encoder import Encoder
 from engines.text.folder import encoder_name, open_model
 from lti_tool.cli.common import progress_bar
 from training.comments.export import export
-from training.comments.fit import WINDOW, Recipe, fit
+from training.comments.fit import WINDOW, Hyperparameters, fit
 from training.comments.rows import public_rows
 
 # Two runs from one start. Their average did better than either on held-out rows.
-RECIPES = (Recipe(epochs=4), Recipe(epochs=3, adversarial=0.6))
+RUNS = (Hyperparameters(epochs=4), Hyperparameters(epochs=3, adversarial=0.6))
 
 
 def main(data: Path, output: Path = WEIGHTS, held_out: str | None = None) -> None:
@@ -22,7 +22,7 @@ def main(data: Path, output: Path = WEIGHTS, held_out: str | None = None) -> Non
     with progress_bar() as progress:
         encoder = Encoder(open_model(encoder_name(), progress))
         encoder.window = WINDOW
-        runs = [fit(encoder, rows, recipe, progress).weights() for recipe in RECIPES]
+        runs = [fit(encoder, rows, settings, progress).weights() for settings in RUNS]
     export(runs, rows, encoder.fingerprint, WINDOW, output)
 
 

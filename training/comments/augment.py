@@ -1,4 +1,4 @@
-"""One epoch's text: the rows themselves, and new comments made by joining and roughening them."""
+"""Data augmentation: one epoch's rows, with new comments made by joining rows and adding typing slips."""
 
 import random
 import re
@@ -9,54 +9,57 @@ from dataclasses import replace
 from math import isnan
 
 from engines.comments.cleaning import parts
-from engines.comments.examples import OUTPUTS, written_examples
-from training.comments.rows import UNKNOWN, Row
+from engines.comments.records import OUTPUTS
+from engines.comments.synthetic import synthetic_comments
+from training.comments.rows import UNKNOWN, TrainingRow
 
 _KEYBOARD = ["qwertyuiop", "asdfghjkl;", "zxcvbnm,./", "1234567890", "asdfjkl", "sdfghj", "фывапролдж"]
-_MILD = 0.75
-_JOINED = {"en": 2400, "zh": 400, "european": 300, "asian": 100, "vi": 400}
+_MILD_NEGATIVE = 0.75
+_JOINED_PER_LANGUAGE = {"en": 2400, "zh": 400, "european": 300, "asian": 100, "vi": 400}
 
 
-def written_rows() -> list[Row]:
+def synthetic_rows() -> list[TrainingRow]:
     rows = []
-    for example in written_examples():
+    for example in synthetic_comments():
         targets = example.targets
         if "mild" in example.tags:
-            targets[OUTPUTS.index("negative")] = _MILD
-        rows.append(Row(example.text, tuple(targets), example.language, praise="praise" in example.tags))
+            targets[OUTPUTS.index("negative")] = _MILD_NEGATIVE
+        rows.append(TrainingRow(example.text, tuple(targets), example.language, praise="praise" in example.tags))
     return rows
 
 
-def epoch(public: Sequence[Row], written: Sequence[Row], rng: random.Random) -> list[Row]:
+def epoch(public: Sequence[TrainingRow], synthetic: Sequence[TrainingRow], rng: random.Random) -> list[TrainingRow]:
     # The sets differ tenfold in size, so the largest is sampled and the smallest is repeated.
     rows = [row for row in public if row.source != "uit_vsfc"]
-    rows += [_as_typed(row, rng) for row in public if row.source == "uit_vsfc" and rng.random() < 0.7]
-    rows += [_roughened(row, rng) for row in public if row.source == "youtube_spam"]
+    rows += [_as_typed_vietnamese(row, rng) for row in public if row.source == "uit_vsfc" and rng.random() < 0.7]
+    rows += [_with_typos(row, rng) for row in public if row.source == "youtube_spam"]
     # Unhappy reviews and urgent posts are few, so each is seen again with some sentences left out.
     rare = [
         row
         for row in public
         if (row.source == "coursera" and row.target("negative") > 0.2) or row.target("urgent") > 0.5
     ]
-    rows += [_thinned(row, rng) for row in rare]
-    rows += [_roughened(row, rng) for row in written for _ in range(2)]
-    rows += [_mashing(rng) for _ in range(250)]
-    return rows + list(_joined(public, written, rng))
+    rows += [_with_sentences_dropped(row, rng) for row in rare]
+    rows += [_with_typos(row, rng) for row in synthetic for _ in range(2)]
+    rows += [_keyboard_mashing(rng) for _ in range(250)]
+    return rows + list(_joined(public, synthetic, rng))
 
 
-def _joined(public: Sequence[Row], written: Sequence[Row], rng: random.Random) -> Iterator[Row]:
+def _joined(
+    public: Sequence[TrainingRow], synthetic: Sequence[TrainingRow], rng: random.Random
+) -> Iterator[TrainingRow]:
     """Longer comments, which teach that one sentence is enough for a complaint or a cry for help."""
-    pools: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for row in written:
+    pools: dict[str, dict[str, list[TrainingRow]]] = defaultdict(lambda: defaultdict(list))
+    for row in synthetic:
         if row.target("junk") == 0 and len(row.text.encode()) > 12:
             pools[row.source][_kind(row)].append(row)
-    real: dict[str, list[Row]] = defaultdict(list)
+    real: dict[str, list[TrainingRow]] = defaultdict(list)
     for row in public:
         if row.source == "coursera" and row.praise and row.text.isascii() and len(row.text) < 200:
             real["en"].append(row)
         elif row.source == "uit_vsfc" and not isnan(row.target("complaint")):
-            pools["vi"][_kind(row)].append(_as_typed(row, rng))
-    for language, count in _JOINED.items():
+            pools["vi"][_kind(row)].append(_as_typed_vietnamese(row, rng))
+    for language, count in _JOINED_PER_LANGUAGE.items():
         pool = pools[language]
         for _ in range(count):
             main = rng.choice(["praise", "praise", "negative"])
@@ -69,26 +72,26 @@ def _joined(public: Sequence[Row], written: Sequence[Row], rng: random.Random) -
             ]
             if len(chosen) > 1:
                 rng.shuffle(chosen)
-                yield _roughened(_together(chosen), rng)
+                yield _with_typos(_concatenate(chosen), rng)
 
 
-def _kind(row: Row) -> str:
+def _kind(row: TrainingRow) -> str:
     if row.target("urgent") == 1 or row.target("abusive") == 1:
         return "alarm"
     if row.target("suggestion") == 1:
         return "suggestion"
     if row.target("complaint") == 1:
-        return "negative" if row.target("negative") >= _MILD else "mixed"
+        return "negative" if row.target("negative") >= _MILD_NEGATIVE else "mixed"
     return "praise" if row.praise else "plain"
 
 
-def _together(rows: Sequence[Row]) -> Row:
+def _concatenate(rows: Sequence[TrainingRow]) -> TrainingRow:
     def anywhere(output: str) -> float:
         targets = [row.target(output) for row in rows]
         return 1 if 1 in targets else UNKNOWN if any(map(isnan, targets)) else max(targets)
 
     negatives = [row.target("negative") for row in rows]
-    bad, good = sum(target >= _MILD for target in negatives), sum(row.praise for row in rows)
+    bad, good = sum(target >= _MILD_NEGATIVE for target in negatives), sum(row.praise for row in rows)
     clear = not any(map(isnan, negatives))
     overall = (
         0
@@ -98,16 +101,16 @@ def _together(rows: Sequence[Row]) -> Row:
         else UNKNOWN
     )
     targets = tuple(overall if output == "negative" else anywhere(output) for output in OUTPUTS)
-    return Row(" ".join(row.text + "." * row.text[-1].isalnum() for row in rows), targets, "joined")
+    return TrainingRow(" ".join(row.text + "." * row.text[-1].isalnum() for row in rows), targets, "joined")
 
 
-def _thinned(row: Row, rng: random.Random) -> Row:
+def _with_sentences_dropped(row: TrainingRow, rng: random.Random) -> TrainingRow:
     sentences = parts(row.text)
     kept = [sentence for sentence in sentences if rng.random() < 0.75]
     return replace(row, text=" ".join(kept)) if len(kept) > 1 else row
 
 
-def _as_typed(row: Row, rng: random.Random) -> Row:
+def _as_typed_vietnamese(row: TrainingRow, rng: random.Random) -> TrainingRow:
     """That corpus has a space before each stop, and always ends with one. People seldom do, and some omit accents."""
     if rng.random() < 0.7:
         return row
@@ -117,7 +120,7 @@ def _as_typed(row: Row, rng: random.Random) -> Row:
     return replace(row, text=text or row.text)
 
 
-def _roughened(row: Row, rng: random.Random) -> Row:
+def _with_typos(row: TrainingRow, rng: random.Random) -> TrainingRow:
     """So that tidy punctuation and spelling tell the model nothing."""
     text = row.text
     if rng.random() < 0.5:
@@ -130,8 +133,8 @@ def _roughened(row: Row, rng: random.Random) -> Row:
     return replace(row, text=text)
 
 
-def _mashing(rng: random.Random) -> Row:
+def _keyboard_mashing(rng: random.Random) -> TrainingRow:
     keys = rng.choice([*_KEYBOARD, "".join(_KEYBOARD[:3])])
     bursts = ["".join(rng.choices(keys, k=rng.randint(4, 14))) for _ in range(rng.choice([1, 1, 2, 4]))]
     text = bursts[0][: rng.randint(1, 4)] * rng.randint(4, 12) if rng.random() < 0.25 else " ".join(bursts)
-    return Row(text, tuple(float(output == "junk") for output in OUTPUTS), "mashing")
+    return TrainingRow(text, tuple(float(output == "junk") for output in OUTPUTS), "mashing")

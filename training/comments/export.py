@@ -8,33 +8,33 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
-from engines.comments.examples import OUTPUTS
+from engines.comments.records import OUTPUTS
 from engines.text.adapter import Vectors
-from training.comments.augment import written_rows
-from training.comments.lexical import fit_wording
-from training.comments.rows import Row
+from training.comments.augment import synthetic_rows
+from training.comments.ngram_model import fit_ngram_model
+from training.comments.rows import TrainingRow
 
 Run = dict[str, Vectors]
 
 # Chosen on held-out training rows: the n-grams' share of each score, and the shift that puts the best F1 at one half.
 # Abuse has no labels to choose by. Its shift keeps harsh but fair complaints from being hidden.
-WORDING_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.3}
+NGRAM_WEIGHT = {"negative": 0.3, "junk": 0.5, "urgent": 0.3}
 SHIFT = {"negative": 0.4, "complaint": -0.25, "junk": 0.75, "urgent": 0.5, "abusive": -1.0}
 
 
-def export(runs: Sequence[Run], public: Sequence[Row], encoder: str, window: int, folder: Path) -> None:
-    rarity, grams, gram_bias = fit_wording([*public, *written_rows()], list(WORDING_SHARE))
-    columns = np.array([OUTPUTS.index(output) for output in WORDING_SHARE])
+def export(runs: Sequence[Run], public: Sequence[TrainingRow], encoder: str, window: int, folder: Path) -> None:
+    idf, ngrams, ngram_bias = fit_ngram_model([*public, *synthetic_rows()], list(NGRAM_WEIGHT))
+    columns = np.array([OUTPUTS.index(output) for output in NGRAM_WEIGHT])
     share, bias = (
-        np.array([table.get(output, 0) for output in OUTPUTS], np.float32) for table in (WORDING_SHARE, SHIFT)
+        np.array([table.get(output, 0) for output in OUTPUTS], np.float32) for table in (NGRAM_WEIGHT, SHIFT)
     )
     bias += (1 - share) * np.mean([run["head.bias"] for run in runs], axis=0)
-    bias[columns] += share[columns] * gram_bias
+    bias[columns] += share[columns] * ngram_bias
     heads = {
         "vector": (1 - share) * np.mean([run["head.weight"].T for run in runs], axis=0),
         "bias": bias,
-        "rarity": rarity.astype(np.float16),
-        "grams": (grams * share[columns]).astype(np.float16),
+        "rarity": idf.astype(np.float16),
+        "grams": (ngrams * share[columns]).astype(np.float16),
         "gram_outputs": columns,
     }
     adapter = _bytes(average_adapter(runs))
@@ -46,7 +46,7 @@ def export(runs: Sequence[Run], public: Sequence[Row], encoder: str, window: int
 
 
 def average_adapter(runs: Sequence[Run]) -> Run:
-    """The adapter of the same rank that is nearest to the mean of the runs' changes."""
+    """The adapter of the same rank that is nearest to the mean of the runs' changes: their truncated SVD."""
     adapter = {}
     for layer in (name.removesuffix(".up") for name in runs[0] if name.endswith(".up")):
         rank = len(runs[0][f"{layer}.down"])

@@ -1,4 +1,7 @@
-"""Low-rank fine-tuning that scores every output and keeps the encoder's sense of topic."""
+"""Fine-tuning the encoder with a low-rank adapter (LoRA), and a linear layer that scores every output.
+
+loss = binary cross-entropy of the known targets + 0.3 · (1 − cos(tuned vector, plain encoder's vector))
+"""
 
 import copy
 import random
@@ -11,14 +14,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engines.comments.cleaning import for_model
-from engines.comments.examples import OUTPUTS
+from engines.comments.records import OUTPUTS
 from engines.device import best_device
 from engines.progress import Progress
 from engines.text.adapter import Vectors
 from engines.text.encoder import Encoder, batches_by_length
 from engines.text.torch_backend import load_network, mean_pool, pad
-from training.comments.augment import epoch, written_rows
-from training.comments.rows import Row
+from training.comments.augment import epoch, synthetic_rows
+from training.comments.rows import TrainingRow
 
 WINDOW = 256
 _RANK = 32
@@ -26,17 +29,17 @@ _BATCH = 96
 _BATCH_TOKENS = 14_000
 _LEARNING_RATE = 6e-4
 # The weight on staying close to the plain encoder's vector, since themes and corrections use the same vectors.
-_KEEP_TOPIC = 0.3
+_DRIFT_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     epochs: int
     adversarial: float = 0.0
-    """The length of a second, worst-case nudge to each comment's embeddings."""
+    """The L2 length of the adversarial perturbation of each comment's embeddings (fast gradient method), or 0."""
 
 
-class LowRank(nn.Module):
+class LowRankLinear(nn.Module):
     def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
         self.base = base
@@ -47,13 +50,13 @@ class LowRank(nn.Module):
         return functional.linear(hidden, torch.addmm(self.base.weight, self.up, self.down), self.base.bias)
 
 
-class Tuned(nn.Module):
+class AdaptedNetwork(nn.Module):
     def __init__(self, network: nn.Module, rank: int, width: int) -> None:
         super().__init__()
         self.network = network
         for name, module in list(network.named_modules()):
             if isinstance(module, nn.Linear) and name.startswith("encoder."):
-                network.set_submodule(name, LowRank(module, rank))
+                network.set_submodule(name, LowRankLinear(module, rank))
         self.head = nn.Linear(width, len(OUTPUTS))
 
     def forward(self, embedded: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -70,14 +73,17 @@ class Tuned(nn.Module):
         }
 
 
-def fit(encoder: Encoder, public: Sequence[Row], recipe: Recipe, progress: Progress) -> Tuned:
+def fit(
+    encoder: Encoder, public: Sequence[TrainingRow], settings: Hyperparameters, progress: Progress
+) -> AdaptedNetwork:
     rng = random.Random(0)
+    # The dropout inside transformers takes no generator. This runs alone, in the training command's own process.
     torch.manual_seed(0)
     device = best_device()
     plain = load_network(encoder.model).requires_grad_(False).to(device).eval()
-    model = Tuned(copy.deepcopy(plain), _RANK, encoder.dimensions).to(device).train()
-    written = written_rows()
-    batches = [batch for _ in range(recipe.epochs) for batch in _batches(encoder, epoch(public, written, rng), rng)]
+    model = AdaptedNetwork(copy.deepcopy(plain), _RANK, encoder.dimensions).to(device).train()
+    synthetic = synthetic_rows()
+    batches = [batch for _ in range(settings.epochs) for batch in _batches(encoder, epoch(public, synthetic, rng), rng)]
     trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
     adapter = [parameter for parameter in model.network.parameters() if parameter.requires_grad]
     groups: list[dict[str, object]] = [
@@ -96,10 +102,10 @@ def fit(encoder: Encoder, public: Sequence[Row], recipe: Recipe, progress: Progr
         with torch.autocast("cuda", torch.bfloat16, enabled=mask.is_cuda):
             topic = mean_pool(plain(input_ids=ids, attention_mask=mask).last_hidden_state, mask)
         drift = 1 - functional.cosine_similarity(pooled, topic).mean()
-        (_loss(logits, targets) + _KEEP_TOPIC * drift).backward()
-        if recipe.adversarial:
-            nudge = functional.normalize(embedded.grad.flatten(1), eps=1e-20).view_as(embedded)
-            _loss(model(embedded.detach() + recipe.adversarial * nudge, mask)[1], targets).backward()
+        (_loss(logits, targets) + _DRIFT_WEIGHT * drift).backward()
+        if settings.adversarial:
+            perturbation = functional.normalize(embedded.grad.flatten(1), eps=1e-20).view_as(embedded)
+            _loss(model(embedded.detach() + settings.adversarial * perturbation, mask)[1], targets).backward()
         nn.utils.clip_grad_norm_(trained, 1)
         optimiser.step()
         optimiser.zero_grad()
@@ -113,7 +119,9 @@ def _loss(logits: Tensor, targets: Tensor) -> Tensor:
     return (each * ~targets.isnan()).sum(dim=1).mean()
 
 
-def _batches(encoder: Encoder, rows: list[Row], rng: random.Random) -> list[tuple[list[Sequence[int]], list[Row]]]:
+def _batches(
+    encoder: Encoder, rows: list[TrainingRow], rng: random.Random
+) -> list[tuple[list[Sequence[int]], list[TrainingRow]]]:
     """Batches of roughly one length, in random order. A very long row is learned from its first passage."""
     tokens = [passages[0] for passages in encoder.split([for_model(row.text) for row in rows])]
     order = np.argsort([len(each) * rng.lognormvariate(0, 0.35) for each in tokens])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.comments.examples import OUTPUTS
+from engines.comments.records import OUTPUTS
 
 UNKNOWN = float("nan")
 
@@ -25,13 +25,13 @@ _SUGGESTS = re.compile(
     r"|there should be|should (?:include|provide|add|have more)|i wish (?:there|it|the)",
     re.IGNORECASE,
 )
-_TURNS = re.compile(r"\b(?:but|however|although|though|a bit|too|unfortunately|except|pero|mas|но)\b", re.IGNORECASE)
+_CONTRAST = re.compile(r"\b(?:but|however|although|though|a bit|too|unfortunately|except|pero|mas|но)\b", re.IGNORECASE)
 _MAY_SUGGEST_VI = re.compile(r"nên|cần|mong|đề nghị|hy vọng|hi vọng|muốn|hãy|thêm|hơn|có thể|nếu|phải|giảm|tăng")
 _SUGGESTS_VI = re.compile(r"^(?:thầy |cô |giảng viên |em |nhà trường |trường )?(?:nên|cần|mong|đề nghị|hy vọng|hãy) ")
 
 
 @dataclass(frozen=True)
-class Row:
+class TrainingRow:
     text: str
     targets: tuple[float, ...]
     """For each of OUTPUTS, a chance or UNKNOWN."""
@@ -42,14 +42,14 @@ class Row:
         return self.targets[OUTPUTS.index(output)]
 
 
-def read_set(folder: Path) -> list[dict[str, str]]:
+def read_dataset(folder: Path) -> list[dict[str, str]]:
     """The rows of the folder's comments.csv or comments.csv.gz that have a text."""
     path = next(folder.glob("comments.csv*"))
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as file:
         return [row for row in csv.DictReader(file) if row["text"].strip()]
 
 
-def public_rows(data: Path, held_out: str | None = None) -> Iterator[Row]:
+def public_rows(data: Path, held_out: str | None = None) -> Iterator[TrainingRow]:
     """Only the `train` rows of these four sets may be used, less the fold that is held out to validate on."""
     for source, convert in [
         ("coursera", _review),
@@ -57,22 +57,22 @@ def public_rows(data: Path, held_out: str | None = None) -> Iterator[Row]:
         ("forum_urgency", _post),
         ("youtube_spam", _video_comment),
     ]:
-        for row in read_set(data / source):
+        for row in read_dataset(data / source):
             if row["split"] == "train" and row.get("fold", "") != held_out:
                 known = {"junk": 0.0, "urgent": 0.0, "abusive": 0.0, "distress": 0.0} | convert(row)
                 targets = tuple(known.get(output, UNKNOWN) for output in OUTPUTS)
-                yield Row(row["text"], targets, source, praise=known.get("complaint") == known["junk"] == 0)
+                yield TrainingRow(row["text"], targets, source, praise=known.get("complaint") == known["junk"] == 0)
 
 
 def _review(row: dict[str, str]) -> dict[str, float]:
     stars, text = int(row["stars"]), row["text"]
     # Stars say little about a complaint in a review that is happy overall, so its wording decides whether to guess.
-    turns = bool(_TURNS.search(text))
-    happy = not turns and (len(text) < 200 or text.isascii() if stars == 5 else stars == 4 and len(text) < 25)
-    in_doubt = 0.85 if turns and stars == 4 else UNKNOWN
+    has_contrast = bool(_CONTRAST.search(text))
+    happy = not has_contrast and (len(text) < 200 or text.isascii() if stars == 5 else stars == 4 and len(text) < 25)
+    four_stars = 0.85 if has_contrast and stars == 4 else UNKNOWN
     return {
         "negative": [1, 0.95, 0.25, 0.01, 0][stars - 1],
-        "complaint": 0 if happy else [1, 1, 0.9 if len(text) > 40 else UNKNOWN, in_doubt, UNKNOWN][stars - 1],
+        "complaint": 0 if happy else [1, 1, 0.9 if len(text) > 40 else UNKNOWN, four_stars, UNKNOWN][stars - 1],
         "suggestion": 1
         if _SUGGESTS.search(text)
         else UNKNOWN

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from engines.comments.classifier import WEIGHTS
 from engines.comments.cleaning import fold_key, for_model, parts
-from engines.comments.examples import OUTPUTS, written_examples
-from engines.comments.grams import gram_features
-from engines.comments.model import WEIGHTS
+from engines.comments.ngrams import ngram_features
+from engines.comments.records import OUTPUTS
+from engines.comments.synthetic import synthetic_comments
 
 
 @pytest.mark.parametrize(
@@ -20,21 +21,21 @@ def test_parts(text, expected):
     assert parts(text) == expected
 
 
-def test_folding_ignores_decoration_but_not_meaning():
+def test_the_repeat_key_ignores_punctuation_but_not_meaning():
     keys = [fold_key(for_model(text)) for text in ["Too fast!!", "ＴＯＯ  fast.", "too fast?", ":)", ":(", "..."]]
     assert keys[0] == keys[1]
     assert len(set(keys)) == 5
 
 
-def test_a_texts_grams_do_not_depend_on_its_neighbours():
-    rarity = np.ones(2**17, np.float32)
-    together, alone = gram_features(["abc", "", "太快"], rarity), gram_features(["太快"], rarity)
+def test_a_texts_ngrams_do_not_depend_on_its_neighbours():
+    idf = np.ones(2**17, np.float32)
+    together, alone = ngram_features(["abc", "", "太快"], idf), ngram_features(["太快"], idf)
     assert (together[[2]] != alone).nnz == 0
     assert (together**2).sum(axis=1) == pytest.approx(1)
 
 
-def test_the_written_examples_use_known_labels():
-    tags = {tag.removeprefix("?") for example in written_examples() for tag in example.tags}
+def test_the_synthetic_comments_use_known_labels():
+    tags = {tag.removeprefix("?") for example in synthetic_comments() for tag in example.tags}
     assert tags == {*OUTPUTS, "praise", "mild"}
 
 

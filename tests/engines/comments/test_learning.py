@@ -1,22 +1,24 @@
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+import torch
 
 from benchmarks.comments.accuracy import after_corrections, f1
-from benchmarks.comments.sets import comments_of, unlabelled
-from engines.comments import published
+from benchmarks.comments.datasets import comments_of, unlabelled
+from engines.comments import methods
 from engines.comments.corpus import corpus_of
 from engines.comments.engine import compare, triage
 from engines.comments.records import Comment, Survey, Trial, Verdict
-from engines.comments.respondents import graph_of
+from engines.comments.respondent_graph import graph_of
 from engines.errors import TooFewLabels, UserError
 
 THINGS = ["lab", "quiz", "book", "room", "talk", "exam", "essay", "video", "tutor", "forum"]
 
 
-def taught(label, endings=("today", "again")):
+def walrus_examples(label, endings=("today", "again")):
     """A rule that no shipped weights know: anything about a walrus gets the label."""
     return [
         Comment(f"{animal} {thing} {ending}", labels={label: animal == "walrus"})
@@ -24,54 +26,66 @@ def taught(label, endings=("today", "again")):
     ]
 
 
-ASKED = [Comment("walrus seminar today"), Comment("good seminar today")]
+UNLABELLED = [Comment("walrus seminar today"), Comment("good seminar today")]
 
 
 @pytest.mark.parametrize(("method", "label"), [("bert-gcn", "junk"), ("textcnn-fdc", "negative")])
 def test_a_published_method_learns_and_its_opinions_can_be_reused(method, label, monkeypatch):
-    monkeypatch.setattr("engines.comments.networks._FEWEST_STEPS", 20)
-    survey = Survey(ASKED, taught(label))
+    monkeypatch.setattr("engines.comments.textcnn._MIN_STEPS", 20)
+    survey = Survey(UNLABELLED, walrus_examples(label))
     result = triage(survey, method)
     assert [label in each.labels for each in result.assessments] == [True, False]
     assert triage(survey, method) == result
-    monkeypatch.delattr(published, "predict")
+    monkeypatch.delattr(methods, "predict")
     assert triage(survey, method, opinions=result.opinions) == result
+
+
+@pytest.mark.parametrize(("method", "label"), [("bert-gcn", "junk"), ("textcnn-fdc", "negative")])
+def test_two_runs_at_once_equal_a_run_alone(method, label, monkeypatch):
+    monkeypatch.setattr("engines.comments.textcnn._MIN_STEPS", 8)
+    survey, global_state = Survey(UNLABELLED, walrus_examples(label)), torch.get_rng_state()
+    alone = triage(survey, method)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda _: triage(survey, method), range(2))) == [alone, alone]
+    assert torch.equal(torch.get_rng_state(), global_state)
 
 
 def test_too_few_labels_are_counted():
     with pytest.raises(TooFewLabels, match=r"at least 10 .* for junk, and has 3"):
-        triage(Survey(ASKED, taught("junk")[17:]), "bert-gcn")
+        triage(Survey(UNLABELLED, walrus_examples("junk")[17:]), "bert-gcn")
     with pytest.raises(TooFewLabels, match="at least 30"):
-        compare(Survey(ASKED, taught("junk")))
+        compare(Survey(UNLABELLED, walrus_examples("junk")))
     with pytest.raises(UserError, match="Choose from auto"):
-        triage(Survey(ASKED), "magic")
+        triage(Survey(UNLABELLED), "magic")
 
 
 def test_auto_learns_from_labels():
-    before, after = (triage(Survey(ASKED, each)).assessments[0].chances["urgent"] for each in ([], taught("urgent")))
+    before, after = (
+        triage(Survey(UNLABELLED, each)).assessments[0].chances["urgent"] for each in ([], walrus_examples("urgent"))
+    )
     assert after > 5 * before
 
 
 def test_auto_adopts_a_method_only_when_it_helps(monkeypatch):
-    labelled = taught("negative", ("today", "again", "here"))
-    survey = Survey(ASKED, [replace(each, text=f"lovely {each.text}") for each in labelled])
+    labelled = walrus_examples("negative", ("today", "again", "here"))
+    survey = Survey(UNLABELLED, [replace(each, text=f"lovely {each.text}") for each in labelled])
 
-    def perfect(method, words, taught, asked, progress):
-        assert not set(taught) & set(asked)
-        return np.array(["walrus" in words.corpus.comments[row].text for row in asked], float)
+    def perfect(method, words, train_rows, test_rows, progress):
+        assert not set(train_rows) & set(test_rows)
+        return np.array(["walrus" in words.corpus.comments[row].text for row in test_rows], float)
 
-    monkeypatch.setattr(published, "predict", perfect)
+    monkeypatch.setattr(methods, "predict", perfect)
     verdict = compare(survey)
     assert [(trial.method, trial.method_f1, trial.share > 0) for trial in verdict.trials] == [("textcnn-fdc", 1, True)]
     assert Verdict.from_dict(asdict(verdict)) == verdict
     assert "negative" in triage(survey, verdict=verdict).assessments[0].labels
-    monkeypatch.setattr(published, "predict", lambda *given: 1 - perfect(*given))
+    monkeypatch.setattr(methods, "predict", lambda *given: 1 - perfect(*given))
     assert compare(survey).trials[0].share == 0
 
 
 def test_a_verdict_is_set_aside_when_its_labels_are_gone():
     verdict = Verdict((Trial("bert-gcn", 100, 0.8, 0.9, 0.9, share=1),))
-    assert triage(Survey(ASKED), verdict=verdict) == triage(Survey(ASKED))
+    assert triage(Survey(UNLABELLED), verdict=verdict) == triage(Survey(UNLABELLED))
 
 
 def test_respondents_are_described_by_their_own_response():

@@ -10,7 +10,7 @@ from engines.text.encoder import Encoder
 from engines.text.folder import open_model
 from support.encoders import WINDOW, tiny_encoder
 from training.comments import export, fit
-from training.comments.augment import epoch, written_rows
+from training.comments.augment import epoch, synthetic_rows
 from training.comments.rows import public_rows
 
 
@@ -29,7 +29,7 @@ def test_only_the_permitted_training_rows_are_read(tmp_path):
 
 
 def test_a_joined_comment_keeps_the_alarm_of_any_part():
-    rows = epoch([], written_rows(), random.Random(0))
+    rows = epoch([], synthetic_rows(), random.Random(0))
     holding = [row for row in rows if row.source == "joined" and "I want to die" in row.text]
     assert holding
     assert all(row.target("distress") == row.target("urgent") == 1 for row in holding)
@@ -37,12 +37,12 @@ def test_a_joined_comment_keeps_the_alarm_of_any_part():
 
 def test_the_exported_adapter_reproduces_the_trained_network(tmp_path, monkeypatch):
     monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path))
-    monkeypatch.setattr(fit, "epoch", lambda public, written, rng: written[::20])
+    monkeypatch.setattr(fit, "epoch", lambda public, synthetic, rng: synthetic[::20])
     monkeypatch.setattr(fit, "_LEARNING_RATE", 0.01)
-    monkeypatch.setattr(export, "written_rows", lambda: written_rows()[::20])
+    monkeypatch.setattr(export, "synthetic_rows", lambda: synthetic_rows()[::20])
     model = open_model(str(tiny_encoder(tmp_path / "model")), silent)
     plain = Encoder(model)
-    network = fit.fit(plain, [], fit.Recipe(epochs=20, adversarial=0.1), silent)
+    network = fit.fit(plain, [], fit.Hyperparameters(epochs=20, adversarial=0.1), silent)
     export.export([network.weights()] * 2, [], model.fingerprint, WINDOW, tmp_path)
 
     about = json.loads((tmp_path / "model.json").read_text())

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from engines.comments.records import LABELS, Comment
-from training.comments.rows import read_set
+from training.comments.rows import read_dataset
 
 
 def comments_of(folder: Path, split: str | None = None) -> list[Comment]:
@@ -15,7 +15,7 @@ def comments_of(folder: Path, split: str | None = None) -> list[Comment]:
             row.get("target", ""),
             {label: row[label] == "1" for label in LABELS if label in row},
         )
-        for row in read_set(folder)
+        for row in read_dataset(folder)
         if split in (None, row["split"])
     ]
 

@@ -1,4 +1,4 @@
-"""Each comment's chances once the teacher has had the last word, and what kind of comment that makes it."""
+"""Each comment's final probabilities, with the teacher's labels overriding the classifier's, and its kind."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.comments.corpus import Corpus, Rows
-from engines.comments.examples import OUTPUTS
-from engines.comments.logistic import Floats
-from engines.comments.records import Kind
+from engines.comments.records import OUTPUTS, Kind
+from engines.common.logistic import Floats
 
 NEGATIVE, COMPLAINT, JUNK, URGENT, SUGGESTION, ABUSIVE, DISTRESS = map(
     OUTPUTS.index, ["negative", "complaint", "junk", "urgent", "suggestion", "abusive", "distress"]
@@ -17,7 +16,7 @@ KINDS = list(Kind)
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Decisions:
     """A row for each of the survey's comments."""
 
     chances: Floats
@@ -29,28 +28,28 @@ class Judgement:
         return np.isin(self.kinds, [KINDS.index(kind) for kind in kinds])
 
     @property
-    def has_point(self) -> NDArray[np.bool_]:
+    def is_actionable(self) -> NDArray[np.bool_]:
         """Whether it makes a complaint or a suggestion, be it urgent or rude as well."""
         return (self.chances[:, [COMPLAINT, SUGGESTION]] >= 0.5).any(axis=1) & ~self.of_kind(Kind.JUNK, Kind.EMPTY)
 
 
-def judge(corpus: Corpus, chances: Floats, given: Floats | None = None) -> Judgement:
-    """`chances` has a column for each of OUTPUTS, and `given` the teacher's final labels."""
+def decide(corpus: Corpus, chances: Floats, labels: Floats | None = None) -> Decisions:
+    """`chances` has a column for each of OUTPUTS, and `labels` the teacher's final labels."""
     # Rounded first, so that a label always agrees with the chance shown beside it.
     chances = chances[: corpus.size].astype(np.float64).round(4)
     blank = corpus.blank[: corpus.size]
     chances[blank] = np.arange(len(OUTPUTS)) == JUNK
-    word = np.full(chances.shape, np.nan)
-    if given is not None:
-        word[:, :DISTRESS] = given[: corpus.size]
-    word[word[:, URGENT] == 0, DISTRESS] = 0
-    said = ~np.isnan(word)
+    teacher = np.full(chances.shape, np.nan)
+    if labels is not None:
+        teacher[:, :DISTRESS] = labels[: corpus.size]
+    teacher[teacher[:, URGENT] == 0, DISTRESS] = 0
+    by_teacher = ~np.isnan(teacher)
 
-    chances = np.where(said, word, chances)
+    chances = np.where(by_teacher, teacher, chances)
     chances[:, COMPLAINT] = chances[:, [COMPLAINT, NEGATIVE]].max(axis=1)
     chances[:, URGENT] = chances[:, [URGENT, DISTRESS]].max(axis=1)
-    chances[(word[:, [COMPLAINT, NEGATIVE, SUGGESTION, URGENT]] == 1).any(axis=1), JUNK] = 0
-    chances = np.where(said, word, chances)
+    chances[(teacher[:, [COMPLAINT, NEGATIVE, SUGGESTION, URGENT]] == 1).any(axis=1), JUNK] = 0
+    chances = np.where(by_teacher, teacher, chances)
 
     flagged = chances >= 0.5
     rules = [
@@ -63,4 +62,4 @@ def judge(corpus: Corpus, chances: Floats, given: Floats | None = None) -> Judge
         (flagged[:, COMPLAINT], Kind.COMPLAINT),
     ]
     kinds = np.select([holds for holds, _ in rules], [KINDS.index(kind) for _, kind in rules], KINDS.index(Kind.OTHER))
-    return Judgement(chances, said, kinds)
+    return Decisions(chances, by_teacher, kinds)
