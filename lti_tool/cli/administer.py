@@ -84,6 +84,7 @@ def rotate_secret() -> None:
     from lti_tool.core import vault
     from lti_tool.core.database import db
     from lti_tool.core.installation import encrypt_again
+    from lti_tool.core.migrations import backups
     from lti_tool.core.settings import settings
     from lti_tool.lti import tool_keys  # noqa: F401
 
@@ -101,4 +102,6 @@ def rotate_secret() -> None:
             draft.write_text(new)
             db.commit()
             draft.replace(vault.secret_file())
+        # The copy from before an upgrade holds the same tokens under the old secret.
+        backups.delete()
     out.print(f"{count} values are now under the new secret. Older backups still need the old one.")

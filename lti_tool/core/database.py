@@ -1,5 +1,6 @@
 """The connection to SQLite or PostgreSQL, and the column types that every table uses."""
 
+import sqlite3
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -25,6 +26,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session, scoped_session
 from sqlalchemy.types import TypeDecorator
 
+from engines.errors import UserError
 from lti_tool.core import vault
 from lti_tool.core.settings import settings
 
@@ -113,6 +115,12 @@ def engine() -> Engine:
     # Parameters hold student data, and errors end up in logs.
     if url.get_backend_name() != "sqlite":
         return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, hide_parameters=True)
+    # RETURNING, with which a job is claimed, came in 3.35.
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise UserError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and CourseLens needs 3.35 or newer. "
+            "Install a Python with a newer SQLite, or set COURSELENS_DATABASE_URL to a PostgreSQL database."
+        )
     embedded = create_engine(url, connect_args={"timeout": 60}, hide_parameters=True)
 
     @event.listens_for(embedded, "connect")

@@ -8,6 +8,7 @@ from lti_tool.app.features import FEATURES
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import Base, db, now
+from lti_tool.core.migrations import backups
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
 from lti_tool.core.settings import settings
@@ -59,6 +60,7 @@ def expire_due() -> None:
             db.execute(delete(table).where(table.c[dated_by] < too_old))
     db.execute(delete(Course).where(Course.expired_at.is_not(None), Course.last_launch_at < too_old))
     db.commit()
+    backups.delete_if_old()
 
 
 def _expire(course: Course) -> None:

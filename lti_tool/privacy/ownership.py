@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Table, or_, select, text
 
 from lti_tool.core.database import Base, db, engine
+from lti_tool.core.migrations import backups
 
 
 def owned_rows(owner: type[Base], owner_id: int) -> Iterator[tuple[Table, ColumnElement[bool]]]:
@@ -24,8 +25,9 @@ def owned_rows(owner: type[Base], owner_id: int) -> Iterator[tuple[Table, Column
 
 
 def commit_erasure() -> None:
-    """While the tool runs, SQLite's log would keep earlier copies of the rows."""
+    """SQLite's log, and the copy that was made before an upgrade, would otherwise still hold the rows."""
     db.commit()
+    backups.delete()
     if engine().name == "sqlite":
         db.execute(text("PRAGMA wal_checkpoint(TRUNCATE)")).all()
         db.commit()
