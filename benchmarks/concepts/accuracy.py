@@ -4,41 +4,44 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from scipy.special import expit
 
-from benchmarks.concepts.protocol import Case, arguments, f1, load_case, scores
+from benchmarks.concepts.protocol import Benchmark, arguments, f1, load_benchmark, scores
 from benchmarks.measure import print_table
 from engines.concepts import auto
 from engines.concepts.answers import Answers
-from engines.concepts.arrays import chance, lead
+from engines.concepts.arrays import differences
 from engines.concepts.comparison import auc
-from engines.concepts.corpus import written_words
+from engines.concepts.corpus import split_words
 from engines.concepts.drafting import Draft
-from engines.concepts.finding import best_concepts
-from engines.concepts.mentions import bare
+from engines.concepts.extraction import extract_concepts
+from engines.concepts.mentions import without_qualifier
 from engines.concepts.prior import Prior, shipped_prior
 from engines.concepts.questions import most_informative
-from engines.concepts.records import PREDICTED_FROM
+from engines.concepts.records import DECISION_THRESHOLD
 from engines.text.words import words
 from training.concepts.datasets import read_data_set
-from training.concepts.fitting import TRAINING_SETS, fit_prior
-from training.concepts.syllabi import read_syllabi
+from training.concepts.prior import TRAINING_SETS, fit_prior
+from training.concepts.subject_maps import read_subject_maps
 
 _ASKED, _AT_ONCE, _POOL = 50, 5, 300
 
 
-def recall(case: Case, found: Iterable[str]) -> float:
+def recall(benchmark: Benchmark, found: Iterable[str]) -> float:
     """The share of the listed concepts that are among these names, in any of their spellings."""
-    keys = {case.corpus.key(written_words(name)) for name in found}
-    spellings = ((bare(concept.name), *concept.aliases) for concept in case.concepts)
-    return float(np.mean([any(case.corpus.key(written_words(form)) in keys for form in forms) for forms in spellings]))
+    keys = {benchmark.corpus.key(split_words(name)) for name in found}
+    spellings = ((without_qualifier(concept.name), *concept.aliases) for concept in benchmark.concepts)
+    return float(
+        np.mean([any(benchmark.corpus.key(split_words(form)) in keys for form in forms) for forms in spellings])
+    )
 
 
-def frequent_phrases(case: Case, count: int) -> list[str]:
+def frequent_phrases(benchmark: Benchmark, count: int) -> list[str]:
     """Up to three words, none a stop word, by uses times the square of the length."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     weights: Counter[str] = Counter()
-    for document in case.corpus.documents:
+    for document in benchmark.corpus.documents:
         run: list[str] = []
         for word in words(document.text):
             run = [*run[-2:], word] if word[0].isalpha() and word[1:] and word not in ENGLISH_STOP_WORDS else []
@@ -46,55 +49,63 @@ def frequent_phrases(case: Case, count: int) -> list[str]:
     return [phrase for phrase, _ in weights.most_common(count)]
 
 
-def auc_after(case: Case, known: Answers, test: Answers) -> float:
-    return auc(test.needed, scores(auto.learn(case.study, known)[0], test))
+def auc_after(benchmark: Benchmark, known: Answers, test: Answers) -> float:
+    return auc(test.needed, scores(auto.fit(benchmark.analysis, known)[0], test))
 
 
-def _asked(case: Case, known: Answers) -> Answers:
+def _asked(benchmark: Benchmark, known: Answers) -> Answers:
     """The answers that the queue would have gathered, had it only these pairs to ask about."""
     is_asked = np.zeros(len(known), bool)
     while is_asked.sum() < _ASKED:
-        log_odds, posterior = auto.learn(case.study, known[is_asked])
+        log_odds, posterior = auto.fit(benchmark.analysis, known[is_asked])
         waiting = np.flatnonzero(~is_asked)
         pool = waiting[np.argsort(np.abs(scores(log_odds, known[waiting])))[:_POOL]]
         is_asked[pool[most_informative(posterior, log_odds, (known.before[pool], known.after[pool]), _AT_ONCE)]] = True
     return known[is_asked]
 
 
-def figures(case: Case, prior: Prior, seed: int) -> Iterator[tuple[str, float]]:
-    study, (known, test) = case.study, case.split_by_pair(seed)
-    by_order = -lead(case.first_named.astype(float))
-    yield "No answers: AUC", auc(test.needed, scores(study.prior, test))
+def figures(benchmark: Benchmark, prior: Prior, seed: int) -> Iterator[tuple[str, float]]:
+    analysis, (known, test) = benchmark.analysis, benchmark.split_by_pair(seed)
+    by_order = -differences(benchmark.first_named.astype(float))
+    yield "No answers: AUC", auc(test.needed, scores(analysis.prior_log_odds, test))
     yield "… by first appearance", auc(test.needed, scores(by_order, test))
-    yield "No answers: an edge outscores its reverse", float((scores(study.prior - study.prior.T, case.yes) > 0).mean())
-    yield "… by first appearance ", float((scores(by_order, case.yes) > 0).mean())
-    yield f"{_ASKED} answers, to the queue's questions: AUC", auc_after(case, _asked(case, known), test)
-    yield "… to random questions", auc_after(case, known[:_ASKED], test)
-    yield "100 random answers: AUC", auc_after(case, known[:100], test)
-    yield "100 yeses and no noes: AUC", auc_after(case, known[known.needed][:100], test)
-    yield "70% answered: F1", f1(test.needed, chance(scores(auto.learn(study, known)[0], test)) >= PREDICTED_FROM)
+    yield (
+        "No answers: an edge outscores its reverse",
+        float((scores(analysis.prior_log_odds - analysis.prior_log_odds.T, benchmark.yes) > 0).mean()),
+    )
+    yield "… by first appearance ", float((scores(by_order, benchmark.yes) > 0).mean())
+    yield f"{_ASKED} answers, to the queue's questions: AUC", auc_after(benchmark, _asked(benchmark, known), test)
+    yield "… to random questions", auc_after(benchmark, known[:_ASKED], test)
+    yield "100 random answers: AUC", auc_after(benchmark, known[:100], test)
+    yield "100 yeses and no noes: AUC", auc_after(benchmark, known[known.needed][:100], test)
+    yield "70% answered: F1", f1(test.needed, expit(scores(auto.fit(analysis, known)[0], test)) >= DECISION_THRESHOLD)
     if seed == 0:
-        before, after = np.array(Draft(study, known[:0], study.prior).drafted).T
-        yield "No answers: the map's edges that are listed or follow", float(case.chained[before, after].mean())
-        yield "… of any pairs", float(case.chained[~np.eye(len(case.concepts), dtype=bool)].mean())
-        top = 2 * len(case.concepts)
-        yield "Concepts found", recall(case, (concept.name for concept in best_concepts(case.corpus, top, prior)))
-        yield "… by frequent phrases", recall(case, frequent_phrases(case, top))
+        before, after = np.array(Draft(analysis, known[:0], analysis.prior_log_odds).drafted).T
+        yield "No answers: the map's edges that are listed or follow", float(benchmark.closure[before, after].mean())
+        yield "… of any pairs", float(benchmark.closure[~np.eye(len(benchmark.concepts), dtype=bool)].mean())
+        top = 2 * len(benchmark.concepts)
+        yield (
+            "Concepts found",
+            recall(benchmark, (concept.name for concept in extract_concepts(benchmark.corpus, top, prior))),
+        )
+        yield "… by frequent phrases", recall(benchmark, frequent_phrases(benchmark, top))
 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--new-subject", action="store_true", help="refit the prior's atlas with no computing in it")
+    parser.add_argument(
+        "--new-subject", action="store_true", help="refit the prior with no computing in its reference graph"
+    )
     args = parser.parse_args()
     prior = shipped_prior()
     if args.new_subject:
-        others = read_syllabi("[!c]*.txt")
-        prior = fit_prior([read_data_set(args.data / name) for name in TRAINING_SETS], others, in_atlas=others)
+        others = read_subject_maps("[!c]*.txt")
+        prior = fit_prior([read_data_set(args.data / name) for name in TRAINING_SETS], others, in_reference=others)
     results: dict[str, dict[str, list[float]]] = {}
     for name in args.sets:
-        case = load_case(args.data / name, prior)
+        benchmark = load_benchmark(args.data / name, prior)
         for seed in range(args.splits):
-            for figure, value in figures(case, prior, seed):
+            for figure, value in figures(benchmark, prior, seed):
                 results.setdefault(figure, {}).setdefault(name, []).append(value)
     means = {figure: [float(np.mean(each)) for each in by_set.values()] for figure, by_set in results.items()}
     print_table(

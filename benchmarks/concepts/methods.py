@@ -6,17 +6,17 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.concepts.protocol import Case, arguments, f1, load_case
+from benchmarks.concepts.protocol import Benchmark, arguments, f1, load_benchmark
 from benchmarks.concepts.rivals import METHODS
 from benchmarks.measure import print_table
+from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
-from engines.concepts.study import Study
 
-SPLITS = {"Split by pair": Case.split_by_pair, "Split by concept": Case.split_by_concept}
+SPLITS = {"Split by pair": Benchmark.split_by_pair, "Split by concept": Benchmark.split_by_concept}
 
 
-def _f1(method: str, study: Study, known: Answers, test: Answers) -> float:
-    return f1(test.needed, METHODS[method](study, known, test) > 0)
+def _f1(method: str, analysis: Analysis, known: Answers, test: Answers) -> float:
+    return f1(test.needed, METHODS[method](analysis, known, test) > 0)
 
 
 def main() -> None:
@@ -24,13 +24,13 @@ def main() -> None:
     parser.add_argument("--methods", nargs="+", default=list(METHODS), choices=list(METHODS))
     parser.add_argument("--processes", type=int, default=1)
     args = parser.parse_args()
-    cases = [load_case(args.data / name) for name in args.sets]
+    cases = [load_benchmark(args.data / name) for name in args.sets]
     with ProcessPoolExecutor(args.processes, multiprocessing.get_context("spawn")) as pool:
         runs = {
-            (title, method, case.name): [
-                pool.submit(_f1, method, case.study, *split(case, seed)) for seed in range(args.splits)
+            (title, method, benchmark.name): [
+                pool.submit(_f1, method, benchmark.analysis, *split(benchmark, seed)) for seed in range(args.splits)
             ]
-            for (title, split), method, case in product(SPLITS.items(), args.methods, cases)
+            for (title, split), method, benchmark in product(SPLITS.items(), args.methods, cases)
         }
 
         def row(title: str, method: str) -> list[object]:

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
+from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
 from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import find_mentions
+from engines.concepts.preprocessing import build_analysis
 from engines.concepts.prior import Prior, shipped_prior
-from engines.concepts.reading import build_study
 from engines.concepts.records import Concept
-from engines.concepts.study import Study
-from training.concepts.atlas import steps
 from training.concepts.datasets import DataSet, read_data_set
+from training.concepts.reference_graph import path_lengths
 
 PAPERS_SETS = ("lecturebank", "mooc_dsa", "mooc_ml", "university")
 # The paper draws these sets' noes from all unlisted pairs, and the others' from the pairs judged unrelated.
@@ -25,13 +25,13 @@ KNOWN_SHARE = 0.7
 
 
 @dataclass(frozen=True)
-class Case:
+class Benchmark:
     name: str
     corpus: Corpus
     concepts: list[Concept]
-    study: Study
+    analysis: Analysis
     first_named: Ints
-    chained: Flags
+    closure: Flags
     """The listed yeses, and all that follows from them."""
     yes: Answers
     no: Answers
@@ -54,16 +54,16 @@ class Case:
         return pairs[is_known], pairs[~is_known]
 
 
-def load_case(folder: Path, prior: Prior | None = None) -> Case:
+def load_benchmark(folder: Path, prior: Prior | None = None) -> Benchmark:
     data = read_data_set(folder)
     corpus = Corpus(data.documents)
     named = np.unique(find_mentions(corpus, data.concepts).concept)
     concepts = sorted((data.concepts[number] for number in named), key=lambda concept: concept.name)
-    study = build_study(corpus, concepts, prior or shipped_prior())
-    pairs = [pair for pair in data.pairs if pair.prerequisite in study.number and pair.concept in study.number]
-    listed = Answers.of(pairs, study.number)
-    yes, chained = listed[listed.needed], np.isfinite(steps(DataSet(data.name, [], concepts, pairs)))
-    may_be_no = ~chained
+    analysis = build_analysis(corpus, concepts, prior or shipped_prior())
+    pairs = [pair for pair in data.pairs if pair.prerequisite in analysis.index and pair.concept in analysis.index]
+    listed = Answers.of(pairs, analysis.index)
+    yes, closure = listed[listed.needed], np.isfinite(path_lengths(DataSet(data.name, [], concepts, pairs)))
+    may_be_no = ~closure
     may_be_no[yes.after, yes.before] = False
     if data.name in _RANDOM_NOES or listed.needed.all():
         before, after = np.nonzero(may_be_no)
@@ -73,7 +73,7 @@ def load_case(folder: Path, prior: Prior | None = None) -> Case:
     mentions = find_mentions(corpus, concepts)
     in_order = np.argsort(corpus.position[corpus.document[mentions.first]], kind="stable")
     first_named = np.unique(mentions.concept[in_order], return_index=True)[1]
-    return Case(data.name, corpus, concepts, study, first_named, chained, yes, no)
+    return Benchmark(data.name, corpus, concepts, analysis, first_named, closure, yes, no)
 
 
 def f1(needed: Flags, predicted: Flags) -> float:

@@ -16,30 +16,32 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch_geometric.nn import VGAE, GCNConv
 
 from engines.concepts import auto, hypercprl
+from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
-from engines.concepts.arrays import Floats, cosines
+from engines.concepts.arrays import Floats, cosine_similarities
 from engines.concepts.hypergraphs import adjacency, hypergraphs
-from engines.concepts.records import PREDICTED_FROM
-from engines.concepts.study import Study
+from engines.concepts.records import DECISION_THRESHOLD
 from engines.device import best_device
 
-Method = Callable[[Study, Answers, Answers], Floats]
-_THRESHOLD = np.log(PREDICTED_FROM / (1 - PREDICTED_FROM))
+Method = Callable[[Analysis, Answers, Answers], Floats]
+_THRESHOLD = np.log(DECISION_THRESHOLD / (1 - DECISION_THRESHOLD))
 
 
-def _auto(study: Study, known: Answers, test: Answers) -> Floats:
-    margin: Floats = auto.learn(study, known)[0][test.before, test.after] - _THRESHOLD
+def _auto(analysis: Analysis, known: Answers, test: Answers) -> Floats:
+    margin: Floats = auto.fit(analysis, known)[0][test.before, test.after] - _THRESHOLD
     return margin
 
 
-def _hypercprl(study: Study, known: Answers, test: Answers, views: tuple[str, ...], pairwise: bool = False) -> Floats:
-    graphs = hypergraphs(study)
+def _hypercprl(
+    analysis: Analysis, known: Answers, test: Answers, views: tuple[str, ...], pairwise: bool = False
+) -> Floats:
+    graphs = hypergraphs(analysis)
     if pairwise:
         # The paper's GCN variant. Here two concepts are joined directly by the documents that they share.
-        chosen = [graphs["structure"], graphs["semantic"], cosines(graphs["document"])]
+        chosen = [graphs["structure"], graphs["semantic"], cosine_similarities(graphs["document"])]
     else:
         chosen = [adjacency(graphs[view]) for view in views]
-    margin: Floats = hypercprl.fit(study, chosen, graphs["document"], known)[test.before, test.after] - _THRESHOLD
+    margin: Floats = hypercprl.fit(analysis, chosen, graphs["document"], known)[test.before, test.after] - _THRESHOLD
     return margin
 
 
@@ -54,19 +56,23 @@ def _classify(model: BaseEstimator, features: Callable[[Answers], Floats], known
     )
 
 
-def _features(study: Study, known: Answers, test: Answers, model: BaseEstimator) -> Floats:
+def _features(analysis: Analysis, known: Answers, test: Answers, model: BaseEstimator) -> Floats:
     """The paper's features need Wikipedia, so these classifiers get `auto`'s own."""
 
     def features(pairs: Answers) -> Floats:
-        parts = [study.opinions[:, pairs.before, pairs.after].T, study.traits[pairs.before], study.traits[pairs.after]]
+        parts = [
+            analysis.pair_features[:, pairs.before, pairs.after].T,
+            analysis.concept_features[pairs.before],
+            analysis.concept_features[pairs.after],
+        ]
         return np.hstack(parts, dtype=float)
 
     return _classify(model, features, known, test)
 
 
-def _degrees(study: Study, known: Answers, test: Answers) -> Floats:
+def _degrees(analysis: Analysis, known: Answers, test: Answers) -> Floats:
     """No text at all: only how many other known yeses and noes each of the two concepts has, in each role."""
-    counts = np.zeros((2, len(study.concepts), len(study.concepts)))
+    counts = np.zeros((2, len(analysis.concepts), len(analysis.concepts)))
     counts[known.needed.astype(int), known.before, known.after] = 1
     leading, following = counts.sum(axis=2), counts.sum(axis=1)
 
@@ -89,11 +95,11 @@ class _Encoder(nn.Module):
         return self.mean(hidden, edges), self.log_spread(hidden, edges)
 
 
-def _vgae(study: Study, known: Answers, test: Answers) -> Floats:
+def _vgae(analysis: Analysis, known: Answers, test: Answers) -> Floats:
     """An inner product has no direction, so each concept's code is half for each role."""
     torch.manual_seed(0)
     device = best_device()
-    vectors = torch.tensor(study.vectors.astype(np.float32), device=device)
+    vectors = torch.tensor(analysis.vectors.astype(np.float32), device=device)
     vectors = (vectors - vectors.mean(dim=0)) * vectors.shape[1] ** 0.5
     pairs, asked = (torch.tensor(np.stack([each.before, each.after]), device=device) for each in (known, test))
     labels = torch.tensor(known.needed, device=device)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.concepts.protocol import arguments, load_case
+from benchmarks.concepts.protocol import arguments, load_benchmark
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from engines.concepts import auto, engine
+from engines.concepts.analysis import Analysis
 from engines.concepts.records import Answer, Document
-from engines.concepts.study import Study
 from engines.text.folder import data_dir
 from training.concepts.datasets import read_data_set
 
@@ -22,11 +22,11 @@ _LARGE_CONCEPTS, _LARGE_DOCUMENTS, _LARGE_WORDS = 2000, 5000, 1000
 def _against_hypercprl(folder: Path) -> list[object]:
     from engines.concepts import hypercprl
 
-    case = load_case(folder)
-    known = case.split_by_pair(0)[0]
-    ours = measure(lambda: auto.learn(case.study, known), repeats=2).cpu_seconds
-    published = measure(lambda: hypercprl.train(case.study, known)).cpu_seconds
-    return [case.name, len(known), ours, published, f"{published / ours:.0f}×"]
+    benchmark = load_benchmark(folder)
+    known = benchmark.split_by_pair(0)[0]
+    ours = measure(lambda: auto.fit(benchmark.analysis, known), repeats=2).cpu_seconds
+    published = measure(lambda: hypercprl.train(benchmark.analysis, known)).cpu_seconds
+    return [benchmark.name, len(known), ours, published, f"{published / ours:.0f}×"]
 
 
 def _large(data: Path) -> list[Document]:
@@ -54,23 +54,23 @@ def _first_build(data: Path, name: str, stored: Path) -> Cost:
 
     def build() -> None:
         concepts = engine.find_concepts(documents, _LARGE_CONCEPTS) if name == "large" else None
-        study = engine.study_course(documents, concepts)
-        engine.draw_map(study)
-        stored.write_bytes(study.to_bytes())
+        analysis = engine.analyse_course(documents, concepts)
+        engine.draw_map(analysis)
+        stored.write_bytes(analysis.to_bytes())
 
     return measure(build)
 
 
 def _one_answer(data: Path, name: str) -> list[object]:
     with tempfile.TemporaryDirectory() as folder:
-        stored = Path(folder, "study")
+        stored = Path(folder, "analysis")
         first = in_fresh_process(partial(_first_build, data, name, stored))
         saved = stored.read_bytes()
-    study = Study.from_bytes(saved)
-    edges = engine.draw_map(study).edges[:_ANSWERS]
+    analysis = Analysis.from_bytes(saved)
+    edges = engine.draw_map(analysis).edges[:_ANSWERS]
     answers = [Answer(edge.prerequisite, edge.concept, number % 3 > 0) for number, edge in enumerate(edges)]
-    again = measure(lambda: engine.draw_map(Study.from_bytes(saved), answers), repeats=3).cpu_seconds
-    sizes = [len(study.documents), len(study.concepts)]
+    again = measure(lambda: engine.draw_map(Analysis.from_bytes(saved), answers), repeats=3).cpu_seconds
+    sizes = [len(analysis.documents), len(analysis.concepts)]
     ratio = f"{first.cpu_seconds / again:.0f}×"
     return [name, *sizes, first.cpu_seconds, again, ratio, round(first.peak_mb), f"{len(saved) / 2**20:.1f}"]
 

@@ -1,4 +1,4 @@
-"""The teacher's answers as arrays of concept numbers."""
+"""The teacher's answers as arrays of concept indices."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,17 +12,19 @@ from engines.errors import TooFewLabels
 
 @dataclass(frozen=True)
 class Answers:
+    """Entry i says whether concept `before[i]` is needed before concept `after[i]`."""
+
     before: Ints
     after: Ints
     needed: Flags
 
     @classmethod
-    def of(cls, answers: Iterable[Answer], number: Mapping[str, int]) -> "Answers":
+    def of(cls, answers: Iterable[Answer], index: Mapping[str, int]) -> "Answers":
         """The last answer on each pair of two known concepts, oldest first."""
         latest: dict[tuple[int, int], bool] = {}
         for answer in answers:
-            if answer.prerequisite in number and answer.concept in number and answer.prerequisite != answer.concept:
-                pair = number[answer.prerequisite], number[answer.concept]
+            if answer.prerequisite in index and answer.concept in index and answer.prerequisite != answer.concept:
+                pair = index[answer.prerequisite], index[answer.concept]
                 latest.pop(pair, None)
                 latest[pair] = answer.needed
         before, after = np.array(list(latest), np.intp).reshape(-1, 2).T

@@ -1,4 +1,4 @@
-"""Small operations on tables with a row, or a row and a column, for each concept."""
+"""Small operations on matrices with a row, or a row and a column, for each concept."""
 
 from typing import Any
 
@@ -10,8 +10,8 @@ Ints = NDArray[np.signedinteger[Any]]
 Flags = NDArray[np.bool_]
 
 
-def standard(values: NDArray[Any]) -> Floats:
-    """Mean 0 and spread 1, so that signals mean the same in a short course and a long one. A constant becomes 0."""
+def standardise(values: NDArray[Any]) -> Floats:
+    """z = (x − mean) / standard deviation, so that signals compare across courses. A constant becomes 0."""
     centred = values.astype(np.float32) - (values.mean(dtype=np.float32) if values.size else 0)
     spread = centred.std() if values.size else 0
     return centred / spread if spread > 1e-4 else np.zeros_like(centred)
@@ -23,26 +23,24 @@ def ranks(values: NDArray[Any]) -> Floats:
     return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / (2 * max(len(values), 1))
 
 
-def lead(values: Floats) -> Floats:
-    """By how much the row's concept exceeds the column's."""
+def differences(values: Floats) -> Floats:
+    """D[a, b] = values[a] − values[b]."""
     return values[:, None] - values
 
 
-def cosines(rows: Floats) -> Floats:
+def cosine_similarities(rows: Floats) -> Floats:
     scaled: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
     return scaled @ scaled.T
 
 
-def affinity(closeness: Floats) -> Floats:
-    """How much closer two concepts are than either usually is to others, in standard units."""
+def double_centred(closeness: Floats) -> Floats:
+    """S[a, b] − mean of row a − mean of row b + overall mean, standardised. The diagonal is left out.
+
+    It shows how much closer two concepts are than either meansly is to others.
+    """
     others = closeness.astype(np.float32)
     np.fill_diagonal(others, 0)
-    usual = others.sum(axis=1) / max(len(others) - 1, 1)
-    others += usual.mean() - usual - usual[:, None]
+    means = others.sum(axis=1) / max(len(others) - 1, 1)
+    others += means.mean() - means - means[:, None]
     np.fill_diagonal(others, 0)
-    return standard(others)
-
-
-def chance(log_odds: Floats) -> Floats:
-    probability: Floats = 0.5 + 0.5 * np.tanh(log_odds / 2)
-    return probability
+    return standardise(others)

@@ -1,4 +1,4 @@
-"""The phrases that could be concepts, with their spellings merged, and what the text shows of each."""
+"""The phrases that could be concepts, with their spellings merged, and the features that score them."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engines.concepts.arrays import Flags, Floats, Ints
-from engines.concepts.corpus import Corpus, Gap, Keys
+from engines.concepts.corpus import Corpus, Hashes, Separator
 from engines.concepts.cues import Cues
 from engines.text.language import COMMONEST, is_han
 
-LONGEST = 4
-_LONGEST_WORD = 45
+MAX_PHRASE_WORDS = 4
+_MAX_WORD_LENGTH = 45
 # Beyond these, in powers of ten, rarer is no likelier to be a term: it may be a name or a slip.
 _RARE_WORD, _RARE_PHRASE = 3, 5
-_TITLE_WORTH = np.array([0, 0.3, 1])
+_TITLE_WEIGHTS = np.array([0, 0.3, 1])
 
 
 @dataclass(frozen=True)
@@ -24,79 +24,82 @@ class Candidates:
     """The first word of every occurrence, grouped by candidate."""
     last: Ints
     bounds: Ints
+    """Where each candidate's occurrences start in `first` and `last`."""
     is_filler: Flags
-    """For each word of the text. A connective that is part of a name is none."""
+    """For each word of the text. A connective that is part of a name does not count as filler."""
 
     def occurrences(self, candidate: int) -> slice:
         return slice(self.bounds[candidate], self.bounds[candidate + 1])
 
 
-def find_candidates(corpus: Corpus, most: int = 40_000) -> Candidates:
-    """At most `most` of each length. In a long text, the rarest go first."""
+def find_candidates(corpus: Corpus, limit: int = 40_000) -> Candidates:
+    """At most `limit` phrases of each length. Beyond that, the rarest are dropped."""
     is_word = np.array([_is_word(word) for word in corpus.plain], bool)
     cues = Cues(corpus)
-    keys, first, last = _occurrences(corpus, (is_word & ~corpus.is_function_word)[corpus.spelling], cues.modifies, most)
+    keys, first, last = _occurrences(
+        corpus, (is_word & ~corpus.is_function_word)[corpus.token], cues.is_modifier, limit
+    )
     _, bounds, uses = np.unique(keys, return_index=True, return_counts=True)
     candidate = np.repeat(np.arange(len(uses)), uses)
-    features = _describe(corpus, cues, is_word, candidate, first, last) if len(uses) else {}
+    features = _features(corpus, cues, is_word, candidate, first, last) if len(uses) else {}
     return Candidates(
-        features, first, last, np.append(bounds, len(first)), corpus.is_filler[corpus.spelling] & ~cues.modifies
+        features, first, last, np.append(bounds, len(first)), corpus.is_filler[corpus.token] & ~cues.is_modifier
     )
 
 
-def _describe(
+def _features(
     corpus: Corpus, cues: Cues, is_word: Flags, candidate: Ints, first: Ints, last: Ints
 ) -> dict[str, Floats]:
-    """Every feature is turned so that more of it speaks for a concept."""
+    """For every feature, a higher value makes a concept more likely. The keys are those of the shipped weights."""
     language, uses = corpus.language, np.bincount(candidate)
 
     def count(values: Flags | Floats | Ints) -> Floats:
         return np.bincount(candidate, values).astype(float)
 
     def share(holds: Flags) -> Floats:
-        """Drawn towards the usual share where there are few occurrences."""
+        """Additive smoothing: (occurrences where it holds + overall share) / (occurrences + 1)."""
         shares: Floats = (count(holds) + holds.mean()) / (uses + 1)
         return shares
 
-    def over_words(by_spelling: Flags | Floats | Ints) -> Floats:
-        sums = np.append(0, np.cumsum(by_spelling[corpus.spelling], dtype=float))
+    def over_words(by_token: Flags | Floats | Ints) -> Floats:
+        sums = np.append(0, np.cumsum(by_token[corpus.token], dtype=float))
         means: Floats = count(sums[last + 1] - sums[first]) / uses
         return means
 
     is_filler = corpus.is_filler | ~is_word
-    surprise = COMMONEST - np.array([language.commonness(word) for word in corpus.plain])
-    previous, following = (corpus.spelling.take(places, mode="wrap") for places in (first - 1, last + 1))
-    gap_before, gap_after = corpus.gap[first], np.append(corpus.gap, Gap.LINE)[last + 1]
-    opens = (gap_before > Gap.SPACE) | (is_filler[previous] & (gap_before == Gap.SPACE))
-    closes = (gap_after > Gap.SPACE) | (is_filler[following] & (gap_after == Gap.SPACE))
+    rarity = COMMONEST - np.array([language.commonness(word) for word in corpus.plain])
+    previous, following = (corpus.token.take(places, mode="wrap") for places in (first - 1, last + 1))
+    separator_before, separator_after = corpus.separator[first], np.append(corpus.separator, Separator.LINE)[last + 1]
+    opens = (separator_before > Separator.SPACE) | (is_filler[previous] & (separator_before == Separator.SPACE))
+    closes = (separator_after > Separator.SPACE) | (is_filler[following] & (separator_after == Separator.SPACE))
 
     # A footer, or a slide that is built up in steps, repeats a phrase in the very same surroundings.
-    setting = 3 * corpus.hash[previous] + 5 * corpus.hash[following] + candidate.astype(np.uint64)
-    setting += 7 * corpus.hash[corpus.spelling.take(first - 2, mode="wrap")]
-    is_fresh = np.zeros(len(first), bool)
-    is_fresh[np.unique(setting, return_index=True)[1]] = True
-    alone = is_fresh & opens & closes
+    context = 3 * corpus.hash[previous] + 5 * corpus.hash[following] + candidate.astype(np.uint64)
+    context += 7 * corpus.hash[corpus.token.take(first - 2, mode="wrap")]
+    is_new_context = np.zeros(len(first), bool)
+    is_new_context[np.unique(context, return_index=True)[1]] = True
+    alone = is_new_context & opens & closes
 
     words = count(last - first + 1) / uses
-    parts = over_words(np.array([_parts(word) for word in corpus.plain]) * np.where(is_filler, 0.5, 1))
+    parts = over_words(np.array([_length_in_words(word) for word in corpus.plain]) * np.where(is_filler, 0.5, 1))
     return {
-        "uses": np.log(np.maximum(count(is_fresh), 1)),
-        "repeated": 1.0 * (count(is_fresh) > 1),
+        "uses": np.log(np.maximum(count(is_new_context), 1)),
+        "repeated": 1.0 * (count(is_new_context) > 1),
         "stands_alone": np.log1p(count(alone)),
         "opens_phrase": share(opens),
-        "ends_clause": share(gap_after > Gap.SPACE),
-        "free_on_left": -_bound(candidate, corpus.hash[previous], ~opens, uses),
-        "in_titles": np.log1p(count(alone * _TITLE_WORTH[corpus.prominence[first]])),
-        "defined": np.sqrt(count(is_fresh & cues.defines(first, last)) / (count(is_fresh) + 1)),
+        "ends_clause": share(separator_after > Separator.SPACE),
+        "free_on_left": -_commonest_neighbour_share(candidate, corpus.hash[previous], ~opens, uses),
+        "in_titles": np.log1p(count(alone * _TITLE_WEIGHTS[corpus.prominence[first]])),
+        "defined": np.sqrt(count(is_new_context & cues.defines(first, last)) / (count(is_new_context) + 1)),
         "compound": np.minimum(parts, 2),
         "short": -np.maximum(words - 2, 0),
-        "no_filler": (count(cues.modifies[first]) / uses - over_words(is_filler)) / words,
-        "rare_words": over_words(np.minimum(surprise, _RARE_WORD)) / words,
-        "rare_phrase": np.minimum(over_words(surprise), _RARE_PHRASE),
+        "no_filler": (count(cues.is_modifier[first]) / uses - over_words(is_filler)) / words,
+        "rare_words": over_words(np.minimum(rarity, _RARE_WORD)) / words,
+        "rare_phrase": np.minimum(over_words(rarity), _RARE_PHRASE),
     }
 
 
-def _parts(word: str) -> float:
+def _length_in_words(word: str) -> float:
     """About how many English words this is. Chinese and German write a compound as one."""
     return min(2, (len(word) + 1) / 2) if is_han(word) else 1 + (len(word) >= 15)
 
@@ -104,23 +107,23 @@ def _parts(word: str) -> float:
 def _is_word(word: str) -> bool:
     """Not a number, a variable such as x1, or encoded data. One Chinese character is a word."""
     letters = sum(map(str.isalpha, word))
-    return (letters >= 2 and len(word) <= _LONGEST_WORD) or (
+    return (letters >= 2 and len(word) <= _MAX_WORD_LENGTH) or (
         letters == 1 and (word[0] >= "\u3400" or word[-1] in "+#*")
     )
 
 
-def _occurrences(corpus: Corpus, is_edge: Flags, modifies: Flags, most: int) -> tuple[Keys, Ints, Ints]:
-    """Phrases that neither start nor end with a function word, unless it `modifies`. Sorted by key."""
+def _occurrences(corpus: Corpus, is_content_word: Flags, is_modifier: Flags, limit: int) -> tuple[Hashes, Ints, Ints]:
+    """Phrases that neither start nor end with a function word, unless it is a modifier. Sorted by key."""
     # "K-means" and "X-ray" start with a mere letter.
-    hyphened = np.append(corpus.gap == Gap.HYPHEN, False)
-    may_start = (is_edge | modifies | hyphened[1:]) & ~hyphened[:-1]
+    hyphened = np.append(corpus.separator == Separator.HYPHEN, False)
+    may_start = (is_content_word | is_modifier | hyphened[1:]) & ~hyphened[:-1]
     found = []
-    for size, starts, keys in corpus.phrases(LONGEST):
-        fits = may_start[starts] & is_edge[starts + size - 1]
+    for size, starts, keys in corpus.phrases(MAX_PHRASE_WORDS):
+        fits = may_start[starts] & is_content_word[starts + size - 1]
         starts, keys = starts[fits], keys[fits]
-        if len(keys) > most:
+        if len(keys) > limit:
             _, which, uses = np.unique(keys, return_inverse=True, return_counts=True)
-            least = np.sort(uses)[-most:][0] + 1 if len(uses) > most else 1
+            least = np.sort(uses)[-limit:][0] + 1 if len(uses) > limit else 1
             starts, keys = starts[uses[which] >= least], keys[uses[which] >= least]
         found.append((keys, starts, starts + size - 1))
     keys, first, last = map(np.concatenate, zip(*found, strict=True))
@@ -128,7 +131,7 @@ def _occurrences(corpus: Corpus, is_edge: Flags, modifies: Flags, most: int) -> 
     return keys[order], first[order], last[order]
 
 
-def _bound(candidate: Ints, neighbour: Keys, counts: Flags, uses: Ints) -> Floats:
+def _commonest_neighbour_share(candidate: Ints, neighbour: Hashes, counts: Flags, uses: Ints) -> Floats:
     """The share of uses beside the commonest neighbour. Where it is high, the phrase is part of a longer one."""
     words, neighbour_number = np.unique(neighbour[counts], return_inverse=True)
     beside = csr_array(

@@ -3,10 +3,10 @@
 import numpy as np
 
 from engines.concepts import auto
+from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
 from engines.concepts.arrays import Flags, Floats, ranks
 from engines.concepts.records import Verdict
-from engines.concepts.study import Study
 from engines.progress import Progress
 
 _FOLDS = 3
@@ -20,7 +20,7 @@ def auc(needed: Flags, scores: Floats) -> float:
     return float(0.5 + ranks(scores)[needed].mean() - ranks(scores)[~needed].mean())
 
 
-def cross_validate(study: Study, answers: Answers, progress: Progress) -> Verdict:
+def cross_validate(analysis: Analysis, answers: Answers, progress: Progress) -> Verdict:
     from engines.concepts import hypercprl
 
     answers = answers.shuffled()
@@ -30,8 +30,8 @@ def cross_validate(study: Study, answers: Answers, progress: Progress) -> Verdic
         progress("Comparing the methods", fold / _FOLDS)
         held = np.arange(len(answers)) % _FOLDS == fold
         pairs = answers.before[held], answers.after[held]
-        ours[held] = auto.learn(study, answers[~held])[0][pairs]
-        published[held] = hypercprl.train(study, answers[~held])[pairs]
+        ours[held] = auto.fit(analysis, answers[~held])[0][pairs]
+        published[held] = hypercprl.train(analysis, answers[~held])[pairs]
     return weigh(answers.needed, ours, published)
 
 

@@ -1,4 +1,4 @@
-"""The material as arrays with an entry for each word, in teaching order."""
+"""The tokenised material: arrays with an entry for each word, in teaching order."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from engines.progress import Progress, silent
 from engines.text.language import Language, plain
 from engines.text.words import spans
 
-Keys = NDArray[np.uint64]
+Hashes = NDArray[np.uint64]
 
 _BASE, _MODULUS = 0x9E3779B97F4A7C15, 2**64
 _HEADING_WORDS = 10
@@ -25,7 +25,7 @@ _ELISION = regex.compile(r"(?i)\b(?:[ldjnsc]|qu|un|dell|all|nell|dall|sull)['’
 _STARRED = regex.compile(r"\b\p{L}\*(?![\w*])")
 
 
-class Gap(IntEnum):
+class Separator(IntEnum):
     """What stands before a word."""
 
     HYPHEN = 0
@@ -35,14 +35,14 @@ class Gap(IntEnum):
     LINE = 4
 
 
-def _gap(between: str) -> Gap:
+def _separator(between: str) -> Separator:
     if regex.search(r"[.!?。！？।؟]\W{0,4}\s|[。！？]", between):
-        return Gap.SENTENCE
+        return Separator.SENTENCE
     if regex.search(r"[\n\r•▪●■]", between):
-        return Gap.LINE
+        return Separator.LINE
     if regex.fullmatch(r"[-‐‑–/·]", between):
-        return Gap.HYPHEN
-    return Gap.SPACE if regex.fullmatch(r"['’]?\s*", between) else Gap.PUNCTUATION
+        return Separator.HYPHEN
+    return Separator.SPACE if regex.fullmatch(r"['’]?\s*", between) else Separator.PUNCTUATION
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -62,12 +62,12 @@ def word_spans(text: str) -> list[tuple[int, int]]:
     return found
 
 
-def written_words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     return [text[start:end] for start, end in word_spans(text)]
 
 
 def _hash(stem: str) -> tuple[int, int]:
-    """A polynomial hash, and the factor that makes room for it after another."""
+    """A polynomial hash h, and the shift s for which h(prefix + stem) = h(prefix) · s + h."""
     value = 0
     for letter in stem:
         value = (value * _BASE + ord(letter)) % _MODULUS
@@ -87,28 +87,28 @@ class Corpus:
                 "Map a part of it at a time."
             )
         self.documents = sorted(documents, key=lambda each: (each.course, each.position, each.id, each.text))
-        written: dict[str, int] = defaultdict(count().__next__)
+        vocabulary: dict[str, int] = defaultdict(count().__next__)
         # A document's first word follows the end of a sentence.
         between: dict[str, int] = defaultdict(count(1).__next__, {". ": 0})
         rows = [np.zeros((0, 4), np.int32)]
         for number, document in enumerate(self.documents):
             progress("Reading the material", number / len(documents))
-            rows.append(_rows(document.text, written, between))
-        self.start, self.end, self.spelling, gap = np.concatenate(rows).T.copy()
-        self.length = np.array([len(each) for each in rows[1:]], np.intp)
+            rows.append(_rows(document.text, vocabulary, between))
+        self.start, self.end, self.token, separator = np.concatenate(rows).T.copy()
+        self.document_length = np.array([len(each) for each in rows[1:]], np.intp)
         self.course = np.unique([each.course for each in self.documents], return_inverse=True)[1]
         self.position = np.array([each.position for each in self.documents], float)
-        self.first = np.cumsum(self.length) - self.length
-        self.document = np.repeat(np.arange(len(documents), dtype=np.int32), self.length)
-        self.gap = np.array([_gap(each) for each in between], np.int8)[gap]
-        self.sentence = np.cumsum(self.gap >= Gap.SENTENCE, dtype=np.int32) - 1
-        self.sentence_first = np.flatnonzero(self.gap >= Gap.SENTENCE)
+        self.document_start = np.cumsum(self.document_length) - self.document_length
+        self.document = np.repeat(np.arange(len(documents), dtype=np.int32), self.document_length)
+        self.separator = np.array([_separator(each) for each in between], np.int8)[separator]
+        self.sentence = np.cumsum(self.separator >= Separator.SENTENCE, dtype=np.int32) - 1
+        self.sentence_start = np.flatnonzero(self.separator >= Separator.SENTENCE)
 
-        self.written = list(written)
-        """The distinct words as they were written. `spelling` indexes this and the arrays below."""
-        self.plain = [plain(word) for word in written]
+        self.vocabulary = list(vocabulary)
+        """The distinct words as they were written. `token` gives each word's index in this and the arrays below."""
+        self.plain = [plain(word) for word in vocabulary]
         counts: Counter[str] = Counter()
-        for word, uses in zip(self.plain, np.bincount(self.spelling).tolist(), strict=True):
+        for word, uses in zip(self.plain, np.bincount(self.token).tolist(), strict=True):
             counts[word] += uses
         self.language = Language.of(counts)
         hashes = {word: _hash(self.language.stem(word)) for word in counts}
@@ -118,15 +118,15 @@ class Corpus:
     def key(self, words: Sequence[str]) -> int:
         return _hash("".join(self.language.stem(plain(word)) for word in words))[0]
 
-    def phrases(self, longest: int, across: Gap = Gap.SPACE) -> Iterator[tuple[int, Ints, Keys]]:
+    def phrases(self, longest: int, across: Separator = Separator.SPACE) -> Iterator[tuple[int, Ints, Hashes]]:
         """For each number of words, where every unbroken phrase of that length starts, and its key."""
-        starts, keys = np.arange(len(self.spelling)), self.hash[self.spelling]
-        goes_on = np.append(self.gap <= across, False)
+        starts, keys = np.arange(len(self.token)), self.hash[self.token]
+        goes_on = np.append(self.separator <= across, False)
         for size in range(1, longest + 1):
             yield size, starts, keys
             longer = goes_on[starts + size]
             starts = starts[longer]
-            following = self.spelling[starts + size]
+            following = self.token[starts + size]
             keys = keys[longer] * self._shift[following] + self.hash[following]
 
     def text(self, first: int, last: int) -> str:
@@ -140,20 +140,20 @@ class Corpus:
     @cached_property
     def prominence(self) -> NDArray[np.int8]:
         """For each word: 2 in its document's title, 1 in a heading, else 0."""
-        sizes = np.diff(self.sentence_first, append=len(self.gap))
+        sizes = np.diff(self.sentence_start, append=len(self.separator))
         short = sizes <= _HEADING_WORDS
-        ends_line = np.append(self.gap[self.sentence_first[1:]] == Gap.LINE, False)[: len(sizes)]
-        opens = np.isin(self.sentence_first, self.first)
+        ends_line = np.append(self.separator[self.sentence_start[1:]] == Separator.LINE, False)[: len(sizes)]
+        opens = np.isin(self.sentence_start, self.document_start)
         return np.where(opens, 2 * short, short & ends_line).astype(np.int8)[self.sentence]
 
 
-def _rows(text: str, written: dict[str, int], between: dict[str, int]) -> NDArray[np.int32]:
-    """Each word's start, end, spelling and what precedes it. The dictionaries number what they have not yet seen."""
+def _rows(text: str, vocabulary: dict[str, int], between: dict[str, int]) -> NDArray[np.int32]:
+    """Each word's start, end, token and separator. The dictionaries give a new number to each new key."""
     found = word_spans(text)
     rows = np.zeros((len(found), 4), np.int32)
     if found:
         starts, ends = zip(*found, strict=True)
         rows[:, 0], rows[:, 1] = starts, ends
-        rows[:, 2] = [written[text[start:end]] for start, end in found]
+        rows[:, 2] = [vocabulary[text[start:end]] for start, end in found]
         rows[1:, 3] = [between[text[end:start]] for end, start in zip(ends, starts[1:], strict=False)]
     return rows

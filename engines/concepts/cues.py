@@ -1,9 +1,9 @@
-"""What English grammar shows of a phrase: that it is being defined, or that a connective is part of it."""
+"""Lexical cues in English text: that a phrase is being defined, or that a connective is part of it."""
 
 import numpy as np
 
 from engines.concepts.arrays import Flags, Ints
-from engines.concepts.corpus import Corpus, Gap
+from engines.concepts.corpus import Corpus, Separator
 
 _CONNECTIVES = "and as at but by for from if in not on or to when while with"
 
@@ -14,11 +14,11 @@ class Cues:
     def __init__(self, corpus: Corpus) -> None:
         def among(words: str) -> Flags:
             wanted = set(words.split()) if corpus.language.code == "en" else set()
-            holds: Flags = np.array([word in wanted for word in corpus.plain], bool)[corpus.spelling]
+            holds: Flags = np.array([word in wanted for word in corpus.plain], bool)[corpus.token]
             return holds
 
-        is_joined: Flags = corpus.gap == Gap.SPACE
-        is_function = corpus.is_function_word[corpus.spelling]
+        is_joined: Flags = corpus.separator == Separator.SPACE
+        is_function = corpus.is_function_word[corpus.token]
 
         def after(holds: Flags) -> Flags:
             return np.roll(holds, 1) & is_joined
@@ -29,20 +29,23 @@ class Cues:
         article, copula = among("a an the"), among("is are")
         self._after_article = after(article)
         self._articles_so_far = np.cumsum(article, dtype=np.int32)
-        opens, naming = corpus.gap >= Gap.SENTENCE, after(among("called termed")) | after(after(among("known")))
+        opens, naming = (
+            corpus.separator >= Separator.SENTENCE,
+            after(among("called termed")) | after(after(among("known"))),
+        )
         self._is_named = naming | after(naming & article)
         self._is_subject = opens | after(opens & article)
         explains = (copula & before(article)) | among("means refers denotes")
         self._is_explained = before(explains)
-        self._is_glossed = np.roll(among("which") & (corpus.gap == Gap.PUNCTUATION) & before(explains), -1)
-        self._ends = np.roll((corpus.gap > Gap.SPACE) | is_function, -1)
+        self._is_glossed = np.roll(among("which") & (corpus.separator == Separator.PUNCTUATION) & before(explains), -1)
+        self._ends = np.roll((corpus.separator > Separator.SPACE) | is_function, -1)
 
         # No article stands before a true preposition or conjunction. A slip, or the variable a, seldom recurs.
-        pair = 3 * corpus.hash[corpus.spelling] + np.roll(corpus.hash[corpus.spelling], -1)
+        pair = 3 * corpus.hash[corpus.token] + np.roll(corpus.hash[corpus.token], -1)
         may_modify = among(_CONNECTIVES) & before(~is_function)
         pairs, which, uses = np.unique(pair[may_modify], return_inverse=True, return_counts=True)
         as_noun = np.bincount(which, self._after_article[may_modify], len(pairs))
-        self.modifies = may_modify & np.isin(pair, pairs[as_noun >= np.maximum(2, uses / 3)])
+        self.is_modifier = may_modify & np.isin(pair, pairs[as_noun >= np.maximum(2, uses / 3)])
         """A preposition or conjunction that is part of a name, as in "a for loop"."""
 
     def defines(self, first: Ints, last: Ints) -> Flags:

@@ -1,23 +1,25 @@
-"""The engine's one interface: find the concepts, study the material once, then draw the map after each answer."""
+"""The engine's one interface: find the concepts, analyse the material once, then draw the map after each answer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit
 
 from engines.concepts import auto
+from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
-from engines.concepts.arrays import Floats, chance
+from engines.concepts.arrays import Floats
 from engines.concepts.comparison import cross_validate
 from engines.concepts.corpus import Corpus
 from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.drafting import Draft
 from engines.concepts.evidence import Evidence
-from engines.concepts.finding import best_concepts, with_names
-from engines.concepts.gaussian import Posterior
+from engines.concepts.extraction import extract_concepts, include_names
+from engines.concepts.gaussian_process import Posterior
+from engines.concepts.preprocessing import build_analysis
 from engines.concepts.prior import shipped_prior
 from engines.concepts.questions import most_informative
-from engines.concepts.reading import build_study
 from engines.concepts.records import (
     ANSWERS_TO_COMPARE,
     ANSWERS_TO_TRAIN,
@@ -29,7 +31,6 @@ from engines.concepts.records import (
     Lesson,
     Verdict,
 )
-from engines.concepts.study import Study
 from engines.errors import TooFewLabels, UserError
 from engines.progress import Progress, silent
 
@@ -37,49 +38,50 @@ QUESTIONS = 20
 
 _QUESTION_POOL = 300
 # Only the teacher is certain.
-_SUREST = 0.99
+_MAX_DRAFT_PROBABILITY = 0.99
 
 
 def find_concepts(
     documents: Sequence[Document], limit: int | None = None, progress: Progress = silent
 ) -> list[Concept]:
     """Best first, each with its other spellings. Without a limit, as many as suit the material."""
-    return best_concepts(Corpus(documents, progress), limit, shipped_prior(), progress)
+    return extract_concepts(Corpus(documents, progress), limit, shipped_prior(), progress)
 
 
-def study_course(
+def analyse_course(
     documents: Sequence[Document],
     concepts: Sequence[Concept] | None = None,
     progress: Progress = silent,
     including: Sequence[str] = (),
-) -> Study:
+) -> Analysis:
     """The slow step, which no answer changes. Without concepts, they are found, and those in `including` are added."""
     corpus = Corpus(documents, progress)
     if concepts is None:
-        concepts = with_names(corpus, best_concepts(corpus, None, shipped_prior(), progress), including)
-    return build_study(corpus, concepts, shipped_prior(), progress)
+        concepts = include_names(corpus, extract_concepts(corpus, None, shipped_prior(), progress), including)
+    return build_analysis(corpus, concepts, shipped_prior(), progress)
 
 
-def lessons(study: Study) -> tuple[Lesson, ...]:
+def lessons(analysis: Analysis) -> tuple[Lesson, ...]:
     """Where each concept is taught, in teaching order."""
-    return Evidence(study).lessons()
+    return Evidence(analysis).lessons()
 
 
 def draw_map(
-    study: Study,
+    analysis: Analysis,
     answers: Sequence[Answer] = (),
     method: str = "auto",
     verdict: Verdict | None = None,
     progress: Progress = silent,
 ) -> ConceptMap:
-    """Answers come oldest first. Those on concepts that the study lacks are ignored."""
-    known = Answers.of(answers, study.number)
-    log_odds, posterior = _log_odds(study, known, method, verdict, progress)
-    draft, evidence, names = Draft(study, known, log_odds), Evidence(study), study.concepts
-    # Two close concepts have high odds both ways, and a map can hold only one of the two edges.
-    likely = np.minimum(chance(log_odds - np.logaddexp(0, log_odds.T)), _SUREST)
-    edges = [evidence.edge(*pair, 1.0, by_teacher=True) for pair in draft.taught]
-    edges += [evidence.edge(*pair, float(likely[pair])) for pair in draft.drafted]
+    """Answers come oldest first. Those on concepts that the analysis lacks are ignored."""
+    known = Answers.of(answers, analysis.index)
+    log_odds, posterior = _log_odds(analysis, known, method, verdict, progress)
+    draft, evidence, names = Draft(analysis, known, log_odds), Evidence(analysis), analysis.concepts
+    # Two close concepts have high odds both ways, but a map holds only one of the two edges. So this is a softmax over
+    # a → b, b → a and no edge: exp(f_ab) / (1 + exp(f_ab) + exp(f_ba)).
+    probability = np.minimum(expit(log_odds - np.logaddexp(0, log_odds.T)), _MAX_DRAFT_PROBABILITY)
+    edges = [evidence.edge(*pair, 1.0, by_teacher=True) for pair in draft.teacher_edges]
+    edges += [evidence.edge(*pair, float(probability[pair])) for pair in draft.drafted]
     in_order = evidence.lessons()
     place = {lesson.concept: place for place, lesson in enumerate(in_order)}
 
@@ -88,19 +90,19 @@ def draw_map(
     before, after = np.array(pool, np.intp).reshape(-1, 2).T
     asked = [pool[index] for index in most_informative(posterior, log_odds, (before, after), QUESTIONS)]
 
-    taught = [(names[before], names[after]) for before, after in draft.taught]
+    teacher_edges = [(names[before], names[after]) for before, after in draft.teacher_edges]
     refused = [(names[before], names[after]) for before, after in draft.refused]
     refused += [(each.concept, each.concept) for each in answers if each.needed and each.prerequisite == each.concept]
     return ConceptMap(
         edges=tuple(sorted(edges, key=lambda edge: (place[edge.concept], place[edge.prerequisite]))),
         lessons=in_order,
-        questions=tuple(evidence.edge(*pair, float(likely[pair])) for pair in asked),
-        refused=tuple(cycle_closed_by(*pair, taught) or () for pair in refused),
+        questions=tuple(evidence.edge(*pair, float(probability[pair])) for pair in asked),
+        refused=tuple(cycle_closed_by(*pair, teacher_edges) or () for pair in refused),
     )
 
 
-def judge_pairs(
-    study: Study,
+def predict_pairs(
+    analysis: Analysis,
     pairs: Sequence[tuple[str, str]],
     answers: Sequence[Answer] = (),
     method: str = "auto",
@@ -108,24 +110,26 @@ def judge_pairs(
     progress: Progress = silent,
 ) -> Floats:
     """The probability that each pair's first concept is a prerequisite of its second, directly or not."""
-    known = Answers.of(answers, study.number)
-    log_odds, _ = _log_odds(study, known, method, verdict, progress)
-    likely = chance(np.clip(log_odds.astype(float), -13, 13))
-    np.fill_diagonal(likely, 0)
-    likely[known.before, known.after] = known.needed
-    return np.array([likely[study.number[before], study.number[after]] for before, after in pairs])
+    known = Answers.of(answers, analysis.index)
+    log_odds, _ = _log_odds(analysis, known, method, verdict, progress)
+    probability = expit(np.clip(log_odds.astype(float), -13, 13))
+    np.fill_diagonal(probability, 0)
+    probability[known.before, known.after] = known.needed
+    return np.array([probability[analysis.index[before], analysis.index[after]] for before, after in pairs])
 
 
-def with_hypercprl(study: Study, answers: Sequence[Answer], progress: Progress = silent) -> Study:
-    """A study that holds HyperCPRL's odds, so that drawing a map need not train it."""
-    return replace(study, hypercprl=_train(study, Answers.of(answers, study.number), progress).astype(np.float16))
+def train_hypercprl(analysis: Analysis, answers: Sequence[Answer], progress: Progress = silent) -> Analysis:
+    """An analysis that holds HyperCPRL's log-odds, so that drawing a map need not train it."""
+    return replace(
+        analysis, hypercprl_log_odds=_train(analysis, Answers.of(answers, analysis.index), progress).astype(np.float16)
+    )
 
 
-def compare(study: Study, answers: Sequence[Answer], progress: Progress = silent) -> Verdict:
+def compare(analysis: Analysis, answers: Sequence[Answer], progress: Progress = silent) -> Verdict:
     """Cross-validates the methods on the answers. Slow."""
-    known = Answers.of(answers, study.number)
+    known = Answers.of(answers, analysis.index)
     known.require("Comparing the methods", ANSWERS_TO_COMPARE)
-    return cross_validate(study, known, progress)
+    return cross_validate(analysis, known, progress)
 
 
 def check_method(method: str) -> None:
@@ -134,14 +138,16 @@ def check_method(method: str) -> None:
 
 
 def _log_odds(
-    study: Study, answers: Answers, method: str, verdict: Verdict | None, progress: Progress
+    analysis: Analysis, answers: Answers, method: str, verdict: Verdict | None, progress: Progress
 ) -> tuple[Floats, Posterior]:
     check_method(method)
     share = 1.0 if method == "hypercprl" else verdict.hypercprl_share if verdict else 0.0
-    log_odds, posterior = auto.learn(study, answers)
+    log_odds, posterior = auto.fit(analysis, answers)
     if share:
         try:
-            published = study.hypercprl if study.hypercprl.size else _train(study, answers, progress)
+            published = (
+                analysis.hypercprl_log_odds if analysis.hypercprl_log_odds.size else _train(analysis, answers, progress)
+            )
             log_odds = (1 - share) * log_odds + share * published.astype(np.float32)
         except TooFewLabels:
             # The answers behind a verdict may since have been withdrawn, and auto always answers.
@@ -150,8 +156,8 @@ def _log_odds(
     return log_odds, posterior
 
 
-def _train(study: Study, answers: Answers, progress: Progress) -> Floats:
+def _train(analysis: Analysis, answers: Answers, progress: Progress) -> Floats:
     answers.require("hypercprl", ANSWERS_TO_TRAIN)
     from engines.concepts import hypercprl
 
-    return hypercprl.train(study, answers, progress)
+    return hypercprl.train(analysis, answers, progress)

@@ -8,10 +8,10 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch_geometric.nn import DenseGCNConv
 
+from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
 from engines.concepts.arrays import Floats, Ints
 from engines.concepts.hypergraphs import adjacency, hypergraphs
-from engines.concepts.study import Study
 from engines.device import best_device
 from engines.progress import Progress, silent
 
@@ -22,10 +22,10 @@ _AVERAGED_EPOCHS = 50
 _LEARNING_RATE = 0.001
 _VALIDATE_EVERY = 7
 """The paper trains on 60% of the pairs and validates on 10%."""
-_CHAPTER, _MOST_DOCUMENTS = 5, 500
+_CHAPTER, _MAX_DOCUMENTS = 5, 500
 
 
-class Siamese(nn.Module):
+class SiameseHead(nn.Module):
     """The log-odds of every ordered pair: a linear layer on [a; b; a − b; a ⊙ b], without building those rows."""
 
     def __init__(self) -> None:
@@ -41,34 +41,36 @@ class Siamese(nn.Module):
         return log_odds
 
 
-class Network(nn.Module):
+class HyperCprl(nn.Module):
     def __init__(self, inputs: int, views: int) -> None:
         super().__init__()
         self.first = nn.ModuleList(DenseGCNConv(inputs, WIDTH) for _ in range(views))
         self.second = nn.ModuleList(DenseGCNConv(WIDTH, WIDTH) for _ in range(views))
         self.attention = nn.MultiheadAttention(WIDTH, HEADS)
-        self.concepts, self.documents = Siamese(), Siamese()
+        self.concepts, self.documents = SiameseHead(), SiameseHead()
 
-    def forward(self, vectors: Tensor, views: Sequence[Tensor], contents: Tensor) -> tuple[Tensor, Tensor]:
-        seen = [
+    def forward(self, vectors: Tensor, views: Sequence[Tensor], document_incidence: Tensor) -> tuple[Tensor, Tensor]:
+        by_view = [
             second(first(vectors, view, add_loop=False).relu(), view, add_loop=False)
             for first, second, view in zip(self.first, self.second, views, strict=True)
         ]
-        fused = torch.cat(seen).amax(dim=0)
+        fused = torch.cat(by_view).amax(dim=0)
         fused = fused + self.attention(fused, fused, fused, need_weights=False)[0]
-        return self.concepts(fused), self.documents(contents @ fused)
+        return self.concepts(fused), self.documents(document_incidence @ fused)
 
 
-def train(study: Study, answers: Answers, progress: Progress = silent, device: torch.device | None = None) -> Floats:
+def train(
+    analysis: Analysis, answers: Answers, progress: Progress = silent, device: torch.device | None = None
+) -> Floats:
     """The log-odds of every pair."""
-    graphs = hypergraphs(study)
-    return fit(study, [adjacency(each) for each in graphs.values()], graphs["document"], answers, progress, device)
+    graphs = hypergraphs(analysis)
+    return fit(analysis, [adjacency(each) for each in graphs.values()], graphs["document"], answers, progress, device)
 
 
 def fit(
-    study: Study,
+    analysis: Analysis,
     views: Sequence[Floats],
-    contents: Floats,
+    document_incidence: Floats,
     answers: Answers,
     progress: Progress = silent,
     device: torch.device | None = None,
@@ -79,11 +81,11 @@ def fit(
     def tensor(values: Floats) -> Tensor:
         return torch.as_tensor(values, dtype=torch.float32, device=device)
 
-    vectors = study.vectors.astype(np.float32)
+    vectors = analysis.vectors.astype(np.float32)
     vectors = (vectors - vectors.mean(axis=0)) * vectors.shape[1] ** 0.5
-    documents, order = _document_order(study, contents)
-    inputs, graphs = tensor(vectors), [tensor(_with_own_hyperedge(view)) for view in views]
-    shares = tensor((contents[:, documents] / contents[:, documents].sum(axis=0)).T)
+    documents, order = _document_order(analysis, document_incidence)
+    inputs, graphs = tensor(vectors), [tensor(_with_self_loops(view)) for view in views]
+    shares = tensor((document_incidence[:, documents] / document_incidence[:, documents].sum(axis=0)).T)
     # Each epoch's dropout mask is a stretch of this, so every device draws the same.
     random = np.random.default_rng(0)
     masks = tensor((random.random(2 * vectors.size) > _DROPOUT) / (1 - _DROPOUT))
@@ -95,7 +97,7 @@ def fit(
 
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
-        network = Network(vectors.shape[1], len(views)).to(device)
+        network = HyperCprl(vectors.shape[1], len(views)).to(device)
     optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
     best = average = torch.zeros_like(training[0])
     least, best_epoch = float("inf"), 0
@@ -104,7 +106,7 @@ def fit(
         mask = masks[int(random.integers(vectors.size)) :][: vectors.size].view_as(inputs)
         of_concepts, of_documents = network(inputs * mask, graphs, shares)
         average = average.lerp(of_concepts.detach(), max(1 / _AVERAGED_EPOCHS, 3 / (epoch + 3)))
-        if (error := _error(average, validation)) < least:
+        if (error := _brier_score(average, validation)) < least:
             best, least, best_epoch = average, error, epoch
         elif epoch >= best_epoch + PATIENCE:
             break
@@ -115,7 +117,7 @@ def fit(
     return log_odds
 
 
-def _with_own_hyperedge(view: Floats) -> Floats:
+def _with_self_loops(view: Floats) -> Floats:
     """Gives each concept as much of itself as of all its hyperedges. Without this, neighbours become alike."""
     degree = view.sum(axis=1)
     looped = view + np.diag(np.where(degree > 0, degree, 1))
@@ -136,16 +138,16 @@ def _loss(log_odds: Tensor, targets: Tensor) -> Tensor:
     return binary_cross_entropy_with_logits(log_odds, targets[0], targets[1], reduction="sum")
 
 
-def _error(log_odds: Tensor, targets: Tensor) -> float:
+def _brier_score(log_odds: Tensor, targets: Tensor) -> float:
     return float(((log_odds.sigmoid() - targets[0]) ** 2 * targets[1]).sum())
 
 
-def _document_order(study: Study, contents: Floats) -> tuple[Ints, Answers]:
+def _document_order(analysis: Analysis, document_incidence: Floats) -> tuple[Ints, Answers]:
     """Some documents, and pairs of them: yes if the second follows closely in the same course, no at random."""
-    named = np.flatnonzero(contents.sum(axis=0) > 0)
-    documents = named[:: 1 + len(named) // _MOST_DOCUMENTS]
-    course, position = study.schedule[documents].T
-    step = np.unique(study.schedule[documents], axis=0, return_inverse=True)[1]
+    named = np.flatnonzero(document_incidence.sum(axis=0) > 0)
+    documents = named[:: 1 + len(named) // _MAX_DOCUMENTS]
+    course, position = analysis.document_order[documents].T
+    step = np.unique(analysis.document_order[documents], axis=0, return_inverse=True)[1]
     precedes = (course[:, None] == course) & (position[:, None] < position)
     yes, others = np.flatnonzero(precedes & (step - step[:, None] <= _CHAPTER)), np.flatnonzero(~precedes)
     no = np.random.default_rng(0).permutation(others)[: len(yes)]

@@ -1,19 +1,27 @@
-"""HyperCPRL's three hypergraphs. Each is a table of weights with a row for a concept and a column for a hyperedge."""
+"""HyperCPRL's three hypergraphs (Zhang, Du and Dai).
+
+Each is a weighted incidence matrix H, with a row for a concept and a column for a hyperedge.
+
+- structure: H[a, b] = the positive PMI of a and b in sliding windows.
+- semantic: H[a, b] = exp(−d / μ) where that exceeds 0.5, and d is the geodesic distance between the concepts' vectors
+  in the graph of their η = NEIGHBOURS nearest neighbours.
+- document: H[a, d] = TF-IDF = mentions · (1 + ln((1 + documents) / (1 + documents that name a))), in unit columns.
+"""
 
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from engines.concepts.arrays import Floats, cosines
-from engines.concepts.study import Study
+from engines.concepts.analysis import Analysis
+from engines.concepts.arrays import Floats, cosine_similarities
 
 NEIGHBOURS = 10
 
 
-def hypergraphs(study: Study) -> dict[str, Floats]:
+def hypergraphs(analysis: Analysis) -> dict[str, Floats]:
     return {
-        "structure": study.association.astype(np.float32),
-        "semantic": _geodesic(study.vectors.astype(np.float32)),
-        "document": _tf_idf(study),
+        "structure": analysis.ppmi.astype(np.float32),
+        "semantic": _geodesic_similarity(analysis.vectors.astype(np.float32)),
+        "document": _tf_idf(analysis),
     }
 
 
@@ -23,22 +31,22 @@ def adjacency(incidence: Floats) -> Floats:
     return joined
 
 
-def _geodesic(vectors: Floats) -> Floats:
-    distance = np.sqrt(np.maximum(2 - 2 * cosines(vectors), 1e-6))
+def _geodesic_similarity(vectors: Floats) -> Floats:
+    distance = np.sqrt(np.maximum(2 - 2 * cosine_similarities(vectors), 1e-6))
     last = len(distance) - 1
     is_near = distance <= np.sort(distance, axis=1)[:, [min(NEIGHBOURS, last)]]
-    along = shortest_path(distance * is_near, directed=False)
+    geodesic = shortest_path(distance * is_near, directed=False)
     # The paper's μ suits its own encoder's scale. This one gives a typical hyperedge twice NEIGHBOURS members.
-    reach = np.sort(along, axis=1)[:, min(2 * NEIGHBOURS, last)]
-    mu = np.median(np.minimum(reach, 4)) / np.log(2) + 1e-6
-    similarity: Floats = np.exp(-along / mu).astype(np.float32)
+    radius = np.sort(geodesic, axis=1)[:, min(2 * NEIGHBOURS, last)]
+    mu = np.median(np.minimum(radius, 4)) / np.log(2) + 1e-6
+    similarity: Floats = np.exp(-geodesic / mu).astype(np.float32)
     np.fill_diagonal(similarity, 0)
     return similarity * (similarity > 0.5)
 
 
-def _tf_idf(study: Study) -> Floats:
-    counts = np.zeros((len(study.concepts), len(study.documents)), np.float32)
-    concept, document, mentions = study.counts.T
+def _tf_idf(analysis: Analysis) -> Floats:
+    counts = np.zeros((len(analysis.concepts), len(analysis.documents)), np.float32)
+    concept, document, mentions = analysis.document_counts.T
     counts[concept, document] = mentions
     weights = counts * (1 + np.log((1 + counts.shape[1]) / (1 + (counts > 0).sum(axis=1, keepdims=True))))
     scaled: Floats = (weights / np.maximum(np.linalg.norm(weights, axis=0), 1e-6)).astype(np.float32)

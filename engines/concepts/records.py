@@ -9,7 +9,7 @@ MAX_DOCUMENTS = 20_000
 MAX_CHARACTERS = 60_000_000
 """Of all the documents together."""
 
-PREDICTED_FROM = 0.42
+DECISION_THRESHOLD = 0.42
 """The probability from which a pair is called a prerequisite. F1 is best a little below a half."""
 
 ANSWERS_TO_TRAIN = 40
@@ -36,7 +36,7 @@ class Concept:
 
 @dataclass(frozen=True)
 class Answer:
-    """The teacher's word on one pair. Of several answers on the same pair, the last counts."""
+    """The teacher's answer on one pair. Of several answers on the same pair, the last counts."""
 
     prerequisite: str
     concept: str

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from engines.concepts.records import MAX_CONCEPTS, METHODS, PREDICTED_FROM, ConceptMap
+from engines.concepts.records import DECISION_THRESHOLD, MAX_CONCEPTS, METHODS, ConceptMap
 from engines.errors import UserError
 from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, printable, progress_bar, save, tell
 from lti_tool.features.concepts import wording
@@ -53,14 +53,14 @@ def concepts(
         if find:
             columns = files.concept_columns(engine.find_concepts(material.documents, find, progress))
         else:
-            study = engine.study_course(material.documents, listed, progress, including=names.seen)
+            study = engine.analyse_course(material.documents, listed, progress, including=names.seen)
             verdict = engine.compare(study, answers, progress) if compare else None
             if method == "hypercprl" or (verdict and verdict.hypercprl_share):
-                study = engine.with_hypercprl(study, answers, progress)
+                study = engine.train_hypercprl(study, answers, progress)
             progress("Weighing the links", 0)
             if pairs:
-                likely = engine.judge_pairs(study, asked, answers, method, verdict, progress).round(6)
-                columns = {**as_written, "probability": likely, "predicted": (likely >= PREDICTED_FROM).astype(int)}
+                likely = engine.predict_pairs(study, asked, answers, method, verdict, progress).round(6)
+                columns = {**as_written, "probability": likely, "predicted": (likely >= DECISION_THRESHOLD).astype(int)}
             else:
                 drawn = engine.draw_map(study, answers, method, verdict, progress)
                 if drawn.refused:

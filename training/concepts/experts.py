@@ -1,47 +1,51 @@
-"""The prior's experts: logistic regressions whose weights may not turn against their signal's meaning."""
+"""The prior's experts: logistic regressions with non-negative slopes, so that no signal can reverse its meaning.
+
+Each minimises Σᵢ wᵢ · logloss(yᵢ, xᵢ · β + b[course of i]) + penalty · ‖β‖² / 2, subject to β ≥ 0.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import expit
 
-from engines.concepts.arrays import Flags, Floats, chance
+from engines.concepts.arrays import Flags, Floats
 
 _DIRECT = 2
 """The most steps between two concepts that still counts as closely related."""
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingCourse:
     signals: dict[str, Floats]
-    steps: Floats
+    path_lengths: Floats
     """The length of the shortest chain of prerequisites between each two concepts."""
 
 
-def direction_expert(courses: Sequence[Course], names: Sequence[str]) -> dict[str, float]:
+def direction_expert(courses: Sequence[TrainingCourse], names: Sequence[str]) -> dict[str, float]:
     """Tells an edge from its reverse."""
-    edges = [_rows(course, names, (course.steps > 0) & (course.steps <= _DIRECT)) for course in courses]
-    return regress([(each, -each) for each in edges], names, penalty=0.1)
+    edges = [_rows(course, names, (course.path_lengths > 0) & (course.path_lengths <= _DIRECT)) for course in courses]
+    return fit_expert([(each, -each) for each in edges], names, penalty=0.1)
 
 
-def closeness_expert(courses: Sequence[Course], names: Sequence[str], penalty: float = 0.1) -> dict[str, float]:
+def closeness_expert(courses: Sequence[TrainingCourse], names: Sequence[str], penalty: float = 0.1) -> dict[str, float]:
     """Tells an edge from a pair with no chain between them."""
     examples = [
         (
-            _rows(course, names, (course.steps > 0) & (course.steps <= _DIRECT)),
-            _rows(course, names, np.isinf(course.steps) & np.isinf(course.steps.T)),
+            _rows(course, names, (course.path_lengths > 0) & (course.path_lengths <= _DIRECT)),
+            _rows(course, names, np.isinf(course.path_lengths) & np.isinf(course.path_lengths.T)),
         )
         for course in courses
     ]
-    return regress(examples, names, penalty)
+    return fit_expert(examples, names, penalty)
 
 
-def _rows(course: Course, names: Sequence[str], pairs: Flags) -> Floats:
+def _rows(course: TrainingCourse, names: Sequence[str], pairs: Flags) -> Floats:
     return np.stack([course.signals[name][pairs] for name in names], axis=1)
 
 
-def regress(
+def fit_expert(
     examples: Sequence[tuple[Floats, Floats]], names: Sequence[str], penalty: float, balance: bool = True
 ) -> dict[str, float]:
     """Each course gives rows of yes and rows of no. Courses weigh the same, and each has its own intercept."""
@@ -57,7 +61,7 @@ def regress(
     def loss(values: Floats) -> tuple[float, Floats]:
         slopes, intercepts = np.split(values, [len(names)])
         log_odds = features @ slopes + intercepts[course]
-        errors = weight * (chance(log_odds) - label)
+        errors = weight * (expit(log_odds) - label)
         total = weight @ (np.logaddexp(0, log_odds) - label * log_odds) + penalty * slopes @ slopes / 2
         return float(total), np.append(errors @ features + penalty * slopes, np.bincount(course, errors))
 

@@ -1,4 +1,4 @@
-"""What tells a concept from any other phrase: how the text uses it, and how it sounds."""
+"""What tells a concept from any other phrase: how the text uses it, and its vector."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,9 +12,9 @@ from engines.concepts.arrays import Floats
 from engines.concepts.candidates import find_candidates
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import find_mentions
-from engines.concepts.names import name_vectors
+from engines.concepts.name_signals import name_vectors
 from training.concepts.datasets import DataSet
-from training.concepts.experts import regress
+from training.concepts.experts import fit_expert
 
 ORDINARY = Path(__file__).with_name("ordinary.txt")
 
@@ -38,7 +38,7 @@ def term_expert(data_sets: Sequence[DataSet]) -> dict[str, float]:
         is_concept = np.array([span in named for span in spans])
         features = np.stack(list(candidates.features.values()), axis=1)
         examples.append((features[is_concept], features[~is_concept]))
-    return regress(examples, list(candidates.features), penalty=0.005, balance=False)
+    return fit_expert(examples, list(candidates.features), penalty=0.005, balance=False)
 
 
 def term_direction(concepts: Sequence[str]) -> Floats:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from sqlalchemy import delete, select, update
 
 from engines.concepts import engine
+from engines.concepts.analysis import Analysis, StaleAnalysis
 from engines.concepts.records import Document
-from engines.concepts.study import StaleStudy, Study
 from engines.errors import TooFewLabels
 from engines.progress import Progress
 from lti_tool.core.database import db, insert_missing, now
@@ -36,11 +36,11 @@ class Fitting:
         self._readings = [reading for reading in readings_of(course_id).values() if reading.is_used]
         self._material = digest_of(*((each.lms_id, each.title, each.digest) for each in self._readings))
         self._answers = answers_of(course_id)
-        self._study: Study | None = None
+        self._study: Analysis | None = None
         self._studied, self._concepts, self._trained_on = "", Concepts(), ""
         if stored := db.execute(select(StoredStudy.__table__).filter_by(course_id=course_id)).first():
-            with suppress(StaleStudy):
-                self._study = Study.from_bytes(stored.data)
+            with suppress(StaleAnalysis):
+                self._study = Analysis.from_bytes(stored.data)
                 self._studied, self._concepts, self._trained_on = stored.material, stored.concepts, stored.trained_on
 
     @property
@@ -71,14 +71,14 @@ class Fitting:
             self._map.found, self._map.found_in = Concepts(tuple(found)), self._material
             db.commit()
         concepts = concepts_of(self._course_id)
-        self._study = engine.study_course(documents, concepts, self._progress) if concepts else None
+        self._study = engine.analyse_course(documents, concepts, self._progress) if concepts else None
         self._studied, self._concepts, self._trained_on = self._material, Concepts(tuple(concepts)), ""
         self._store()
 
     def train(self) -> None:
         if self._study:
             with suppress(TooFewLabels):
-                self._study = engine.with_hypercprl(self._study, self._answers, self._progress)
+                self._study = engine.train_hypercprl(self._study, self._answers, self._progress)
             self._trained_on = digest_of(self._answers)
             self._store()
 
@@ -91,11 +91,11 @@ class Fitting:
         drawing = Drawing()
         if self._study:
             # HyperCPRL is trained on the slow queue. Until it is, the map is drawn without it.
-            chosen = (self._map.method, self._map.verdict) if self._study.hypercprl.size else ("auto", None)
+            chosen = (self._map.method, self._map.verdict) if self._study.hypercprl_log_odds.size else ("auto", None)
             drawn = engine.draw_map(self._study, self._answers, *chosen, self._progress)
             pairs = [(edge.prerequisite, edge.concept) for edge in drawn.edges]
             layout = lay_out([lesson.concept for lesson in drawn.lessons], pairs)
-            asked = still_open(self._map.drawing.map.questions, rulings_of(self._course_id), self._study.number)
+            asked = still_open(self._map.drawing.map.questions, rulings_of(self._course_id), self._study.index)
             questions = continued(next(asked, None), drawn.questions)
             drawing = Drawing(self._concepts.listed, replace(drawn, questions=questions), layout)
         self._map.drawing, self._map.drawn_at = drawing, now()

@@ -34,4 +34,4 @@ def test_only_a_connective_that_keeps_following_an_article_is_part_of_a_name():
     corpus = corpus_of(
         "An AND gate is slow. The AND gate is used for sums. It is a very fast gate, a very fast one. Keep a for later."
     )
-    assert {corpus.text(place, place + 1) for place in np.flatnonzero(Cues(corpus).modifies)} == {"AND gate"}
+    assert {corpus.text(place, place + 1) for place in np.flatnonzero(Cues(corpus).is_modifier)} == {"AND gate"}

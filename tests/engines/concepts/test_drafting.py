@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from engines.concepts.answers import Answers
 from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.drafting import Draft
-from engines.concepts.engine import study_course
+from engines.concepts.engine import analyse_course
 from engines.concepts.records import Answer
 from support.textbooks import made_up_course
 
@@ -19,31 +19,31 @@ numbers = st.integers(0, SIZE - 1)
 
 @cache
 def course():
-    return study_course(*made_up_course(SIZE)[:2])
+    return analyse_course(*made_up_course(SIZE)[:2])
 
 
 @given(st.lists(st.tuples(numbers, numbers, st.booleans()), max_size=25), st.integers(0, 1000))
 def test_whatever_the_odds_and_answers_the_map_keeps_its_rules(given_answers, seed):
     names = course().concepts
-    answers = Answers.of([Answer(names[a], names[b], needed) for a, b, needed in given_answers], course().number)
+    answers = Answers.of([Answer(names[a], names[b], needed) for a, b, needed in given_answers], course().index)
     draft = Draft(course(), answers, np.random.default_rng(seed).normal(1, 2, (SIZE, SIZE)))
-    teachers, whole = nx.DiGraph(draft.taught), nx.DiGraph(draft.taught + draft.drafted)
+    teachers, whole = nx.DiGraph(draft.teacher_edges), nx.DiGraph(draft.teacher_edges + draft.drafted)
     for graph in (teachers, whole):
         graph.add_nodes_from(range(SIZE))
     assert nx.is_directed_acyclic_graph(whole)
-    assert whole.edges - nx.transitive_reduction(whole).edges <= set(draft.taught)
+    assert whole.edges - nx.transitive_reduction(whole).edges <= set(draft.teacher_edges)
     for a, b, needed in zip(answers.before, answers.after, answers.needed, strict=True):
         if needed:
-            assert (a, b) in draft.taught or ((a, b) in draft.refused and nx.has_path(teachers, b, a))
+            assert (a, b) in draft.teacher_edges or ((a, b) in draft.refused and nx.has_path(teachers, b, a))
         else:
             assert nx.has_path(whole, a, b) == nx.has_path(teachers, a, b)
 
 
 def chain_after(*given_answers):
-    steps = np.arange(SIZE) - np.arange(SIZE)[:, None]
+    path_lengths = np.arange(SIZE) - np.arange(SIZE)[:, None]
     names = course().concepts
-    answers = Answers.of([Answer(names[a], names[b], needed) for a, b, needed in given_answers], course().number)
-    return Draft(course(), answers, np.where(steps > 0, 200.0 - 10 * steps, -50))
+    answers = Answers.of([Answer(names[a], names[b], needed) for a, b, needed in given_answers], course().index)
+    return Draft(course(), answers, np.where(path_lengths > 0, 200.0 - 10 * path_lengths, -50))
 
 
 def test_a_clear_chain_is_drawn_as_a_chain():
@@ -54,20 +54,20 @@ def test_a_clear_chain_is_drawn_as_a_chain():
 @example({(0, 9), (2, 9), (4, 9), (6, 9)})
 def test_yeses_that_agree_with_a_draft_leave_it_as_it_is(pairs):
     draft = chain_after(*((a, b, True) for a, b in sorted(pairs)))
-    assert (set(draft.taught), set(draft.drafted)) == (pairs, set(CHAIN) - pairs)
+    assert (set(draft.teacher_edges), set(draft.drafted)) == (pairs, set(CHAIN) - pairs)
 
 
 def test_an_implied_yes_outlasts_its_path():
     draft = chain_after((0, 2, True), (1, 2, False))
-    assert draft.taught == [(0, 2)]
-    assert not nx.has_path(nx.DiGraph(draft.taught + draft.drafted), 1, 2)
+    assert draft.teacher_edges == [(0, 2)]
+    assert not nx.has_path(nx.DiGraph(draft.teacher_edges + draft.drafted), 1, 2)
 
 
 def test_direct_yeses_use_up_a_concept_s_places():
     names, log_odds = course().concepts, np.full((SIZE, SIZE), -50.0)
     log_odds[1:, 0] = 5
-    draft = Draft(course(), Answers.of([Answer(names[a], names[0], True) for a in (1, 2)], course().number), log_odds)
-    assert (len(draft.taught), len(draft.drafted)) == (2, 1)
+    draft = Draft(course(), Answers.of([Answer(names[a], names[0], True) for a in (1, 2)], course().index), log_odds)
+    assert (len(draft.teacher_edges), len(draft.drafted)) == (2, 1)
 
 
 def test_the_shortest_cycle_is_shown():

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engines.concepts import engine, study
+from engines.concepts import analysis, engine
+from engines.concepts.analysis import Analysis, StaleAnalysis
 from engines.concepts.corpus import Corpus
+from engines.concepts.preprocessing import build_analysis
 from engines.concepts.prior import WEIGHTS, shipped_prior
-from engines.concepts.reading import build_study
 from engines.concepts.records import MAX_CONCEPTS, Answer, Concept, Document, Reason
-from engines.concepts.study import StaleStudy, Study
 from engines.errors import UserError
 from engines.text.encoder import shared_encoder
 from support.textbooks import BAKING, BAKING_CONCEPTS, CALCULUS, chapters
@@ -20,11 +20,11 @@ CONCEPTS = [Concept(name) for name in BAKING_CONCEPTS]
 
 @pytest.fixture(scope="module")
 def baking():
-    return engine.study_course(chapters(BAKING), CONCEPTS)
+    return engine.analyse_course(chapters(BAKING), CONCEPTS)
 
 
 def leads(course, pairs, answers=()):
-    return engine.judge_pairs(course, pairs, answers) > engine.judge_pairs(
+    return engine.predict_pairs(course, pairs, answers) > engine.predict_pairs(
         course, [pair[::-1] for pair in pairs], answers
     )
 
@@ -34,7 +34,7 @@ def test_a_textbook_s_order_is_followed(baking):
 
 
 def test_chinese_is_mapped():
-    course = engine.study_course(chapters(CALCULUS))
+    course = engine.analyse_course(chapters(CALCULUS))
     assert leads(course, [("函数", "极限"), ("极限", "导数"), ("导数", "链式法则"), ("导数", "微分方程")]).all()
     lessons = {lesson.concept: lesson for lesson in engine.lessons(course)}
     assert lessons["导数"].taught.excerpt == "导数是函数的瞬时变化率，它是一个极限。"
@@ -52,7 +52,7 @@ def test_lessons_say_where_a_concept_is_taught_and_used_too_early(baking):
 
 def test_a_syllabus_is_no_early_use():
     syllabus = Document("Syllabus", -1, "Syllabus\nWe will cover " + ", ".join(BAKING_CONCEPTS) + ".")
-    lessons = engine.lessons(engine.study_course([syllabus, *chapters(BAKING)], CONCEPTS))
+    lessons = engine.lessons(engine.analyse_course([syllabus, *chapters(BAKING)], CONCEPTS))
     assert "Syllabus" not in {
         each.document for lesson in lessons for each in (lesson.taught, lesson.used_earlier) if each
     }
@@ -69,7 +69,7 @@ def test_evidence_is_quoted_from_its_document(baking):
 
 
 def test_an_edge_of_unclear_direction_is_not_called_likely(baking):
-    undecided = replace(baking, hypercprl=np.full((len(CONCEPTS), len(CONCEPTS)), 6, np.float16))
+    undecided = replace(baking, hypercprl_log_odds=np.full((len(CONCEPTS), len(CONCEPTS)), 6, np.float16))
     edges = engine.draw_map(undecided, method="hypercprl").edges
     assert {round(edge.probability, 2) for edge in edges} == {0.5}
 
@@ -77,13 +77,13 @@ def test_an_edge_of_unclear_direction_is_not_called_likely(baking):
 def test_the_last_answer_counts_and_strangers_are_ignored(baking):
     answers = [Answer("dough", "yeast", True), Answer("rye", "dough", True), Answer("dough", "yeast", False)]
     assert engine.draw_map(baking, answers) == engine.draw_map(baking, answers[-1:])
-    assert engine.judge_pairs(baking, [("dough", "yeast"), ("dough", "dough")], answers).tolist() == [0, 0]
+    assert engine.predict_pairs(baking, [("dough", "yeast"), ("dough", "dough")], answers).tolist() == [0, 0]
 
 
 def test_a_yes_that_closes_a_cycle_is_refused_but_is_evidence_for_pairs(baking):
     answers = [Answer("dough", "gluten", True), Answer("gluten", "yeast", True), Answer("yeast", "dough", True)]
     assert engine.draw_map(baking, answers).refused == (("yeast", "dough", "gluten", "yeast"),)
-    assert engine.judge_pairs(baking, [("yeast", "dough")], answers) == [1]
+    assert engine.predict_pairs(baking, [("yeast", "dough")], answers) == [1]
 
 
 def test_questions_are_open_and_distinct(baking):
@@ -96,16 +96,16 @@ def test_questions_are_open_and_distinct(baking):
 
 def test_a_stored_study_gives_the_same_map(baking, monkeypatch):
     answers, stored = [Answer("yeast", "gluten", False)], baking.to_bytes()
-    assert engine.draw_map(Study.from_bytes(stored), answers) == engine.draw_map(baking, answers)
-    with pytest.raises(StaleStudy):
-        Study.from_bytes(stored[:100])
-    monkeypatch.setattr(study, "FORMAT", study.FORMAT + 1)
-    with pytest.raises(StaleStudy):
-        Study.from_bytes(stored)
+    assert engine.draw_map(Analysis.from_bytes(stored), answers) == engine.draw_map(baking, answers)
+    with pytest.raises(StaleAnalysis):
+        Analysis.from_bytes(stored[:100])
+    monkeypatch.setattr(analysis, "FORMAT", analysis.FORMAT + 1)
+    with pytest.raises(StaleAnalysis):
+        Analysis.from_bytes(stored)
 
 
 def test_the_order_of_the_inputs_changes_nothing(baking):
-    assert engine.study_course(chapters(BAKING)[::-1], CONCEPTS[::-1]).to_bytes() == baking.to_bytes()
+    assert engine.analyse_course(chapters(BAKING)[::-1], CONCEPTS[::-1]).to_bytes() == baking.to_bytes()
 
 
 @pytest.mark.filterwarnings("error")
@@ -114,10 +114,10 @@ def test_the_order_of_the_inputs_changes_nothing(baking):
 )
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_the_smallest_courses(texts, count):
-    course = engine.study_course([Document(str(n), 1, text) for n, text in enumerate(texts)], CONCEPTS[:count])
-    drawn = engine.draw_map(Study.from_bytes(course.to_bytes()))
+    course = engine.analyse_course([Document(str(n), 1, text) for n, text in enumerate(texts)], CONCEPTS[:count])
+    drawn = engine.draw_map(Analysis.from_bytes(course.to_bytes()))
     assert len(drawn.lessons) == count
-    assert np.isfinite(course.prior).all()
+    assert np.isfinite(course.prior_log_odds).all()
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_the_smallest_courses(texts, count):
 )
 def test_an_unusable_list_is_refused(names, message):
     with pytest.raises(UserError, match=message):
-        engine.study_course(chapters(BAKING), [Concept(name) for name in names])
+        engine.analyse_course(chapters(BAKING), [Concept(name) for name in names])
 
 
 def test_too_much_material_is_refused():
@@ -138,8 +138,8 @@ def test_the_prior_is_small_and_is_never_applied_to_another_encoder():
     prior = shipped_prior()
     assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 10**6
     assert prior.encoder == shared_encoder().fingerprint
-    foreign = replace(prior, encoder="another", atlas=replace(prior.atlas, vectors=np.zeros((1, 7))))
-    assert leads(build_study(Corpus(chapters(BAKING)), CONCEPTS, foreign), [("dough", "oven spring")]).all()
+    foreign = replace(prior, encoder="another", reference=replace(prior.reference, vectors=np.zeros((1, 7))))
+    assert leads(build_analysis(Corpus(chapters(BAKING)), CONCEPTS, foreign), [("dough", "oven spring")]).all()
 
 
 def test_what_pages_import_is_light():

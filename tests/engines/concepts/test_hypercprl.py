@@ -4,10 +4,10 @@ import torch
 from torch_geometric.nn import DenseGCNConv
 
 from engines.concepts import engine, hypercprl
+from engines.concepts.analysis import Analysis
 from engines.concepts.comparison import auc
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.concepts.records import Concept, Verdict
-from engines.concepts.study import Study
 from support.textbooks import BAKING, BAKING_CONCEPTS, chapters, made_up_course
 
 DOCUMENTS, CONCEPTS, ANSWERS = made_up_course()
@@ -17,15 +17,17 @@ PAIRS = [(each.prerequisite, each.concept) for each in TEST]
 
 @pytest.fixture(scope="module")
 def course():
-    return engine.study_course(DOCUMENTS, CONCEPTS)
+    return engine.analyse_course(DOCUMENTS, CONCEPTS)
 
 
 def test_it_learns_and_is_stored_with_the_study(course, monkeypatch):
-    trained = Study.from_bytes(engine.with_hypercprl(course, KNOWN).to_bytes())
+    trained = Analysis.from_bytes(engine.train_hypercprl(course, KNOWN).to_bytes())
     monkeypatch.delattr(hypercprl, "train")
-    likely = engine.judge_pairs(trained, PAIRS, KNOWN, "hypercprl")
-    assert auc(np.array([each.needed for each in TEST]), likely) > 0.9
-    assert engine.judge_pairs(trained, PAIRS, KNOWN, verdict=Verdict(400, 0.5, 0.9, 0.9, 1)) == pytest.approx(likely)
+    probability = engine.predict_pairs(trained, PAIRS, KNOWN, "hypercprl")
+    assert auc(np.array([each.needed for each in TEST]), probability) > 0.9
+    assert engine.predict_pairs(trained, PAIRS, KNOWN, verdict=Verdict(400, 0.5, 0.9, 0.9, 1)) == pytest.approx(
+        probability
+    )
 
 
 def test_it_repeats_itself_and_leaves_torch_s_seed_alone(course, monkeypatch):
@@ -44,7 +46,7 @@ def test_an_undertrained_network_loses_the_comparison(course, monkeypatch):
 
 def test_it_trains_on_a_course_that_never_names_its_concepts(monkeypatch):
     monkeypatch.setattr(hypercprl, "EPOCHS", 2)
-    assert np.isfinite(engine.with_hypercprl(engine.study_course([], CONCEPTS), KNOWN).hypercprl).all()
+    assert np.isfinite(engine.train_hypercprl(engine.analyse_course([], CONCEPTS), KNOWN).hypercprl_log_odds).all()
 
 
 def test_the_convolution_is_the_paper_s():
@@ -58,14 +60,14 @@ def test_the_convolution_is_the_paper_s():
 
 
 def test_the_siamese_head_is_the_paper_s():
-    head, items = hypercprl.Siamese(), torch.randn(2, hypercprl.WIDTH)
+    head, items = hypercprl.SiameseHead(), torch.randn(2, hypercprl.WIDTH)
     a, b = head.twin(items)
     assert head(items)[0, 1].item() == pytest.approx(head.head(torch.cat([a, b, a - b, a * b])).item(), abs=1e-5)
 
 
 def test_the_hypergraphs():
-    course = engine.study_course(chapters(BAKING), [Concept(name) for name in BAKING_CONCEPTS])
-    graphs, number = hypergraphs(course), course.number
+    course = engine.analyse_course(chapters(BAKING), [Concept(name) for name in BAKING_CONCEPTS])
+    graphs, number = hypergraphs(course), course.index
     assert np.flatnonzero(graphs["document"][number["sourdough starter"]]).tolist() == [2, 4]
     assert graphs["structure"][number["yeast"], number["sourdough starter"]] > 0
     assert graphs["structure"][number["dough"], number["oven spring"]] == 0

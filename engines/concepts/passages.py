@@ -10,11 +10,11 @@ from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import Mentions
 
-NONE = -1
+NO_PASSAGE = -1
 _PASSAGE_WORDS, _PASSAGE_CHARACTERS = 60, 1000
 _PROMINENCE = np.array([0, 1.5, 3])
-_NESTED = 0.2
-_NEARLY_AS_MUCH = 0.75
+_NESTED_WEIGHT = 0.2
+_MIN_SHARE_OF_TOP_SCORE = 0.75
 _CLOSING = re.compile(r"[^\w\s]{0,3}")
 
 
@@ -23,29 +23,30 @@ class Passages:
     """The sentences that name a concept, numbered in teaching order."""
 
     text: NDArray[np.uint8]
+    """All the passages in UTF-8, end to end. `bounds` says where each starts."""
     bounds: Ints
     document: Ints
     is_heading: Flags
-    naming: Ints
+    by_concept: Ints
     """The passages that name the first concept, then those that name the second, and so on."""
-    naming_bounds: Ints
+    concept_bounds: Ints
     taught: Ints
-    """For each concept, a passage or NONE."""
+    """For each concept, a passage or NO_PASSAGE."""
     used_earlier: Ints
 
     def excerpt(self, passage: int) -> str:
         return self.text[self.bounds[passage] : self.bounds[passage + 1]].tobytes().decode()
 
     def of(self, concept: int) -> Ints:
-        return self.naming[self.naming_bounds[concept] : self.naming_bounds[concept + 1]]
+        return self.by_concept[self.concept_bounds[concept] : self.concept_bounds[concept + 1]]
 
 
 def find_passages(corpus: Corpus, mentions: Mentions, concepts: int) -> Passages:
     sentence = corpus.sentence[mentions.first]
-    opening = corpus.sentence_first[sentence]
+    opening = corpus.sentence_start[sentence]
     # Slides and captions can run on with no full stop.
     firsts, passage = np.unique(mentions.first - (mentions.first - opening) % _PASSAGE_WORDS, return_inverse=True)
-    ends = np.append(corpus.sentence_first[1:], len(corpus.gap))[corpus.sentence[firsts]]
+    ends = np.append(corpus.sentence_start[1:], len(corpus.separator))[corpus.sentence[firsts]]
     lasts = np.minimum(firsts + _PASSAGE_WORDS, ends) - 1
     np.maximum.at(lasts, passage, mentions.last)
     excerpts = [_excerpt(corpus, first, last) for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)]
@@ -53,17 +54,19 @@ def find_passages(corpus: Corpus, mentions: Mentions, concepts: int) -> Passages
     # "Tree" in "binary tree" is no evidence about trees, unless there is no other.
     stands_alone = np.bincount(mentions.concept, ~mentions.nested, concepts) > 0
     counted = ~mentions.nested | ~stands_alone[mentions.concept]
-    naming = mentions.tally(concepts, passage, len(firsts), counted)
-    naming.eliminate_zeros()
+    by_concept = mentions.count_matrix(concepts, passage, len(firsts), counted)
+    by_concept.eliminate_zeros()
 
     document = corpus.document[mentions.first]
-    teacher, emphasis, uses = _teachers(corpus, mentions, concepts)
+    teaching_document, emphasis, uses = _teaching_documents(corpus, mentions, concepts)
     is_prose = corpus.prominence[mentions.first] == 0
     # A sentence that opens with the concept is likely to define it.
-    fitness = 4 * ~mentions.nested + 2 * is_prose + (mentions.first - opening <= 1)
-    taught = _best(mentions, document == teacher[mentions.concept], fitness, passage, concepts)
+    preference = 4 * ~mentions.nested + 2 * is_prose + (mentions.first - opening <= 1)
+    taught = _preferred_passages(
+        mentions, document == teaching_document[mentions.concept], preference, passage, concepts
+    )
 
-    own = teacher[mentions.concept]
+    own = teaching_document[mentions.concept]
     is_before = (corpus.course[document] == corpus.course[own]) & (corpus.position[document] < corpus.position[own])
     is_before &= is_prose & ~mentions.nested
     is_before &= ~_overviews(corpus, document[is_before], own[is_before])[document]
@@ -78,10 +81,10 @@ def find_passages(corpus: Corpus, mentions: Mentions, concepts: int) -> Passages
         bounds=np.cumsum([0, *map(len, excerpts)]),
         document=corpus.document[firsts],
         is_heading=corpus.prominence[firsts] > 0,
-        naming=naming.indices,
-        naming_bounds=naming.indptr,
+        by_concept=by_concept.indices,
+        concept_bounds=by_concept.indptr,
         taught=taught,
-        used_earlier=_best(mentions, is_before & is_clear, np.zeros_like(fitness), passage, concepts),
+        used_earlier=_preferred_passages(mentions, is_before & is_clear, np.zeros_like(preference), passage, concepts),
     )
 
 
@@ -91,15 +94,18 @@ def _excerpt(corpus: Corpus, first: int, last: int) -> bytes:
     return text[:_PASSAGE_CHARACTERS].encode(errors="replace")
 
 
-def _teachers(corpus: Corpus, mentions: Mentions, concepts: int) -> tuple[Ints, Floats, Floats]:
-    """The first document that dwells on each concept nearly as much as any, and each document's emphasis and uses."""
+def _teaching_documents(corpus: Corpus, mentions: Mentions, concepts: int) -> tuple[Ints, Floats, Floats]:
+    """For each concept, the first document whose score ln(1 + uses) + emphasis is at least 3/4 of the highest.
+
+    Also returns the emphasis (from titles and headings) and the uses, by concept and document.
+    """
     document, documents = corpus.document[mentions.first], max(len(corpus.documents), 1)
-    uses = mentions.tally(concepts, document, documents, np.where(mentions.nested, _NESTED, 1)).toarray()
+    uses = mentions.count_matrix(concepts, document, documents, np.where(mentions.nested, _NESTED_WEIGHT, 1)).toarray()
     emphasis = np.zeros_like(uses)
-    shown = _PROMINENCE[corpus.prominence[mentions.first]] * ~mentions.nested
-    np.maximum.at(emphasis, (mentions.concept, document), shown.astype(np.float32))
-    attention = np.log1p(uses) + emphasis
-    return (attention >= _NEARLY_AS_MUCH * attention.max(axis=1, keepdims=True)).argmax(axis=1), emphasis, uses
+    prominence = _PROMINENCE[corpus.prominence[mentions.first]] * ~mentions.nested
+    np.maximum.at(emphasis, (mentions.concept, document), prominence.astype(np.float32))
+    scores = np.log1p(uses) + emphasis
+    return (scores >= _MIN_SHARE_OF_TOP_SCORE * scores.max(axis=1, keepdims=True)).argmax(axis=1), emphasis, uses
 
 
 def _overviews(corpus: Corpus, document: Ints, later: Ints) -> Flags:
@@ -110,10 +116,10 @@ def _overviews(corpus: Corpus, document: Ints, later: Ints) -> Flags:
     return is_overview
 
 
-def _best(mentions: Mentions, allowed: Flags, fitness: Ints, passage: Ints, concepts: int) -> Ints:
-    """The passage of each concept's first fittest mention."""
-    order = np.flatnonzero(allowed)[np.argsort(-fitness[allowed], kind="stable")]
+def _preferred_passages(mentions: Mentions, allowed: Flags, preference: Ints, passage: Ints, concepts: int) -> Ints:
+    """For each concept, the passage of the first allowed mention among those with the highest preference."""
+    order = np.flatnonzero(allowed)[np.argsort(-preference[allowed], kind="stable")]
     named, first = np.unique(mentions.concept[order], return_index=True)
-    best = np.full(concepts, NONE)
+    best = np.full(concepts, NO_PASSAGE)
     best[named] = passage[order[first]]
     return best

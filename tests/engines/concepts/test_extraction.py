@@ -1,6 +1,6 @@
 import pytest
 
-from engines.concepts.engine import find_concepts, study_course
+from engines.concepts.engine import analyse_course, find_concepts
 from engines.concepts.records import Document
 from support.textbooks import BAKING, BAKING_CONCEPTS, CALCULUS, chapters
 
@@ -37,6 +37,6 @@ def test_text_with_no_terms_has_none(texts):
 
 
 def test_a_given_name_takes_over_the_found_spelling():
-    names = study_course(chapters(BAKING), including=["Sourdough Starters", "rye"]).concepts
+    names = analyse_course(chapters(BAKING), including=["Sourdough Starters", "rye"]).concepts
     assert {"Sourdough Starters", "rye", "gluten"} <= set(names)
     assert "sourdough starter" not in names

@@ -8,7 +8,7 @@ from training.concepts.datasets import DataSet
 FOLDER = Path(__file__).with_name("subjects")
 
 
-def read_syllabi(pattern: str = "*.txt") -> list[DataSet]:
+def read_subject_maps(pattern: str = "*.txt") -> list[DataSet]:
     subjects = []
     for path in sorted(FOLDER.glob(pattern)):
         for section in path.read_text(encoding="utf-8").split("# ")[1:]:

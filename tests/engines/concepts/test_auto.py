@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from engines.concepts import auto, engine
 from engines.concepts.answers import Answers
 from engines.concepts.comparison import auc, weigh
-from engines.concepts.gaussian import Posterior
+from engines.concepts.gaussian_process import Posterior
 from engines.concepts.records import Answer, Verdict
 from engines.errors import TooFewLabels
 from support.textbooks import made_up_course
@@ -16,12 +16,12 @@ TEST = ANSWERS[-250:]
 
 @pytest.fixture(scope="module")
 def course():
-    return engine.study_course(DOCUMENTS, CONCEPTS)
+    return engine.analyse_course(DOCUMENTS, CONCEPTS)
 
 
 def score(course, answers, **options):
-    likely = engine.judge_pairs(course, [(each.prerequisite, each.concept) for each in TEST], answers, **options)
-    return auc(np.array([each.needed for each in TEST]), likely)
+    probability = engine.predict_pairs(course, [(each.prerequisite, each.concept) for each in TEST], answers, **options)
+    return auc(np.array([each.needed for each in TEST]), probability)
 
 
 def test_answers_overturn_a_misleading_prior(course):
@@ -30,38 +30,38 @@ def test_answers_overturn_a_misleading_prior(course):
 
 
 def test_answers_beyond_what_the_process_holds_still_count(course, monkeypatch):
-    monkeypatch.setattr(auto, "_MOST_IN_PROCESS", 100)
+    monkeypatch.setattr(auto, "_MAX_GP_ANSWERS", 100)
     assert score(course, ANSWERS[:600]) > 0.97
 
 
 def test_a_chain_of_yeses_implies_its_ends(course):
     a, b, c = (concept.name for concept in CONCEPTS[:3])
-    forward, backward = engine.judge_pairs(course, [(a, c), (c, a)], [Answer(a, b, True), Answer(b, c, True)])
+    forward, backward = engine.predict_pairs(course, [(a, c), (c, a)], [Answer(a, b, True), Answer(b, c, True)])
     assert forward > 0.9 > 0.1 > backward
 
 
 def test_an_imported_map_does_not_make_every_pair_a_yes(course):
     noes = [(each.prerequisite, each.concept) for each in ANSWERS if not each.needed]
-    assert (engine.judge_pairs(course, noes, [each for each in ANSWERS if each.needed]) > 0.5).mean() < 0.4
+    assert (engine.predict_pairs(course, noes, [each for each in ANSWERS if each.needed]) > 0.5).mean() < 0.4
 
 
 def test_silence_about_a_concept_is_not_a_no(course):
     name = CONCEPTS[1].name
     others = [each for each in ANSWERS if name not in (each.prerequisite, each.concept)]
-    log_odds, posterior = auto.learn(course, Answers.of(others, course.number))
-    assert np.allclose(log_odds[course.number[name]], posterior.log_odds()[course.number[name]])
+    log_odds, posterior = auto.fit(course, Answers.of(others, course.index))
+    assert np.allclose(log_odds[course.index[name]], posterior.log_odds()[course.index[name]])
 
 
 @pytest.mark.parametrize("count", [60, 700])
 def test_the_table_of_odds_is_the_posterior_s_mode(course, count):
-    answers = Answers.of(ANSWERS[:count], course.number)
+    answers = Answers.of(ANSWERS[:count], course.index)
     pairs = answers.before, answers.after
-    odds, covariance = Posterior(course, answers).log_odds()[pairs], Posterior(course, answers[:0]).doubt(pairs)
-    mode = course.prior[pairs].astype(float)
+    odds, covariance = Posterior(course, answers).log_odds()[pairs], Posterior(course, answers[:0]).covariance(pairs)
+    mode = course.prior_log_odds[pairs].astype(float)
     for _ in range(40):
-        likely = 1 / (1 + np.exp(-mode))
-        pull = course.prior[pairs] + covariance @ (answers.needed - likely) - mode
-        mode += 0.5 * np.linalg.solve(np.eye(count) + covariance * likely * (1 - likely), pull)
+        probability = 1 / (1 + np.exp(-mode))
+        pull = course.prior_log_odds[pairs] + covariance @ (answers.needed - probability) - mode
+        mode += 0.5 * np.linalg.solve(np.eye(count) + covariance * probability * (1 - probability), pull)
     assert odds == pytest.approx(mode, abs=0.2)
 
 

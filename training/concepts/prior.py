@@ -4,24 +4,26 @@ from collections.abc import Sequence
 
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import find_mentions
-from engines.concepts.names import Names, name_vectors
+from engines.concepts.name_signals import NameSignals, name_vectors
 from engines.concepts.prior import Prior
-from engines.concepts.usage import Usage
+from engines.concepts.text_signals import TextSignals
 from engines.text.encoder import shared_encoder
 from engines.text.language import Language
-from training.concepts.atlas import build_atlas, names_in, steps
 from training.concepts.datasets import DataSet
-from training.concepts.experts import Course, closeness_expert, direction_expert
+from training.concepts.experts import TrainingCourse, closeness_expert, direction_expert
+from training.concepts.reference_graph import build_reference_graph, names_in, path_lengths
 from training.concepts.terms import term_direction, term_expert
 
 TRAINING_SETS = ("preap_networks", "metacademy")
 
 
-def fit_prior(with_text: Sequence[DataSet], syllabi: Sequence[DataSet], in_atlas: Sequence[DataSet] = ()) -> Prior:
-    """Unless told otherwise, the atlas holds every course."""
-    everything = [*with_text, *syllabi]
-    in_atlas = in_atlas or everything
-    courses = [_course(data, [other for other in in_atlas if other is not data]) for data in everything]
+def fit_prior(
+    with_text: Sequence[DataSet], subject_maps: Sequence[DataSet], in_reference: Sequence[DataSet] = ()
+) -> Prior:
+    """Unless told otherwise, the reference graph holds every course."""
+    everything = [*with_text, *subject_maps]
+    in_reference = in_reference or everything
+    courses = [_course(data, [other for other in in_reference if other is not data]) for data in everything]
     read = courses[: len(with_text)]
     in_order = [course for course in read if course.signals["first"].any()]
     experts = {
@@ -36,15 +38,15 @@ def fit_prior(with_text: Sequence[DataSet], syllabi: Sequence[DataSet], in_atlas
         "breadth": closeness_expert(read, ["both_spread", "both_central", "both_basic"]),
         "term": term_expert(with_text),
     }
-    direction = term_direction(list(names_in(in_atlas)))
-    return Prior(shared_encoder().fingerprint, experts, build_atlas(in_atlas), direction)
+    direction = term_direction(list(names_in(in_reference)))
+    return Prior(shared_encoder().fingerprint, experts, build_reference_graph(in_reference), direction)
 
 
-def _course(data: DataSet, others: Sequence[DataSet]) -> Course:
-    """Seen through an atlas that lacks it, as a user's course will be."""
+def _course(data: DataSet, others: Sequence[DataSet]) -> TrainingCourse:
+    """Its signals come from a reference graph of the other courses, since a user's course is not in the graph."""
     listed = [concept.name for concept in data.concepts]
-    signals = Names(listed, name_vectors(listed), Language("en"), build_atlas(others)).signals()
+    signals = NameSignals(listed, name_vectors(listed), Language("en"), build_reference_graph(others)).signals()
     if data.documents:
         corpus = Corpus(data.documents)
-        signals |= Usage(corpus, find_mentions(corpus, data.concepts), len(listed)).signals()
-    return Course(signals, steps(data))
+        signals |= TextSignals(corpus, find_mentions(corpus, data.concepts), len(listed)).signals()
+    return TrainingCourse(signals, path_lengths(data))

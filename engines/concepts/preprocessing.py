@@ -1,0 +1,91 @@
+"""Builds an `Analysis` from the material and its concepts."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from engines.concepts.analysis import Analysis
+from engines.concepts.arrays import Floats, ranks
+from engines.concepts.corpus import Corpus
+from engines.concepts.mentions import Mentions, find_mentions
+from engines.concepts.name_signals import NameSignals, name_vectors
+from engines.concepts.passages import find_passages
+from engines.concepts.prior import Prior, pair_features
+from engines.concepts.records import MAX_CONCEPTS, Concept
+from engines.concepts.text_signals import TextSignals
+from engines.errors import UserError
+from engines.progress import Progress, silent
+from engines.text.encoder import shared_encoder
+
+_CONCEPT_FEATURES = ("basic", "central", "everyday", "first", "early", "spread", "dwelt_on")
+_WINDOW_WORDS, _WINDOW_STEP = 30, 10
+
+
+def build_analysis(corpus: Corpus, concepts: Sequence[Concept], prior: Prior, progress: Progress = silent) -> Analysis:
+    # Sorted, so that the order of the list changes nothing.
+    concepts = sorted(concepts, key=lambda concept: concept.name)
+    listed = [concept.name for concept in concepts]
+    _check(listed)
+    vectors = name_vectors(listed, progress)
+    progress("Relating the concepts", 0)
+    mentions = find_mentions(corpus, concepts)
+    reference = prior.reference if shared_encoder().fingerprint == prior.encoder else None
+    text, names = TextSignals(corpus, mentions, len(listed)), NameSignals(listed, vectors, corpus.language, reference)
+    progress("Relating the concepts", 0.6)
+    concept_features = np.stack(
+        [(text.concept_features | names.concept_features)[name] for name in _CONCEPT_FEATURES], axis=1
+    )
+    counts = text.counts.tocoo()
+    return Analysis(
+        concepts=listed,
+        documents=[document.id for document in corpus.documents],
+        passages=find_passages(corpus, mentions, len(listed)),
+        mention_counts=np.bincount(mentions.concept, minlength=len(listed)),
+        pair_features=pair_features(text.signals() | names.signals(), prior.experts).astype(np.float16),
+        concept_features=concept_features,
+        kernel=_concept_kernel(text, names, concept_features).astype(np.float16),
+        vectors=vectors.astype(np.float16),
+        ppmi=_ppmi(corpus, mentions, len(listed)).astype(np.float16),
+        document_counts=np.stack([counts.row, counts.col, counts.data], axis=1).astype(np.int32),
+        document_order=np.stack([corpus.course, ranks(corpus.position)], axis=1),
+        hypercprl_log_odds=np.zeros(0, np.float16),
+    )
+
+
+def _check(names: list[str]) -> None:
+    if not names:
+        raise UserError("There are no concepts to map. Add more material, or add concepts yourself.")
+    if len(names) > MAX_CONCEPTS:
+        raise UserError(f"A map can have {MAX_CONCEPTS:,} concepts, and this has {len(names):,}. Remove some.")
+    name, times = Counter(names).most_common(1)[0]
+    if times > 1:
+        raise UserError(f'The concept "{name}" is listed {times} times. Keep one.')
+
+
+def _concept_kernel(text: TextSignals, names: NameSignals, concept_features: Floats) -> Floats:
+    """exp(−‖u − v‖² / 2), where u and v join a concept's name vector, its contexts in the text, and its features."""
+    products = names.meanings + 0.15 * (text.nearness + text.documents) + 0.2 * text.topics
+    products += 0.1 * concept_features @ concept_features.T / len(_CONCEPT_FEATURES)
+    half = products.diagonal() / 2
+    kernel: Floats = np.exp(products - half - half[:, None])
+    return kernel
+
+
+def _ppmi(corpus: Corpus, mentions: Mentions, concepts: int) -> Floats:
+    """Positive pointwise mutual information in sliding windows: max(0, ln(P(a, b) / (P(a) P(b))))."""
+    windows_in = corpus.document_length // _WINDOW_STEP + _WINDOW_WORDS // _WINDOW_STEP
+    document = corpus.document[mentions.first]
+    window = (np.cumsum(windows_in) - windows_in)[document] + (
+        mentions.first - corpus.document_start[document]
+    ) // _WINDOW_STEP
+    windows = int(windows_in.sum()) + 1
+    counts = [
+        mentions.count_matrix(concepts, window + later, windows) for later in range(_WINDOW_WORDS // _WINDOW_STEP)
+    ]
+    present = (sum(counts[1:], counts[0]) > 0).astype(np.float32)
+    both = (present @ present.T).toarray()
+    alone = np.maximum(both.diagonal(), 1)
+    ppmi: Floats = np.log(np.maximum(both * windows / alone / alone[:, None], 1))
+    np.fill_diagonal(ppmi, 0)
+    return ppmi
