@@ -43,6 +43,11 @@ class Answers:
         """In an order that looks random but depends only on the pairs."""
         return self[np.lexsort((self.after, self.before))[np.random.default_rng(0).permutation(len(self))]]
 
+    def stratified(self) -> "Answers":
+        """Shuffled, with the noes before the yeses, so that taking every k-th gives a stratified sample."""
+        shuffled = self.shuffled()
+        return shuffled[np.argsort(shuffled.needed, kind="stable")]
+
     def require(self, method: str, total: int) -> None:
         yes = int(self.needed.sum())
         if len(self) < total:

@@ -19,7 +19,7 @@ _MAX_YES_PER_NO = 4
 def fit(analysis: Analysis, answers: Answers, variances: Variances | None = None) -> tuple[Floats, Posterior]:
     """The log-odds of every pair, and the Gaussian process's posterior."""
     answers = answers.shuffled()
-    negatives = _sampled_negatives(answers, len(analysis.concepts))
+    negatives = _sampled_negatives(answers, len(analysis.concepts), np.random.default_rng(0))
     seen = (answers + negatives).shuffled() if len(negatives) else answers
     posterior = Posterior(analysis, seen[:_MAX_GP_ANSWERS], variances)
     log_odds, leave_one_out = posterior.log_odds(), None
@@ -29,7 +29,7 @@ def fit(analysis: Analysis, answers: Answers, variances: Variances | None = None
     return apply_rules(analysis, answers, log_odds, leave_one_out) if len(answers) else log_odds, posterior
 
 
-def _sampled_negatives(answers: Answers, concepts: int) -> Answers:
+def _sampled_negatives(answers: Answers, concepts: int, rng: np.random.Generator) -> Answers:
     """Random unanswered pairs, taken as noes (negative sampling).
 
     An imported map has only yeses, which would teach that every pair is related. Most pairs are not.
@@ -37,6 +37,6 @@ def _sampled_negatives(answers: Answers, concepts: int) -> Answers:
     yes = int(answers.needed.sum())
     no = len(answers) - yes
     wanted = max(0, yes - _MAX_YES_PER_NO * no)
-    before, after = np.random.default_rng(0).integers(concepts, size=(2, wanted))
+    before, after = rng.integers(concepts, size=(2, wanted))
     is_unanswered = (before != after) & ~np.isin(before * concepts + after, answers.before * concepts + answers.after)
     return Answers(before, after, np.zeros(wanted, bool))[is_unanswered]

@@ -1,7 +1,8 @@
-"""Whether HyperCPRL helps in this course, by cross-validation on its answers."""
+"""Whether HyperCPRL helps in this course, by stratified cross-validation on its answers."""
 
 import numpy as np
 
+from engines.common.comparison import HeldOut, cross_validate, wins_bootstrap
 from engines.concepts import auto
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
@@ -11,36 +12,38 @@ from engines.progress import Progress
 
 _FOLDS = 3
 _SHARES = (0.25, 0.5, 1.0)
-_RESAMPLES = 200
-_CLEARLY = 0.95
 
 
 def auc(needed: Flags, scores: Floats) -> float:
-    """The chance that a yes outscores a no."""
-    return float(0.5 + ranks(scores)[needed].mean() - ranks(scores)[~needed].mean())
+    """The probability that a yes outscores a no, by the Mann–Whitney statistic: 1/2 + the gap between mean ranks."""
+    rank = ranks(scores)
+    return float(0.5 + rank[needed].mean() - rank[~needed].mean())
 
 
-def cross_validate(analysis: Analysis, answers: Answers, progress: Progress) -> Verdict:
+def compare_methods(analysis: Analysis, answers: Answers, progress: Progress) -> Verdict:
     from engines.concepts import hypercprl
 
-    answers = answers.shuffled()
-    answers = answers[np.argsort(answers.needed, kind="stable")]
-    ours, published = np.zeros((2, len(answers)))
-    for fold in range(_FOLDS):
-        progress("Comparing the methods", fold / _FOLDS)
-        held = np.arange(len(answers)) % _FOLDS == fold
-        pairs = answers.before[held], answers.after[held]
-        ours[held] = auto.fit(analysis, answers[~held])[0][pairs]
-        published[held] = hypercprl.train(analysis, answers[~held])[pairs]
-    return weigh(answers.needed, ours, published)
+    answers = answers.stratified()
+
+    def predict(fold: int, held: Flags) -> tuple[Floats, Floats]:
+        known, pairs = answers[~held], (answers.before[held], answers.after[held])
+        return auto.fit(analysis, known)[0][pairs], hypercprl.train(analysis, known)[pairs]
+
+    held_out = cross_validate(np.arange(len(answers)) % _FOLDS, predict, progress)
+    return verdict_on(answers.needed, held_out, np.random.default_rng(0))
 
 
-def weigh(needed: Flags, ours: Floats, published: Floats) -> Verdict:
-    """The best blend is adopted only if it wins in nearly every resample of the answers."""
-    blends = {share: (1 - share) * ours + share * published for share in _SHARES}
-    best = max(blends, key=lambda share: auc(needed, blends[share]))
-    random, kinds = np.random.default_rng(0), (np.flatnonzero(needed), np.flatnonzero(~needed))
-    samples = (np.concatenate([random.choice(kind, len(kind)) for kind in kinds]) for _ in range(_RESAMPLES))
-    wins = np.mean([auc(needed[each], blends[best][each]) > auc(needed[each], ours[each]) for each in samples])
-    scores = (auc(needed, each) for each in (ours, published, blends[best]))
-    return Verdict(len(needed), next(scores), next(scores), next(scores), best if wins >= _CLEARLY else 0.0)
+def verdict_on(needed: Flags, held_out: HeldOut, rng: np.random.Generator) -> Verdict:
+    """The blend with the highest AUC is adopted only if it beats `auto` in a bootstrap test."""
+    share = held_out.best_share(_SHARES, lambda scores: -auc(needed, scores))
+    blend = held_out.blend(share)
+    helps = wins_bootstrap(
+        needed, lambda rows: auc(needed[rows], blend[rows]) > auc(needed[rows], held_out.auto[rows]), rng
+    )
+    return Verdict(
+        answers=len(needed),
+        auto_auc=auc(needed, held_out.auto),
+        hypercprl_auc=auc(needed, held_out.published),
+        blend_auc=auc(needed, blend),
+        hypercprl_share=share if helps else 0.0,
+    )

@@ -10,7 +10,7 @@ from engines.concepts import auto
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
 from engines.concepts.arrays import Floats
-from engines.concepts.comparison import cross_validate
+from engines.concepts.comparison import compare_methods
 from engines.concepts.corpus import Corpus
 from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.drafting import Draft
@@ -129,7 +129,7 @@ def compare(analysis: Analysis, answers: Sequence[Answer], progress: Progress = 
     """Cross-validates the methods on the answers. Slow."""
     known = Answers.of(answers, analysis.index)
     known.require("Comparing the methods", ANSWERS_TO_COMPARE)
-    return cross_validate(analysis, known, progress)
+    return compare_methods(analysis, known, progress)
 
 
 def check_method(method: str) -> None:

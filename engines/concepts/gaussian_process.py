@@ -56,18 +56,18 @@ class Posterior:
         self._role, self._pair = (kernel + share * (identity - kernel) for share in (_ROLE_SHRINKAGE, _PAIR_SHRINKAGE))
         self._pairs = answers.before, answers.after
         covariance, prior = self._kernel(self._pairs, self._pairs), analysis.prior_log_odds[self._pairs]
-        self._weights = np.zeros_like(prior)
+        self._alpha = np.zeros_like(prior)
         fitted = prior
         for _ in range(30):
             probability = expit(fitted)
             noise = 1 / np.maximum(probability * (1 - probability), 0.01)
             self._working_response = fitted + (answers.needed - probability) * noise
-            step = _solve(covariance, noise, self._working_response - fitted - noise * self._weights)
+            step = _solve(covariance, noise, self._working_response - fitted - noise * self._alpha)
             change = covariance @ step
             largest = np.abs(change).max(initial=0)
             # A full step from a confident mistake would overshoot.
             size = min(1, 6 / (largest + 1e-6))
-            self._weights, fitted = self._weights + size * step, fitted + size * change
+            self._alpha, fitted = self._alpha + size * step, fitted + size * change
             if largest < 0.1:
                 break
         covariance[np.diag_indices(len(noise))] += noise
@@ -76,12 +76,12 @@ class Posterior:
     def log_odds(self) -> Floats:
         """The posterior mean m + K α of every pair. The kernel factors over a pair's ends, so K is never built."""
         size, variances, (before, after) = len(self.analysis.concepts), self.variances, self._pairs
-        scales, features = self._linear(self._pairs)
-        slopes = scales * (self._weights @ features)
-        pair_features, for_before, for_after, base = np.split(
+        scales, features = self._linear_terms(self._pairs)
+        slopes = scales * (self._alpha @ features)
+        for_pair, for_before, for_after, base = np.split(
             slopes, np.cumsum([len(self.analysis.pair_features), *[self.analysis.concept_features.shape[1]] * 2])
         )
-        as_prerequisite, as_dependant = (self._role @ np.bincount(ends, self._weights, size) for ends in self._pairs)
+        as_prerequisite, as_dependant = (self._role @ np.bincount(ends, self._alpha, size) for ends in self._pairs)
         rows = (
             variances.prerequisite * as_prerequisite
             + variances.opposite_role * as_dependant
@@ -92,18 +92,18 @@ class Posterior:
             + variances.opposite_role * as_prerequisite
             + self.analysis.concept_features @ for_after
         )
-        weights = csr_array((self._weights, (before, after)), shape=(size, size))
+        weights = csr_array((self._alpha, (before, after)), shape=(size, size))
         weights = variances.pair * weights + variances.reversed_pair * weights.T
         answered = np.union1d(before, after)
         total: Floats = self._pair[:, answered] @ (weights[answered] @ self._pair)
-        total += self.analysis.prior_log_odds + self.analysis.weighted_sum(pair_features)
+        total += self.analysis.prior_log_odds + self.analysis.weighted_sum(for_pair)
         total += (rows + base)[:, None].astype(np.float32) + columns.astype(np.float32)
         return total
 
     def leave_one_out(self) -> Floats:
         """The log-odds of each answered pair without its own answer: zᵢ − αᵢ / [(K + W⁻¹)⁻¹]ᵢᵢ."""
         inverse = strtri(self._cholesky, lower=True)[0]
-        log_odds: Floats = self._working_response - self._weights / np.einsum("ij,ij->j", inverse, inverse)
+        log_odds: Floats = self._working_response - self._alpha / np.einsum("ij,ij->j", inverse, inverse)
         return log_odds
 
     def covariance(self, pairs: Pairs) -> Floats:
@@ -112,30 +112,19 @@ class Posterior:
         remaining: Floats = self._kernel(pairs, pairs) - explained.T @ explained
         return remaining
 
-    def _linear(self, pairs: Pairs) -> tuple[Floats, Floats]:
+    def _linear_terms(self, pairs: Pairs) -> tuple[Floats, Floats]:
         """The diagonal of Λ, and φ for each pair."""
-        pair_features, concept_features, variances = (
-            self.analysis.pair_features,
-            self.analysis.concept_features,
-            self.variances,
-        )
-        scales = (
-            [variances.pair_feature] * len(pair_features)
-            + [variances.concept_feature] * 2 * concept_features.shape[1]
-            + [variances.intercept]
-        )
-        features = [
-            pair_features[:, pairs[0], pairs[1]].T,
-            concept_features[pairs[0]],
-            concept_features[pairs[1]],
-            np.ones((len(pairs[0]), 1)),
-        ]
+        of_pairs, of_concepts = self.analysis.pair_features, self.analysis.concept_features
+        (a, b), variances = pairs, self.variances
+        scales = [variances.pair_feature] * len(of_pairs) + [variances.concept_feature] * 2 * of_concepts.shape[1]
+        scales.append(variances.intercept)
+        features = [of_pairs[:, a, b].T, of_concepts[a], of_concepts[b], np.ones((len(a), 1))]
         return np.array(scales, np.float32), np.hstack(features, dtype=np.float32)
 
     def _kernel(self, these: Pairs, those: Pairs) -> Floats:
         (a, b), (c, d), variances, role, pair = these, those, self.variances, self._role, self._pair
-        scales, features = self._linear(these)
-        total: Floats = (features * scales) @ self._linear(those)[1].T
+        scales, features = self._linear_terms(these)
+        total: Floats = (features * scales) @ self._linear_terms(those)[1].T
         total += (variances.prerequisite * role[:, c] + variances.opposite_role * role[:, d]).take(a, axis=0)
         total += (variances.concept * role[:, d] + variances.opposite_role * role[:, c]).take(b, axis=0)
         to_c, to_d = pair.take(c, axis=1), pair.take(d, axis=1)

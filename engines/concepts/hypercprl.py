@@ -1,4 +1,14 @@
-"""HyperCPRL (Zhang, Du and Dai): hypergraph convolutions, fusion, self-attention and two Siamese tasks."""
+"""HyperCPRL (Zhang, Du and Dai): hypergraph convolutions, fusion, self-attention and two Siamese tasks.
+
+1. Each of the hypergraphs H (`hypergraphs.py`) gets two layers of X ← Dv^(−1/2) H De⁻¹ Hᵀ Dv^(−1/2) X Θ, with a ReLU
+   between them. Dv and De hold the degrees of the concepts and of the hyperedges.
+2. Z is the element-wise maximum of the results, and Z ← Z + MultiHeadAttention(Z, Z, Z).
+3. log-odds(a → b) = w · [a; b; a − b; a ⊙ b] + bias, where a and b are rows of ReLU(Z W).
+4. A second such head predicts the order of the documents, each a weighted mean of its concepts. The loss is the sum of
+   the two cross-entropies.
+
+docs/methods/concepts.md lists the departures from the paper.
+"""
 
 from collections.abc import Sequence
 
@@ -8,6 +18,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch_geometric.nn import DenseGCNConv
 
+from engines.common.networks import InitialiseFrom
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
 from engines.concepts.arrays import Floats, Ints
@@ -74,8 +85,9 @@ def fit(
     answers: Answers,
     progress: Progress = silent,
     device: torch.device | None = None,
+    seed: int = 0,
 ) -> Floats:
-    """`views` are graphs over the concepts, and `contents` has a column for each document."""
+    """`views` are graphs over the concepts, and `document_incidence` has a column for each document."""
     device = device or best_device()
 
     def tensor(values: Floats) -> Tensor:
@@ -83,27 +95,26 @@ def fit(
 
     vectors = analysis.vectors.astype(np.float32)
     vectors = (vectors - vectors.mean(axis=0)) * vectors.shape[1] ** 0.5
-    documents, order = _document_order(analysis, document_incidence)
+    documents, order = _document_pairs(analysis, document_incidence, np.random.default_rng(seed))
     inputs, graphs = tensor(vectors), [tensor(_with_self_loops(view)) for view in views]
     shares = tensor((document_incidence[:, documents] / document_incidence[:, documents].sum(axis=0)).T)
-    # Each epoch's dropout mask is a stretch of this, so every device draws the same.
-    random = np.random.default_rng(0)
-    masks = tensor((random.random(2 * vectors.size) > _DROPOUT) / (1 - _DROPOUT))
-    answers = answers.shuffled()
-    answers = answers[np.argsort(answers.needed, kind="stable")]
+    # Each epoch's dropout mask is a slice of this, which is quick to take and the same on every device.
+    rng = np.random.default_rng(seed)
+    masks = tensor((rng.random(2 * vectors.size) > _DROPOUT) / (1 - _DROPOUT))
+    answers = answers.stratified()
     is_held = np.arange(len(answers)) % _VALIDATE_EVERY == 0
     training, validation = (tensor(_targets(answers[part], len(vectors))) for part in (~is_held, is_held))
     ordering = tensor(_targets(order, len(documents)))
 
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
-        network = HyperCprl(vectors.shape[1], len(views)).to(device)
+    with InitialiseFrom(torch.Generator().manual_seed(seed)):
+        network = HyperCprl(vectors.shape[1], len(views))
+    network.to(device)
     optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
     best = average = torch.zeros_like(training[0])
     least, best_epoch = float("inf"), 0
     for epoch in range(EPOCHS):
         progress("Training HyperCPRL", epoch / EPOCHS)
-        mask = masks[int(random.integers(vectors.size)) :][: vectors.size].view_as(inputs)
+        mask = masks[int(rng.integers(vectors.size)) :][: vectors.size].view_as(inputs)
         of_concepts, of_documents = network(inputs * mask, graphs, shares)
         average = average.lerp(of_concepts.detach(), max(1 / _AVERAGED_EPOCHS, 3 / (epoch + 3)))
         if (error := _brier_score(average, validation)) < least:
@@ -127,7 +138,7 @@ def _with_self_loops(view: Floats) -> Floats:
 
 
 def _targets(pairs: Answers, size: int) -> Floats:
-    """A table of labels and one of weights. Yes and no weigh the same in all, as the paper's oversampling has it."""
+    """A matrix of labels and one of weights. Yeses and noes have equal total weight, as under oversampling."""
     targets = np.zeros((2, size, size), np.float32)
     kinds = np.bincount(pairs.needed, minlength=2)
     targets[:, pairs.before, pairs.after] = pairs.needed, 0.5 / kinds[pairs.needed.astype(int)]
@@ -142,7 +153,7 @@ def _brier_score(log_odds: Tensor, targets: Tensor) -> float:
     return float(((log_odds.sigmoid() - targets[0]) ** 2 * targets[1]).sum())
 
 
-def _document_order(analysis: Analysis, document_incidence: Floats) -> tuple[Ints, Answers]:
+def _document_pairs(analysis: Analysis, document_incidence: Floats, rng: np.random.Generator) -> tuple[Ints, Answers]:
     """Some documents, and pairs of them: yes if the second follows closely in the same course, no at random."""
     named = np.flatnonzero(document_incidence.sum(axis=0) > 0)
     documents = named[:: 1 + len(named) // _MAX_DOCUMENTS]
@@ -150,6 +161,6 @@ def _document_order(analysis: Analysis, document_incidence: Floats) -> tuple[Int
     step = np.unique(analysis.document_order[documents], axis=0, return_inverse=True)[1]
     precedes = (course[:, None] == course) & (position[:, None] < position)
     yes, others = np.flatnonzero(precedes & (step - step[:, None] <= _CHAPTER)), np.flatnonzero(~precedes)
-    no = np.random.default_rng(0).permutation(others)[: len(yes)]
+    no = rng.permutation(others)[: len(yes)]
     before, after = np.divmod(np.concatenate([yes, no]), max(len(documents), 1))
     return documents, Answers(before, after, np.arange(len(before)) < len(yes))

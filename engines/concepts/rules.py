@@ -16,8 +16,8 @@ With enough answers, w is fitted to the course: a logistic regression with a Gau
 import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import shortest_path
-from scipy.special import expit
 
+from engines.common.logistic import fit_logistic
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import Answers
 from engines.concepts.arrays import Floats
@@ -83,8 +83,8 @@ def apply_rules(analysis: Analysis, answers: Answers, log_odds: Floats, leave_on
     if leave_one_out is None:
         return default
     sizes = np.cumsum([len(_RULES), *[graph.degrees.shape[1]] * 2, len(analysis.pair_features)])
-    rules, rows, columns, pair_features, (slope, base) = np.split(_fit_weights(analysis, answers, leave_one_out), sizes)
-    learned = np.float32(1 + slope) * log_odds + analysis.weighted_sum(pair_features)
+    rules, rows, columns, features, (slope, base) = np.split(_fit_weights(analysis, answers, leave_one_out), sizes)
+    learned = np.float32(1 + slope) * log_odds + analysis.weighted_sum(features)
     learned += (graph.degrees @ rows + base)[:, None] + graph.degrees @ columns
     # The weights were fitted on concepts that have answers. For the others, they would read having none as a no.
     answered = np.bincount(np.append(answers.before, answers.after), minlength=len(log_odds))
@@ -102,12 +102,7 @@ def _fit_weights(analysis: Analysis, answers: Answers, leave_one_out: Floats) ->
         [rules, analysis.pair_features[:, answers.before, answers.after].T, leave_one_out, np.ones(len(rules))]
     )
     default, precision = np.array([*_RULES.values(), *[(0, _DEFAULT_PRECISION)] * (features.shape[1] - len(_RULES))]).T
-    weights: Floats = default.copy()
-    for _ in range(100):
-        probability = expit(leave_one_out + features @ weights)
-        curvature = features.T * np.maximum(probability * (1 - probability), 0.01) @ features + np.diag(precision)
-        step = np.linalg.solve(curvature, features.T @ (answers.needed - probability) - precision * (weights - default))
-        weights += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 0.005:
-            break
+    (weights,) = fit_logistic(
+        [features], answers.needed, leave_one_out, prior_mean=default, prior_precision=precision, tolerance=1e-9
+    )
     return weights

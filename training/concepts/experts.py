@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
+from engines.common.logistic import fit_logistic
 from engines.concepts.arrays import Flags, Floats
 
 _DIRECT = 2
@@ -57,14 +56,13 @@ def fit_expert(
     course, label = np.repeat([group[1:] for group in groups], sizes, axis=0).T
     each = [0.5 / len(rows) if balance else 1 / len(examples[own][0]) for rows, own, _ in groups]
     weight = np.repeat(each, sizes) / len(examples)
-
-    def loss(values: Floats) -> tuple[float, Floats]:
-        slopes, intercepts = np.split(values, [len(names)])
-        log_odds = features @ slopes + intercepts[course]
-        errors = weight * (expit(log_odds) - label)
-        total = weight @ (np.logaddexp(0, log_odds) - label * log_odds) + penalty * slopes @ slopes / 2
-        return float(total), np.append(errors @ features + penalty * slopes, np.bincount(course, errors))
-
-    bounds = [(0, np.inf)] * len(names) + [(-np.inf, np.inf)] * len(examples)
-    fitted = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return {name: round(float(value), 3) for name, value in zip(names, fitted, strict=False)}
+    is_slope = np.arange(len(names) + len(examples)) < len(names)
+    slopes, _ = fit_logistic(
+        [features, np.eye(len(examples))[course]],
+        label,
+        weight=weight,
+        prior_precision=penalty * is_slope,
+        lowest=np.where(is_slope, 0, -np.inf),
+        tolerance=1e-12,
+    )
+    return {name: round(float(slope), 3) for name, slope in zip(names, slopes, strict=True)}

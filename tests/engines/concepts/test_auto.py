@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from engines.common.comparison import HeldOut
 from engines.concepts import auto, engine
 from engines.concepts.answers import Answers
-from engines.concepts.comparison import auc, weigh
+from engines.concepts.comparison import auc, verdict_on
 from engines.concepts.gaussian_process import Posterior
 from engines.concepts.records import Answer, Verdict
 from engines.errors import TooFewLabels
@@ -75,8 +76,8 @@ def test_hypercprl_is_adopted_only_if_it_clearly_helps():
     random = np.random.default_rng(0)
     needed = random.random(400) < 0.3
     weak, strong = (gap * needed + random.normal(size=400) for gap in (0.3, 2))
-    assert weigh(needed, weak, strong).hypercprl_share == 1
-    assert weigh(needed, strong, weak).hypercprl_share == 0
+    assert verdict_on(needed, HeldOut(weak, strong), random).hypercprl_share == 1
+    assert verdict_on(needed, HeldOut(strong, weak), random).hypercprl_share == 0
 
 
 def test_too_few_answers_are_said(course):

@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import numpy as np
 import pytest
 import torch
@@ -5,6 +8,7 @@ from torch_geometric.nn import DenseGCNConv
 
 from engines.concepts import engine, hypercprl
 from engines.concepts.analysis import Analysis
+from engines.concepts.answers import Answers
 from engines.concepts.comparison import auc
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.concepts.records import Concept, Verdict
@@ -35,6 +39,23 @@ def test_it_repeats_itself_and_leaves_torch_s_seed_alone(course, monkeypatch):
     state = torch.get_rng_state()
     assert engine.draw_map(course, KNOWN, "hypercprl") == engine.draw_map(course, KNOWN[::-1], "hypercprl")
     assert torch.equal(state, torch.get_rng_state())
+
+
+def test_two_runs_in_threads_at_once_equal_a_run_alone(course, monkeypatch):
+    monkeypatch.setattr(hypercprl, "EPOCHS", 5)
+    answers = Answers.of(KNOWN, course.index)
+    alone = hypercprl.train(course, answers)
+    # The threads wait for each other before each head is built and before each epoch, so their draws interleave.
+    barrier, head = Barrier(2, timeout=60), hypercprl.SiameseHead
+
+    def head_in_step():
+        barrier.wait()
+        return head()
+
+    monkeypatch.setattr(hypercprl, "SiameseHead", head_in_step)
+    with ThreadPoolExecutor(2) as pool:
+        runs = [pool.submit(hypercprl.train, course, answers, lambda *_: barrier.wait()) for _ in range(2)]
+    assert [np.array_equal(run.result(), alone) for run in runs] == [True, True]
 
 
 def test_an_undertrained_network_loses_the_comparison(course, monkeypatch):

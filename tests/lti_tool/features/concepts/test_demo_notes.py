@@ -9,7 +9,7 @@ from sample_lms.synthetic.lecture_notes import NOTES
 @pytest.fixture(scope="module")
 def notes():
     texts = (f"{title}\n{document_text('notes.md', text.encode())}" for title, text in NOTES.items())
-    return engine.study_course([Document(str(place), place, text) for place, text in enumerate(texts)])
+    return engine.analyse_course([Document(str(place), place, text) for place, text in enumerate(texts)])
 
 
 def test_terms_made_of_everyday_words_are_found_and_remarks_are_not(notes):

@@ -141,9 +141,9 @@ def answered(teacher, findable):
 def test_hypercprl_is_chosen_once_it_can_train_and_the_methods_are_then_compared(teacher, answered, monkeypatch):
     trainings = []
 
-    def train(study, answers, progress):
+    def train(analysis, answers, progress):
         trainings.append(len(answers))
-        return np.zeros((len(study.concepts),) * 2)
+        return np.zeros((len(analysis.concepts),) * 2)
 
     monkeypatch.setattr("engines.concepts.engine._train", train)
     monkeypatch.setattr(
