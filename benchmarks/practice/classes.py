@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.practice.arrays import Flags, Ints, places_in_run, starts_run
+from engines.practice.arrays import Flags, Ints, positions_in_run, starts_run
 from engines.practice.history import History
 from engines.practice.records import Course
 from lti_tool.features.practice import files
@@ -17,7 +17,7 @@ DRAWS = {30: 12, 100: 6}
 
 
 @dataclass(frozen=True)
-class Trial:
+class Split:
     course: Course
     past: History
     student: Ints
@@ -41,21 +41,21 @@ def load(folder: Path) -> Course:
 
 def data_sets(data: Path, with_failures: bool) -> dict[str, Course]:
     courses = {folder.name: load(folder) for folder in sorted(data.iterdir()) if folder.is_dir()}
-    return {name: each for name, each in courses.items() if (each.attempts.score < 1).any() == with_failures}
+    return {name: each for name, each in courses.items() if (each.tries.score < 1).any() == with_failures}
 
 
 def history_of(course: Course) -> History:
-    return History(course.attempts, len(course.students), len(course.problems))
+    return History(course.tries, len(course.students), len(course.problems))
 
 
-def only(course: Course, students: Ints) -> Course:
+def with_students(course: Course, students: Ints) -> Course:
     """The course with just these students, given in ascending order."""
-    attempts = course.attempts.where(np.isin(course.attempts.student, students))
-    attempts = replace(attempts, student=np.searchsorted(students, attempts.student))
-    return replace(course, students=[course.students[each] for each in students], attempts=attempts)
+    tries = course.tries.where(np.isin(course.tries.student, students))
+    tries = replace(tries, student=np.searchsorted(students, tries.student))
+    return replace(course, students=[course.students[each] for each in students], tries=tries)
 
 
-def trials(course: Course, size: int, draws: int | None = None) -> Iterator[Trial]:
+def splits(course: Course, size: int, draws: int | None = None) -> Iterator[Split]:
     """Where tries can fail, each student is cut at a random point. A log of free choices is cut at one time for all."""
     whole = history_of(course)
     answers, counts = whole.answers, whole.answer_counts
@@ -69,12 +69,10 @@ def trials(course: Course, size: int, draws: int | None = None) -> Iterator[Tria
         before = np.bincount(answers.student, answers.time <= cuts[answers.student])
         eligible = np.flatnonzero((before >= (5 if whole.right.all() else 2)) & (before < counts) & (counts >= 10))
         chosen = np.sort(rng.permutation(eligible)[:size])
-        drawn = only(course, chosen)
+        drawn = with_students(course, chosen)
         all_answers = history_of(drawn).answers
         later = all_answers.time > cuts[chosen][all_answers.student]
         student = all_answers.student[later]
-        drawn = replace(
-            drawn, attempts=drawn.attempts.where(drawn.attempts.time <= cuts[chosen][drawn.attempts.student])
-        )
-        soon = places_in_run(starts_run(student)) < HORIZON
-        yield Trial(drawn, history_of(drawn), student, all_answers.problem[later], all_answers.right[later], soon)
+        drawn = replace(drawn, tries=drawn.tries.where(drawn.tries.time <= cuts[chosen][drawn.tries.student]))
+        soon = positions_in_run(starts_run(student)) < HORIZON
+        yield Split(drawn, history_of(drawn), student, all_answers.problem[later], all_answers.right[later], soon)

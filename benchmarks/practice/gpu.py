@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from scipy.special import expit
 
 from benchmarks.measure import measure, print_table
 from benchmarks.practice.simulation import simulate
 from engines.device import best_device
-from engines.practice.arrays import Floats, sigmoid
+from engines.practice.arrays import Floats
 from engines.practice.history import History
-from engines.practice.lgcnr import Lgcnr
+from engines.practice.lgcnr import Lgcnr, seeded_generator
 from engines.practice.similarity import text_topics
 
 SIZES = ((300, 200), (5_000, 2_000), (20_000, 5_000))
@@ -20,15 +21,15 @@ TOLERANCE = 0.01
 
 def timed(history: History, topics: Floats, device: str) -> tuple[Floats, float]:
     models: list[Lgcnr] = []
-    cost = measure(lambda: models.append(Lgcnr(history, topics, device=torch.device(device))))
-    return sigmoid(models[0].logits(np.arange(100))), cost.seconds
+    cost = measure(lambda: models.append(Lgcnr(history, topics, seeded_generator(), device=torch.device(device))))
+    return expit(models[0].logits(np.arange(100))), cost.seconds
 
 
 def rows() -> Iterator[list[object]]:
     gpu = best_device().type
     for students, problems in SIZES:
         course = simulate(students, problems)
-        inputs = History(course.attempts, students, problems), text_topics(course.problems)
+        inputs = History(course.tries, students, problems), text_topics(course.problems)
         # The first run loads CUDA's kernels.
         first, _ = timed(*inputs, gpu)
         (on_gpu, gpu_seconds), (on_cpu, cpu_seconds) = timed(*inputs, gpu), timed(*inputs, "cpu")

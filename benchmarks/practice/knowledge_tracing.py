@@ -7,15 +7,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmarks.practice.classes import Trial
-from engines.practice.arrays import Floats, places_in_run, starts_run
+from benchmarks.practice.classes import Split
+from engines.practice.arrays import Floats, positions_in_run, starts_run
 
 _WIDTH = 64
 _BATCH = 16
 _MOST_EPOCHS, _PATIENCE = 100, 5
 
 
-class Tracer(nn.Module):
+class KnowledgeTracer(nn.Module):
     def __init__(self, problems: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(2 * problems, _WIDTH)
@@ -33,16 +33,16 @@ class Tracer(nn.Module):
         return functional.binary_cross_entropy_with_logits(logits[real], right[:, 1:][real].float())
 
 
-def knowledge_tracing(trial: Trial) -> Floats:
+def knowledge_tracing(split: Split) -> Floats:
     """Trained until it stops improving on a seventh of the students."""
     torch.manual_seed(0)
-    answers, counts = trial.past.answers, trial.past.answer_counts
+    answers, counts = split.past.answers, split.past.answer_counts
     padded = np.zeros((3, len(counts), counts.max()), np.int64)
-    steps = places_in_run(starts_run(answers.student))
+    steps = positions_in_run(starts_run(answers.student))
     padded[:, answers.student, steps] = answers.problem, answers.right, np.ones(len(answers))
     table = torch.from_numpy(padded)
     held_out = torch.arange(len(counts)) % 7 == 0
-    train, model = table[:, ~held_out], Tracer(trial.past.shape[1])
+    train, model = table[:, ~held_out], KnowledgeTracer(split.past.shape[1])
     optimiser = torch.optim.Adam(model.parameters(), lr=0.005)
     best_loss, best_epoch, best = np.inf, 0, model
     for epoch in range(_MOST_EPOCHS):
@@ -59,5 +59,5 @@ def knowledge_tracing(trial: Trial) -> Floats:
             break
     with torch.no_grad():
         chances: Floats = best(table[0], table[1]).sigmoid().numpy()
-    student = trial.student[trial.soon]
-    return chances[student, counts[student] - 1, trial.problem[trial.soon]]
+    student = split.student[split.soon]
+    return chances[student, counts[student] - 1, split.problem[split.soon]]

@@ -1,9 +1,9 @@
 """A made-up course of any size, for timing."""
 
 import numpy as np
+from scipy.special import expit
 
-from engines.practice.arrays import sigmoid
-from engines.practice.records import Attempts, Course, Problem
+from engines.practice.records import Course, Problem, Tries
 
 _PER_ACTIVITY = 10
 _TAGS = 60
@@ -28,7 +28,7 @@ def simulate(students: int, problems: int, tries_each: int = 40) -> Course:
     steps = rng.choice([0, 1, 2, problems // 7], shape, p=[0.2, 0.6, 0.15, 0.05])
     problem = ((rng.integers(problems, size=(students, 1)) + steps.cumsum(axis=1)) % problems).ravel()
     student = np.repeat(np.arange(students), tries_each)
-    right = rng.random(len(student)) < sigmoid(0.8 + rng.normal(size=students)[student] - hardness[problem])
+    right = rng.random(len(student)) < expit(0.8 + rng.normal(size=students)[student] - hardness[problem])
     time = 1.7e9 + rng.integers(60, 200_000, shape).cumsum(axis=1).ravel()
-    attempts = Attempts(student, problem, time, right.astype(float), ~right & (rng.random(len(student)) < 0.2))
+    attempts = Tries(student, problem, time, right.astype(float), ~right & (rng.random(len(student)) < 0.2))
     return Course([f"s{row:06}" for row in range(students)], listed, attempts)

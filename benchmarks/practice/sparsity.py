@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from benchmarks.measure import print_table
-from benchmarks.practice.classes import data_folder, data_sets, history_of, only
+from benchmarks.practice.classes import data_folder, data_sets, history_of, with_students
 from engines.practice.arrays import Floats
 from engines.practice.history import History
-from engines.practice.lgcnr import FACTORS, WIDTH, Lgcnr, Refiner, minimise
+from engines.practice.lgcnr import FACTORS, WIDTH, Lgcnr, Refiner, minimise, seeded_generator
 from engines.practice.records import Course
 from engines.practice.similarity import LEVELS, text_topics, willingness
 
@@ -41,13 +41,15 @@ class Neighbourhood(nn.Module):
 
 
 def network(refiner: Callable[[Tensor], nn.Module], history: History, topics: Floats) -> Floats:
-    chances = Lgcnr(history, topics, refiner=refiner).level_chances(np.arange(history.shape[0]))
+    chances = Lgcnr(history, topics, seeded_generator(), refiner=refiner).level_probabilities(
+        np.arange(history.shape[0])
+    )
     return np.tensordot(np.arange(LEVELS), chances, 1)
 
 
 def factorisation(biased: bool, history: History, penalty: float) -> Floats:
     """LFM, or with biases BiasSVD."""
-    who, what, levels = _answers(history)
+    student, problem, levels = _answers(history)
     students, problems = (nn.Parameter(0.1 * torch.randn(size, FACTORS + 1)) for size in history.shape)
 
     def table() -> Tensor:
@@ -55,7 +57,7 @@ def factorisation(biased: bool, history: History, penalty: float) -> Floats:
         return product + levels.float().mean() + students[:, :1] + problems[:, 0] if biased else product
 
     def loss() -> Tensor:
-        return (table()[who, what] - levels).square().sum() + penalty * (
+        return (table()[student, problem] - levels).square().sum() + penalty * (
             students.square().sum() + problems.square().sum()
         )
 
@@ -65,9 +67,9 @@ def factorisation(biased: bool, history: History, penalty: float) -> Floats:
 
 def gcmc(history: History, penalty: float) -> Floats:
     """A graph convolution for each level over the graph of students and problems, then a bilinear softmax."""
-    who, what, levels = _answers(history)
+    student, problem, levels = _answers(history)
     graph = torch.zeros(LEVELS, *history.shape)
-    graph[levels, who, what] = 1
+    graph[levels, student, problem] = 1
     graph /= (graph.sum((0, 2))[:, None] * graph.sum((0, 1))).clamp(min=1).sqrt()
     students, problems = (nn.Parameter(0.1 * torch.randn(LEVELS, size, FACTORS)) for size in history.shape)
     decoder, bias = nn.Parameter(0.3 * torch.randn(LEVELS, FACTORS, FACTORS)), nn.Parameter(torch.zeros(LEVELS))
@@ -79,7 +81,7 @@ def gcmc(history: History, penalty: float) -> Floats:
 
     def loss() -> Tensor:
         size = students.square().sum() + problems.square().sum() + decoder.square().sum()
-        return functional.cross_entropy(logits(0.5)[who, what], levels, reduction="sum") + penalty * size
+        return functional.cross_entropy(logits(0.5)[student, problem], levels, reduction="sum") + penalty * size
 
     minimise(loss, [students, problems, decoder, bias], _STEPS)
     return (logits(0).softmax(dim=2) @ torch.arange(float(LEVELS))).detach().numpy()
@@ -115,7 +117,10 @@ def errors(course: Course, kept: float, topics: Floats) -> list[float]:
 
 def rows(courses: dict[str, Course]) -> Iterator[list[object]]:
     for name, course in courses.items():
-        sample, topics = only(course, np.arange(min(STUDENTS, len(course.students)))), text_topics(course.problems)
+        sample, topics = (
+            with_students(course, np.arange(min(STUDENTS, len(course.students)))),
+            text_topics(course.problems),
+        )
         for kept in KEPT:
             yield [name, *errors(sample, kept, topics)]
 

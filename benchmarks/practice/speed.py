@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
-from benchmarks.practice.classes import Trial, data_folder, data_sets, trials
+from benchmarks.practice.classes import Split, data_folder, data_sets, splits
 from benchmarks.practice.simulation import simulate
 from lti_tool.cli.practice import practice
 from lti_tool.core.spreadsheets import write_table
@@ -21,12 +21,12 @@ def against_tracing(data: Path) -> Iterator[list[object]]:
     from benchmarks.practice import rivals
     from benchmarks.practice.knowledge_tracing import knowledge_tracing
 
-    def seconds(work: Callable[[Trial], object], drawn: list[Trial]) -> float:
-        return float(np.mean([measure(partial(work, trial), repeats=2).cpu_seconds for trial in drawn]))
+    def seconds(work: Callable[[Split], object], drawn: list[Split]) -> float:
+        return float(np.mean([measure(partial(work, split), repeats=2).cpu_seconds for split in drawn]))
 
     for name, course in data_sets(data, with_failures=True).items():
         for size in (30, 100, len(course.students)):
-            drawn = list(trials(course, size, draws=3 if size <= 100 else 1))
+            drawn = list(splits(course, size, draws=3 if size <= 100 else 1))
             ours, theirs = seconds(rivals.ours, drawn), seconds(knowledge_tracing, drawn)
             lists = seconds(partial(rivals.our_lists, top=10), drawn)
             yield [f"{name}, {len(drawn[0].course.students):,}", ours, theirs, f"{theirs / ours:.0f}", lists]
@@ -34,7 +34,7 @@ def against_tracing(data: Path) -> Iterator[list[object]]:
 
 def write_course(folder: Path, students: int, problem_count: int) -> int:
     course = simulate(students, problem_count)
-    tries, problems = course.attempts, course.problems
+    tries, problems = course.tries, course.problems
     ids = [each.id for each in problems]
     log = {"student": np.array(course.students)[tries.student], "problem": np.array(ids)[tries.problem]}
     write_table(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import print_table
-from benchmarks.practice.classes import data_folder, data_sets, history_of, load, only
+from benchmarks.practice.classes import data_folder, data_sets, history_of, load, with_students
 from engines.practice.alerts import problem_reports
 from engines.practice.catalogue import Catalogue
 from engines.practice.records import Concept, Course
@@ -24,12 +24,12 @@ def wrong_key_rows(name: str, course: Course) -> Iterator[list[object]]:
         planted, flagged = [], []
         for draw in range(DRAWS):
             rng = np.random.default_rng([size, draw])
-            drawn = only(course, np.sort(rng.permutation(len(course.students))[:size]))
-            tries, wrong_key = drawn.attempts, rng.random(len(course.problems)) < WRONG_KEYS
+            drawn = with_students(course, np.sort(rng.permutation(len(course.students))[:size]))
+            tries, wrong_key = drawn.tries, rng.random(len(course.problems)) < WRONG_KEYS
             score = np.where(
                 wrong_key[tries.problem], (tries.score < 1) & (rng.random(len(tries)) < 1 / 3), tries.score
             )
-            history = history_of(replace(drawn, attempts=replace(tries, score=score)))
+            history = history_of(replace(drawn, tries=replace(tries, score=score)))
             planted += wrong_key.tolist()
             flagged += [report.oddity is not None for report in problem_reports(history, Catalogue(course.problems))]
         yield [f"{name}, {size}", *(float(np.mean(flagged, where=np.equal(planted, kind))) for kind in (True, False))]

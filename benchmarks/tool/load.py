@@ -26,7 +26,7 @@ from lti_tool.core.database import db
 from lti_tool.features.grades import jobs as grades_jobs
 from lti_tool.features.grades.models import Activity, Entry, Grading, StoredReview
 from lti_tool.features.practice import jobs as practice_jobs
-from lti_tool.features.practice.models import Plan, Source
+from lti_tool.features.practice.models import ProblemSource, StudentState
 from lti_tool.jobs.models import Job, State
 from sample_lms.connecting import connect_moodle
 from sample_lms.moodle.running import running_moodle
@@ -40,7 +40,7 @@ Row = tuple[str, str]
 def fill_database(like: Activity) -> list[int]:
     """Courses of a hundred students, each with a reviewed activity and a stored widget."""
     random, platform_id = np.random.default_rng(0), db.get_one(Course, like.course_id).platform_id
-    plan = db.scalars(select(Plan).where(Plan.offered > 0).limit(1)).one()
+    plan = db.scalars(select(StudentState).where(StudentState.suggestion_count > 0).limit(1)).one()
     course_ids = []
     for number in range(COURSES):
         course = Course(platform_id=platform_id, context_id=f"load-{number}", lms_id="0", title=f"Course {number}")
@@ -59,7 +59,10 @@ def fill_database(like: Activity) -> list[int]:
             for step in range(1, 5)
         ]
         db.execute(insert(StoredReview), reviews)
-        db.execute(insert(Plan), [{"course_id": course.id, "student_id": each, "advice": plan.advice} for each in ids])
+        db.execute(
+            insert(StudentState),
+            [{"course_id": course.id, "student_id": each, "content": plan.content} for each in ids],
+        )
         course_ids.append(course.id)
     db.execute(text("ANALYZE"))
     db.commit()
@@ -158,7 +161,7 @@ def measure_all() -> Iterator[Row]:
         Browser().open(f"{launch}{course.teacher.id}")
         wait_for_jobs()
         activity = db.scalars(select(Activity).order_by(Activity.id.desc()).limit(1)).one()
-        db.execute(update(Source).values(practice=True))
+        db.execute(update(ProblemSource).values(practice=True))
         practice_jobs.pull.enqueue(activity.course_id)
         wait_for_jobs()
         course_ids = fill_database(activity)

@@ -20,7 +20,7 @@ from lti_tool.core.database import db
 from lti_tool.features.grades import jobs as grades_jobs
 from lti_tool.features.grades.models import Activity
 from lti_tool.features.practice import jobs as practice_jobs
-from lti_tool.features.practice.models import Source
+from lti_tool.features.practice.models import ProblemSource
 from lti_tool.jobs import running
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.models import Job, State
@@ -82,7 +82,7 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         preview = f"{home}grades/{activity.id}/publish/activity"
         teacher.post(preview, teacher.open(preview))
         extra_pages = [teacher.url, f"{home}grades/{activity.id}", preview]
-        db.execute(update(Source).values(practice=True))
+        db.execute(update(ProblemSource).values(practice=True))
         practice_jobs.pull.enqueue(activity.course_id)
         _run_jobs(costs, moodle.traffic)
 

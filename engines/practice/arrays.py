@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.special import logit
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
@@ -15,19 +16,14 @@ Label = TypeVar("Label", bound=Hashable)
 _BATCH_CELLS = 500_000
 
 
-def sigmoid(logits: Floats) -> Floats:
-    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
-    return chances
-
-
-def logit(chances: Floats) -> Floats:
-    inside = np.clip(chances, 1e-4, 1 - 1e-4)
-    logits: Floats = np.log(inside / (1 - inside))
+def clipped_logit(chances: Floats) -> Floats:
+    """Finite even for a chance of 0 or 1."""
+    logits: Floats = logit(np.clip(chances, 1e-4, 1 - 1e-4))
     return logits
 
 
 def batches(count: int, problems: int) -> Iterator[slice]:
-    """Runs of students, short enough that a table of them by every problem stays in the processor's cache."""
+    """Slices of the students, short enough that a table of them by every problem stays in the processor's cache."""
     size = max(1, _BATCH_CELLS // max(1, problems))
     return (slice(start, start + size) for start in range(0, count, size))
 
@@ -41,7 +37,8 @@ def starts_run(*keys: NDArray[Any]) -> Flags:
     return starts
 
 
-def places_in_run(starts: Flags) -> Ints:
+def positions_in_run(starts: Flags) -> Ints:
+    """0 at the start of each run, then 1, 2 and so on."""
     rows = np.arange(len(starts))
     return rows - np.maximum.accumulate(rows * starts)
 
@@ -60,8 +57,7 @@ def membership(labels: Sequence[Sequence[Label]]) -> tuple[list[Label], csr_arra
 
 
 def scale_rows(table: csr_array, factors: Floats) -> csr_array:
-    values = (table.data * np.repeat(factors, np.diff(table.indptr))).astype(table.dtype)
-    return csr_array((values, table.indices, table.indptr), table.shape)
+    return table.multiply(factors[:, None]).tocsr().astype(table.dtype, copy=False)
 
 
 def best_columns(values: Floats, count: int) -> list[list[int]]:

@@ -13,7 +13,7 @@ class Catalogue:
     def __init__(self, problems: Sequence[Problem], ties: Sequence[Sequence[str]] = ()) -> None:
         """`ties` names each problem's concepts."""
         self.ids = [problem.id for problem in problems]
-        self.index = {name: place for place, name in enumerate(self.ids)}
+        self.index = {name: row for row, name in enumerate(self.ids)}
         pairs = list(zip(problems, ties or [()] * len(problems), strict=True))
         self.activities = membership([[each.activity] if each.activity else [] for each in problems])[1]
         self.skills = _unit_rows(membership([[*map(str.casefold, (*each.tags, *tied))] for each, tied in pairs])[1])
@@ -28,10 +28,10 @@ class Catalogue:
         """The share of problems that the teacher rates easier, so that the scale does not matter."""
 
         counts: dict[str, int] = {}
-        self.place_in_activity: Ints = np.zeros(len(problems), np.int64)
+        self.position_in_activity: Ints = np.zeros(len(problems), np.int64)
         for row, each in enumerate(problems):
-            self.place_in_activity[row] = counts[each.activity] = counts.get(each.activity, -1) + bool(each.activity)
-        self.place_in_activity = self.place_in_activity.clip(0)
+            self.position_in_activity[row] = counts[each.activity] = counts.get(each.activity, -1) + bool(each.activity)
+        self.position_in_activity = self.position_in_activity.clip(0)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,12 +1,12 @@
-"""The attempts in each student's own order, and what became of each problem that they tried."""
+"""The tries in each student's own order, and what became of each problem that they tried."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.practice.arrays import Flags, Floats, Ints, places_in_run, starts_run
-from engines.practice.records import Attempts
+from engines.practice.arrays import Flags, Floats, Ints, positions_in_run, starts_run
+from engines.practice.records import Tries
 
 # Marks that were added up from parts can fall a rounding error short.
 FULL_MARKS = 0.9999
@@ -36,9 +36,9 @@ class Answers:
 
 
 class History:
-    def __init__(self, attempts: Attempts, students: int, problems: int) -> None:
+    def __init__(self, tries: Tries, students: int, problems: int) -> None:
         self.shape = students, problems
-        self.tries = tries = attempts.where(np.lexsort((attempts.time, attempts.student)))
+        self.tries = tries = tries.where(np.lexsort((tries.time, tries.student)))
         self.right: Flags = tries.score >= FULL_MARKS
         self.try_ends: Ints = np.cumsum(np.bincount(tries.student, minlength=students))
 
@@ -46,7 +46,7 @@ class History:
         starts = starts_run(tries.student[by_pair], tries.problem[by_pair])
         first = np.sort(by_pair[starts])
         self.earlier_tries, self.answer_of = np.empty_like(by_pair), np.empty_like(by_pair)
-        self.earlier_tries[by_pair] = places_in_run(starts)
+        self.earlier_tries[by_pair] = positions_in_run(starts)
         self.answer_of[by_pair] = np.searchsorted(first, by_pair[starts])[np.cumsum(starts) - 1]
         self.follows_success = np.zeros(len(tries), bool)
         self.follows_success[by_pair[1:]] = self.right[by_pair[:-1]] & ~starts[1:]
@@ -80,10 +80,10 @@ class History:
         return self._answer_ends[self.answers.student] - 1 - np.arange(len(self.answers))
 
     def answers_of(self, students: Ints) -> tuple[Ints, Ints]:
-        """These students' answers: each one's place in `students`, and its row."""
+        """These students' answers: each one's index in `students`, and its row."""
         counts = self.answer_counts[students]
         owner = np.repeat(np.arange(len(students)), counts)
-        return owner, (self._answer_ends[students] - counts)[owner] + places_in_run(starts_run(owner))
+        return owner, (self._answer_ends[students] - counts)[owner] + positions_in_run(starts_run(owner))
 
     def table(self, values: Floats | Flags) -> csr_array:
         """A value for each answer, as a table of students by problems."""

@@ -1,19 +1,31 @@
-"""LGCNR: latent factors of willingness, refined over the graph of similar problems. Importing this imports torch."""
+"""LGCNR: latent factors of willingness, refined over the graph of similar problems. Importing this imports torch.
+
+A latent factor model fits willingness ≈ uₛ · vₚ. With V the problems' vectors and A their similarities above the mean:
+
+    F = V + tanh(D^−½ A D^−½ V W)                   graph convolution
+    Z = F + softmax(F Wq (F Wk)ᵀ / √d) F Wv         self-attention
+    P(level l) = softmaxₗ(uₛᵀ Qₗ zₚ + biases)       bilinear decoder
+
+Source: Luo Wenjie and Xiao Ziliang's recommendation algorithm for online judges, which combines knowledge points with
+graph convolution, sections 3.2 and 3.3. docs/methods/practice.md lists our departures from it.
+"""
 
 from collections.abc import Callable, Iterable
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import DenseGCNConv
 
+from engines.common.networks import InitialiseFrom
 from engines.device import best_device
 from engines.errors import TooFewLabels, UserError
-from engines.practice.arrays import Floats, Ints, batches, logit
+from engines.practice.arrays import Floats, Ints, batches, clipped_logit
 from engines.practice.history import History
 from engines.practice.records import ANSWERS_TO_TRAIN
-from engines.practice.similarity import LEVELS, profiles, willingness
+from engines.practice.similarity import LEVELS, similarity_vectors, willingness
 from engines.progress import Progress, silent
 
 FACTORS = 8
@@ -39,7 +51,7 @@ class Refiner(nn.Module):
         return fused + functional.scaled_dot_product_attention(query, key, value)[0, 0]
 
 
-class Network(nn.Module):
+class LgcnrNetwork(nn.Module):
     def __init__(self, students: int, problems: int, refiner: nn.Module) -> None:
         super().__init__()
         self.students = nn.Parameter(0.1 * torch.randn(students, FACTORS))
@@ -50,28 +62,32 @@ class Network(nn.Module):
         self.problem_bias = nn.Parameter(torch.zeros(problems, LEVELS))
         self.level_bias = nn.Parameter(torch.zeros(LEVELS))
 
-    def problem_side(self) -> tuple[Tensor, Tensor]:
+    def problem_terms(self) -> tuple[Tensor, Tensor]:
         """For each problem and level: the vector that a student's is multiplied by, and the bias."""
         factors, bias = self.refiner(torch.cat([self.problems, self.problem_bias], dim=1)).split([FACTORS, LEVELS], 1)
         return torch.einsum("lij,pj->pli", self.decoder, factors), bias + self.level_bias
 
-    def learn(self, who: Tensor, what: Tensor, levels: Tensor, progress: Progress) -> None:
+    def fit(self, student: Tensor, problem: Tensor, levels: Tensor, progress: Progress) -> None:
         centred = levels - levels.float().mean()
         with torch.no_grad():
             self.level_bias.copy_(torch.log(torch.bincount(levels, minlength=LEVELS) + 0.1))
 
         def factor_loss() -> Tensor:
-            error = (self.students[who] * self.problems[what]).sum(dim=1) - centred
-            return error.square().sum() + _FACTOR_PENALTY * _size([self.students, self.problems])
+            error = (self.students[student] * self.problems[problem]).sum(dim=1) - centred
+            return error.square().sum() + _FACTOR_PENALTY * _squared_norm([self.students, self.problems])
 
         def network_loss() -> Tensor:
-            vectors, bias = self.problem_side()
-            logits = (vectors[what] * self.students[who, None]).sum(dim=2) + bias[what] + self.student_bias[who]
+            vectors, bias = self.problem_terms()
+            logits = (
+                (vectors[problem] * self.students[student, None]).sum(dim=2)
+                + bias[problem]
+                + self.student_bias[student]
+            )
             return (
                 functional.cross_entropy(logits, levels, reduction="sum")
-                + _FACTOR_PENALTY * _size([self.students, self.problems])
-                + _WEIGHT_PENALTY * _size([self.decoder, *self.refiner.parameters()])
-                + _BIAS_PENALTY * _size([self.student_bias, self.problem_bias])
+                + _FACTOR_PENALTY * _squared_norm([self.students, self.problems])
+                + _WEIGHT_PENALTY * _squared_norm([self.decoder, *self.refiner.parameters()])
+                + _BIAS_PENALTY * _squared_norm([self.student_bias, self.problem_bias])
             )
 
         minimise(factor_loss, [self.students, self.problems], _FACTOR_STEPS)
@@ -89,8 +105,13 @@ def minimise(loss: Callable[[], Tensor], parameters: Iterable[Tensor], steps: in
         schedule.step()
 
 
-def _size(parameters: Iterable[Tensor]) -> Tensor:
+def _squared_norm(parameters: Iterable[Tensor]) -> Tensor:
     return torch.stack([each.square().sum() for each in parameters]).sum()
+
+
+def seeded_generator() -> torch.Generator:
+    """A generator for one run alone, so that the same input gives the same output."""
+    return torch.Generator().manual_seed(0)
 
 
 class Lgcnr:
@@ -98,6 +119,7 @@ class Lgcnr:
         self,
         history: History,
         topics: Floats,
+        generator: torch.Generator,
         progress: Progress = silent,
         device: torch.device | None = None,
         refiner: Callable[[Tensor], nn.Module] = Refiner,
@@ -105,46 +127,45 @@ class Lgcnr:
         answers = history.answers
         if len(answers) < ANSWERS_TO_TRAIN:
             raise TooFewLabels("lgcnr", ANSWERS_TO_TRAIN, len(answers), "first tries")
-        tried, what = np.unique(answers.problem, return_inverse=True)
+        tried, problem = np.unique(answers.problem, return_inverse=True)
         if len(tried) > MAX_TRIED_PROBLEMS:
             raise UserError(f"lgcnr takes at most {MAX_TRIED_PROBLEMS:,} tried problems, not {len(tried):,}. Use auto.")
-        device, levels, profile = device or best_device(), willingness(history), profiles(history, topics)
-        nodes = torch.from_numpy(profile[tried])
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(0)
-            network = Network(history.shape[0], len(tried), refiner(nodes @ nodes.T)).to(device)
-        who, where, level = (torch.from_numpy(each).to(device) for each in (answers.student, what, levels))
-        network.learn(who, where, level, progress)
+        device, levels, features = device or best_device(), willingness(history), similarity_vectors(history, topics)
+        nodes = torch.from_numpy(features[tried])
+        with InitialiseFrom(generator):
+            network = LgcnrNetwork(history.shape[0], len(tried), refiner(nodes @ nodes.T))
+        network.to(device)
+        student, node, level = (torch.from_numpy(each).to(device) for each in (answers.student, problem, levels))
+        network.fit(student, node, level, progress)
 
-        sides = network.students, network.student_bias, *network.problem_side()
+        sides = network.students, network.student_bias, *network.problem_terms()
         students, student_bias, vectors, bias = (each.detach().cpu().numpy() for each in sides)
         # Random starting values mean nothing for a student without answers.
         self._students, self._student_bias = students * (history.answer_counts > 0)[:, None], student_bias
-        self._vectors, self._bias = (_for_all_problems(each, profile, tried) for each in (vectors, bias))
+        self._vectors, self._bias = (_for_all_problems(each, features, tried) for each in (vectors, bias))
         self._first_try = _first_try_rates(history, levels)
 
-    def level_chances(self, students: Ints) -> Floats:
+    def level_probabilities(self, students: Ints) -> Floats:
         """A table of willingness levels by students by problems."""
         logits = self._students[students] @ self._vectors.transpose(1, 2, 0)
         logits += self._bias.T[:, None] + self._student_bias[students].T[:, :, None]
-        odds: Floats = np.exp(logits - logits.max(axis=0))
-        odds /= odds.sum(axis=0, keepdims=True)
-        return odds
+        probabilities: Floats = softmax(logits, axis=0)
+        return probabilities
 
     def logits(self, students: Ints) -> Floats:
-        return logit((self.level_chances(students) * self._first_try[:, None]).sum(axis=0))
+        return clipped_logit((self.level_probabilities(students) * self._first_try[:, None]).sum(axis=0))
 
 
-def _for_all_problems(values: Floats, profile: Floats, tried: Ints) -> Floats:
+def _for_all_problems(values: Floats, features: Floats, tried: Ints) -> Floats:
     """A problem that nobody has tried takes the mean of its neighbours in the graph."""
-    everywhere = np.empty((len(profile), *values.shape[1:]), np.float32)
-    everywhere[tried] = values
-    new = np.setdiff1d(np.arange(len(profile)), tried)
+    filled = np.empty((len(features), *values.shape[1:]), np.float32)
+    filled[tried] = values
+    new = np.setdiff1d(np.arange(len(features)), tried)
     for batch in batches(len(new), len(tried)):
-        similarity = profile[new[batch]] @ profile[tried].T
+        similarity = features[new[batch]] @ features[tried].T
         edges = similarity * (similarity >= similarity.mean(axis=1, keepdims=True)) + 1e-9
-        everywhere[new[batch]] = np.tensordot(edges / edges.sum(axis=1, keepdims=True), values, 1)
-    return everywhere
+        filled[new[batch]] = np.tensordot(edges / edges.sum(axis=1, keepdims=True), values, 1)
+    return filled
 
 
 def _first_try_rates(history: History, levels: Ints) -> Floats:

@@ -1,4 +1,10 @@
-"""How well some students know each topic, and which weak prerequisites lie behind their failures."""
+"""How well students know each topic, and which weak prerequisites lie behind their failures.
+
+    mastery = (Σ credit + 2 · expected) / (problems tried + 2)
+
+is the posterior mean of a beta-binomial model whose prior counts as two answers. `expected` is the predictor's mean
+chance of a right first try over the topic's problems.
+"""
 
 from collections.abc import Sequence
 
@@ -8,32 +14,37 @@ from scipy.sparse import csr_array
 from engines.practice.arrays import Flags, Floats, Ints
 from engines.practice.catalogue import Catalogue
 from engines.practice.history import History
-from engines.practice.records import Concept, Level, Mastery, Reading, Topic, TopicKind
+from engines.practice.records import Concept, ConceptToRead, Mastery, MasteryLevel, Topic, TopicKind
 
 _WEAK_BELOW = 0.55
 _STRONG_FROM = 0.8
-_SHAKY_BELOW = 0.7
+_PROVEN_FROM = 0.7
 _ANSWERS_TO_JUDGE = 2
 # What the model expects of the student counts as much as this many of their own answers.
-_EXPECTED_ANSWERS = 2
+_PRIOR_ANSWERS = 2
 _PREREQUISITE_DEPTH = 3
-_READINGS = 5
+_MAX_TO_READ = 5
 
 
-class Prerequisites:
+class PrerequisiteGraph:
     def __init__(self, concepts: Sequence[Concept], catalogue: Catalogue) -> None:
         self.direct = {concept.name: concept.prerequisites for concept in concepts}
         self.is_concept = np.array([topic.kind == TopicKind.CONCEPT for topic in catalogue.topics], bool)
-        self.column = {topic.name: place for place, topic in enumerate(catalogue.topics) if self.is_concept[place]}
+        self.column = {topic.name: column for column, topic in enumerate(catalogue.topics) if self.is_concept[column]}
 
 
-class Knowledge:
-    """Tables of students by topics."""
+class MasteryTable:
+    """Some students' mastery of every topic. A `row` is an index into those students."""
 
     def __init__(
-        self, students: Ints, first_try: Floats, history: History, catalogue: Catalogue, prerequisites: Prerequisites
+        self,
+        students: Ints,
+        first_try: Floats,
+        history: History,
+        catalogue: Catalogue,
+        prerequisites: PrerequisiteGraph,
     ) -> None:
-        self._topics, self._in_topic, self._map = catalogue.topics, catalogue.in_topic, prerequisites
+        self._topics, self._in_topic, self._graph = catalogue.topics, catalogue.in_topic, prerequisites
         owner, rows = history.answers_of(students)
         answers = history.answers
 
@@ -44,14 +55,14 @@ class Knowledge:
 
         self._tried, self._solved = total(np.ones(len(rows))), total(answers.solved[rows])
         expected = first_try @ catalogue.in_topic / catalogue.in_topic.sum(axis=0)
-        self._share = (total(answers.credit[rows]) + _EXPECTED_ANSWERS * expected) / (self._tried + _EXPECTED_ANSWERS)
+        self._share = (total(answers.credit[rows]) + _PRIOR_ANSWERS * expected) / (self._tried + _PRIOR_ANSWERS)
         self.weak: Flags = (self._tried >= _ANSWERS_TO_JUDGE) & (self._share < _WEAK_BELOW)
         unsolved = self._solved < self._tried
-        self._shaky = (self._share < _SHAKY_BELOW) & (unsolved | (self._tried == 0))
+        self._unproven = (self._share < _PROVEN_FROM) & (unsolved | (self._tried == 0))
         self._failing = unsolved & (self.weak | (2 * self._solved <= self._tried)) & prerequisites.is_concept
         self._unfinished = unsolved & (self._share < _STRONG_FROM) & prerequisites.is_concept
 
-    def mastery(self, row: int) -> tuple[Mastery, ...]:
+    def by_topic(self, row: int) -> tuple[Mastery, ...]:
         columns = np.flatnonzero(self._tried[row])
         figures = (table[row, columns].tolist() for table in (self._share, self._tried, self._solved))
         return tuple(
@@ -59,7 +70,7 @@ class Knowledge:
             for column, share, tried, solved in zip(columns.tolist(), *figures, strict=True)
         )
 
-    def gaps(self, row: int) -> list[Reading]:
+    def weak_prerequisites(self, row: int) -> list[ConceptToRead]:
         """The weak prerequisites of the concepts that the student is failing, the worst failure's first.
 
         The search stops at a prerequisite that the student knows. One that no problem tests comes after the others.
@@ -68,36 +79,44 @@ class Knowledge:
         for failing in self._weakest(row, self._failing):
             frontier = [failing]
             for _ in range(_PREREQUISITE_DEPTH):
-                needed = dict.fromkeys(name for each in frontier for name in self._map.direct.get(each, ()))
-                frontier = [name for name in needed if name != failing and self._in_doubt(row, name)]
+                needed = dict.fromkeys(name for each in frontier for name in self._graph.direct.get(each, ()))
+                frontier = [name for name in needed if name != failing and self._may_be_weak(row, name)]
                 for name in frontier:
                     found.setdefault(name, failing)
-        return [Reading(*pair) for pair in sorted(found.items(), key=lambda pair: pair[0] not in self._map.column)]
+        return [
+            ConceptToRead(*pair) for pair in sorted(found.items(), key=lambda pair: pair[0] not in self._graph.column)
+        ]
 
-    def readings(self, row: int) -> tuple[Reading, ...]:
-        gaps = self.gaps(row)
-        tested = [gap for gap in gaps if gap.concept in self._map.column]
-        own = [Reading(name, None) for name in self._weakest(row, self._unfinished)]
-        by_concept: dict[str, Reading] = {}
-        for reading in (*tested[:2], *own, *gaps):
-            by_concept.setdefault(reading.concept, reading)
-        return tuple(by_concept.values())[:_READINGS]
+    def to_read(self, row: int) -> tuple[ConceptToRead, ...]:
+        gaps = self.weak_prerequisites(row)
+        tested = [gap for gap in gaps if gap.concept in self._graph.column]
+        own = [ConceptToRead(name, None) for name in self._weakest(row, self._unfinished)]
+        by_concept: dict[str, ConceptToRead] = {}
+        for each in (*tested[:2], *own, *gaps):
+            by_concept.setdefault(each.concept, each)
+        return tuple(by_concept.values())[:_MAX_TO_READ]
 
     def weak_topic(self, row: int, problem: int) -> Topic | None:
         """One of the problem's topics in which the student is weak."""
         columns = self._in_topic.indices[self._in_topic.indptr[problem] : self._in_topic.indptr[problem + 1]]
         return next((self._topics[column] for column in columns if self.weak[row, column]), None)
 
-    def _in_doubt(self, row: int, concept: str) -> bool:
-        return concept not in self._map.column or bool(self._shaky[row, self._map.column[concept]])
+    def _may_be_weak(self, row: int, concept: str) -> bool:
+        return concept not in self._graph.column or bool(self._unproven[row, self._graph.column[concept]])
 
     def _weakest(self, row: int, among: Flags) -> list[str]:
         columns = np.flatnonzero(among[row])
         ranked = columns[np.argsort(self._share[row, columns], kind="stable")]
-        return [self._topics[column].name for column in ranked[:_READINGS]]
+        return [self._topics[column].name for column in ranked[:_MAX_TO_READ]]
 
 
-def _level(share: float, tried: float) -> Level:
+def _level(share: float, tried: float) -> MasteryLevel:
     if tried < _ANSWERS_TO_JUDGE:
-        return Level.TOO_EARLY
-    return Level.WEAK if share < _WEAK_BELOW else Level.STRONG if share >= _STRONG_FROM else Level.GROWING
+        return MasteryLevel.TOO_EARLY
+    return (
+        MasteryLevel.WEAK
+        if share < _WEAK_BELOW
+        else MasteryLevel.STRONG
+        if share >= _STRONG_FROM
+        else MasteryLevel.GROWING
+    )

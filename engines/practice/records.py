@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 METHODS = ("auto", "lgcnr")
 TARGET = 0.7
+"""The chance of success that suggestions aim for."""
 TARGET_RANGE = (0.3, 0.95)
 MAX_PROBLEMS = 50_000
 ANSWERS_TO_TRAIN = 50
@@ -31,6 +32,8 @@ class Problem:
 
 
 class Try(NamedTuple):
+    """One submission to one problem."""
+
     student: str
     problem: str
     time: float
@@ -39,7 +42,7 @@ class Try(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Attempts:
+class Tries:
     """A row for each try, in any order. Tries that share a time happened in the order given."""
 
     student: NDArray[np.int64]
@@ -56,8 +59,8 @@ class Attempts:
         student = {name: index for index, name in enumerate(students)}
         problem = {each.id: index for index, each in enumerate(problems)}
         known = [(student[s], problem[p], *rest) for s, p, *rest in tries if s in student and p in problem]
-        who, what, time, score, broken = np.array(known, dtype=np.float64).reshape(-1, 5).T
-        return cls(who.astype(np.int64), what.astype(np.int64), time, score, broken > 0)
+        rows, columns, time, score, compile_error = np.array(known, dtype=np.float64).reshape(-1, 5).T
+        return cls(rows.astype(np.int64), columns.astype(np.int64), time, score, compile_error > 0)
 
     def __len__(self) -> int:
         return len(self.student)
@@ -82,7 +85,7 @@ class Course:
     """The whole roster, with or without attempts."""
     problems: Sequence[Problem]
     """In course order."""
-    attempts: Attempts
+    tries: Tries
     dated: bool = True
     """Whether times are seconds since 1970. Otherwise they only give an order."""
     concepts: Sequence[Concept] = ()
@@ -96,7 +99,7 @@ class Opinion(StrEnum):
 
 @dataclass(frozen=True)
 class Reaction:
-    """What a student said of a suggestion. It takes that problem off the list, and the first two move the level."""
+    """What a student said of a suggestion. It leaves the list, and "too easy" or "too hard" moves their target."""
 
     problem: str
     opinion: Opinion
@@ -104,7 +107,9 @@ class Reaction:
 
 
 @dataclass(frozen=True)
-class Learner:
+class SuggestionRequest:
+    """Whom to make a list for, and what limits it."""
+
     student: str
     allowed: frozenset[str] | None = None
     """The problems that may be suggested; None for all. Students with the same problems can share one set."""
@@ -124,7 +129,7 @@ class Topic(NamedTuple):
     name: str
 
 
-class Why(StrEnum):
+class SuggestionReason(StrEnum):
     PREREQUISITE = "prerequisite"
     """Practises `topic`, which `needed_for` builds on."""
     REVIEW = "review"
@@ -140,8 +145,8 @@ class Why(StrEnum):
     """Already solved. Offered only to fill a list that would have fewer than three."""
 
 
-class Fit(StrEnum):
-    """The chance of success, against the target."""
+class RelativeDifficulty(StrEnum):
+    """How hard a problem is for the student, compared with the target chance of success."""
 
     EASIER = "easier"
     RIGHT = "right"
@@ -153,13 +158,13 @@ class Fit(StrEnum):
 class Suggestion(NamedTuple):
     problem: str
     p_success: float
-    why: Why
-    fit: Fit
+    why: SuggestionReason
+    difficulty: RelativeDifficulty
     topic: Topic | None = None
     needed_for: Topic | None = None
 
 
-class Level(StrEnum):
+class MasteryLevel(StrEnum):
     TOO_EARLY = "too_early"
     """Too few answers to say."""
     WEAK = "weak"
@@ -171,13 +176,13 @@ class Mastery(NamedTuple):
     topic: Topic
     share: float
     """The share of the topic's problems that the student would get right now."""
-    level: Level
+    level: MasteryLevel
     tried: int
     solved: int
     """Problems whose latest try had full marks."""
 
 
-class Reading(NamedTuple):
+class ConceptToRead(NamedTuple):
     """A concept whose page the student should read."""
 
     concept: str
@@ -185,7 +190,9 @@ class Reading(NamedTuple):
     """The weak concept that builds on it; None if it is that concept itself."""
 
 
-class Stuck(NamedTuple):
+class StuckAlert(NamedTuple):
+    """Most of a student's latest tries went on problems that they have not solved."""
+
     tries: int
     """How many of the latest tries were looked at."""
     wrong: int
@@ -195,13 +202,13 @@ class Stuck(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
+class StudentReport:
     student: str
     mastery: tuple[Mastery, ...]
     """The topics that the student has tried, in course order."""
-    readings: tuple[Reading, ...]
-    """The most useful first."""
-    stuck: Stuck | None
+    readings: tuple[ConceptToRead, ...]
+    """What to read again, the most useful first."""
+    stuck: StuckAlert | None
 
 
 @dataclass(frozen=True)
@@ -209,10 +216,12 @@ class TopicSummary:
     topic: Topic
     share: float
     """The mean over the students who have tried it."""
-    students: dict[Level, int]
+    students: dict[MasteryLevel, int]
 
 
 class Oddity(StrEnum):
+    """Why the teacher should check a problem."""
+
     STRONG_MISS = "strong_miss"
     """Strong students miss it at least as often as weak ones: its key or its wording may be wrong."""
     NEARLY_ALL_MISS = "nearly_all_miss"
@@ -231,8 +240,8 @@ class ProblemReport:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """Log-loss on answers that the methods had not seen. `asdict` gives JSON, and `Verdict(**json)` reads it."""
+class Comparison:
+    """Each method's log-loss on held-out answers, and the share of `auto` that LGCNR earned."""
 
     answers: int
     auto_loss: float

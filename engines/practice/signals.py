@@ -1,4 +1,4 @@
-"""Clues to which problems a student will turn to next, from their own path and their classmates'."""
+"""The inputs of the relevance model: what a student's own path and their classmates' say of each problem."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,7 +8,7 @@ from engines.practice.arrays import Floats, Ints, one_hot, scale_rows
 from engines.practice.catalogue import Catalogue
 from engines.practice.history import History
 
-_PANEL = 300
+_PANEL_SIZE = 300
 _TRANSITION_ROWS = 300_000
 _LOOK_AHEAD = 12
 
@@ -18,7 +18,10 @@ class Signals:
         answers, problems = history.answers, len(catalogue)
         self._catalogue = catalogue
         age = history.answers_since()
-        self._latest, self._lately, self._recent = (_shares(history, np.exp(-age / span)) for span in (2, 5, 15))
+        # Each student's problems, with weights that decay over about 2, 5 and 15 answers.
+        self._last_2, self._last_5, self._last_15 = (
+            _recency_weights(history, np.exp(-age / span)) for span in (2, 5, 15)
+        )
         self.position: Ints = np.full(history.shape[0], -1)
         """The problem that each student began last."""
         self.position[answers.student[age == 0]] = answers.problem[age == 0]
@@ -28,20 +31,20 @@ class Signals:
         freshness[in_time] = np.exp(np.linspace(-1, 0, len(answers)) / 0.15)
         popularity = np.bincount(answers.problem, minlength=problems)
         trend = np.bincount(answers.problem, freshness, problems).astype(float)
-        self._rarity = ((popularity + 2) ** -0.5).astype(np.float32)
-        self._transitions = scale_rows(_transitions(history), self._rarity)
+        self._inverse_popularity = ((popularity + 2) ** -0.5).astype(np.float32)
+        self._transitions = scale_rows(_transitions(history), self._inverse_popularity)
 
         # Comparing everyone with everyone would be quadratic, so a large class is represented by a panel.
         active = np.flatnonzero(history.answer_counts)
-        self._panel = active[:: 1 + len(active) // _PANEL]
+        self._panel = active[:: 1 + len(active) // _PANEL_SIZE]
         self._panel_tried = history.table(np.ones(len(answers)))[self._panel]
         self._panel_scale = ((history.answer_counts[self._panel] + 10) ** -0.5).astype(np.float32)
 
         levels = np.where(catalogue.rated, (catalogue.difficulty * 20).astype(np.int64), 24)
-        self._tastes = {
-            "own_difficulty": _Taste(levels, 1.2, popularity),
-            "own_region": _Taste(np.arange(problems) * 40 // problems, 1, popularity),
-            "own_slot": _Taste(catalogue.place_in_activity.clip(max=11), 0.5, popularity),
+        self._preferences = {
+            "own_difficulty": _Preference(levels, 1.2, popularity),
+            "own_region": _Preference(np.arange(problems) * 40 // problems, 1, popularity),
+            "own_position_in_activity": _Preference(catalogue.position_in_activity.clip(max=11), 0.5, popularity),
         }
         self._class_skills = (popularity @ catalogue.skills / max(1, len(answers))).astype(np.float32)
         steps = np.arange(-problems, problems + 1)
@@ -60,8 +63,8 @@ class Signals:
             "popular": np.log(popularity + 0.1) - np.log(popularity.mean() + 0.1),
             "trending": np.log(trend + 0.02) - np.log(trend.mean() + 0.02),
             "busy_region": np.log(0.1 + nearby / nearby.mean()),
-            "class_difficulty": self._tastes["own_difficulty"].of_class,
-            "class_region": self._tastes["own_region"].of_class,
+            "class_difficulty": self._preferences["own_difficulty"].of_class,
+            "class_region": self._preferences["own_region"].of_class,
             "difficulty": catalogue.difficulty - 0.5,
             **_frontier(answers.problem[in_time], problems),
         }
@@ -69,41 +72,41 @@ class Signals:
         self._of_class = {name: values.astype(np.float32) for name, values in of_class.items()}
 
     def of(self, students: Ints) -> dict[str, Floats]:
-        """Each signal as a table of these students by every problem, or as a row or a column that stands for one."""
-        recent, catalogue = self._recent[students], self._catalogue
-        likeness = (self._panel_tried @ (recent.toarray() * self._rarity).T).T * self._panel_scale
-        likeness = (likeness * (students[:, None] != self._panel)) ** 2
-        likeness /= likeness.sum(axis=1, keepdims=True) + 1e-5
+        """Each signal as a table of these students by every problem, or as a row or column that broadcasts to it."""
+        recent, catalogue = self._last_15[students], self._catalogue
+        similarity = (self._panel_tried @ (recent.toarray() * self._inverse_popularity).T).T * self._panel_scale
+        similarity = (similarity * (students[:, None] != self._panel)) ** 2
+        similarity /= similarity.sum(axis=1, keepdims=True) + 1e-5
         shifts = len(catalogue) - self.position[students]
         skills = (recent @ catalogue.skills).toarray() - self._class_skills
         return {
             **self._of_class,
-            **{name: taste.of(recent) for name, taste in self._tastes.items()},
-            "wanders": np.log(self.out_of_order[students, None]),
-            "own_skills": _rows(catalogue.skills @ (3 * skills.T)),
-            "similar_students": np.log1p(100 * _rows(self._panel_tried.T @ likeness.T)),
-            "follows": np.log1p(100 * (self._lately[students] @ self._transitions).toarray()),
+            **{name: preference.of(recent) for name, preference in self._preferences.items()},
+            "out_of_order": np.log(self.out_of_order[students, None]),
+            "own_skills": _transposed(catalogue.skills @ (3 * skills.T)),
+            "similar_students": np.log1p(100 * _transposed(self._panel_tried.T @ similarity.T)),
+            "follows": np.log1p(100 * (self._last_5[students] @ self._transitions).toarray()),
             **{name: shapes[shifts] for name, shapes in self._by_distance.items()},
             "same_activity": (
-                (self._latest[students] @ catalogue.activities).sqrt() @ catalogue.activities.T
+                (self._last_2[students] @ catalogue.activities).sqrt() @ catalogue.activities.T
             ).toarray(),
         }
 
 
-class _Taste:
+class _Preference:
     """How much more often than the class a student picks from each bin of some ordered property."""
 
-    def __init__(self, bins: Ints, blur: float, popularity: Ints) -> None:
+    def __init__(self, bins: Ints, bandwidth: float, popularity: Ints) -> None:
         self._bins, steps = bins, np.arange(bins.max() + 1)
         self._members = one_hot(bins, len(steps))
-        kernel = np.exp(-0.5 * ((steps[:, None] - steps) / blur) ** 2)
+        kernel = np.exp(-0.5 * ((steps[:, None] - steps) / bandwidth) ** 2)
         self._kernel = kernel / kernel.sum(axis=1, keepdims=True)
-        self._usual = popularity @ self._members @ self._kernel / max(1, popularity.sum()) + 1e-3
-        self.of_class = np.log(self._usual / (self._members.mean(axis=0) @ self._kernel + 1e-3))[bins]
+        self._class_share = popularity @ self._members @ self._kernel / max(1, popularity.sum()) + 1e-3
+        self.of_class = np.log(self._class_share / (self._members.mean(axis=0) @ self._kernel + 1e-3))[bins]
 
     def of(self, recent: csr_array) -> Floats:
         own = (recent @ self._members).toarray() @ self._kernel
-        lift: Floats = np.log(0.2 + 0.8 * own / self._usual, dtype=np.float32).take(self._bins, axis=1)
+        lift: Floats = np.log(0.2 + 0.8 * own / self._class_share, dtype=np.float32).take(self._bins, axis=1)
         return lift
 
 
@@ -118,11 +121,12 @@ def _out_of_order(history: History) -> Floats:
     return share.clip(0.01)
 
 
-def _rows(columns: Floats) -> Floats:
+def _transposed(columns: Floats) -> Floats:
     return np.ascontiguousarray(columns.T)
 
 
-def _shares(history: History, weights: Floats) -> csr_array:
+def _recency_weights(history: History, weights: Floats) -> csr_array:
+    """A table of students by problems, without the negligible weights, whose rows sum to at most 1."""
     table = history.table(weights * (weights > 0.02))
     table.eliminate_zeros()
     return scale_rows(table, 1 / np.maximum(table.sum(axis=1), 1))
@@ -140,8 +144,8 @@ def _transitions(history: History) -> csr_array:
 
 
 def _smoothed(values: Floats, span: float) -> Floats:
-    reach = int(6 * span)
-    return np.convolve(values, np.exp(-np.abs(np.arange(-reach, reach + 1)) / span))[reach : reach + len(values)]
+    radius = int(6 * span)
+    return np.convolve(values, np.exp(-np.abs(np.arange(-radius, radius + 1)) / span))[radius : radius + len(values)]
 
 
 def _frontier(in_time: Ints, problems: int) -> dict[str, Floats]:

@@ -1,4 +1,7 @@
-"""LGCNR's inputs: how alike problems are, and how willing each student was to persist."""
+"""LGCNR's inputs: how alike problems are, and how willing each student was to persist.
+
+Source: sections 3.1 and 3.2.1 of the paper that `lgcnr.py` cites.
+"""
 
 from collections.abc import Sequence
 
@@ -24,14 +27,14 @@ def text_topics(problems: Sequence[Problem]) -> Floats:
     if any(map(words, texts)):
         counts = CountVectorizer(analyzer=words, max_features=5000).fit_transform(texts)
         # Words in over half of the problems stand in for a stop list, in any language.
-        telling = counts.getnnz(axis=0) <= max(1, len(texts) / 2)
-        if telling.any():
+        informative = counts.getnnz(axis=0) <= max(1, len(texts) / 2)
+        if informative.any():
             model = LatentDirichletAllocation(_TOPICS, max_iter=8, max_doc_update_iter=25, random_state=0)
-            topics[:] = model.fit_transform(counts[:, telling])
+            topics[:] = model.fit_transform(counts[:, informative])
     return topics
 
 
-def profiles(history: History, topics: Floats) -> Floats:
+def similarity_vectors(history: History, topics: Floats) -> Floats:
     """Vectors whose dot product is the similarity: 0.6 × the cosine of topics + 0.4 × the cosine of verdict counts."""
     tries = history.tries
     verdict = np.select([history.right, tries.compile_error, tries.score > 0], [0, 1, 2], 3)
@@ -43,11 +46,14 @@ def profiles(history: History, topics: Floats) -> Floats:
 
 
 def willingness(history: History) -> Ints:
-    """For each answer: 0 if it was never solved, or 1, 2 or 3 if that took few, the usual number or many tries."""
+    """For each answer: 0 if it was never solved, or 1, 2 or 3 if that took few, the usual number or many tries.
+
+    Usual is within μ ± σ of the problem's tries. A count beyond 3σ is taken to be μ.
+    """
     answers = history.answers
     tries = np.where(answers.tries_to_solve > 0, answers.tries_to_solve, answers.tries)
     students = np.bincount(answers.problem)[answers.problem]
-    gap = tries - np.bincount(answers.problem, tries)[answers.problem] / students
-    spread = np.sqrt(np.bincount(answers.problem, gap**2)[answers.problem] / students) + 1e-9
-    gap[np.abs(gap) > 3 * spread] = 0
-    return np.select([answers.tries_to_solve == 0, gap < -spread, gap > spread], [0, 1, 3], 2)
+    deviation = tries - np.bincount(answers.problem, tries)[answers.problem] / students
+    sd = np.sqrt(np.bincount(answers.problem, deviation**2)[answers.problem] / students) + 1e-9
+    deviation[np.abs(deviation) > 3 * sd] = 0
+    return np.select([answers.tries_to_solve == 0, deviation < -sd, deviation > sd], [0, 1, 3], 2)

@@ -3,19 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from engines.practice.records import Level, Standing, Topic, TopicSummary
+from engines.practice.records import MasteryLevel, StudentReport, Topic, TopicSummary
 
 
-def summarise(standings: Iterable[Standing]) -> list[TopicSummary]:
+def summarise(standings: Iterable[StudentReport]) -> list[TopicSummary]:
     """Every topic that any of these students has tried, weakest first."""
     totals: defaultdict[Topic, float] = defaultdict(float)
-    levels: defaultdict[Topic, Counter[Level]] = defaultdict(Counter)
+    levels: defaultdict[Topic, Counter[MasteryLevel]] = defaultdict(Counter)
     for standing in standings:
         for mastery in standing.mastery:
             totals[mastery.topic] += mastery.share
             levels[mastery.topic][mastery.level] += 1
     summaries = (
-        TopicSummary(topic, round(totals[topic] / counts.total(), 3), {level: counts[level] for level in Level})
+        TopicSummary(topic, round(totals[topic] / counts.total(), 3), {level: counts[level] for level in MasteryLevel})
         for topic, counts in levels.items()
     )
     return sorted(summaries, key=lambda summary: (summary.share, summary.topic))

@@ -8,8 +8,8 @@ import typer
 from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, progress_bar, save, tell
 
 if TYPE_CHECKING:
-    from engines.practice.engine import Tutor
-    from engines.practice.records import Course, Standing
+    from engines.practice.engine import Recommender
+    from engines.practice.records import Course, StudentReport
     from lti_tool.core.spreadsheets import Columns
 
 SHOWN = 10
@@ -39,35 +39,41 @@ def practice(
     """Suggest each student's next problems, and show the class's gaps."""
     with progress_bar("Reading the files") as progress:
         from engines.practice import engine
-        from engines.practice.records import Learner
+        from engines.practice.records import SuggestionRequest
         from lti_tool.features.practice import files, wording
 
         check_outputs([output, mastery], [attempts, problems, concept_map, pairs])
         course = _read_course(attempts, problems, concept_map)
         asked = files.read_pairs(pairs, course) if pairs else None
-        verdict = engine.compare(course, progress) if compare else None
-        tutor = engine.fit(course, method, verdict, progress)
+        comparison = engine.compare(course, progress) if compare else None
+        recommender = engine.fit(course, method, comparison, progress)
         if asked:
-            columns: Columns = {"student": asked[0], "problem": asked[1], "p_success": tutor.chances(*asked).round(4)}
-            if strangers := set(asked[0]) - set(course.students):
-                tell(f'Students with no attempts count as new: {len(strangers)}, such as "{min(strangers)}".')
+            columns: Columns = {
+                "student": asked[0],
+                "problem": asked[1],
+                "p_success": recommender.p_success(*asked).round(4),
+            }
+            if unknown := set(asked[0]) - set(course.students):
+                tell(f'Students with no attempts count as new: {len(unknown)}, such as "{min(unknown)}".')
         else:
             students = course.students if output else course.students[:SHOWN]
-            lists = tutor.suggest([Learner(each) for each in students], top, target, progress=progress)
+            lists = recommender.suggest([SuggestionRequest(each) for each in students], top, target, progress=progress)
             columns = files.suggestion_columns(students, lists)
-        standings = list(tutor.standings(course.students, progress)) if mastery or not (output or pairs) else []
+        reports = (
+            list(recommender.student_reports(course.students, progress)) if mastery or not (output or pairs) else []
+        )
         if mastery:
-            if not any(each.mastery for each in standings):
+            if not any(each.mastery for each in reports):
                 tell("There are no topics to measure mastery of. Give the problems tags or an activity, or add --map.")
-            save(mastery, files.mastery_columns(standings), progress)
+            save(mastery, files.mastery_columns(reports), progress)
         if output:
             save(output, columns, progress)
     if not output:
         if not pairs:
-            _show_class(course, tutor, standings)
+            _show_class(course, recommender, reports)
         _show_rows(columns)
-    if verdict:
-        out.print(wording.verdict(verdict))
+    if comparison:
+        out.print(wording.comparison(comparison))
 
 
 def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> "Course":
@@ -83,22 +89,20 @@ def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> "C
             f"{attempts.name}: rows left out because {problems.name} lacks their problem: {len(unlisted):,}, "
             f"starting at row {unlisted[0]}."
         )
-    if not len(course.attempts):
+    if not len(course.tries):
         tell(f"{attempts.name} has no attempts, so there is nothing to learn from yet.")
-    elif (course.attempts.score >= 1).all():
+    elif (course.tries.score >= 1).all():
         tell("Every try has full marks, so the chances say little and suggestions go by relevance.")
     return course
 
 
-def _show_class(course: "Course", tutor: "Tutor", standings: "list[Standing]") -> None:
-    from engines.practice.records import Level
+def _show_class(course: "Course", recommender: "Recommender", reports: "list[StudentReport]") -> None:
+    from engines.practice.records import MasteryLevel
     from engines.practice.summary import summarise
     from lti_tool.features.practice import wording
 
-    out.print(
-        f"Students: {len(course.students):,}. Problems: {len(course.problems):,}. Tries: {len(course.attempts):,}."
-    )
-    weakest = sorted(summarise(standings), key=lambda each: -each.students[Level.WEAK])[:SHOWN]
+    out.print(f"Students: {len(course.students):,}. Problems: {len(course.problems):,}. Tries: {len(course.tries):,}.")
+    weakest = sorted(summarise(reports), key=lambda each: -each.students[MasteryLevel.WEAK])[:SHOWN]
     topics = [
         (each.topic.name, f"{each.share:.0%}", *(each.students[level] for level in wording.LEVEL_NAMES))
         for each in weakest
@@ -107,8 +111,8 @@ def _show_class(course: "Course", tutor: "Tutor", standings: "list[Standing]") -
         print_rows(
             ("Topic", "Mastery", *wording.LEVEL_NAMES.values()), topics, "Weakest topics, with students at each level"
         )
-    stuck = [(each.student, wording.stuck(each.stuck)) for each in standings if each.stuck]
-    odd = [(each.problem, wording.oddity(each)) for each in tutor.problem_reports() if each.oddity]
+    stuck = [(each.student, wording.stuck(each.stuck)) for each in reports if each.stuck]
+    odd = [(each.problem, wording.oddity(each)) for each in recommender.problem_reports() if each.oddity]
     for title, heading, rows in (("Stuck students", "Student", stuck), ("Problems to check", "Problem", odd)):
         if rows:
             print_rows((heading, "Why"), rows[:SHOWN], f"{title}: {len(rows):,}")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engines.practice.records import Attempts, Course, Problem, Try
+from engines.practice.records import Course, Problem, Tries, Try
 
 DAY = 86_400
 
@@ -10,7 +10,7 @@ DAY = 86_400
 def course_of(tries, problems, students=(), **options):
     tries = [Try(*each) for each in tries]
     students = list(dict.fromkeys([*students, *(each.student for each in tries)]))
-    return Course(students, problems, Attempts.of(tries, students, problems), **options)
+    return Course(students, problems, Tries.of(tries, students, problems), **options)
 
 
 def plain_problems(count, per_activity=10):

@@ -1,1 +1,1 @@
-"""Practice suggestions: their files, words, tables, jobs and pages."""
+"""Practice suggestions: their files, wording, models, jobs and pages."""

@@ -8,32 +8,32 @@ from typing import NamedTuple
 
 from sqlalchemy import Text, cast, select
 
-from engines.practice.records import Level, Standing
+from engines.practice.records import MasteryLevel, StudentReport
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right, Role
-from lti_tool.features.practice.models import Plan, Remark, Source, sources_of
+from lti_tool.features.practice.models import ProblemSource, QuestionAnalysis, StudentState, sources_of
 
 _FEW = 500
-"""For more students than this, it is quicker to read the whole course's standings than to name them."""
+"""For more students than this, it is quicker to read the whole course's reports than to name them."""
 
 
-class Student(NamedTuple):
+class ListedStudent(NamedTuple):
     id: int
     lms_id: str
     name: str
-    offered: int
-    stuck: int
+    suggestion_count: int
+    stuck_tries: int
 
 
 @dataclass(frozen=True)
-class Row:
-    student: Student
-    standing: Standing
+class StudentRow:
+    student: ListedStudent
+    report: StudentReport
 
     @property
     def weak(self) -> list[str]:
-        return [each.topic.name for each in self.standing.mastery if each.level == Level.WEAK]
+        return [each.topic.name for each in self.report.mastery if each.level == MasteryLevel.WEAK]
 
 
 class Classroom:
@@ -48,38 +48,47 @@ class Classroom:
         in_class = (student.course_id, student.role, student.active) == (self._viewer.course_id, Role.STUDENT, True)
         return in_class and self._sees_member_of(student.groups)
 
-    def students(self) -> list[Student]:
+    def students(self) -> list[ListedStudent]:
         """Those who have results, by name."""
-        query = select(Person.id, Person.lms_id, Person.name, Plan.offered, Plan.stuck, cast(Person.groups, Text))
-        query = query.join(Plan)
-        query = query.where(Plan.course_id == self._viewer.course_id, Plan.standing.is_not(None))
+        query = select(
+            Person.id,
+            Person.lms_id,
+            Person.name,
+            StudentState.suggestion_count,
+            StudentState.stuck_tries,
+            cast(Person.groups, Text),
+        )
+        query = query.join(StudentState)
+        query = query.where(StudentState.course_id == self._viewer.course_id, StudentState.report.is_not(None))
         query = query.where(Person.role == Role.STUDENT, Person.active).order_by(Person.name, Person.id)
         seen = cache(lambda groups: self._sees_member_of(json.loads(groups)))
-        return [Student._make(row[:-1]) for row in db.execute(query) if seen(row[-1])]
+        return [ListedStudent._make(row[:-1]) for row in db.execute(query) if seen(row[-1])]
 
-    def rows(self, students: Sequence[Student]) -> list[Row]:
-        """A standing is dear to read, so ask only for those that are shown."""
-        query = select(Plan.student_id, Plan.standing).filter_by(course_id=self._viewer.course_id)
+    def rows(self, students: Sequence[ListedStudent]) -> list[StudentRow]:
+        """A report is slow to load, so ask only for those that are shown."""
+        query = select(StudentState.student_id, StudentState.report).filter_by(course_id=self._viewer.course_id)
         if len(students) <= _FEW:
-            query = query.where(Plan.student_id.in_([each.id for each in students]))
-        standings = dict(db.execute(query).all())
-        return [Row(each, standing) for each in students if (standing := standings.get(each.id))]
+            query = query.where(StudentState.student_id.in_([each.id for each in students]))
+        reports = dict(db.execute(query).all())
+        return [StudentRow(each, report) for each in students if (report := reports.get(each.id))]
 
-    def remarks(self, only_odd: bool = False) -> list[Remark]:
+    def analyses(self, only_odd: bool = False) -> list[QuestionAnalysis]:
         """They count the whole class, in every quiz that has the question."""
         whole = {each.id for each in self.sources.values() if self._sees_all_of(each)}
-        query = select(Remark).where(Remark.source_id.in_(whole)).order_by(Remark.position)
+        query = (
+            select(QuestionAnalysis).where(QuestionAnalysis.source_id.in_(whole)).order_by(QuestionAnalysis.position)
+        )
         return [
             each
-            for each in db.scalars(query.where(Remark.odd) if only_odd else query)
-            if whole >= set(each.finding.sources)
+            for each in db.scalars(query.where(QuestionAnalysis.odd) if only_odd else query)
+            if whole >= set(each.details.sources)
         ]
 
     def _sees_member_of(self, groups: Sequence[str]) -> bool:
         """Mastery blends every quiz, so the viewer must be able to see the student in each."""
         return all(self._viewer.can_see_member_of(groups, division) for division in self._divisions)
 
-    def _sees_all_of(self, source: Source) -> bool:
+    def _sees_all_of(self, source: ProblemSource) -> bool:
         divisions = self._divisions if source.upload else [source.details.groups]
         return all(groups is None for groups in divisions) or self._viewer.may(Right.ALL_GROUPS)
 

@@ -5,9 +5,9 @@ from flask import url_for
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
-from lti_tool.features.practice import jobs, page_words
+from lti_tool.features.practice import jobs, wording
 from lti_tool.features.practice.classroom import Classroom
-from lti_tool.features.practice.forgetting import forget
+from lti_tool.features.practice.erasure import forget
 from lti_tool.features.practice.models import practice_of
 from lti_tool.features.practice.views import quizzes, settings, student, teacher
 from lti_tool.features.practice.views.common import blueprint, for_teachers
@@ -24,18 +24,18 @@ def card(course: Course, viewer: Person) -> Card | None:
     if not classroom.sources:
         return Card("No quiz yet")
     students, tasks = classroom.students(), []
-    served = sum(each.offered > 0 for each in students)
+    served = sum(each.suggestion_count > 0 for each in students)
     marked = any(source.practice for source in classroom.sources.values())
-    if stuck := sum(each.stuck > 0 for each in students):
+    if stuck := sum(each.stuck_tries > 0 for each in students):
         text, url = f"{counted(stuck, 'student is', 'students are')} stuck", url_for("practice.students", show="stuck")
         tasks.append(Task(Urgency.SOON, text, url, "Most of their recent tries are on problems that stay unsolved."))
-    if odd := len(classroom.remarks(only_odd=True)):
+    if odd := len(classroom.analyses(only_odd=True)):
         text = f"{counted(odd, 'question behaves', 'questions behave')} oddly"
         url = url_for("practice.questions", show="odd")
         tasks.append(Task(Urgency.SOON, text, url, "The key or the wording may be wrong."))
     if viewer.may(Right.EDIT) and served < len(students):
         text = "Open more quizzes for practice" if marked else "Choose the quizzes for practice"
-        about = page_words.unserved(len(students) - served)
+        about = wording.without_problems(len(students) - served)
         tasks.append(Task(Urgency.LATER, text, url_for("practice.quizzes"), about))
     return Card(f"{served:,} of {counted(len(students), 'student')} with problems to try", tasks)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from engines.practice.records import Attempts, Concept, Course, Problem, Standing, Suggestion, Try
+from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tries, Try
 from lti_tool.core.spreadsheets import Column, Columns, Source, read_table
 from lti_tool.core.spreadsheets.columns import bare_id, folded
 from lti_tool.features.practice import wording
@@ -55,24 +55,24 @@ _NOT_JUDGED = (
 
 
 @dataclass(frozen=True)
-class Log:
-    """A file of attempts. Its `attempts` index its own `students` and `problems`."""
+class AttemptLog:
+    """A file of attempts. Its `tries` index its own `students` and `problems`."""
 
     students: list[str]
     problems: list[str]
-    attempts: Attempts
+    tries: Tries
     dated: bool
     rows: NDArray[np.int64]
     """Each try's row in the file."""
     unjudged: int
     """Rows that were left out because the judge had not judged them."""
 
-    def tries(self) -> Iterator[Try]:
-        for student, problem, *rest in zip(*(each.tolist() for each in vars(self.attempts).values()), strict=True):
+    def __iter__(self) -> Iterator[Try]:
+        for student, problem, *rest in zip(*(each.tolist() for each in vars(self.tries).values()), strict=True):
             yield Try(self.students[student], self.problems[problem], *rest)
 
 
-def read_log(source: Source) -> Log:
+def read_log(source: Source) -> AttemptLog:
     table = read_table(source, _ATTEMPTS)
     if "score" not in table and "verdict" not in table:
         raise UserError(f"{table.name} has no column named score or verdict. Add one of them to the header row.")
@@ -84,11 +84,11 @@ def read_log(source: Source) -> Log:
 
     verdicts, verdict_of = table.codes("verdict")
     plain = [re.sub(r"[\W_]", "", verdict.casefold()) for verdict in verdicts]
-    accepted, broken, failed, waiting = (
+    accepted, compile_error, failed, waiting = (
         np.array([bool(re.fullmatch(pattern, verdict)) for verdict in plain], bool)[verdict_of]
         for pattern in (_ACCEPTED, _COMPILE_ERROR, _FAILED, _NOT_JUDGED)
     )
-    unknown = np.isnan(score) & ~(accepted | broken | failed | waiting)
+    unknown = np.isnan(score) & ~(accepted | compile_error | failed | waiting)
     if "verdict" in table:
         table.refuse(unknown, "verdict", "does not say how the try went. Write AC, WA or CE, or give a score.")
     table.refuse(unknown, "score", "has no value. Fill it in, or delete the row if the try is not graded yet.")
@@ -97,13 +97,13 @@ def read_log(source: Source) -> Log:
     (students, student), (problems, problem) = table.codes("student"), table.codes("problem")
     # Sorted, so that the order in which students appear cannot change a result.
     order = sorted(range(len(students)), key=students.__getitem__)
-    attempts = Attempts(np.argsort(order)[student], problem, table.numbers("time"), score, broken)
-    kept, steps = np.flatnonzero(~waiting), np.diff(attempts.time)
+    tries = Tries(np.argsort(order)[student], problem, table.numbers("time"), score, compile_error)
+    kept, steps = np.flatnonzero(~waiting), np.diff(tries.time)
     # A judge lists its newest try first, and only the order of its rows separates tries in the same minute.
     if (steps <= 0).all() and steps.any():
         kept = kept[::-1]
     dated = table.has_dates("time")
-    return Log(sorted(students), problems, attempts.where(kept), dated, table.rows[kept], int(waiting.sum()))
+    return AttemptLog(sorted(students), problems, tries.where(kept), dated, table.rows[kept], int(waiting.sum()))
 
 
 def read_problems(source: Source) -> tuple[list[Problem], dict[str, str]]:
@@ -151,19 +151,21 @@ def read_pairs(source: Source, course: Course) -> tuple[list[str], list[str]]:
     return table.texts("student"), names
 
 
-def as_course(log: Log, problems: Sequence[Problem], concepts: Sequence[Concept] = ()) -> tuple[Course, list[int]]:
+def as_course(
+    log: AttemptLog, problems: Sequence[Problem], concepts: Sequence[Concept] = ()
+) -> tuple[Course, list[int]]:
     """The course, and the rows of the log that were left out because their problem is not listed."""
-    index = {problem.id: place for place, problem in enumerate(problems)}
-    listed = np.array([index.get(name, -1) for name in log.problems], np.int64)[log.attempts.problem]
+    index = {problem.id: position for position, problem in enumerate(problems)}
+    listed = np.array([index.get(name, -1) for name in log.problems], np.int64)[log.tries.problem]
     bare = {bare_id(name).casefold(): name for name in index}
-    for place, name in enumerate(log.problems):
+    for position, name in enumerate(log.problems):
         if name not in index and (twin := bare.get(bare_id(name).casefold())):
-            row = "".join(f" in row {each}" for each in log.rows[log.attempts.problem == place][:1])
+            row = "".join(f" in row {each}" for each in log.rows[log.tries.problem == position][:1])
             raise UserError(f'The attempts have problem "{name}"{row}, but the list has "{twin}". Write both alike.')
     if len(listed) and (listed < 0).all():
         raise UserError(f'None of the attempted problems, such as "{log.problems[0]}", is in the list of problems.')
-    attempts = replace(log.attempts, problem=listed).where(listed >= 0)
-    return Course(log.students, problems, attempts, log.dated, concepts), sorted(log.rows[listed < 0].tolist())
+    tries = replace(log.tries, problem=listed).where(listed >= 0)
+    return Course(log.students, problems, tries, log.dated, concepts), sorted(log.rows[listed < 0].tolist())
 
 
 def suggestion_columns(students: Sequence[str], lists: Iterable[Sequence[Suggestion]]) -> Columns:
@@ -179,14 +181,14 @@ def suggestion_columns(students: Sequence[str], lists: Iterable[Sequence[Suggest
     return columns
 
 
-def mastery_columns(standings: Iterable[Standing]) -> Columns:
+def mastery_columns(reports: Iterable[StudentReport]) -> Columns:
     rows = [
-        (standing.student, each.topic.name, each.share, wording.LEVEL_NAMES[each.level], each.tried, each.solved)
-        for standing in standings
-        for each in standing.mastery
+        (report.student, each.topic.name, each.share, wording.LEVEL_NAMES[each.level], each.tried, each.solved)
+        for report in reports
+        for each in report.mastery
     ]
     names = ("student", "topic", "mastery", "level", "tried", "solved")
-    return {name: [row[place] for row in rows] for place, name in enumerate(names)}
+    return {name: [row[position] for row in rows] for position, name in enumerate(names)}
 
 
 def _split(tags: str) -> tuple[str, ...]:

@@ -6,16 +6,16 @@ from typing import Annotated, Any
 from sqlalchemy import ForeignKey, LargeBinary, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from engines.practice.records import TARGET, Problem, Standing, Verdict
+from engines.practice.records import TARGET, Comparison, Problem, StudentReport
 from lti_tool.core.courses import CourseId, PersonId, state_of
 from lti_tool.core.database import Base, Record, db, now
-from lti_tool.features.practice.records import Advice, Finding, UploadReport
+from lti_tool.features.practice.records import AnalysisDetails, UploadReport, WidgetContent
 from lti_tool.lms.quizzes import Leave, Quiz
 
 SourceId = Annotated[int, mapped_column(ForeignKey("practice_sources.id", ondelete="CASCADE"), primary_key=True)]
 
 
-class Practice(Base):
+class PracticeCourse(Base):
     """A course's settings for this feature, and the state of its model."""
 
     __tablename__ = "practice_courses"
@@ -32,11 +32,11 @@ class Practice(Base):
     concepts: Mapped[int] = mapped_column(default=0)
     answers: Mapped[int] = mapped_column(default=0)
     compared_answers: Mapped[int] = mapped_column(default=0)
-    verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
+    comparison: Mapped[Comparison | None] = mapped_column("verdict", Record(Comparison))
     upload_error: Mapped[str | None]
 
 
-class Source(Base):
+class ProblemSource(Base):
     """A quiz, or an upload from an online judge."""
 
     __tablename__ = "practice_sources"
@@ -46,10 +46,10 @@ class Source(Base):
     position: Mapped[int] = mapped_column(default=0)
     details: Mapped[Quiz] = mapped_column(Record(Quiz))
     practice: Mapped[bool] = mapped_column(default=False)
-    vouched: Mapped[bool] = mapped_column(default=False)
+    restriction_met: Mapped[bool] = mapped_column("vouched", default=False)
     """The teacher says that every student meets the restriction which the LMS does not explain."""
     preview: Mapped[list[Any]] = mapped_column(default=list)
-    """A `Seen` for each question."""
+    """A `QuestionRef` for each question."""
     previewed_at: Mapped[datetime | None]
     upload: Mapped[UploadReport | None] = mapped_column(Record(UploadReport))
 
@@ -64,15 +64,15 @@ class Question(Base):
     link: Mapped[str] = mapped_column(default="")
 
 
-class Remark(Base):
-    """A row of the teacher's list of questions."""
+class QuestionAnalysis(Base):
+    """How one question behaves: a row of the teacher's list of questions."""
 
     __tablename__ = "practice_remarks"
 
     source_id: Mapped[SourceId]
     position: Mapped[int] = mapped_column(primary_key=True)
     odd: Mapped[bool]
-    finding: Mapped[Finding] = mapped_column(Record(Finding))
+    details: Mapped[AnalysisDetails] = mapped_column("finding", Record(AnalysisDetails))
 
 
 class Attempt(Base):
@@ -86,12 +86,12 @@ class Attempt(Base):
     revision: Mapped[str] = mapped_column(default="")
     finished_at: Mapped[float] = mapped_column(default=0.0)
     questions: Mapped[list[Any]] = mapped_column(default=list)
-    """A `Seen` for each, answered or not."""
+    """A `QuestionRef` for each, answered or not."""
     tries: Mapped[list[Any]]
     """The fields of each `Try`, less the student."""
 
 
-class Permit(Base):
+class QuizPermission(Base):
     """What one student may do in one quiz, as last read."""
 
     __tablename__ = "practice_permits"
@@ -104,28 +104,28 @@ class Permit(Base):
     review: Mapped[Leave | None] = mapped_column(Record(Leave))
 
 
-class Plan(Base):
-    """One student's stored results."""
+class StudentState(Base):
+    """One student's stored results, and whether they are up to date."""
 
     __tablename__ = "practice_plans"
 
     student_id: Mapped[PersonId] = mapped_column(primary_key=True, index=False)
     course_id: Mapped[CourseId]
-    wanted_at: Mapped[datetime | None]
+    refresh_requested_at: Mapped[datetime | None] = mapped_column("wanted_at")
     """Set while the student waits for their attempts to be read."""
     read_at: Mapped[datetime | None]
     revision: Mapped[int] = mapped_column(default=1)
     fitted_revision: Mapped[int] = mapped_column(default=0)
     fitted_at: Mapped[datetime | None]
-    offered: Mapped[int] = mapped_column(default=0)
-    stuck: Mapped[int] = mapped_column(default=0)
-    """The wrong tries in `standing.stuck`, so that a class can be counted and sorted without reading that."""
-    advice: Mapped[Advice | None] = mapped_column(Record(Advice))
-    standing: Mapped[Standing | None] = mapped_column(Record(Standing))
+    suggestion_count: Mapped[int] = mapped_column("offered", default=0)
+    stuck_tries: Mapped[int] = mapped_column("stuck", default=0)
+    """The wrong tries in `report.stuck`, so that a class can be counted and sorted without reading that."""
+    content: Mapped[WidgetContent | None] = mapped_column("advice", Record(WidgetContent))
+    report: Mapped[StudentReport | None] = mapped_column("standing", Record(StudentReport))
 
     @property
     def pending(self) -> bool:
-        return self.wanted_at is not None or self.revision != self.fitted_revision
+        return self.refresh_requested_at is not None or self.revision != self.fitted_revision
 
 
 class Reaction(Base):
@@ -155,22 +155,24 @@ class PendingUpload(Base):
 
 # Built once, since the widget runs it and building a query costs more than running it.
 _SOURCES = (
-    select(Source)
-    .where(Source.course_id == bindparam("course_id"))
-    .order_by(Source.upload.is_not(None), Source.position, Source.id)
+    select(ProblemSource)
+    .where(ProblemSource.course_id == bindparam("course_id"))
+    .order_by(ProblemSource.upload.is_not(None), ProblemSource.position, ProblemSource.id)
 )
 
 
-def practice_of(course_id: int) -> Practice:
-    return state_of(Practice, course_id)
+def practice_of(course_id: int) -> PracticeCourse:
+    return state_of(PracticeCourse, course_id)
 
 
-def lock_plans(course_id: int) -> list[str]:
-    """Comes before any write to several plans, or two writers could deadlock. Returns the closed pages as of now."""
-    touch = update(Practice).filter_by(course_id=course_id).values(revision=Practice.revision)
-    return db.scalar(touch.returning(Practice.closed_pages), execution_options={"synchronize_session": False}) or []
+def lock_student_states(course_id: int) -> list[str]:
+    """Call before writing to several students' states, or writers could deadlock. Returns the closed pages."""
+    touch = update(PracticeCourse).filter_by(course_id=course_id).values(revision=PracticeCourse.revision)
+    return (
+        db.scalar(touch.returning(PracticeCourse.closed_pages), execution_options={"synchronize_session": False}) or []
+    )
 
 
-def sources_of(course_id: int) -> list[Source]:
+def sources_of(course_id: int) -> list[ProblemSource]:
     """Quizzes in course order, then uploads."""
     return list(db.scalars(_SOURCES, {"course_id": course_id}))

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engines.practice.records import Level, ProblemReport, Why
+from engines.practice.records import MasteryLevel, ProblemReport, SuggestionReason
 
 
-class Seen(NamedTuple):
-    """A question in one attempt or preview."""
+class QuestionRef(NamedTuple):
+    """Which question stood in which slot of one attempt or preview."""
 
     key: str
     slot: str
@@ -15,13 +15,15 @@ class Seen(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Link:
+class PageLink:
     title: str
     url: str
 
 
 @dataclass(frozen=True)
-class Offer:
+class WidgetSuggestion:
+    """A suggestion as the student sees it."""
+
     problem: str
     source: int
     label: str
@@ -30,40 +32,41 @@ class Offer:
     url: str
     """The problem's own address, if it has one."""
     topic: str
-    why: Why
+    why: SuggestionReason
     reason: str
-    page: Link | None
+    page: PageLink | None
     """The page that teaches its concept, where the student needs it."""
 
 
 @dataclass(frozen=True)
-class Strength:
+class TopicProgress:
     topic: str
     share: float
-    level: Level
+    level: MasteryLevel
     tried: int
     solved: int
 
 
 @dataclass(frozen=True)
-class Revision:
-    page: Link
+class PageToRead:
+    page: PageLink
     reason: str
 
 
 @dataclass(frozen=True)
-class Advice:
+class WidgetContent:
     """Everything in one student's widget."""
 
-    offers: tuple[Offer, ...]
-    strengths: tuple[Strength, ...]
-    revisions: tuple[Revision, ...]
+    offers: tuple[WidgetSuggestion, ...]
+    strengths: tuple[TopicProgress, ...]
+    revisions: tuple[PageToRead, ...]
+    """The pages to read again."""
     informed_by: tuple[int, ...]
-    """The sources whose results it gives away. It is withheld if one of them is."""
+    """The sources whose results it reveals. It is not shown if one of them is no longer released."""
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnalysisDetails:
     """How one question behaves, for the teacher."""
 
     label: str
@@ -74,7 +77,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Unmatched:
+class UnmatchedName:
     name: str
     cause: str
     rows: int
@@ -89,4 +92,4 @@ class UploadReport:
     unlinked: int
     unjudged: int
     unmatched_rows: int
-    unmatched: tuple[Unmatched, ...]
+    unmatched: tuple[UnmatchedName, ...]

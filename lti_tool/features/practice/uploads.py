@@ -15,9 +15,9 @@ from lti_tool.core.rights import Role
 from lti_tool.core.spreadsheets import Upload
 from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.practice import files
-from lti_tool.features.practice.models import Attempt, PendingUpload, Question, Source, sources_of
-from lti_tool.features.practice.page_words import MATCH_BY
-from lti_tool.features.practice.records import Unmatched, UploadReport
+from lti_tool.features.practice.models import Attempt, PendingUpload, ProblemSource, Question, sources_of
+from lti_tool.features.practice.records import UnmatchedName, UploadReport
+from lti_tool.features.practice.wording import MATCH_BY
 from lti_tool.lms.connect import connect
 from lti_tool.lms.people import Member
 from lti_tool.lms.quizzes import Quiz
@@ -36,11 +36,11 @@ _NAMES: dict[str, Callable[[Member], Iterable[str]]] = {
 }
 
 
-def take(course: Course, upload: PendingUpload) -> None:
+def store(course: Course, upload: PendingUpload) -> None:
     """Store it, in place of any earlier upload of that title."""
     problems, links = files.read_problems(Upload(upload.problems_name, upload.problems))
     log = files.read_log(Upload(upload.log_name, upload.log))
-    if len(problems) > MAX_PROBLEMS or len(log.attempts) > MAX_TRIES:
+    if len(problems) > MAX_PROBLEMS or len(log.tries) > MAX_TRIES:
         raise UserError(f"An upload can have {MAX_PROBLEMS:,} problems and {MAX_TRIES:,} tries at most.")
     if any(len(problem.id) > MAX_ID_CHARACTERS for problem in problems):
         raise UserError(f"A problem's id in {upload.problems_name} can have {MAX_ID_CHARACTERS} characters at most.")
@@ -58,7 +58,7 @@ def take(course: Course, upload: PendingUpload) -> None:
     source = _emptied_source(course, upload)
     keys = {problem.id: f"{source.id}:{problem.id}" for problem in problems}
     tries, counts, first_rows = defaultdict(list), Counter[tuple[str, str]](), dict[tuple[str, str], int]()
-    for (student, problem, *result), row in zip(_dated(log).tries(), log.rows.tolist(), strict=True):
+    for (student, problem, *result), row in zip(_dated(log), log.rows.tolist(), strict=True):
         if student in causes or problem not in keys:
             fault = (student, causes[student]) if student in causes else (problem, "Not in the list of problems")
             counts[fault] += 1
@@ -84,7 +84,7 @@ def take(course: Course, upload: PendingUpload) -> None:
         unjudged=log.unjudged,
         unmatched_rows=counts.total(),
         unmatched=tuple(
-            Unmatched(*fault, rows, first_rows[fault]) for fault, rows in counts.most_common(_UNMATCHED_SHOWN)
+            UnmatchedName(*fault, rows, first_rows[fault]) for fault, rows in counts.most_common(_UNMATCHED_SHOWN)
         ),
     )
 
@@ -109,21 +109,21 @@ def _match(names: Sequence[str], members: Sequence[Member], match_by: str) -> tu
     return matched, causes
 
 
-def _dated(log: files.Log) -> files.Log:
+def _dated(log: files.AttemptLog) -> files.AttemptLog:
     """Times that only give an order become seconds that end now, so that they can stand beside quiz attempts."""
     if log.dated:
         return log
     # Many judges write Unix time, in seconds or milliseconds.
-    for seconds in (log.attempts.time, log.attempts.time / 1000):
+    for seconds in (log.tries.time, log.tries.time / 1000):
         if ((seconds >= _YEAR_2000) & (seconds < _YEAR_2100)).all():
-            return replace(log, attempts=replace(log.attempts, time=seconds))
-    distinct, ranks = np.unique(log.attempts.time, return_inverse=True)
-    return replace(log, attempts=replace(log.attempts, time=ranks.astype(np.float64) + (time.time() - len(distinct))))
+            return replace(log, tries=replace(log.tries, time=seconds))
+    distinct, ranks = np.unique(log.tries.time, return_inverse=True)
+    return replace(log, tries=replace(log.tries, time=ranks.astype(np.float64) + (time.time() - len(distinct))))
 
 
-def _emptied_source(course: Course, upload: PendingUpload) -> Source:
+def _emptied_source(course: Course, upload: PendingUpload) -> ProblemSource:
     earlier = (each for each in sources_of(course.id) if each.upload and each.details.title == upload.title)
-    source = next(earlier, None) or Source(course_id=course.id, details=Quiz("", upload.title, "", True, None))
+    source = next(earlier, None) or ProblemSource(course_id=course.id, details=Quiz("", upload.title, "", True, None))
     source.practice = upload.practice
     db.add(source)
     db.flush()

@@ -1,4 +1,4 @@
-"""A student's widget as it is now: their stored advice, less anything that has closed or been withdrawn since."""
+"""A student's widget as it is now: its stored content, less anything that has closed or been withdrawn since."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -9,22 +9,22 @@ from sqlalchemy.orm import defer
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
-from lti_tool.features.practice.models import Plan, Reaction, sources_of
-from lti_tool.features.practice.permits import reaches
-from lti_tool.features.practice.records import Advice, Offer
+from lti_tool.features.practice.models import Reaction, StudentState, sources_of
+from lti_tool.features.practice.permissions import access_by_student
+from lti_tool.features.practice.records import WidgetContent, WidgetSuggestion
 from lti_tool.lms.quizzes import Quiz
 
 SHOWN = 5
 TRUSTED_FOR = timedelta(days=1)
-"""After this long without a word from the LMS, we no longer know what it shows the student."""
+"""If the LMS has not been read for this long, we no longer know what it shows the student."""
 
 
 @dataclass(frozen=True)
 class Widget:
-    plan: Plan | None
-    advice: Advice | None = None
+    state: StudentState | None
+    content: WidgetContent | None = None
     """None while there is none that is safe to show."""
-    groups: list[tuple[Quiz, list[Offer]]] = field(default_factory=list)
+    groups: list[tuple[Quiz, list[WidgetSuggestion]]] = field(default_factory=list)
     """A link opens a whole quiz, so the offers are grouped by it. The best comes first."""
     dismissed: int = 0
     in_use: bool = False
@@ -32,25 +32,27 @@ class Widget:
 
 
 @cache
-def _plan_query() -> Select[Plan, Reaction]:
-    query = select(Plan, Reaction).outerjoin(Reaction, Reaction.student_id == Plan.student_id)
-    return query.where(Plan.student_id == bindparam("student")).options(defer(Plan.standing))
+def _state_query() -> Select[StudentState, Reaction]:
+    query = select(StudentState, Reaction).outerjoin(Reaction, Reaction.student_id == StudentState.student_id)
+    return query.where(StudentState.student_id == bindparam("student")).options(defer(StudentState.report))
 
 
 def widget_of(student: Person) -> Widget:
-    found = db.execute(_plan_query(), {"student": student.id}).all()
-    plan, reactions = found[0].Plan if found else None, [row.Reaction for row in found if row.Reaction]
-    if not (plan and plan.advice and plan.fitted_at and plan.read_at) or now() - plan.read_at > TRUSTED_FOR:
-        return Widget(plan)
+    found = db.execute(_state_query(), {"student": student.id}).all()
+    state, reactions = found[0].StudentState if found else None, [row.Reaction for row in found if row.Reaction]
+    if not (state and state.content and state.fitted_at and state.read_at) or now() - state.read_at > TRUSTED_FOR:
+        return Widget(state)
     sources = sources_of(student.course_id)
-    reach = reaches(sources, student.id)[student.id]
-    if not reach.released.issuperset(plan.advice.informed_by):
-        return Widget(plan)
-    just_dismissed = {reaction.problem for reaction in reactions if reaction.given_at >= plan.fitted_at}
-    offers = [each for each in plan.advice.offers if each.source in reach.open and each.problem not in just_dismissed]
-    groups: dict[int, list[Offer]] = {}
+    access = access_by_student(sources, student.id)[student.id]
+    if not access.released.issuperset(state.content.informed_by):
+        return Widget(state)
+    just_dismissed = {reaction.problem for reaction in reactions if reaction.given_at >= state.fitted_at}
+    offers = [
+        each for each in state.content.offers if each.source in access.open and each.problem not in just_dismissed
+    ]
+    groups: dict[int, list[WidgetSuggestion]] = {}
     for offer in offers[:SHOWN]:
         groups.setdefault(offer.source, []).append(offer)
     details = {source.id: source.details for source in sources}
     in_use = any(source.practice and source.details.visible for source in sources)
-    return Widget(plan, plan.advice, [(details[key], own) for key, own in groups.items()], len(reactions), in_use)
+    return Widget(state, state.content, [(details[key], own) for key, own in groups.items()], len(reactions), in_use)

@@ -1,42 +1,65 @@
-"""The practice engine's reasons, in words. A student's reasons never mention a classmate."""
+"""The words of the practice pages and command. A student's reasons never mention a classmate."""
 
 from collections.abc import Mapping
 
 from engines.practice.records import (
-    Fit,
-    Level,
+    NOT_NOW_DAYS,
+    Comparison,
+    ConceptToRead,
+    MasteryLevel,
     Oddity,
+    Opinion,
     ProblemReport,
-    Reading,
-    Stuck,
+    RelativeDifficulty,
+    StuckAlert,
     Suggestion,
+    SuggestionReason,
     Topic,
     TopicKind,
-    Verdict,
-    Why,
 )
+from lti_tool.core.wording import counted
 
 METHOD_NAMES = {"auto": "Automatic", "lgcnr": "LGCNR (graph network)"}
 LEVEL_NAMES = {
-    Level.WEAK: "Needs work",
-    Level.GROWING: "Getting there",
-    Level.STRONG: "Strong",
-    Level.TOO_EARLY: "Too early to say",
+    MasteryLevel.WEAK: "Needs work",
+    MasteryLevel.GROWING: "Getting there",
+    MasteryLevel.STRONG: "Strong",
+    MasteryLevel.TOO_EARLY: "Too early to say",
 }
-_WHY = {
-    Why.PREREQUISITE: "{needed_for} has been giving you trouble, and it builds on {topic}, which this practises.",
-    Why.REVIEW: "You missed this last time, so it is worth another try.",
-    Why.WEAK_TOPIC: "More practice on {topic}, which you have found hard.",
-    Why.START: "A good place to start.",
-    Why.NEXT: "This comes soon after your latest work.",
-    Why.RELATED: "This goes well with what you have been working on.",
-    Why.REFRESH: "You have solved this before; doing it again keeps it fresh.",
+MATCH_BY = {"account": "user name, e-mail address or student number", "name": "full name", "id": "user id in the LMS"}
+OPINIONS = {Opinion.TOO_EASY: "Too easy", Opinion.TOO_HARD: "Too hard", Opinion.NOT_NOW: "Not now"}
+THANKS = {
+    Opinion.TOO_EASY: "Noted. You will get harder problems.",
+    Opinion.TOO_HARD: "Noted. You will get easier problems.",
+    Opinion.NOT_NOW: f"Put aside for {NOT_NOW_DAYS} days.",
 }
-_FIT = {
-    Fit.EASIER: "You will probably find it on the easy side.",
-    Fit.RIGHT: "It looks about the right level for you.",
-    Fit.HARDER: "It may be a stretch.",
-    Fit.UNKNOWN: "There is too little to go on to say how hard you will find it.",
+BADGES = {
+    SuggestionReason.PREREQUISITE: "Groundwork",
+    SuggestionReason.REVIEW: "Try again",
+    SuggestionReason.REFRESH: "Keep it fresh",
+}
+TONES = {
+    MasteryLevel.WEAK: "bad",
+    MasteryLevel.GROWING: "warn",
+    MasteryLevel.STRONG: "good",
+    MasteryLevel.TOO_EARLY: "plain",
+}
+_REASONS = {
+    SuggestionReason.PREREQUISITE: (
+        "{needed_for} has been giving you trouble, and it builds on {topic}, which this practises."
+    ),
+    SuggestionReason.REVIEW: "You missed this last time, so it is worth another try.",
+    SuggestionReason.WEAK_TOPIC: "More practice on {topic}, which you have found hard.",
+    SuggestionReason.START: "A good place to start.",
+    SuggestionReason.NEXT: "This comes soon after your latest work.",
+    SuggestionReason.RELATED: "This goes well with what you have been working on.",
+    SuggestionReason.REFRESH: "You have solved this before; doing it again keeps it fresh.",
+}
+_DIFFICULTY = {
+    RelativeDifficulty.EASIER: "You will probably find it on the easy side.",
+    RelativeDifficulty.RIGHT: "It looks about the right level for you.",
+    RelativeDifficulty.HARDER: "It may be a stretch.",
+    RelativeDifficulty.UNKNOWN: "There is too little to go on to say how hard you will find it.",
 }
 
 
@@ -50,20 +73,20 @@ def topic_name(topic: Topic, activity_names: Mapping[str, str] | None = None) ->
 
 def reason(suggestion: Suggestion, activity_names: Mapping[str, str] | None = None) -> str:
     topic, needed_for = suggestion.topic, suggestion.needed_for
-    why = _WHY[suggestion.why].format(
+    why = _REASONS[suggestion.why].format(
         topic=f"“{topic_name(topic, activity_names)}”" if topic else "an earlier idea",
         needed_for=f"“{needed_for.name}”" if needed_for else "A later idea",
     )
-    return f"{why} {_FIT[suggestion.fit]}"
+    return f"{why} {_DIFFICULTY[suggestion.difficulty]}"
 
 
-def reading(page: Reading) -> str:
+def to_read(page: ConceptToRead) -> str:
     if page.needed_for:
         return f"“{page.needed_for}” has been giving you trouble, and it builds on “{page.concept}”."
     return f"You have missed questions on “{page.concept}”."
 
 
-def stuck(signs: Stuck, activity_names: Mapping[str, str] | None = None) -> str:
+def stuck(signs: StuckAlert, activity_names: Mapping[str, str] | None = None) -> str:
     problems = "one problem that is" if len(signs.problems) == 1 else f"{len(signs.problems)} problems that are"
     topic = f", most often in “{topic_name(signs.topic, activity_names)}”" if signs.topic else ""
     return f"{signs.wrong} of the last {signs.tries} tries went on {problems} still unsolved{topic}."
@@ -84,7 +107,11 @@ def oddity(report: ProblemReport) -> str:
     return ""
 
 
-def verdict(result: Verdict) -> str:
+def without_problems(count: int) -> str:
+    return f"{counted(count, 'student has', 'students have')} no problem to try."
+
+
+def comparison(result: Comparison) -> str:
     figures = (
         f"On {result.answers:,} hidden answers, the log-loss (lower is better) was {result.auto_loss:.3f} for the "
         f"standard model, {result.lgcnr_loss:.3f} for LGCNR and {result.blend_loss:.3f} for their best blend."

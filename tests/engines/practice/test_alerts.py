@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 
 from engines.practice import engine
-from engines.practice.records import Oddity, Stuck, Topic, TopicKind
+from engines.practice.records import Oddity, StuckAlert, Topic, TopicKind
 from support.practice_logs import course_of, plain_problems, rasch_class
 
 
 def stuck(*tries):
     rows = [("other", "p0", 0, 0), *(("a", f"p{what}", time, score) for time, (what, score) in enumerate(tries))]
-    return next(engine.fit(course_of(rows, plain_problems(20))).standings(["a"])).stuck
+    return next(engine.fit(course_of(rows, plain_problems(20))).student_reports(["a"])).stuck
 
 
 def test_a_student_who_keeps_failing_is_stuck():
-    assert stuck((0, 1), (2, 0), *[(1, 0.5)] * 4) == Stuck(6, 5, ("p1", "p2"), Topic(TopicKind.ACTIVITY, "quiz 0"))
+    assert stuck((0, 1), (2, 0), *[(1, 0.5)] * 4) == StuckAlert(6, 5, ("p1", "p2"), Topic(TopicKind.ACTIVITY, "quiz 0"))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engines.errors import TooFewLabels, UserError
 from engines.practice import engine, lgcnr
-from engines.practice.records import Learner, Problem, Verdict
+from engines.practice.records import Comparison, Problem, SuggestionRequest
 from support.practice_logs import course_of, plain_problems, rasch_class
 
 TRIES, TRUTH = rasch_class()
@@ -16,8 +16,8 @@ COURSE = course_of(TRIES, plain_problems(40))
 UNTRIED = [(student, problem) for student in range(0, 60, 3) for problem in range(15, 40)]
 
 
-def untried_chances(tutor):
-    return tutor.chances([f"s{student}" for student, _ in UNTRIED], [f"p{problem}" for _, problem in UNTRIED])
+def untried_chances(recommender):
+    return recommender.p_success([f"s{student}" for student, _ in UNTRIED], [f"p{problem}" for _, problem in UNTRIED])
 
 
 @pytest.mark.parametrize(("method", "worst"), [("auto", 0.105), ("lgcnr", 0.11)])
@@ -29,27 +29,27 @@ def test_chances_are_close_to_the_truth_and_repeatable(method, worst):
 
 @pytest.mark.parametrize("method", engine.METHODS)
 def test_new_students_and_new_problems_get_middling_chances(method):
-    tutor = engine.fit(replace(COURSE, problems=plain_problems(41)), method)
-    weak, new, strong = tutor.chances(["s1", "stranger", "s59"], ["p40"] * 3)
+    recommender = engine.fit(replace(COURSE, problems=plain_problems(41)), method)
+    weak, new, strong = recommender.p_success(["s1", "stranger", "s59"], ["p40"] * 3)
     assert 0.2 < weak < new < strong < 0.97
 
 
 def test_the_order_of_the_rows_does_not_matter():
-    shuffled = replace(COURSE, attempts=COURSE.attempts.where(np.random.default_rng(0).permutation(len(TRIES))))
+    shuffled = replace(COURSE, tries=COURSE.tries.where(np.random.default_rng(0).permutation(len(TRIES))))
     assert np.array_equal(untried_chances(engine.fit(shuffled)), untried_chances(engine.fit(COURSE)))
 
 
 @pytest.mark.parametrize("ratings", [(1, 2, 3), (800, 900, 3500)])
 def test_ratings_on_any_scale_count_before_there_are_answers(ratings):
     problems = [Problem(str(rating), difficulty=rating) for rating in ratings]
-    chances = engine.fit(course_of([], problems)).chances(["a"] * 3, [each.id for each in problems])
+    chances = engine.fit(course_of([], problems)).p_success(["a"] * 3, [each.id for each in problems])
     assert chances.round(2).tolist() == [0.68, 0.62, 0.56]
 
 
 def test_strength_in_a_tag_carries_over_to_its_other_problems():
     problems = [Problem(f"p{row}", tags=("odd" if row % 2 else "even",)) for row in range(22)]
     tries = [(f"s{who}", f"p{row}", row, (who + row) % 2) for who in range(20) for row in range(20)]
-    even, odd = engine.fit(course_of(tries, problems)).chances(["s0", "s0"], ["p20", "p21"])
+    even, odd = engine.fit(course_of(tries, problems)).p_success(["s0", "s0"], ["p20", "p21"])
     assert even < 0.3 < 0.7 < odd
 
 
@@ -57,30 +57,30 @@ def test_the_chance_on_a_retry_is_learned_from_retries():
     def after_failing(retry_score):
         retries = [(who, what, time + 1, retry_score) for who, what, time, score in TRIES if not score and who != "s1"]
         failed = next(what for who, what, _, score in TRIES if who == "s1" and not score)
-        return engine.fit(course_of(TRIES + retries, plain_problems(40))).chances(["s1"], [failed])[0]
+        return engine.fit(course_of(TRIES + retries, plain_problems(40))).p_success(["s1"], [failed])[0]
 
     assert after_failing(0) < 0.1 < 0.9 < after_failing(1)
 
 
-def test_auto_blends_in_the_share_that_a_verdict_gives():
+def test_auto_blends_in_the_share_that_a_comparison_gives():
     own, network = (untried_chances(engine.fit(COURSE, method)) for method in engine.METHODS)
-    blend = untried_chances(engine.fit(COURSE, verdict=Verdict(600, 0.6, 0.6, 0.5, lgcnr_share=0.5)))
+    blend = untried_chances(engine.fit(COURSE, comparison=Comparison(600, 0.6, 0.6, 0.5, lgcnr_share=0.5)))
     assert np.allclose(blend / (1 - blend), np.sqrt(own / (1 - own) * network / (1 - network)), rtol=1e-3)
 
 
 def test_comparison_leaves_out_a_method_that_does_not_help():
-    verdict = engine.compare(COURSE)
-    assert (verdict.answers, verdict.lgcnr_share) == (500, 0)
-    assert Verdict(**json.loads(json.dumps(asdict(verdict)))) == verdict
+    comparison = engine.compare(COURSE)
+    assert (comparison.answers, comparison.lgcnr_share) == (500, 0)
+    assert Comparison(**json.loads(json.dumps(asdict(comparison)))) == comparison
 
 
 def test_comparison_adopts_lgcnr_where_students_fall_into_camps():
     rng = np.random.default_rng(0)
     camp, kind = rng.integers(2, size=(2, 80))
     tries = [(f"s{who}", f"p{row}", row, camp[who] == kind[row]) for who in range(80) for row in range(40)]
-    verdict = engine.compare(course_of(tries, plain_problems(40)))
-    assert verdict.lgcnr_share == 1
-    assert verdict.lgcnr_loss < verdict.auto_loss / 2
+    comparison = engine.compare(course_of(tries, plain_problems(40)))
+    assert comparison.lgcnr_share == 1
+    assert comparison.lgcnr_loss < comparison.auto_loss / 2
 
 
 def test_too_little_data_says_how_much_is_needed():
@@ -116,11 +116,11 @@ def test_limits_and_unknown_methods_are_explained(monkeypatch):
 def test_any_small_class_gets_full_lists_of_allowed_problems(count, tries, allowed, dated):
     problems = plain_problems(count, per_activity=2)
     course = course_of([(who, f"p{what}", *rest) for who, what, *rest in tries], problems, "abcde", dated=dated)
-    tutor, open_ones = engine.fit(course), allowed & {each.id for each in problems}
-    for suggestions in tutor.suggest([Learner(name, allowed) for name in "abcdef"], top=3):
+    recommender, open_ones = engine.fit(course), allowed & {each.id for each in problems}
+    for suggestions in recommender.suggest([SuggestionRequest(name, allowed) for name in "abcdef"], top=3):
         names = {each.problem for each in suggestions}
         assert names <= open_ones
         assert len(names) == len(suggestions) == min(3, len(open_ones))
         assert all(0 < each.p_success < 1 for each in suggestions)
-    assert all(0 <= each.share <= 1 for standing in tutor.standings("abcdef") for each in standing.mastery)
-    assert len(tutor.problem_reports()) == count
+    assert all(0 <= each.share <= 1 for standing in recommender.student_reports("abcdef") for each in standing.mastery)
+    assert len(recommender.problem_reports()) == count

@@ -1,7 +1,16 @@
 import pytest
 
 from engines.practice import engine, ties
-from engines.practice.records import Concept, Learner, Level, Problem, Reading, Topic, TopicKind, Why
+from engines.practice.records import (
+    Concept,
+    ConceptToRead,
+    MasteryLevel,
+    Problem,
+    SuggestionReason,
+    SuggestionRequest,
+    Topic,
+    TopicKind,
+)
 from engines.practice.summary import summarise
 from support.practice_logs import DAY, course_of, plain_problems
 
@@ -19,70 +28,82 @@ PROBLEMS = [
 
 @pytest.fixture(autouse=True)
 def no_encoder(monkeypatch):
-    monkeypatch.setattr(ties, "_meanings", lambda *_: None)
+    monkeypatch.setattr(ties, "_semantic_similarity", lambda *_: None)
 
 
-def tutor_after(concepts=CONCEPTS, **scores):
+def recommender_after(concepts=CONCEPTS, **scores):
     tries = [("a", f"{name}{row}", 0, score) for name, own in scores.items() for row, score in enumerate(own)]
     return engine.fit(course_of(tries, PROBLEMS, concepts=concepts))
 
 
 def test_a_student_who_fails_a_concept_is_offered_its_weak_prerequisite_and_its_page():
-    tutor = tutor_after(variable=[1, 1, 1, 1], loop=[1, 0, 0, 1, 1], recursion=[0, 0, 0])
-    first = next(tutor.suggest([Learner("a")], now=0))[0]
+    recommender = recommender_after(variable=[1, 1, 1, 1], loop=[1, 0, 0, 1, 1], recursion=[0, 0, 0])
+    first = next(recommender.suggest([SuggestionRequest("a")], now=0))[0]
     assert (first.problem, first.why, first.topic.name, first.needed_for.name) == (
         "loop5",
-        Why.PREREQUISITE,
+        SuggestionReason.PREREQUISITE,
         "loop",
         "recursion",
     )
-    readings = next(tutor.standings(["a"])).readings
-    assert readings == (Reading("loop", "recursion"), Reading("recursion", None), Reading("call stack", "recursion"))
+    readings = next(recommender.student_reports(["a"])).readings
+    assert readings == (
+        ConceptToRead("loop", "recursion"),
+        ConceptToRead("recursion", None),
+        ConceptToRead("call stack", "recursion"),
+    )
 
 
 def test_a_prerequisite_that_is_known_is_not_offered():
-    tutor = tutor_after(loop=[1, 1, 1, 1], recursion=[0, 0, 0])
-    assert Why.PREREQUISITE not in {each.why for each in next(tutor.suggest([Learner("a")]))}
+    recommender = recommender_after(loop=[1, 1, 1, 1], recursion=[0, 0, 0])
+    assert SuggestionReason.PREREQUISITE not in {
+        each.why for each in next(recommender.suggest([SuggestionRequest("a")]))
+    }
 
 
 def test_a_closed_prerequisite_gives_way_to_the_one_behind_it():
-    tutor = tutor_after(variable=[0, 1], loop=[1, 0], recursion=[0, 0, 0])
+    recommender = recommender_after(variable=[0, 1], loop=[1, 0], recursion=[0, 0, 0])
     allowed = frozenset(each.id for each in PROBLEMS if "loop" not in each.id)
-    suggestions = next(tutor.suggest([Learner("a", allowed)]))
-    assert (suggestions[0].why, suggestions[0].topic.name) == (Why.PREREQUISITE, "variable")
+    suggestions = next(recommender.suggest([SuggestionRequest("a", allowed)]))
+    assert (suggestions[0].why, suggestions[0].topic.name) == (SuggestionReason.PREREQUISITE, "variable")
     assert {each.problem for each in suggestions} <= allowed
 
 
 def test_a_map_with_a_cycle_is_survived():
     cycle = [Concept("loop", prerequisites=("recursion",)), Concept("recursion", prerequisites=("loop",))]
-    readings = next(tutor_after(cycle, loop=[0, 0], recursion=[0, 0, 0]).standings(["a"])).readings
-    assert set(readings) == {Reading("loop", "recursion"), Reading("recursion", "loop")}
+    readings = next(recommender_after(cycle, loop=[0, 0], recursion=[0, 0, 0]).student_reports(["a"])).readings
+    assert set(readings) == {ConceptToRead("loop", "recursion"), ConceptToRead("recursion", "loop")}
 
 
 def test_mastery_is_by_concept_and_one_answer_is_too_few():
     mastery = next(
-        tutor_after(variable=[1] * 6, loop=[1, 1, 0, 1], recursion=[0, 0, 0], file=[1]).standings(["a"])
+        recommender_after(variable=[1] * 6, loop=[1, 1, 0, 1], recursion=[0, 0, 0], file=[1]).student_reports(["a"])
     ).mastery
     assert [(each.topic.name, each.level, each.tried, each.solved) for each in mastery] == [
-        ("variable", Level.STRONG, 6, 6),
-        ("loop", Level.GROWING, 4, 3),
-        ("recursion", Level.WEAK, 3, 0),
-        ("file", Level.TOO_EARLY, 1, 1),
+        ("variable", MasteryLevel.STRONG, 6, 6),
+        ("loop", MasteryLevel.GROWING, 4, 3),
+        ("recursion", MasteryLevel.WEAK, 3, 0),
+        ("file", MasteryLevel.TOO_EARLY, 1, 1),
     ]
 
 
 def test_without_a_map_mastery_is_by_activity_and_rises_with_each_good_retake():
     def after(*scores):
         tries = [("a", f"p{row}", day * DAY, score) for day, score in enumerate(scores) for row in range(10)]
-        (mastery,) = next(engine.fit(course_of(tries, plain_problems(20))).standings(["a"])).mastery
+        (mastery,) = next(engine.fit(course_of(tries, plain_problems(20))).student_reports(["a"])).mastery
         assert mastery.topic == Topic(TopicKind.ACTIVITY, "quiz 0")
         return mastery.level
 
-    assert [after(0), after(0, 1), after(0, 1, 1, 1)] == [Level.WEAK, Level.GROWING, Level.STRONG]
+    assert [after(0), after(0, 1), after(0, 1, 1, 1)] == [MasteryLevel.WEAK, MasteryLevel.GROWING, MasteryLevel.STRONG]
 
 
 def test_the_summary_puts_the_weakest_topic_first():
     tries = [(name, f"p{row}", row, row < 10 or name == "c") for name in "abc" for row in range(20)]
-    weakest, other = summarise(engine.fit(course_of(tries, plain_problems(30))).standings(["a", "b", "c", "absent"]))
-    assert (weakest.topic.name, weakest.students[Level.WEAK], weakest.students[Level.STRONG]) == ("quiz 1", 2, 1)
+    weakest, other = summarise(
+        engine.fit(course_of(tries, plain_problems(30))).student_reports(["a", "b", "c", "absent"])
+    )
+    assert (weakest.topic.name, weakest.students[MasteryLevel.WEAK], weakest.students[MasteryLevel.STRONG]) == (
+        "quiz 1",
+        2,
+        1,
+    )
     assert weakest.share < 0.5 < 0.9 < other.share

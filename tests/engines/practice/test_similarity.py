@@ -3,13 +3,13 @@ import pytest
 
 from engines.practice.history import History
 from engines.practice.records import Problem
-from engines.practice.similarity import profiles, text_topics, willingness
+from engines.practice.similarity import similarity_vectors, text_topics, willingness
 from support.practice_logs import course_of, plain_problems
 
 
 def history_of(tries, problems):
     course = course_of(tries, plain_problems(problems))
-    return History(course.attempts, len(course.students), problems)
+    return History(course.tries, len(course.students), problems)
 
 
 def levels(counts, unsolved=()):
@@ -31,7 +31,7 @@ def test_a_count_beyond_three_deviations_becomes_the_mean():
 
 def test_similarity_weighs_topics_and_verdicts():
     tries = [(str(who), f"p{what}", 0, what < 2) for who in range(500) for what in range(3)]
-    vectors = profiles(history_of(tries, 3), np.array([[1.0, 0], [0, 1], [1, 0]]))
+    vectors = similarity_vectors(history_of(tries, 3), np.array([[1.0, 0], [0, 1], [1, 0]]))
     assert vectors @ vectors[0] == pytest.approx([1, 0.4, 0.6], abs=0.01)
 
 

@@ -41,7 +41,7 @@ def test_every_student_gets_a_ranked_list_and_their_mastery(inputs, tmp_path, ca
 
 
 def test_a_map_brings_prerequisites(inputs, tmp_path, monkeypatch):
-    monkeypatch.setattr(ties, "_meanings", lambda *_: None)
+    monkeypatch.setattr(ties, "_semantic_similarity", lambda *_: None)
     concept_map = write(tmp_path / "map.csv", ("prerequisite", "concept"), ("variable", "loop"))
     write(inputs[1], ("problem", "tags"), *((f"p{row}", "loop" if row >= 8 else "variable") for row in range(40)))
     practice(*inputs, concept_map=concept_map, output=tmp_path / "out.csv")

@@ -4,9 +4,9 @@ from typing import Any
 
 from flask import Blueprint, render_template
 
-from engines.practice.records import Level
+from engines.practice.records import MasteryLevel
 from lti_tool.core.rights import Right, Role
-from lti_tool.features.practice import page_words, wording
+from lti_tool.features.practice import wording
 from lti_tool.features.practice.models import practice_of
 from lti_tool.web.access import current_course, current_person, current_visit, for_staff
 
@@ -21,9 +21,8 @@ def page(template: str, **values: Any) -> str:
         f"practice/{template}.html",
         # The student's widget has no use for it, and is the page that is asked for most.
         practice=practice_of(current_course().id) if current_visit().role == Role.STAFF else None,
-        words=page_words,
         wording=wording,
-        Level=Level,
+        MasteryLevel=MasteryLevel,
         edits=current_person().may(Right.EDIT),
         **values,
     )

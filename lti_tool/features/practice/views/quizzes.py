@@ -5,10 +5,10 @@ from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
 from lti_tool.core.database import db
-from lti_tool.features.practice import jobs, page_words
+from lti_tool.features.practice import jobs, wording
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.models import PendingUpload, practice_of
-from lti_tool.features.practice.permits import reaches
+from lti_tool.features.practice.permissions import access_by_student
 from lti_tool.features.practice.views.common import blueprint, for_editors, for_teachers, page
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, text_field
@@ -21,13 +21,13 @@ MAX_TITLE = 100
 def quizzes() -> str:
     classroom = Classroom(current_person())
     sources, students = list(classroom.sources.values()), classroom.students()
-    reach = reaches(sources)
-    theirs = [reach[student.id] for student in students]
+    access = access_by_student(sources)
+    theirs = [access[student.id] for student in students]
     return page(
         "quizzes",
         sources=sources,
         students=len(students),
-        unserved=sum(not student.offered for student in students),
+        without_problems=sum(not student.suggestion_count for student in students),
         open_to={source.id: sum(source.id in each.open for each in theirs) for source in sources},
         released_to={source.id: sum(source.id in each.released for each in theirs) for source in sources},
         max_title=MAX_TITLE,
@@ -40,7 +40,10 @@ def mark_quizzes() -> ResponseReturnValue:
     listed, practice, vouched = (request.form.getlist(name, int) for name in ("listed", "practice", "vouched"))
     for source in Classroom(current_person()).sources.values():
         if source.id in listed:
-            source.practice, source.vouched = source.id in practice, bool(source.details.doubt) and source.id in vouched
+            source.practice, source.restriction_met = (
+                source.id in practice,
+                bool(source.details.doubt) and source.id in vouched,
+            )
     jobs.refit(current_course().id)
     # A quiz that nobody has attempted has yet to be previewed.
     jobs.refresh.enqueue(current_course().id)
@@ -52,7 +55,7 @@ def mark_quizzes() -> ResponseReturnValue:
 def upload() -> ResponseReturnValue:
     course, title = current_course(), text_field("title", "The name", MAX_TITLE)
     log, problems, match_by = request.files.get("log"), request.files.get("problems"), request.form.get("match_by")
-    if not (title and log and problems and match_by in page_words.MATCH_BY):
+    if not (title and log and problems and match_by in wording.MATCH_BY):
         raise UserError("Give a name, the log, the list of problems, and how the log names students.")
     practice_of(course.id).upload_error = None
     pending = PendingUpload(course_id=course.id, title=title, match_by=match_by, practice="practice" in request.form)
@@ -60,7 +63,7 @@ def upload() -> ResponseReturnValue:
     pending.log, pending.problems = log.read(), problems.read()
     db.add(pending)
     db.flush()
-    jobs.take_upload.enqueue(course.id, upload=pending.id)
+    jobs.import_upload.enqueue(course.id, upload=pending.id)
     return back()
 
 

@@ -8,8 +8,8 @@ from engines.errors import UserError
 from engines.practice.records import Opinion
 from lti_tool.core.database import db, insert_missing
 from lti_tool.core.rights import Role
-from lti_tool.features.practice import jobs, page_words
-from lti_tool.features.practice.models import Plan, Reaction
+from lti_tool.features.practice import jobs, wording
+from lti_tool.features.practice.models import Reaction, StudentState
 from lti_tool.features.practice.views.common import blueprint, page
 from lti_tool.features.practice.widget import widget_of
 from lti_tool.web.access import current_person, for_students
@@ -26,7 +26,7 @@ def mine() -> str:
 @for_students
 def update_mine() -> ResponseReturnValue:
     if current_person().role == Role.STUDENT:
-        jobs.ask_to_read(current_person())
+        jobs.request_refresh(current_person())
     return back()
 
 
@@ -34,21 +34,21 @@ def update_mine() -> ResponseReturnValue:
 @for_students
 def react() -> ResponseReturnValue:
     student, problem, opinion = current_person(), request.form.get("problem"), request.form.get("opinion")
-    plan = db.get(Plan, student.id)
-    if opinion not in page_words.OPINIONS:
+    state = db.get(StudentState, student.id)
+    if opinion not in wording.OPINIONS:
         raise UserError("Choose “Too easy”, “Too hard” or “Not now”.")
-    if not (plan and plan.advice and any(offer.problem == problem for offer in plan.advice.offers)):
+    if not (state and state.content and any(offer.problem == problem for offer in state.content.offers)):
         return back("That problem has left your list already.")
     key = {"student_id": student.id, "problem": problem}
     db.execute(delete(Reaction).filter_by(**key))
     insert_missing(Reaction, [{**key, "opinion": opinion}])
-    jobs.readvise(student)
-    return back(page_words.THANKS[Opinion(opinion)])
+    jobs.refit_student(student)
+    return back(wording.THANKS[Opinion(opinion)])
 
 
 @blueprint.post("/mine/reset")
 @for_students
 def forget_reactions() -> ResponseReturnValue:
     db.execute(delete(Reaction).filter_by(student_id=current_person().id))
-    jobs.readvise(current_person())
+    jobs.refit_student(current_person())
     return back("Your list is as if you had put nothing aside.")

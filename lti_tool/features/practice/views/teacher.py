@@ -6,13 +6,13 @@ from flask import abort, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import update
 
-from engines.practice.records import Level, TopicSummary
+from engines.practice.records import MasteryLevel, TopicSummary
 from engines.practice.summary import summarise
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.practice import jobs
-from lti_tool.features.practice.classroom import Classroom, Row
-from lti_tool.features.practice.models import Source
+from lti_tool.features.practice.classroom import Classroom, StudentRow
+from lti_tool.features.practice.models import ProblemSource
 from lti_tool.features.practice.views.common import blueprint, for_teachers, page
 from lti_tool.features.practice.widget import widget_of
 from lti_tool.web.access import current_course, current_person
@@ -25,11 +25,11 @@ _TOPICS_A_PAGE = 12
 
 
 def _too_early_for_all(topic: TopicSummary) -> bool:
-    return topic.students[Level.TOO_EARLY] == sum(topic.students.values())
+    return topic.students[MasteryLevel.TOO_EARLY] == sum(topic.students.values())
 
 
-def _how_stuck(row: Row) -> int:
-    return row.student.stuck
+def _how_stuck(row: StudentRow) -> int:
+    return row.student.stuck_tries
 
 
 @blueprint.get("/")
@@ -41,17 +41,17 @@ def index() -> str:
         "index",
         sources=classroom.sources,
         rows=rows,
-        topics=page_of(sorted(summarise(row.standing for row in rows), key=_too_early_for_all), _TOPICS_A_PAGE),
+        topics=page_of(sorted(summarise(row.report for row in rows), key=_too_early_for_all), _TOPICS_A_PAGE),
         stuck=sorted(filter(_how_stuck, rows), key=_how_stuck, reverse=True),
-        unserved=sum(not row.student.offered for row in rows),
-        odd=classroom.remarks(only_odd=True),
+        without_problems=sum(not row.student.suggestion_count for row in rows),
+        odd=classroom.analyses(only_odd=True),
     )
 
 
 @blueprint.post("/pull")
 @for_teachers
 def pull() -> ResponseReturnValue:
-    db.execute(update(Source).filter_by(course_id=current_course().id).values(previewed_at=None))
+    db.execute(update(ProblemSource).filter_by(course_id=current_course().id).values(previewed_at=None))
     jobs.pull.enqueue(current_course().id)
     retry_failed(blueprint.name)
     return back()
@@ -64,7 +64,7 @@ def students() -> str:
     found = [
         each
         for each in searched(classroom.students(), lambda each: each.name)
-        if {"stuck": each.stuck, "unserved": not each.offered}.get(show, True)
+        if {"stuck": each.stuck_tries, "unserved": not each.suggestion_count}.get(show, True)
     ]
     found.sort(key=lambda each: plain(each.name))
     if topic:
@@ -79,7 +79,7 @@ def student(student_id: int) -> str:
     person = db.get(Person, student_id)
     if person is None or not Classroom(current_person()).sees(person):
         abort(404)
-    return page("student", learner=person, widget=widget_of(person))
+    return page("student", student=person, widget=widget_of(person))
 
 
 @blueprint.get("/mastery.<any(csv, xlsx):suffix>")
@@ -88,16 +88,16 @@ def export(suffix: str) -> ResponseReturnValue:
     from lti_tool.features.practice.files import mastery_columns
 
     classroom = Classroom(current_person())
-    standings = (replace(row.standing, student=row.student.name) for row in classroom.rows(classroom.students()))
-    return table_download("mastery", dict(mastery_columns(standings)), suffix)
+    reports = (replace(row.report, student=row.student.name) for row in classroom.rows(classroom.students()))
+    return table_download("mastery", dict(mastery_columns(reports)), suffix)
 
 
 @blueprint.get("/questions")
 @for_teachers
 def questions() -> str:
     classroom = Classroom(current_person())
-    remarks = searched(
-        classroom.remarks(only_odd=request.args.get("show") == "odd"),
-        lambda each: f"{classroom.sources[each.source_id].details.title} {each.finding.label} {each.finding.excerpt}",
+    analyses = searched(
+        classroom.analyses(only_odd=request.args.get("show") == "odd"),
+        lambda each: f"{classroom.sources[each.source_id].details.title} {each.details.label} {each.details.excerpt}",
     )
-    return page("questions", sources=classroom.sources, table=page_of(remarks))
+    return page("questions", sources=classroom.sources, table=page_of(analyses))

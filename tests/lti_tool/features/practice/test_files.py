@@ -20,7 +20,7 @@ def test_a_judges_verdicts_stand_in_for_scores():
     read = log(
         "verdict", "AC", "Wrong answer on test 3", "COMPILATION_ERROR", "Pending", "Time Limit Exceeded", "答案正确"
     )
-    assert [each[3:] for each in read.tries()] == [(1, False), (0, False), (0, True), (0, False), (1, False)]
+    assert [each[3:] for each in read] == [(1, False), (0, False), (0, True), (0, False), (1, False)]
     assert (read.rows.tolist(), read.unjudged, read.dated) == ([2, 3, 4, 6, 7], 1, False)
 
 
@@ -35,19 +35,19 @@ def test_a_judges_verdicts_stand_in_for_scores():
     ],
 )
 def test_scores_become_shares(columns, cell):
-    assert list(log(columns, cell).tries()) == [Try("a", "p", 0, 0.25)]
+    assert list(log(columns, cell)) == [Try("a", "p", 0, 0.25)]
 
 
 def test_a_log_with_the_newest_first_keeps_the_order_within_a_minute():
     rows = ["a,p,2025-01-02 10:01,AC", "a,p,2025-01-02 10:01,WA", "a,p,2025-01-02 10:00,CE"]
     read = files.read_log(upload("User,Problem ID,Submit time,Result", *rows))
-    assert (read.attempts.score.tolist(), read.rows.tolist(), read.dated) == ([0, 0, 1], [4, 3, 2], True)
+    assert (read.tries.score.tolist(), read.rows.tolist(), read.dated) == ([0, 0, 1], [4, 3, 2], True)
 
 
 def test_students_are_sorted_and_keep_their_tries():
     read = files.read_log(upload("student,problem,time,score", "c,x,1,1", "a,y,2,0", "b,z,3,0"))
     assert read.students == ["a", "b", "c"]
-    assert [each[:2] for each in read.tries()] == [("c", "x"), ("a", "y"), ("b", "z")]
+    assert [each[:2] for each in read] == [("c", "x"), ("a", "y"), ("b", "z")]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_map_skips_refused_pairs_and_takes_lone_concepts():
 def test_tries_at_unlisted_problems_are_left_out_and_reported():
     read = files.read_log(upload("student,problem,time,score", "a,gone,1,1", "a,p,2,0"))
     course, unlisted = files.as_course(read, [Problem("first"), Problem("p")])
-    assert (course.attempts.problem.tolist(), unlisted) == ([1], [2])
+    assert (course.tries.problem.tolist(), unlisted) == ([1], [2])
 
 
 @pytest.mark.parametrize(

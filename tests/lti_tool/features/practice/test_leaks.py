@@ -5,7 +5,7 @@ import time
 from sqlalchemy import update
 
 from lti_tool.core.database import db, now
-from lti_tool.features.practice.models import Plan
+from lti_tool.features.practice.models import StudentState
 from lti_tool.features.practice.widget import TRUSTED_FOR
 from support.installation import run_jobs
 from support.practice import DAY, mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit
@@ -50,7 +50,7 @@ def test_a_stored_list_stops_at_the_closing_time(teacher, launch, student, loops
 
 def test_a_list_that_the_lms_has_not_confirmed_for_a_day_is_withheld(teacher, launch, student, loops):
     mark_for_practice(teacher, loops)
-    db.execute(update(Plan).values(read_at=now() - TRUSTED_FOR))
+    db.execute(update(StudentState).values(read_at=now() - TRUSTED_FOR))
     db.commit()
     visitor = launch(student)
     assert "Choosing problems for you" in text_of(visitor.get("practice/mine"))
@@ -79,7 +79,7 @@ def test_a_question_shared_with_another_groups_quiz_does_not_name_that_quiz(teac
     assert offered_quizzes(widget(course.students[1])) == [values.title]
 
 
-def test_a_restriction_that_cannot_be_read_needs_the_teachers_word(teacher, course, student, loops, widget):
+def test_a_restriction_that_cannot_be_read_needs_the_teachers_confirmation(teacher, course, student, loops, widget):
     mark_for_practice(teacher, loops)
     course.restricted_sections.add(loops.section)
     assert loops.title not in widget(student).text
@@ -91,7 +91,7 @@ def test_a_restriction_that_cannot_be_read_needs_the_teachers_word(teacher, cour
     assert loops.title not in widget(student).text
 
 
-def test_the_teachers_word_lapses_when_the_restriction_changes(teacher, student, loops, widget):
+def test_the_confirmation_lapses_when_the_restriction_changes(teacher, student, loops, widget):
     loops.restriction = {"op": "&", "c": [{"type": "grouping", "id": 1}]}
     widget(student)
     mark_for_practice(teacher, loops, vouched=True)

@@ -1,23 +1,34 @@
 from itertools import product
 
-from engines.practice.records import Fit, Oddity, ProblemReport, Stuck, Suggestion, Topic, TopicKind, Why
+from engines.practice.records import (
+    Oddity,
+    ProblemReport,
+    RelativeDifficulty,
+    StuckAlert,
+    Suggestion,
+    SuggestionReason,
+    Topic,
+    TopicKind,
+)
 from lti_tool.features.practice import wording
 
 QUIZ = Topic(TopicKind.ACTIVITY, "17")
 
 
 def test_every_reason_has_its_own_words_even_with_its_concepts_hidden():
-    assert len({wording.reason(Suggestion("p", 0.7, *each)) for each in product(Why, Fit)}) == len(Why) * len(Fit)
+    assert len(
+        {wording.reason(Suggestion("p", 0.7, *each)) for each in product(SuggestionReason, RelativeDifficulty)}
+    ) == len(SuggestionReason) * len(RelativeDifficulty)
 
 
 def test_a_prerequisite_names_both_concepts():
     topics = Topic(TopicKind.CONCEPT, "{loops}"), Topic(TopicKind.CONCEPT, "recursion")
-    reason = wording.reason(Suggestion("p", 0.7, Why.PREREQUISITE, Fit.RIGHT, *topics))
+    reason = wording.reason(Suggestion("p", 0.7, SuggestionReason.PREREQUISITE, RelativeDifficulty.RIGHT, *topics))
     assert reason.startswith("“recursion” has been giving you trouble, and it builds on “{loops}”")
 
 
 def test_activities_are_called_by_their_names():
-    words = wording.stuck(Stuck(8, 6, ("p",), QUIZ), {"17": "Week 1"})
+    words = wording.stuck(StuckAlert(8, 6, ("p",), QUIZ), {"17": "Week 1"})
     assert words == "6 of the last 8 tries went on one problem that is still unsolved, most often in “Week 1”."
 
 

@@ -1,15 +1,15 @@
-"""What no foreign key reaches when a person or a course is deleted."""
+"""Erasing what foreign keys do not reach, when a person or a course is deleted."""
 
 from dataclasses import replace
 
 from sqlalchemy import select, update
 
-from engines.practice.texts import problem_text, shortened
+from engines.practice.encoder_texts import problem_text, truncate
 from engines.text import cache
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import for_practice
-from lti_tool.features.practice.models import Practice, Question, Source, sources_of
+from lti_tool.features.practice.models import PracticeCourse, ProblemSource, Question, sources_of
 
 
 def forget(course: Course, person: Person | None) -> None:
@@ -20,13 +20,13 @@ def forget(course: Course, person: Person | None) -> None:
     for source in sources_of(course.id):
         if source.upload:
             source.upload = replace(source.upload, unmatched=())
-    db.execute(update(Practice).filter_by(course_id=course.id).values(upload_error=None))
+    db.execute(update(PracticeCourse).filter_by(course_id=course.id).values(upload_error=None))
 
 
 def _forget_vectors(course: Course) -> None:
-    problems = db.scalars(select(Question.problem).join(Source).where(Source.course_id == course.id))
+    problems = db.scalars(select(Question.problem).join(ProblemSource).where(ProblemSource.course_id == course.id))
     texts = [problem_text(each) for each in problems]
     texts += [source.details.title for source in sources_of(course.id)]
     for concept in for_practice(course):
         texts += [concept.name, concept.page.excerpt if concept.page else ""]
-    cache.forget(map(shortened, texts))
+    cache.forget(map(truncate, texts))

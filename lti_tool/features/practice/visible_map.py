@@ -6,19 +6,19 @@ from engines.practice.records import Concept
 from lti_tool.core.courses import Course
 from lti_tool.features.concepts.course_map import for_practice
 from lti_tool.features.practice.models import practice_of
-from lti_tool.features.practice.records import Link
+from lti_tool.features.practice.records import PageLink
 from lti_tool.lms.interface import Lms
 from lti_tool.lms.material import Audience
 
 
 @dataclass(frozen=True)
-class Guide:
+class VisibleMap:
     concepts: list[Concept]
-    pages: dict[str, Link]
+    pages: dict[str, PageLink]
     """The page that teaches each concept."""
 
 
-def guide_of(course: Course) -> Guide:
+def visible_map_of(course: Course) -> VisibleMap:
     """A concept's very name comes from its page, so one whose page is closed to any student is left out."""
     closed = practice_of(course.id).closed_pages
     shown = [
@@ -34,7 +34,7 @@ def guide_of(course: Course) -> Guide:
         )
         for each in shown
     ]
-    return Guide(concepts, {each.name: Link(each.page.title, each.page.url) for each in shown if each.page})
+    return VisibleMap(concepts, {each.name: PageLink(each.page.title, each.page.url) for each in shown if each.page})
 
 
 def closed_pages(course: Course, lms: Lms) -> list[str]:

@@ -10,30 +10,30 @@ from engines.progress import Progress
 from lti_tool.core.courses import Course, Person, store_roster
 from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.rights import Role
-from lti_tool.features.practice.guide import closed_pages
 from lti_tool.features.practice.models import (
     Attempt,
-    Permit,
-    Plan,
+    ProblemSource,
     Question,
-    Source,
-    lock_plans,
+    QuizPermission,
+    StudentState,
+    lock_student_states,
     practice_of,
     sources_of,
 )
-from lti_tool.features.practice.records import Seen
+from lti_tool.features.practice.records import QuestionRef
+from lti_tool.features.practice.visible_map import closed_pages
 from lti_tool.lms import quizzes
 from lti_tool.lms.connect import connect
 from lti_tool.lms.people import Member
 
 PREVIEW_EVERY = timedelta(days=1)
-ADVICE_LASTS = timedelta(hours=1)
+REFIT_EVERY = timedelta(hours=1)
 """With no new attempt, time alone still changes a list: wrong answers come due."""
 _STUDENTS_AT_ONCE = 300
 """Each such part is stored whole, so a long first pull that is cut off does not start again."""
 
 
-class Pull:
+class QuizPull:
     def __init__(self, course: Course) -> None:
         self._course, self._started = course, now()
         lms = connect(course)
@@ -48,14 +48,14 @@ class Pull:
         self.course_changed = self._store_closed_pages(closed) or quizzes_changed
 
     def read_students(self, progress: Progress, only_waiting: bool = False) -> None:
-        waiting = Plan.wanted_at <= self._started, Plan.course_id == self._course.id
-        wanted = set(db.scalars(select(Plan.student_id).where(*waiting)))
+        waiting = StudentState.refresh_requested_at <= self._started, StudentState.course_id == self._course.id
+        wanted = set(db.scalars(select(StudentState.student_id).where(*waiting)))
         members = [each for each, person in self._students.items() if person.id in wanted or not only_waiting]
         for start in range(0, len(members), _STUDENTS_AT_ONCE):
             part = members[start : start + _STUDENTS_AT_ONCE]
             self._read(part, progress, start / len(members), len(part) / len(members))
-        lock_plans(self._course.id)
-        db.execute(update(Plan).where(*waiting).values(wanted_at=None))
+        lock_student_states(self._course.id)
+        db.execute(update(StudentState).where(*waiting).values(refresh_requested_at=None))
         db.commit()
 
     def read_previews(self) -> bool:
@@ -69,17 +69,17 @@ class Pull:
             if due and source.practice and source.id not in attempted and not source.details.obstacle:
                 questions = self._lms.preview(source.details)
                 _store_questions((source.id, question) for question in questions)
-                changed |= source.preview != _seen(questions)
-                source.preview, source.previewed_at = _seen(questions), self._started
+                changed |= source.preview != _question_refs(questions)
+                source.preview, source.previewed_at = _question_refs(questions), self._started
                 db.commit()
         return changed
 
     def _store_quizzes(self, listed: Sequence[quizzes.Quiz]) -> None:
         stored, self._sources = self._sources, {}
         for position, quiz in enumerate(listed):
-            source = stored.pop(quiz.id, None) or Source(course_id=self._course.id, details=quiz)
+            source = stored.pop(quiz.id, None) or ProblemSource(course_id=self._course.id, details=quiz)
             if (source.details.doubt, source.details.doubted) != (quiz.doubt, quiz.doubted):
-                source.vouched = False
+                source.restriction_met = False
             source.details, source.position = quiz, position
             db.add(source)
             self._sources[quiz.id] = source
@@ -88,11 +88,13 @@ class Pull:
         db.commit()
 
     def _store_closed_pages(self, closed: list[str]) -> bool:
-        """Returns whether they changed. Advice that may name a newly closed page goes at once."""
+        """Returns whether they changed. Widget content that may name a newly closed page goes at once."""
         practice = practice_of(self._course.id)
-        if set(closed) - set(lock_plans(self._course.id)):
+        if set(closed) - set(lock_student_states(self._course.id)):
             db.execute(
-                update(Plan).filter_by(course_id=self._course.id).values(advice=None, revision=Plan.revision + 1)
+                update(StudentState)
+                .filter_by(course_id=self._course.id)
+                .values(content=None, revision=StudentState.revision + 1)
             )
         changed, practice.closed_pages = practice.closed_pages != closed, closed
         db.commit()
@@ -125,30 +127,32 @@ class Pull:
         if rows:
             db.execute(insert(Attempt), rows)
         _store_questions((source_id, question) for (source_id, _), question in questions.items())
-        changed = {key[1] for key in (*fresh, *outdated)} | self._store_permits(ids, sittings)
-        lock_plans(self._course.id)
-        _note_read(people.values(), changed, self._started)
+        changed = {key[1] for key in (*fresh, *outdated)} | self._store_permissions(ids, sittings)
+        lock_student_states(self._course.id)
+        _mark_as_read(people.values(), changed, self._started)
         db.commit()
 
-    def _store_permits(self, ids: Sequence[int], sittings: Mapping[tuple[int, int], quizzes.Sitting]) -> set[int]:
-        """Returns the students whose permits changed."""
-        permits = db.scalars(select(Permit).where(Permit.student_id.in_(ids)))
-        stored, changed = {(each.source_id, each.student_id): each for each in permits}, set()
+    def _store_permissions(self, ids: Sequence[int], sittings: Mapping[tuple[int, int], quizzes.Sitting]) -> set[int]:
+        """Returns the students whose permissions changed."""
+        permissions = db.scalars(select(QuizPermission).where(QuizPermission.student_id.in_(ids)))
+        stored, changed = {(each.source_id, each.student_id): each for each in permissions}, set()
         for (source_id, student_id), sitting in sittings.items():
-            permit = stored.pop((source_id, student_id), None) or Permit(source_id=source_id, student_id=student_id)
+            permission = stored.pop((source_id, student_id), None) or QuizPermission(
+                source_id=source_id, student_id=student_id
+            )
             terms = self._sources[sitting.quiz].details.rules, sitting.may_attempt, sitting.may_review
-            if terms != (permit.rules, permit.attempt, permit.review):
-                permit.rules, permit.attempt, permit.review = terms
-                db.add(permit)
+            if terms != (permission.rules, permission.attempt, permission.review):
+                permission.rules, permission.attempt, permission.review = terms
+                db.add(permission)
                 changed.add(student_id)
-        for permit in stored.values():
-            db.delete(permit)
-            changed.add(permit.student_id)
+        for permission in stored.values():
+            db.delete(permission)
+            changed.add(permission.student_id)
         return changed
 
 
-def _seen(questions: Iterable[quizzes.Question]) -> list[list[str]]:
-    return [list(Seen(question.key, question.slot, question.number)) for question in questions]
+def _question_refs(questions: Iterable[quizzes.Question]) -> list[list[str]]:
+    return [list(QuestionRef(question.key, question.slot, question.number)) for question in questions]
 
 
 def _columns(attempt: quizzes.Attempt, questions: Sequence[quizzes.Question]) -> dict[str, object]:
@@ -156,7 +160,7 @@ def _columns(attempt: quizzes.Attempt, questions: Sequence[quizzes.Question]) ->
         "lms_id": attempt.id,
         "revision": attempt.revision,
         "finished_at": attempt.finished_at,
-        "questions": _seen(questions),
+        "questions": _question_refs(questions),
         "tries": [(each.key, attempt.finished_at, score) for each in questions for score in each.scores],
     }
 
@@ -168,10 +172,10 @@ def _store_questions(found: Iterable[tuple[int, quizzes.Question]]) -> None:
     insert_missing(Question, rows)
 
 
-def _note_read(students: Iterable[Person], changed: set[int], at: datetime) -> None:
+def _mark_as_read(students: Iterable[Person], changed: set[int], at: datetime) -> None:
     rows = [{"student_id": student.id, "course_id": student.course_id} for student in students]
-    insert_missing(Plan, rows)
-    theirs = update(Plan).where(Plan.student_id.in_([row["student_id"] for row in rows]))
+    insert_missing(StudentState, rows)
+    theirs = update(StudentState).where(StudentState.student_id.in_([row["student_id"] for row in rows]))
     db.execute(theirs.values(read_at=at))
-    outdated = Plan.student_id.in_(changed) | (Plan.fitted_at < at - ADVICE_LASTS)
-    db.execute(theirs.where(outdated).values(revision=Plan.revision + 1))
+    outdated = StudentState.student_id.in_(changed) | (StudentState.fitted_at < at - REFIT_EVERY)
+    db.execute(theirs.where(outdated).values(revision=StudentState.revision + 1))

@@ -8,8 +8,8 @@ from engines.progress import silent
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, engine, now
 from lti_tool.features.practice import jobs
-from lti_tool.features.practice.models import Practice
-from lti_tool.features.practice.stock import DRAWN, Stock
+from lti_tool.features.practice.course_data import DRAWN, CourseData
+from lti_tool.features.practice.models import PracticeCourse
 from lti_tool.jobs.models import Job, State
 from sample_lms.school.quizzes import Question, Quiz
 from support.installation import run_jobs
@@ -72,9 +72,9 @@ def test_the_clock_pulls_a_course_that_uses_practice_and_compares_when_it_has_gr
     mark_for_practice(teacher, loops)
     assert due_after(timedelta(minutes=30)) == []
     assert due_after(timedelta(hours=2)) == ["practice.pull"]
-    db.execute(update(Practice).values(answers=600, compared_answers=500))
+    db.execute(update(PracticeCourse).values(answers=600, compared_answers=500))
     assert due_after(timedelta()) == ["practice.pull"]
-    db.execute(update(Practice).values(answers=800))
+    db.execute(update(PracticeCourse).values(answers=800))
     assert sorted(due_after(timedelta())) == ["practice.compare", "practice.pull"]
 
 
@@ -88,13 +88,13 @@ def test_an_edited_question_is_told_from_a_random_slot(teacher, school, course, 
         quiz.slots = [[Question(text, ("yes", "no"))]]
         sit(school, quiz, course.students[turn], right=True, days_ago=9 - turn)
     pull_again(teacher, moodle)
-    places = [place for places in Stock(teacher.course_id).places.values() for place in places]
-    ours = [place for place in places if place.source.details.title == quiz.title]
+    locations = [location for locations in CourseData(teacher.course_id).locations.values() for location in locations]
+    ours = [location for location in locations if location.source.details.title == quiz.title]
     assert len(ours) == len(set(history))
-    assert {place.problem.text: place.label for place in ours if place.current} == current
+    assert {location.problem.text: location.label for location in ours if location.current} == current
 
 
-def test_every_job_locks_the_course_before_any_plan(launch, course, student):
+def test_every_job_locks_the_course_before_any_students_state(launch, course, student):
     """On PostgreSQL, two writers that took them in opposite orders would deadlock."""
     launch(course.teacher)
     launch(student)

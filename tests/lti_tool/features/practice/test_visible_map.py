@@ -7,8 +7,8 @@ import pytest
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import MappedConcept, TeachingPage
-from lti_tool.features.practice import fitting, jobs
-from lti_tool.features.practice.pulling import Pull
+from lti_tool.features.practice import fit, jobs
+from lti_tool.features.practice.pull import QuizPull
 from lti_tool.lms.material import Audience, Item, Kind
 from sample_lms.school.quizzes import Question
 from support.installation import run_jobs
@@ -22,8 +22,8 @@ RECURSION = TeachingPage("Calling yourself", "https://lms.example.edu/page/2", "
 @pytest.fixture
 def concepts(monkeypatch):
     mapped = [MappedConcept("stack frame", (), (), FRAMES), MappedConcept("recursion", (), ("stack frame",), RECURSION)]
-    monkeypatch.setattr("lti_tool.features.practice.guide.for_practice", lambda course: mapped)
-    monkeypatch.setattr("engines.practice.ties._meanings", lambda *arguments: None)
+    monkeypatch.setattr("lti_tool.features.practice.visible_map.for_practice", lambda course: mapped)
+    monkeypatch.setattr("engines.practice.ties._semantic_similarity", lambda *arguments: None)
     return mapped
 
 
@@ -97,15 +97,15 @@ def test_a_page_that_is_hidden_after_the_map_was_drawn_goes_at_the_next_launch(
 def test_a_fit_stores_nothing_if_a_page_is_closed_while_it_runs(
     groundwork, teacher, audiences, launch, student, monkeypatch
 ):
-    visitor, plans = launch(student), fitting._plans
+    visitor, plans = launch(student), fit._student_states
     run_jobs()
 
     def while_a_page_is_closed(*arguments):
         audiences[FRAMES] = Audience.HIDDEN
-        Pull(db.get(Course, teacher.course_id))
+        QuizPull(db.get(Course, teacher.course_id))
         return plans(*arguments)
 
-    monkeypatch.setattr(fitting, "_plans", while_a_page_is_closed)
+    monkeypatch.setattr(fit, "_student_states", while_a_page_is_closed)
     jobs.refit(teacher.course_id)
     run_jobs()
     assert FRAMES.title not in visitor.get("practice/mine").text
@@ -116,5 +116,5 @@ def test_a_fit_stores_nothing_if_a_page_is_closed_while_it_runs(
 
 def test_a_course_with_a_map_and_no_quiz_encodes_nothing(concepts, audiences, course, student, widget, monkeypatch):
     course.activities.clear()
-    monkeypatch.delattr("engines.practice.ties._meanings")
+    monkeypatch.delattr("engines.practice.ties._semantic_similarity")
     assert "No problem to suggest" in text_of(widget(student))

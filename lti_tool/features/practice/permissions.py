@@ -10,19 +10,23 @@ from pydantic import TypeAdapter
 from sqlalchemy import Text, bindparam, cast, select
 
 from lti_tool.core.database import db
-from lti_tool.features.practice.models import Permit, Source
+from lti_tool.features.practice.models import ProblemSource, QuizPermission
 from lti_tool.lms.quizzes import Leave
 
 _LEAVE = TypeAdapter(Leave)
-_PERMITS = select(
-    Permit.student_id, Permit.source_id, Permit.rules, cast(Permit.attempt, Text), cast(Permit.review, Text)
+_PERMISSIONS = select(
+    QuizPermission.student_id,
+    QuizPermission.source_id,
+    QuizPermission.rules,
+    cast(QuizPermission.attempt, Text),
+    cast(QuizPermission.review, Text),
 )
-_OF_SOURCES = _PERMITS.where(Permit.source_id.in_(bindparam("sources", expanding=True)))
-_OF_STUDENT = _PERMITS.where(Permit.student_id == bindparam("student"))
+_OF_SOURCES = _PERMISSIONS.where(QuizPermission.source_id.in_(bindparam("sources", expanding=True)))
+_OF_STUDENT = _PERMISSIONS.where(QuizPermission.student_id == bindparam("student"))
 
 
 @dataclass(frozen=True)
-class Reach:
+class SourceAccess:
     """Ids of sources."""
 
     open: set[int] = field(default_factory=set)
@@ -30,15 +34,17 @@ class Reach:
     released: set[int] = field(default_factory=set)
 
 
-def reaches(sources: Sequence[Source], student_id: int | None = None) -> defaultdict[int, Reach]:
+def access_by_student(
+    sources: Sequence[ProblemSource], student_id: int | None = None
+) -> defaultdict[int, SourceAccess]:
     """For each student, or just for one. Uploads are open and released to all, as the judge has shown their results."""
     by_id, now = {source.id: source for source in sources}, time.time()
     uploads = [source for source in sources if source.upload]
-    found: defaultdict[int, Reach] = defaultdict(
-        lambda: Reach({each.id for each in uploads if each.practice}, {each.id for each in uploads})
+    found: defaultdict[int, SourceAccess] = defaultdict(
+        lambda: SourceAccess({each.id for each in uploads if each.practice}, {each.id for each in uploads})
     )
 
-    # A class's permits are nearly all alike.
+    # A class's permissions are nearly all alike.
     @cache
     def grants(source_id: int, rules: str, attempt: str | None, review: str | None) -> tuple[bool, bool]:
         source = by_id[source_id]
@@ -58,8 +64,8 @@ def reaches(sources: Sequence[Source], student_id: int | None = None) -> default
     return found
 
 
-def _holds(stored: str | None, source: Source, now: float) -> bool:
+def _holds(stored: str | None, source: ProblemSource, now: float) -> bool:
     if stored is None:
         return False
     leave = _LEAVE.validate_json(stored)
-    return (source.vouched or not leave.doubtful) and (leave.until is None or now < leave.until)
+    return (source.restriction_met or not leave.doubtful) and (leave.until is None or now < leave.until)

@@ -31,9 +31,9 @@ def test_forgetting_a_person_takes_their_name_out_of_an_uploads_report(teacher, 
 def test_forgetting_a_course_names_every_question_that_was_encoded(teacher, course, student, monkeypatch):
     encoded, forgotten = set(), set()
     monkeypatch.setattr(
-        "lti_tool.features.practice.guide.for_practice", lambda course: [MappedConcept("loop", (), (), None)]
+        "lti_tool.features.practice.visible_map.for_practice", lambda course: [MappedConcept("loop", (), (), None)]
     )
-    monkeypatch.setattr("engines.practice.ties._meanings", lambda texts, *rest: encoded.update(texts))
+    monkeypatch.setattr("engines.practice.ties._semantic_similarity", lambda texts, *rest: encoded.update(texts))
     monkeypatch.setattr("engines.text.cache.forget", forgotten.update)
     mark_for_practice(teacher, quiz_named(course, "sorting"))
     upload(teacher, student)

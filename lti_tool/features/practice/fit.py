@@ -1,0 +1,120 @@
+"""Running the engine on what is stored. Only workers import this, and only when a job runs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+import numpy as np
+from sqlalchemy import bindparam, delete, insert, select, update
+
+from engines.practice import engine, records
+from engines.progress import Progress
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db, now
+from lti_tool.features.practice.course_data import CourseData
+from lti_tool.features.practice.models import (
+    PracticeCourse,
+    ProblemSource,
+    QuestionAnalysis,
+    Reaction,
+    StudentState,
+    lock_student_states,
+    practice_of,
+)
+from lti_tool.features.practice.records import AnalysisDetails
+from lti_tool.features.practice.visible_map import visible_map_of
+from lti_tool.features.practice.widget_content import WidgetBuilder, excerpt
+
+KEPT_SUGGESTIONS = 12
+"""More than the widget shows, so that one which is dismissed is replaced at once."""
+
+
+def fit_course(course: Course, progress: Progress) -> None:
+    """Update the students whose results are out of date. Many launches at once share one fit."""
+    practice, started = practice_of(course.id), now()
+    revision, closed = practice.revision, set(practice.closed_pages)
+    outdated = select(StudentState.student_id, StudentState.revision).where(
+        StudentState.course_id == course.id, StudentState.revision != StudentState.fitted_revision
+    )
+    revisions = dict(db.execute(outdated).all())
+    if not revisions and revision == practice.fitted_revision:
+        return
+    data, concept_map = CourseData(course.id), visible_map_of(course)
+    released = data.course(concept_map.concepts)
+    answers = len(np.unique(released.tries.student * len(released.problems) + released.tries.problem))
+    method = practice.method if answers >= records.ANSWERS_TO_TRAIN else "auto"
+    recommender = engine.fit(released, method, practice.comparison, progress)
+    states = _student_states(
+        recommender, WidgetBuilder(data, concept_map.pages), list(revisions), practice, started, progress
+    )
+
+    if revision != practice.fitted_revision:
+        # The teacher may see what students may not, and should hear of a faulty exam question before its marks go out.
+        everything = data.course(concept_map.concepts, unreleased_too=True)
+        whole = recommender if len(data.released) == len(data.attempts) else engine.fit(everything, progress=progress)
+        _store_analyses(course, data, whole.problem_reports())
+    if not closed.issuperset(lock_student_states(course.id)):
+        # This content may name a page that was closed meanwhile. The job that found that asks for another fit.
+        return
+    if states:
+        # Through the table, since a student may have been erased meanwhile and the ORM would miss their row.
+        rows = [
+            {**state, "student": student, "fitted_revision": revisions[student]} for student, state in states.items()
+        ]
+        db.connection().execute(update(StudentState).where(StudentState.student_id == bindparam("student")), rows)
+    practice.answers, practice.concepts, practice.fitted_revision = answers, len(concept_map.concepts), revision
+
+
+def compare_methods(course: Course, progress: Progress) -> records.Comparison:
+    return engine.compare(CourseData(course.id).course(visible_map_of(course).concepts), progress)
+
+
+def _student_states(
+    recommender: engine.Recommender,
+    builder: WidgetBuilder,
+    students: list[int],
+    practice: PracticeCourse,
+    at: datetime,
+    progress: Progress,
+) -> dict[int, dict[str, object]]:
+    reactions = _reactions(practice.course_id, at)
+    requests = [
+        records.SuggestionRequest(str(each), builder.allowed(each), tuple(reactions[each])) for each in students
+    ]
+    lists = recommender.suggest(requests, KEPT_SUGGESTIONS, practice.target, at.timestamp(), progress)
+    reports = recommender.student_reports([request.student for request in requests])
+    states: dict[int, dict[str, object]] = {}
+    for student, suggestions, found in zip(students, lists, reports, strict=True):
+        report = builder.visible_report(student, found)
+        content = builder.content(student, suggestions, report)
+        # These keys are names of columns, not of attributes.
+        counts = {"offered": len(suggestions), "stuck": report.stuck.wrong if report.stuck else 0}
+        states[student] = {"advice": content, "standing": report, "fitted_at": at, **counts}
+    return states
+
+
+def _reactions(course_id: int, at: datetime) -> Mapping[int, list[records.Reaction]]:
+    theirs = Reaction.student_id.in_(select(StudentState.student_id).filter_by(course_id=course_id))
+    reactions = defaultdict(list)
+    for each in db.scalars(select(Reaction).where(theirs).order_by(Reaction.given_at)):
+        days_ago = max(0.0, (at - each.given_at).total_seconds() / 86_400)
+        reactions[each.student_id].append(records.Reaction(each.problem, records.Opinion(each.opinion), days_ago))
+    return reactions
+
+
+def _store_analyses(course: Course, data: CourseData, reports: Sequence[records.ProblemReport]) -> None:
+    ours = select(ProblemSource.id).filter_by(course_id=course.id)
+    db.execute(delete(QuestionAnalysis).where(QuestionAnalysis.source_id.in_(ours)))
+    remaining, rows = set(db.scalars(ours)), []
+    for position, report in enumerate(reports):
+        locations = data.locations[report.problem]
+        location = next((each for each in locations if each.current), locations[0])
+        label = location.label if location.current else f"{location.label} (an earlier wording)"
+        details = AnalysisDetails(
+            label, excerpt(location.problem.text), report, tuple(dict.fromkeys(each.source.id for each in locations))
+        )
+        if location.source.id in remaining:
+            odd = location.current and report.oddity is not None
+            rows.append({"source_id": location.source.id, "position": position, "odd": odd, "details": details})
+    if rows:
+        db.execute(insert(QuestionAnalysis), rows)

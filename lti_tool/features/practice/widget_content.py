@@ -1,0 +1,94 @@
+"""Turns the engine's results for a student into their widget, with nothing in it that the LMS would not show them."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from engines.practice.records import StudentReport, Suggestion, SuggestionReason, Topic, TopicKind
+from lti_tool.features.practice import wording
+from lti_tool.features.practice.course_data import CourseData
+from lti_tool.features.practice.models import Attempt
+from lti_tool.features.practice.records import PageLink, PageToRead, TopicProgress, WidgetContent, WidgetSuggestion
+
+_OTHER_TOPIC = Topic(TopicKind.ACTIVITY, "Other questions")
+_MOST_PAGES = 3
+_EXCERPT = 160
+
+
+def excerpt(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _EXCERPT else f"{textwrap.wrap(line, _EXCERPT)[0]} …"
+
+
+class WidgetBuilder:
+    def __init__(self, data: CourseData, pages: Mapping[str, PageLink]) -> None:
+        self._data, self._pages = data, pages
+        self._quiz_titles = {source.id: source.details.title for source in data.sources if not source.upload}
+        self._allowed: dict[frozenset[int], frozenset[str]] = {}
+        self._released = defaultdict[int, list[Attempt]](list)
+        for attempt in data.released:
+            self._released[attempt.student_id].append(attempt)
+
+    def allowed(self, student: int) -> frozenset[str]:
+        sources = frozenset(self._data.access[student].open)
+        if sources not in self._allowed:
+            locations = (location for locations in self._data.locations.values() for location in locations)
+            self._allowed[sources] = frozenset(
+                each.problem.id for each in locations if each.current and each.source.id in sources
+            )
+        return self._allowed[sources]
+
+    def visible_report(self, student: int, report: StudentReport) -> StudentReport:
+        """With only the names that the student may know."""
+        mastery = tuple(
+            each._replace(topic=self._visible_topic(student, each.topic) or _OTHER_TOPIC) for each in report.mastery
+        )
+        stuck = report.stuck and report.stuck._replace(topic=self._visible_topic(student, report.stuck.topic))
+        return replace(report, mastery=mastery, stuck=stuck)
+
+    def content(self, student: int, suggestions: Sequence[Suggestion], report: StudentReport) -> WidgetContent:
+        attempts = self._released[student]
+        seen = {key for attempt in attempts for key, *_ in attempt.questions}
+        to_read: dict[PageLink, PageToRead] = {}
+        for each in report.readings:
+            if page := self._pages.get(each.concept):
+                to_read.setdefault(page, PageToRead(page, wording.to_read(each)))
+        return WidgetContent(
+            tuple(self._suggestion(student, each, each.problem in seen) for each in suggestions),
+            tuple(TopicProgress(each.topic.name, *each[1:]) for each in report.mastery),
+            tuple(to_read.values())[:_MOST_PAGES],
+            tuple(sorted({attempt.source_id for attempt in attempts})),
+        )
+
+    def _suggestion(self, student: int, suggestion: Suggestion, seen: bool) -> WidgetSuggestion:
+        sources = self._data.access[student].open
+        location = next(
+            each for each in self._data.locations[suggestion.problem] if each.current and each.source.id in sources
+        )
+        topic = self._visible_topic(student, suggestion.topic)
+        concept = topic.name if topic and topic.kind == TopicKind.CONCEPT else ""
+        struggling = suggestion.why in (
+            SuggestionReason.PREREQUISITE,
+            SuggestionReason.WEAK_TOPIC,
+            SuggestionReason.REVIEW,
+        )
+        return WidgetSuggestion(
+            problem=suggestion.problem,
+            source=location.source.id,
+            label=location.label,
+            excerpt=excerpt(location.problem.text) if seen else "",
+            url=location.link,
+            topic=topic.name if topic and topic.name != location.source.details.title else "",
+            why=suggestion.why,
+            reason=wording.reason(suggestion._replace(topic=topic)),
+            page=self._pages.get(concept) if struggling else None,
+        )
+
+    def _visible_topic(self, student: int, topic: Topic | None) -> Topic | None:
+        """A question that is in several quizzes counts under one of them, which this student may not see."""
+        if topic is None or topic.kind != TopicKind.ACTIVITY:
+            return topic
+        access = self._data.access[student]
+        named = {source for source, title in self._quiz_titles.items() if title == topic.name}
+        return topic if not named or named & (access.open | access.released) else None
