@@ -48,9 +48,9 @@ def database_url(request, tmp_path):
 @pytest.fixture
 def installation(database_url, compiled_templates, monkeypatch):
     """An empty installation. Jobs wait until the test calls `run_jobs`."""
-    from lti_tool.app import features  # noqa: F401  (declares the tables)
+    from lti_tool.app import models  # noqa: F401
     from lti_tool.core.database import Base, engine
-    from support.installation import forget_settings
+    from support.installation import forget_settings, refuse_lms_calls_inside_writes
 
     monkeypatch.setattr("flask.Flask.jinja_options", {"bytecode_cache": compiled_templates})
     monkeypatch.setenv("COURSELENS_DATABASE_URL", database_url)
@@ -60,8 +60,7 @@ def installation(database_url, compiled_templates, monkeypatch):
     monkeypatch.setenv("COURSELENS_REQUESTS_PER_MINUTE", "100000")
     monkeypatch.setenv("COURSELENS_URL", "http://localhost")
     forget_settings()
-    import lti_tool.app.web  # noqa: F401
-
+    refuse_lms_calls_inside_writes(monkeypatch)
     Base.metadata.create_all(engine())
     yield
     forget_settings()

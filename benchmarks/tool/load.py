@@ -134,6 +134,7 @@ def fit_all(course_ids: Sequence[int]) -> float:
     """Seconds for each course, counted once the queue is full."""
     for course_id in course_ids:
         grades_jobs.fit.enqueue(course_id)
+    db.commit()
     waiting = select(func.count()).where(Job.kind == grades_jobs.fit.name, Job.state != State.DONE)
     left, begun = db.scalar(waiting) or 1, time.perf_counter()
     wait_for_jobs(grades_jobs.fit.name)
@@ -163,12 +164,17 @@ def measure_all() -> Iterator[Row]:
         activity = db.scalars(select(Activity).order_by(Activity.id.desc()).limit(1)).one()
         db.execute(update(ProblemSource).values(practice=True))
         practice_jobs.pull.enqueue(activity.course_id)
+        db.commit()
         wait_for_jobs()
         course_ids = fill_database(activity)
         yield "In the database", f"{len(course_ids) + 1} courses, {db.scalar(select(func.count(Person.id))):,} people"
 
+        def refit() -> None:
+            grades_jobs.refit(activity.course_id)
+            db.commit()
+
         launches = [f"{launch}{student.id}" for student in course.students]
-        yield from lecture_hall(launches, busy=lambda: grades_jobs.refit(activity.course_id))
+        yield from lecture_hall(launches, busy=refit)
         yield from widget_throughput(launches[0])
     yield from worker_scaling(course_ids)
 

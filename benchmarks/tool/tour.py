@@ -84,10 +84,12 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         extra_pages = [teacher.url, f"{home}grades/{activity.id}", preview]
         db.execute(update(ProblemSource).values(practice=True))
         practice_jobs.pull.enqueue(activity.course_id)
+        db.commit()
         _run_jobs(costs, moodle.traffic)
 
         essay.switch_phase(course, Phase.CLOSED)
         grades_jobs.pull.enqueue(activity.course_id)
+        db.commit()
         student.open(f"{launch}{course.students[0].id}")
         _run_jobs(costs, moodle.traffic)
         yield Tour(app, teacher, student, home, costs, extra_pages)

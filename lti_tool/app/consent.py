@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from engines.errors import UserError
-from lti_tool.app.arrival import start_features
+from lti_tool.app.launch import start_features
 from lti_tool.core import vault
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db

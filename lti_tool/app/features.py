@@ -1,4 +1,4 @@
-"""The features, in the order of their tabs. Importing this declares all their tables and jobs."""
+"""The features, in the order of their tabs."""
 
 from lti_tool.features.comments.feature import FEATURE as COMMENTS
 from lti_tool.features.concepts.feature import FEATURE as CONCEPTS

@@ -7,17 +7,18 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.app.agenda import Standing, agenda
 from lti_tool.app.features import FEATURES
+from lti_tool.app.progress import delay_note
 from lti_tool.core.notices import notices_for
 from lti_tool.core.rights import Role
 from lti_tool.core.settings import settings
+from lti_tool.jobs.retrying import is_retried
 from lti_tool.jobs.status import job_status
 from lti_tool.web.access import current_course, current_person, current_visit, for_members
 from lti_tool.web.feature import Feature
 from lti_tool.web.names import namesakes
-from lti_tool.web.progress import is_retried, remark
 
 blueprint = Blueprint("home", __name__)
-blueprint.add_app_template_global(remark)
+blueprint.add_app_template_global(delay_note)
 blueprint.add_app_template_global(is_retried)
 blueprint.add_app_template_global(namesakes)
 
@@ -55,4 +56,4 @@ def progress(feature: str) -> dict[str, Any]:
         return {"job": None}
     # A step can name a hidden activity.
     step = "Updating" if current_visit().role == Role.STUDENT else job.step
-    return {"job": job.id, "step": step, "done": job.progress, "remark": remark(job)}
+    return {"job": job.id, "step": step, "done": job.progress, "remark": delay_note(job)}

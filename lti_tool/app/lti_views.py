@@ -8,7 +8,8 @@ from flask import Blueprint, g, make_response, redirect, render_template, reques
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
-from lti_tool.app.arrival import Arrival, admit, record
+from lti_tool.app.launch import admit, landing_page, linkable_features, record
+from lti_tool.core.database import db
 from lti_tool.core.http import origin
 from lti_tool.core.rights import Role
 from lti_tool.lms.connect import lms_name
@@ -17,7 +18,7 @@ from lti_tool.lti.addresses import login_url, secure_address
 from lti_tool.lti.dialects import canvas, dialect_of
 from lti_tool.lti.errors import REOPEN, LaunchRefused, unverified
 from lti_tool.lti.handshakes import set_login_cookie
-from lti_tool.lti.launch import Launch, arrival_of, begin_login, learn_deployment
+from lti_tool.lti.launch import Launch, LaunchDetails, begin_login, launch_details, learn_deployment
 from lti_tool.lti.registry import find_platform
 from lti_tool.lti.tool_keys import public_keys
 from lti_tool.web.access import public
@@ -78,15 +79,18 @@ def launch() -> ResponseReturnValue:
 
     message = Launch(handshake)
     claims = message.verified_claims()
-    arrival = arrival_of(platform, claims)
+    details = launch_details(platform, claims)
     learn_deployment(platform, claims.deployment_id)
     if message.is_deep_link_launch():
-        response = make_response(_picker(message, arrival))
+        response = make_response(_picker(message, details))
     elif message.is_resource_launch():
-        course, person = record(arrival)
-        identities.confirm(course, person, claims.sub, arrival.role)
-        token = admit(arrival, course, person)
-        page = deep_linking.landing_page(claims, person, arrival.role)
+        course, person = record(details)
+        # Each of the next two steps may call the LMS.
+        db.commit()
+        identities.confirm(course, person, claims.sub, details.role)
+        db.commit()
+        token = admit(details, course, person)
+        page = landing_page(claims, person, details.role)
         if handshake.storage_target:
             return render_template("lti/enter.html", course_path=course_path(course.id), token=token, page=page)
         response = make_response(redirect(page, 303))
@@ -112,13 +116,13 @@ def _check_for_token() -> None:
         raise LaunchRefused("CourseLens opens from your course", REOPEN)
 
 
-def _picker(message: Launch, arrival: Arrival) -> str:
-    if arrival.role != Role.STAFF:
+def _picker(message: Launch, details: LaunchDetails) -> str:
+    if details.role != Role.STAFF:
         raise LaunchRefused("This page is not open to you", "Only a course's staff can add CourseLens to it.")
     settings = message.get_launch_data()["https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"]
     return_url = secure_address(settings.get("deep_link_return_url", ""), "The LMS's return address")
     g.form_targets = [origin(return_url)]
-    choices = deep_linking.choices(message.get_deep_link())
+    choices = deep_linking.choices(message.get_deep_link(), linkable_features())
     return render_template("lti/picker.html", choices=choices, return_url=return_url)
 
 

@@ -15,6 +15,9 @@ from contextlib import ExitStack, contextmanager, suppress
 import requests
 
 from engines.errors import UserError
+from lti_tool.core import migrations
+from lti_tool.core.settings import settings
+from lti_tool.jobs.broker import Queue, reset_embedded_broker
 
 START_SECONDS = 180
 STOP_SECONDS = 10
@@ -40,10 +43,6 @@ def courselens(*words: str) -> list[str]:
 @contextmanager
 def running_tool(host: str, port: int, processes: int = 1) -> Iterator[Children]:
     """Migrate, start every process that this set-up needs, and stop them on the way out."""
-    from lti_tool.core import migrations
-    from lti_tool.core.settings import settings
-    from lti_tool.jobs.broker import Queue, reset_embedded_broker
-
     with ExitStack() as stack:
         if embedded := not settings().broker_url:
             stack.enter_context(sole_use_of_data_folder())
@@ -62,8 +61,6 @@ def running_tool(host: str, port: int, processes: int = 1) -> Iterator[Children]
 @contextmanager
 def sole_use_of_data_folder() -> Iterator[None]:
     """Emptying the embedded broker, or changing the secret, would break a tool that is running."""
-    from lti_tool.core.settings import settings
-
     with settings().data_file("serve.lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -13,13 +13,12 @@ from lti_tool.app.features import FEATURES
 from lti_tool.app.lti_views import blueprint as lti_blueprint
 from lti_tool.app.processes import collect_garbage_seldom
 from lti_tool.core import vault, wording
-from lti_tool.core.database import db
 from lti_tool.core.logs import start_logging
 from lti_tool.core.rights import Right
 from lti_tool.core.settings import settings
 from lti_tool.jobs.status import job_status
 from lti_tool.lms.connect import lms_name
-from lti_tool.web import access, assets, errors, headers
+from lti_tool.web import access, assets, errors, headers, transactions
 from lti_tool.web.paging import url_with
 from lti_tool.web.visits import VisitSessions
 
@@ -53,7 +52,7 @@ def create_app() -> Flask:
     app.before_request(_note_jobs)
     app.after_request(headers.secure)
     app.after_request(monitoring.log_request)
-    app.teardown_appcontext(lambda error: db.remove())
+    transactions.install(app)
     errors.install(app)
     assets.install(app)
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from celery import Celery
 from celery.exceptions import SecurityWarning
 
+from lti_tool.app import models  # noqa: F401
 from lti_tool.app.features import FEATURES
 from lti_tool.app.processes import collect_garbage_seldom
 from lti_tool.core import notices
@@ -23,11 +24,12 @@ THREADS = {Queue.LMS: 6, Queue.ENGINES: 3, Queue.SLOW: 2}
 
 
 def tick() -> None:
-    """Everything that happens by the clock. One step's failure does not stop the others."""
+    """Everything that happens by the clock. Each step is a transaction, and its failure does not stop the others."""
     schedules = [feature.schedule for feature in FEATURES]
     for step in (_note_tick, running.recover, *schedules, notices.mail_due, prune_embedded_broker):
         try:
             step()
+            db.commit()
         except Exception:
             log.exception("The scheduled step %s.%s failed", step.__module__, step.__name__)
         finally:
@@ -40,7 +42,7 @@ def _note_tick() -> None:
     last, state.ticked_at = state.ticked_at, now()
     db.commit()
     if last is None or f"{last:%F %H}" != f"{state.ticked_at:%F %H}":
-        expire_due()
+        expire_due(FEATURES)
 
 
 def _app(threads: int) -> Celery:

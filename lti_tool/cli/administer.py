@@ -1,37 +1,31 @@
-"""The administrator's commands: courses, jobs, health and the secret."""
+"""The administrator's commands: courses, jobs and the secret."""
 
+import secrets
 from typing import Annotated
 
 import typer
+from sqlalchemy import func, select
 
 from engines.errors import UserError
-from lti_tool.cli.common import open_database, out, print_rows
-
-
-def migrate() -> None:
-    """Bring the database up to date. `serve` does this by itself."""
-    open_database()
-    out.print("The database is up to date.")
-
-
-def health(clock: Annotated[bool, typer.Option(help="Also require a recent tick of the clock.")] = False) -> None:
-    """Exit with 1 unless the database and the broker answer."""
-    from lti_tool.app.health import faults
-
-    if found := faults(clock):
-        raise UserError(f"Not ready: {', and '.join(found)}.")
-    out.print("Ready.")
+from lti_tool.app import (
+    models,  # noqa: F401
+)
+from lti_tool.app.processes import sole_use_of_data_folder
+from lti_tool.cli.terminal import out, print_rows
+from lti_tool.core import migrations, vault
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db
+from lti_tool.core.installation import encrypt_again
+from lti_tool.core.migrations import backups
+from lti_tool.core.settings import settings
+from lti_tool.jobs.models import State
+from lti_tool.jobs.queueing import run_again
+from lti_tool.jobs.status import outstanding
+from lti_tool.privacy.courses import expires_at
 
 
 def courses() -> None:
-    """List the stored courses."""
-    from sqlalchemy import func, select
-
-    from lti_tool.core.courses import Course, Person
-    from lti_tool.core.database import db
-    from lti_tool.privacy.courses import expires_at
-
-    open_database()
+    migrations.upgrade()
     if db.scalar(select(Course.id).limit(1)) is None:
         out.print("Nobody has opened CourseLens in a course yet.")
         return
@@ -52,13 +46,7 @@ def jobs(
     retry: Annotated[list[int] | None, typer.Option(help="Run this failed job again. It can be repeated.")] = None,
     retry_all: Annotated[bool, typer.Option("--retry-all", help="Run every listed failure again.")] = False,
 ) -> None:
-    """List the jobs that are waiting or running, or have failed and not been run since."""
-    from lti_tool.app import features  # noqa: F401  (declares the kinds of job)
-    from lti_tool.jobs.models import State
-    from lti_tool.jobs.queueing import run_again
-    from lti_tool.jobs.status import outstanding
-
-    open_database()
+    migrations.upgrade()
     listed = outstanding()
     if not listed and not retry:
         out.print("No job is waiting or running, and none has failed.")
@@ -72,23 +60,12 @@ def jobs(
         raise UserError(f"Job {min(unknown)} is not among the failures that “courselens jobs” lists.")
     for number in retry or failed:
         run_again(failed[number])
+        db.commit()
         out.print(f"Job {number} is queued again.")
 
 
 def rotate_secret() -> None:
-    """Encrypt the stored tokens and keys under a new secret. Stop CourseLens first."""
-    import secrets
-
-    from lti_tool.app import features  # noqa: F401  (declares the tables)
-    from lti_tool.app.processes import sole_use_of_data_folder
-    from lti_tool.core import vault
-    from lti_tool.core.database import db
-    from lti_tool.core.installation import encrypt_again
-    from lti_tool.core.migrations import backups
-    from lti_tool.core.settings import settings
-    from lti_tool.lti import tool_keys  # noqa: F401
-
-    open_database()
+    migrations.upgrade()
     with sole_use_of_data_folder():
         new = secrets.token_urlsafe(48)
         count = encrypt_again(new.encode())

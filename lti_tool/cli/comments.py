@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from engines.comments import engine
 from engines.comments.records import LABELS, METHODS, Kind, Survey, Triage
-from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, progress_bar, save, tell
-from lti_tool.features.comments import wording
+from lti_tool.cli.output import Compare, Output, check_outputs, save
+from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
+from lti_tool.features.comments import files, wording
 
 _SHOWN_CHARACTERS = 240
 
@@ -27,14 +29,10 @@ def comments(
     compare: Compare = False,
     output: Output = None,
 ) -> None:
-    """Label survey answers, find their themes, and say which to read first."""
     with progress_bar("Reading the files") as progress:
-        from lti_tool.features.comments import files
-
         check_outputs([output], [comments, labelled, respondents])
         read = files.read_survey(comments, labelled, respondents, own_labels=False)
         tell(*map(_one_line, read.notices))
-        from engines.comments import engine
 
         verdict = engine.compare(read.survey, progress) if compare else None
         triage = engine.triage(read.survey, method, verdict, progress=progress)

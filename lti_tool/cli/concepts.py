@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
+from engines.concepts import engine
 from engines.concepts.records import DECISION_THRESHOLD, MAX_CONCEPTS, METHODS, ConceptMap
 from engines.errors import UserError
-from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, printable, progress_bar, save, tell
-from lti_tool.features.concepts import wording
+from lti_tool.cli.output import Compare, Output, check_outputs, save
+from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
+from lti_tool.features.concepts import files, wording
 
 SHOWN = 20
 NOTES = 5
@@ -34,14 +36,10 @@ def concepts(
     compare: Compare = False,
     output: Output = None,
 ) -> None:
-    """Draft a map of which concepts must be learned before which, from a course's material."""
     if find and (concepts or known or pairs or lessons or compare):
         raise UserError("--find only lists concepts. Leave out --concepts, --known, --pairs, --lessons and --compare.")
     verdict = drawn = None
     with progress_bar("Reading the files") as progress:
-        from engines.concepts import engine
-        from lti_tool.features.concepts import files
-
         engine.check_method(method)
         check_outputs([output, lessons], [documents, concepts, known, pairs])
         listed = files.read_concepts(concepts) if concepts else None

@@ -3,17 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from datetime import timedelta
+from typing import Annotated
 
 import typer
+from kombu.exceptions import OperationalError
+from sqlalchemy import select
 
 from engines.errors import UserError
-from lti_tool.cli.common import out
+from lti_tool.cli.terminal import out
+from lti_tool.core import migrations
+from lti_tool.core.checks import Check
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db, engine, now
+from lti_tool.core.platforms import Platform
+from lti_tool.core.settings import settings
 from lti_tool.core.wording import counted
-
-if TYPE_CHECKING:
-    from lti_tool.core.platforms import Platform
-    from lti_tool.lms.interface import Check
+from lti_tool.jobs.broker import celery_app
+from lti_tool.jobs.models import Job, State
+from lti_tool.lms import connect
+from lti_tool.lti import tool_keys
+from lti_tool.lti.addresses import keys_url
+from lti_tool.lti.checks import checks as lti_checks
+from lti_tool.lti.platform_keys import fetch_keys
 
 _WAITING_MINUTES = 10
 
@@ -27,7 +39,6 @@ def doctor(
         str | None, typer.Option(metavar="LMS", help="Only print what to allow in this kind of LMS, such as moodle.")
     ] = None,
 ) -> None:
-    """Check the installation and each connected LMS, and say what to fix. Nothing is written to an LMS."""
     if needs:
         _print_needs(needs.lower())
         return
@@ -48,15 +59,13 @@ def doctor(
 
 
 def _print_needs(kind: str) -> None:
-    from lti_tool.lms.connect import needs
-
-    table = needs(kind)
+    table = connect.needs(kind)
     width = max(len(need.name) for need in table)
     for need in table:
         out.print(f"{need.name:{width}}  {'optional: ' * need.optional}to {need.purpose}", soft_wrap=True)
 
 
-def _report(heading: str, checks: Iterable["Check"]) -> Counter[str]:
+def _report(heading: str, checks: Iterable[Check]) -> Counter[str]:
     out.print(heading, style="bold")
     tally: Counter[str] = Counter()
     for check in checks:
@@ -74,11 +83,7 @@ def _said_directly(advice: str) -> str:
     return direct.replace(", and to ", ", and ")
 
 
-def _database() -> "Check":
-    from lti_tool.core import migrations
-    from lti_tool.core.database import engine
-    from lti_tool.lms.interface import Check
-
+def _database() -> Check:
     try:
         migrations.upgrade()
     except UserError as error:
@@ -86,13 +91,7 @@ def _database() -> "Check":
     return Check(f"Database ({engine().name})", True)
 
 
-def _broker() -> "Check":
-    from kombu.exceptions import OperationalError
-
-    from lti_tool.core.settings import settings
-    from lti_tool.jobs.broker import celery_app
-    from lti_tool.lms.interface import Check
-
+def _broker() -> Check:
     if not settings().broker_url:
         return Check("Broker (embedded)", True)
     try:
@@ -103,14 +102,8 @@ def _broker() -> "Check":
     return Check("Broker", True)
 
 
-def _address() -> "Check":
+def _address() -> Check:
     """The keys tell this installation from any other program that answers there."""
-    from lti_tool.core.settings import settings
-    from lti_tool.lms.interface import Check
-    from lti_tool.lti import tool_keys
-    from lti_tool.lti.addresses import keys_url
-    from lti_tool.lti.platform_keys import fetch_keys
-
     ours = {key["kid"] for key in tool_keys.public_keys()["keys"]}
     try:
         answers, cause = bool(ours & set(fetch_keys(keys_url()))), "Another installation answers there."
@@ -123,15 +116,7 @@ def _address() -> "Check":
     return Check(f"Tool address ({settings().url})", answers, advice)
 
 
-def _workers() -> "Check":
-    from datetime import timedelta
-
-    from sqlalchemy import select
-
-    from lti_tool.core.database import db, now
-    from lti_tool.jobs.models import Job, State
-    from lti_tool.lms.interface import Check
-
+def _workers() -> Check:
     overdue = select(Job.queue).where(
         Job.state == State.QUEUED, Job.not_before < now() - timedelta(minutes=_WAITING_MINUTES)
     )
@@ -140,27 +125,15 @@ def _workers() -> "Check":
     return Check("Waiting jobs", not queues, advice, optional=True)
 
 
-def _platforms(number: int | None) -> list["Platform"]:
-    from sqlalchemy import select
-
-    from lti_tool.core.database import db
-    from lti_tool.core.platforms import Platform
-
+def _platforms(number: int | None) -> list[Platform]:
     chosen = [each for each in db.scalars(select(Platform).order_by(Platform.id)) if number in (None, each.id)]
     if number is not None and not chosen:
         raise UserError(f"There is no platform {number}. See “courselens platform list”.")
     return chosen
 
 
-def _platform_checks(platform: "Platform", course_lms_id: str | None) -> Iterator["Check"]:
-    from sqlalchemy import select
-
-    from lti_tool.core.courses import Course
-    from lti_tool.core.database import db
-    from lti_tool.lms import connect
-    from lti_tool.lti import checks
-
+def _platform_checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     courses = select(Course).where(Course.platform_id == platform.id).order_by(Course.last_launch_at.desc())
     course = db.scalars(courses.where(Course.lms_id == course_lms_id) if course_lms_id else courses).first()
-    yield from checks.checks(platform, course)
+    yield from lti_checks(platform, course)
     yield from connect.checks(platform, course.lms_id if course else course_lms_id)

@@ -8,9 +8,11 @@ from typing import Annotated
 
 import typer
 
+from engines.grades import engine
 from engines.grades.records import METHODS, Basis, Grade, Result
-from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, printable, progress_bar, save, tell
-from lti_tool.features.grades import wording
+from lti_tool.cli.output import Compare, Output, check_outputs, save
+from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
+from lti_tool.features.grades import files, wording
 
 SHOWN = 5
 
@@ -29,11 +31,7 @@ def grades(
     compare: Compare = False,
     output: Output = None,
 ) -> None:
-    """Adjust one course's peer grades, and say which work the teacher should grade next."""
     with progress_bar("Reading the files") as progress:
-        from engines.grades import engine
-        from lti_tool.features.grades import files
-
         check_outputs([output, reviewers], [reviews, teacher, authors])
         read = files.read_course(reviews, teacher, authors, lead)
         tell(*read.notices)

@@ -2,31 +2,37 @@
 
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from sqlalchemy import func, select
 
 from engines.errors import UserError
-from lti_tool.cli.common import open_database, out
+from lti_tool.app.features import FEATURES
+from lti_tool.cli.terminal import out
+from lti_tool.core import migrations
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
+from lti_tool.lms import presets
+from lti_tool.lms.connect import credential, lms_name
+from lti_tool.lms.consent import CALLBACK_PATH
+from lti_tool.lti import addresses, tool_keys
+from lti_tool.lti.dialects import DIALECTS, dialect_of
+from lti_tool.lti.dynamic_registration import registration_link
+from lti_tool.lti.registry import add_platform, site_address
+from lti_tool.privacy.courses import erase_courses
 
-if TYPE_CHECKING:
-    from lti_tool.core.platforms import Platform
-
-app = typer.Typer(help="Connect Moodle or Canvas, and look after the connection.", no_args_is_help=True)
+app = typer.Typer(no_args_is_help=True)
 
 Site = Annotated[str, typer.Argument(help="The LMS's address, such as https://moodle.example.edu.")]
 Name = Annotated[str | None, typer.Option(help="What to call it. By default, its host name.")]
 Number = Annotated[int, typer.Argument(help="The platform's number in `courselens platform list`.")]
 
 
-def platform_numbered(number: int) -> "Platform":
-    from sqlalchemy import select
-
-    from lti_tool.core.database import db
-    from lti_tool.core.platforms import Platform
-
-    open_database()
+def platform_numbered(number: int) -> Platform:
+    migrations.upgrade()
     if platform := next((each for each in db.scalars(select(Platform)) if each.id == number), None):
         return platform
     raise UserError(f"There is no platform {number}. See “courselens platform list”.")
@@ -35,19 +41,13 @@ def platform_numbered(number: int) -> "Platform":
 @app.command()
 def link(site: Site, name: Name = None) -> None:
     """Print a link that registers CourseLens when it is pasted into the LMS. It works once, within a day."""
-    from lti_tool.lti.dynamic_registration import registration_link
-
-    open_database()
+    migrations.upgrade()
     out.print(registration_link(site, name), soft_wrap=True)
 
 
 @app.command()
 def details() -> None:
     """Print what to enter in the LMS when you register CourseLens by hand."""
-    from lti_tool.lms.consent import CALLBACK_PATH
-    from lti_tool.lti import addresses
-    from lti_tool.lti.dialects import DIALECTS
-
     lines = [
         f"Tool URL, redirection URI and content selection URL: {addresses.launch_url()}",
         f"Initiate login URL: {addresses.login_url()}",
@@ -75,10 +75,7 @@ def add(
     keys_url: Annotated[str | None, typer.Option(help="Its public keyset URL, likewise.")] = None,
 ) -> None:
     """Register an LMS by hand, once it has been given what `details` prints."""
-    from lti_tool.lti.dialects import dialect_of
-    from lti_tool.lti.registry import add_platform, site_address
-
-    open_database()
+    migrations.upgrade()
     given = {"issuer": issuer, "auth_url": auth_url, "token_url": token_url, "keys_url": keys_url}
     dialect = dialect_of(kind.lower())
     site = dialect.site_of(site_address(site))
@@ -90,22 +87,13 @@ def add(
 @app.command()
 def moodle_role() -> None:
     """Print the service account's role, as a preset file for Moodle's “Define roles”."""
-    from lti_tool.lms import presets
-
     out.print(presets.moodle_role(), soft_wrap=True)
 
 
 @app.command("list")
 def list_platforms() -> None:
     """Show the registered platforms."""
-    from sqlalchemy import func, select
-
-    from lti_tool.core.courses import Course
-    from lti_tool.core.database import db
-    from lti_tool.core.platforms import Platform
-    from lti_tool.lms.connect import credential
-
-    open_database()
+    migrations.upgrade()
     query = select(Platform, func.count(Course.id)).outerjoin(Course).group_by(Platform.id).order_by(Platform.id)
     rows = db.execute(query).all()
     if not rows:
@@ -125,8 +113,6 @@ def list_platforms() -> None:
 @app.command()
 def token(number: Number) -> None:
     """Store Moodle's web-service token, encrypted. It is asked for, or read from standard input."""
-    from lti_tool.core.database import db
-
     platform = _platform_taking("token", number)
     platform.api_token = _secret("Token")
     db.commit()
@@ -136,8 +122,6 @@ def token(number: Number) -> None:
 @app.command()
 def api_key(number: Number, key_id: Annotated[str, typer.Argument(help="The number shown above “Show Key”.")]) -> None:
     """Store Canvas's API developer key. Its secret is asked for, or read from standard input, and encrypted."""
-    from lti_tool.core.database import db
-
     platform = _platform_taking("api-key", number)
     if not key_id.isdecimal() or key_id == platform.client_id:
         raise UserError("Give the API key's ID. It is a number, and differs from the LTI key's.")
@@ -146,9 +130,7 @@ def api_key(number: Number, key_id: Annotated[str, typer.Argument(help="The numb
     out.print(f"The API key for {platform.name} is stored. Check it with “courselens doctor”.")
 
 
-def _platform_taking(command: str, number: int) -> "Platform":
-    from lti_tool.lms.connect import credential, lms_name
-
+def _platform_taking(command: str, number: int) -> Platform:
     platform = platform_numbered(number)
     if (wanted := credential(platform).command) != command:
         raise UserError(f"{platform.name} is a {lms_name(platform)}. Use “courselens platform {wanted}”.")
@@ -167,9 +149,6 @@ def alias(
     number: Number, addresses: Annotated[list[str] | None, typer.Argument(help="Leave out to clear them.")] = None
 ) -> None:
     """Set the other addresses at which the same LMS answers."""
-    from lti_tool.core.database import db
-    from lti_tool.lti.registry import site_address
-
     platform = platform_numbered(number)
     platform.aliases = [site_address(address) for address in addresses or ()]
     db.commit()
@@ -183,8 +162,6 @@ def role(
     rights: Annotated[list[Right] | None, typer.Argument(help="Leave out to give it none.")] = None,
 ) -> None:
     """Say what a role may do, for an LMS that can't be asked. It applies from each person's next launch."""
-    from lti_tool.core.database import db
-
     platform = platform_numbered(number)
     granted = sorted({right.value for right in rights or ()})
     platform.role_rights = {**platform.role_rights, role_name: granted}
@@ -195,13 +172,10 @@ def role(
 @app.command()
 def remove(number: Number, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
     """Delete a platform, and all that CourseLens holds on its courses. Nothing changes in the LMS."""
-    from lti_tool.core.database import db
-    from lti_tool.privacy.courses import erase_all
-
     platform = platform_numbered(number)
     if not yes:
         typer.confirm(f"Delete {platform.name} and all its courses' data? This can't be undone.", abort=True)
-    erase_all(platform)
+    erase_courses(db.scalars(select(Course).filter_by(platform_id=platform.id)).all(), FEATURES)
     db.delete(platform)
     db.commit()
     out.print(f"{platform.name} is removed.")
@@ -212,7 +186,5 @@ def rotate_key(
     now: Annotated[bool, typer.Option("--now", help="Withdraw the old key at once, because it has leaked.")] = False,
 ) -> None:
     """Replace the tool's signing key. The two overlap, so nothing needs doing in the LMS."""
-    from lti_tool.lti import tool_keys
-
-    open_database()
+    migrations.upgrade()
     out.print(f"A new key is published. It signs from {tool_keys.rotate(at_once=now):%Y-%m-%d %H:%M} UTC.")

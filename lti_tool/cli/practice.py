@@ -1,16 +1,18 @@
 """`courselens practice`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from lti_tool.cli.common import Compare, Output, check_outputs, out, print_rows, progress_bar, save, tell
-
-if TYPE_CHECKING:
-    from engines.practice.engine import Recommender
-    from engines.practice.records import Course, StudentReport
-    from lti_tool.core.spreadsheets import Columns
+from engines.practice import engine
+from engines.practice.engine import Recommender
+from engines.practice.records import Course, MasteryLevel, StudentReport, SuggestionRequest
+from engines.practice.summary import summarise
+from lti_tool.cli.output import Compare, Output, check_outputs, save
+from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
+from lti_tool.core.spreadsheets import Columns
+from lti_tool.features.practice import files, wording
 
 SHOWN = 10
 
@@ -36,12 +38,7 @@ def practice(
     compare: Compare = False,
     output: Output = None,
 ) -> None:
-    """Suggest each student's next problems, and show the class's gaps."""
     with progress_bar("Reading the files") as progress:
-        from engines.practice import engine
-        from engines.practice.records import SuggestionRequest
-        from lti_tool.features.practice import files, wording
-
         check_outputs([output, mastery], [attempts, problems, concept_map, pairs])
         course = _read_course(attempts, problems, concept_map)
         asked = files.read_pairs(pairs, course) if pairs else None
@@ -76,9 +73,7 @@ def practice(
         out.print(wording.comparison(comparison))
 
 
-def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> "Course":
-    from lti_tool.features.practice import files
-
+def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> Course:
     log = files.read_log(attempts)
     concepts = files.read_map(concept_map) if concept_map else []
     course, unlisted = files.as_course(log, files.read_problems(problems)[0], concepts)
@@ -96,11 +91,7 @@ def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> "C
     return course
 
 
-def _show_class(course: "Course", recommender: "Recommender", reports: "list[StudentReport]") -> None:
-    from engines.practice.records import MasteryLevel
-    from engines.practice.summary import summarise
-    from lti_tool.features.practice import wording
-
+def _show_class(course: Course, recommender: Recommender, reports: list[StudentReport]) -> None:
     out.print(f"Students: {len(course.students):,}. Problems: {len(course.problems):,}. Tries: {len(course.tries):,}.")
     weakest = sorted(summarise(reports), key=lambda each: -each.students[MasteryLevel.WEAK])[:SHOWN]
     topics = [
@@ -120,8 +111,8 @@ def _show_class(course: "Course", recommender: "Recommender", reports: "list[Stu
             out.print(f"\n{title}: none.")
 
 
-def _show_rows(columns: "Columns") -> None:
-    headings = {"student": "Student", "problem": "Problem", "p_success": "Chance", "reason": "What the student is told"}
+def _show_rows(columns: Columns) -> None:
+    headings = {"student": Student, "problem": Problem, "p_success": Chance, "reason": "What the student is told"}
     names = [name for name in headings if name in columns]
     rows = zip(columns.get("rank", [1] * len(columns["student"])), *(columns[name] for name in names), strict=True)
     first = [[f"{cell:.0%}" if isinstance(cell, float) else cell for cell in row] for rank, *row in rows if rank == 1]

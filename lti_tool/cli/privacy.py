@@ -5,13 +5,21 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic_core import to_json
 
 from engines.errors import UserError
-from lti_tool.cli.common import open_database, out
+from lti_tool.app import models  # noqa: F401
+from lti_tool.app.features import FEATURES
 from lti_tool.cli.platform import Number, platform_numbered
+from lti_tool.cli.terminal import out
+from lti_tool.core import migrations
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db
 from lti_tool.core.wording import counted
+from lti_tool.privacy import people
+from lti_tool.privacy.courses import erase_courses
 
-app = typer.Typer(help="Export or erase a person's data, or erase a course.", no_args_is_help=True)
+app = typer.Typer(no_args_is_help=True)
 
 
 def _lms_id(user: str) -> str:
@@ -33,10 +41,6 @@ def export(
     platform: Number, user: User, output: Annotated[Path, typer.Option("--output", "-o", help="A new JSON file.")]
 ) -> None:
     """Write everything that is stored about one person."""
-    from pydantic_core import to_json
-
-    from lti_tool.privacy import people
-
     courses = people.export(platform_numbered(platform), user)
     if not courses:
         raise UserError(f"Nothing is stored about user {user} of platform {platform}.")
@@ -51,13 +55,11 @@ def export(
 @app.command()
 def erase(platform: Number, user: User, yes: Sure = False) -> None:
     """Erase one person from every course, and keep them out of later pulls. Nothing changes in the LMS."""
-    from lti_tool.privacy import people
-
     found = platform_numbered(platform)
     if not yes:
         name = people.name_of(found, user) or "unknown here"
         typer.confirm(f"Erase user {user} ({name}) of {found.name} for good?", abort=True)
-    courses = people.erase(found, user)
+    courses = people.erase(found, user, FEATURES)
     outcome = f"Erased from {counted(courses, 'course')}" if courses else f"Nothing was stored about user {user}"
     out.print(f"{outcome}. Later pulls will leave them out.")
 
@@ -65,8 +67,6 @@ def erase(platform: Number, user: User, yes: Sure = False) -> None:
 @app.command()
 def readmit(platform: Number, user: User) -> None:
     """Let an erased person be pulled, and open the tool, again."""
-    from lti_tool.privacy import people
-
     if not people.readmit(platform_numbered(platform), user):
         raise UserError(f"User {user} of platform {platform} has not been erased.")
     out.print("The next pull will include them.")
@@ -78,15 +78,11 @@ def erase_course(
     yes: Sure = False,
 ) -> None:
     """Erase a course with its history. Nothing changes in the LMS."""
-    from lti_tool.core.courses import Course
-    from lti_tool.core.database import db
-    from lti_tool.privacy import courses
-
-    open_database()
+    migrations.upgrade()
     found = db.get(Course, course)
     if found is None:
         raise UserError(f"There is no course {course}. See “courselens courses”.")
     if not yes:
         typer.confirm(f"Erase {found.title} for good?", abort=True)
-    courses.erase(found)
+    erase_courses([found], FEATURES)
     out.print("Erased. If someone opens CourseLens in that course again, it starts afresh.")

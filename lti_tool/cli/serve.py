@@ -1,12 +1,14 @@
-"""The commands that run the tool for real."""
+"""`courselens serve` and `beat`."""
 
 import signal
 from typing import Annotated
 
 import typer
 
-from engines.errors import UserError
-from lti_tool.cli.common import messages
+from lti_tool.app.processes import running_tool, until_stopped, wait_until_up, watch
+from lti_tool.cli.terminal import messages
+from lti_tool.jobs.broker import run_beat
+from lti_tool.lti.addresses import tool_url
 
 
 def serve(
@@ -14,10 +16,6 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     processes: Annotated[int, typer.Option(min=1, help="Web processes; about one for each core.")] = 2,
 ) -> None:
-    """Run the web server. Without a broker URL it also starts its own workers and clock."""
-    from lti_tool.app.processes import running_tool, until_stopped, wait_until_up, watch
-    from lti_tool.lti.addresses import tool_url
-
     url = tool_url("")
     with until_stopped(), running_tool(host, port, processes) as children:
         wait_until_up(f"http://{host}:{port}/healthz", children)
@@ -25,23 +23,7 @@ def serve(
         watch(children)
 
 
-def worker(
-    queue: Annotated[list[str] | None, typer.Option(help="lms, engines or slow. Repeat it; by default, all.")] = None,
-    threads: Annotated[int | None, typer.Option(min=1, help="How many jobs run at once.")] = None,
-) -> None:
-    """Run jobs."""
-    from lti_tool.app.worker import run_worker
-    from lti_tool.jobs.broker import Queue
-
-    if unknown := set(queue or ()) - set(Queue):
-        raise UserError(f"There is no queue {unknown.pop()!r}. Choose from {', '.join(Queue)}.")
-    run_worker([Queue(name) for name in queue or Queue], threads)
-
-
 def beat() -> None:
-    """Run the clock that starts scheduled pulls and automatic passback, and recovers lost jobs."""
-    from lti_tool.jobs.broker import run_beat
-
     try:
         run_beat()
     finally:

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from sqlalchemy import ForeignKey, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_tool.core.database import Base, Row, db, insert_missing, now
+from lti_tool.core.database import Base, Row, db, find_or_add, insert_missing, now
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right, Role
-from lti_tool.lms.people import Member
+from lti_tool.core.roster import Member
 
 CourseId = Annotated[int, mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)]
 PersonId = Annotated[int, mapped_column(ForeignKey("people.id", ondelete="CASCADE"), index=True)]
@@ -95,7 +95,7 @@ def staff_of(course_id: int) -> Sequence[Person]:
 
 
 def store_roster(course: Course, members: Iterable[Member], others: Iterable[str] = ()) -> dict[str, Person]:
-    """Bring the course's people up to date, and commit. `others` are ids that an activity names, enrolled or not."""
+    """Bring the course's people up to date. `others` are ids that an activity names, enrolled or not."""
     roster = {member.id: member for member in members}
     known = people_of(course)
     erased = db.scalars(select(ErasedPerson.lms_id).filter_by(platform_id=course.platform_id))
@@ -110,14 +110,9 @@ def store_roster(course: Course, members: Iterable[Member], others: Iterable[str
                 person.rights, person.email = [], None
         else:
             person.active = False
-    db.commit()
     return people
 
 
-def state_of(table: type[Row], course_id: int) -> Row:
-    """A feature's one row for the course. The first time, it is made and committed."""
-    if row := db.get(table, course_id):
-        return row
-    insert_missing(table, [{"course_id": course_id}])
-    db.commit()
-    return db.get_one(table, course_id)
+def course_row(table: type[Row], course_id: int) -> Row:
+    """A feature's one row for the course, which is added the first time."""
+    return db.get(table, course_id) or find_or_add(table, {"course_id": course_id})

@@ -134,14 +134,21 @@ def engine() -> Engine:
 
 
 db: scoped_session[Session] = scoped_session(lambda: Session(engine(), expire_on_commit=False))  # type: ignore[arg-type]
-"""This thread's session. SQLite has one writer, so commit before anything slow, such as a call to the LMS."""
+"""This thread's session. A request or a job commits it when it succeeds, and rolls it back when it fails.
+
+SQLite has one writer, so they also commit before anything slow, such as a call to the LMS.
+"""
+
+
+def upsert(table: type[Base]) -> sqlite.Insert | postgresql.Insert:
+    """An insert that can be told what to do on a conflict."""
+    return sqlite.insert(table) if engine().name == "sqlite" else postgresql.insert(table)
 
 
 def insert_missing(table: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert the rows that break no unique constraint. Safe when two processes insert the same row at once."""
     if rows:
-        insert = sqlite.insert if engine().name == "sqlite" else postgresql.insert
-        db.execute(insert(table).on_conflict_do_nothing(), rows)
+        db.execute(upsert(table).on_conflict_do_nothing(), rows)
 
 
 Row = TypeVar("Row", bound=Base)

@@ -8,6 +8,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 from lti_tool.core.courses import CourseId
 from lti_tool.core.database import Base, now, unique_while
 
+WAITING = "state = 'queued' AND attempts = 0"
+
 
 class State(StrEnum):
     QUEUED = "queued"
@@ -20,7 +22,7 @@ class Job(Base):
     __tablename__ = "jobs"
     __table_args__ = (
         # Repeated clicks make one job.
-        unique_while("uq_jobs_waiting", "state = 'queued' AND attempts = 0", "course_id", "kind", "arguments"),
+        unique_while("uq_jobs_waiting", WAITING, "course_id", "kind", "arguments"),
         unique_while("uq_jobs_running", "state = 'running'", "course_id", "lock"),
     )
 

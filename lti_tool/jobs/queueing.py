@@ -2,20 +2,22 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import event, select, text
+from sqlalchemy.orm import Session
 
 from engines.progress import Progress
 from lti_tool.core.courses import Course
-from lti_tool.core.database import db, insert_missing, now
+from lti_tool.core.database import db, now, upsert
 from lti_tool.jobs.broker import RUN_TASK, Queue, celery_app
-from lti_tool.jobs.models import Job, State
+from lti_tool.jobs.models import WAITING, Job, State
 
 log = logging.getLogger(__name__)
+_UNSENT = "unsent jobs"
 
 Work = Callable[..., None]
 """Called as `work(course, progress, **ids)`. It may be run twice, so it must be safe to repeat."""
@@ -37,11 +39,14 @@ class JobKind:
         self.work(course, progress, **ids)
 
     def enqueue(self, course_id: int, **ids: int | str) -> None:
-        """Commit the session together with the job, unless the same job is waiting already."""
+        """Add the job to the caller's transaction, unless the same one is waiting. Workers hear of it at the commit."""
         same = {"course_id": course_id, "kind": self.name, "arguments": json.dumps(ids, sort_keys=True)}
-        insert_missing(Job, [{**same, "queue": self.queue, "lock": self.lock, "step": self.label}])
-        db.commit()
-        send(db.scalars(select(Job).filter_by(state=State.QUEUED, attempts=0, **same)))
+        insert = upsert(Job).values(**same, queue=self.queue, lock=self.lock, step=self.label)
+        # The update locks a waiting job, so that no worker starts it before the caller's changes can be seen.
+        insert = insert.on_conflict_do_update(
+            index_elements=list(same), index_where=text(WAITING), set_={"step": self.label}
+        )
+        db.info.setdefault(_UNSENT, {})[db.scalar(insert.returning(Job.id))] = self.queue
 
     def enqueue_where_due(self, course_ids: Iterable[int], every: timedelta) -> None:
         """Enqueue for each of these courses that has had no such job within `every`."""
@@ -72,10 +77,21 @@ def run_again(failed: Job) -> None:
     KINDS[failed.kind].enqueue(failed.course_id, **json.loads(failed.arguments))
 
 
-def send(jobs: Iterable[Job]) -> None:
-    for each in list(jobs):
+def send(queues: Mapping[int, str]) -> None:
+    """Tell the workers of these jobs, given by id."""
+    for job_id, queue in queues.items():
         try:
-            celery_app().send_task(RUN_TASK, args=[each.id], queue=str(each.queue))
+            celery_app().send_task(RUN_TASK, args=[job_id], queue=str(queue))
         except Exception as error:  # Each transport raises its own kinds.
-            log.warning("The broker is unreachable (%s); job %d will be sent again", type(error).__name__, each.id)
+            log.warning("The broker is unreachable (%s); job %d will be sent again", type(error).__name__, job_id)
             return
+
+
+@event.listens_for(Session, "after_commit")
+def _send_committed(session: Session) -> None:
+    send(session.info.pop(_UNSENT, {}))
+
+
+@event.listens_for(Session, "after_rollback")
+def _forget_unsent(session: Session) -> None:
+    session.info.pop(_UNSENT, None)

@@ -90,7 +90,7 @@ def run(job_id: int, threads: int = 1) -> None:
             with _counting:
                 _threads_by_course[course_id] -= has_room
         if job:
-            send(db.scalars(_due().where(Job.course_id == course_id)))
+            send({each.id: each.queue for each in db.scalars(_due().where(Job.course_id == course_id))})
     finally:
         db.remove()
 
@@ -119,6 +119,7 @@ def _claim(job_id: int) -> Job | None:
 
 
 def _attempt(job: Job) -> None:
+    """What the work has not committed by itself is committed with the job's end, or rolled back if it fails."""
     heartbeat = Heartbeat(job)
     heartbeat.start()
 
@@ -194,4 +195,4 @@ def recover() -> None:
         job.touched_at = now()
     db.execute(delete(Job).where(Job.state.in_((State.DONE, State.FAILED)), Job.touched_at < now() - KEPT))
     db.commit()
-    send(waiting)
+    send({job.id: job.queue for job in waiting})

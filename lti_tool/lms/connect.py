@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Protocol, cast
 
+from lti_tool.core.checks import Check
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.consent import Authorizer
-from lti_tool.lms.interface import Check, Lms
+from lti_tool.lms.interface import Lms
 
 NAMES = {"moodle": "Moodle", "canvas": "Canvas"}
 

@@ -1,11 +1,10 @@
 """What the features need from an LMS, for one course."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
+from lti_tool.core.roster import Access, Member
 from lti_tool.lms.material import Material
 from lti_tool.lms.peer_review import PeerReviews
-from lti_tool.lms.people import Access, Member
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
@@ -28,14 +27,3 @@ class Lms(Protocol):
 
     @property
     def material(self) -> Material: ...
-
-
-@dataclass(frozen=True)
-class Check:
-    """One line of `courselens doctor`."""
-
-    subject: str
-    passed: bool
-    advice: str = ""
-    """What goes wrong without it, and how to put it right."""
-    optional: bool = False

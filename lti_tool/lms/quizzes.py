@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from lti_tool.lms.people import Member
+from lti_tool.core.roster import Member
 
 
 @dataclass(frozen=True)

@@ -37,4 +37,3 @@ def confirm(course: Course, person: Person, lti_id: str, role: Role) -> None:
             )
     db.execute(delete(Identity).filter_by(person_id=person.id))
     insert_missing(Identity, [{"person_id": person.id, "lti_id": lti_id}])
-    db.commit()

@@ -1,5 +1,6 @@
 """PyLTI1p3's login and launch, with the checks that it leaves out."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
@@ -14,9 +15,9 @@ from pylti1p3.registration import Registration
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 from sqlalchemy import update
 
-from lti_tool.app.arrival import Arrival
 from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
+from lti_tool.core.rights import Role
 from lti_tool.lti import handshakes
 from lti_tool.lti.addresses import launch_url
 from lti_tool.lti.claims import Claims, course_role, is_test_user
@@ -27,6 +28,24 @@ from lti_tool.lti.platform_keys import platform_key
 from lti_tool.lti.registry import registration_of
 
 CLOCK_LEEWAY_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class LaunchDetails:
+    """Who opened the tool, and in which course, by a launch that has been verified."""
+
+    platform: Platform
+    context_id: str
+    course_lms_id: str
+    course_title: str
+    copied_from: list[str]
+    services: dict[str, Any]
+    user_lms_id: str
+    name: str
+    email: str | None
+    role: Role
+    test_user: bool = False
+    """A teacher's preview of the course as a student. It sees students' pages, and is no member of the class."""
 
 
 class _OnePlatform(ToolConfAbstract[FlaskRequest]):
@@ -131,12 +150,12 @@ class Launch(FlaskMessageLaunch):
         return self
 
 
-def arrival_of(platform: Platform, claims: Claims) -> Arrival:
+def launch_details(platform: Platform, claims: Claims) -> LaunchDetails:
     if claims.context is None:
         raise LaunchRefused("CourseLens works inside a course", "Open it from a course page.")
     dialect = dialect_of(platform.kind)
     course_id, user_id = dialect.ids(claims, claims.context, platform.origins)
-    return Arrival(
+    return LaunchDetails(
         platform=platform,
         context_id=claims.context.id,
         course_lms_id=course_id,
@@ -155,4 +174,3 @@ def learn_deployment(platform: Platform, deployment_id: str) -> None:
     if deployment_id not in platform.deployment_ids:
         known = [*platform.deployment_ids, deployment_id]
         db.execute(update(Platform).where(Platform.id == platform.id).values(deployment_ids=known))
-        db.commit()

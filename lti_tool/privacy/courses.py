@@ -1,33 +1,29 @@
 """Erasing a course, and expiring one that nobody opens."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, update
 
-from lti_tool.app.features import FEATURES
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import Base, db, now
 from lti_tool.core.migrations import backups
-from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
 from lti_tool.core.settings import settings
+from lti_tool.privacy.hooks import Features
 from lti_tool.privacy.ownership import commit_erasure, owned_rows
 
 WARNING = timedelta(days=30)
 _NOTICE = "expiry"
 
 
-def erase(course: Course) -> None:
-    for feature in FEATURES:
-        feature.forget(course, None)
-    db.execute(delete(Course).filter_by(id=course.id))
-    commit_erasure()
-
-
-def erase_all(platform: Platform) -> None:
-    for course in db.scalars(select(Course).filter_by(platform_id=platform.id)).all():
-        erase(course)
+def erase_courses(courses: Iterable[Course], features: Features) -> None:
+    for course in courses:
+        for feature in features:
+            feature.forget(course, None)
+        db.execute(delete(Course).filter_by(id=course.id))
+        commit_erasure()
 
 
 def expires_at(course: Course) -> datetime:
@@ -40,7 +36,7 @@ def keep_alive(course: Course) -> None:
         notices.keep(course.id, _NOTICE, Right.EDIT, None, "")
 
 
-def expire_due() -> None:
+def expire_due(features: Features) -> None:
     """Warn, then a month later delete all but the history; and at the end of its own period, that too."""
     nearly_idle = Course.last_launch_at < now() - timedelta(days=settings().idle_days) + WARNING
     for course in db.scalars(select(Course).where(nearly_idle, Course.warned_at.is_(None))).all():
@@ -52,7 +48,7 @@ def expire_due() -> None:
     warned = select(Course).where(Course.warned_at < now() - WARNING, Course.expired_at.is_(None))
     for course in db.scalars(warned).all():
         if expires_at(course) < now():
-            _expire(course)
+            _expire(course, features)
 
     too_old = now() - timedelta(days=settings().history_days)
     for table in Base.metadata.sorted_tables:
@@ -63,8 +59,8 @@ def expire_due() -> None:
     backups.delete_if_old()
 
 
-def _expire(course: Course) -> None:
-    for feature in FEATURES:
+def _expire(course: Course, features: Features) -> None:
+    for feature in features:
         feature.forget(course, None)
     owned = [(table, rows) for table, rows in owned_rows(Course, course.id) if table.name not in ("courses", "people")]
     for table, rows in reversed(owned):

@@ -4,10 +4,10 @@ from typing import Any
 
 from sqlalchemy import LargeBinary, delete, select
 
-from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course, ErasedPerson, Person
 from lti_tool.core.database import Base, Encrypted, db, insert_missing
 from lti_tool.core.platforms import Platform
+from lti_tool.privacy.hooks import Features
 from lti_tool.privacy.ownership import commit_erasure, owned_rows
 
 _SECRETS = ("token_hash", "session")
@@ -40,18 +40,19 @@ def _rows(person: Person) -> dict[str, list[dict[str, Any]]]:
     return {name: rows for name, rows in found.items() if rows}
 
 
-def erase(platform: Platform, lms_id: str) -> int:
+def erase(platform: Platform, lms_id: str, features: Features) -> int:
     """Delete the person, keep later pulls from bringing them back, and refit. Returns the number of their courses."""
     insert_missing(ErasedPerson, [{"platform_id": platform.id, "lms_id": lms_id}])
     enrolments = _enrolments(platform, lms_id)
     for course, person in enrolments:
-        for feature in FEATURES:
+        for feature in features:
             feature.forget(course, person)
         db.execute(delete(Person).filter_by(id=person.id))
     commit_erasure()
     for course, _ in enrolments:
-        for feature in FEATURES:
+        for feature in features:
             feature.refit(course.id)
+    db.commit()
     return len(enrolments)
 
 

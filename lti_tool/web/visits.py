@@ -44,12 +44,11 @@ def course_path(course_id: int) -> str:
 
 
 def start_visit(person: Person, role: str) -> str:
-    """Commit a new visit, and return the token that stands for it."""
+    """Add a visit, and return the token that stands for it."""
     token = secrets.token_urlsafe(32)
     db.execute(delete(Visit).where(Visit.expires_at < now()))
     expires_at = now() + LIFETIME
     db.add(Visit(token_hash=_hash(token), course_id=person.course_id, person=person, role=role, expires_at=expires_at))
-    db.commit()
     return token
 
 
@@ -90,8 +89,6 @@ class VisitSessions(SessionInterface):
     def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
         if isinstance(session, VisitSession) and session.visit and session.modified:
             token_hash = session.visit.token_hash
-            # Whatever the view left uncommitted was not meant to be kept.
-            db.rollback()
             stored = self._serializer.dumps(dict(session))
             db.execute(update(Visit).where(Visit.token_hash == token_hash).values(session=stored))
             db.commit()

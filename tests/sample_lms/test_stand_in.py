@@ -6,8 +6,9 @@ from flask import request
 from engines.progress import silent
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
+from lti_tool.lms import columns
 from lti_tool.lms.connect import connect
-from lti_tool.lti import ags, nrps
+from lti_tool.lti import nrps
 from lti_tool.web.access import for_members
 
 
@@ -19,8 +20,8 @@ def test_a_launch_ends_inside_the_course(course, launch):
 def test_the_tool_reaches_the_services_with_its_own_key(course, launch):
     known = db.get(Course, launch(course.teacher).course_id)
     student = course.students[0]
-    column = ags.ensure_column(known, "adjusted", "essay", "Adjusted", 80)
-    assert ags.ColumnSheet(known, column).write({str(student.id): 50}) == {}
+    column = columns.ensure_column(known, "adjusted", "essay", "Adjusted", 80)
+    assert columns.ColumnSheet(known, column).write({str(student.id): 50}) == {}
     assert course.columns[-1].points(student.id) == 40
     assert len(nrps.members(known)) == len(course.students) + 2
 

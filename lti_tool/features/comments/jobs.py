@@ -40,7 +40,7 @@ def _unsorted(course_id: int) -> Select[StoredSurvey]:
 
 
 def after_change(course_id: int) -> None:
-    """Commit a change to the answers or their marks, and bring the rest up to date."""
+    """After a change to the answers or their marks, bring the rest up to date."""
     alerts.report_urgent(course_id)
     sort.enqueue(course_id)
 
@@ -100,7 +100,6 @@ def on_launch(course: Course, person: Person) -> None:
             pull.enqueue(course.id)
         # Their rights and groups have just been read, and may have changed.
         alerts.report_urgent(course.id)
-        db.commit()
 
 
 def schedule() -> None:

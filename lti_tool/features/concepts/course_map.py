@@ -1,11 +1,15 @@
 """The map, as other features read it."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.features.concepts.models import CourseMap, readings_of, terms_of
+
+subscribers: list[Callable[[int], None]] = []
+"""Each is called with the course's id, in the job that has changed what `for_practice` gives."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class MappedConcept:
 
 
 def for_practice(course: Course) -> list[MappedConcept]:
-    """In teaching order. Whenever this changes, the job that changed it has practice refitted."""
+    """In teaching order."""
     stored = db.get(CourseMap, course.id)
     if stored is None:
         return []

@@ -11,9 +11,8 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.features.concepts import copies
-from lti_tool.features.concepts.course_map import for_practice
+from lti_tool.features.concepts.course_map import for_practice, subscribers
 from lti_tool.features.concepts.models import CourseMap, answers_of, map_of
-from lti_tool.features.practice import jobs as practice_jobs
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import FRESH, PULL_EVERY, is_old, opened_within
 from lti_tool.jobs.models import Job, State
@@ -23,11 +22,12 @@ COMPARE_AFTER_GROWTH = 1.5
 
 
 @contextmanager
-def _telling_practice(course: Course) -> Iterator[None]:
+def _telling_subscribers(course: Course) -> Iterator[None]:
     before = for_practice(course)
     yield
     if for_practice(course) != before:
-        practice_jobs.refit(course.id)
+        for subscriber in subscribers:
+            subscriber(course.id)
     db.commit()
 
 
@@ -39,7 +39,7 @@ def _clear_failure(course: Course, kind: JobKind) -> None:
 def _pull(course: Course, progress: Progress, teacher: int, however_large: bool) -> None:
     from lti_tool.features.concepts.pulling import Pull
 
-    with _telling_practice(course):
+    with _telling_subscribers(course):
         reading = Pull(course)
     if reading.is_large and not however_large:
         pull_large.enqueue(course.id, teacher=teacher)
@@ -72,7 +72,7 @@ def draw(course: Course, progress: Progress) -> None:
         fitting.study()
     # While a large course is studied again, answers go on changing the map that it has.
     if fitting.has_study or not fitting.is_stale:
-        with _telling_practice(course):
+        with _telling_subscribers(course):
             fitting.draw()
     if fitting.is_stale or fitting.needs_training:
         build.enqueue(course.id)
@@ -101,7 +101,7 @@ def compare(course: Course, progress: Progress) -> None:
 
 
 def redraw(course_id: int) -> None:
-    """Commit an edit, and have the map follow it."""
+    """Have the map follow an edit."""
     draw.enqueue(course_id)
     verdict, answers = map_of(course_id).verdict, len(answers_of(course_id))
     if answers >= max(ANSWERS_TO_COMPARE, verdict.answers * COMPARE_AFTER_GROWTH if verdict else 0):

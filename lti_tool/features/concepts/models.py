@@ -7,7 +7,7 @@ from sqlalchemy import ForeignKey, LargeBinary, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.concepts.records import Answer, Verdict
-from lti_tool.core.courses import ActorId, CourseId, state_of
+from lti_tool.core.courses import ActorId, CourseId, course_row
 from lti_tool.core.database import Base, Record, db
 from lti_tool.features.concepts.records import Concepts, Drawing
 from lti_tool.lms.material import Audience
@@ -116,7 +116,7 @@ class Ruling(Base):
 
 
 def map_of(course_id: int) -> CourseMap:
-    return state_of(CourseMap, course_id)
+    return course_row(CourseMap, course_id)
 
 
 def readings_of(course_id: int) -> dict[str, Reading]:

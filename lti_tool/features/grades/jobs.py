@@ -41,7 +41,7 @@ def _report_failure(course: Course, cause: str | None) -> None:
 
 
 def refit(course_id: int) -> None:
-    """Commit a change to the engine's input, and bring the grades up to date."""
+    """After a change to the engine's input, bring the grades up to date."""
     db.execute(update(Grading).where(Grading.course_id == course_id).values(revision=Grading.revision + 1))
     fit.enqueue(course_id)
 
@@ -125,6 +125,7 @@ def pass_back(course: Course, progress: Progress) -> None:
     for activity in activities:
         if publication := passback.pass_back(course, grading, activity):
             send.enqueue(course.id, publication=publication.id)
+            db.commit()
     _report_failure(course, None)
     db.commit()
 
@@ -179,7 +180,6 @@ def on_launch(course: Course, person: Person) -> None:
     if db.scalars(shown.returning(Entry.id)).all():
         watch.enqueue(course.id)
     else:
-        db.commit()
         watch.enqueue_where_due([course.id], timedelta(seconds=5))
     if is_old(grading.pulled_at, FRESH if person.may(Right.GRADE) else STUDENTS_FRESH):
         pull.enqueue_where_due([course.id], FRESH)

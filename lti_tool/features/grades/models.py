@@ -8,7 +8,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.grades.records import Grade, Outlook, Reviewer, Verdict
-from lti_tool.core.courses import ActorId, CourseId, Person, PersonId, state_of
+from lti_tool.core.courses import ActorId, CourseId, Person, PersonId, course_row
 from lti_tool.core.database import Base, Record, history, now, unique_while
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
 
@@ -62,7 +62,7 @@ class Grading(Base):
 
 
 def grading_of(course_id: int) -> Grading:
-    return state_of(Grading, course_id)
+    return course_row(Grading, course_id)
 
 
 class Activity(Base):

@@ -14,6 +14,7 @@ from lti_tool.core.courses import Course, Person, store_roster
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Role
+from lti_tool.core.roster import Member
 from lti_tool.features.grades import cohorts
 from lti_tool.features.grades.cells import cell_for, cells_of, observe
 from lti_tool.features.grades.models import Activity, Entry, Sheet, StoredReview, grading_of
@@ -28,7 +29,6 @@ from lti_tool.lms.peer_review import (
     PeerWork,
     Review,
 )
-from lti_tool.lms.people import Member
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
+from lti_tool.features.concepts import course_map
 from lti_tool.features.practice import wording
 from lti_tool.features.practice.models import (
     PendingUpload,
@@ -30,14 +31,17 @@ COMPARE_AFTER_GROWTH = 1.5
 
 
 def refit(course_id: int) -> None:
-    """Commit a change that bears on the whole class, and bring every student's widget up to date."""
+    """After a change that bears on the whole class, bring every student's widget up to date."""
     db.execute(update(PracticeCourse).filter_by(course_id=course_id).values(revision=PracticeCourse.revision + 1))
     db.execute(update(StudentState).filter_by(course_id=course_id).values(revision=StudentState.revision + 1))
     fit.enqueue(course_id)
 
 
+course_map.subscribers.append(refit)
+
+
 def refit_student(student: Person) -> None:
-    """Commit a change that bears on one student."""
+    """After a change that bears on one student."""
     db.execute(update(StudentState).filter_by(student_id=student.id).values(revision=StudentState.revision + 1))
     fit.enqueue(student.course_id)
 
@@ -63,6 +67,7 @@ def refresh(course: Course, progress: Progress) -> None:
     practice, quiz_pull = practice_of(course.id), QuizPull(course)
     if quiz_pull.course_changed or practice.pulled_at is None:
         pull.enqueue(course.id)
+        db.commit()
     quiz_pull.read_students(progress, only_waiting=True)
     if quiz_pull.read_previews():
         refit(course.id)

@@ -7,7 +7,7 @@ from sqlalchemy import ForeignKey, LargeBinary, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.practice.records import TARGET, Comparison, Problem, StudentReport
-from lti_tool.core.courses import CourseId, PersonId, state_of
+from lti_tool.core.courses import CourseId, PersonId, course_row
 from lti_tool.core.database import Base, Record, db, now
 from lti_tool.features.practice.records import AnalysisDetails, UploadReport, WidgetContent
 from lti_tool.lms.quizzes import Leave, Quiz
@@ -162,7 +162,7 @@ _SOURCES = (
 
 
 def practice_of(course_id: int) -> PracticeCourse:
-    return state_of(PracticeCourse, course_id)
+    return course_row(PracticeCourse, course_id)
 
 
 def lock_student_states(course_id: int) -> list[str]:

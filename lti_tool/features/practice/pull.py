@@ -10,6 +10,7 @@ from engines.progress import Progress
 from lti_tool.core.courses import Course, Person, store_roster
 from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.rights import Role
+from lti_tool.core.roster import Member
 from lti_tool.features.practice.models import (
     Attempt,
     ProblemSource,
@@ -24,7 +25,6 @@ from lti_tool.features.practice.records import QuestionRef
 from lti_tool.features.practice.visible_map import closed_pages
 from lti_tool.lms import quizzes
 from lti_tool.lms.connect import connect
-from lti_tool.lms.people import Member
 
 PREVIEW_EVERY = timedelta(days=1)
 REFIT_EVERY = timedelta(hours=1)

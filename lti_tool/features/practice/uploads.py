@@ -12,6 +12,7 @@ from engines.errors import UserError
 from lti_tool.core.courses import Course, store_roster
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
+from lti_tool.core.roster import Member
 from lti_tool.core.spreadsheets import Upload
 from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.practice import files
@@ -19,7 +20,6 @@ from lti_tool.features.practice.models import Attempt, PendingUpload, ProblemSou
 from lti_tool.features.practice.records import UnmatchedName, UploadReport
 from lti_tool.features.practice.wording import MATCH_BY
 from lti_tool.lms.connect import connect
-from lti_tool.lms.people import Member
 from lti_tool.lms.quizzes import Quiz
 
 MAX_PROBLEMS = 10_000

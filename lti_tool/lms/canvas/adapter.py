@@ -1,6 +1,7 @@
 """A Canvas course, as an `Lms`."""
 
 from lti_tool.core.courses import Course
+from lti_tool.core.roster import Access, Member
 from lti_tool.lms.canvas import people
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.checks import checks
@@ -14,7 +15,6 @@ from lti_tool.lms.canvas.surveys import CanvasSurveys
 from lti_tool.lms.connect import Credential
 from lti_tool.lms.consent import Authorizer
 from lti_tool.lms.interface import Lms
-from lti_tool.lms.people import Access, Member
 
 __all__ = ["CREDENTIAL", "NEEDS", "authorizer", "checks", "connect"]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
+from lti_tool.core.checks import Check
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError
@@ -13,7 +14,6 @@ from lti_tool.lms.canvas.client import CourseClient
 from lti_tool.lms.canvas.faults import Lapsed, included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.consent import standing_grant
-from lti_tool.lms.interface import Check
 
 _LISTS = (Api.ENROLMENTS, Api.SECTIONS, Api.ASSIGNMENTS, Api.GROUPS, Api.QUIZZES, Api.MODULES, Api.PAGES, Api.FILES)
 

@@ -7,13 +7,13 @@ from datetime import timedelta
 
 from engines.progress import Progress
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
+from lti_tool.lms import columns
 from lti_tool.lms.canvas import rubrics, sheets
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.faults import included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, GradeSheet, PeerActivity, PeerWork, Submission
-from lti_tool.lti import ags
 
 REVIEWING_TIME = timedelta(days=14)
 """Canvas has no deadline for reviews. Stragglers are awaited for this long after the reviews were due to start."""
@@ -73,7 +73,7 @@ class Assignments:
         tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")
         label = f"{activity.title[:_LABEL_LENGTH]} ({what})"
         points = (activity.max_reviewing_points if reviewing else activity.max_points) or 100
-        return ags.ensure_column(self._client.course, tag, f"assignment-{activity.id}", label, points)
+        return columns.ensure_column(self._client.course, tag, f"assignment-{activity.id}", label, points)
 
     def column_sheet(self, column: Column) -> GradeSheet:
         return sheets.OurColumn(self._client.course, column, lambda: self._entries(self._assignment_behind(column)))
@@ -98,7 +98,7 @@ class Assignments:
 
     def _assignment_behind(self, column: Column) -> Record | None:
         """Canvas makes an assignment for each column and does not say which, but keeps their names the same."""
-        label = ags.present_label(self._client.course, column)
+        label = columns.present_label(self._client.course, column)
         named = [each for each in self._list().values() if each["name"] == label and not each.get("peer_reviews")]
         return named[0] if len(named) == 1 else None
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from lti_tool.core.courses import Course, people_of
 from lti_tool.core.rights import Right, Role
+from lti_tool.core.roster import Access, Member
 from lti_tool.lms import consent
 from lti_tool.lms.canvas.client import STAFF_TYPES, Client, Record, is_limited
 from lti_tool.lms.canvas.faults import Lapsed
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.people import Access, Member
 from lti_tool.lti import nrps
 
 _READER = frozenset({Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN})

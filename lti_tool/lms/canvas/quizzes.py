@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.core.roster import Member
 from lti_tool.lms.canvas import new_quizzes, reports
 from lti_tool.lms.canvas.catalogue import Catalogue, Place, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, seconds
@@ -13,7 +14,6 @@ from lti_tool.lms.canvas.new_quizzes import NewQuiz
 from lti_tool.lms.canvas.questions import ClassicQuiz, Taken
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.canvas.sheets import submissions_of
-from lti_tool.lms.people import Member
 from lti_tool.lms.quizzes import Attempt, Leave, Question, Quiz, Sitting
 
 _RULES = ("hide_results", "one_time_results", "allowed_attempts", "only_visible_to_overrides", "post_manually")

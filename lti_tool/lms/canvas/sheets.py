@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Mapping
 
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
+from lti_tool.lms import columns
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.faults import included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal, still_expected
-from lti_tool.lti import ags
 
 EXCUSED = Refusal("They are excused in Canvas, and a grade would end that.")
 ABSENT = Refusal("Canvas does not give them this assignment.")
@@ -125,7 +125,7 @@ def _obstacle(submission: Record | None, grade: float | None) -> Refusal | None:
     return None if grade is None or (math.isfinite(grade) and grade >= 0) else OUT_OF_RANGE
 
 
-class OurColumn(ags.ColumnSheet):
+class OurColumn(columns.ColumnSheet):
     """LTI shows an excused student as one with no grade, so the gradebook is asked too."""
 
     def __init__(self, course: Course, column: Column, entries: Callable[[], Mapping[str, GradebookEntry]]) -> None:

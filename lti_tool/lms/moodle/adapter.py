@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from lti_tool.core.courses import Course
+from lti_tool.core.roster import Access, Member
 from lti_tool.lms.connect import Credential
 from lti_tool.lms.interface import Lms
 from lti_tool.lms.material import Material
@@ -16,7 +17,6 @@ from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.quizzes import MoodleQuizzes
 from lti_tool.lms.peer_review import PeerReviews
-from lti_tool.lms.people import Access, Member
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 

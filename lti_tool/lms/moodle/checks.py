@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from lti_tool.core.checks import Check
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.connect import Need
-from lti_tool.lms.interface import Check
 from lti_tool.lms.moodle.client import BATCH_FUNCTION, Client
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import ENTRY, lacking

@@ -7,12 +7,12 @@ from typing import Any
 
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
+from lti_tool.lms import columns
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import INACTIVE_USER
 from lti_tool.lms.moodle.needs import EVERY_GRADE
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal
-from lti_tool.lti import ags
 
 Item = dict[str, Any]
 """One student's row for one gradebook column."""
@@ -55,7 +55,7 @@ class Gradebook:
         self._kept.clear()
 
 
-class OurColumn(ags.ColumnSheet):
+class OurColumn(columns.ColumnSheet):
     """A score erases the cell's feedback unless it repeats it, and for an empty cell only the report has that."""
 
     def __init__(self, course: Course, column: Column, book: Gradebook) -> None:

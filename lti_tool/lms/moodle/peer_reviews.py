@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.rights import Role
+from lti_tool.lms import columns
 from lti_tool.lms.moodle import gradebook, phases
 from lti_tool.lms.moodle.counting import counting
 from lti_tool.lms.moodle.course_client import CourseClient
@@ -26,7 +27,6 @@ from lti_tool.lms.peer_review import (
     Review,
     Submission,
 )
-from lti_tool.lti import ags
 
 _LABEL_LENGTH = 220
 """Moodle's limit for a column's name is 255, and we add a few words."""
@@ -67,7 +67,7 @@ class Workshops:
         points = activity.max_reviewing_points if reviewing else activity.max_points
         label = f"{activity.title[:_LABEL_LENGTH]} ({what})"
         self._book.forget()
-        return ags.ensure_column(self._course, tag, f"workshop-{activity.id}", label, points or 100)
+        return columns.ensure_column(self._course, tag, f"workshop-{activity.id}", label, points or 100)
 
     def column_sheet(self, column: Column) -> GradeSheet:
         return gradebook.OurColumn(self._course, column, self._book)

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from lti_tool.core.rights import Right, Role
+from lti_tool.core.roster import Access, Member
 from lti_tool.lms.moodle.client import Call, options
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import Fault
 from lti_tool.lms.moodle.needs import EVERY_STUDENT
-from lti_tool.lms.people import Access, Member
 
 CAPABILITIES_OF = {
     Right.GRADE: (

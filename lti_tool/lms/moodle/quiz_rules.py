@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.modules import Module
 from lti_tool.lms.moodle.restrictions import SECTION, Condition, Facts, Restriction
-from lti_tool.lms.people import Member
 from lti_tool.lms.quizzes import Leave, Quiz
 
 Record = Mapping[str, Any]

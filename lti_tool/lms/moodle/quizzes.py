@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.faults import INACTIVE_USER, Fault, lacking
@@ -14,7 +15,6 @@ from lti_tool.lms.moodle.needs import FORMER_NAMES
 from lti_tool.lms.moodle.questions import read_question
 from lti_tool.lms.moodle.quiz_rules import QuizRules, Record
 from lti_tool.lms.moodle.restrictions import Facts, restrictions
-from lti_tool.lms.people import Member
 from lti_tool.lms.quizzes import Attempt, Question, Quiz, Sitting
 
 _RELIED_ON = ("mod/quiz:view", "mod/quiz:viewreports", "mod/quiz:viewoverrides", "moodle/grade:viewhidden")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lti_tool.app.features import FEATURES
-from lti_tool.cli.main import app as command_line
+from lti_tool.cli.main import COMMANDS
 from lti_tool.core.courses import Person
 from lti_tool.core.database import Base
 from lti_tool.core.rights import Right
@@ -32,7 +32,7 @@ def test_it_has_the_same_files(feature):
 def test_its_engine_offers_auto_first_and_can_compare(feature):
     assert import_module(f"engines.{feature.name}.records").METHODS[0] == "auto"
     assert callable(import_module(f"engines.{feature.name}.engine").compare)
-    assert feature.name in [command.callback.__name__ for command in command_line.registered_commands]
+    assert feature.name in COMMANDS["The engines, on files"]
 
 
 @every_feature

@@ -176,7 +176,7 @@ def test_an_empty_installation_says_so(installation, command):
 
 
 def test_a_clock_that_is_ending_takes_no_notice_of_a_second_stop(command, monkeypatch):
-    monkeypatch.setattr("lti_tool.jobs.broker.run_beat", sys.exit)
+    monkeypatch.setattr("lti_tool.cli.serve.run_beat", sys.exit)
     before = signal.signal(signal.SIGTERM, lambda number, frame: pytest.fail("It was stopped twice."))
     try:
         assert command("beat").exit_code == 0

@@ -27,7 +27,7 @@ def sent(monkeypatch):
     """The ids of the jobs that were given to the broker."""
     ids = []
     for module in (queueing, running):
-        monkeypatch.setattr(module, "send", lambda jobs: ids.extend(job.id for job in jobs))
+        monkeypatch.setattr(module, "send", ids.extend)
     return ids
 
 
@@ -39,6 +39,7 @@ def declare(monkeypatch):
 
 
 def jobs():
+    db.commit()
     db.remove()
     return db.scalars(select(Job).order_by(Job.id)).all()
 
@@ -62,6 +63,7 @@ def test_repeated_requests_and_deliveries_run_once(course_id, declare):
 def test_a_job_behind_another_with_its_lock_waits_and_is_then_sent(course_id, declare, sent):
     def first(course, progress):
         second.enqueue(course_id)
+        db.commit()
         sent.clear()
         other_worker = threading.Thread(target=running.run, args=[2])
         other_worker.start()
@@ -156,3 +158,28 @@ def test_a_job_that_runs_out_of_gpu_memory_tries_smaller_and_then_the_cpu(course
     declare(work).enqueue(course_id)
     run_jobs()
     assert tries == [("FULL", "cuda"), ("SMALL_BATCHES", "cuda"), ("CPU", "cpu")]
+
+
+def test_a_job_is_kept_and_sent_only_if_its_caller_commits(course_id, declare, sent):
+    kind = declare(lambda course, progress, thing: None)
+    db.get(Course, course_id).title = "Half done"
+    kind.enqueue(course_id, thing=1)
+    db.rollback()
+    kind.enqueue(course_id, thing=2)
+    assert sent == []
+    db.commit()
+    assert [(job.id, job.arguments) for job in jobs()] == [(*sent, '{"thing": 2}')]
+    assert db.get(Course, course_id).title == "Algebra"
+
+
+def test_a_job_that_fails_leaves_neither_its_changes_nor_its_next_job(course_id, declare):
+    def work(course, progress):
+        course.title = "Half done"
+        following.enqueue(course.id)
+        raise UserError("No.")
+
+    following = declare(lambda course, progress: None, "test.following")
+    declare(work).enqueue(course_id)
+    run_jobs(allow_failure=True)
+    assert [job.kind for job in jobs()] == ["test.work"]
+    assert db.get(Course, course_id).title == "Algebra"

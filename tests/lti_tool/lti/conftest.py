@@ -7,13 +7,12 @@ from flask import Blueprint, render_template_string
 from jwcrypto.jwk import JWK
 from sqlalchemy import select
 
-from lti_tool.app import arrival
 from lti_tool.app.features import FEATURES
 from lti_tool.app.web import create_app
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.lms.people import Access
+from lti_tool.core.roster import Access
 from lti_tool.lti import platform_keys, tool_keys
 from lti_tool.web.access import for_staff, for_students
 from lti_tool.web.feature import Card, Feature
@@ -53,7 +52,7 @@ def app(installation, monkeypatch):
     real = FEATURES[:]
     FEATURES[:] = feature("essays", "My essays"), feature("drills", "My drills"), feature("surveys", None)
     lms = SimpleNamespace(access=lambda user: Access(frozenset({Right.GRADE}), frozenset()))
-    monkeypatch.setattr(arrival, "connect", lambda course: lms)
+    monkeypatch.setattr("lti_tool.app.launch.connect", lambda course: lms)
     monkeypatch.setattr(platform_keys, "_entries", {})
     # Making an RSA key for each test would take most of the time.
     keys = map(nth_key, range(10))

@@ -4,7 +4,7 @@ from sqlalchemy import select
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
-from lti_tool.lti import ags
+from lti_tool.lms import columns
 from lti_tool.lti.claims import CLAIM, SCOPES
 from lti_tool.lti.dialects import DIALECTS
 from support.lti_platform import CANVAS_ROSTER, LEARNER, NRPS, Login, follow_login, launch, log_in, page_of
@@ -66,7 +66,7 @@ def test_two_schools_under_one_issuer_share_neither_data_nor_tokens(client, canv
     ids = [launched(canvas, login=log_in(client, canvas, each)).id for each in ("client", "second")]
     assert len(set(ids)) == 2
     for course_id in ids:
-        ags.find_column(db.get(Course, course_id), "adjusted", "assignment-1")
+        columns.find_column(db.get(Course, course_id), "adjusted", "assignment-1")
     assert canvas.services.callers == ["client", "second"]
 
 
@@ -98,7 +98,7 @@ def test_a_score_goes_to_the_lti_id_and_adds_no_attempt_or_comment(canvas, launc
     canvas.services.roster = [{"user_id": "sub-a", "api_id": 22, "roles": [LEARNER]}]
     canvas.services.cells["sub-a"] = Cell(1, "Well done")
     course = launched(canvas)
-    sheet = ags.ColumnSheet(course, ags.ensure_column(course, "adjusted", "assignment-1", "Essay", 10))
+    sheet = columns.ColumnSheet(course, columns.ensure_column(course, "adjusted", "assignment-1", "Essay", 10))
     assert list(sheet.write({"22": 75, "23": 50})) == ["23"]
     assert sheet.read(["22", "23"]) == {"22": 75}
     (score,) = canvas.services.scores

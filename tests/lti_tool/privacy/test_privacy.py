@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, select, update
 
+from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import Base, db, engine
 from lti_tool.core.notices import Notice
@@ -117,7 +118,7 @@ def days_pass(days):
     for column in (Course.last_launch_at, Course.warned_at, Publication.created_at):
         for row_id, moment in db.execute(select(column.class_.id, column).where(column.is_not(None))).all():
             db.execute(update(column.class_).filter_by(id=row_id).values({column: moment - timedelta(days=days)}))
-    expire_due()
+    expire_due(FEATURES)
 
 
 @on_both_databases

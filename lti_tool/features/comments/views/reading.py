@@ -14,9 +14,9 @@ from lti_tool.features.comments import jobs, listing, marking
 from lti_tool.features.comments.audience import readings
 from lti_tool.features.comments.models import Answer
 from lti_tool.features.comments.views.common import blueprint, for_readers, open_survey, page, reason_for
+from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
-from lti_tool.web.progress import retry_failed
 
 FIRST_PAGE = 20
 
@@ -33,7 +33,7 @@ def pull() -> ResponseReturnValue:
     jobs.pull.enqueue(current_course().id)
     # An upload's sorting must not depend on the LMS.
     jobs.sort.enqueue(current_course().id)
-    retry_failed(blueprint.name)
+    retry_failed(current_course().id, blueprint.name)
     return back()
 
 

@@ -7,11 +7,11 @@ from lti_tool.core.database import db
 from lti_tool.features.concepts import jobs
 from lti_tool.features.concepts.models import Reading, readings_of
 from lti_tool.features.concepts.views.common import blueprint, for_editors, page
+from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
 from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
-from lti_tool.web.progress import retry_failed
 
 
 @blueprint.get("/material")
@@ -38,5 +38,5 @@ def leave_out(reading_id: int) -> ResponseReturnValue:
 @for_editors
 def pull() -> ResponseReturnValue:
     jobs.pull.enqueue(current_course().id, teacher=current_person().id)
-    retry_failed(blueprint.name)
+    retry_failed(current_course().id, blueprint.name)
     return back()

@@ -103,7 +103,6 @@ def exclude(activity_id: int, student_id: int, review_id: int) -> ResponseReturn
 def answer(activity_id: int, student_id: int) -> ResponseReturnValue:
     row = open_row(activity_id, student_id)
     _answer(row, text_field("reply", "A reply", rechecks.MAX_CHARACTERS))
-    db.commit()
     return back("The request is answered.")
 
 

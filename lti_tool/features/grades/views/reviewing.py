@@ -15,11 +15,11 @@ from lti_tool.features.grades.rows import Row, Source, may_open
 from lti_tool.features.grades.summary import Summary, summarise
 from lti_tool.features.grades.tallies import tallies_of
 from lti_tool.features.grades.views.common import blueprint, for_graders, open_activity, page
+from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
 from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import page_of
-from lti_tool.web.progress import retry_failed
 
 
 def _width(row: Row) -> float | None:
@@ -49,7 +49,7 @@ def index() -> str:
 @for_graders
 def pull() -> ResponseReturnValue:
     jobs.pull.enqueue(current_course().id)
-    retry_failed(blueprint.name)
+    retry_failed(current_course().id, blueprint.name)
     return back()
 
 

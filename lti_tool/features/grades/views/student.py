@@ -97,5 +97,4 @@ def ask_for_recheck(activity_id: int) -> ResponseReturnValue:
         raise UserError(f"You have asked {rechecks.MAX_REQUESTS} times about this grade. Please speak to your teacher.")
     insert_missing(Recheck, [{**key, "message": message}])
     rechecks.tell_teachers(row.activity)
-    db.commit()
     return back("Your request has gone to your teacher.")

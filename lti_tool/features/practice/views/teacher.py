@@ -15,11 +15,11 @@ from lti_tool.features.practice.classroom import Classroom, StudentRow
 from lti_tool.features.practice.models import ProblemSource
 from lti_tool.features.practice.views.common import blueprint, for_teachers, page
 from lti_tool.features.practice.widget import widget_of
+from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
 from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import Page, page_of
-from lti_tool.web.progress import retry_failed
 
 _TOPICS_A_PAGE = 12
 
@@ -53,7 +53,7 @@ def index() -> str:
 def pull() -> ResponseReturnValue:
     db.execute(update(ProblemSource).filter_by(course_id=current_course().id).values(previewed_at=None))
     jobs.pull.enqueue(current_course().id)
-    retry_failed(blueprint.name)
+    retry_failed(current_course().id, blueprint.name)
     return back()
 
 

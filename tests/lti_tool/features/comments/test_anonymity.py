@@ -3,6 +3,7 @@ from sqlalchemy import select, text, update
 
 from engines.comments.cleaning import for_model
 from engines.text import cache
+from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course
 from lti_tool.core.database import Base, db
 from lti_tool.features.comments.models import Answer, StoredSurvey
@@ -132,7 +133,7 @@ def test_erasing_a_person_takes_their_answers_for_good_and_leaves_the_repeats(co
         .where(Answer.text == "too fast")
         .values(lead=db.scalar(select(Answer.id).filter_by(text="Too fast")))
     )
-    erase(db.get(Course, teacher.course_id).platform, str(course.students[0].id))
+    erase(db.get(Course, teacher.course_id).platform, str(course.students[0].id), FEATURES)
     assert (listed(teacher.get("comments/1/answers")), remembered("Mine")) == (["too fast"], False)
     assert "Pace" not in everything_stored()
     refresh(teacher)
@@ -167,7 +168,7 @@ def test_repeats_keep_a_correction_when_the_answer_that_held_it_goes(course, add
     press(teacher, "Mark handled", "complaint")
     holder = db.scalars(select(Answer).where(Answer.corrections.is_not(None))).one()
     if erased:
-        erase(db.get(Course, teacher.course_id).platform, holder.author.lms_id)
+        erase(db.get(Course, teacher.course_id).platform, holder.author.lms_id, FEATURES)
     else:
         del survey.responses[["Rushed", "rushed", "RUSHED"].index(holder.text)]
     refresh(teacher)

@@ -10,7 +10,7 @@ from support.practice import quiz_named
 
 @pytest.fixture(autouse=True)
 def only_practice(monkeypatch):
-    for module in ("web", "arrival", "home"):
+    for module in ("web", "launch", "home"):
         monkeypatch.setattr(f"lti_tool.app.{module}.FEATURES", [FEATURE])
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Right, Role
+from lti_tool.core.roster import Access
 from lti_tool.lms.moodle import people
-from lti_tool.lms.people import Access
 
 ASSISTING = {Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN}
 

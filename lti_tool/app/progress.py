@@ -1,16 +1,12 @@
-"""What a page says beside a job that has not ended, and trying again after one that failed."""
+"""What a page says beside a job that has not ended."""
 
 from datetime import timedelta
 
-from sqlalchemy import delete
-
-from lti_tool.core.database import db, now
+from lti_tool.core.database import now
 from lti_tool.core.rights import Role
 from lti_tool.core.wording import counted
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.models import Job, State
-from lti_tool.jobs.queueing import run_again
-from lti_tool.jobs.status import outstanding
 from lti_tool.web.access import current_visit
 
 MOMENT = timedelta(seconds=5)
@@ -18,7 +14,7 @@ STALLED = timedelta(minutes=2)
 SLOW_STALLED = timedelta(hours=1)
 
 
-def remark(job: Job) -> str:
+def delay_note(job: Job) -> str:
     """Why it is not done yet, unless it is simply at work."""
     queued, slow = job.state == State.QUEUED, job.queue == Queue.SLOW
     idle = now() - (job.not_before if queued else job.touched_at)
@@ -36,19 +32,3 @@ def remark(job: Job) -> str:
     if slow:
         return "This runs in the background, and you can go on."
     return "Waiting for its turn." if queued and idle > MOMENT else ""
-
-
-def is_retried(job: Job) -> bool:
-    """A job with arguments, such as sending grades, waits for a teacher to ask for that very thing again."""
-    return job.arguments == "{}" or ".pull" in job.kind
-
-
-def retry_failed(feature: str) -> None:
-    """A failure stays on the page until a job of its own kind has run, so any that is not retried is dismissed."""
-    ours = Job.course_id == current_visit().course_id
-    for job in outstanding(ours, Job.kind.startswith(f"{feature}.")):
-        if job.state == State.FAILED and is_retried(job):
-            run_again(job)
-        elif job.state == State.FAILED:
-            db.execute(delete(Job).where(ours).filter_by(kind=job.kind, state=State.FAILED))
-            db.commit()

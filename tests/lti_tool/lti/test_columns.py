@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from lti_tool.core.lms_errors import LmsNotFound, LmsUnavailable
-from lti_tool.lti import ags
+from lti_tool.lms import columns
 from lti_tool.lti.claims import CLAIM
 from support.lti_platform_services import Cell
 
@@ -21,21 +21,21 @@ def book(lms):
 
 
 def ensure(course, tag="adjusted", resource_id="workshop-11"):
-    return ags.ensure_column(course, tag, resource_id, "Essay", 80)
+    return columns.ensure_column(course, tag, resource_id, "Essay", 80)
 
 
 @pytest.fixture
 def sheet(course):
-    return ags.ColumnSheet(course, ensure(course))
+    return columns.ColumnSheet(course, ensure(course))
 
 
 def test_a_column_is_made_once_for_each_tag_and_activity(course, book):
     book.page_size = 1
-    assert ags.find_column(course, "adjusted", "workshop-11") is None
+    assert columns.find_column(course, "adjusted", "workshop-11") is None
     wanted = [("adjusted", "workshop-11"), ("reviewing", "workshop-11"), ("adjusted", "workshop-12")]
-    columns = [ensure(course, *each) for each in wanted]
-    assert [ensure(course, *each) for each in wanted] == columns
-    assert (len(book.items), columns[0].label, columns[0].max_points) == (3, "Essay", 80)
+    made = [ensure(course, *each) for each in wanted]
+    assert [ensure(course, *each) for each in wanted] == made
+    assert (len(book.items), made[0].label, made[0].max_points) == (3, "Essay", 80)
 
 
 def test_a_copied_course_does_not_adopt_the_column_that_came_with_it(course, lms, launched):
@@ -94,7 +94,7 @@ def test_a_teachers_comment_survives_a_score_and_its_undoing(sheet, book, commen
 
 def test_a_comment_that_results_leave_out_survives(course, book):
     book.cells["1003"] = Cell(None, "See me")
-    ags.ColumnSheet(course, ensure(course), lambda: {"1003": "See me"}).write({"1003": 75})
+    columns.ColumnSheet(course, ensure(course), lambda: {"1003": "See me"}).write({"1003": 75})
     assert (book.cells["1003"].points, book.cells["1003"].comment) == (60, "See me")
 
 
@@ -120,12 +120,12 @@ def test_refusals_stop_nobody_else_and_are_not_retried(sheet, book):
 
 
 def test_several_scores_are_in_flight_at_once(sheet, book):
-    together = threading.Barrier(ags.PARALLEL_POSTS, timeout=20)
+    together = threading.Barrier(columns.PARALLEL_POSTS, timeout=20)
     book.before_score = lambda score: together.wait()
-    assert sheet.write({str(1003 + number): 50 for number in range(ags.PARALLEL_POSTS)}) == {}
+    assert sheet.write({str(1003 + number): 50 for number in range(columns.PARALLEL_POSTS)}) == {}
 
 
 def test_a_deleted_column_is_reported(course, lms):
     column = replace(ensure(course), url=f"{lms.url}/lineitems/9?type_id=3")
     with pytest.raises(LmsNotFound):
-        ags.ColumnSheet(course, column).write({"1003": 50})
+        columns.ColumnSheet(course, column).write({"1003": 50})
