@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from urllib.request import getproxies
 
 from engines.text.folder import data_dir
-from lti_tool.app.processes import Children, naming_port, running_tool, wait_until_up
+from lti_tool.app.processes import Children, explaining_port_errors, running_tool, wait_until_up
 from lti_tool.core.database import db
 from lti_tool.core.settings import PREFIX, Settings, settings
 from lti_tool.lti.addresses import keys_url
@@ -23,7 +23,7 @@ from sample_lms.synthetic.course import DEMO_PARTS, sample_school
 def running_demo(port: int) -> Iterator[tuple[str, Children]]:
     """Yields the address of the Moodle course's page, which links to the Canvas one, and the tool's processes."""
     with ExitStack() as stack:
-        with naming_port(port):
+        with explaining_port_errors(port):
             moodle = stack.enter_context(running_moodle(sample_school(parts=DEMO_PARTS), port))
         # Each has a school of its own, so that a grade published in one does not turn up in the other.
         canvas = stack.enter_context(running_canvas(sample_school(parts=DEMO_PARTS)))

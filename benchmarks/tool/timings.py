@@ -17,7 +17,7 @@ from sqlalchemy import event, select
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from benchmarks.tool.tour import Tour, touring
 from engines.text.folder import data_dir
-from lti_tool.app.processes import collect_garbage_seldom, courselens
+from lti_tool.app.processes import courselens, tune_garbage_collector
 from lti_tool.core import migrations
 from lti_tool.core.database import db, engine
 from lti_tool.core.spreadsheets import write_table
@@ -100,7 +100,7 @@ def one_size(students: int, folder: Path) -> tuple[dict[str, str], dict[str, lis
     chosen |= {"database_url": f"sqlite:///{folder}/{secrets.token_hex(4)}.db", "broker_url": "memory://"}
     os.environ.update({f"COURSELENS_{name.upper()}": value for name, value in chosen.items()})
     migrations.upgrade()
-    collect_garbage_seldom()
+    tune_garbage_collector()
     figures = {}
     with touring(students, listener) as tour:
         for kind, cost in tour.jobs.items():

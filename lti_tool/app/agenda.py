@@ -12,32 +12,32 @@ from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 
 @dataclass(frozen=True)
-class Standing:
+class FeatureState:
     feature: Feature
     card: Card | None
     status: JobStatus
 
 
 @dataclass(frozen=True)
-class Item:
+class AgendaItem:
     task: Task
     features: tuple[Feature, ...]
     """None of them, for a notice about the whole course."""
 
 
-def agenda(standings: Sequence[Standing], notices: Sequence[Notice]) -> dict[Urgency, list[Item]]:
+def agenda(states: Sequence[FeatureState], notices: Sequence[Notice]) -> dict[Urgency, list[AgendaItem]]:
     """Most pressing first."""
     told = defaultdict(list)
     for notice in notices:
         told[url_for("home.index") + notice.path].append(notice)
-    own = [Item(task, (each.feature,)) for each in standings if each.card for task in each.card.tasks]
+    own = [AgendaItem(task, (each.feature,)) for each in states if each.card for task in each.card.tasks]
     own.sort(key=lambda item: item.task.urgency)
     items = [replace(item, task=_with_notices(item.task, told.pop(item.task.url, []))) for item in own]
-    items += _failures(standings)
+    items += _failures(states)
     for url, others in told.items():
         for notice in others:
-            about = tuple(each.feature for each in standings if notice.key.startswith(f"{each.feature.name}."))
-            items.append(Item(Task(Urgency.NOW, notice.text, url), about))
+            about = tuple(each.feature for each in states if notice.key.startswith(f"{each.feature.name}."))
+            items.append(AgendaItem(Task(Urgency.NOW, notice.text, url), about))
     grouped = {urgency: [item for item in items if item.task.urgency == urgency] for urgency in Urgency}
     return {urgency: group for urgency, group in grouped.items() if group}
 
@@ -50,10 +50,10 @@ def _with_notices(task: Task, notices: Sequence[Notice]) -> Task:
     return replace(task, urgency=urgency, about=" ".join(notice.text for notice in notices))
 
 
-def _failures(standings: Sequence[Standing]) -> list[Item]:
+def _failures(states: Sequence[FeatureState]) -> list[AgendaItem]:
     """An LMS that is down fails every feature, and is one thing to put right."""
     by_cause = defaultdict(list)
-    for each in standings:
+    for each in states:
         if job := each.status.failed:
             by_cause[job.error or ""].append((each.feature, job))
     items = []
@@ -61,5 +61,5 @@ def _failures(standings: Sequence[Standing]) -> list[Item]:
         first, job = failed[0]
         text = f"{job.step} failed" if len(failed) == 1 else f"{len(failed)} features could not be brought up to date"
         task = Task(Urgency.NOW, text, url_for(f"{first.name}.index"), cause)
-        items.append(Item(task, tuple(feature for feature, _ in failed)))
+        items.append(AgendaItem(task, tuple(feature for feature, _ in failed)))
     return items

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_tool.app.agenda import Standing, agenda
+from lti_tool.app.agenda import FeatureState, agenda
 from lti_tool.app.features import FEATURES
 from lti_tool.app.progress import delay_note
 from lti_tool.core.notices import notices_for
@@ -38,12 +38,12 @@ def index() -> ResponseReturnValue:
         return redirect(url_for(f"{features[0].name}.mine"))
     # The jobs are read first: one that ends in between then still makes the page refresh itself.
     statuses = [job_status(course.id, feature.name) for feature in features]
-    standings = [
-        Standing(feature, feature.card(course, person), status)
+    states = [
+        FeatureState(feature, feature.card(course, person), status)
         for feature, status in zip(features, statuses, strict=True)
     ]
-    to_do = agenda(standings, notices_for(person)) if features else {}
-    return render_template("home.html", standings=standings, to_do=to_do, policy=settings())
+    to_do = agenda(states, notices_for(person)) if features else {}
+    return render_template("home.html", states=states, to_do=to_do, policy=settings())
 
 
 @blueprint.get("/progress/<feature>")

@@ -24,7 +24,7 @@ STOP_SECONDS = 10
 Children = Sequence[subprocess.Popen[bytes]]
 
 
-def collect_garbage_seldom() -> None:
+def tune_garbage_collector() -> None:
     """For a process that has loaded. A large class's rows otherwise set off one full collection after another."""
     gc.freeze()
     gc.set_threshold(50_000)
@@ -45,8 +45,8 @@ def running_tool(host: str, port: int, processes: int = 1) -> Iterator[Children]
     """Migrate, start every process that this set-up needs, and stop them on the way out."""
     with ExitStack() as stack:
         if embedded := not settings().broker_url:
-            stack.enter_context(sole_use_of_data_folder())
-        with naming_port(port), socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            stack.enter_context(lock_data_folder())
+        with explaining_port_errors(port), socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
             trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             trial.bind((host.strip("[]"), port))
         migrations.upgrade()
@@ -59,7 +59,7 @@ def running_tool(host: str, port: int, processes: int = 1) -> Iterator[Children]
 
 
 @contextmanager
-def sole_use_of_data_folder() -> Iterator[None]:
+def lock_data_folder() -> Iterator[None]:
     """Emptying the embedded broker, or changing the secret, would break a tool that is running."""
     with settings().data_file("serve.lock").open("w") as lock:
         try:
@@ -70,7 +70,7 @@ def sole_use_of_data_folder() -> Iterator[None]:
 
 
 @contextmanager
-def naming_port(port: int) -> Iterator[None]:
+def explaining_port_errors(port: int) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -11,7 +11,7 @@ from werkzeug.routing import IntegerConverter
 from lti_tool.app import consent, home, monitoring
 from lti_tool.app.features import FEATURES
 from lti_tool.app.lti_views import blueprint as lti_blueprint
-from lti_tool.app.processes import collect_garbage_seldom
+from lti_tool.app.processes import tune_garbage_collector
 from lti_tool.core import vault, wording
 from lti_tool.core.logs import start_logging
 from lti_tool.core.rights import Right
@@ -49,7 +49,7 @@ def create_app() -> Flask:
     app.before_request(access.enforce)
     # The LMS posts to these from its own pages; they are guarded by signatures and one-time values.
     CSRFProtect(app).exempt(lti_blueprint)
-    app.before_request(_note_jobs)
+    app.before_request(_read_job_status)
     app.after_request(headers.secure)
     app.after_request(monitoring.log_request)
     transactions.install(app)
@@ -74,11 +74,11 @@ def create_app() -> Flask:
 def create_server_app() -> Flask:
     start_logging(settings().log_level)
     app = create_app()
-    collect_garbage_seldom()
+    tune_garbage_collector()
     return app
 
 
-def _note_jobs() -> None:
+def _read_job_status() -> None:
     """Read before the page's data: a job that ends in between then still makes the page refresh itself."""
     if "visit" in g and request.method == "GET" and request.blueprint not in (None, home.blueprint.name):
         g.status = job_status(g.visit.course_id, str(request.blueprint))

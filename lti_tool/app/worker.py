@@ -10,7 +10,7 @@ from celery.exceptions import SecurityWarning
 
 from lti_tool.app import models  # noqa: F401
 from lti_tool.app.features import FEATURES
-from lti_tool.app.processes import collect_garbage_seldom
+from lti_tool.app.processes import tune_garbage_collector
 from lti_tool.core import notices
 from lti_tool.core.database import db, now
 from lti_tool.core.installation import installation
@@ -26,7 +26,7 @@ THREADS = {Queue.LMS: 6, Queue.ENGINES: 3, Queue.SLOW: 2}
 def tick() -> None:
     """Everything that happens by the clock. Each step is a transaction, and its failure does not stop the others."""
     schedules = [feature.schedule for feature in FEATURES]
-    for step in (_note_tick, running.recover, *schedules, notices.mail_due, prune_embedded_broker):
+    for step in (_record_tick, running.recover, *schedules, notices.mail_due, prune_embedded_broker):
         try:
             step()
             db.commit()
@@ -36,7 +36,7 @@ def tick() -> None:
             db.remove()
 
 
-def _note_tick() -> None:
+def _record_tick() -> None:
     """Old data is looked for at the first tick of each hour."""
     state = installation()
     last, state.ticked_at = state.ticked_at, now()
@@ -57,7 +57,7 @@ def _app(threads: int) -> Celery:
 
 def run_worker(queues: Sequence[Queue], threads: int | None) -> None:
     log_as_json()
-    collect_garbage_seldom()
+    tune_garbage_collector()
     threads = threads or sum(THREADS[queue] for queue in queues)
     if list(queues) == [Queue.SLOW]:
         os.nice(10)

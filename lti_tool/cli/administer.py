@@ -10,12 +10,12 @@ from engines.errors import UserError
 from lti_tool.app import (
     models,  # noqa: F401
 )
-from lti_tool.app.processes import sole_use_of_data_folder
+from lti_tool.app.processes import lock_data_folder
 from lti_tool.cli.terminal import out, print_rows
 from lti_tool.core import migrations, vault
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
-from lti_tool.core.installation import encrypt_again
+from lti_tool.core.installation import reencrypt
 from lti_tool.core.migrations import backups
 from lti_tool.core.settings import settings
 from lti_tool.jobs.models import State
@@ -66,9 +66,9 @@ def jobs(
 
 def rotate_secret() -> None:
     migrations.upgrade()
-    with sole_use_of_data_folder():
+    with lock_data_folder():
         new = secrets.token_urlsafe(48)
-        count = encrypt_again(new.encode())
+        count = reencrypt(new.encode())
         # The new secret is put somewhere safe before the database depends on it.
         if settings().secret_key:
             out.print(f"Set COURSELENS_SECRET_KEY to this on every machine:\n{new}", soft_wrap=True)

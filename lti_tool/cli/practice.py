@@ -112,7 +112,7 @@ def _show_class(course: Course, recommender: Recommender, reports: list[StudentR
 
 
 def _show_rows(columns: Columns) -> None:
-    headings = {"student": Student, "problem": Problem, "p_success": Chance, "reason": "What the student is told"}
+    headings = {"student": "Student", "problem": "Problem", "p_success": "Chance", "reason": "What the student is told"}
     names = [name for name in headings if name in columns]
     rows = zip(columns.get("rank", [1] * len(columns["student"])), *(columns[name] for name in names), strict=True)
     first = [[f"{cell:.0%}" if isinstance(cell, float) else cell for cell in row] for rank, *row in rows if rank == 1]

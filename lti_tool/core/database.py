@@ -35,7 +35,7 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """A time, stored as UTC because SQLite keeps no zone."""
 
     impl = DateTime
@@ -101,7 +101,7 @@ class Base(DeclarativeBase):
     )
     type_annotation_map: ClassVar = {
         str: Text,
-        datetime: Moment,
+        datetime: UtcDateTime,
         list[str]: JSON(none_as_null=True),
         list[Any]: JSON(none_as_null=True),
         dict[str, Any]: JSON(none_as_null=True),

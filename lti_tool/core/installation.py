@@ -23,12 +23,12 @@ def installation() -> Installation:
     return find_or_add(Installation, {"id": 1}, hash_key=secrets.token_urlsafe(32))
 
 
-def lasting_key(purpose: str) -> bytes:
+def permanent_key(purpose: str) -> bytes:
     """A key for hashes that are stored. Unlike `vault.derived_key`, it outlives a change of secret."""
     return hmac.digest(installation().hash_key.encode(), purpose.encode(), "sha256")
 
 
-def encrypt_again(new_secret: bytes) -> int:
+def reencrypt(new_secret: bytes) -> int:
     """Put every encrypted value under another secret, uncommitted. Returns how many there were."""
     columns = [each for table in Base.metadata.sorted_tables for each in table.c if isinstance(each.type, Encrypted)]
     count = 0

@@ -43,7 +43,7 @@ class Notice(Base):
         return person.may(Right(self.right)) and (self.readers is None or person.id in self.readers)
 
 
-def keep(
+def put(
     course_id: int, key: str, right: Right, text: str | None, path: str, people: Collection[int] | None = None
 ) -> None:
     """Raise a notice, reword it, or with no text withdraw it. It is mailed once, so it holds no student data."""

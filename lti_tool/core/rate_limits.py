@@ -12,7 +12,7 @@ from redis import Redis, RedisError
 from lti_tool.core.settings import settings
 
 
-class Window:
+class FixedWindow:
     """Counts hits in this process, and starts again every `seconds`."""
 
     def __init__(self, seconds: int) -> None:
@@ -29,7 +29,7 @@ class Window:
             return self._hits[key]
 
 
-_requests, _calls = Window(60), Window(1)
+_requests, _calls = FixedWindow(60), FixedWindow(1)
 
 
 def within_limit(caller: str, per_minute: int) -> bool:

@@ -24,10 +24,10 @@ from lti_tool.jobs.queueing import KINDS, send
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 4
-KEPT = timedelta(days=14)
+RETENTION = timedelta(days=14)
 
 
-def _pace() -> timedelta:
+def _heartbeat_interval() -> timedelta:
     """The time between two heartbeats, and before the first retry."""
     return timedelta(seconds=settings().job_timeout / 9)
 
@@ -59,7 +59,7 @@ class Heartbeat(threading.Thread):
         stored, stored_at = self._latest, time.monotonic()
         while not self.finished.wait(0.5):
             latest = self._latest
-            if latest == stored and time.monotonic() - stored_at < _pace().total_seconds():
+            if latest == stored and time.monotonic() - stored_at < _heartbeat_interval().total_seconds():
                 continue
             with suppress(DBAPIError), engine().begin() as connection:
                 beat = update(Job).where(self._attempt).values(step=latest[0], progress=latest[1], touched_at=now())
@@ -81,14 +81,14 @@ def run(job_id: int, threads: int = 1) -> None:
         if course_id is None:
             return
         with _counting:
-            has_room = _threads_by_course[course_id] < max(1, threads - 1)
-            _threads_by_course[course_id] += has_room
+            has_thread = _threads_by_course[course_id] < max(1, threads - 1)
+            _threads_by_course[course_id] += has_thread
         try:
-            if job := _claim(job_id) if has_room else None:
+            if job := _claim(job_id) if has_thread else None:
                 _attempt(job)
         finally:
             with _counting:
-                _threads_by_course[course_id] -= has_room
+                _threads_by_course[course_id] -= has_thread
         if job:
             send({each.id: each.queue for each in db.scalars(_due().where(Job.course_id == course_id))})
     finally:
@@ -162,7 +162,7 @@ def _retry(job: Job, cause: str, at_once: bool = False) -> None:
     if job.attempts >= MAX_ATTEMPTS:
         _fail(job, cause)
     else:
-        delay = timedelta() if at_once else _pace() * 3 ** (job.attempts - 1)
+        delay = timedelta() if at_once else _heartbeat_interval() * 3 ** (job.attempts - 1)
         moment = now()
         _end(job, state=State.QUEUED, error=cause, touched_at=moment, not_before=moment + delay)
 
@@ -193,6 +193,6 @@ def recover() -> None:
     waiting = db.scalars(_due().where(unsent)).all()
     for job in waiting:
         job.touched_at = now()
-    db.execute(delete(Job).where(Job.state.in_((State.DONE, State.FAILED)), Job.touched_at < now() - KEPT))
+    db.execute(delete(Job).where(Job.state.in_((State.DONE, State.FAILED)), Job.touched_at < now() - RETENTION))
     db.commit()
     send({job.id: job.queue for job in waiting})

@@ -67,5 +67,5 @@ def settle(course: Course) -> None:
     paused = standing_grant(course) is None
     db.execute(update(Course).filter_by(id=course.id).values(paused=paused))
     text = "Automatic work is paused, grade passback included, until a teacher connects CourseLens to the course."
-    notices.keep(course.id, "consent", Right.PUBLISH, text if paused else None, "#consent")
+    notices.put(course.id, "consent", Right.PUBLISH, text if paused else None, "#consent")
     db.commit()

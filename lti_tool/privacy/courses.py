@@ -33,7 +33,7 @@ def expires_at(course: Course) -> datetime:
 def keep_alive(course: Course) -> None:
     if course.warned_at or course.expired_at:
         course.warned_at = course.expired_at = None
-        notices.keep(course.id, _NOTICE, Right.EDIT, None, "")
+        notices.put(course.id, _NOTICE, Right.EDIT, None, "")
 
 
 def expire_due(features: Features) -> None:
@@ -43,7 +43,7 @@ def expire_due(features: Features) -> None:
         course.warned_at = now()
         day = f"{max(expires_at(course), now() + WARNING):%-d %B %Y}"
         text = f"Nobody has opened CourseLens here for a long time. Unless someone does, it deletes its data on {day}."
-        notices.keep(course.id, _NOTICE, Right.EDIT, text, "")
+        notices.put(course.id, _NOTICE, Right.EDIT, text, "")
         db.commit()
     warned = select(Course).where(Course.warned_at < now() - WARNING, Course.expired_at.is_(None))
     for course in db.scalars(warned).all():

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from engines.comments.records import MAX_CHARACTERS
-from lti_tool.core.installation import lasting_key
+from lti_tool.core.installation import permanent_key
 from lti_tool.lms.surveys import Response
 
 BATCH = 5
@@ -36,7 +36,7 @@ class _Keys:
     """Keyed hashes for one survey. Things that are exactly alike are told apart by counting them."""
 
     def __init__(self, survey_id: int) -> None:
-        self._secret = lasting_key(f"comments {survey_id}")
+        self._secret = permanent_key(f"comments {survey_id}")
         self._seen: Counter[str] = Counter()
 
     def next(self, *content: object) -> str:

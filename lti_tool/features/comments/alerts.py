@@ -13,7 +13,7 @@ from lti_tool.features.comments.models import Answer, Pull, StoredSurvey
 
 def withdraw(survey: StoredSurvey) -> None:
     """A notice that is withdrawn and raised again is mailed again."""
-    notices.keep(survey.course_id, f"comments.{survey.id}.urgent", Right.SURVEYS, None, "")
+    notices.put(survey.course_id, f"comments.{survey.id}.urgent", Right.SURVEYS, None, "")
 
 
 def report_urgent(course_id: int) -> None:
@@ -27,7 +27,7 @@ def report_urgent(course_id: int) -> None:
         readers = [reading.reader.id for reading in readings if any(map(reading.covers, authors))]
         # It goes by e-mail, so it holds no quote and no name.
         text = f"{survey.title}: an answer looks urgent, and nobody has handled it." if pressing else None
-        notices.keep(course_id, f"comments.{survey.id}.urgent", Right.SURVEYS, text, f"comments/{survey.id}", readers)
+        notices.put(course_id, f"comments.{survey.id}.urgent", Right.SURVEYS, text, f"comments/{survey.id}", readers)
 
 
 def report_failure(course_id: int, step: str, failed: bool) -> None:
@@ -35,4 +35,4 @@ def report_failure(course_id: int, step: str, failed: bool) -> None:
     last = db.get(Pull, course_id)
     text = f"New survey answers are not being {step}. The comments page says why."
     missed = failed and last is not None and last.collecting
-    notices.keep(course_id, f"comments.not-{step}", Right.SURVEYS, text if missed else None, "comments/")
+    notices.put(course_id, f"comments.not-{step}", Right.SURVEYS, text if missed else None, "comments/")

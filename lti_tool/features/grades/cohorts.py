@@ -58,4 +58,4 @@ def forget(course: Course, person: Person | None) -> None:
 
 
 def _tell(course_id: int, text: str) -> None:
-    notices.keep(course_id, SWITCHED_OFF, Right.PUBLISH, text, "grades/settings")
+    notices.put(course_id, SWITCHED_OFF, Right.PUBLISH, text, "grades/settings")

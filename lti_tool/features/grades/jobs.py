@@ -37,7 +37,7 @@ def _report_failure(course: Course, cause: str | None) -> None:
         return
     unattended = any(passback.is_on(activity, grading) for activity in activities_of(course.id))
     text = "Automatic passback has stopped on an error. The grades page says why." if cause and unattended else None
-    notices.keep(course.id, "grades.failed", Right.PUBLISH, text, "grades/")
+    notices.put(course.id, "grades.failed", Right.PUBLISH, text, "grades/")
 
 
 def refit(course_id: int) -> None:
@@ -166,7 +166,7 @@ def _report_outcome(publication: Publication) -> None:
     count, publication_id = db.execute(still_lost.where(each_students_latest)).one()
     text = f"{activity.notice_title}: {counted(count, 'grade')} could not be sent." if count else None
     path = f"grades/{activity.id}/history/{publication_id}"
-    notices.keep(activity.course_id, f"grades.{activity.id}.unsent", Right.PUBLISH, text, path)
+    notices.put(activity.course_id, f"grades.{activity.id}.unsent", Right.PUBLISH, text, path)
 
 
 def on_launch(course: Course, person: Person) -> None:

@@ -123,5 +123,5 @@ def _tell(activity: Activity, blocked: str | None, held: int) -> None:
         causes[f"blocked.{'open' if activity.details.writable else 'closed'}"] = f"{title}: {blocked}"
     for cause, text in causes.items():
         link = f"{path}?show=waiting" if cause == "held" else path
-        notices.keep(activity.course_id, f"grades.{activity.id}.{cause}", Right.PUBLISH, text, link)
+        notices.put(activity.course_id, f"grades.{activity.id}.{cause}", Right.PUBLISH, text, link)
     db.commit()

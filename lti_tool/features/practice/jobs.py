@@ -92,7 +92,7 @@ def fit(course: Course, progress: Progress) -> None:
     # A teacher who does not use practice is not written to about it.
     in_use = any(source.practice for source in sources_of(course.id))
     text = wording.without_problems(count) if count and in_use else None
-    notices.keep(course.id, "practice.unserved", Right.EDIT, text, "practice/quizzes")
+    notices.put(course.id, "practice.unserved", Right.EDIT, text, "practice/quizzes")
     db.commit()
 
 

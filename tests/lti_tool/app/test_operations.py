@@ -10,10 +10,10 @@ import pytest
 from sqlalchemy import select
 
 from engines.errors import UserError
-from lti_tool.app.processes import sole_use_of_data_folder
+from lti_tool.app.processes import lock_data_folder
 from lti_tool.core import migrations, rate_limits, vault
 from lti_tool.core.database import Base, db, engine
-from lti_tool.core.installation import lasting_key
+from lti_tool.core.installation import permanent_key
 from lti_tool.core.logs import JsonLines
 from lti_tool.core.platforms import Platform
 from lti_tool.core.settings import settings
@@ -75,7 +75,7 @@ def test_logs_hold_no_name_search_or_token(launch, course, essay, moodle, caplog
 
 def test_too_many_requests_are_refused_to_that_person_only(launch, course, change, monkeypatch):
     teacher, assistant = launch(course.teacher), launch(course.assistant)
-    monkeypatch.setattr(rate_limits, "_requests", rate_limits.Window(60))
+    monkeypatch.setattr(rate_limits, "_requests", rate_limits.FixedWindow(60))
     change(requests_per_minute=2)
     assert [teacher.get("grades/").status_code for _ in range(3)] == [200, 200, 429]
     assert assistant.get("grades/").status_code == 200
@@ -90,7 +90,7 @@ def test_an_upload_over_the_limit_is_refused_unread(launch, course):
 
 @pytest.mark.parametrize("broker", ["up", "down"])
 def test_each_lms_gets_a_bounded_rate_of_calls(installation, redis, change, broker, monkeypatch):
-    monkeypatch.setattr(rate_limits, "_calls", rate_limits.Window(1))
+    monkeypatch.setattr(rate_limits, "_calls", rate_limits.FixedWindow(1))
     change(lms_calls_per_second=3, broker_url=redis.url if broker == "up" else f"redis://127.0.0.1:{free_port()}")
     started = time.monotonic()
     for _ in range(4):
@@ -117,13 +117,13 @@ def test_a_failed_publish_is_listed_and_a_retry_finishes_it(launch, course, essa
 def test_a_new_secret_keeps_tokens_and_stored_hashes(installation, command, change, tmp_path):
     change(secret_key="", data_dir=tmp_path)
     add_course().platform.api_token = "the-token"
-    old_secret, key = vault.secret(), lasting_key("answers")
+    old_secret, key = vault.secret(), permanent_key("answers")
     db.commit()
     command("rotate-secret")
     forget_settings()
 
     assert vault.secret() != old_secret
-    assert (db.scalar(select(Platform.api_token)), lasting_key("answers")) == ("the-token", key)
+    assert (db.scalar(select(Platform.api_token)), permanent_key("answers")) == ("the-token", key)
 
 
 @pytest.mark.parametrize("word", ["serve", "rotate-secret"])
@@ -132,7 +132,7 @@ def test_a_running_tool_keeps_its_broker_and_its_secret(installation, command, c
     change(secret_key="", broker_url="", data_dir=tmp_path)
     secret = vault.secret()
     (tmp_path / "broker.db").write_text("waiting jobs")
-    with sole_use_of_data_folder(), pytest.raises(UserError, match="already running"):
+    with lock_data_folder(), pytest.raises(UserError, match="already running"):
         command(word)
     assert ((tmp_path / "broker.db").read_text(), vault.secret_file().read_bytes()) == ("waiting jobs", secret)
 

@@ -31,7 +31,7 @@ def test_a_notice_is_mailed_once_to_those_with_its_right_even_if_the_server_was_
     course = add_course("Algebra\r\nBcc: someone@example.edu")
     for name, right, active in [("lead", "publish", True), ("tutor", "grade", True), ("left", "publish", False)]:
         db.add(Person(course_id=course.id, lms_id=name, email=f"{name}@example.edu", rights=[right], active=active))
-    notices.keep(course.id, "held", Right.PUBLISH, "Three grades are held.", "grades/")
+    notices.put(course.id, "held", Right.PUBLISH, "Three grades are held.", "grades/")
     with pytest.raises(ConnectionRefusedError):
         notices.mail_due()
 
@@ -39,7 +39,7 @@ def test_a_notice_is_mailed_once_to_those_with_its_right_even_if_the_server_was_
     try:
         db.execute(update(notices.Notice).values(mail_at=now()))
         notices.mail_due()
-        notices.keep(course.id, "held", Right.PUBLISH, "Two grades are held.", "grades/")
+        notices.put(course.id, "held", Right.PUBLISH, "Two grades are held.", "grades/")
         notices.mail_due()
     finally:
         mail_server.stop()

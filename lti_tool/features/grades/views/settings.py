@@ -48,7 +48,7 @@ def automate_course() -> ResponseReturnValue:
     grading.hold_wider_than = number_field("hold_wider_than", "The interval's width", 0, 100)
     grading.hold_moved_beyond = number_field("hold_moved_beyond", "The distance from the average", 0, 100)
     grading.automatic, grading.automatic_by_id = "automatic" in request.form, current_person().id
-    notices.keep(grading.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
+    notices.put(grading.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(grading.course_id)
     return back(f"Automatic passback is {'on' if grading.automatic else 'off'} for the course.")
 
@@ -61,7 +61,7 @@ def automate_activity(activity_id: int) -> ResponseReturnValue:
     activity.route = Sheet.COLUMN if request.form.get("route") == Sheet.COLUMN else Sheet.ACTIVITY
     activity.automatic = {"on": True, "off": False}.get(request.form.get("automatic", ""))
     activity.automatic_by_id, activity.awaited = current_person().id, True
-    notices.keep(activity.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
+    notices.put(activity.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(activity.course_id)
     return back("Saved.")
 

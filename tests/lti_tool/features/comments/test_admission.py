@@ -11,7 +11,7 @@ from lti_tool.lms.surveys import Response
 
 @pytest.fixture(autouse=True)
 def secret(monkeypatch):
-    monkeypatch.setattr("lti_tool.features.comments.admission.lasting_key", str.encode)
+    monkeypatch.setattr("lti_tool.features.comments.admission.permanent_key", str.encode)
 
 
 def said(*texts):
@@ -45,7 +45,7 @@ def test_what_is_stored_does_not_depend_on_the_order_of_arrival():
 
 def test_keys_differ_between_surveys_and_installations(monkeypatch):
     keys = {admit(1, said("a"))[0][0].id, admit(2, said("a"))[0][0].id}
-    monkeypatch.setattr("lti_tool.features.comments.admission.lasting_key", lambda purpose: b"another")
+    monkeypatch.setattr("lti_tool.features.comments.admission.permanent_key", lambda purpose: b"another")
     assert len(keys | {admit(1, said("a"))[0][0].id}) == 3
 
 
