@@ -7,7 +7,7 @@ import typer
 from engines.comments.classifier import WEIGHTS
 from engines.text.encoder import Encoder
 from engines.text.folder import encoder_name, open_model
-from lti_tool.cli.common import progress_bar
+from lti_tool.cli.terminal import progress_bar
 from training.comments.export import export
 from training.comments.fit import WINDOW, Hyperparameters, fit
 from training.comments.rows import public_rows

@@ -150,7 +150,7 @@ def test_the_copy_expires(old_database, add_migration, copies, days, left):
     migrations.upgrade()
     made = time.time() - days * 86_400
     os.utime(copies()[0], (made, made))
-    expire_due()
+    expire_due([])
     assert len(copies()) == left
 
 
