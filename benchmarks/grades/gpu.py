@@ -4,26 +4,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from benchmarks.grades.rivals import seeded
 from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
 from benchmarks.measure import measure, print_table
 from engines.device import best_device
-from engines.grades.gat_siroan import Recipe, predict
-from engines.grades.layout import Floats, Layout, lay_out
+from engines.grades.arrays import CourseArrays, Floats, to_arrays
+from engines.grades.gat_siroan import Hyperparameters, predict
 
 TOLERANCE = 0.01
 """In points out of 100."""
 
 
-def timed(layout: Layout, device: str) -> tuple[Floats, float]:
+def timed(arrays: CourseArrays, device: str) -> tuple[Floats, float]:
     grades: list[Floats] = []
-    cost = measure(lambda: grades.append(predict(layout, layout.peer_mean, Recipe(device=device))), repeats=2)
+    cost = measure(
+        lambda: grades.append(predict(arrays, arrays.peer_mean, Hyperparameters(device=device), seeded())), repeats=2
+    )
     return grades[-1], cost.seconds
 
 
 def rows() -> Iterator[list[object]]:
     for learners, graded in ((150, 30), (15_500, 500), (155_000, 500), (15_500, 3000)):
-        layout = lay_out(with_teacher_grades(simulate(Scenario(students=learners, assignments=1), 0), graded))
-        (on_cpu, cpu_seconds), (on_gpu, gpu_seconds) = timed(layout, "cpu"), timed(layout, best_device().type)
+        arrays = to_arrays(with_teacher_grades(simulate(Scenario(students=learners, assignments=1), 0), graded))
+        (on_cpu, cpu_seconds), (on_gpu, gpu_seconds) = timed(arrays, "cpu"), timed(arrays, best_device().type)
         difference = 100 * np.abs(on_cpu - on_gpu).max()
         yield [f"{learners:,}", f"{graded:,}", cpu_seconds, gpu_seconds, f"{difference:.0e}"]
         if difference > TOLERANCE:

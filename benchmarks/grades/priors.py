@@ -11,15 +11,15 @@ import numpy as np
 from benchmarks.grades.trials import SHARES, read_sets, relative_error, rounds
 from benchmarks.measure import print_table
 from engines.grades import two_stage
-from engines.grades.layout import Floats, Layout
+from engines.grades.arrays import CourseArrays, Floats
 from engines.grades.priors import Priors
 
-REACH = 2.5
+SEARCH_FACTOR = 2.5
 """Each candidate has every prior up to this many times smaller or larger than the shipped one."""
 
 
-def grades(priors: Priors, layout: Layout) -> Floats:
-    return two_stage.fit(layout, priors).calibration.grade
+def grades(priors: Priors, arrays: CourseArrays) -> Floats:
+    return two_stage.fit(arrays, priors).calibration.grade
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
     sets, rng = read_sets(arguments.data), np.random.default_rng(0)
     trials = [rounds(sets, share, 10) for share in SHARES]
     candidates = [
-        Priors(**{name: value * REACH ** rng.uniform(-1, 1) for name, value in asdict(Priors()).items()})
+        Priors(**{name: value * SEARCH_FACTOR ** rng.uniform(-1, 1) for name, value in asdict(Priors()).items()})
         for _ in range(arguments.candidates)
     ]
     # By candidate, share of teacher grades, and data set.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engines.grades.layout import Flags, Floats, Ints
-from engines.grades.records import Course, Review, Submission, TeacherGrade
+from engines.grades.arrays import Flags, Floats, Ints
+from engines.grades.records import CourseReviews, Review, Submission, TeacherGrade
 
 STRATEGIES = ("friends", "rivals", "self-inflation", "blind zeros", "blind full marks")
 
@@ -31,13 +31,13 @@ class Scenario:
         return 2 * round(self.strategic_share * self.students / 2) if self.strategy else 0
 
 
-def simulate(scenario: Scenario, seed: int) -> Course:
+def simulate(scenario: Scenario, seed: int) -> CourseReviews:
     """A course with a teacher grade for every submission. Students are `u0`, `u1`...; their work is `s0`, `s1`...
 
-    The strategic students are the first ones. Honest reviewers differ in both bias and care.
+    The strategic students are the first ones. Honest reviewers differ in both bias and noise.
     """
     rng, size = np.random.default_rng(seed), scenario.students
-    ability, bias, care = rng.normal(0, 10, size), rng.normal(0, 6, size), 9 * rng.lognormal(0, 0.3, size)
+    ability, bias, noise_sd = rng.normal(0, 10, size), rng.normal(0, 6, size), 9 * rng.lognormal(0, 0.3, size)
     strategic = np.arange(size) < scenario.strategic_students
     students, works = [f"u{n}" for n in range(size)], [f"s{n}" for n in range(size)]
     reviews: list[Review] = []
@@ -50,19 +50,19 @@ def simulate(scenario: Scenario, seed: int) -> Course:
         seen = quality + scenario.generosity + rng.normal(0, 4, size)
         truth = (quality + rng.normal(0, 4, size)).clip(0, 100).round().tolist()
         grader, author = _allocate(scenario, strategic, rng)
-        honest = seen[author] + bias[grader] + rng.normal(0, care[grader])
-        scores = _rounded(_play(scenario.strategy, honest, strategic, grader, author), scenario.step)
+        honest = seen[author] + bias[grader] + rng.normal(0, noise_sd[grader])
+        scores = _rounded(_apply_strategy(scenario.strategy, honest, strategic, grader, author), scenario.step)
         reviews += [Review(name, works[a], students[g], s) for g, a, s in zip(grader, author, scores, strict=True)]
         if scenario.self_assessments:
-            own = seen + 5 + rng.normal(0, care) + 100 * strategic * (scenario.strategy == "self-inflation")
+            own = seen + 5 + rng.normal(0, noise_sd) + 100 * strategic * (scenario.strategy == "self-inflation")
             own_scores = _rounded(own, scenario.step)
             reviews += [Review(name, *row, is_self=True) for row in zip(works, students, own_scores, strict=True)]
         grades += [TeacherGrade(name, work, score) for work, score in zip(works, truth, strict=True)]
         submissions += [Submission(name, work, (student,)) for work, student in zip(works, students, strict=True)]
-    return Course(reviews, grades, submissions)
+    return CourseReviews(reviews, grades, submissions)
 
 
-def with_teacher_grades(course: Course, count: int) -> Course:
+def with_teacher_grades(course: CourseReviews, count: int) -> CourseReviews:
     """Keep this many teacher grades, evenly spaced and never the first student's first."""
     kept = np.linspace(1, len(course.teacher_grades) - 1, count).astype(int).tolist()
     return replace(course, teacher_grades=[course.teacher_grades[index] for index in kept])
@@ -79,7 +79,7 @@ def _allocate(scenario: Scenario, strategic: Flags, rng: np.random.Generator) ->
     return pairs // size, pairs % size
 
 
-def _play(strategy: str | None, honest: Floats, strategic: Flags, grader: Ints, author: Ints) -> Floats:
+def _apply_strategy(strategy: str | None, honest: Floats, strategic: Flags, grader: Ints, author: Ints) -> Floats:
     if strategy == "friends":
         return np.where(strategic[grader] & (author == grader ^ 1), 100, honest)
     change = {"rivals": -30, "blind zeros": -1000, "blind full marks": 1000}.get(strategy or "", 0)

@@ -13,13 +13,13 @@ from pathlib import Path
 from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from engines.grades import engine
-from engines.grades.records import Course
+from engines.grades.records import CourseReviews
 from lti_tool.core.spreadsheets import write_table
 
 SIZES = (150, 15_500, 155_000)
 
 
-def course_of(learners: int) -> Course:
+def course_of(learners: int) -> CourseReviews:
     scenario = Scenario(students=learners, assignments=1, self_assessments=False)
     return with_teacher_grades(simulate(scenario, 0), min(500, learners // 5))
 

@@ -10,31 +10,31 @@ from benchmarks.grades.simulation import Scenario, simulate
 from benchmarks.grades.trials import read_sets
 from benchmarks.measure import print_table
 from engines.grades import spot_checks, two_stage
+from engines.grades.arrays import CourseArrays, Floats, to_arrays
 from engines.grades.calibration import calibrate
-from engines.grades.layout import Floats, Layout, lay_out
 
 STEPS = np.linspace(0, 0.4, 21)
 """The shares of the class that the teacher has graded; the queue is rebuilt at each."""
 BUDGETS = (0.1, 0.2)
 
 
-def curve(layout: Layout, follow_queue: bool, seed: int) -> Floats:
+def curve(arrays: CourseArrays, follow_queue: bool, seed: int) -> Floats:
     """At each step: the summed squared error, the size of the class, and how much of it is still ungraded."""
-    rng, view = np.random.default_rng(seed), two_stage.fit(layout).view
+    rng, peer_grades = np.random.default_rng(seed), two_stage.fit(arrays).peer_grades
     # The queue involves no chance, so each run gives it a different four fifths of the class.
-    everyone = rng.permutation(np.flatnonzero(layout.labelled))[: round(0.8 * layout.labelled.sum())]
-    waiting, graded, points = everyone, np.zeros(layout.size, dtype=bool), []
+    everyone = rng.permutation(np.flatnonzero(arrays.labelled))[: round(0.8 * arrays.labelled.sum())]
+    waiting, graded, points = everyone, np.zeros(arrays.size, dtype=bool), []
     for share in STEPS:
         due = round(share * len(everyone)) - graded.sum()
         graded[waiting[:due]], waiting = True, waiting[due:]
-        calibration = calibrate(layout.with_labels(graded), view, two_stage.PRIORS)
-        points.append([np.sum((calibration.grade - layout.teacher_mean)[waiting] ** 2), len(everyone), len(waiting)])
+        calibration = calibrate(arrays.with_labels(graded), peer_grades, two_stage.PRIORS)
+        points.append([np.sum((calibration.grade - arrays.teacher_mean)[waiting] ** 2), len(everyone), len(waiting)])
         if follow_queue:
             waiting = spot_checks.queue(calibration, waiting)
     return np.array(points)
 
 
-def savings(courses: Sequence[Layout], runs: int) -> Iterator[str]:
+def savings(courses: Sequence[CourseArrays], runs: int) -> Iterator[str]:
     """For the whole class, and then for the ungraded work alone: the share of grades saved at each budget."""
     queue, chance = (
         np.sum([curve(course, follow, seed) for course in courses for seed in range(runs)], axis=0)
@@ -53,7 +53,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=30)
     arguments = parser.parse_args()
     sets = {name: (courses, arguments.runs) for name, courses in read_sets(arguments.data).items()}
-    sets["simulated"] = [lay_out(simulate(Scenario(), seed)) for seed in range(100, 100 + 3 * arguments.runs)], 1
+    sets["simulated"] = [to_arrays(simulate(Scenario(), seed)) for seed in range(100, 100 + 3 * arguments.runs)], 1
     header = [f"{over}, {budget:.0%} graded" for over in ("Whole class", "Ungraded work") for budget in BUDGETS]
     print_table(["Data", *header], ([name, *savings(*own)] for name, own in sets.items()))
 

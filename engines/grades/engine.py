@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from engines.common.comparison import HeldOut, clear_gain, cross_validate
 from engines.errors import TooFewLabels, UserError
 from engines.grades import mean, report, spot_checks, two_stage
-from engines.grades.layout import Floats, Layout, lay_out, members
+from engines.grades.arrays import CourseArrays, Flags, Floats, positions_by_group, to_arrays
 from engines.grades.records import (
     LABELS_TO_COMPARE,
     LABELS_TO_TRAIN,
     METHODS,
     Basis,
-    Course,
-    Result,
+    CourseReviews,
+    GradingResult,
     Reviewer,
     Verdict,
 )
@@ -25,101 +26,112 @@ FOLDS = 5
 BLENDS = (0.25, 0.5, 0.75, 1.0)
 
 
-def grade(course: Course, method: str = "auto", verdict: Verdict | None = None, progress: Progress = silent) -> Result:
+def grade(
+    course: CourseReviews, method: str = "auto", verdict: Verdict | None = None, progress: Progress = silent
+) -> GradingResult:
     """Grade every submission of the course. `auto` blends in GAT-SIROAN if the verdict says that it helps."""
     if method not in METHODS:
         raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     progress("Weighing the reviews", 0)
-    layout = lay_out(course)
-    labelled = int(layout.labelled.sum())
+    arrays = to_arrays(course)
+    labelled = int(arrays.labelled.sum())
     if method == "gat-siroan" and labelled < LABELS_TO_TRAIN:
         raise TooFewLabels(method, LABELS_TO_TRAIN, labelled, "teacher grades of reviewed work")
-    standing = report.standing_grades(course, layout)
-    ungraded = np.array([key not in standing for key in layout.keys], dtype=bool)
-    unreviewed = np.flatnonzero(ungraded & (layout.review_count == 0))
-    if not len(layout.peers):
-        nothing = np.zeros(layout.size)
-        grades = report.grades(layout, standing, mean.estimate(layout), (nothing, nothing), unreviewed)
-        return Result(method, list(grades), None)
+    teacher_graded = report.teacher_grades(course, arrays)
+    ungraded = np.array([key not in teacher_graded for key in arrays.keys], dtype=bool)
+    unreviewed = np.flatnonzero(ungraded & (arrays.review_count == 0))
+    if not len(arrays.peers):
+        nothing = np.zeros(arrays.size)
+        grades = report.grades(arrays, teacher_graded, mean.estimate(arrays), (nothing, nothing), unreviewed)
+        return GradingResult(method, list(grades), None)
 
-    fit = two_stage.fit(layout)
+    fit = two_stage.fit(arrays)
     calibration = fit.calibration
     network_share = 1.0 if method == "gat-siroan" else verdict.network_share if verdict else 0.0
     if method == "mean":
-        estimate = mean.estimate(layout)
+        estimate = mean.estimate(arrays)
     else:
-        values, unshifted = calibration.grade, fit.view.grade
+        values, unshifted = calibration.grade, fit.peer_grades.grade
         if network_share and labelled >= LABELS_TO_TRAIN:
-            values = values + network_share * (_network_grades(layout, fit, progress) - values)
+            values = values + network_share * (_network_grades(arrays, fit, progress) - values)
             unshifted = unshifted + network_share * (fit.pooled.consensus.score - unshifted)
         basis = Basis.CALIBRATED if labelled else Basis.PEERS
-        estimate = report.Estimate(basis, values, values - unshifted, fit.pooled.correction, fit.pooled.share)
+        estimate = report.MethodGrades(basis, values, values - unshifted, fit.pooled.correction, fit.pooled.share)
 
     progress("Choosing what to grade next", 0)
-    queue = spot_checks.queue(calibration, np.flatnonzero(ungraded & (layout.review_count > 0)))
-    grades = report.grades(layout, standing, estimate, two_stage.interval(calibration), np.r_[unreviewed, queue])
+    queue = spot_checks.queue(calibration, np.flatnonzero(ungraded & (arrays.review_count > 0)))
+    grades = report.grades(arrays, teacher_graded, estimate, two_stage.interval(calibration), np.r_[unreviewed, queue])
     if method == "mean":
-        return Result(method, list(grades), None)
+        return GradingResult(method, list(grades), None)
     squared_error = calibration.variance + (estimate.grade - calibration.grade) ** 2
-    queues = zip(layout.assignments, members(layout.assignment[queue], len(layout.assignments)), strict=True)
-    return Result(
+    queues = zip(arrays.assignments, positions_by_group(arrays.assignment[queue], len(arrays.assignments)), strict=True)
+    return GradingResult(
         method,
         list(grades),
-        outlook=spot_checks.outlook(calibration, queue, squared_error) if len(queue) else None,
-        outlooks={
-            name: spot_checks.outlook(calibration, queue[own], squared_error) for name, own in queues if len(own)
+        expected_error=spot_checks.expected_error(calibration, queue, squared_error) if len(queue) else None,
+        expected_errors={
+            name: spot_checks.expected_error(calibration, queue[own], squared_error) for name, own in queues if len(own)
         },
-        marker_offsets={layout.markers[marker]: 100 * offset for marker, offset in calibration.marker_offsets.items()},
+        marker_offsets={arrays.markers[marker]: 100 * offset for marker, offset in calibration.marker_offsets.items()},
     )
 
 
-def compare(course: Course, progress: Progress = silent) -> Verdict:
+def compare(course: CourseReviews, progress: Progress = silent) -> Verdict:
     """Cross-validate the methods on the course's teacher grades."""
-    layout = lay_out(course)
-    labelled = np.flatnonzero(layout.labelled)
+    arrays = to_arrays(course)
+    labelled = np.flatnonzero(arrays.labelled)
     if len(labelled) < LABELS_TO_COMPARE:
         raise TooFewLabels("Comparing methods", LABELS_TO_COMPARE, len(labelled), "teacher grades of reviewed work")
-    truth = _on_leads_scale(layout, two_stage.fit(layout)).teacher_mean
-    # Folds are dealt by score, so that each spans the scale and names play no part.
-    dealt = labelled[np.lexsort((layout.peer_mean[labelled].round(9), truth[labelled].round(9)))]
-    auto, network = np.zeros(layout.size), np.zeros(layout.size)
-    for fold in range(FOLDS):
-        progress("Comparing the methods", fold / FOLDS)
-        hidden = np.isin(np.arange(layout.size), dealt[fold::FOLDS])
-        training = layout.with_labels(~hidden)
+    truth = _on_lead_markers_scale(arrays, two_stage.fit(arrays)).teacher_mean
+    # Folds are stratified by score, so that each spans the scale and names play no part.
+    by_score = labelled[np.lexsort((arrays.peer_mean[labelled].round(9), truth[labelled].round(9)))]
+
+    def predict(fold: int, held: Flags) -> tuple[Floats, Floats]:
+        hidden = by_score[held]
+        training = arrays.with_labels(~np.isin(np.arange(arrays.size), hidden))
         fit = two_stage.fit(training)
-        auto[hidden], network[hidden] = fit.calibration.grade[hidden], _network_grades(training, fit, silent)[hidden]
-    misses = {"auto": auto - truth, "mean": layout.peer_mean - truth, "gat-siroan": network - truth}
-    errors = {method: float(100 * np.sqrt(np.mean(miss[labelled] ** 2))) for method, miss in misses.items()}
-    return Verdict(errors, len(labelled), best_blend(misses["auto"][labelled], misses["gat-siroan"][labelled]))
+        return fit.calibration.grade[hidden], _network_grades(training, fit, silent)[hidden]
+
+    held_out = cross_validate(np.arange(len(by_score)) % FOLDS, predict, progress)
+    grades = {"auto": held_out.auto, "mean": arrays.peer_mean[by_score], "gat-siroan": held_out.published}
+    errors = {method: float(100 * np.sqrt(np.mean((each - truth[by_score]) ** 2))) for method, each in grades.items()}
+    return Verdict(errors, len(labelled), adopted_share(held_out, truth[by_score]))
 
 
-def best_blend(auto_misses: Floats, network_misses: Floats) -> float:
-    """The best blend, if it beats the two-stage model by more than two standard errors; otherwise 0."""
-    gains = {share: auto_misses**2 - (auto_misses + share * (network_misses - auto_misses)) ** 2 for share in BLENDS}
-    clear = {share: gain.mean() for share, gain in gains.items() if gain.mean() > 2 * gain.std() / np.sqrt(len(gain))}
-    return max(clear, key=clear.__getitem__, default=0.0)
+def adopted_share(held_out: HeldOut, truth: Floats) -> float:
+    """The network's share in the best blend whose squared error is clearly below the two-stage model's, or else 0."""
+    return held_out.adopted_share(
+        BLENDS,
+        loss=lambda grades: float(np.mean((grades - truth) ** 2)),
+        beats_auto=lambda grades: clear_gain((held_out.auto - truth) ** 2 - (grades - truth) ** 2),
+    )
 
 
-def assess_reviewers(course: Course) -> list[Reviewer]:
+def assess_reviewers(course: CourseReviews) -> list[Reviewer]:
     """Each peer reviewer's record, sorted by id."""
     from engines.grades.reviewers import assess  # SciPy's graphs are slow to import, and grading needs none.
 
-    layout = lay_out(course)
-    if not len(layout.peers):
+    arrays = to_arrays(course)
+    if not len(arrays.peers):
         return []
-    fit = two_stage.fit(layout)
-    return assess(_on_leads_scale(layout, fit), fit.pooled)
+    fit = two_stage.fit(arrays)
+    return assess(_on_lead_markers_scale(arrays, fit), fit.pooled)
 
 
-def _on_leads_scale(layout: Layout, fit: two_stage.Fit) -> Layout:
-    offsets = np.array([fit.calibration.marker_offsets.get(marker, 0.0) for marker in range(len(layout.markers))])
-    scores = (layout.labels.score - offsets[layout.labels.by]).clip(0, 1)
-    return replace(layout, labels=replace(layout.labels, score=scores))
+def _on_lead_markers_scale(arrays: CourseArrays, fit: two_stage.TwoStageFit) -> CourseArrays:
+    """The course with each other marker's offset from the lead marker taken off their grades."""
+    offsets = np.array([fit.calibration.marker_offsets.get(marker, 0.0) for marker in range(len(arrays.markers))])
+    scores = (arrays.labels.score - offsets[arrays.labels.person]).clip(0, 1)
+    return replace(arrays, labels=replace(arrays.labels, score=scores))
 
 
-def _network_grades(layout: Layout, fit: two_stage.Fit, progress: Progress) -> Floats:
+def _network_grades(arrays: CourseArrays, fit: two_stage.TwoStageFit, progress: Progress) -> Floats:
+    import torch
+
     from engines.grades import gat_siroan
 
     # From the plain mean, one student's zeros on graded work would raise the whole class, their own work included.
-    return gat_siroan.predict(_on_leads_scale(layout, fit), fit.pooled.consensus.score, gat_siroan.Recipe(), progress)
+    start, generator = fit.pooled.consensus.score, torch.Generator().manual_seed(0)
+    return gat_siroan.predict(
+        _on_lead_markers_scale(arrays, fit), start, gat_siroan.Hyperparameters(), generator, progress
+    )

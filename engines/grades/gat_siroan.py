@@ -1,4 +1,12 @@
-"""GAT-SIROAN: a graph attention network over the SIROAN graph, trained on the teacher's grades. Imports torch."""
+"""GAT-SIROAN: a graph attention network over the SIROAN graph, trained on the teacher's grades. Imports torch.
+
+Each of two single-head layers updates node i from its neighbours j and the features eⱼᵢ of their edges:
+
+    mⱼᵢ = W hⱼ + U eⱼᵢ      αⱼᵢ = softmaxⱼ LeakyReLU(a·mⱼᵢ + b·W hᵢ)      hᵢ ← ELU(Σⱼ αⱼᵢ mⱼᵢ)
+
+Every h starts as ones. A linear head on a submission's h predicts its teacher grade minus a starting grade, under
+squared error with weight decay. Source: the GAT-SIROAN paper; docs/methods/grades.md lists where we depart from it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,9 +17,10 @@ from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import softmax
 
+from engines.common.networks import InitialiseFrom
 from engines.device import best_device
-from engines.grades.layout import Floats, Ints, Layout
-from engines.grades.siroan import EDGE_FEATURES, SCORE_SCALE, Graph, Relations, build
+from engines.grades.arrays import CourseArrays, Floats, Ints
+from engines.grades.siroan import EDGE_FEATURES, SCORE_SCALE, Relations, SiroanGraph, build
 from engines.progress import Progress, silent
 
 INPUTS, WIDTH, LAYERS = 10, 64, 2
@@ -20,7 +29,7 @@ BATCH = 20_000
 """Submissions predicted at a time, which bounds the memory."""
 
 
-class Attention(MessagePassing):
+class GraphAttention(MessagePassing):
     """A single-head GAT layer whose messages carry the edge too; otherwise all-ones nodes would stay all alike."""
 
     def __init__(self, inputs: int) -> None:
@@ -48,11 +57,11 @@ class Attention(MessagePassing):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     """The defaults are the product's; the benchmark varies them."""
 
     relations: Relations = field(default_factory=Relations)
-    layer: Callable[[int], nn.Module] = Attention
+    layer: Callable[[int], nn.Module] = GraphAttention
     epochs: int = 150
     penalty: float = 1.0
     """On the squared weights, against the summed squared error, so that it matters less with more teacher grades."""
@@ -61,13 +70,13 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Neighbourhood:
-    """All that some predictions depend on: for each layer, how many nodes it updates and by which edges."""
+    """The subgraph that a batch of predictions needs. Each layer has its count of target nodes, edges and features."""
 
     nodes: int
     layers: list[tuple[int, Tensor, Tensor]]
 
 
-class Network(nn.Module):
+class GatSiroan(nn.Module):
     def __init__(self, layer: Callable[[int], nn.Module]) -> None:
         super().__init__()
         self.layers = nn.ModuleList(layer(WIDTH if depth else INPUTS) for depth in range(LAYERS))
@@ -81,38 +90,44 @@ class Network(nn.Module):
         return shifts
 
 
-def predict(layout: Layout, start: Floats, recipe: Recipe, progress: Progress = silent) -> Floats:
+def predict(
+    arrays: CourseArrays,
+    start: Floats,
+    hyperparameters: Hyperparameters,
+    generator: torch.Generator,
+    progress: Progress = silent,
+) -> Floats:
     """A grade for each submission. The network learns how far the teacher's grade lies from `start`."""
-    device = torch.device(recipe.device) if recipe.device else best_device()
-    graph = build(layout, recipe.relations)
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
-        # Double precision, so that the order in which messages are added up does not show in a grade.
-        network = Network(recipe.layer).to(device, torch.float64)
-    labelled, row = np.unique(layout.labels.work, return_inverse=True)
-    gaps = torch.as_tensor((layout.labels.score - start[layout.labels.work]) / SCORE_SCALE, device=device)
+    device = torch.device(hyperparameters.device) if hyperparameters.device else best_device()
+    graph = build(arrays, hyperparameters.relations)
+    with InitialiseFrom(generator):
+        network = GatSiroan(hyperparameters.layer)
+    # Double precision, so that the order in which messages are added up does not show in a grade.
+    network.to(device, torch.float64)
+    labelled, row = np.unique(arrays.labels.submission, return_inverse=True)
+    gaps = torch.as_tensor((arrays.labels.score - start[arrays.labels.submission]) / SCORE_SCALE, device=device)
     around, rows = _neighbourhood(graph, labelled, device), torch.as_tensor(row, device=device)
 
     optimiser = torch.optim.Adam(
-        network.parameters(), LEARNING_RATE, weight_decay=recipe.penalty / len(gaps), fused=True
+        network.parameters(), LEARNING_RATE, weight_decay=hyperparameters.penalty / len(gaps), fused=True
     )
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, recipe.epochs)
-    for epoch in range(recipe.epochs):
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, hyperparameters.epochs)
+    for epoch in range(hyperparameters.epochs):
         if epoch % 10 == 0:
-            progress("Training GAT-SIROAN", epoch / recipe.epochs)
+            progress("Training GAT-SIROAN", epoch / hyperparameters.epochs)
         optimiser.zero_grad()
         nn.functional.mse_loss(network(around)[rows], gaps).backward()
         optimiser.step()
         schedule.step()
 
     with torch.no_grad():
-        batches = np.array_split(np.arange(layout.size), 1 + layout.size // BATCH)
+        batches = np.array_split(np.arange(arrays.size), 1 + arrays.size // BATCH)
         shifts = torch.cat([network(_neighbourhood(graph, batch, device)) for batch in batches])
     grades: Floats = (start + SCORE_SCALE * shifts.cpu().numpy()).clip(0, 1)
     return grades
 
 
-def _neighbourhood(graph: Graph, submissions: Ints, device: torch.device) -> Neighbourhood:
+def _neighbourhood(graph: SiroanGraph, submissions: Ints, device: torch.device) -> Neighbourhood:
     """Renumber the nodes by their distance from the submissions, so that each layer updates only those needed."""
     number = np.full(graph.nodes, -1)
     number[submissions] = np.arange(len(submissions))

@@ -1,12 +1,12 @@
-"""The plain mean of the peer reviews, by their weights: what Moodle's Workshop does."""
+"""The plain mean of the peer reviews, Σ weight · score / Σ weight: what Moodle's Workshop does."""
 
 import numpy as np
 
-from engines.grades.layout import Layout
+from engines.grades.arrays import CourseArrays
 from engines.grades.records import Basis
-from engines.grades.report import Estimate
+from engines.grades.report import MethodGrades
 
 
-def estimate(layout: Layout) -> Estimate:
-    no_shift, no_correction = np.zeros(layout.size), np.zeros(len(layout.peers))
-    return Estimate(Basis.PEER_MEAN, layout.peer_mean, no_shift, no_correction, layout.weight_share)
+def estimate(arrays: CourseArrays) -> MethodGrades:
+    no_shift, no_correction = np.zeros(arrays.size), np.zeros(len(arrays.peers))
+    return MethodGrades(Basis.PEER_MEAN, arrays.peer_mean, no_shift, no_correction, arrays.weight_share)

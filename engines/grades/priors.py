@@ -1,4 +1,4 @@
-"""What `auto` believes before it has seen a course. Scores are shares, from 0 to 1."""
+"""The priors of the two-stage model. Scores are fractions, from 0 to 1, and SD is a standard deviation."""
 
 from dataclasses import dataclass
 
@@ -7,25 +7,25 @@ from dataclasses import dataclass
 class Priors:
     """A record rather than bare constants, so that the benchmark can choose them with one data set left out."""
 
-    bias_damping: float = 4.0
+    bias_prior_reviews: float = 4.0
     """A reviewer's bias is estimated as if they had also written this many reviews with none."""
-    tolerance: float = 1.5
-    """Honest reviewers stray further than a bell curve says, so their spread is widened by this factor."""
+    noise_inflation: float = 1.5
+    """Honest reviewers stray further than a normal distribution says, so their SD is multiplied by this factor."""
     shared_error: float = 0.08
     """The error that all of a submission's reviewers make together, which more reviews do not remove."""
     review_error_share: float = 0.6
     """How much of the reviews' own noise pulls a grade towards the class. Not all: peers also compress the scale."""
     offset: float = 0.04
-    """The spread of a teacher's offset from the peers."""
+    """The prior SD of a teacher's offset from the peers."""
     severity: float = 0.3
-    """The spread of how much more, or less, a teacher takes off for each point that the peers take off."""
-    undoing: float = 0.3
-    """The spread of how much of the corrections, and of the moderation, a teacher's grades undo or add to."""
+    """The prior SD of how much more, or less, a teacher takes off for each point that the peers take off."""
+    adjustment_slope: float = 0.3
+    """The prior SD of how much of the corrections, and of the moderation, a teacher's grades undo or add to."""
     assignment_offset: float = 0.035
     assignment_severity: float = 0.1
-    assignment_level: float = 0.4
-    """The spread of how far a teacher follows the peers when they rate a whole assignment higher than another."""
-    bend: float = 0.3
-    """The spread of an extra slope over the last tenth of the scale, where scores crowd."""
+    assignment_mean_slope: float = 0.4
+    """The prior SD of how far a teacher follows the peers when they rate a whole assignment higher than another."""
+    top_slope: float = 0.3
+    """The prior SD of an extra slope over the last tenth of the scale, where scores crowd."""
     noise_growth: float = 0.9
     """A teacher's grade varies more for weaker work: its variance grows with the points lost, to this power."""

@@ -46,7 +46,9 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Course:
+class CourseReviews:
+    """All that the engine knows of one course."""
+
     reviews: Sequence[Review]
     teacher_grades: Sequence[TeacherGrade] = ()
     submissions: Sequence[Submission] = ()
@@ -66,7 +68,7 @@ class Basis(StrEnum):
     CALIBRATED = "calibrated"
 
 
-class Note(StrEnum):
+class ReasonNote(StrEnum):
     """Something about a submission's reviews that its reason should mention."""
 
     ONE_REVIEW = "one_review"
@@ -78,9 +80,9 @@ class Note(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Reason:
+class GradeReason:
     basis: Basis
-    notes: tuple[Note, ...] = ()
+    notes: tuple[ReasonNote, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +103,7 @@ class Account:
     contributions: tuple[Contribution, ...]
     """In order of score, which says nothing of who wrote them."""
     moderation: float
-    """The allowance for a few reviews being an uncertain guide."""
+    """The shrinkage towards the assignment's mean, since a few reviews are an uncertain guide."""
     shift: float
     """The move to the teacher's scale; 0 without teacher grades."""
 
@@ -120,13 +122,13 @@ class Grade:
     peer_reviews: int
     check_next: int | None
     """1 for the work to grade next, counted over the course, unreviewed work first; None once graded."""
-    reason: Reason
+    reason: GradeReason
     account: Account | None
     """None unless the grade came from peer reviews."""
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class ExpectedError:
     """The expected error (root mean square) of the grades that came from peer reviews."""
 
     error_now: float
@@ -136,13 +138,13 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Result:
+class GradingResult:
     method: str
     grades: Sequence[Grade]
     """One for each submission, sorted by assignment and submission."""
-    outlook: Outlook | None
+    expected_error: ExpectedError | None
     """For the whole course; None if no reviewed work is left to grade, and for `mean`, which learns nothing."""
-    outlooks: Mapping[str, Outlook] = field(default_factory=dict)
+    expected_errors: Mapping[str, ExpectedError] = field(default_factory=dict)
     """For each assignment with work left to grade, if the teacher follows the queue within it."""
     marker_offsets: Mapping[str, float] = field(default_factory=dict)
     """How far each other marker grades above the lead. Their own grades stand; the rest are on the lead's scale."""
@@ -166,7 +168,7 @@ class SignKind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class ComparedReview:
     """One review, beside what the submission's other peer reviewers gave on average."""
 
     assignment: str
@@ -181,7 +183,7 @@ class Sign:
     """A pattern worth a teacher's look. It is no proof of anything."""
 
     kind: SignKind
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[ComparedReview, ...]
     partner: str | None = None
     """For mutual high marks, the other student."""
 

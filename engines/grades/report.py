@@ -8,8 +8,8 @@ from statistics import fmean
 
 import numpy as np
 
-from engines.grades.layout import Floats, Ints, Layout, sum_by
-from engines.grades.records import Account, Basis, Contribution, Course, Grade, Note, Reason
+from engines.grades.arrays import CourseArrays, Floats, Ints, sum_by
+from engines.grades.records import Account, Basis, Contribution, CourseReviews, Grade, GradeReason, ReasonNote
 
 DISAGREEMENT = 0.18
 NOTABLE_CORRECTION = 0.03
@@ -17,8 +17,8 @@ FEW_TEACHER_GRADES = 5
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """What a method makes of the reviews."""
+class MethodGrades:
+    """One method's grades, and the parts that explain them."""
 
     basis: Basis
     grade: Floats
@@ -29,13 +29,13 @@ class Estimate:
     """With `correction`, for each peer review."""
 
 
-def standing_grades(course: Course, layout: Layout) -> dict[tuple[str, str], float]:
-    """The teacher's word on each submission: the lead's grade, or else the mean of its markers'."""
+def teacher_grades(course: CourseReviews, arrays: CourseArrays) -> dict[tuple[str, str], float]:
+    """The grade of each submission that a teacher graded: the lead marker's, or else the mean of its markers'."""
     marks: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for given in course.teacher_grades:
         marks[given.assignment, given.submission][given.marker] = given.score
-    leads = {layout.markers[marker] for marker in np.flatnonzero(layout.leads)}
-    leads = {course.lead_marker} if course.lead_marker in layout.markers else leads
+    leads = {arrays.markers[marker] for marker in np.flatnonzero(arrays.leads)}
+    leads = {course.lead_marker} if course.lead_marker in arrays.markers else leads
     return {
         key: fmean([score for marker, score in scores.items() if marker in leads] or list(scores.values()))
         for key, scores in marks.items()
@@ -43,66 +43,69 @@ def standing_grades(course: Course, layout: Layout) -> dict[tuple[str, str], flo
 
 
 def grades(
-    layout: Layout,
-    standing: Mapping[tuple[str, str], float],
-    estimate: Estimate,
+    arrays: CourseArrays,
+    teacher_graded: Mapping[tuple[str, str], float],
+    estimate: MethodGrades,
     interval: tuple[Floats, Floats],
     queue: Ints,
 ) -> Iterator[Grade]:
-    places = np.zeros(layout.size, dtype=int)
+    places = np.zeros(arrays.size, dtype=int)
     places[queue] = np.arange(1, len(queue) + 1)
     # Every method shares the model's interval for the teacher's grade, stretched where needed to hold its own.
     low, high = np.minimum(interval[0], estimate.grade), np.maximum(interval[1], estimate.grade)
     rows = zip(
-        layout.keys,
-        (100 * np.c_[estimate.grade, low, high, layout.peer_mean]).round(10).tolist(),
-        layout.review_count.tolist(),
+        arrays.keys,
+        (100 * np.c_[estimate.grade, low, high, arrays.peer_mean]).round(10).tolist(),
+        arrays.review_count.tolist(),
         places.tolist(),
-        _reasons(layout, estimate),
-        _accounts(layout, estimate),
+        _reasons(arrays, estimate),
+        _accounts(arrays, estimate),
         strict=True,
     )
-    by_teacher, unreviewed = Reason(Basis.TEACHER), Reason(Basis.NO_REVIEWS)
-    for (assignment, work), (grade, lowest, highest, mean), count, place, reason, account in rows:
-        if (given := standing.get((assignment, work))) is not None:
-            yield Grade(assignment, work, given, given, given, mean if count else None, count, None, by_teacher, None)
+    by_teacher, unreviewed = GradeReason(Basis.TEACHER), GradeReason(Basis.NO_REVIEWS)
+    for (assignment, submission), (grade, lowest, highest, mean), count, place, reason, account in rows:
+        if (given := teacher_graded.get((assignment, submission))) is not None:
+            yield Grade(
+                assignment, submission, given, given, given, mean if count else None, count, None, by_teacher, None
+            )
         elif count:
-            yield Grade(assignment, work, grade, lowest, highest, mean, count, place, reason, account)
+            yield Grade(assignment, submission, grade, lowest, highest, mean, count, place, reason, account)
         else:
-            yield Grade(assignment, work, None, None, None, None, 0, place, unreviewed, None)
+            yield Grade(assignment, submission, None, None, None, None, 0, place, unreviewed, None)
 
 
-def _reasons(layout: Layout, estimate: Estimate) -> Iterator[Reason]:
-    peers, size = layout.peers, layout.size
-    due = layout.weight_share
-    scatter = sum_by(peers.work, due * (peers.score - layout.peer_mean[peers.work]) ** 2, size)
-    correction = sum_by(peers.work, estimate.share * estimate.correction, size)
-    few = estimate.basis is Basis.CALIBRATED and layout.labelled.sum() < FEW_TEACHER_GRADES
-    holds = {
-        Note.ONE_REVIEW: layout.review_count == 1,
-        Note.DISAGREEMENT: scatter >= DISAGREEMENT**2,
-        Note.DISCOUNTED_REVIEW: np.bincount(peers.work[estimate.share < due / 2], minlength=size) > 0,
-        Note.STRICT_REVIEWERS: correction >= NOTABLE_CORRECTION,
-        Note.GENEROUS_REVIEWERS: correction <= -NOTABLE_CORRECTION,
-        Note.FEW_TEACHER_GRADES: np.full(size, few),
+def _reasons(arrays: CourseArrays, estimate: MethodGrades) -> Iterator[GradeReason]:
+    peers, size = arrays.peers, arrays.size
+    usual_share = arrays.weight_share
+    variance = sum_by(peers.submission, usual_share * (peers.score - arrays.peer_mean[peers.submission]) ** 2, size)
+    correction = sum_by(peers.submission, estimate.share * estimate.correction, size)
+    few = estimate.basis is Basis.CALIBRATED and arrays.labelled.sum() < FEW_TEACHER_GRADES
+    applies = {
+        ReasonNote.ONE_REVIEW: arrays.review_count == 1,
+        ReasonNote.DISAGREEMENT: variance >= DISAGREEMENT**2,
+        ReasonNote.DISCOUNTED_REVIEW: np.bincount(peers.submission[estimate.share < usual_share / 2], minlength=size)
+        > 0,
+        ReasonNote.STRICT_REVIEWERS: correction >= NOTABLE_CORRECTION,
+        ReasonNote.GENEROUS_REVIEWERS: correction <= -NOTABLE_CORRECTION,
+        ReasonNote.FEW_TEACHER_GRADES: np.full(size, few),
     }
 
     @cache
-    def reason(*flags: bool) -> Reason:
-        return Reason(estimate.basis, tuple(note for note, flag in zip(holds, flags, strict=True) if flag))
+    def reason(*flags: bool) -> GradeReason:
+        return GradeReason(estimate.basis, tuple(note for note, flag in zip(applies, flags, strict=True) if flag))
 
-    return map(reason, *(flags.tolist() for flags in holds.values()))
+    return map(reason, *(flags.tolist() for flags in applies.values()))
 
 
-def _accounts(layout: Layout, estimate: Estimate) -> Iterator[Account]:
-    peers = layout.peers
-    reviewed = sum_by(peers.work, estimate.share * (peers.score + estimate.correction), layout.size)
+def _accounts(arrays: CourseArrays, estimate: MethodGrades) -> Iterator[Account]:
+    peers = arrays.peers
+    reviewed = sum_by(peers.submission, estimate.share * (peers.score + estimate.correction), arrays.size)
     moderation = estimate.grade - estimate.shift - reviewed
-    order = np.lexsort((estimate.share, estimate.correction, peers.score, peers.work))
+    order = np.lexsort((estimate.share, estimate.correction, peers.score, peers.submission))
     columns = ((100 * peers.score).round(10), 100 * estimate.correction, estimate.share)
     parts = list(map(Contribution, *(column[order].tolist() for column in columns)))
-    ends = np.cumsum(layout.review_count).tolist()
-    for end, count, allowance, shift in zip(
-        ends, layout.review_count.tolist(), (100 * moderation).tolist(), (100 * estimate.shift).tolist(), strict=True
+    ends = np.cumsum(arrays.review_count).tolist()
+    for end, count, moderated, shift in zip(
+        ends, arrays.review_count.tolist(), (100 * moderation).tolist(), (100 * estimate.shift).tolist(), strict=True
     ):
-        yield Account(tuple(parts[end - count : end]), allowance, shift)
+        yield Account(tuple(parts[end - count : end]), moderated, shift)

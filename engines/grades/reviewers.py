@@ -1,59 +1,76 @@
-"""Each student's record as a reviewer."""
+"""Each student's record as a reviewer. Bias and consistency are shrinkage estimates over their n comparable reviews:
+
+    bias = Σ residual / (n + k)      consistency² = (Σ (residual − bias)² / (1 + v) + k · noise variance) / (n + k)
+
+A residual is the score minus `Consensus.expected`, v is `Consensus.expected_variance`, and k is `PRIOR_REVIEWS`.
+"""
 
 from collections import defaultdict
 
 import numpy as np
 
+from engines.grades.arrays import CourseArrays, Floats, mean_by, sum_by
 from engines.grades.itsa import social_interest
-from engines.grades.layout import Floats, Layout, mean_by, sum_by
-from engines.grades.pooling import Pooled
+from engines.grades.pooling import PooledReviews
 from engines.grades.records import Reviewer
 from engines.grades.signs import find_signs
 
-DAMPING = 2.0
+PRIOR_REVIEWS = 2.0
 """Bias and consistency are estimated as if the student had also written this many ordinary reviews."""
-CLOSE_ENOUGH, WORTHLESS = 0.05, 0.55
-"""A review earns full marks up to the first distance from the others' verdict, and none from the second."""
+FULL_MARKS_WITHIN, NO_MARKS_BEYOND = 0.05, 0.55
+"""A review earns full marks up to the first distance from the other reviewers' mean, and none from the second."""
 
 
-def assess(layout: Layout, pooled: Pooled) -> list[Reviewer]:
-    peers, consensus, students = layout.peers, pooled.consensus, len(layout.students)
-    compared = (layout.review_count[peers.work] > 1).astype(float)
-    counts, gaps = sum_by(peers.by, compared, students), compared * (peers.score - consensus.expected)
-    bias = sum_by(peers.by, gaps, students) / (counts + DAMPING)
-    squares = compared * (gaps - bias[peers.by]) ** 2 / (1 + consensus.doubt)
-    usual = mean_by(peers.by, consensus.noise[peers.work], students)
-    consistency = np.sqrt((sum_by(peers.by, squares, students) + DAMPING * usual) / (counts + DAMPING))
+def assess(arrays: CourseArrays, pooled: PooledReviews) -> list[Reviewer]:
+    peers, consensus, students = arrays.peers, pooled.consensus, len(arrays.students)
+    compared = (arrays.review_count[peers.submission] > 1).astype(float)
+    counts, residuals = sum_by(peers.person, compared, students), compared * (peers.score - consensus.expected)
+    bias = sum_by(peers.person, residuals, students) / (counts + PRIOR_REVIEWS)
+    squares = compared * (residuals - bias[peers.person]) ** 2 / (1 + consensus.expected_variance)
+    usual = mean_by(peers.person, consensus.noise_variance[peers.submission], students)
+    consistency = np.sqrt((sum_by(peers.person, squares, students) + PRIOR_REVIEWS * usual) / (counts + PRIOR_REVIEWS))
 
-    owner, assignment, sitting = layout.sittings
+    reviewer, assignment, review_set = arrays.review_sets
     marks: dict[int, dict[str, float]] = defaultdict(dict)
-    earned = 100 * mean_by(sitting, _review_marks(layout, pooled), len(owner))
-    for student, number, mark in zip(owner.tolist(), assignment.tolist(), earned.tolist(), strict=True):
-        marks[student][layout.assignments[number]] = mark
+    earned = 100 * mean_by(review_set, _review_marks(arrays, pooled), len(reviewer))
+    for student, number, mark in zip(reviewer.tolist(), assignment.tolist(), earned.tolist(), strict=True):
+        marks[student][arrays.assignments[number]] = mark
 
-    reviews, signs = np.bincount(peers.by).tolist(), find_signs(layout, pooled)
-    figures = np.c_[100 * bias, 100 * consistency, social_interest(layout)].tolist()
+    reviews, signs = np.bincount(peers.person).tolist(), find_signs(arrays, pooled)
+    figures = np.c_[100 * bias, 100 * consistency, social_interest(arrays)].tolist()
     return [
         Reviewer(
-            layout.students[by], reviews[by], figures[by][0], figures[by][1], figures[by][2], own, tuple(signs[by])
+            arrays.students[person],
+            reviews[person],
+            figures[person][0],
+            figures[person][1],
+            figures[person][2],
+            own,
+            tuple(signs[person]),
         )
-        for by, own in marks.items()
+        for person, own in marks.items()
     ]
 
 
-def _review_marks(layout: Layout, pooled: Pooled) -> Floats:
+def _review_marks(arrays: CourseArrays, pooled: PooledReviews) -> Floats:
     """From 0 to 1, by the distance from the other reviewers or from the teacher, whichever is nearer.
 
     A reviewer who saw what the teacher saw loses nothing for standing alone. Nor does one who had only
     an untrustworthy review, or none, to be compared with.
     """
-    peers = layout.peers
-    counts = pooled.trust * layout.weight_share
+    peers = arrays.peers
+    counts = pooled.trust * arrays.weight_share
     corrected = counts * (peers.score + pooled.correction)
-    others = sum_by(peers.work, counts, layout.size)[peers.work] - counts
-    verdict = (sum_by(peers.work, corrected, layout.size)[peers.work] - corrected) / np.maximum(others, 1e-12)
-    trusted_others = (sum_by(peers.work, pooled.trust, layout.size)[peers.work] - pooled.trust).clip(0, 1)
-    distance = np.abs(peers.score - verdict.clip(0, 1)) * trusted_others
-    from_teacher = np.where(layout.labelled[peers.work], np.abs(peers.score - layout.teacher_mean[peers.work]), np.inf)
-    marks: Floats = ((WORTHLESS - np.minimum(distance, from_teacher)) / (WORTHLESS - CLOSE_ENOUGH)).clip(0, 1)
+    others = sum_by(peers.submission, counts, arrays.size)[peers.submission] - counts
+    others_mean = (sum_by(peers.submission, corrected, arrays.size)[peers.submission] - corrected) / np.maximum(
+        others, 1e-12
+    )
+    trusted_others = (sum_by(peers.submission, pooled.trust, arrays.size)[peers.submission] - pooled.trust).clip(0, 1)
+    distance = np.abs(peers.score - others_mean.clip(0, 1)) * trusted_others
+    from_teacher = np.where(
+        arrays.labelled[peers.submission], np.abs(peers.score - arrays.teacher_mean[peers.submission]), np.inf
+    )
+    marks: Floats = (
+        (NO_MARKS_BEYOND - np.minimum(distance, from_teacher)) / (NO_MARKS_BEYOND - FULL_MARKS_WITHIN)
+    ).clip(0, 1)
     return marks

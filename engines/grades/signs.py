@@ -1,4 +1,13 @@
-"""Patterns in a student's reviews that honest reviewing seldom produces."""
+"""Patterns in a student's reviews that honest reviewing seldom produces.
+
+Each is a significance test against the honest reviewer of `pooling`, with z = (score − expected) / sd:
+
+- Same mark: the product of the scores' probabilities, without the largest, is below `SAME_MARK_CHANCE`.
+- Far from others: the median |z| of n reviews exceeds `FAR_Z_SCORE` + (1.5 + ½ log tests) / √n.
+- Mutual high marks: Stouffer's Σ z / √n, over the reviews that a pair gave each other, has p < `MUTUAL_CHANCE`.
+
+The first and last take a Bonferroni correction for the number of assignments or partners tested.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,37 +16,37 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engines.grades.layout import Floats, Ints, Layout, members, sum_by
-from engines.grades.pooling import Pooled, chance_of, review_spread
-from engines.grades.records import Evidence, Sign, SignKind
+from engines.grades.arrays import CourseArrays, Floats, Ints, positions_by_group, sum_by
+from engines.grades.pooling import PooledReviews, censored_probability, review_sd
+from engines.grades.records import ComparedReview, Sign, SignKind
 
 LEAST_REVIEWS = 3
 SAME_MARK_CHANCE = 0.003
 MUTUAL_CHANCE = 0.004
 """The chance that an honest student is flagged, shared among all those with whom they exchanged reviews."""
-FAR_SPREADS, FAR_POINTS = 1.6, 0.2
+FAR_Z_SCORE, FAR_POINTS = 1.6, 0.2
 NOTABLE_POINTS = 0.1
 
 
 @dataclass(frozen=True)
-class _Comparison:
+class _Residuals:
     """Each peer review beside the submission's other reviews."""
 
-    layout: Layout
+    arrays: CourseArrays
     others: Floats
     """Their plain mean, which is what the teacher is shown."""
-    surprise: Floats
+    z_score: Floats
     """The distance from the expected score, in standard deviations of an honest review."""
     chance: Floats
     """That an honest reviewer gives this very score."""
 
-    def evidence(self, rows: Ints) -> tuple[Evidence, ...]:
-        layout, peers = self.layout, self.layout.peers
+    def evidence(self, rows: Ints) -> tuple[ComparedReview, ...]:
+        arrays, peers = self.arrays, self.arrays.peers
         return tuple(
-            Evidence(
-                assignment=layout.keys[peers.work[row]][0],
-                submission=layout.keys[peers.work[row]][1],
-                grader=layout.students[peers.by[row]],
+            ComparedReview(
+                assignment=arrays.keys[peers.submission[row]][0],
+                submission=arrays.keys[peers.submission[row]][1],
+                grader=arrays.students[peers.person[row]],
                 score=round(100 * float(peers.score[row]), 10),
                 others=100 * float(self.others[row]),
             )
@@ -45,89 +54,93 @@ class _Comparison:
         )
 
     def gaps(self, rows: Ints) -> Floats:
-        return self.layout.peers.score[rows] - self.others[rows]
+        return self.arrays.peers.score[rows] - self.others[rows]
 
 
-def find_signs(layout: Layout, pooled: Pooled) -> dict[int, list[Sign]]:
-    peers, consensus = layout.peers, pooled.consensus
-    spread, company = review_spread(layout, consensus), layout.review_count[peers.work] - 1
-    others = (sum_by(peers.work, peers.score, layout.size)[peers.work] - peers.score) / np.maximum(company, 1)
-    # An honest reviewer may well be a little strict or generous, so each gets the benefit of that doubt.
-    leaning = (peers.score - consensus.expected).clip(-spread / 3, spread / 3)
-    chance = chance_of(peers.score, consensus.expected + leaning, spread, _step(layout)[layout.assignment[peers.work]])
-    comparison = _Comparison(layout, others, (peers.score - consensus.expected) / spread, chance)
+def find_signs(arrays: CourseArrays, pooled: PooledReviews) -> dict[int, list[Sign]]:
+    peers, consensus = arrays.peers, pooled.consensus
+    sd, other_reviews = review_sd(arrays, consensus), arrays.review_count[peers.submission] - 1
+    others = (sum_by(peers.submission, peers.score, arrays.size)[peers.submission] - peers.score) / np.maximum(
+        other_reviews, 1
+    )
+    # An honest reviewer may well be a little strict or generous, so a small bias is allowed for.
+    allowed_bias = (peers.score - consensus.expected).clip(-sd / 3, sd / 3)
+    chance = censored_probability(
+        peers.score, consensus.expected + allowed_bias, sd, _score_step(arrays)[arrays.assignment[peers.submission]]
+    )
+    residuals = _Residuals(arrays, others, (peers.score - consensus.expected) / sd, chance)
 
     signs: dict[int, list[Sign]] = defaultdict(list)
-    compared = np.flatnonzero(company > 0)
-    for student, own in enumerate(members(peers.by[compared], len(layout.students))):
+    compared = np.flatnonzero(other_reviews > 0)
+    for student, own in enumerate(positions_by_group(peers.person[compared], len(arrays.students))):
         if len(own) >= LEAST_REVIEWS:
-            signs[student] += _own_signs(comparison, compared[own])
-    for student, sign in _mutual_high_marks(comparison, compared):
+            signs[student] += _own_signs(residuals, compared[own])
+    for student, sign in _mutual_high_marks(residuals, compared):
         signs[student].append(sign)
     return signs
 
 
-def _step(layout: Layout) -> Floats:
+def _score_step(arrays: CourseArrays) -> Floats:
     """For each assignment, the usual gap between neighbouring scores. On a coarse scale, equal marks mean little."""
-    groups = members(layout.assignment[layout.peers.work], len(layout.assignments))
-    gaps = (np.diff(np.unique(layout.peers.score[rows].round(6))) for rows in groups)
+    groups = positions_by_group(arrays.assignment[arrays.peers.submission], len(arrays.assignments))
+    gaps = (np.diff(np.unique(arrays.peers.score[rows].round(6))) for rows in groups)
     # Even on a fine scale, people like round numbers.
     return np.array([max(float(np.median(gap)), 0.05) if len(gap) else 1.0 for gap in gaps])
 
 
-def _own_signs(comparison: _Comparison, rows: Ints) -> Iterator[Sign]:
-    """Judged over the whole course and then by assignment, so that earlier care hides no later lapse."""
-    layout = comparison.layout
-    assignment = layout.assignment[layout.peers.work[rows]]
+def _own_signs(residuals: _Residuals, rows: Ints) -> Iterator[Sign]:
+    """Judged over the whole course and then by assignment, so that good reviews elsewhere do not hide a bad set."""
+    arrays = residuals.arrays
+    assignment = arrays.assignment[arrays.peers.submission[rows]]
     spans = [rows]
     if assignment[0] != assignment[-1]:
         spans += np.split(rows, 1 + np.flatnonzero(np.diff(assignment)))
-    for kind, shows in ((SignKind.SAME_MARK, _same_mark), (SignKind.FAR_FROM_OTHERS, _far)):
+    for kind, shows in ((SignKind.SAME_MARK, _same_mark), (SignKind.FAR_FROM_OTHERS, _far_from_others)):
         for span in spans:
-            tries = 1 if span is rows else len(spans) - 1
-            if len(span) >= LEAST_REVIEWS and shows(comparison, span, tries):
-                yield Sign(kind, comparison.evidence(span))
+            tests = 1 if span is rows else len(spans) - 1
+            if len(span) >= LEAST_REVIEWS and shows(residuals, span, tests):
+                yield Sign(kind, residuals.evidence(span))
                 break
 
 
-def _same_mark(comparison: _Comparison, rows: Ints, tries: int) -> bool:
-    scores, chances = comparison.layout.peers.score[rows], comparison.chance[rows]
-    if scores.max() - scores.min() > 1e-9 or np.ptp(comparison.others[rows]) < NOTABLE_POINTS:
+def _same_mark(residuals: _Residuals, rows: Ints, tests: int) -> bool:
+    scores, chances = residuals.arrays.peers.score[rows], residuals.chance[rows]
+    if scores.max() - scores.min() > 1e-9 or np.ptp(residuals.others[rows]) < NOTABLE_POINTS:
         return False
     # The likeliest review may have had any score; it is the others' repeating it that is odd.
-    return bool(chances.prod() / chances.max() < SAME_MARK_CHANCE / tries)
+    return bool(chances.prod() / chances.max() < SAME_MARK_CHANCE / tests)
 
 
-def _far(comparison: _Comparison, rows: Ints, tries: int) -> bool:
-    needed = FAR_SPREADS + (1.5 + np.log(tries) / 2) / np.sqrt(len(rows))
-    surprises = np.abs(comparison.surprise[rows])
+def _far_from_others(residuals: _Residuals, rows: Ints, tests: int) -> bool:
+    needed = FAR_Z_SCORE + (1.5 + np.log(tests) / 2) / np.sqrt(len(rows))
+    z_scores = np.abs(residuals.z_score[rows])
     return bool(
-        surprises.max() > needed
-        and np.median(surprises) > needed
-        and np.abs(comparison.gaps(rows)).mean() >= FAR_POINTS
+        z_scores.max() > needed and np.median(z_scores) > needed and np.abs(residuals.gaps(rows)).mean() >= FAR_POINTS
     )
 
 
-def _mutual_high_marks(comparison: _Comparison, rows: Ints) -> Iterator[tuple[int, Sign]]:
-    layout, peers = comparison.layout, comparison.layout.peers
-    authors = members(layout.authorship.work, layout.size)
+def _mutual_high_marks(residuals: _Residuals, rows: Ints) -> Iterator[tuple[int, Sign]]:
+    arrays, peers = residuals.arrays, residuals.arrays.peers
+    authors = positions_by_group(arrays.authorship.submission, arrays.size)
     given: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for row, work, grader in zip(rows.tolist(), peers.work[rows].tolist(), peers.by[rows].tolist(), strict=True):
-        for author in layout.authorship.by[authors[work]].tolist():
+    for row, submission, grader in zip(
+        rows.tolist(), peers.submission[rows].tolist(), peers.person[rows].tolist(), strict=True
+    ):
+        for author in arrays.authorship.person[authors[submission]].tolist():
             given[grader, author].append(row)
     mutual = [(one, other) for one, other in given if (other, one) in given]
     partners = Counter(one for one, _ in mutual)
-    # Generosity to everybody is no favour, so each student's usual surprise is taken off.
-    totals = sum_by(peers.by[rows], comparison.surprise[rows], len(layout.students))
-    counts = np.bincount(peers.by[rows], minlength=len(layout.students))
+    # Generosity to everybody is no favour, so each student's usual z-score is taken off.
+    totals = sum_by(peers.person[rows], residuals.z_score[rows], len(arrays.students))
+    counts = np.bincount(peers.person[rows], minlength=len(arrays.students))
     for one, other in mutual:
         sides = {one: np.array(given[one, other]), other: np.array(given[other, one])}
-        if min(comparison.gaps(side).mean() for side in sides.values()) < NOTABLE_POINTS:
+        if min(residuals.gaps(side).mean() for side in sides.values()) < NOTABLE_POINTS:
             continue
-        favour = 0.0
+        summed_z = 0.0
         for student, side in sides.items():
-            towards = comparison.surprise[side].sum()
-            favour += towards - len(side) * (totals[student] - towards) / (counts[student] - len(side) + 2)
+            towards = residuals.z_score[side].sum()
+            summed_z += towards - len(side) * (totals[student] - towards) / (counts[student] - len(side) + 2)
         both = np.concatenate(list(sides.values()))
-        if favour / np.sqrt(len(both)) > -NormalDist().inv_cdf(MUTUAL_CHANCE / max(partners[one], partners[other])):
-            yield one, Sign(SignKind.MUTUAL_HIGH_MARKS, comparison.evidence(both), layout.students[other])
+        if summed_z / np.sqrt(len(both)) > -NormalDist().inv_cdf(MUTUAL_CHANCE / max(partners[one], partners[other])):
+            yield one, Sign(SignKind.MUTUAL_HIGH_MARKS, residuals.evidence(both), arrays.students[other])

@@ -1,12 +1,16 @@
-"""The SIROAN graph: students and submissions as nodes; assessments, ownership and social interest as edges."""
+"""The SIROAN graph: students and submissions as nodes; assessments, ownership and social interest as edges.
+
+The GAT-SIROAN paper's adjacency matrix is [[SIR, O + A], [(O + A)ᵀ, 0]] + I, with social interest SIR, ownership O
+and assessments A. Here it is a list of edges, and their values are features.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
+from engines.grades.arrays import CourseArrays, Flags, Floats, Ints, Scores
 from engines.grades.itsa import social_interest
-from engines.grades.layout import Flags, Floats, Ints, Layout, Scores
 
 # An edge carries its kind, its score against the course's and the assignment's mean, its factor, and its weight.
 KINDS = ("loop", "received", "gave", "self", "owns", "social")
@@ -24,7 +28,7 @@ class Relations:
 
 
 @dataclass(frozen=True)
-class Graph:
+class SiroanGraph:
     """Submissions are the first nodes, and students follow."""
 
     nodes: int
@@ -33,10 +37,10 @@ class Graph:
     features: Floats
 
 
-def build(layout: Layout, relations: Relations) -> Graph:
-    peers, selves, wrote, first_student = layout.peers, layout.selves, layout.authorship, layout.size
-    nodes = layout.size + len(layout.students)
-    course_level, level = layout.peers.score.mean(), layout.assignment_mean(layout.peer_mean)
+def build(arrays: CourseArrays, relations: Relations) -> SiroanGraph:
+    peers, self_reviews, authorship, first_student = arrays.peers, arrays.self_reviews, arrays.authorship, arrays.size
+    nodes = arrays.size + len(arrays.students)
+    course_mean, class_mean = arrays.peers.score.mean(), arrays.assignment_mean(arrays.peer_mean)
     edges: list[tuple[Ints, Ints, Floats]] = []
 
     def add(kind: str, source: Ints, target: Ints, scores: Scores | None = None, factor: Floats | float = 0) -> None:
@@ -44,41 +48,49 @@ def build(layout: Layout, relations: Relations) -> Graph:
         features[:, KINDS.index(kind)] = 1
         features[:, -2] = factor
         if scores is not None:
-            features[:, -4] = (scores.score - course_level) / SCORE_SCALE
-            features[:, -3] = (scores.score - level[scores.work]) / SCORE_SCALE
+            features[:, -4] = (scores.score - course_mean) / SCORE_SCALE
+            features[:, -3] = (scores.score - class_mean[scores.submission]) / SCORE_SCALE
         if kind == "received":
-            features[:, -1] = np.log(layout.weight_share * layout.review_count[peers.work])
+            features[:, -1] = np.log(arrays.weight_share * arrays.review_count[peers.submission])
         edges.append((source, target, features))
 
     add("loop", np.arange(nodes), np.arange(nodes))
-    add("received", first_student + peers.by, peers.work, peers)
-    add("gave", peers.work, first_student + peers.by, peers)
-    for kind, scores, wanted in (("self", selves, relations.self_scores), ("owns", wrote, relations.ownership)):
+    add("received", first_student + peers.person, peers.submission, peers)
+    add("gave", peers.submission, first_student + peers.person, peers)
+    for kind, scores, wanted in (
+        ("self", self_reviews, relations.self_scores),
+        ("owns", authorship, relations.ownership),
+    ):
         if wanted:
-            add(kind, first_student + scores.by, scores.work, scores if kind == "self" else None)
-            add(kind, scores.work, first_student + scores.by, scores if kind == "self" else None)
+            add(kind, first_student + scores.person, scores.submission, scores if kind == "self" else None)
+            add(kind, scores.submission, first_student + scores.person, scores if kind == "self" else None)
     if relations.social_interest:
-        author = np.full(layout.size, -1)
-        author[wrote.work] = wrote.by
-        factor = social_interest(layout) * ~_reviewed_a_coauthor(layout)
-        graded = peers.where((author[peers.work] >= 0) & (factor[peers.by] != 0))
+        author = np.full(arrays.size, -1)
+        author[authorship.submission] = authorship.person
+        factor = social_interest(arrays) * ~_reviewed_a_coauthor(arrays)
+        graded = peers.where((author[peers.submission] >= 0) & (factor[peers.person] != 0))
         # Towards the grader only: the other way, an author's factor would come back to their own work.
-        add("social", first_student + author[graded.work], first_student + graded.by, factor=factor[graded.by])
+        add(
+            "social",
+            first_student + author[graded.submission],
+            first_student + graded.person,
+            factor=factor[graded.person],
+        )
     source, target, features = zip(*edges, strict=True)
-    return Graph(nodes, np.concatenate(source), np.concatenate(target), np.concatenate(features))
+    return SiroanGraph(nodes, np.concatenate(source), np.concatenate(target), np.concatenate(features))
 
 
-def _reviewed_a_coauthor(layout: Layout) -> Flags:
+def _reviewed_a_coauthor(arrays: CourseArrays) -> Flags:
     """Such a student's self-assessment ability rests on a grade of the very author whom they review."""
     authors: dict[int, set[int]] = defaultdict(set)
-    for scores in (layout.authorship, layout.selves):
-        for work, student in zip(scores.work.tolist(), scores.by.tolist(), strict=True):
-            authors[work].add(student)
+    for scores in (arrays.authorship, arrays.self_reviews):
+        for submission, student in zip(scores.submission.tolist(), scores.person.tolist(), strict=True):
+            authors[submission].add(student)
     partners: dict[int, set[int]] = defaultdict(set)
     for group in authors.values():
         for student in group:
             partners[student] |= group
-    found = np.zeros(len(layout.students), dtype=bool)
-    for work, student in zip(layout.peers.work.tolist(), layout.peers.by.tolist(), strict=True):
-        found[student] |= not partners[student].isdisjoint(authors[work])
+    found = np.zeros(len(arrays.students), dtype=bool)
+    for submission, student in zip(arrays.peers.submission.tolist(), arrays.peers.person.tolist(), strict=True):
+        found[student] |= not partners[student].isdisjoint(authors[submission])
     return found

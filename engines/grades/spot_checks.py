@@ -1,37 +1,51 @@
-"""Which work the teacher should grade next, and how much that would help."""
+"""Which work the teacher should grade next, and how much that would help.
+
+Greedy variance reduction, as in Bayesian optimal design. With the regression's covariance Σ and its rows x, grading
+submission i lowers the summed predictive variance of the ungraded work by
+
+    noiseᵢ + xᵢᵀΣxᵢ + the sum over j ≠ i of (xⱼᵀΣxᵢ)² / (noiseᵢ + misspecificationᵢ + xᵢᵀΣxᵢ)
+"""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from engines.grades.calibration import Calibration, Design
-from engines.grades.layout import Floats, Ints
-from engines.grades.records import Outlook
+from engines.grades.arrays import Floats, Ints
+from engines.grades.calibration import Calibration, quadratic_forms
+from engines.grades.records import ExpectedError
 
-PLANNED = 25
-"""This many places in the queue allow for the ones before them. The rest are ranked as things stand now."""
+GREEDY_PLACES = 25
+"""This many places in the queue are chosen one after another. The rest are ranked by their present gain."""
 CANDIDATES = 10_000
 """In a larger course, those places are filled from an even sample of this size."""
 FURTHER_GRADES = 5
 
 
 @dataclass
-class _Prospects:
+class _Variances:
     """For each submission, the variances that decide what grading it is worth."""
 
     noise: Floats
-    misfit: Floats
-    own: Floats
-    """The part of its variance that is doubt about the teacher's scale."""
-    shared: Floats
+    misspecification: Floats
+    """An allowance for the regression's being wrong about unusual work."""
+    model: Floats
+    """The part of its variance that comes from the regression's coefficients."""
+    squared_covariances: Floats
     """The sum of its squared covariances with all the waiting work, itself included."""
 
     def gains(self) -> Floats:
-        return self.noise + self.own + (self.shared - self.own**2) / (self.noise + self.misfit + self.own)
+        return (
+            self.noise
+            + self.model
+            + (self.squared_covariances - self.model**2) / (self.noise + self.misspecification + self.model)
+        )
 
-    def of(self, rows: Ints) -> Self:
-        return type(self)(self.noise[rows], self.misfit[rows], self.own[rows], self.shared[rows])
+    def take(self, rows: Ints) -> Self:
+        return type(self)(
+            self.noise[rows], self.misspecification[rows], self.model[rows], self.squared_covariances[rows]
+        )
 
 
 def queue(calibration: Calibration, waiting: Ints) -> Ints:
@@ -41,51 +55,53 @@ def queue(calibration: Calibration, waiting: Ints) -> Ints:
     """
     if not len(waiting):
         return waiting
-    design = calibration.design.rows(waiting)
-    gram = design.gram(np.ones(len(waiting)))
-    own = calibration.variance[waiting] - calibration.noise[waiting]
-    shared = design.quadratic(calibration.covariance @ gram @ calibration.covariance)
-    # A straight line is least to be believed at its ends, so unusual work teaches less than its leverage promises.
-    prospects = _Prospects(calibration.noise[waiting], own**2 / own.mean(), own, shared)
-    ranked = np.argsort(-prospects.gains(), kind="stable")
+    design = calibration.design[waiting]
+    gram = (design.T @ design).toarray()
+    model = calibration.variance[waiting] - calibration.noise[waiting]
+    squared_covariances = quadratic_forms(design, calibration.covariance @ gram @ calibration.covariance)
+    # A straight line fits worst at its ends, so unusual work is less informative than its leverage suggests.
+    variances = _Variances(calibration.noise[waiting], model**2 / model.mean(), model, squared_covariances)
+    ranked = np.argsort(-variances.gains(), kind="stable")
     sample = ranked[:: 1 + len(ranked) // CANDIDATES]
-    planned = sample[_plan(design.rows(sample), prospects.of(sample), calibration.covariance.copy(), gram)]
-    ordered: Ints = waiting[np.r_[planned, ranked[~np.isin(ranked, planned)]]]
+    greedy = sample[_choose_greedily(design[sample], variances.take(sample), calibration.covariance.copy(), gram)]
+    ordered: Ints = waiting[np.r_[greedy, ranked[~np.isin(ranked, greedy)]]]
     return ordered
 
 
-def _plan(design: Design, prospects: _Prospects, covariance: Floats, gram: Floats) -> list[int]:
+def _choose_greedily(design: csr_array, variances: _Variances, covariance: Floats, gram: Floats) -> list[int]:
     """Choose greedily, with rank-one updates to the last three arguments after each choice."""
     chosen: list[int] = []
-    for _ in range(min(PLANNED, len(prospects.own))):
-        gains = prospects.gains()
+    for _ in range(min(GREEDY_PLACES, len(variances.model))):
+        gains = variances.gains()
         gains[chosen] = -np.inf
         chosen.append(best := int(gains.argmax()))
-        row = design.row(best)
-        lesson = _lesson(covariance, row, prospects.noise[best] + prospects.misfit[best])
-        learnt, echo = design.times(lesson), gram @ lesson
-        prospects.shared += learnt * (learnt * (lesson @ echo) - 2 * design.times(covariance @ echo))
-        prospects.own -= learnt**2
-        covariance -= np.outer(lesson, lesson)
-        prospects.shared -= design.times(covariance @ row) ** 2
+        row = design[best].toarray()
+        downdate = _downdate(covariance, row, variances.noise[best] + variances.misspecification[best])
+        projected, gram_downdate = design @ downdate, gram @ downdate
+        variances.squared_covariances += projected * (
+            projected * (downdate @ gram_downdate) - 2 * (design @ (covariance @ gram_downdate))
+        )
+        variances.model -= projected**2
+        covariance -= np.outer(downdate, downdate)
+        variances.squared_covariances -= (design @ (covariance @ row)) ** 2
         gram -= np.outer(row, row)
     return chosen
 
 
-def outlook(calibration: Calibration, ordered: Ints, squared_error: Floats) -> Outlook:
+def expected_error(calibration: Calibration, ordered: Ints, squared_error: Floats) -> ExpectedError:
     """The error of the submissions in `ordered`, now and once the teacher has graded the first few of them."""
     first, rest = ordered[:FURTHER_GRADES], ordered[FURTHER_GRADES:]
-    covariance, remaining, design = calibration.covariance, squared_error[rest], calibration.design.rows(rest)
-    for work in first.tolist():
-        lesson = _lesson(covariance, calibration.design.row(work), calibration.noise[work])
-        covariance = covariance - np.outer(lesson, lesson)
-        remaining = remaining - design.times(lesson) ** 2
+    covariance, remaining, design = calibration.covariance, squared_error[rest], calibration.design[rest]
+    for submission in first.tolist():
+        downdate = _downdate(covariance, calibration.design[submission].toarray(), calibration.noise[submission])
+        covariance = covariance - np.outer(downdate, downdate)
+        remaining = remaining - (design @ downdate) ** 2
     now = float(100 * np.sqrt(squared_error[ordered].mean()))
     after = float(100 * np.sqrt(remaining.mean())) if len(rest) else 0.0
-    return Outlook(now, min(after, now), len(first))
+    return ExpectedError(now, min(after, now), len(first))
 
 
-def _lesson(covariance: Floats, row: Floats, noise: float) -> Floats:
-    """The vector whose outer product one more teacher grade takes off the covariance."""
-    lesson: Floats = covariance @ row / np.sqrt(noise + row @ covariance @ row)
-    return lesson
+def _downdate(covariance: Floats, row: Floats, noise: float) -> Floats:
+    """The vector v such that one more teacher grade turns the covariance Σ into Σ − v vᵀ (Sherman–Morrison)."""
+    downdate: Floats = covariance @ row / np.sqrt(noise + row @ covariance @ row)
+    return downdate

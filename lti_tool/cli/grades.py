@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from engines.grades import engine
-from engines.grades.records import METHODS, Basis, Grade, Result
+from engines.grades.records import METHODS, Basis, Grade, GradingResult
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
 from lti_tool.features.grades import files, wording
@@ -50,7 +50,7 @@ def grades(
         out.print(wording.verdict(verdict))
 
 
-def _summarise(result: Result) -> None:
+def _summarise(result: GradingResult) -> None:
     rows = []
     for assignment, group in groupby(result.grades, key=lambda grade: grade.assignment):
         own = list(group)
@@ -69,8 +69,8 @@ def _summarise(result: Result) -> None:
         )
         print_rows(("Assignment", "Submission", "Grade", "Reason"), queue, "Grade these next (with 90% intervals)")
     out.print()
-    if result.outlook:
-        out.print(wording.outlook(result.outlook))
+    if result.expected_error:
+        out.print(wording.expected_error(result.expected_error))
     out.print("Add -o grades.xlsx (or .csv) for every grade.")
 
 

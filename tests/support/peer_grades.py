@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
-from engines.grades.records import Course, Review
+from engines.grades.records import CourseReviews, Review
 
 
 def simulated(seed=0, graded=10, **scenario):
@@ -14,7 +14,7 @@ def simulated(seed=0, graded=10, **scenario):
 
 def class_of(*scores_by_submission):
     """Submission `s<n>` gets the nth list of scores, each from a reviewer of its own."""
-    return Course(
+    return CourseReviews(
         [
             Review("essay", f"s{work}", f"u{work}-{turn}", score)
             for work, scores in enumerate(scores_by_submission)

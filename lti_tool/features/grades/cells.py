@@ -6,19 +6,20 @@ from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
 from lti_tool.core.database import db
-from lti_tool.features.grades.models import Activity, Cell, Delivery, Outcome
+from lti_tool.features.grades.enums import Outcome
+from lti_tool.features.grades.models import Activity, Cell, Delivery
 
 # The LMS keeps five decimals, of points or of per cent.
 TOLERANCE = 0.003
 
 
-def same(one: float | None, other: float | None) -> bool:
+def same_grade(one: float | None, other: float | None) -> bool:
     return one is other if one is None or other is None else abs(one - other) < TOLERANCE
 
 
 def our_delivery(cell: Cell | None) -> Delivery | None:
     """The delivery whose grade the LMS still holds."""
-    if cell and cell.delivery and same(cell.value, cell.delivery.read_back):
+    if cell and cell.delivery and same_grade(cell.value, cell.delivery.read_back):
         return cell.delivery
     return None
 
@@ -43,18 +44,18 @@ def cell_for(cells: dict[tuple[int, int, str], Cell], activity: Activity, studen
     return cells[key]
 
 
-def observe(cell: Cell, value: float | None) -> None:
-    """Record what the LMS holds now, and settle a write that was under way."""
+def record_lms_value(cell: Cell, value: float | None) -> None:
+    """Record what the LMS holds now, and confirm or drop a write that was under way."""
     cell.value = value
-    if cell.attempt and same(cell.attempt.value, value):
-        settle(cell, cell.attempt)
+    if cell.attempt and same_grade(cell.attempt.value, value):
+        confirm_delivery(cell, cell.attempt)
     elif cell.attempt and cell.attempt.publication.finished_at:
         # It never arrived, so the same number typed by a teacher later is theirs.
         cell.attempt = None
 
 
-def settle(cell: Cell, delivery: Delivery) -> None:
-    """The cell's present value is this delivery's."""
+def confirm_delivery(cell: Cell, delivery: Delivery) -> None:
+    """Record that the delivery arrived, so that the cell's present value is known as ours."""
     delivery.outcome, delivery.cause, delivery.read_back = Outcome.SENT, None, cell.value
     undone = delivery.replaces if delivery.publication.undo else None
     cell.delivery, cell.attempt = undone.replaces if undone else delivery, None

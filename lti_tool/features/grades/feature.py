@@ -5,15 +5,15 @@ from flask import url_for
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
-from lti_tool.features.grades import cohorts, jobs
+from lti_tool.features.grades import jobs, resets
 from lti_tool.features.grades.models import grading_of
 from lti_tool.features.grades.tallies import Tally, tallies_of
-from lti_tool.features.grades.views import marking, publishing, reviewers, reviewing, settings, student
+from lti_tool.features.grades.views import activities, marking, publishing, reviewers, settings, student
 from lti_tool.features.grades.views.common import blueprint, for_graders
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "marking", "publishing", "reviewers", "reviewing", "settings", "student"]
+__all__ = ["FEATURE", "activities", "marking", "publishing", "reviewers", "settings", "student"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
@@ -25,10 +25,10 @@ def card(course: Course, viewer: Person) -> Card | None:
         return Card("No peer-assessed activity yet")
     sent = sum(each.sent for each in tallies)
     summary = f"{counted(len(tallies), 'activity', 'activities')}, {counted(sent, 'grade')} sent"
-    return Card(summary, [task for each in tallies if (task := _next_step(each, viewer))])
+    return Card(summary, [task for each in tallies if (task := _next_task(each, viewer))])
 
 
-def _next_step(tally: Tally, viewer: Person) -> Task | None:
+def _next_task(tally: Tally, viewer: Person) -> Task | None:
     details, url = tally.activity.details, url_for("grades.activity", activity_id=tally.activity.id)
     # A teacher who closed an activity on its own grades may want nothing more from it.
     urgency = Urgency.LATER if details.released and not (details.writable or tally.sent) else Urgency.SOON
@@ -52,6 +52,6 @@ FEATURE = Feature(
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,
-    forget=cohorts.forget,
+    forget=resets.forget,
     refit=jobs.refit,
 )

@@ -9,31 +9,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from engines.grades.records import Basis, Course, Grade, Review, Reviewer, Submission, TeacherGrade
+from engines.grades.records import Basis, CourseReviews, Grade, Review, Reviewer, Submission, TeacherGrade
 from lti_tool.core.spreadsheets import Column, Columns, Source, Table, read_table
 from lti_tool.features.grades import wording
 
-_WORK = [Column("assignment", "id"), Column("submission", "id")]
+_SUBMISSION = [Column("assignment", "id"), Column("submission", "id")]
 _SCORE = [
     Column("score", "number", low=0, percent_of="max_score"),
     Column("max_score", "number", low=0, percent_of=100),
     Column("criterion", required=False),
 ]
 REVIEWS = [
-    *_WORK,
+    *_SUBMISSION,
     Column("grader", "id", aliases=("reviewer",)),
     *_SCORE,
     Column("is_self", "flag", required=False),
     Column("weight", "number", required=False, low=0, percent_of=1),
 ]
-TEACHER = [*_WORK, *_SCORE, Column("marker", "id", required=False)]
-AUTHORS = [*_WORK, Column("author", "id")]
+TEACHER = [*_SUBMISSION, *_SCORE, Column("marker", "id", required=False)]
+AUTHORS = [*_SUBMISSION, Column("author", "id")]
 ROWS_NAMED = 5
 
 
 @dataclass(frozen=True)
 class CourseFiles:
-    course: Course
+    course: CourseReviews
     notices: list[str]
     """For the user: rows that are no error, but did not count in the usual way."""
 
@@ -48,27 +48,27 @@ def read_course(
     every_review = _reviews(assessments)
     notices = assessments.incomplete() + _notice(table, table.numbers("weight") == 0, "left out for a weight of 0")
     counted = [review for review in every_review if review.weight]
-    writers: dict[tuple[str, str], list[str]] = defaultdict(list)
-    writers |= {(review.assignment, review.submission): [] for review in every_review if not review.weight}
+    authors_of: dict[tuple[str, str], list[str]] = defaultdict(list)
+    authors_of |= {(review.assignment, review.submission): [] for review in every_review if not review.weight}
     if authors is not None:
         names = read_table(authors, AUTHORS)
-        for column, same in zip(AUTHORS, ("assignment", "submission", "grader"), strict=True):
-            names.require_spelling(column.name, table.codes(same)[0], table.name)
+        for column, counterpart in zip(AUTHORS, ("assignment", "submission", "grader"), strict=True):
+            names.require_spelling(column.name, table.codes(counterpart)[0], table.name)
         for assignment, submission, author in zip(*(names.texts(column.name) for column in AUTHORS), strict=True):
-            writers[assignment, submission].append(author)
-    submissions = [Submission(*key, tuple(dict.fromkeys(students))) for key, students in writers.items()]
+            authors_of[assignment, submission].append(author)
+    submissions = [Submission(*key, tuple(dict.fromkeys(students))) for key, students in authors_of.items()]
 
     grades = []
     if teacher is not None:
-        known = {(review.assignment, review.submission) for review in counted} | writers.keys()
+        known = {(review.assignment, review.submission) for review in counted} | authors_of.keys()
         marks = _Assessments(read_table(teacher, TEACHER), "marker")
-        for place, column in enumerate(_WORK):
+        for place, column in enumerate(_SUBMISSION):
             marks.table.require_spelling(column.name, {key[place] for key in known}, table.name)
         grades = _teacher_grades(marks, known)
         notices += marks.incomplete()
     if lead_marker is not None and all(grade.marker != lead_marker for grade in grades):
         raise UserError(f'No teacher grade has "{lead_marker}" in its marker column, so they cannot be the lead.')
-    return CourseFiles(Course(counted, grades, submissions, lead_marker), notices)
+    return CourseFiles(CourseReviews(counted, grades, submissions, lead_marker), notices)
 
 
 def grade_columns(grades: Sequence[Grade]) -> Columns:

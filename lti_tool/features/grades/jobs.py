@@ -12,10 +12,12 @@ from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
-from lti_tool.features.grades import passback, pulling, sending
-from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, Outcome, Publication, grading_of
+from lti_tool.features.grades import passback, sending
+from lti_tool.features.grades.enums import Outcome
+from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, Publication, grading_of
+from lti_tool.features.grades.pull import confirm_for_students, pull_course
 from lti_tool.features.grades.rows import activities_of
-from lti_tool.features.grades.tallies import note_tallies
+from lti_tool.features.grades.tallies import update_tallies
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import FRESH, is_old
 from lti_tool.jobs.models import Job, State
@@ -25,7 +27,7 @@ from lti_tool.lms.connect import connect
 
 WATCH_EVERY = timedelta(minutes=2)
 STUDENTS_FRESH = timedelta(hours=1)
-SETTLED = timedelta(hours=6)
+IDLE_PULL_INTERVAL = timedelta(hours=6)
 """How often to pull for an activity whose grades went out, or came due, more than a day ago."""
 
 
@@ -48,19 +50,19 @@ def refit(course_id: int) -> None:
 
 @job("grades.pull", "Reading the peer reviews", Queue.LMS, on_failure=_report_failure)
 def pull(course: Course, progress: Progress) -> None:
-    pulling.pull(course, progress)
+    pull_course(course, progress)
     refit(course.id)
 
 
 @job("grades.watch", "Looking for changes", Queue.LMS, on_failure=_report_failure)
 def watch(course: Course, progress: Progress) -> None:
-    """A cheap look at the activities, and a pull if that is worth it."""
+    """List the activities, which is cheap, and pull if one has changed or its passback needs newer data."""
     grading, stored = grading_of(course.id), activities_of(course.id)
     lms = connect(course).peer_reviews
     changed = lms.activities() != [activity.details for activity in stored]
     if not changed:
         try:
-            pulling.confirm_for_students(course, lms, stored)
+            confirm_for_students(course, lms, stored)
         except LmsNotFound:
             changed = True
     age = now() - grading.pulled_at if grading.pulled_at else timedelta.max
@@ -76,15 +78,15 @@ def _pull_interval(activity: Activity) -> timedelta:
     last_sent = db.scalar(select(func.max(Publication.created_at)).where(Publication.activity_id == activity.id))
     events = (last_sent, activity.changed_at, activity.send_after, activity.details.review_deadline)
     last_event = max(moment for moment in events if moment and moment <= now())
-    return SETTLED if now() - last_event > timedelta(days=1) else FRESH
+    return IDLE_PULL_INTERVAL if now() - last_event > timedelta(days=1) else FRESH
 
 
 @job("grades.fit", "Adjusting the grades", Queue.ENGINES, on_failure=_report_failure)
 def fit(course: Course, progress: Progress) -> None:
-    from lti_tool.features.grades import fitting
+    from lti_tool.features.grades.fit import fit_grades
 
     grading = grading_of(course.id)
-    fitting.fit(grading, progress)
+    fit_grades(grading, progress)
     db.commit()
     if grading.teacher_grades < LABELS_TO_COMPARE:
         _adopt(grading, None)
@@ -95,11 +97,11 @@ def fit(course: Course, progress: Progress) -> None:
 
 @job("grades.compare", "Comparing the methods on your grades", Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
-    from lti_tool.features.grades import fitting
+    from lti_tool.features.grades.fit import compare_methods
 
     grading = grading_of(course.id)
     if grading.teacher_grades >= LABELS_TO_COMPARE:
-        _adopt(grading, fitting.compare(grading, progress))
+        _adopt(grading, compare_methods(grading, progress))
         db.commit()
 
 
@@ -116,7 +118,7 @@ def pass_back(course: Course, progress: Progress) -> None:
     if grading.stale:
         return
     # Every change to a grade, and every publication, leads to this job.
-    note_tallies(grading)
+    update_tallies(grading)
     db.commit()
     pending = any(passback.is_pending(activity, grading) for activity in activities)
     if pending and is_old(grading.pulled_at, FRESH * 3):
@@ -139,7 +141,7 @@ def make_column(course: Course, progress: Progress, activity: int) -> None:
 def _send_failed(course: Course, cause: str, publication: int) -> None:
     failed = db.get_one(Publication, publication)
     sending.give_up(failed, cause)
-    note_tallies(grading_of(course.id))
+    update_tallies(grading_of(course.id))
     _report_outcome(failed)
 
 

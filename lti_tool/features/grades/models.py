@@ -1,37 +1,19 @@
 """What the grades feature stores. Every grade is a percentage."""
 
 from datetime import datetime
-from enum import StrEnum
 from typing import Annotated, Any
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from engines.grades.records import Grade, Outlook, Reviewer, Verdict
+from engines.grades.records import ExpectedError, Grade, Reviewer, Verdict
 from lti_tool.core.courses import ActorId, CourseId, Person, PersonId, course_row
 from lti_tool.core.database import Base, Record, history, now, unique_while
+from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
 
 ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
 DeliveryId = Annotated[int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete="SET NULL"), index=True)]
-
-
-class Sheet(StrEnum):
-    """Where grades go."""
-
-    ACTIVITY = "activity"
-    COLUMN = "column"
-    REVIEWING = "reviewing"
-    """The grade for reviewing: in the activity if it has one, and otherwise in a column."""
-
-
-class Outcome(StrEnum):
-    PENDING = "pending"
-    SENT = "sent"
-    KEPT = "kept"
-    """Someone changed the grade in the LMS, so it was left alone."""
-    REFUSED = "refused"
-    FAILED = "failed"
 
 
 class Grading(Base):
@@ -79,15 +61,17 @@ class Activity(Base):
     pulled_at: Mapped[datetime | None]
     changed_at: Mapped[datetime] = mapped_column(default=now)
     """When its details last changed."""
-    cohort: Mapped[list[str]] = mapped_column(default=list)
+    known_submissions: Mapped[list[str]] = mapped_column("cohort", default=list)
     """The submissions that it last had. They are remembered while it has none, in case they come back."""
-    outlook: Mapped[Outlook | None] = mapped_column(Record(Outlook))
+    expected_error: Mapped[ExpectedError | None] = mapped_column("outlook", Record(ExpectedError))
 
     route: Mapped[str] = mapped_column(default=Sheet.ACTIVITY)
+    """The sheet that its grades go to: the activity itself, or a gradebook column."""
     column: Mapped[Column | None] = mapped_column(Record(Column))
     reviewing_column: Mapped[Column | None] = mapped_column(Record(Column))
     counting: Mapped[Counting | None] = mapped_column(Record(Counting))
-    counts_once_by_teachers_word: Mapped[bool] = mapped_column(default=False)
+    counts_once_confirmed: Mapped[bool] = mapped_column("counts_once_by_teachers_word", default=False)
+    """A teacher checked that the course total counts the work once, where the LMS could not tell us."""
 
     automatic: Mapped[bool | None]
     """None follows the course's switch."""
@@ -141,7 +125,7 @@ class Entry(Base):
     """A mark lapses if the student hands in other work."""
     marker_id: Mapped[ActorId]
     calibrating_override: Mapped[float | None]
-    """The override that the teacher said is their judgement of the work. A changed override needs saying again."""
+    """The override that the teacher confirmed as their judgement of the work. If it changes, it stops calibrating."""
 
     estimate: Mapped[Grade | None] = mapped_column(Record(Grade))
 
@@ -168,7 +152,7 @@ class StoredReview(Base):
     criteria: Mapped[list[Any]]
     """Pairs of a criterion and its percentage."""
     revision: Mapped[str] = mapped_column(default="")
-    """While the LMS gives the same, the criteria are not read again."""
+    """While the LMS reports the same revision, the criteria are not read again."""
     excluded: Mapped[bool] = mapped_column(default=False)
 
     reviewer: Mapped[Person] = relationship()
@@ -225,7 +209,7 @@ class Delivery(Base):
     explanation: Mapped[Grade | None] = mapped_column(Record(Grade), deferred=True)
     """None for a grade that a teacher set. Only the student's page reads it."""
     replaces_id: Mapped[DeliveryId]
-    """The delivery that stood before this one."""
+    """The delivery whose grade this one replaced."""
     outcome: Mapped[str] = mapped_column(default=Outcome.PENDING)
     cause: Mapped[str | None]
     read_back: Mapped[float | None]

@@ -12,14 +12,15 @@ from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.grades import plans
-from lti_tool.features.grades.cells import our_delivery, same
-from lti_tool.features.grades.models import Activity, Delivery, Grading, Outcome, Publication, Sheet
+from lti_tool.features.grades.cells import our_delivery, same_grade
+from lti_tool.features.grades.enums import Action, Outcome, Sheet
+from lti_tool.features.grades.models import Activity, Delivery, Grading, Publication
 from lti_tool.features.grades.rows import rows_of
-from lti_tool.features.grades.sending import refresh_books
+from lti_tool.features.grades.sending import refresh_lms_grades
 from lti_tool.lms.connect import connect
 
 RIGHTS = (Right.GRADE, Right.PUBLISH, Right.ALL_GROUPS)
-REFUSAL_RESTS = timedelta(days=1)
+RETRY_REFUSED_AFTER = timedelta(days=1)
 
 
 def is_on(activity: Activity, grading: Grading) -> bool:
@@ -44,16 +45,16 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
         activity.awaited = True
     db.commit()
     if not is_pending(activity, grading):
-        _tell(activity, blocked=None, held=0)
+        _update_notices(activity, blocked=None, held=0)
         return None
 
-    actor = _authority(course, grading, activity)
+    actor = _authorised_person(course, grading, activity)
     if actor and activity.route == Sheet.COLUMN and activity.column is None:
         make_column(course, activity)
     plan = plans.automatic(activity, grading, rows_of([activity]))
-    plan = plans.Plan(activity, plan.sheet, _without_refused(plan))
-    blocked = _blocked(activity, grading, plan, actor)
-    _tell(activity, blocked, held=0 if blocked else sum(line.hold is not None for line in plan.lines))
+    plan = plans.PublicationPlan(activity, plan.sheet, _without_refused(plan))
+    blocked = _why_blocked(activity, grading, plan, actor)
+    _update_notices(activity, blocked, held=0 if blocked else sum(planned.hold is not None for planned in plan.grades))
     if blocked or actor is None or not plan.to_send or plans.obstacle(activity, plan.sheet):
         return None
     return plans.record(plan, grading, actor, is_automatic=True)
@@ -63,32 +64,34 @@ def make_column(course: Course, activity: Activity) -> None:
     lms = connect(course).peer_reviews
     activity.column = lms.column(activity.details)
     db.commit()
-    refresh_books(course, lms, activity)
+    refresh_lms_grades(course, lms, activity)
     db.commit()
 
 
-def _authority(course: Course, grading: Grading, activity: Activity) -> Person | None:
+def _authorised_person(course: Course, grading: Grading, activity: Activity) -> Person | None:
     """Whoever turned the switch on, if the LMS would still let them publish."""
     person_id = activity.automatic_by_id if activity.automatic else grading.automatic_by_id
     person = db.get(Person, person_id) if person_id else None
     return person if person and set(RIGHTS) <= connect(course).access(person.lms_id).rights else None
 
 
-def _without_refused(plan: plans.Plan) -> Sequence[plans.Line]:
+def _without_refused(plan: plans.PublicationPlan) -> Sequence[plans.PlannedGrade]:
     """A grade that the LMS has just refused, for a locked cell say, is not sent again at every turn."""
-    recent = Publication.created_at > max(now() - REFUSAL_RESTS, plan.activity.changed_at)
+    recent = Publication.created_at > max(now() - RETRY_REFUSED_AFTER, plan.activity.changed_at)
     query = select(Delivery).join(Publication).where(Delivery.outcome == Outcome.REFUSED, recent)
     query = query.where(Publication.activity_id == plan.activity.id, Publication.sheet == plan.sheet)
     refused = {each.student_id: each.value for each in db.scalars(query.order_by(Delivery.id))}
 
-    def rests(line: plans.Line) -> bool:
-        student_id = line.row.student.id
-        return line.step == plans.Step.SEND and student_id in refused and same(refused[student_id], line.value)
+    def recently_refused(planned: plans.PlannedGrade) -> bool:
+        student_id = planned.row.student.id
+        return (
+            planned.action == Action.SEND and student_id in refused and same_grade(refused[student_id], planned.value)
+        )
 
-    return [replace(line, step=plans.Step.WAIT) if rests(line) else line for line in plan.lines]
+    return [replace(planned, action=Action.WAIT) if recently_refused(planned) else planned for planned in plan.grades]
 
 
-def _blocked(activity: Activity, grading: Grading, plan: plans.Plan, actor: Person | None) -> str | None:
+def _why_blocked(activity: Activity, grading: Grading, plan: plans.PublicationPlan, actor: Person | None) -> str | None:
     if actor is None:
         return "automatic passback is paused, because whoever turned it on may no longer publish. Turn it on again."
     problem = plans.obstacle(activity, plan.sheet)
@@ -98,7 +101,7 @@ def _blocked(activity: Activity, grading: Grading, plan: plans.Plan, actor: Pers
     if problem and activity.details.writable:
         return f"no grade was sent. {problem}"
     if problem:
-        missing = sum(_is_missing(line, plan.sheet) for line in plan.lines)
+        missing = sum(_is_missing(planned, plan.sheet) for planned in plan.grades)
         return f"it was closed before {counted(missing, 'grade')} could be sent. {problem}" if missing else None
     needed = grading.teacher_grades_needed - grading.teacher_grades
     if needed > 0 and plan.to_send:
@@ -106,15 +109,15 @@ def _blocked(activity: Activity, grading: Grading, plan: plans.Plan, actor: Pers
     return None
 
 
-def _is_missing(line: plans.Line, sheet: Sheet) -> bool:
+def _is_missing(planned: plans.PlannedGrade, sheet: Sheet) -> bool:
     """Whether the student lacks an adjusted grade, or the one that a teacher has given since."""
-    if line.value is None or line.step not in (plans.Step.SEND, plans.Step.WAIT):
+    if planned.value is None or planned.action not in (Action.SEND, Action.WAIT):
         return False
-    standing = our_delivery(line.row.cells.get(sheet))
-    return standing is None or (line.row.by_teacher and not same(standing.value, line.value))
+    delivery = our_delivery(planned.row.cells.get(sheet))
+    return delivery is None or (planned.row.by_teacher and not same_grade(delivery.value, planned.value))
 
 
-def _tell(activity: Activity, blocked: str | None, held: int) -> None:
+def _update_notices(activity: Activity, blocked: str | None, held: int) -> None:
     title, path = activity.notice_title, f"grades/{activity.id}"
     waiting = f"{title}: automatic passback holds {counted(held, 'grade')} for you to look at." if held else None
     # Each cause has its own key, so that a new cause is mailed even while an older notice stands.

@@ -1,9 +1,8 @@
-"""Each student's standing in an activity: whose word their grade is, and what it is."""
+"""A row for each student in an activity: their grade, where it comes from, and how far it has got."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 from sqlalchemy import select
@@ -12,29 +11,20 @@ from sqlalchemy.orm import joinedload
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.features.grades.cells import cells_of, our_delivery, same, teachers_value
-from lti_tool.features.grades.models import Activity, Cell, Entry, Sheet
+from lti_tool.features.grades.cells import TOLERANCE, cells_of, our_delivery, same_grade, teachers_value
+from lti_tool.features.grades.enums import GradeSource, GradeStatus, Sheet
+from lti_tool.features.grades.models import Activity, Cell, Entry
 
 REVIEWS_NEEDED = 2
+NEGLIGIBLE_CHANGE = 2.0
+"""Every refit moves every grade a little. Once a student has seen theirs, automatic passback ignores this much."""
 
 
-class Source(StrEnum):
-    """Where a grade comes from, strongest first."""
-
-    COLUMN = "column"
-    GRADEBOOK = "gradebook"
-    OVERRIDE = "override"
-    MARK = "mark"
-    ASSESSMENT = "assessment"
-    PEERS = "peers"
-    NONE = "none"
-
-
-OVERRIDES = (Source.COLUMN, Source.GRADEBOOK, Source.OVERRIDE)
+OVERRIDES = (GradeSource.COLUMN, GradeSource.GRADEBOOK, GradeSource.OVERRIDE)
 
 
 @dataclass
-class Row:
+class GradeRow:
     activity: Activity
     entry: Entry
     cells: Mapping[str, Cell]
@@ -48,28 +38,30 @@ class Row:
         return self.entry.mark if self.entry.marked_submission == self.entry.submission else None
 
     @cached_property
-    def _standing(self) -> tuple[Source, float | None]:
+    def _source_and_grade(self) -> tuple[GradeSource, float | None]:
         entry = self.entry
         in_column = teachers_value(self.cells.get(Sheet.COLUMN)) if self.activity.route == Sheet.COLUMN else None
         # An override to no grade at all, such as an excuse, stands too.
         if in_column is None and entry.gradebook and entry.gradebook.overridden:
-            return Source.GRADEBOOK, entry.gradebook.percent
-        claims = {
-            Source.COLUMN: in_column,
-            Source.OVERRIDE: teachers_value(self.cells.get(Sheet.ACTIVITY)),
-            Source.MARK: self.mark,
-            Source.ASSESSMENT: entry.assessed,
-            Source.PEERS: entry.estimate.grade if entry.estimate and entry.estimate.account else None,
+            return GradeSource.GRADEBOOK, entry.gradebook.percent
+        candidates = {
+            GradeSource.COLUMN: in_column,
+            GradeSource.OVERRIDE: teachers_value(self.cells.get(Sheet.ACTIVITY)),
+            GradeSource.MARK: self.mark,
+            GradeSource.ASSESSMENT: entry.assessed,
+            GradeSource.PEERS: entry.estimate.grade if entry.estimate and entry.estimate.account else None,
         }
-        return next(((source, value) for source, value in claims.items() if value is not None), (Source.NONE, None))
+        return next(
+            ((source, value) for source, value in candidates.items() if value is not None), (GradeSource.NONE, None)
+        )
 
     @property
-    def source(self) -> Source:
-        return self._standing[0]
+    def source(self) -> GradeSource:
+        return self._source_and_grade[0]
 
     @property
     def grade(self) -> float | None:
-        return self._standing[1]
+        return self._source_and_grade[1]
 
     @property
     def overridden(self) -> bool:
@@ -77,11 +69,11 @@ class Row:
 
     @property
     def override_calibrates(self) -> bool:
-        return self.overridden and self.grade is not None and same(self.entry.calibrating_override, self.grade)
+        return self.overridden and self.grade is not None and same_grade(self.entry.calibrating_override, self.grade)
 
     @property
     def by_teacher(self) -> bool:
-        return self.source not in (Source.PEERS, Source.NONE)
+        return self.source not in (GradeSource.PEERS, GradeSource.NONE)
 
     @property
     def sent(self) -> bool:
@@ -92,7 +84,7 @@ class Row:
         return self.entry.estimate.peer_reviews if self.entry.estimate else 0
 
     @property
-    def waits(self) -> bool:
+    def too_few_reviews(self) -> bool:
         """Handed in, with too few reviews to be graded without the teacher."""
         too_few = self.peer_reviews < REVIEWS_NEEDED
         return bool(self.entry.submission) and self.student.active and not self.by_teacher and too_few
@@ -106,6 +98,27 @@ class Row:
     @property
     def change(self) -> float | None:
         return None if self.grade is None or self.lms_grade is None else self.grade - self.lms_grade
+
+    @property
+    def status(self) -> GradeStatus:
+        delivery = our_delivery(self.cells.get(self.activity.route))
+        if not self.student.active:
+            return GradeStatus.NOT_ENROLLED
+        if delivery and delivery.value is not None:
+            if delivery.provisional:
+                return GradeStatus.PROVISIONAL
+            allowed = TOLERANCE if self.by_teacher else NEGLIGIBLE_CHANGE
+            if self.grade is None or abs(self.grade - delivery.value) > allowed:
+                return GradeStatus.CHANGED_SINCE_SENT
+            gradebook = self.entry.gradebook
+            if self.activity.route == Sheet.COLUMN or (gradebook and same_grade(gradebook.entered, delivery.read_back)):
+                return GradeStatus.IN_GRADEBOOK
+            return GradeStatus.NOT_IN_GRADEBOOK if self.activity.details.released else GradeStatus.STAGED
+        if self.overridden:
+            return GradeStatus.OVERRIDDEN
+        if self.too_few_reviews:
+            return GradeStatus.NEEDS_TEACHER
+        return GradeStatus.NOT_SENT if self.entry.submission else GradeStatus.NO_SUBMISSION
 
 
 def activities_of(course_id: int, viewer: Person | None = None) -> list[Activity]:
@@ -123,7 +136,9 @@ def sees_everyone(viewer: Person, activities: Sequence[Activity]) -> bool:
     return (ungrouped or viewer.may(Right.ALL_GROUPS)) and all(may_open(viewer, each) for each in activities)
 
 
-def rows_of(activities: Sequence[Activity], viewer: Person | None = None, student_id: int | None = None) -> list[Row]:
+def rows_of(
+    activities: Sequence[Activity], viewer: Person | None = None, student_id: int | None = None
+) -> list[GradeRow]:
     """The rows that the viewer may see (all, without one), in two queries."""
     by_id = {activity.id: activity for activity in activities}
     cells: dict[tuple[int, int], dict[str, Cell]] = defaultdict(dict)
@@ -133,7 +148,7 @@ def rows_of(activities: Sequence[Activity], viewer: Person | None = None, studen
     if student_id is not None:
         query = query.where(Entry.student_id == student_id)
     return [
-        Row(by_id[entry.activity_id], entry, cells[entry.activity_id, entry.student_id])
+        GradeRow(by_id[entry.activity_id], entry, cells[entry.activity_id, entry.student_id])
         for entry in db.scalars(query)
         if (entry.submission or entry.student.active)
         and (viewer is None or viewer.can_see(entry.student, by_id[entry.activity_id].details.groups))

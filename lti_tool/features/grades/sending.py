@@ -1,4 +1,4 @@
-"""Carrying out a publication: look, write, and read back, a few students at a time. Safe to run again."""
+"""Carrying out a publication: read, write, and read back, a few students at a time. Safe to run again."""
 
 import math
 from collections import defaultdict
@@ -12,13 +12,21 @@ from lti_tool.core.courses import Course, people_of
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.features.grades import plans
-from lti_tool.features.grades.cells import cell_for, cells_of, observe, our_delivery, same, settle
-from lti_tool.features.grades.models import Activity, Cell, Delivery, Entry, Outcome, Publication, Sheet
-from lti_tool.features.grades.pulling import read_books, store_books
+from lti_tool.features.grades.cells import (
+    cell_for,
+    cells_of,
+    confirm_delivery,
+    our_delivery,
+    record_lms_value,
+    same_grade,
+)
+from lti_tool.features.grades.enums import Outcome, Sheet
+from lti_tool.features.grades.models import Activity, Cell, Delivery, Entry, Publication
+from lti_tool.features.grades.pull import read_lms_grades, store_lms_grades
 from lti_tool.lms.connect import connect
 from lti_tool.lms.peer_review import GradeSheet, PeerReviews
 
-# The LMS has no compare-and-set, so the time between looking and writing is kept short. But a look can cost as much
+# The LMS has no compare-and-set, so the time between reading and writing is kept short. But a read can cost as much
 # as the whole class, so a large class gets larger batches.
 SMALLEST_BATCH = 25
 BATCHES = 12
@@ -27,7 +35,7 @@ CHANGED = "Someone changed this grade after the preview, so it was left alone."
 
 def send(course: Course, publication: Publication, progress: Progress) -> None:
     lms, activity, sheet = connect(course).peer_reviews, publication.activity, Sheet(publication.sheet)
-    _look_again(lms, activity, sheet)
+    _refresh_activity(lms, activity, sheet)
     if problem := (plans.undo_obstacle if publication.undo else plans.obstacle)(activity, sheet):
         raise LmsError(problem)
     target = _target(lms, activity, sheet)
@@ -39,7 +47,7 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
         progress("Taking grades back" if publication.undo else "Sending grades", done / len(batches))
         _send_batch(target, activity, [(each, cell_for(cells, activity, each.student_id, sheet)) for each in batch])
     progress("Checking the gradebook", 1)
-    refresh_books(course, lms, activity)
+    refresh_lms_grades(course, lms, activity)
     publication.finished_at = now()
     db.commit()
 
@@ -75,12 +83,12 @@ def reopen_if_failed(publication: Publication) -> None:
         db.commit()
 
 
-def refresh_books(course: Course, lms: PeerReviews, activity: Activity) -> None:
+def refresh_lms_grades(course: Course, lms: PeerReviews, activity: Activity) -> None:
     people = people_of(course)
-    store_books(activity, read_books(lms, activity.details, activity, list(people)), people)
+    store_lms_grades(activity, read_lms_grades(lms, activity.details, activity, list(people)), people)
 
 
-def _look_again(lms: PeerReviews, activity: Activity, sheet: Sheet) -> None:
+def _refresh_activity(lms: PeerReviews, activity: Activity, sheet: Sheet) -> None:
     """The phase or the gradebook's weights may have changed since the preview."""
     details = next((each for each in lms.activities() if each.id == activity.lms_id), None)
     if details is None:
@@ -103,22 +111,22 @@ def _target(lms: PeerReviews, activity: Activity, sheet: Sheet) -> GradeSheet:
 
 
 def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[Delivery, Cell]]) -> None:
-    held = target.read([delivery.student.lms_id for delivery, _ in batch])
+    in_lms = target.read([delivery.student.lms_id for delivery, _ in batch])
     writes = {}
     for delivery, cell in batch:
         student = delivery.student.lms_id
-        if student not in held:
+        if student not in in_lms:
             delivery.outcome, delivery.cause = Outcome.REFUSED, "The student or their work is no longer there."
             continue
-        observe(cell, held[student])
+        record_lms_value(cell, in_lms[student])
         if delivery.outcome != Outcome.PENDING:
             continue
         if not delivery.publication.undo and (ours := our_delivery(cell)):
             # An earlier write of ours may have arrived since the preview.
             delivery.expected, delivery.replaces = cell.value, ours
-        if same(cell.value, delivery.expected):
+        if same_grade(cell.value, delivery.expected):
             cell.attempt = delivery
-            observe(cell, cell.value)
+            record_lms_value(cell, cell.value)
             if cell.attempt:
                 writes[student] = delivery, cell
         else:
@@ -127,27 +135,27 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[tuple[De
     if not writes:
         return
 
-    refusals = target.write({student: delivery.value for student, (delivery, _) in writes.items()}, expected=held)
-    held = target.read(list(writes))
+    refusals = target.write({student: delivery.value for student, (delivery, _) in writes.items()}, expected=in_lms)
+    in_lms = target.read(list(writes))
     for student, (delivery, cell) in writes.items():
         before = cell.value
-        observe(cell, held.get(student, before))
+        record_lms_value(cell, in_lms.get(student, before))
         if cell.attempt is None:
             continue
         cell.attempt, delivery.read_back = None, cell.value
         if student in refusals:
             delivery.outcome, delivery.cause = Outcome.REFUSED, refusals[student].cause
-        elif same(cell.value, before):
+        elif same_grade(cell.value, before):
             delivery.outcome, delivery.cause = Outcome.REFUSED, "It was accepted, but the old grade is still there."
         elif _is_rounded(activity, delivery, cell):
-            settle(cell, delivery)
+            confirm_delivery(cell, delivery)
         else:
             delivery.outcome, delivery.cause = Outcome.KEPT, CHANGED
-    _note_seen(activity, [cell for delivery, cell in writes.values() if delivery.outcome == Outcome.SENT])
+    _record_seen(activity, [cell for delivery, cell in writes.values() if delivery.outcome == Outcome.SENT])
     db.commit()
 
 
-def _note_seen(activity: Activity, sent: Sequence[Cell]) -> None:
+def _record_seen(activity: Activity, sent: Sequence[Cell]) -> None:
     shown_at_once = (Sheet.COLUMN, Sheet.ACTIVITY) if activity.details.released else (Sheet.COLUMN,)
     seen = {cell.student_id: cell.value for cell in sent if cell.sheet in shown_at_once and cell.value is not None}
     for entry in db.scalars(select(Entry).where(Entry.activity_id == activity.id, Entry.student_id.in_(seen))):
@@ -157,4 +165,4 @@ def _note_seen(activity: Activity, sent: Sequence[Cell]) -> None:
 def _is_rounded(activity: Activity, delivery: Delivery, cell: Cell) -> bool:
     """An LMS that refuses decimals is sent whole points."""
     per_point = 100 / activity.max_points(cell.sheet)
-    return delivery.value is not None and same(round(delivery.value / per_point) * per_point, cell.value)
+    return delivery.value is not None and same_grade(round(delivery.value / per_point) * per_point, cell.value)

@@ -9,18 +9,19 @@ from sqlalchemy import select
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades import passback, plans
+from lti_tool.features.grades.enums import GradeSource, HoldReason
 from lti_tool.features.grades.models import Activity, Grading, Recheck
-from lti_tool.features.grades.rows import Row, Source, rows_of
+from lti_tool.features.grades.rows import GradeRow, rows_of
 
 QUEUE_LENGTH = 5
 
 
 @dataclass(frozen=True)
-class Summary:
+class ActivitySummary:
     activity: Activity
-    rows: Sequence[Row]
+    rows: Sequence[GradeRow]
     automatic: bool
-    holds: dict[int, plans.Hold]
+    holds: dict[int, HoldReason]
     """By student."""
     rechecks: dict[int, Recheck]
 
@@ -36,11 +37,11 @@ class Summary:
     def sent(self) -> int:
         return sum(row.sent for row in self.rows)
 
-    def is_held_up(self, row: Row) -> bool:
+    def is_held_up(self, row: GradeRow) -> bool:
         """While reviews are still coming in, work with too few of them needs nobody yet."""
-        return (self.activity.details.reviews_over and row.waits) or row.entry.student_id in self.holds
+        return (self.activity.details.reviews_over and row.too_few_reviews) or row.entry.student_id in self.holds
 
-    def needs_teacher(self, row: Row) -> bool:
+    def needs_teacher(self, row: GradeRow) -> bool:
         return self.is_held_up(row) or row.entry.student_id in self.rechecks
 
     @cached_property
@@ -48,26 +49,30 @@ class Summary:
         return sum(map(self.needs_teacher, self.rows))
 
     @property
-    def grade_next(self) -> list[Row]:
+    def grade_next(self) -> list[GradeRow]:
         """Students' requests first, then the work whose grade would teach the model most."""
         ranks = {
             row.entry.submission: (row.entry.estimate.check_next, row)
             for row in self.rows
-            if row.source == Source.PEERS and row.student.active and row.entry.estimate
+            if row.source == GradeSource.PEERS and row.student.active and row.entry.estimate
             if row.entry.estimate.check_next and row.student.id not in self.rechecks
         }
         best = [row for _, row in sorted(ranks.values(), key=lambda ranked: ranked[0])[:QUEUE_LENGTH]]
         return [row for row in self.rows if row.student.id in self.rechecks] + best
 
 
-def summarise(grading: Grading, activity: Activity, viewer: Person | None = None) -> Summary:
+def summarise(grading: Grading, activity: Activity, viewer: Person | None = None) -> ActivitySummary:
     rows = rows_of([activity], viewer)
     unanswered = db.scalars(select(Recheck).filter_by(activity_id=activity.id, answered_at=None))
     rechecks = {recheck.student_id: recheck for recheck in unanswered}
-    return Summary(activity, rows, passback.is_on(activity, grading), _holds(activity, grading, rows), rechecks)
+    return ActivitySummary(activity, rows, passback.is_on(activity, grading), _holds(activity, grading, rows), rechecks)
 
 
-def _holds(activity: Activity, grading: Grading, rows: Sequence[Row]) -> dict[int, plans.Hold]:
+def _holds(activity: Activity, grading: Grading, rows: Sequence[GradeRow]) -> dict[int, HoldReason]:
     if not passback.is_pending(activity, grading):
         return {}
-    return {line.row.student.id: line.hold for line in plans.automatic(activity, grading, rows).lines if line.hold}
+    return {
+        planned.row.student.id: planned.hold
+        for planned in plans.automatic(activity, grading, rows).grades
+        if planned.hold
+    }

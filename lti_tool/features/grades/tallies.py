@@ -1,4 +1,4 @@
-"""Counts for the pages that list every activity. Jobs note each entry's part, so that the database can add them up."""
+"""Counts for the pages that list every activity. Jobs store flags on each entry, and the database counts them."""
 
 import json
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ from sqlalchemy import Text, cast, func, select
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades import passback, plans
-from lti_tool.features.grades.cells import same
-from lti_tool.features.grades.models import Activity, Entry, Grading, Recheck, Sheet
+from lti_tool.features.grades.cells import same_grade
+from lti_tool.features.grades.enums import Action, Sheet
+from lti_tool.features.grades.models import Activity, Entry, Grading, Recheck
 from lti_tool.features.grades.rows import activities_of
 from lti_tool.features.grades.summary import summarise
 
@@ -25,22 +26,24 @@ class Tally:
     waiting: int = 0
 
 
-def note_tallies(grading: Grading) -> None:
+def update_tallies(grading: Grading) -> None:
     for activity in activities_of(grading.course_id):
         summary = summarise(grading, activity)
-        for line in plans.publishing(activity, Sheet(activity.route), summary.rows).lines:
-            row, entry = line.row, line.row.entry
-            noted = row.by_teacher, row.sent, _is_unsent(line), summary.is_held_up(row)
-            if noted != (entry.tally_by_teacher, entry.tally_sent, entry.tally_unsent, entry.tally_waiting):
-                entry.tally_by_teacher, entry.tally_sent, entry.tally_unsent, entry.tally_waiting = noted
+        for planned in plans.publishing(activity, Sheet(activity.route), summary.rows).grades:
+            row, entry = planned.row, planned.row.entry
+            flags = row.by_teacher, row.sent, _is_unsent(planned), summary.is_held_up(row)
+            if flags != (entry.tally_by_teacher, entry.tally_sent, entry.tally_unsent, entry.tally_waiting):
+                entry.tally_by_teacher, entry.tally_sent, entry.tally_unsent, entry.tally_waiting = flags
 
 
-def _is_unsent(line: plans.Line) -> bool:
-    """A first grade, or a teacher's new one. Every refit moves the others a little, which is no call to publish."""
-    if line.step != plans.Step.SEND or line.value is None:
+def _is_unsent(planned: plans.PlannedGrade) -> bool:
+    """A first grade, or a teacher's new one. Every refit moves the others a little, which is no reason to publish."""
+    if planned.action != Action.SEND or planned.value is None:
         return False
-    cell = line.row.cells.get(line.row.activity.route)
-    return not (cell and cell.delivery) or (line.row.by_teacher and not same(cell.delivery.value, line.value))
+    cell = planned.row.cells.get(planned.row.activity.route)
+    return not (cell and cell.delivery) or (
+        planned.row.by_teacher and not same_grade(cell.delivery.value, planned.value)
+    )
 
 
 def tallies_of(grading: Grading, viewer: Person) -> list[Tally]:

@@ -1,9 +1,25 @@
-"""The words for the grades engine's reasons, on the command line and on the pages."""
+"""The grades feature's sentences and labels, for the command line, the pages and exports."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import fmean
+from typing import TYPE_CHECKING
 
-from engines.grades.records import Account, Basis, Grade, Note, Outlook, Sign, SignKind, Verdict
+from engines.grades.records import (
+    Account,
+    Basis,
+    Contribution,
+    ExpectedError,
+    Grade,
+    ReasonNote,
+    Sign,
+    SignKind,
+    Verdict,
+)
+from lti_tool.features.grades.enums import Action, GradeSource, GradeStatus, HoldReason, Outcome, Sheet
+
+if TYPE_CHECKING:
+    from lti_tool.features.grades.rows import GradeRow
 
 METHOD_NAMES = {"auto": "Automatic", "mean": "Plain mean", "gat-siroan": "GAT-SIROAN"}
 SIGN_TITLES = {
@@ -12,12 +28,55 @@ SIGN_TITLES = {
     SignKind.FAR_FROM_OTHERS: "Far from other reviewers",
 }
 _NOTES = {
-    Note.ONE_REVIEW: "One review is thin evidence.",
-    Note.DISAGREEMENT: "The reviewers disagree widely.",
-    Note.DISCOUNTED_REVIEW: "A review counted for less because of its writer's pattern of marks.",
-    Note.STRICT_REVIEWERS: "These reviewers tend to be strict.",
-    Note.GENEROUS_REVIEWERS: "These reviewers tend to be generous.",
-    Note.FEW_TEACHER_GRADES: "The teacher's scale rests on few grades so far.",
+    ReasonNote.ONE_REVIEW: "One review is thin evidence.",
+    ReasonNote.DISAGREEMENT: "The reviewers disagree widely.",
+    ReasonNote.DISCOUNTED_REVIEW: "A review counted for less because of its writer's pattern of marks.",
+    ReasonNote.STRICT_REVIEWERS: "These reviewers tend to be strict.",
+    ReasonNote.GENEROUS_REVIEWERS: "These reviewers tend to be generous.",
+    ReasonNote.FEW_TEACHER_GRADES: "The teacher's scale rests on few grades so far.",
+}
+SHEETS = {Sheet.ACTIVITY: "the activity", Sheet.COLUMN: "a gradebook column", Sheet.REVIEWING: "the reviewing grade"}
+# A badge is its text and its tone.
+ACTIONS = {
+    Action.SEND: ("Will be sent", ""),
+    Action.UNCHANGED: ("Already there", "good"),
+    Action.KEEP: ("A teacher's grade stays", "plain"),
+    Action.WAIT: ("Waits for you", "warn"),
+    Action.NO_GRADE: ("No grade", "plain"),
+    Action.SUSPENDED: ("Not enrolled", "plain"),
+}
+OUTCOMES = {
+    Outcome.PENDING: ("Being sent", ""),
+    Outcome.SENT: ("Confirmed", "good"),
+    Outcome.KEPT: ("Left alone", "plain"),
+    Outcome.REFUSED: ("Refused", "bad"),
+    Outcome.FAILED: ("Failed", "bad"),
+}
+HOLD_REASONS = {
+    HoldReason.FEW_REVIEWS: "It has fewer than two peer reviews.",
+    HoldReason.UNCERTAIN: "The grade is very uncertain.",
+    HoldReason.MOVED: "The grade is far from the plain average.",
+    HoldReason.LOWERED: "It would lower a grade that the student has seen.",
+    HoldReason.REMOVED: "Someone changed or removed the grade that was sent.",
+}
+_SOURCES = {
+    GradeSource.COLUMN: "A teacher changed this grade in the gradebook column, so it stands.",
+    GradeSource.GRADEBOOK: "A teacher overrode this grade in the gradebook, so it stands.",
+    GradeSource.OVERRIDE: "A teacher overrode this grade in the activity, so it stands.",
+    GradeSource.MARK: "Marked by a teacher here.",
+    GradeSource.ASSESSMENT: "A teacher assessed this work in the activity.",
+}
+STATUSES = {
+    GradeStatus.NOT_ENROLLED: ACTIONS[Action.SUSPENDED],
+    GradeStatus.NO_SUBMISSION: ("No submission", "plain"),
+    GradeStatus.NEEDS_TEACHER: ACTIONS[Action.WAIT],
+    GradeStatus.OVERRIDDEN: ("Override", "plain"),
+    GradeStatus.NOT_SENT: ("Not sent", "plain"),
+    GradeStatus.PROVISIONAL: ("Provisional", "warn"),
+    GradeStatus.STAGED: ("Staged", "good"),
+    GradeStatus.IN_GRADEBOOK: ("In the gradebook", "good"),
+    GradeStatus.NOT_IN_GRADEBOOK: ("Not in the gradebook", "bad"),
+    GradeStatus.CHANGED_SINCE_SENT: ("Changed since sent", "warn"),
 }
 
 
@@ -47,7 +106,37 @@ def reason(grade: Grade) -> str:
     return " ".join(sentences)
 
 
-def steps(account: Account) -> list[tuple[str, float]]:
+def row_reason(row: "GradeRow") -> str:
+    """Why the student has this grade, for the teacher."""
+    if row.source == GradeSource.MARK and not row.entry.mark_calibrates:
+        return "Set by a teacher here. It does not calibrate the other grades."
+    if row.by_teacher:
+        return _SOURCES[row.source]
+    if not row.entry.submission:
+        return "Nothing was handed in."
+    estimate = row.entry.estimate
+    if estimate is None or (estimate.account is None and estimate.grade is not None):
+        return "Being worked out."
+    return reason(in_points(estimate, row.activity.max_points()))
+
+
+def in_points(grade: Grade, max_points: float) -> Grade:
+    """The same grade on the activity's own scale, which is the one that people know."""
+    factor = max_points / 100
+
+    def scaled(percent: float | None) -> float | None:
+        return None if percent is None else percent * factor
+
+    account = grade.account and Account(
+        tuple(Contribution(c.score * factor, c.correction * factor, c.share) for c in grade.account.contributions),
+        grade.account.moderation * factor,
+        grade.account.shift * factor,
+    )
+    value, low, high, peer_mean = map(scaled, (grade.grade, grade.low, grade.high, grade.peer_mean))
+    return replace(grade, grade=value, low=low, high=high, peer_mean=peer_mean, account=account)
+
+
+def account_lines(account: Account) -> list[tuple[str, float]]:
     """The lines of a sum that comes to the grade, to show under a student's reviews."""
     return [
         ("The reviews, corrected and weighted", _reviewed(account)),
@@ -56,12 +145,13 @@ def steps(account: Account) -> list[tuple[str, float]]:
     ]
 
 
-def outlook(expected: Outlook) -> str:
-    now = f"A grade is typically about {expected.error_now:.1f} points from the one that you would give."
+def expected_error(expected: ExpectedError, max_points: float = 100) -> str:
+    before, after = (error * (max_points / 100) for error in (expected.error_now, expected.error_after))
+    now = f"A grade is typically about {before:.1f} points from the one that you would give."
     further = "one" if expected.further_grades == 1 else expected.further_grades
-    if expected.error_now - expected.error_after < 0.1:
+    if before - after < 0.1:
         return f"{now} Grading the next {further} would change that little."
-    return f"{now} Grading the next {further} should bring that to about {expected.error_after:.1f}."
+    return f"{now} Grading the next {further} should bring that to about {after:.1f}."
 
 
 def verdict(found: Verdict) -> str:

@@ -6,10 +6,11 @@ import pytest
 
 from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
 from benchmarks.grades.trials import read_sets, relative_error, rounds
+from engines.common.comparison import HeldOut
 from engines.errors import TooFewLabels, UserError
 from engines.grades import two_stage
-from engines.grades.engine import best_blend, compare, grade
-from engines.grades.records import Course, Note, Review, Submission, TeacherGrade, Verdict
+from engines.grades.engine import adopted_share, compare, grade
+from engines.grades.records import CourseReviews, ReasonNote, Review, Submission, TeacherGrade, Verdict
 from support.peer_grades import by_key, class_of, error, points, rescored, simulated
 
 
@@ -25,7 +26,7 @@ def test_it_beats_the_plain_mean(method, strategy, ratio):
 
 def test_accuracy_on_real_courses(shared):
     trials = rounds(read_sets(shared / "data" / "grades"), 0.2, 5).values()
-    ratios = [relative_error(own, lambda layout: two_stage.fit(layout).calibration.grade) for own in trials]
+    ratios = [relative_error(own, lambda arrays: two_stage.fit(arrays).calibration.grade) for own in trials]
     assert np.exp(np.log(ratios).mean()) < 0.66
 
 
@@ -46,7 +47,7 @@ def test_the_mean_follows_the_weights_and_leaves_out_the_authors():
         Review("essay", "1", "flagged", 100, is_self=True),
         Review("essay", "1", "author", 100),
     ]
-    (only,) = grade(Course(reviews, submissions=[Submission("essay", "1", ("author",))]), "mean").grades
+    (only,) = grade(CourseReviews(reviews, submissions=[Submission("essay", "1", ("author",))]), "mean").grades
     assert (only.grade, only.peer_mean, only.peer_reviews) == (50, 50, 2)
     assert [part.share for part in only.account.contributions] == [0.75, 0.25]
 
@@ -76,7 +77,7 @@ def test_blind_zeros_count_for_little_and_the_reason_says_so():
     assert len(victims) >= 10
     for victim in victims:
         assert victim.account.contributions[0].share < 0.1
-        assert Note.DISCOUNTED_REVIEW in victim.reason.notes
+        assert ReasonNote.DISCOUNTED_REVIEW in victim.reason.notes
 
 
 def test_blank_work_is_not_lifted_by_a_lenient_teacher():
@@ -93,8 +94,8 @@ def test_erratic_criteria_count_for_less():
         clear, vague = quality[work] + rng.normal(0, 2), rng.uniform(40, 100)
         parts = (("clear", clear), ("vague", vague))
         reviews.append(Review("essay", f"{work:02}", f"{work}-{turn}", (clear + vague) / 2, criteria=parts))
-    with_criteria = points(grade(Course(reviews)))
-    without = points(grade(Course([replace(review, criteria=()) for review in reviews])))
+    with_criteria = points(grade(CourseReviews(reviews)))
+    without = points(grade(CourseReviews([replace(review, criteria=()) for review in reviews])))
     assert np.corrcoef(with_criteria, quality)[0, 1] > 0.95 > 0.8 > np.corrcoef(without, quality)[0, 1]
 
 
@@ -147,10 +148,9 @@ def test_auto_blends_in_the_network_as_the_verdict_says():
 
 
 def test_the_network_is_adopted_only_when_it_clearly_helps():
-    misses = np.random.default_rng(0).normal(0, 0.1, (2, 60))
-    assert best_blend(misses[0], misses[0] / 2) == 1
-    assert best_blend(misses[0], misses[1]) == 0.5
-    assert best_blend(misses[0], misses[0] + misses[1] / 10) == 0
+    first, second = np.random.default_rng(0).normal(0, 0.1, (2, 60))
+    for network, share in ((first / 2, 1), (second, 0.5), (first + second / 10, 0)):
+        assert adopted_share(HeldOut(first, network), truth=np.zeros(60)) == share
 
 
 def test_too_few_teacher_grades_say_how_many_are_needed():
@@ -172,4 +172,4 @@ def test_too_few_teacher_grades_say_how_many_are_needed():
 )
 def test_unusable_records_are_refused(reviews, fault):
     with pytest.raises(UserError, match=fault):
-        grade(Course(reviews))
+        grade(CourseReviews(reviews))

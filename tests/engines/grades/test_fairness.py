@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines.grades.engine import grade
-from engines.grades.records import METHODS, Basis, Course, Note, Review, Submission, TeacherGrade
+from engines.grades.records import METHODS, Basis, CourseReviews, ReasonNote, Review, Submission, TeacherGrade
 from support.peer_grades import by_key, class_of, points, rescored, simulated
 
 OWN_WORK = ("a0", "s0")
@@ -47,7 +47,7 @@ def test_an_authors_other_grade_moves_their_work_no_more_than_an_identical_class
     twin = [replace(r, submission="twin") for r in course.reviews if (r.assignment, r.submission) == OWN_WORK]
     for other_grade in (20, 100):
         known = [*course.teacher_grades, TeacherGrade("a1", "s0", other_grade)]
-        grades = by_key(grade(Course([*course.reviews, *twin], known, course.submissions)))
+        grades = by_key(grade(CourseReviews([*course.reviews, *twin], known, course.submissions)))
         assert grades[OWN_WORK].grade == pytest.approx(grades["a0", "twin"].grade)
 
 
@@ -55,7 +55,7 @@ def test_an_authors_other_grade_moves_their_work_no_more_than_an_identical_class
 def test_the_order_of_rows_changes_nothing(method):
     course, rng = simulated(students=30), random.Random(0)
     parts = (course.reviews, course.teacher_grades, course.submissions)
-    shuffled = Course(*(rng.sample(rows, len(rows)) for rows in parts))
+    shuffled = CourseReviews(*(rng.sample(rows, len(rows)) for rows in parts))
     assert points(grade(shuffled, method)) == pytest.approx(points(grade(course, method)), abs=1e-9)
 
 
@@ -72,7 +72,7 @@ def test_names_change_nothing(method):
     def renamed(row, **people):
         return replace(row, assignment=alias(row.assignment), submission=alias(row.submission), **people)
 
-    other = Course(
+    other = CourseReviews(
         [renamed(r, grader=alias(r.grader)) for r in course.reviews],
         [renamed(g, marker="ba"[int(g.marker[1])]) for g in course.teacher_grades],
         [renamed(s, authors=tuple(map(alias, s.authors))) for s in course.submissions],
@@ -124,7 +124,7 @@ def courses(draw):
         st.dictionaries(st.tuples(works, st.sampled_from("uvwxy")), st.tuples(scores, st.integers(1, 16)))
     )
     marks = draw(st.dictionaries(works, st.tuples(scores, st.sampled_from(["", "tutor"]), st.booleans())))
-    return Course(
+    return CourseReviews(
         [
             Review(*work, grader, score, grader == "u", weight)
             for (work, grader), (score, weight) in given_scores.items()
@@ -168,7 +168,7 @@ def test_one_review_stands_and_admits_its_uncertainty():
     (only,) = grade(class_of([70])).grades
     assert only.grade == pytest.approx(70)
     assert only.high - only.low > 30
-    assert Note.ONE_REVIEW in only.reason.notes
+    assert ReasonNote.ONE_REVIEW in only.reason.notes
 
 
 @pytest.mark.parametrize("score", [0, 10, 80, 100])
@@ -180,7 +180,7 @@ def test_identical_scores_stand_and_admit_their_uncertainty(score):
 
 def test_a_class_of_three_keeps_its_order_and_admits_its_uncertainty():
     scores = {("1", "y"): 55, ("1", "z"): 65, ("2", "x"): 70, ("2", "z"): 80, ("3", "x"): 85, ("3", "y"): 95}
-    result = grade(Course([Review("essay", *key, score) for key, score in scores.items()]))
+    result = grade(CourseReviews([Review("essay", *key, score) for key, score in scores.items()]))
     assert points(result) == pytest.approx([60, 75, 90], abs=6)
     assert all(each.high - each.low > 25 for each in result.grades)
 

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+from engines.grades.arrays import to_arrays
 from engines.grades.itsa import peer_ability, social_interest
-from engines.grades.layout import lay_out
-from engines.grades.records import Course, Review, TeacherGrade
+from engines.grades.records import CourseReviews, Review, TeacherGrade
 
 TEACHER = {"1": 50, "2": 70, "3": 90, "4": 60, "5": 80}
 
 
-def layout_of(peers, selves=None):
+def arrays_of(peers, selves=None):
     reviews = [
         Review("essay", work, student, score, is_self)
         for is_self, marks in ((False, peers), (True, selves or {}))
@@ -16,11 +16,11 @@ def layout_of(peers, selves=None):
         for work, score in scores.items()
     ]
     reviews += [Review("essay", work, f"z{work}", 50) for work in TEACHER]
-    return lay_out(Course(reviews, [TeacherGrade("essay", *mark) for mark in TEACHER.items()]))
+    return to_arrays(CourseReviews(reviews, [TeacherGrade("essay", *mark) for mark in TEACHER.items()]))
 
 
 def test_peer_ability_is_direct_or_the_best_chain():
-    layout = layout_of(
+    arrays = arrays_of(
         {
             "a": {"1": 60, "2": 100, "8": 40, "9": 40},
             "b": {"1": 50, "2": 70, "6": 50, "7": 50},
@@ -28,7 +28,7 @@ def test_peer_ability_is_direct_or_the_best_chain():
             "d": {"3": 90},
         }
     )
-    ability = peer_ability(layout.peers, np.where(layout.labelled, layout.teacher_mean, np.nan), len(layout.students))
+    ability = peer_ability(arrays.peers, np.where(arrays.labelled, arrays.teacher_mean, np.nan), len(arrays.students))
     assert ability[:4] == pytest.approx([0.8, 1, 0.8 * 0.9, np.nan], nan_ok=True)
 
 
@@ -40,10 +40,10 @@ def test_peer_ability_is_direct_or_the_best_chain():
     ],
 )
 def test_the_factor_is_the_difference_of_the_abilities(own, self_ability):
-    layout = layout_of({"a": {"1": 60, "2": 100}}, {"a": own})
-    assert social_interest(layout)[0] == pytest.approx(abs(self_ability) - 0.8)
+    arrays = arrays_of({"a": {"1": 60, "2": 100}}, {"a": own})
+    assert social_interest(arrays)[0] == pytest.approx(abs(self_ability) - 0.8)
 
 
 @pytest.mark.parametrize("own", [{}, {"9": 80}, {"3": 100, "4": 100, "5": 100}])
 def test_the_factor_is_zero_where_self_assessment_ability_is_undefined(own):
-    assert social_interest(layout_of({"a": {"1": 60, "2": 100}}, {"a": own}))[0] == 0
+    assert social_interest(arrays_of({"a": {"1": 60, "2": 100}}, {"a": own}))[0] == 0

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.grades.signs import CLASSES, flagged
 from engines.grades.engine import assess_reviewers
-from engines.grades.records import Course, SignKind, TeacherGrade
+from engines.grades.records import CourseReviews, SignKind, TeacherGrade
 from support.peer_grades import class_of, rescored, simulated
 
 
@@ -64,4 +64,4 @@ def test_agreeing_with_the_teacher_against_the_others_costs_nothing():
 def test_a_sole_reviewer_is_not_judged():
     (reviewer,) = assess_reviewers(class_of([20]))
     assert (reviewer.bias, reviewer.reviewing_grades, reviewer.signs) == (0, {"essay": 100}, ())
-    assert assess_reviewers(Course([])) == []
+    assert assess_reviewers(CourseReviews([])) == []

@@ -28,19 +28,19 @@ def test_the_queue_spreads_over_the_assignments():
     assert {g.assignment for g in head(grade(simulated(graded=0)), 6)} == {"a0", "a1", "a2"}
 
 
-def test_the_outlook_foretells_what_five_more_grades_do():
+def test_the_expected_error_predicts_the_error_after_five_more_grades():
     promised = reached = 0
     for seed in range(10):
         complete, course = simulate(Scenario(), seed), simulated(seed, graded=8)
         result = grade(course)
         more = [g for g in complete.teacher_grades if by_key(result)[g.assignment, g.submission] in head(result, 5)]
-        assert result.outlook.error_after < result.outlook.error_now
-        promised += result.outlook.error_after
+        assert result.expected_error.error_after < result.expected_error.error_now
+        promised += result.expected_error.error_after
         reached += error(grade(replace(course, teacher_grades=[*course.teacher_grades, *more])), complete)
     assert reached == pytest.approx(promised, rel=0.2)
 
 
 def test_a_tiny_class_can_be_graded_to_the_end():
     result = grade(class_of([50, 60], [70, 80]))
-    assert (result.outlook.further_grades, result.outlook.error_after) == (2, 0)
-    assert result.outlooks == {"essay": result.outlook}
+    assert (result.expected_error.further_grades, result.expected_error.error_after) == (2, 0)
+    assert result.expected_errors == {"essay": result.expected_error}

@@ -90,6 +90,6 @@ def test_auto_imports_nothing_slow():
     script = (
         "import sys; from lti_tool.cli.main import app;"
         "app(['grades', 'reviews.csv', '--teacher', 'teacher.csv', '-o', 'out.csv'], standalone_mode=False);"
-        "print(sorted({'torch', 'scipy', 'sklearn', 'flask'} & set(sys.modules)))"
+        "print(sorted({'torch', 'scipy.optimize', 'sklearn', 'flask'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

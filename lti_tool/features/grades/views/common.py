@@ -6,16 +6,16 @@ from flask import Blueprint, abort, render_template
 
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.features.grades import page_words, passback, wording
+from lti_tool.features.grades import passback, wording
 from lti_tool.features.grades.models import Activity, grading_of
-from lti_tool.features.grades.rows import Row, activities_of, may_open, rows_of, sees_everyone
+from lti_tool.features.grades.rows import GradeRow, activities_of, may_open, rows_of, sees_everyone
 from lti_tool.web.access import current_course, current_person, for_staff
 
 blueprint = Blueprint("grades", __name__)
 
 for_graders = for_staff(Right.GRADE)
 for_publishers = for_staff(Right.GRADE, Right.PUBLISH)
-for_course_leads = for_staff(*passback.RIGHTS)
+for_course_managers = for_staff(*passback.RIGHTS)
 
 
 def open_activity(activity_id: int, even_deleted: bool = False) -> Activity:
@@ -25,7 +25,7 @@ def open_activity(activity_id: int, even_deleted: bool = False) -> Activity:
     return activity if may_open(current_person(), activity) else abort(404)
 
 
-def open_row(activity_id: int, student_id: int) -> Row:
+def open_row(activity_id: int, student_id: int) -> GradeRow:
     rows = rows_of([open_activity(activity_id)], current_person(), student_id)
     return rows[0] if rows else abort(404)
 
@@ -38,8 +38,7 @@ def page(template: str, **values: Any) -> str:
     return render_template(
         f"grades/{template}.html",
         grading=grading_of(current_course().id),
-        words=page_words,
         wording=wording,
-        leads=all(map(current_person().may, for_course_leads.rights)),
+        manages_course=all(map(current_person().may, for_course_managers.rights)),
         **values,
     )

@@ -10,7 +10,7 @@ from lti_tool.core.database import db, now
 from lti_tool.core.rights import Role
 from lti_tool.features.grades import jobs, rechecks
 from lti_tool.features.grades.models import Cell, Delivery, Entry, Publication, Recheck, StoredReview
-from lti_tool.features.grades.rows import Row
+from lti_tool.features.grades.rows import GradeRow
 from lti_tool.features.grades.views.common import blueprint, for_graders, open_row, page
 from lti_tool.web.access import current_person
 from lti_tool.web.forms import back, number_field, text_field
@@ -18,7 +18,7 @@ from lti_tool.web.forms import back, number_field, text_field
 WORK = "/<int:activity_id>/students/<int:student_id>"
 
 
-def _reviews(row: Row) -> list[StoredReview]:
+def _reviews(row: GradeRow) -> list[StoredReview]:
     query = select(StoredReview).filter_by(activity_id=row.activity.id, submission=row.entry.submission)
     return list(db.scalars(query.options(joinedload(StoredReview.reviewer)).order_by(StoredReview.percent)))
 
@@ -40,14 +40,14 @@ def work(activity_id: int, student_id: int) -> str:
     )
 
 
-def _set_mark(row: Row, mark: float | None, calibrates: bool) -> None:
+def _set_mark(row: GradeRow, mark: float | None, calibrates: bool) -> None:
     if not row.entry.submission:
         raise UserError("This student handed nothing in, so there is nothing to mark.")
     # A group's members share the submission, and so the mark.
     members = update(Entry).filter_by(activity_id=row.activity.id, submission=row.entry.submission)
     marker = {"marker_id": current_person().id, "marked_submission": row.entry.submission}
     students = db.scalars(members.values(mark=mark, mark_calibrates=calibrates, **marker).returning(Entry.student_id))
-    # If our last grade was removed in the LMS, this is the teacher's word that one may be sent again.
+    # If our last grade was removed in the LMS, marking the work allows one to be sent again.
     emptied = update(Cell).where(Cell.activity_id == row.activity.id, Cell.student_id.in_(students.all()))
     db.execute(emptied.where(Cell.value.is_(None)).values(delivery_id=None))
 
@@ -106,7 +106,7 @@ def answer(activity_id: int, student_id: int) -> ResponseReturnValue:
     return back("The request is answered.")
 
 
-def _answer(row: Row, reply: str) -> None:
+def _answer(row: GradeRow, reply: str) -> None:
     unanswered = update(Recheck).filter_by(activity_id=row.activity.id, student_id=row.student.id, answered_at=None)
     db.execute(unanswered.values(answered_at=now(), answered_by_id=current_person().id, reply=reply))
     rechecks.tell_teachers(row.activity)

@@ -11,11 +11,12 @@ from sqlalchemy.orm import joinedload
 from engines.errors import UserError
 from lti_tool.core.database import db
 from lti_tool.features.grades import jobs, passback, plans
-from lti_tool.features.grades.models import Activity, Delivery, Outcome, Publication, Sheet, grading_of
+from lti_tool.features.grades.enums import Action, Outcome, Sheet
+from lti_tool.features.grades.models import Activity, Delivery, Publication, grading_of
 from lti_tool.features.grades.rows import rows_of, sees_everyone
 from lti_tool.features.grades.views.common import (
     blueprint,
-    for_course_leads,
+    for_course_managers,
     for_graders,
     for_publishers,
     open_activity,
@@ -31,23 +32,23 @@ SHEET = "/<int:activity_id>/publish/<any(activity, column, reviewing):sheet>"
 PREVIEW_FRESH = timedelta(seconds=30)
 
 
-def _publishing(activity_id: int, sheet: str) -> plans.Plan:
+def _publishing(activity_id: int, sheet: str) -> plans.PublicationPlan:
     activity = open_activity(activity_id)
     if activity.details.unscored_note:
         abort(404)
     return plans.publishing(activity, Sheet(sheet), rows_of([activity], current_person()))
 
 
-def _undoing(activity_id: int) -> tuple[Activity, plans.Plan | None]:
+def _undoing(activity_id: int) -> tuple[Activity, plans.PublicationPlan | None]:
     activity, chosen = open_activity(activity_id), request.args.get("publication", type=int)
     return activity, plans.undoing(activity, rows_of([activity], current_person()), chosen)
 
 
-def _preview(plan: plans.Plan, obstacle: str | None) -> str:
-    order = list(plans.Step)
-    lines = sorted(plan.lines, key=lambda line: (order.index(line.step), plain(line.row.student.name)))
-    counts = Counter(line.step for line in lines)
-    table = page_of(searched(lines, lambda line: line.row.student.name))
+def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
+    order = list(Action)
+    grades = sorted(plan.grades, key=lambda planned: (order.index(planned.action), plain(planned.row.student.name)))
+    counts = Counter(planned.action for planned in grades)
+    table = page_of(searched(grades, lambda planned: planned.row.student.name))
     return page("preview", activity=plan.activity, plan=plan, table=table, counts=counts, obstacle=obstacle)
 
 
@@ -80,7 +81,7 @@ def publish(activity_id: int, sheet: str) -> ResponseReturnValue:
         raise UserError("That would change where the whole class's grades go. Ask a teacher who sees every group.")
     if grading_of(plan.activity.course_id).stale:
         raise UserError("The grades are being worked out again. Publish when that has finished.")
-    return _carry_out(plan)
+    return _start_publication(plan)
 
 
 @blueprint.get("/<int:activity_id>/undo")
@@ -101,10 +102,10 @@ def undo(activity_id: int) -> ResponseReturnValue:
         return back()
     if problem := plans.undo_obstacle(activity, plan.sheet):
         raise UserError(problem)
-    return _carry_out(plan)
+    return _start_publication(plan)
 
 
-def _carry_out(plan: plans.Plan) -> ResponseReturnValue:
+def _start_publication(plan: plans.PublicationPlan) -> ResponseReturnValue:
     activity, grading = plan.activity, grading_of(plan.activity.course_id)
     activity_id = activity.id
     if not plan.to_send:
@@ -125,11 +126,11 @@ def _carry_out(plan: plans.Plan) -> ResponseReturnValue:
 
 
 @blueprint.post("/<int:activity_id>/column")
-@for_course_leads
+@for_course_managers
 def make_column(activity_id: int) -> ResponseReturnValue:
     activity = open_activity(activity_id)
     if request.form.get("counts_once") == "yes":
-        activity.counts_once_by_teachers_word = True
+        activity.counts_once_confirmed = True
     jobs.make_column.enqueue(activity.course_id, activity=activity_id)
     return back()
 

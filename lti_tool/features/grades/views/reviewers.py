@@ -32,7 +32,7 @@ def _records() -> list[ReviewerRecord]:
     return sorted(db.scalars(query), key=lambda each: plain(each.person.name))
 
 
-def _namer() -> Callable[[str], str]:
+def _name_lookup() -> Callable[[str], str]:
     names = {str(person.id): person.name for person in people_of(current_course()).values()}
     return lambda person_id: names.get(person_id) or "a former student"
 
@@ -49,10 +49,12 @@ def reviewers() -> str:
     elif sort.startswith("-"):
         records.reverse()
     activities = {str(activity.id): activity for activity in activities_of(current_course().id)}
-    works = select(Entry.activity_id, Entry.submission, Entry.student_id)
-    works = works.where(Entry.activity_id.in_([activity.id for activity in activities.values()]))
-    authors = {(str(activity_id), submission): student for activity_id, submission, student in db.execute(works)}
-    return page("reviewers", table=page_of(records), sort=sort, name=_namer(), activities=activities, authors=authors)
+    entries = select(Entry.activity_id, Entry.submission, Entry.student_id)
+    entries = entries.where(Entry.activity_id.in_([activity.id for activity in activities.values()]))
+    authors = {(str(activity_id), submission): student for activity_id, submission, student in db.execute(entries)}
+    return page(
+        "reviewers", table=page_of(records), sort=sort, name=_name_lookup(), activities=activities, authors=authors
+    )
 
 
 @blueprint.get("/reviewers.<any(csv, xlsx):suffix>")
@@ -60,7 +62,7 @@ def reviewers() -> str:
 def export_reviewers(suffix: str) -> ResponseReturnValue:
     if not sees_whole_course():
         abort(403)
-    records, name = _records(), _namer()
+    records, name = _records(), _name_lookup()
     columns = {
         "student": [each.person.name for each in records],
         "student_id": [each.person.lms_id for each in records],

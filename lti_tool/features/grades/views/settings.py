@@ -11,9 +11,10 @@ from lti_tool.core import notices
 from lti_tool.core.courses import Person, staff_of
 from lti_tool.core.rights import Right
 from lti_tool.features.grades import jobs
-from lti_tool.features.grades.cohorts import SWITCHED_OFF
-from lti_tool.features.grades.models import Sheet, grading_of
-from lti_tool.features.grades.views.common import blueprint, for_course_leads, for_graders, open_activity, page
+from lti_tool.features.grades.enums import Sheet
+from lti_tool.features.grades.models import grading_of
+from lti_tool.features.grades.resets import SWITCHED_OFF
+from lti_tool.features.grades.views.common import blueprint, for_course_managers, for_graders, open_activity, page
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, method_field, number_field
 
@@ -29,7 +30,7 @@ def settings() -> str:
 
 
 @blueprint.post("/settings/method")
-@for_course_leads
+@for_course_managers
 def choose_method() -> ResponseReturnValue:
     grading, method = grading_of(current_course().id), method_field(METHODS)
     if method == "gat-siroan" and grading.teacher_grades < LABELS_TO_TRAIN:
@@ -41,7 +42,7 @@ def choose_method() -> ResponseReturnValue:
 
 
 @blueprint.post("/settings/automatic")
-@for_course_leads
+@for_course_managers
 def automate_course() -> ResponseReturnValue:
     grading = grading_of(current_course().id)
     grading.teacher_grades_needed = round(number_field("teacher_grades", "The number of teacher grades", 0, 1000))
@@ -54,7 +55,7 @@ def automate_course() -> ResponseReturnValue:
 
 
 @blueprint.post("/<int:activity_id>/automatic")
-@for_course_leads
+@for_course_managers
 def automate_activity(activity_id: int) -> ResponseReturnValue:
     activity = open_activity(activity_id)
     activity.send_after = _start_of_day(request.form.get("send_after", ""))

@@ -9,18 +9,19 @@ from sqlalchemy import select
 from engines.errors import UserError
 from engines.grades.records import Grade
 from lti_tool.core.database import db, insert_missing
-from lti_tool.features.grades import page_words, rechecks
-from lti_tool.features.grades.cells import our_delivery, same
-from lti_tool.features.grades.models import Recheck, Sheet
-from lti_tool.features.grades.rows import Row, activities_of, rows_of
+from lti_tool.features.grades import rechecks, wording
+from lti_tool.features.grades.cells import our_delivery, same_grade
+from lti_tool.features.grades.enums import Sheet
+from lti_tool.features.grades.models import Recheck
+from lti_tool.features.grades.rows import GradeRow, activities_of, rows_of
 from lti_tool.features.grades.views.common import blueprint, page
 from lti_tool.web.access import current_course, current_person, for_students
 from lti_tool.web.forms import back, text_field
 
 
 @dataclass(frozen=True)
-class Released:
-    row: Row
+class ReleasedGrade:
+    row: GradeRow
     percent: float
     penalty: float
     by_teacher: bool
@@ -29,7 +30,7 @@ class Released:
     """In the activity's points. It holds the reviews' scores, so it waits until the LMS shows those too."""
 
 
-def _released(row: Row) -> Released | None:
+def _released(row: GradeRow) -> ReleasedGrade | None:
     entry, details = row.entry, row.activity.details
     if entry.unconfirmed_since:
         return None
@@ -40,22 +41,22 @@ def _released(row: Row) -> Released | None:
     if percent is None or in_book is None:
         return None
     delivery = our_delivery(row.cells.get(sheet))
-    ours = delivery if delivery and same(delivery.read_back, in_book.entered) else None
+    ours = delivery if delivery and same_grade(delivery.read_back, in_book.entered) else None
     explanation = ours.explanation if ours else None
     reviews_shown = shown[Sheet.ACTIVITY] is not None
-    return Released(
+    return ReleasedGrade(
         row,
         percent,
         in_book.penalty,
         by_teacher=explanation is None if ours else row.overridden,
         adjusted=explanation is not None,
-        explanation=page_words.in_points(explanation, row.activity.max_points())
+        explanation=wording.in_points(explanation, row.activity.max_points())
         if explanation and reviews_shown
         else None,
     )
 
 
-def _my_rows() -> list[Row]:
+def _my_rows() -> list[GradeRow]:
     activities = activities_of(current_course().id, current_person())
     return rows_of(activities, student_id=current_person().id)
 

@@ -39,7 +39,7 @@ def test_nothing_is_sent_while_the_switch_is_off(desk):
     assert len(desk.overrides()) == 1
 
 
-def test_the_clock_notices_the_evaluation_phase_and_sends_once(launch, course, rubric):
+def test_the_scheduler_notices_the_evaluation_phase_and_sends_once(launch, course, rubric):
     desk = Desk(launch(course.teacher), rubric)
     switch_on(desk)
     assert desk.overrides() == {}
@@ -128,7 +128,7 @@ def test_an_activity_closed_too_early_is_reported_and_reopening_lowers_no_seen_g
     assert all(points >= seen[key] - 0.01 for key, points in desk.overrides().items())
 
 
-def test_an_activity_that_was_closed_before_the_switch_is_left_in_peace(desk, course, essay):
+def test_an_activity_that_was_closed_before_the_switch_is_left_alone(desk, course, essay):
     essay.switch_phase(course, Phase.CLOSED)
     desk.refresh()
     switch_on(desk)
@@ -174,7 +174,7 @@ def test_it_pauses_when_its_teacher_leaves_the_course(desk, course, essay):
     assert "paused" in notices()
 
 
-def test_a_failure_reaches_the_teacher_until_it_is_mended(desk, moodle):
+def test_a_failure_reaches_the_teacher_until_it_is_fixed(desk, moodle):
     switch_on(desk)
     moodle.missing_functions.add("mod_workshop_get_workshops_by_courses")
     an_hour_passes(allow_failure=True)

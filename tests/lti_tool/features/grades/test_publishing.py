@@ -114,7 +114,7 @@ def test_undo_goes_back_a_publication_at_a_time_and_skips_what_someone_changed(d
     assert desk.text("/history").count(f"by {course.teacher.name}") == 4
 
 
-def test_a_publish_that_is_cut_off_after_writing_finishes_without_disowning_its_grades(desk, moodle, monkeypatch):
+def test_a_publish_that_is_cut_off_after_writing_finishes_and_knows_its_grades_as_ours(desk, moodle, monkeypatch):
     monkeypatch.setattr(sending, "BATCHES", 4)
     monkeypatch.setattr(sending, "SMALLEST_BATCH", 1)
     wanted, broken = expected_points(desk), [True]

@@ -1,14 +1,14 @@
 import pytest
 
 from engines.grades.engine import assess_reviewers, grade
-from engines.grades.records import Account, Basis, Contribution, Grade, Note, Outlook, Reason, SignKind
+from engines.grades.records import Account, Basis, Contribution, ExpectedError, Grade, GradeReason, ReasonNote, SignKind
 from lti_tool.features.grades import wording
 from support.peer_grades import simulated
 
 
 def test_a_reason_leads_from_the_peer_mean_to_the_grade():
     account = Account((Contribution(60, 4, 0.5), Contribution(80, 0, 0.5)), moderation=1, shift=-6)
-    reason = Reason(Basis.CALIBRATED, (Note.STRICT_REVIEWERS,))
+    reason = GradeReason(Basis.CALIBRATED, (ReasonNote.STRICT_REVIEWERS,))
     assert wording.reason(Grade("essay", "1", 67, 55, 79, 70, 2, 1, reason, account)) == (
         "2 peer reviews average 70.0. Allowing for each reviewer's habits adds 2.0. "
         "Moderation against the rest of the class adds 1.0. Matching the teacher's scale takes off 6.0. "
@@ -16,15 +16,17 @@ def test_a_reason_leads_from_the_peer_mean_to_the_grade():
     )
 
 
-def test_the_steps_add_up_to_the_grade():
+def test_the_accounts_lines_add_up_to_the_grade():
     for each in grade(simulated()).grades:
         if each.account:
-            assert sum(points for _, points in wording.steps(each.account)) == pytest.approx(each.grade)
+            assert sum(points for _, points in wording.account_lines(each.account)) == pytest.approx(each.grade)
 
 
-def test_the_outlook_says_when_more_grading_is_not_worth_it():
-    assert wording.outlook(Outlook(12, 9.5, 5)).endswith("Grading the next 5 should bring that to about 9.5.")
-    assert wording.outlook(Outlook(8, 7.96, 5)).endswith("would change that little.")
+def test_the_expected_error_says_when_more_grading_is_not_worth_it():
+    assert wording.expected_error(ExpectedError(12, 9.5, 5)).endswith(
+        "Grading the next 5 should bring that to about 9.5."
+    )
+    assert wording.expected_error(ExpectedError(8, 7.96, 5)).endswith("would change that little.")
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,11 @@ from sqlalchemy import select
 
 from lti_tool.core.database import db
 from lti_tool.core.notices import notices_for
-from lti_tool.features.grades import jobs, page_words, plans
+from lti_tool.features.grades import jobs, plans, wording
+from lti_tool.features.grades.enums import GradeSource
 from lti_tool.features.grades.models import Activity, Publication, grading_of
-from lti_tool.features.grades.rows import Row, Source, may_open
-from lti_tool.features.grades.summary import Summary, summarise
+from lti_tool.features.grades.rows import GradeRow, may_open
+from lti_tool.features.grades.summary import ActivitySummary, summarise
 from lti_tool.features.grades.tallies import tallies_of
 from lti_tool.features.grades.views.common import blueprint, for_graders, open_activity, page
 from lti_tool.jobs.retrying import retry_failed
@@ -22,12 +23,12 @@ from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import page_of
 
 
-def _width(row: Row) -> float | None:
-    estimate = row.entry.estimate if row.source == Source.PEERS else None
+def _width(row: GradeRow) -> float | None:
+    estimate = row.entry.estimate if row.source == GradeSource.PEERS else None
     return None if estimate is None or estimate.low is None or estimate.high is None else estimate.high - estimate.low
 
 
-SORTS: dict[str, Callable[[Row], float | None]] = {
+SORTS: dict[str, Callable[[GradeRow], float | None]] = {
     "lms": lambda row: row.lms_grade,
     "grade": lambda row: row.grade,
     "change": lambda row: row.change,
@@ -42,7 +43,7 @@ def index() -> str:
     published = Activity.id.in_(select(Publication.activity_id))
     gone = db.scalars(select(Activity).where(Activity.course_id == course_id, Activity.deleted, published))
     earlier = [activity for activity in gone if may_open(viewer, activity)]
-    return page("index", summaries=tallies_of(grading_of(course_id), viewer), earlier=earlier)
+    return page("index", tallies=tallies_of(grading_of(course_id), viewer), earlier=earlier)
 
 
 @blueprint.post("/pull")
@@ -53,7 +54,7 @@ def pull() -> ResponseReturnValue:
     return back()
 
 
-def _summary(activity_id: int) -> Summary:
+def _summary(activity_id: int) -> ActivitySummary:
     return summarise(grading_of(current_course().id), open_activity(activity_id), current_person())
 
 
@@ -77,7 +78,7 @@ def activity(activity_id: int) -> str:
     )
 
 
-def _sorted(rows: Sequence[Row], sort: str) -> list[Row]:
+def _sorted(rows: Sequence[GradeRow], sort: str) -> list[GradeRow]:
     descending, key = sort.startswith("-"), SORTS.get(sort.lstrip("-"))
     by_name = sorted(rows, key=lambda row: plain(row.student.name), reverse=descending and key is None)
     if key is None:
@@ -95,7 +96,7 @@ class Chart:
     mean_change: float
 
 
-def _chart(rows: Sequence[Row]) -> Chart | None:
+def _chart(rows: Sequence[GradeRow]) -> Chart | None:
     pairs = [(row.by_teacher, row.lms_grade, row.grade) for row in rows if row.lms_grade is not None]
     graded = [(by_teacher, theirs, ours) for by_teacher, theirs, ours in pairs if ours is not None]
     if not graded:
@@ -114,7 +115,7 @@ def _chart(rows: Sequence[Row]) -> Chart | None:
 def export(activity_id: int, suffix: str) -> ResponseReturnValue:
     summary = _summary(activity_id)
     rows = _sorted(summary.rows, "name")
-    estimates = [row.entry.estimate if row.source == Source.PEERS else None for row in rows]
+    estimates = [row.entry.estimate if row.source == GradeSource.PEERS else None for row in rows]
 
     def points(percents: Sequence[float | None]) -> list[float | None]:
         return [None if each is None else round(summary.activity.points(each) or 0, 2) for each in percents]
@@ -129,7 +130,7 @@ def export(activity_id: int, suffix: str) -> ResponseReturnValue:
         "high": points([each.high if each else None for each in estimates]),
         "max_score": points([100] * len(rows)),
         "peer_reviews": [row.peer_reviews for row in rows],
-        "status": [page_words.status(row)[0] for row in rows],
-        "reason": [page_words.reason(row) for row in rows],
+        "status": [wording.STATUSES[row.status][0] for row in rows],
+        "reason": [wording.row_reason(row) for row in rows],
     }
     return table_download(f"grades-{activity_id}", columns, suffix)

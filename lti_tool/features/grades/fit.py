@@ -11,10 +11,10 @@ from engines.progress import Progress
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
 from lti_tool.features.grades.models import Activity, Grading, ReviewerRecord, StoredReview
-from lti_tool.features.grades.rows import Row, activities_of, rows_of
+from lti_tool.features.grades.rows import GradeRow, activities_of, rows_of
 
 
-def fit(grading: Grading, progress: Progress) -> None:
+def fit_grades(grading: Grading, progress: Progress) -> None:
     revision = grading.revision
     activities = _scored(grading)
     rows = [row for row in rows_of(activities) if row.entry.submission]
@@ -27,7 +27,7 @@ def fit(grading: Grading, progress: Progress) -> None:
     for row in rows:
         row.entry.estimate = grades.get(_key(row))
     for activity in activities:
-        activity.outlook = result.outlooks.get(str(activity.id))
+        activity.expected_error = result.expected_errors.get(str(activity.id))
     db.execute(delete(ReviewerRecord).where(ReviewerRecord.course_id == grading.course_id))
     if reviewers:
         stored = [{"course_id": grading.course_id, "person_id": int(each.grader), "record": each} for each in reviewers]
@@ -38,7 +38,7 @@ def fit(grading: Grading, progress: Progress) -> None:
     grading.marker_offsets, grading.fitted_revision = dict(result.marker_offsets), revision
 
 
-def compare(grading: Grading, progress: Progress) -> records.Verdict:
+def compare_methods(grading: Grading, progress: Progress) -> records.Verdict:
     activities = _scored(grading)
     rows = [row for row in rows_of(activities) if row.entry.submission]
     return engine.compare(_engine_input(grading, activities, rows), progress)
@@ -48,11 +48,11 @@ def _scored(grading: Grading) -> list[Activity]:
     return [activity for activity in activities_of(grading.course_id) if not activity.details.unscored_note]
 
 
-def _key(row: Row) -> tuple[str, str]:
+def _key(row: GradeRow) -> tuple[str, str]:
     return str(row.activity.id), row.entry.submission or ""
 
 
-def _engine_input(grading: Grading, activities: Sequence[Activity], rows: Sequence[Row]) -> records.Course:
+def _engine_input(grading: Grading, activities: Sequence[Activity], rows: Sequence[GradeRow]) -> records.CourseReviews:
     counted = StoredReview.activity_id.in_([each.id for each in activities]) & (StoredReview.weight > 0)
     query = select(StoredReview).where(counted, ~StoredReview.excluded).options(joinedload(StoredReview.reviewer))
     members = defaultdict(list)
@@ -69,7 +69,7 @@ def _engine_input(grading: Grading, activities: Sequence[Activity], rows: Sequen
             criteria = tuple((name, score) for name, score in review.criteria)
             grader = str(review.reviewer_id)
             reviews.append(records.Review(*key, grader, review.percent, weight=review.weight, criteria=criteria))
-    return records.Course(
+    return records.CourseReviews(
         reviews,
         [grade for key, group in members.items() for grade in _teacher_grades(key, group, assessments[key])],
         [records.Submission(*key, tuple(str(row.student.id) for row in group)) for key, group in members.items()],
@@ -78,7 +78,7 @@ def _engine_input(grading: Grading, activities: Sequence[Activity], rows: Sequen
 
 
 def _teacher_grades(
-    key: tuple[str, str], group: Sequence[Row], assessments: Sequence[records.TeacherGrade]
+    key: tuple[str, str], group: Sequence[GradeRow], assessments: Sequence[records.TeacherGrade]
 ) -> Iterator[records.TeacherGrade]:
     """The teacher's judgement of the work itself. A penalty on top of it does not hide it from the engine."""
     for row in group:

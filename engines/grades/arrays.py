@@ -1,4 +1,4 @@
-"""A course's records as the numbered arrays that the methods work on. Scores here are shares, from 0 to 1."""
+"""A course's records as the numbered arrays that the methods work on. Scores here are fractions, from 0 to 1."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from engines.grades.records import Course, Review, TeacherGrade
+from engines.grades.records import CourseReviews, Review, TeacherGrade
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -30,7 +30,7 @@ def mean_by(group: Ints, values: Floats, groups: int, weights: Floats | None = N
     return sum_by(group, values * weights, groups) / np.maximum(sum_by(group, weights, groups), 1e-300)
 
 
-def members(group: Ints, groups: int) -> list[Ints]:
+def positions_by_group(group: Ints, groups: int) -> list[Ints]:
     """The positions that belong to each group."""
     ends = np.cumsum(np.bincount(group, minlength=groups))
     return np.split(np.argsort(group, kind="stable"), ends)[:groups]
@@ -38,22 +38,22 @@ def members(group: Ints, groups: int) -> list[Ints]:
 
 @dataclass(frozen=True)
 class Scores:
-    """Who gave which submission what, sorted by submission. `by` numbers a student, or for teacher grades a marker."""
+    """Scores sorted by submission. `person` numbers the student who gave each, or for teacher grades the marker."""
 
-    work: Ints
-    by: Ints
+    submission: Ints
+    person: Ints
     score: Floats
     weight: Floats
 
     def __len__(self) -> int:
-        return len(self.work)
+        return len(self.submission)
 
     def where(self, keep: Flags | Ints) -> Self:
-        return type(self)(self.work[keep], self.by[keep], self.score[keep], self.weight[keep])
+        return type(self)(self.submission[keep], self.person[keep], self.score[keep], self.weight[keep])
 
 
 @dataclass(frozen=True)
-class Layout:
+class CourseArrays:
     keys: list[tuple[str, str]]
     """Each submission's assignment and id."""
     assignments: list[str]
@@ -65,7 +65,7 @@ class Layout:
     peers: Scores
     criteria: list[tuple[tuple[str, float], ...]]
     """Of each peer review."""
-    selves: Scores
+    self_reviews: Scores
     authorship: Scores
     labels: Scores
     """The teacher grades that calibrate: those of reviewed work, penalties aside."""
@@ -76,21 +76,21 @@ class Layout:
 
     @cached_property
     def review_count(self) -> Ints:
-        return np.bincount(self.peers.work, minlength=self.size)
+        return np.bincount(self.peers.submission, minlength=self.size)
 
     @cached_property
     def peer_mean(self) -> Floats:
-        return mean_by(self.peers.work, self.peers.score, self.size, self.peers.weight)
+        return mean_by(self.peers.submission, self.peers.score, self.size, self.peers.weight)
 
     @cached_property
     def weight_share(self) -> Floats:
         """Each peer review's share of its submission's weights."""
-        return self.peers.weight / sum_by(self.peers.work, self.peers.weight, self.size)[self.peers.work]
+        return self.peers.weight / sum_by(self.peers.submission, self.peers.weight, self.size)[self.peers.submission]
 
     @cached_property
     def leads(self) -> Flags:
         """For each marker, whether the class goes on their scale. Several may tie, since a name must not decide it."""
-        counts = np.bincount(self.labels.by, minlength=len(self.markers))
+        counts = np.bincount(self.labels.person, minlength=len(self.markers))
         if self.lead_marker is not None and counts[self.lead_marker]:
             counts = counts * (np.arange(len(counts)) == self.lead_marker)
         leads: Flags = counts == counts.max(initial=0)
@@ -99,18 +99,23 @@ class Layout:
     @cached_property
     def teacher_mean(self) -> Floats:
         """Of each submission's labels; 0 where it has none."""
-        return mean_by(self.labels.work, self.labels.score, self.size)
+        return mean_by(self.labels.submission, self.labels.score, self.size)
 
     @cached_property
     def labelled(self) -> Flags:
-        return np.bincount(self.labels.work, minlength=self.size) > 0
+        return np.bincount(self.labels.submission, minlength=self.size) > 0
 
     @cached_property
-    def sittings(self) -> tuple[Ints, Ints, Ints]:
-        """One student's reviews in one assignment are a sitting: each one's student and assignment; each review's."""
+    def review_sets(self) -> tuple[Ints, Ints, Ints]:
+        """A review set is one student's peer reviews in one assignment.
+
+        Returns each set's student, each set's assignment, and each review's set.
+        """
         width = max(len(self.assignments), 1)
-        pairs, sitting = np.unique(self.peers.by * width + self.assignment[self.peers.work], return_inverse=True)
-        return pairs // width, pairs % width, sitting
+        pairs, review_set = np.unique(
+            self.peers.person * width + self.assignment[self.peers.submission], return_inverse=True
+        )
+        return pairs // width, pairs % width, review_set
 
     def assignment_mean(self, values: Floats) -> Floats:
         """For each submission, the mean of `values` over the reviewed work of its assignment."""
@@ -120,17 +125,17 @@ class Layout:
     def with_labels(self, keep: Flags) -> Self:
         """The course as if only these submissions had teacher grades, and still on the same teacher's scale."""
         lead = int(self.leads.argmax()) if self.leads.sum() == 1 else None
-        return replace(self, labels=self.labels.where(keep[self.labels.work]), lead_marker=lead)
+        return replace(self, labels=self.labels.where(keep[self.labels.submission]), lead_marker=lead)
 
 
-def lay_out(course: Course) -> Layout:
+def to_arrays(course: CourseReviews) -> CourseArrays:
     """Number everything in sorted order, so that the order of the rows changes nothing."""
     tables = (course.reviews, course.teacher_grades, course.submissions)
     assignments, in_assignment = _number(*(map(attrgetter("assignment"), rows) for rows in tables))
     ids, by_id = _number(*(map(attrgetter("submission"), rows) for rows in tables))
-    pairs, work = np.unique(np.concatenate(in_assignment) * len(ids) + np.concatenate(by_id), return_inverse=True)
+    pairs, submission = np.unique(np.concatenate(in_assignment) * len(ids) + np.concatenate(by_id), return_inverse=True)
     assignment, own_id = np.divmod(pairs, max(len(ids), 1))
-    reviewed, graded, listed = np.split(work, np.cumsum([len(rows) for rows in tables[:2]]))
+    reviewed, graded, listed = np.split(submission, np.cumsum([len(rows) for rows in tables[:2]]))
     authored = listed.repeat([len(s.authors) for s in course.submissions])
     students, (grader, author) = _number(
         (r.grader for r in course.reviews), (author for s in course.submissions for author in s.authors)
@@ -147,12 +152,12 @@ def lay_out(course: Course) -> Layout:
     grades = Scores(graded, marker, _column(course.teacher_grades, "score") / 100, np.ones(len(graded)))
     review_order, grade_order = _checked_order(reviews, course.reviews), _checked_order(grades, course.teacher_grades)
 
-    wrote, distinct = np.unique(authored * len(students) + author, return_index=True)
-    is_self = (flagged > 0) | np.isin(reviewed * len(students) + grader, wrote)
+    authorship, distinct = np.unique(authored * len(students) + author, return_index=True)
+    is_self = (flagged > 0) | np.isin(reviewed * len(students) + grader, authorship)
     peer_rows = review_order[~is_self[review_order]]
     calibrates = (_column(course.teacher_grades, "calibrates") > 0) & np.isin(graded, reviewed[peer_rows])
     criteria = np.fromiter((r.criteria for r in course.reviews), dtype=object)
-    return Layout(
+    return CourseArrays(
         keys=[(assignments[a], ids[n]) for a, n in zip(assignment.tolist(), own_id.tolist(), strict=True)],
         assignments=assignments,
         assignment=assignment,
@@ -161,7 +166,7 @@ def lay_out(course: Course) -> Layout:
         lead_marker=markers.index(course.lead_marker) if course.lead_marker in markers else None,
         peers=reviews.where(peer_rows),
         criteria=criteria[peer_rows].tolist(),
-        selves=reviews.where(review_order[is_self[review_order]]),
+        self_reviews=reviews.where(review_order[is_self[review_order]]),
         authorship=Scores(authored, author, np.ones(len(author)), np.ones(len(author))).where(distinct),
         labels=grades.where(grade_order[calibrates[grade_order]]),
     )
@@ -181,8 +186,8 @@ def _column(records: Sequence[Review] | Sequence[TeacherGrade], name: str) -> Fl
 
 def _checked_order(scores: Scores, records: Sequence[Review] | Sequence[TeacherGrade]) -> Ints:
     """The rows sorted by submission and grader, once none is out of range or repeated."""
-    order = np.lexsort((scores.by, scores.work))
-    repeated = order[1:][(np.diff(scores.work[order]) == 0) & (np.diff(scores.by[order]) == 0)]
+    order = np.lexsort((scores.person, scores.submission))
+    repeated = order[1:][(np.diff(scores.submission[order]) == 0) & (np.diff(scores.person[order]) == 0)]
     faults = {
         "a score outside 0 to 100": np.flatnonzero(~((scores.score >= 0) & (scores.score <= 1 + 1e-9))),
         "a review whose weight is not positive": np.flatnonzero(~(np.isfinite(scores.weight) & (scores.weight > 0))),

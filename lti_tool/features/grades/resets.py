@@ -1,4 +1,4 @@
-"""When the class changes under the grades: a course is reset, or a person is erased."""
+"""What happens to the grades and to automatic passback when a course is reset or a person is erased."""
 
 from collections.abc import Collection
 
@@ -17,7 +17,9 @@ _RESET_SUBMISSIONS = 3
 
 def retire_if_reset(activity: Activity, submissions: Collection[str]) -> bool:
     """When all the work that we knew is gone, stop sending. When other work takes its place, start a new cohort."""
-    if len(activity.cohort) < _RESET_SUBMISSIONS or not set(activity.cohort).isdisjoint(submissions):
+    if len(activity.known_submissions) < _RESET_SUBMISSIONS or not set(activity.known_submissions).isdisjoint(
+        submissions
+    ):
         return False
     handed_in = select(Entry.id).where(Entry.activity_id == activity.id, Entry.submission.is_not(None))
     if db.scalar(handed_in.limit(1)):
@@ -36,14 +38,14 @@ def _switch_off(activity: Activity) -> None:
     by_course = db.scalars(update(Grading).filter_by(**on).values(automatic=False).returning(Grading.course_id)).all()
     by_activity = db.scalars(update(Activity).filter_by(**on).values(automatic=None).returning(Activity.id)).all()
     if by_course or by_activity:
-        _tell(activity.course_id, "The course was reset, so automatic passback is now off.")
+        _notify(activity.course_id, "The course was reset, so automatic passback is now off.")
 
 
 def forget(course: Course, person: Person | None) -> None:
     """A refit without the person moves everyone's grade a little, and that must not go out by itself."""
     of_course = Activity.course_id == course.id
     if person is None:
-        db.execute(update(Activity).where(of_course).values(automatic=None, outlook=None))
+        db.execute(update(Activity).where(of_course).values(automatic=None, expected_error=None))
         never_sent = Cell.activity_id.in_(select(Activity.id).where(of_course)) & Cell.delivery_id.is_(None)
         db.execute(delete(Cell).where(never_sent))
         return
@@ -54,8 +56,8 @@ def forget(course: Course, person: Person | None) -> None:
     for activity in db.scalars(select(Activity).where(of_course, published)):
         if activity.automatic or (activity.automatic is None and grading and grading.automatic):
             activity.automatic = False
-            _tell(course.id, "Someone's data was erased, so automatic passback is now off wherever grades were sent.")
+            _notify(course.id, "Someone's data was erased, so automatic passback is now off wherever grades were sent.")
 
 
-def _tell(course_id: int, text: str) -> None:
+def _notify(course_id: int, text: str) -> None:
     notices.put(course_id, SWITCHED_OFF, Right.PUBLISH, text, "grades/settings")

@@ -16,7 +16,7 @@ def teacher_grades():
     return db.scalar(select(Grading.teacher_grades))
 
 
-def test_each_kind_of_student_gets_the_right_standing(desk, course, essay):
+def test_each_kind_of_student_gets_the_right_status(desk, course, essay):
     grades = desk.grades()
     ordinary, absent = grades[course.students[0].id], grades[course.students[cases.ABSENT].id]
 

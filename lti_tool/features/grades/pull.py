@@ -15,9 +15,10 @@ from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
-from lti_tool.features.grades import cohorts
-from lti_tool.features.grades.cells import cell_for, cells_of, observe
-from lti_tool.features.grades.models import Activity, Entry, Sheet, StoredReview, grading_of
+from lti_tool.features.grades import resets
+from lti_tool.features.grades.cells import cell_for, cells_of, record_lms_value
+from lti_tool.features.grades.enums import Sheet
+from lti_tool.features.grades.models import Activity, Entry, StoredReview, grading_of
 from lti_tool.lms.connect import connect
 from lti_tool.lms.peer_review import (
     Column,
@@ -32,7 +33,7 @@ from lti_tool.lms.peer_review import (
 
 
 @dataclass(frozen=True)
-class Books:
+class LmsGrades:
     """The grades that the LMS holds for an activity outside its submissions."""
 
     gradebook: Mapping[str, GradebookEntry]
@@ -42,27 +43,27 @@ class Books:
     deleted_columns: Sequence[Column]
 
 
-def pull(course: Course, progress: Progress) -> None:
+def pull_course(course: Course, progress: Progress) -> None:
     """Read everything, then store it in one transaction, so that a failure leaves the last pull whole."""
     started = now()
     lms = connect(course)
     listed, members = lms.peer_reviews.activities(), lms.roster()
     stored = {each.lms_id: each for each in db.scalars(select(Activity).where(Activity.course_id == course.id))}
     students = [member.id for member in members if member.role == Role.STUDENT]
-    found: dict[str, tuple[PeerWork, Books]] = {}
+    found: dict[str, tuple[PeerWork, LmsGrades]] = {}
     for details in listed:
         if not details.unscored_note:
             progress(f"Reading {details.title}", 0)
             activity = stored.get(details.id)
             work = _of_enrolled(lms.peer_reviews.work(details, progress, _known_revisions(activity)), members)
             progress("Reading the gradebook", 0)
-            found[details.id] = work, read_books(lms.peer_reviews, details, activity, students, work.reviewing)
+            found[details.id] = work, read_lms_grades(lms.peer_reviews, details, activity, students, work.reviewing)
 
     named = {submission.author for work, _ in found.values() for submission in work.submissions}
     named |= {review.reviewer for work, _ in found.values() for review in work.reviews}
     grading = grading_of(course.id)
     for lms_id, (work, _) in found.items():
-        if lms_id in stored and cohorts.retire_if_reset(stored[lms_id], {each.id for each in work.submissions}):
+        if lms_id in stored and resets.retire_if_reset(stored[lms_id], {each.id for each in work.submissions}):
             del stored[lms_id]
     people = store_roster(course, members, named) if listed else {}
     for activity in stored.values():
@@ -75,14 +76,14 @@ def pull(course: Course, progress: Progress) -> None:
         db.add(activity)
         db.flush()
         if details.id in found:
-            work, books = found[details.id]
+            work, lms_grades = found[details.id]
             _store_work(activity, work, people)
-            store_books(activity, books, people)
+            store_lms_grades(activity, lms_grades, people)
     for activity in stored.values():
         if activity.deleted:
             notices.withdraw_all(course.id, f"grades.{activity.id}.")
     grading.pulled_at = started
-    _confirmed(course, started)
+    _mark_confirmed(course, started)
 
 
 def confirm_for_students(course: Course, lms: PeerReviews, activities: Sequence[Activity]) -> None:
@@ -98,11 +99,11 @@ def confirm_for_students(course: Course, lms: PeerReviews, activities: Sequence[
     for activity, entries, own, in_column in read:
         for entry in entries:
             _store_entry(activity, entry, own.get(entry.student.lms_id), in_column.get(entry.student.lms_id))
-    _confirmed(course, started)
+    _mark_confirmed(course, started)
     db.commit()
 
 
-def _confirmed(course: Course, read_at: datetime) -> None:
+def _mark_confirmed(course: Course, read_at: datetime) -> None:
     of_course = Entry.activity_id.in_(select(Activity.id).filter_by(course_id=course.id))
     db.execute(update(Entry).where(of_course, Entry.unconfirmed_since <= read_at).values(unconfirmed_since=None))
 
@@ -117,13 +118,13 @@ def _of_enrolled(work: PeerWork, members: Sequence[Member]) -> PeerWork:
     return replace(work, submissions=[each for each in work.submissions if each.author in enrolled])
 
 
-def read_books(
+def read_lms_grades(
     lms: PeerReviews,
     details: PeerActivity,
     activity: Activity | None,
     students: Sequence[str],
     reviewing: Grades | None = None,
-) -> Books:
+) -> LmsGrades:
     """`reviewing` is the activity's sheet for reviewing, if that has just been read."""
     values: dict[Sheet, Mapping[str, float | None]] = {}
     column_entries: Mapping[str, GradebookEntry] = {}
@@ -143,22 +144,22 @@ def read_books(
             continue
         if sheet == Sheet.COLUMN:
             column_entries, counting = lms.gradebook(details, column), lms.counting(details, column)
-    return Books(lms.gradebook(details), column_entries, values, counting, deleted)
+    return LmsGrades(lms.gradebook(details), column_entries, values, counting, deleted)
 
 
-def store_books(activity: Activity, books: Books, people: Mapping[str, Person]) -> None:
-    activity.counting = books.counting
-    if activity.column in books.deleted_columns:
-        activity.column, activity.counts_once_by_teachers_word = None, False
-    if activity.reviewing_column in books.deleted_columns:
+def store_lms_grades(activity: Activity, lms_grades: LmsGrades, people: Mapping[str, Person]) -> None:
+    activity.counting = lms_grades.counting
+    if activity.column in lms_grades.deleted_columns:
+        activity.column, activity.counts_once_confirmed = None, False
+    if activity.reviewing_column in lms_grades.deleted_columns:
         activity.reviewing_column = None
     lms_ids = {person.id: lms_id for lms_id, person in people.items()}
     entries = db.scalars(select(Entry).where(Entry.activity_id == activity.id)).all()
-    for sheet, values in books.values.items():
+    for sheet, values in lms_grades.values.items():
         _store_values(activity, sheet, {each.student_id: values.get(lms_ids[each.student_id]) for each in entries})
     for entry in entries:
         lms_id = lms_ids[entry.student_id]
-        _store_entry(activity, entry, books.gradebook.get(lms_id), books.column_entries.get(lms_id))
+        _store_entry(activity, entry, lms_grades.gradebook.get(lms_id), lms_grades.column_entries.get(lms_id))
 
 
 def _store_entry(
@@ -175,7 +176,7 @@ def _store_values(activity: Activity, sheet: Sheet, values: Mapping[int, float |
     cells = cells_of([activity.id])
     for student_id, value in values.items():
         if value is not None or (activity.id, student_id, sheet) in cells:
-            observe(cell_for(cells, activity, student_id, sheet), value)
+            record_lms_value(cell_for(cells, activity, student_id, sheet), value)
 
 
 def _store_work(activity: Activity, work: PeerWork, people: Mapping[str, Person]) -> None:
@@ -201,7 +202,7 @@ def _store_work(activity: Activity, work: PeerWork, people: Mapping[str, Person]
 
     # While the class is away, as in a faulty enrolment sync, the reviews that the teacher left out are remembered.
     if kept := {submission.id for submission in submissions.values()}:
-        activity.cohort = sorted(kept)
+        activity.known_submissions = sorted(kept)
         _store_reviews(activity, [review for review in reviews if review.submission in kept], people)
 
 
