@@ -9,7 +9,7 @@ from scipy.special import expit
 from benchmarks.concepts.protocol import Benchmark, arguments, f1, load_benchmark, scores
 from benchmarks.measure import print_table
 from engines.concepts import auto
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import differences
 from engines.concepts.comparison import auc
 from engines.concepts.corpus import split_words
@@ -49,11 +49,11 @@ def frequent_phrases(benchmark: Benchmark, count: int) -> list[str]:
     return [phrase for phrase, _ in weights.most_common(count)]
 
 
-def auc_after(benchmark: Benchmark, known: Answers, test: Answers) -> float:
+def auc_after(benchmark: Benchmark, known: AnswerArrays, test: AnswerArrays) -> float:
     return auc(test.needed, scores(auto.fit(benchmark.analysis, known)[0], test))
 
 
-def _asked(benchmark: Benchmark, known: Answers) -> Answers:
+def _asked(benchmark: Benchmark, known: AnswerArrays) -> AnswerArrays:
     """The answers that the queue would have gathered, had it only these pairs to ask about."""
     is_asked = np.zeros(len(known), bool)
     while is_asked.sum() < _ASKED:

@@ -10,12 +10,12 @@ from benchmarks.concepts.protocol import Benchmark, arguments, f1, load_benchmar
 from benchmarks.concepts.rivals import METHODS
 from benchmarks.measure import print_table
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 
 SPLITS = {"Split by pair": Benchmark.split_by_pair, "Split by concept": Benchmark.split_by_concept}
 
 
-def _f1(method: str, analysis: Analysis, known: Answers, test: Answers) -> float:
+def _f1(method: str, analysis: Analysis, known: AnswerArrays, test: AnswerArrays) -> float:
     return f1(test.needed, METHODS[method](analysis, known, test) > 0)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import find_mentions
@@ -33,20 +33,20 @@ class Benchmark:
     first_named: Ints
     closure: Flags
     """The listed yeses, and all that follows from them."""
-    yes: Answers
-    no: Answers
+    yes: AnswerArrays
+    no: AnswerArrays
 
-    def sample(self, seed: int) -> Answers:
+    def sample(self, seed: int) -> AnswerArrays:
         random = np.random.default_rng(seed)
         pairs = self.yes + self.no[random.permutation(len(self.no))[: int(_NOES_TO_A_YES * len(self.yes))]]
         return pairs[random.permutation(len(pairs))]
 
-    def split_by_pair(self, seed: int) -> tuple[Answers, Answers]:
+    def split_by_pair(self, seed: int) -> tuple[AnswerArrays, AnswerArrays]:
         pairs = self.sample(seed)
         cut = int(KNOWN_SHARE * len(pairs))
         return pairs[:cut], pairs[cut:]
 
-    def split_by_concept(self, seed: int) -> tuple[Answers, Answers]:
+    def split_by_concept(self, seed: int) -> tuple[AnswerArrays, AnswerArrays]:
         """Every test pair has a concept on which there is no answer. As many pairs are known as in the other split."""
         pairs, size = self.sample(seed), len(self.concepts)
         is_seen = np.random.default_rng(seed).permutation(size) < size * KNOWN_SHARE**0.5
@@ -61,13 +61,13 @@ def load_benchmark(folder: Path, prior: Prior | None = None) -> Benchmark:
     concepts = sorted((data.concepts[number] for number in named), key=lambda concept: concept.name)
     analysis = build_analysis(corpus, concepts, prior or shipped_prior())
     pairs = [pair for pair in data.pairs if pair.prerequisite in analysis.index and pair.concept in analysis.index]
-    listed = Answers.of(pairs, analysis.index)
+    listed = AnswerArrays.of(pairs, analysis.index)
     yes, closure = listed[listed.needed], np.isfinite(path_lengths(DataSet(data.name, [], concepts, pairs)))
     may_be_no = ~closure
     may_be_no[yes.after, yes.before] = False
     if data.name in _RANDOM_NOES or listed.needed.all():
         before, after = np.nonzero(may_be_no)
-        no = Answers(before, after, np.zeros(len(before), bool))
+        no = AnswerArrays(before, after, np.zeros(len(before), bool))
     else:
         no = listed[may_be_no[listed.before, listed.after]]
     mentions = find_mentions(corpus, concepts)
@@ -80,7 +80,7 @@ def f1(needed: Flags, predicted: Flags) -> float:
     return float(2 * (needed & predicted).sum() / max(1, needed.sum() + predicted.sum()))
 
 
-def scores(table: Floats, pairs: Answers) -> Floats:
+def scores(table: Floats, pairs: AnswerArrays) -> Floats:
     return table[pairs.before, pairs.after]
 
 

@@ -17,23 +17,23 @@ from torch_geometric.nn import VGAE, GCNConv
 
 from engines.concepts import auto, hypercprl
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats, cosine_similarities
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.concepts.records import DECISION_THRESHOLD
 from engines.device import best_device
 
-Method = Callable[[Analysis, Answers, Answers], Floats]
+Method = Callable[[Analysis, AnswerArrays, AnswerArrays], Floats]
 _THRESHOLD = np.log(DECISION_THRESHOLD / (1 - DECISION_THRESHOLD))
 
 
-def _auto(analysis: Analysis, known: Answers, test: Answers) -> Floats:
+def _auto(analysis: Analysis, known: AnswerArrays, test: AnswerArrays) -> Floats:
     margin: Floats = auto.fit(analysis, known)[0][test.before, test.after] - _THRESHOLD
     return margin
 
 
 def _hypercprl(
-    analysis: Analysis, known: Answers, test: Answers, views: tuple[str, ...], pairwise: bool = False
+    analysis: Analysis, known: AnswerArrays, test: AnswerArrays, views: tuple[str, ...], pairwise: bool = False
 ) -> Floats:
     graphs = hypergraphs(analysis)
     if pairwise:
@@ -45,7 +45,9 @@ def _hypercprl(
     return margin
 
 
-def _classify(model: BaseEstimator, features: Callable[[Answers], Floats], known: Answers, test: Answers) -> Floats:
+def _classify(
+    model: BaseEstimator, features: Callable[[AnswerArrays], Floats], known: AnswerArrays, test: AnswerArrays
+) -> Floats:
     yes = np.flatnonzero(known.needed)
     balanced = known + known[np.resize(yes, max(0, len(known) - 2 * len(yes)))]
     scaler = StandardScaler().fit(features(balanced))
@@ -56,10 +58,10 @@ def _classify(model: BaseEstimator, features: Callable[[Answers], Floats], known
     )
 
 
-def _features(analysis: Analysis, known: Answers, test: Answers, model: BaseEstimator) -> Floats:
+def _features(analysis: Analysis, known: AnswerArrays, test: AnswerArrays, model: BaseEstimator) -> Floats:
     """The paper's features need Wikipedia, so these classifiers get `auto`'s own."""
 
-    def features(pairs: Answers) -> Floats:
+    def features(pairs: AnswerArrays) -> Floats:
         parts = [
             analysis.pair_features[:, pairs.before, pairs.after].T,
             analysis.concept_features[pairs.before],
@@ -70,13 +72,13 @@ def _features(analysis: Analysis, known: Answers, test: Answers, model: BaseEsti
     return _classify(model, features, known, test)
 
 
-def _degrees(analysis: Analysis, known: Answers, test: Answers) -> Floats:
+def _degrees(analysis: Analysis, known: AnswerArrays, test: AnswerArrays) -> Floats:
     """No text at all: only how many other known yeses and noes each of the two concepts has, in each role."""
     counts = np.zeros((2, len(analysis.concepts), len(analysis.concepts)))
     counts[known.needed.astype(int), known.before, known.after] = 1
     leading, following = counts.sum(axis=2), counts.sum(axis=1)
 
-    def features(pairs: Answers) -> Floats:
+    def features(pairs: AnswerArrays) -> Floats:
         own = counts[:, pairs.before, pairs.after]
         parts = [leading[:, pairs.before] - own, following[:, pairs.after] - own]
         rows: Floats = np.log1p(np.vstack([*parts, following[:, pairs.before], leading[:, pairs.after]]).T)
@@ -95,7 +97,7 @@ class _Encoder(nn.Module):
         return self.mean(hidden, edges), self.log_spread(hidden, edges)
 
 
-def _vgae(analysis: Analysis, known: Answers, test: Answers) -> Floats:
+def _vgae(analysis: Analysis, known: AnswerArrays, test: AnswerArrays) -> Floats:
     """An inner product has no direction, so each concept's code is half for each role."""
     torch.manual_seed(0)
     device = best_device()

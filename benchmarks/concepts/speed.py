@@ -11,7 +11,7 @@ from benchmarks.concepts.protocol import arguments, load_benchmark
 from benchmarks.measure import Cost, in_fresh_process, measure, print_table
 from engines.concepts import auto, engine
 from engines.concepts.analysis import Analysis
-from engines.concepts.records import Answer, Document
+from engines.concepts.records import Document, PairAnswer
 from engines.text.folder import data_dir
 from training.concepts.datasets import read_data_set
 
@@ -68,7 +68,7 @@ def _one_answer(data: Path, name: str) -> list[object]:
         saved = stored.read_bytes()
     analysis = Analysis.from_bytes(saved)
     edges = engine.draw_map(analysis).edges[:_ANSWERS]
-    answers = [Answer(edge.prerequisite, edge.concept, number % 3 > 0) for number, edge in enumerate(edges)]
+    answers = [PairAnswer(edge.prerequisite, edge.concept, number % 3 > 0) for number, edge in enumerate(edges)]
     again = measure(lambda: engine.draw_map(Analysis.from_bytes(saved), answers), repeats=3).cpu_seconds
     sizes = [len(analysis.documents), len(analysis.concepts)]
     ratio = f"{first.cpu_seconds / again:.0f}×"

@@ -22,7 +22,7 @@ from lti_tool.core import migrations
 from lti_tool.core.database import db, engine
 from lti_tool.core.spreadsheets import write_table
 from lti_tool.features.comments.models import Answer
-from lti_tool.features.concepts.models import Reading
+from lti_tool.features.concepts.models import CourseDocument
 from lti_tool.features.grades.models import StoredReview
 from lti_tool.features.practice.models import Attempt, Question
 from sample_lms.server import listen
@@ -68,7 +68,9 @@ def command_inputs(folder: Path) -> dict[str, list[str]]:
     reviews = [(each.activity_id, each.submission, each.reviewer_id, each.percent, 100) for each in stored]
     tries = [(each.student_id, *one[:3]) for each in db.scalars(select(Attempt)) for one in each.tries]
     problems = {each.key: each.problem.text for each in db.scalars(select(Question))}
-    readings = db.execute(select(Reading.id, Reading.position, Reading.text).where(Reading.characters > 0))
+    readings = db.execute(
+        select(CourseDocument.id, CourseDocument.position, CourseDocument.text).where(CourseDocument.characters > 0)
+    )
     return {
         "grades": [saved("reviews.csv", "assignment submission grader score max_score", list(reviews))],
         "practice": [

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.concepts.arrays import Flags, Ints
-from engines.concepts.records import ANSWERS_OF_EACH_KIND, Answer
+from engines.concepts.records import ANSWERS_OF_EACH_KIND, PairAnswer
 from engines.errors import TooFewLabels
 
 
 @dataclass(frozen=True)
-class Answers:
+class AnswerArrays:
     """Entry i says whether concept `before[i]` is needed before concept `after[i]`."""
 
     before: Ints
@@ -19,7 +19,7 @@ class Answers:
     needed: Flags
 
     @classmethod
-    def of(cls, answers: Iterable[Answer], index: Mapping[str, int]) -> "Answers":
+    def of(cls, answers: Iterable[PairAnswer], index: Mapping[str, int]) -> "AnswerArrays":
         """The last answer on each pair of two known concepts, oldest first."""
         latest: dict[tuple[int, int], bool] = {}
         for answer in answers:
@@ -33,17 +33,17 @@ class Answers:
     def __len__(self) -> int:
         return len(self.needed)
 
-    def __getitem__(self, which: Flags | Ints | slice) -> "Answers":
-        return Answers(self.before[which], self.after[which], self.needed[which])
+    def __getitem__(self, which: Flags | Ints | slice) -> "AnswerArrays":
+        return AnswerArrays(self.before[which], self.after[which], self.needed[which])
 
-    def __add__(self, others: "Answers") -> "Answers":
-        return Answers(*map(np.append, vars(self).values(), vars(others).values()))
+    def __add__(self, others: "AnswerArrays") -> "AnswerArrays":
+        return AnswerArrays(*map(np.append, vars(self).values(), vars(others).values()))
 
-    def shuffled(self) -> "Answers":
+    def shuffled(self) -> "AnswerArrays":
         """In an order that looks random but depends only on the pairs."""
         return self[np.lexsort((self.after, self.before))[np.random.default_rng(0).permutation(len(self))]]
 
-    def stratified(self) -> "Answers":
+    def stratified(self) -> "AnswerArrays":
         """Shuffled, with the noes before the yeses, so that taking every k-th gives a stratified sample."""
         shuffled = self.shuffled()
         return shuffled[np.argsort(shuffled.needed, kind="stable")]

@@ -6,7 +6,7 @@ log-odds(a → b) = prior (`prior.py`) + Gaussian-process correction (`gaussian_
 import numpy as np
 
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats
 from engines.concepts.gaussian_process import Posterior, Variances
 from engines.concepts.rules import ANSWERS_TO_FIT_RULES, apply_rules
@@ -16,7 +16,7 @@ _MAX_GP_ANSWERS = 4000
 _MAX_YES_PER_NO = 4
 
 
-def fit(analysis: Analysis, answers: Answers, variances: Variances | None = None) -> tuple[Floats, Posterior]:
+def fit(analysis: Analysis, answers: AnswerArrays, variances: Variances | None = None) -> tuple[Floats, Posterior]:
     """The log-odds of every pair, and the Gaussian process's posterior."""
     answers = answers.shuffled()
     negatives = _sampled_negatives(answers, len(analysis.concepts), np.random.default_rng(0))
@@ -29,7 +29,7 @@ def fit(analysis: Analysis, answers: Answers, variances: Variances | None = None
     return apply_rules(analysis, answers, log_odds, leave_one_out) if len(answers) else log_odds, posterior
 
 
-def _sampled_negatives(answers: Answers, concepts: int, rng: np.random.Generator) -> Answers:
+def _sampled_negatives(answers: AnswerArrays, concepts: int, rng: np.random.Generator) -> AnswerArrays:
     """Random unanswered pairs, taken as noes (negative sampling).
 
     An imported map has only yeses, which would teach that every pair is related. Most pairs are not.
@@ -39,4 +39,4 @@ def _sampled_negatives(answers: Answers, concepts: int, rng: np.random.Generator
     wanted = max(0, yes - _MAX_YES_PER_NO * no)
     before, after = rng.integers(concepts, size=(2, wanted))
     is_unanswered = (before != after) & ~np.isin(before * concepts + after, answers.before * concepts + answers.after)
-    return Answers(before, after, np.zeros(wanted, bool))[is_unanswered]
+    return AnswerArrays(before, after, np.zeros(wanted, bool))[is_unanswered]

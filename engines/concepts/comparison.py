@@ -5,7 +5,7 @@ import numpy as np
 from engines.common.comparison import HeldOut, cross_validate, wins_bootstrap
 from engines.concepts import auto
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Flags, Floats, ranks
 from engines.concepts.records import Verdict
 from engines.progress import Progress
@@ -20,7 +20,7 @@ def auc(needed: Flags, scores: Floats) -> float:
     return float(0.5 + rank[needed].mean() - rank[~needed].mean())
 
 
-def compare_methods(analysis: Analysis, answers: Answers, progress: Progress) -> Verdict:
+def compare_methods(analysis: Analysis, answers: AnswerArrays, progress: Progress) -> Verdict:
     from engines.concepts import hypercprl
 
     answers = answers.stratified()

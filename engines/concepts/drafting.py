@@ -10,7 +10,7 @@ from copy import deepcopy
 import numpy as np
 
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.prior import PRIOR_WEIGHTS
 
@@ -52,7 +52,7 @@ class Reachability:
 
 
 class Draft:
-    def __init__(self, analysis: Analysis, answers: Answers, log_odds: Floats) -> None:
+    def __init__(self, analysis: Analysis, answers: AnswerArrays, log_odds: Floats) -> None:
         size = len(analysis.concepts)
         self.teacher_edges: list[Pair] = []
         """They stay even if a longer path implies them."""

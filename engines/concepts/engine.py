@@ -8,13 +8,13 @@ from scipy.special import expit
 
 from engines.concepts import auto
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats
 from engines.concepts.comparison import compare_methods
 from engines.concepts.corpus import Corpus
 from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.drafting import Draft
-from engines.concepts.evidence import Evidence
+from engines.concepts.evidence import EvidenceFinder
 from engines.concepts.extraction import extract_concepts, include_names
 from engines.concepts.gaussian_process import Posterior
 from engines.concepts.preprocessing import build_analysis
@@ -24,11 +24,11 @@ from engines.concepts.records import (
     ANSWERS_TO_COMPARE,
     ANSWERS_TO_TRAIN,
     METHODS,
-    Answer,
     Concept,
     ConceptMap,
     Document,
     Lesson,
+    PairAnswer,
     Verdict,
 )
 from engines.errors import TooFewLabels, UserError
@@ -63,20 +63,20 @@ def analyse_course(
 
 def lessons(analysis: Analysis) -> tuple[Lesson, ...]:
     """Where each concept is taught, in teaching order."""
-    return Evidence(analysis).lessons()
+    return EvidenceFinder(analysis).lessons()
 
 
 def draw_map(
     analysis: Analysis,
-    answers: Sequence[Answer] = (),
+    answers: Sequence[PairAnswer] = (),
     method: str = "auto",
     verdict: Verdict | None = None,
     progress: Progress = silent,
 ) -> ConceptMap:
     """Answers come oldest first. Those on concepts that the analysis lacks are ignored."""
-    known = Answers.of(answers, analysis.index)
+    known = AnswerArrays.of(answers, analysis.index)
     log_odds, posterior = _log_odds(analysis, known, method, verdict, progress)
-    draft, evidence, names = Draft(analysis, known, log_odds), Evidence(analysis), analysis.concepts
+    draft, evidence, names = Draft(analysis, known, log_odds), EvidenceFinder(analysis), analysis.concepts
     # Two close concepts have high odds both ways, but a map holds only one of the two edges. So this is a softmax over
     # a → b, b → a and no edge: exp(f_ab) / (1 + exp(f_ab) + exp(f_ba)).
     probability = np.minimum(expit(log_odds - np.logaddexp(0, log_odds.T)), _MAX_DRAFT_PROBABILITY)
@@ -104,13 +104,13 @@ def draw_map(
 def predict_pairs(
     analysis: Analysis,
     pairs: Sequence[tuple[str, str]],
-    answers: Sequence[Answer] = (),
+    answers: Sequence[PairAnswer] = (),
     method: str = "auto",
     verdict: Verdict | None = None,
     progress: Progress = silent,
 ) -> Floats:
     """The probability that each pair's first concept is a prerequisite of its second, directly or not."""
-    known = Answers.of(answers, analysis.index)
+    known = AnswerArrays.of(answers, analysis.index)
     log_odds, _ = _log_odds(analysis, known, method, verdict, progress)
     probability = expit(np.clip(log_odds.astype(float), -13, 13))
     np.fill_diagonal(probability, 0)
@@ -118,16 +118,17 @@ def predict_pairs(
     return np.array([probability[analysis.index[before], analysis.index[after]] for before, after in pairs])
 
 
-def train_hypercprl(analysis: Analysis, answers: Sequence[Answer], progress: Progress = silent) -> Analysis:
+def train_hypercprl(analysis: Analysis, answers: Sequence[PairAnswer], progress: Progress = silent) -> Analysis:
     """An analysis that holds HyperCPRL's log-odds, so that drawing a map need not train it."""
     return replace(
-        analysis, hypercprl_log_odds=_train(analysis, Answers.of(answers, analysis.index), progress).astype(np.float16)
+        analysis,
+        hypercprl_log_odds=_train(analysis, AnswerArrays.of(answers, analysis.index), progress).astype(np.float16),
     )
 
 
-def compare(analysis: Analysis, answers: Sequence[Answer], progress: Progress = silent) -> Verdict:
+def compare(analysis: Analysis, answers: Sequence[PairAnswer], progress: Progress = silent) -> Verdict:
     """Cross-validates the methods on the answers. Slow."""
-    known = Answers.of(answers, analysis.index)
+    known = AnswerArrays.of(answers, analysis.index)
     known.require("Comparing the methods", ANSWERS_TO_COMPARE)
     return compare_methods(analysis, known, progress)
 
@@ -138,7 +139,7 @@ def check_method(method: str) -> None:
 
 
 def _log_odds(
-    analysis: Analysis, answers: Answers, method: str, verdict: Verdict | None, progress: Progress
+    analysis: Analysis, answers: AnswerArrays, method: str, verdict: Verdict | None, progress: Progress
 ) -> tuple[Floats, Posterior]:
     check_method(method)
     share = 1.0 if method == "hypercprl" else verdict.hypercprl_share if verdict else 0.0
@@ -156,7 +157,7 @@ def _log_odds(
     return log_odds, posterior
 
 
-def _train(analysis: Analysis, answers: Answers, progress: Progress) -> Floats:
+def _train(analysis: Analysis, answers: AnswerArrays, progress: Progress) -> Floats:
     answers.require("hypercprl", ANSWERS_TO_TRAIN)
     from engines.concepts import hypercprl
 

@@ -10,7 +10,7 @@ from engines.concepts.records import Edge, Lesson, Passage, Reason
 _IN_NAME = list(PRIOR_WEIGHTS).index("in_name")
 
 
-class Evidence:
+class EvidenceFinder:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._passages = analysis, analysis.passages
         self._taught: list[int] = analysis.passages.taught.tolist()

@@ -25,7 +25,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats, Ints
 
 Pairs = tuple[Ints, Ints]
@@ -50,7 +50,7 @@ _ROLE_SHRINKAGE, _PAIR_SHRINKAGE = 0.25, 0.1
 
 
 class Posterior:
-    def __init__(self, analysis: Analysis, answers: Answers, variances: Variances | None = None) -> None:
+    def __init__(self, analysis: Analysis, answers: AnswerArrays, variances: Variances | None = None) -> None:
         self.analysis, self.variances = analysis, variances or Variances()
         kernel, identity = analysis.kernel.astype(np.float32), np.eye(len(analysis.concepts), dtype=np.float32)
         self._role, self._pair = (kernel + share * (identity - kernel) for share in (_ROLE_SHRINKAGE, _PAIR_SHRINKAGE))

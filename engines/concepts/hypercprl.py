@@ -20,7 +20,7 @@ from torch_geometric.nn import DenseGCNConv
 
 from engines.common.networks import InitialiseFrom
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats, Ints
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.device import best_device
@@ -71,7 +71,7 @@ class HyperCprl(nn.Module):
 
 
 def train(
-    analysis: Analysis, answers: Answers, progress: Progress = silent, device: torch.device | None = None
+    analysis: Analysis, answers: AnswerArrays, progress: Progress = silent, device: torch.device | None = None
 ) -> Floats:
     """The log-odds of every pair."""
     graphs = hypergraphs(analysis)
@@ -82,7 +82,7 @@ def fit(
     analysis: Analysis,
     views: Sequence[Floats],
     document_incidence: Floats,
-    answers: Answers,
+    answers: AnswerArrays,
     progress: Progress = silent,
     device: torch.device | None = None,
     seed: int = 0,
@@ -137,7 +137,7 @@ def _with_self_loops(view: Floats) -> Floats:
     return scaled
 
 
-def _targets(pairs: Answers, size: int) -> Floats:
+def _targets(pairs: AnswerArrays, size: int) -> Floats:
     """A matrix of labels and one of weights. Yeses and noes have equal total weight, as under oversampling."""
     targets = np.zeros((2, size, size), np.float32)
     kinds = np.bincount(pairs.needed, minlength=2)
@@ -153,7 +153,9 @@ def _brier_score(log_odds: Tensor, targets: Tensor) -> float:
     return float(((log_odds.sigmoid() - targets[0]) ** 2 * targets[1]).sum())
 
 
-def _document_pairs(analysis: Analysis, document_incidence: Floats, rng: np.random.Generator) -> tuple[Ints, Answers]:
+def _document_pairs(
+    analysis: Analysis, document_incidence: Floats, rng: np.random.Generator
+) -> tuple[Ints, AnswerArrays]:
     """Some documents, and pairs of them: yes if the second follows closely in the same course, no at random."""
     named = np.flatnonzero(document_incidence.sum(axis=0) > 0)
     documents = named[:: 1 + len(named) // _MAX_DOCUMENTS]
@@ -163,4 +165,4 @@ def _document_pairs(analysis: Analysis, document_incidence: Floats, rng: np.rand
     yes, others = np.flatnonzero(precedes & (step - step[:, None] <= _CHAPTER)), np.flatnonzero(~precedes)
     no = rng.permutation(others)[: len(yes)]
     before, after = np.divmod(np.concatenate([yes, no]), max(len(documents), 1))
-    return documents, Answers(before, after, np.arange(len(before)) < len(yes))
+    return documents, AnswerArrays(before, after, np.arange(len(before)) < len(yes))

@@ -35,7 +35,7 @@ class Concept:
 
 
 @dataclass(frozen=True)
-class Answer:
+class PairAnswer:
     """The teacher's answer on one pair. Of several answers on the same pair, the last counts."""
 
     prerequisite: str

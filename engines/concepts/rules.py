@@ -19,7 +19,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from engines.common.logistic import fit_logistic
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats
 
 # The mean and the precision of the prior on each rule's weight.
@@ -38,7 +38,7 @@ _FOLDS = 10
 
 
 class AnswerGraph:
-    def __init__(self, answers: Answers, size: int) -> None:
+    def __init__(self, answers: AnswerArrays, size: int) -> None:
         yes, no = (
             csr_array((np.ones(len(kind), np.float32), (kind.before, kind.after)), shape=(size, size))
             for kind in (answers[answers.needed], answers[~answers.needed])
@@ -53,7 +53,7 @@ class AnswerGraph:
             np.stack([each.sum(axis=axis) for each in (yes, no, closure) for axis in (0, 1)], axis=1)
         )
 
-    def features(self, pairs: Answers) -> Floats:
+    def features(self, pairs: AnswerArrays) -> Floats:
         rules = np.stack([rule.tocsr()[pairs.before, pairs.after] for rule in self.rules], axis=1)
         return np.hstack([_log_count(rules), self.degrees[pairs.before], self.degrees[pairs.after]])
 
@@ -76,7 +76,7 @@ def _transitive_closure(yes: csr_array) -> csr_array:
     return csr_array((np.ones(len(rows), np.float32), (starts[rows], ends)), shape=yes.shape)
 
 
-def apply_rules(analysis: Analysis, answers: Answers, log_odds: Floats, leave_one_out: Floats | None) -> Floats:
+def apply_rules(analysis: Analysis, answers: AnswerArrays, log_odds: Floats, leave_one_out: Floats | None) -> Floats:
     """Given `leave_one_out`, each answered pair's log-odds without its own answer, the weights are fitted."""
     graph = AnswerGraph(answers, len(log_odds))
     default = graph.add_to(log_odds, np.array([weight for weight, _ in _RULES.values()]))
@@ -93,7 +93,7 @@ def apply_rules(analysis: Analysis, answers: Answers, log_odds: Floats, leave_on
     return blended
 
 
-def _fit_weights(analysis: Analysis, answers: Answers, leave_one_out: Floats) -> Floats:
+def _fit_weights(analysis: Analysis, answers: AnswerArrays, leave_one_out: Floats) -> Floats:
     """Logistic regression with `leave_one_out` as its offset. An answer's features come from the other folds' graph."""
     folds = np.array_split(np.arange(len(answers)), _FOLDS)
     graphs = (AnswerGraph(answers[np.delete(np.arange(len(answers)), fold)], len(analysis.concepts)) for fold in folds)

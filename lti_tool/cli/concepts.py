@@ -12,8 +12,8 @@ from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
 from lti_tool.features.concepts import files, wording
 
-SHOWN = 20
-NOTES = 5
+SUMMARY_ROWS = 20
+SUMMARY_NOTES = 5
 
 
 def concepts(
@@ -43,7 +43,7 @@ def concepts(
         engine.check_method(method)
         check_outputs([output, lessons], [documents, concepts, known, pairs])
         listed = files.read_concepts(concepts) if concepts else None
-        names = files.Names(listed)
+        names = files.NameMatcher(listed)
         answers = files.read_answers(known, names) if known else []
         asked, as_written = files.read_pairs(pairs, names) if pairs else ([], {})
         material = files.read_material(documents, progress)
@@ -51,21 +51,25 @@ def concepts(
         if find:
             columns = files.concept_columns(engine.find_concepts(material.documents, find, progress))
         else:
-            study = engine.analyse_course(material.documents, listed, progress, including=names.seen)
-            verdict = engine.compare(study, answers, progress) if compare else None
+            analysis = engine.analyse_course(material.documents, listed, progress, including=names.seen)
+            verdict = engine.compare(analysis, answers, progress) if compare else None
             if method == "hypercprl" or (verdict and verdict.hypercprl_share):
-                study = engine.train_hypercprl(study, answers, progress)
+                analysis = engine.train_hypercprl(analysis, answers, progress)
             progress("Weighing the links", 0)
             if pairs:
-                likely = engine.predict_pairs(study, asked, answers, method, verdict, progress).round(6)
-                columns = {**as_written, "probability": likely, "predicted": (likely >= DECISION_THRESHOLD).astype(int)}
+                probability = engine.predict_pairs(analysis, asked, answers, method, verdict, progress).round(6)
+                columns = {
+                    **as_written,
+                    "probability": probability,
+                    "predicted": (probability >= DECISION_THRESHOLD).astype(int),
+                }
             else:
-                drawn = engine.draw_map(study, answers, method, verdict, progress)
+                drawn = engine.draw_map(analysis, answers, method, verdict, progress)
                 if drawn.refused:
                     raise UserError(f"{wording.cycle(drawn.refused[0])} Remove one of those rows from {known}.")
                 columns = files.map_columns(drawn.edges)
             if lessons:
-                save(lessons, files.lesson_columns(engine.lessons(study)), progress)
+                save(lessons, files.lesson_columns(engine.lessons(analysis)), progress)
         if output:
             save(output, columns, progress)
     if drawn and not output:
@@ -82,17 +86,21 @@ def _summarise(drawn: ConceptMap) -> None:
         needs.setdefault(edge.concept, []).append(f"{edge.prerequisite} ({wording.confidence(edge).lower()})")
     rows = [
         (lesson.concept, ", ".join(needs.get(lesson.concept, ())), lesson.taught and lesson.taught.document)
-        for lesson in drawn.lessons[:SHOWN]
+        for lesson in drawn.lessons[:SUMMARY_ROWS]
     ]
     out.print(f"Concepts: {len(drawn.lessons):,}. Links: {len(drawn.edges):,}.")
-    print_rows(("Concept", "Needs", "Taught in"), rows, "The first concepts" if drawn.lessons[SHOWN:] else "The map")
+    print_rows(
+        ("Concept", "Needs", "Taught in"), rows, "The first concepts" if drawn.lessons[SUMMARY_ROWS:] else "The map"
+    )
     notes = {
         "Used before they are taught": list(filter(None, map(wording.early_use, drawn.lessons))),
         "Never named in the material": [lesson.concept for lesson in drawn.lessons if not lesson.mentions],
-        "Answer these in --known to improve the map most": [wording.question(edge) for edge in drawn.questions[:NOTES]],
+        "Answer these in --known to improve the map most": [
+            wording.question(edge) for edge in drawn.questions[:SUMMARY_NOTES]
+        ],
     }
     for title, lines in notes.items():
         if lines:
-            more = [f"and {len(lines) - NOTES} more"] * (len(lines) > NOTES)
-            out.print(printable("\n  ".join([f"\n{title}:", *lines[:NOTES], *more])))
+            more = [f"and {len(lines) - SUMMARY_NOTES} more"] * (len(lines) > SUMMARY_NOTES)
+            out.print(printable("\n  ".join([f"\n{title}:", *lines[:SUMMARY_NOTES], *more])))
     out.print("\nAdd -o map.xlsx (or .csv) for every link and its evidence.")

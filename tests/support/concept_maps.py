@@ -23,17 +23,17 @@ def answer(teacher, prerequisite, concept, answer="yes"):
     return act(teacher, "answer", prerequisite=prerequisite, concept=concept, answer=answer)
 
 
-def drawing(teacher):
+def snapshot(teacher):
     db.remove()
-    return map_of(teacher.course_id).drawing
+    return map_of(teacher.course_id).snapshot
 
 
 def names(teacher):
-    return {concept.name for concept in drawing(teacher).concepts}
+    return {concept.name for concept in snapshot(teacher).concepts}
 
 
 def links(teacher, own=False):
-    return {(edge.prerequisite, edge.concept) for edge in drawing(teacher).map.edges if edge.by_teacher or not own}
+    return {(edge.prerequisite, edge.concept) for edge in snapshot(teacher).map.edges if edge.by_teacher or not own}
 
 
 def mapped(teacher):

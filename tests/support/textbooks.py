@@ -2,7 +2,7 @@
 
 import random
 
-from engines.concepts.records import Answer, Concept, Document
+from engines.concepts.records import Concept, Document, PairAnswer
 
 BAKING = {
     "Dough": (
@@ -96,6 +96,8 @@ def made_up_course(size=24):
     chance = random.Random(0)
     names = _THINGS.split()[:size]
     documents = [Document(name, -place, f"{name}\nThis page is about {name}.") for place, name in enumerate(names)]
-    answers = [Answer(names[a], names[b], a < b and a % 3 == b % 3) for a in range(size) for b in range(size) if a != b]
+    answers = [
+        PairAnswer(names[a], names[b], a < b and a % 3 == b % 3) for a in range(size) for b in range(size) if a != b
+    ]
     chance.shuffle(answers)
     return documents, [Concept(name) for name in names], answers

@@ -5,7 +5,7 @@ import gzip
 from dataclasses import dataclass
 from pathlib import Path
 
-from engines.concepts.records import Answer, Concept, Document
+from engines.concepts.records import Concept, Document, PairAnswer
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class DataSet:
     name: str
     documents: list[Document]
     concepts: list[Concept]
-    pairs: list[Answer]
+    pairs: list[PairAnswer]
 
 
 def read_data_set(folder: Path) -> DataSet:
@@ -24,7 +24,7 @@ def read_data_set(folder: Path) -> DataSet:
     concepts = [
         Concept(row["concept"], tuple(filter(None, row["aliases"].split("|")))) for row in _rows(folder, "concepts")
     ]
-    pairs = [Answer(row["prerequisite"], row["concept"], row["label"] == "1") for row in _rows(folder, "pairs")]
+    pairs = [PairAnswer(row["prerequisite"], row["concept"], row["label"] == "1") for row in _rows(folder, "pairs")]
     return DataSet(folder.name, documents, concepts, pairs)
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engines.concepts.records import Answer, Concept
+from engines.concepts.records import Concept, PairAnswer
 from training.concepts.datasets import DataSet
 
 FOLDER = Path(__file__).with_name("subjects")
@@ -14,7 +14,7 @@ def read_subject_maps(pattern: str = "*.txt") -> list[DataSet]:
         for section in path.read_text(encoding="utf-8").split("# ")[1:]:
             title, *lines = section.strip().splitlines()
             pairs = [
-                Answer(prerequisite, concept, True)
+                PairAnswer(prerequisite, concept, True)
                 for concept, prerequisites in (line.split(": ") for line in lines)
                 for prerequisite in prerequisites.split(", ")
             ]

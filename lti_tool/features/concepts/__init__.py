@@ -1,1 +1,1 @@
-"""The concept map: its files, wording, tables, tasks and views."""
+"""The concept map: its models, jobs, files, wording and views."""

@@ -1,4 +1,4 @@
-"""A copy of a course takes over the teacher's edits from the original."""
+"""When a course is copied in the LMS, the copy inherits the teacher's edits from the original."""
 
 from sqlalchemy import select
 
@@ -7,66 +7,86 @@ from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.rights import Right
 from lti_tool.features.concepts.editing import lock
-from lti_tool.features.concepts.models import Reading, Ruling, Term, map_of, readings_of, rulings_of, terms_of
+from lti_tool.features.concepts.models import (
+    CourseDocument,
+    EditedConcept,
+    StoredAnswer,
+    documents_of,
+    edited_concepts_of,
+    map_of,
+    stored_answers_of,
+)
 from lti_tool.lms.connect import connect
 
-_SAME_MATERIAL = 0.8
+_MIN_SHARED_MATERIAL = 0.8
 
 
 def originals(course: Course) -> list[Course]:
-    """Those with edits to give, nearest first. None once the copy has edits of its own, which are never replaced."""
-    if not course.copied_from or _is_settled(course):
+    """The courses that this one was copied from and that have edits, nearest first. Empty once it has its own."""
+    if not course.copied_from or _has_own_edits(course):
         return []
-    has_edits = select(Term.id).where(Term.course_id == Course.id).exists()
-    leaves_out = select(Reading.id).where(Reading.course_id == Course.id, Reading.left_out).exists()
+    has_edits = select(EditedConcept.id).where(EditedConcept.course_id == Course.id).exists()
+    leaves_out = (
+        select(CourseDocument.id).where(CourseDocument.course_id == Course.id, CourseDocument.left_out).exists()
+    )
     named = select(Course).where(Course.platform_id == course.platform_id, Course.context_id.in_(course.copied_from))
     found = db.scalars(named.where(has_edits | leaves_out))
     return sorted(found, key=lambda each: course.copied_from.index(each.context_id))
 
 
 def inherit(course: Course, teacher: Person) -> None:
-    """A launch can claim any course as its original, so the claim alone opens nothing."""
+    """A launch can claim any course as its original, so the claim alone gives no access."""
     for original in originals(course):
-        if _holds_material_of(course, original) or _may_edit(teacher, original):
+        if _has_material_of(course, original) or _may_edit(teacher, original):
             lock(course.id)
-            if not _is_settled(course):
+            if not _has_own_edits(course):
                 _copy(original, course)
             return
 
 
-def _is_settled(course: Course) -> bool:
-    return bool(terms_of(course.id)) or map_of(course.id).inherited_from is not None
+def _has_own_edits(course: Course) -> bool:
+    return bool(edited_concepts_of(course.id)) or map_of(course.id).inherited_from is not None
 
 
-def _holds_material_of(course: Course, original: Course) -> bool:
-    """Nearly all of it, and all that students can't open: then the edits tell nothing of a page that the copy lacks."""
-    held = {reading.digest for reading in readings_of(course.id).values()}
-    theirs = [reading for reading in readings_of(original.id).values() if reading.characters]
-    missing = [reading for reading in theirs if reading.digest not in held]
-    is_nearly_all = bool(theirs) and len(theirs) - len(missing) >= _SAME_MATERIAL * len(theirs)
-    return is_nearly_all and all(reading.is_open for reading in missing)
+def _has_material_of(course: Course, original: Course) -> bool:
+    """Whether the copy has most of the original's documents, and all that are hidden, so the edits reveal nothing."""
+    held = {document.digest for document in documents_of(course.id).values()}
+    theirs = [document for document in documents_of(original.id).values() if document.characters]
+    missing = [document for document in theirs if document.digest not in held]
+    is_nearly_all = bool(theirs) and len(theirs) - len(missing) >= _MIN_SHARED_MATERIAL * len(theirs)
+    return is_nearly_all and all(document.is_open for document in missing)
 
 
 def _may_edit(teacher: Person, original: Course) -> bool:
     try:
         return {Right.EDIT, Right.HIDDEN} <= {*connect(original).access(teacher.lms_id).rights}
     except LmsUnavailable:
-        # To go on would draw the map without the edits, and the first answer would then shut them out for good.
+        # Going on would draw the map without the edits, and after the first answer they could not be inherited.
         raise
     except LmsError:
         return False
 
 
 def _copy(original: Course, course: Course) -> None:
-    for term in terms_of(original.id):
-        db.add(Term(course_id=course.id, name=term.name, aliases=term.aliases, removed=term.removed, added=term.added))
-    for each in rulings_of(original.id, of_removed_too=True):
-        db.add(Ruling(course_id=course.id, prerequisite=each.prerequisite, concept=each.concept, needed=each.needed))
-    theirs = readings_of(original.id).values()
+    for edited in edited_concepts_of(original.id):
+        db.add(
+            EditedConcept(
+                course_id=course.id,
+                name=edited.name,
+                aliases=edited.aliases,
+                removed=edited.removed,
+                added=edited.added,
+            )
+        )
+    for each in stored_answers_of(original.id, include_removed=True):
+        db.add(
+            StoredAnswer(course_id=course.id, prerequisite=each.prerequisite, concept=each.concept, needed=each.needed)
+        )
+    theirs = documents_of(original.id).values()
     left_out = {(each.title, each.digest) for each in theirs if each.left_out}
     # A syllabus gets new dates in the copy, so a title is enough where no page in use shares it.
     titles = {title for title, _ in left_out} - {each.title for each in theirs if not each.left_out}
-    for reading in readings_of(course.id).values():
-        reading.left_out |= reading.title in titles or (reading.title, reading.digest) in left_out
+    for document in documents_of(course.id).values():
+        document.left_out |= document.title in titles or (document.title, document.digest) in left_out
     copy, source = map_of(course.id), map_of(original.id)
     copy.method, copy.verdict, copy.inherited_from = source.method, source.verdict, original.title

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
-from lti_tool.features.concepts.models import CourseMap, readings_of, terms_of
+from lti_tool.features.concepts.models import CourseMap, documents_of, edited_concepts_of
 
 subscribers: list[Callable[[int], None]] = []
 """Each is called with the course's id, in the job that has changed what `for_practice` gives."""
@@ -38,17 +38,17 @@ def for_practice(course: Course) -> list[MappedConcept]:
     stored = db.get(CourseMap, course.id)
     if stored is None:
         return []
-    drawing, readings = stored.drawing, readings_of(course.id)
-    aliases = {concept.name: concept.aliases for concept in drawing.concepts}
+    snapshot, documents = stored.snapshot, documents_of(course.id)
+    aliases = {concept.name: concept.aliases for concept in snapshot.concepts}
     prerequisites = defaultdict(list)
-    for edge in drawing.map.edges:
+    for edge in snapshot.map.edges:
         prerequisites[edge.concept].append(edge.prerequisite)
-    concepts, added = [], {term.name for term in terms_of(course.id) if term.added}
-    for lesson in drawing.map.lessons:
+    concepts, added = [], {edited.name for edited in edited_concepts_of(course.id) if edited.added}
+    for lesson in snapshot.map.lessons:
         name = lesson.concept
         page = None if name in added else _DELETED
         if lesson.taught:
-            reading, excerpt = readings.get(lesson.taught.document), lesson.taught.excerpt
-            page = TeachingPage(reading.title, reading.url, excerpt, reading.is_open) if reading else _DELETED
+            document, excerpt = documents.get(lesson.taught.document), lesson.taught.excerpt
+            page = TeachingPage(document.title, document.url, excerpt, document.is_open) if document else _DELETED
         concepts.append(MappedConcept(name, aliases[name], tuple(prerequisites[name]), page))
     return concepts

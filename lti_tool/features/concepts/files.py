@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from engines.concepts.records import MAX_CONCEPTS, Answer, Concept, Document, Edge, Lesson
+from engines.concepts.records import MAX_CONCEPTS, Concept, Document, Edge, Lesson, PairAnswer
 from engines.errors import UserError
 from engines.progress import Progress, silent
 from lti_tool.core.documents.errors import Unreadable
@@ -20,13 +20,13 @@ _PAIR = (Column("prerequisite"), Column("concept"))
 
 
 @dataclass(frozen=True)
-class Material:
+class LoadedMaterial:
     documents: list[Document]
     unread: list[str]
     """A sentence for each file that was left out."""
 
 
-class Names:
+class NameMatcher:
     """Matches the names in a table to concepts, whatever their case and spacing, and by their aliases too."""
 
     def __init__(self, concepts: Sequence[Concept] | None = None) -> None:
@@ -68,7 +68,7 @@ def _names(table: Table, column: str) -> list[str]:
     return names
 
 
-def read_material(path: Path, progress: Progress = silent) -> Material:
+def read_material(path: Path, progress: Progress = silent) -> LoadedMaterial:
     """A table, a folder of course files, or one such file."""
     if path.is_dir():
         material = _read_files(path, _course_files(path), progress)
@@ -76,7 +76,7 @@ def read_material(path: Path, progress: Progress = silent) -> Material:
     elif is_readable(path.name) and path.suffix.lower() != ".txt":
         material = _read_files(path.parent, [path], progress)
     else:
-        material = Material(read_documents(path), [])
+        material = LoadedMaterial(read_documents(path), [])
     if not any(document.text for document in material.documents):
         raise UserError("\n".join([f"{path} gave no text to map.", *material.unread]))
     return material
@@ -100,8 +100,8 @@ def _course_files(folder: Path) -> list[Path]:
     return sorted(paths, key=lambda path: natural_order(path.relative_to(folder).as_posix()))
 
 
-def _read_files(folder: Path, paths: Sequence[Path], progress: Progress) -> Material:
-    material = Material([], [])
+def _read_files(folder: Path, paths: Sequence[Path], progress: Progress) -> LoadedMaterial:
+    material = LoadedMaterial([], [])
     for position, path in enumerate(paths):
         progress("Reading the files", position / len(paths))
         name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
@@ -125,9 +125,9 @@ def read_concepts(source: Source) -> list[Concept]:
     return list(map(Concept, _names(table, "concept"), aliases))
 
 
-def read_answers(source: Source, names: Names | None = None) -> list[Answer]:
+def read_answers(source: Source, names: NameMatcher | None = None) -> list[PairAnswer]:
     """With no label column, as in an exported map, every row is a yes."""
-    table, names = read_table(source, [*_PAIR, Column("label", "flag", required=False)]), names or Names()
+    table, names = read_table(source, [*_PAIR, Column("label", "flag", required=False)]), names or NameMatcher()
     pairs = zip(names.column(table, "prerequisite"), names.column(table, "concept"), strict=True)
     labels = table.flags("label") if "label" in table else [True] * len(table)
     answers: dict[tuple[str, str], bool] = {}
@@ -136,10 +136,10 @@ def read_answers(source: Source, names: Names | None = None) -> list[Answer]:
             raise table.error(index, "label", "has no value. Write 1 for a prerequisite, or 0 for none.")
         if answers.setdefault(pair, label) != label:
             raise table.error(index, "label", "contradicts an earlier row for the same pair. Keep one of the two.")
-    return [Answer(*pair, label) for pair, label in answers.items()]
+    return [PairAnswer(*pair, label) for pair, label in answers.items()]
 
 
-def read_pairs(source: Source, names: Names) -> tuple[list[tuple[str, str]], Columns]:
+def read_pairs(source: Source, names: NameMatcher) -> tuple[list[tuple[str, str]], Columns]:
     """The pairs by their concepts' names, and as they were written."""
     table = read_table(source, _PAIR)
     pairs = zip(names.column(table, "prerequisite"), names.column(table, "concept"), strict=True)

@@ -37,14 +37,14 @@ def _clear_failure(course: Course, kind: JobKind) -> None:
 
 
 def _pull(course: Course, progress: Progress, teacher: int, however_large: bool) -> None:
-    from lti_tool.features.concepts.pulling import Pull
+    from lti_tool.features.concepts.pull import MaterialPull
 
     with _telling_subscribers(course):
-        reading = Pull(course)
-    if reading.is_large and not however_large:
+        material = MaterialPull(course)
+    if material.is_large and not however_large:
         pull_large.enqueue(course.id, teacher=teacher)
         return
-    reading.read_changed(progress)
+    material.read_changed(progress)
     if person := db.get(Person, teacher):
         copies.inherit(course, person)
     map_of(course.id).pulled_at = now()
@@ -65,16 +65,16 @@ def pull_large(course: Course, progress: Progress, teacher: int) -> None:
 
 @job("concepts.draw", "Drawing the map", Queue.ENGINES)
 def draw(course: Course, progress: Progress) -> None:
-    from lti_tool.features.concepts.fitting import Fitting
+    from lti_tool.features.concepts.fit import MapFit
 
-    fitting = Fitting(course.id, progress)
-    if fitting.is_stale and not fitting.is_large:
-        fitting.study()
-    # While a large course is studied again, answers go on changing the map that it has.
-    if fitting.has_study or not fitting.is_stale:
+    fit = MapFit(course.id, progress)
+    if fit.is_stale and not fit.is_large:
+        fit.analyse()
+    # While a large course is analysed again, answers go on changing the map that it has.
+    if fit.has_analysis or not fit.is_stale:
         with _telling_subscribers(course):
-            fitting.draw()
-    if fitting.is_stale or fitting.needs_training:
+            fit.draw()
+    if fit.is_stale or fit.needs_training:
         build.enqueue(course.id)
     else:
         _clear_failure(course, build)
@@ -82,21 +82,21 @@ def draw(course: Course, progress: Progress) -> None:
 
 @job("concepts.build", "Studying the material", Queue.SLOW)
 def build(course: Course, progress: Progress) -> None:
-    from lti_tool.features.concepts.fitting import Fitting
+    from lti_tool.features.concepts.fit import MapFit
 
-    fitting = Fitting(course.id, progress)
-    if fitting.is_stale:
-        fitting.study()
-    if fitting.needs_training:
-        fitting.train()
+    fit = MapFit(course.id, progress)
+    if fit.is_stale:
+        fit.analyse()
+    if fit.needs_training:
+        fit.train()
     draw.enqueue(course.id)
 
 
 @job("concepts.compare", "Comparing the methods on this course", Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
-    from lti_tool.features.concepts.fitting import Fitting
+    from lti_tool.features.concepts.fit import MapFit
 
-    Fitting(course.id, progress).compare()
+    MapFit(course.id, progress).compare()
     draw.enqueue(course.id)
 
 

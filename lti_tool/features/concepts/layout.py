@@ -1,4 +1,7 @@
-"""Where each box and arrow goes: in columns from left to right, with every prerequisite before what needs it."""
+"""Where each box and arrow goes: in columns from left to right, with every prerequisite before what needs it.
+
+This is Sugiyama's layered graph drawing.
+"""
 
 import math
 import unicodedata
@@ -9,23 +12,25 @@ from typing import Any
 
 from fast_sugiyama import from_edges
 
-from lti_tool.features.concepts.records import Box, Layout, Point, Route
+from lti_tool.features.concepts.records import Box, MapLayout, Point, Route
 
 BOX_WIDTH, BOX_HEIGHT = 128, 36
 _COLUMN, _ROW, _MARGIN = 172, 46, 14
-_PASSING = 0.12
+_PASSING_ARROW_HEIGHT = 0.12
 """The share of a row that an arrow takes where it passes through a column."""
-_LINE = 18
+_LINE_LENGTH = 18
 """In Latin letters."""
-_FEWEST_COLUMNS = 5
+_MIN_COLUMNS = 5
 
 
-def lay_out(names: Sequence[str], edges: Sequence[tuple[str, str]]) -> Layout:
+def lay_out(names: Sequence[str], edges: Sequence[tuple[str, str]]) -> MapLayout:
     """The edges hold no cycle. Parts that are not linked lie one below the other, and lone concepts come last."""
     linked = list(dict.fromkeys(name for edge in edges for name in edge))
     number = {name: number for number, name in enumerate(linked)}
     numbered = [(number[before], number[after]) for before, after in edges]
-    parts: Any = from_edges(numbered, vertex_spacing=_ROW, dummy_size=_PASSING, check_layout=False) if edges else []
+    parts: Any = (
+        from_edges(numbered, vertex_spacing=_ROW, dummy_size=_PASSING_ARROW_HEIGHT, check_layout=False) if edges else []
+    )
     boxes, routes, top, columns = [], [], 0.0, 1
     for positions, _, _, steps in sorted(parts, key=lambda part: (-len(part[0]), min(part[0]))):
         first, least = max(layer for _, (_, layer) in positions), min(along for _, (along, _) in positions)
@@ -38,11 +43,11 @@ def lay_out(names: Sequence[str], edges: Sequence[tuple[str, str]]) -> Layout:
         columns = max(columns, 1 + max(column for column, _ in places.values()))
 
     alone = [name for name in names if name not in number]
-    across = max(columns, _FEWEST_COLUMNS, math.isqrt(len(alone) // 2))
+    across = max(columns, _MIN_COLUMNS, math.isqrt(len(alone) // 2))
     boxes += [_box(name, _centre(place % across, top + place // across * _ROW)) for place, name in enumerate(alone)]
     width = max((box.x for box in boxes), default=0) + BOX_WIDTH / 2 + _MARGIN
     height = max((box.y for box in boxes), default=0) + BOX_HEIGHT / 2 + _MARGIN
-    return Layout(width, height, tuple(boxes), tuple(routes))
+    return MapLayout(width, height, tuple(boxes), tuple(routes))
 
 
 def _centre(column: int, down: float) -> Point:
@@ -83,7 +88,7 @@ def _split(text: str) -> tuple[str, str]:
     width = 0.0
     for end, character in enumerate(text):
         width += 2 if unicodedata.east_asian_width(character) in "WF" else 1.3 if character.isupper() else 1
-        if width > _LINE:
+        if width > _LINE_LENGTH:
             cut = text.rfind(" ", 0, end + 1) + 1 or end
             return text[:cut].rstrip(), text[cut:]
     return text, ""

@@ -6,10 +6,10 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, LargeBinary, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
-from engines.concepts.records import Answer, Verdict
+from engines.concepts.records import PairAnswer, Verdict
 from lti_tool.core.courses import ActorId, CourseId, course_row
 from lti_tool.core.database import Base, Record, db
-from lti_tool.features.concepts.records import Concepts, Drawing
+from lti_tool.features.concepts.records import ConceptList, MapSnapshot
 from lti_tool.lms.material import Audience
 
 
@@ -23,32 +23,32 @@ class CourseMap(Base):
     drawn_at: Mapped[datetime | None]
     inherited_from: Mapped[str | None]
     """The title of the course whose edits this copy took over."""
-    found: Mapped[Concepts] = mapped_column(Record(Concepts), default=Concepts(), deferred=True)
+    found: Mapped[ConceptList] = mapped_column(Record(ConceptList), default=ConceptList(), deferred=True)
     """What the engine found in the material, before the teacher's edits."""
-    found_in: Mapped[str] = mapped_column(default="")
+    material_digest: Mapped[str] = mapped_column("found_in", default="")
     """A digest of that material."""
-    drawing: Mapped[Drawing] = mapped_column(Record(Drawing), default=Drawing(), deferred=True)
+    snapshot: Mapped[MapSnapshot] = mapped_column("drawing", Record(MapSnapshot), default=MapSnapshot(), deferred=True)
     concepts: Mapped[int] = mapped_column(default=0)
     links: Mapped[int] = mapped_column(default=0)
     used_early: Mapped[int] = mapped_column(default=0)
-    """These three count what is in the drawing, for the pages that need no more of it."""
+    """These three count what is in the snapshot, for the pages that need no more of it."""
 
 
-class StoredStudy(Base):
-    """The engine's slow step. It can always be built again."""
+class StoredAnalysis(Base):
+    """The engine's analysis of the material. It is a cache, and can always be built again."""
 
     __tablename__ = "concepts_studies"
 
     course_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True)
     material: Mapped[str]
-    """A digest of the material that was studied."""
-    concepts: Mapped[Concepts] = mapped_column(Record(Concepts))
+    """A digest of the material that was analysed."""
+    concepts: Mapped[ConceptList] = mapped_column(Record(ConceptList))
     trained_on: Mapped[str]
     """A digest of the answers that HyperCPRL has seen."""
     data: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
 
 
-class Reading(Base):
+class CourseDocument(Base):
     """A page, a chapter or a file."""
 
     __tablename__ = "concepts_readings"
@@ -63,7 +63,7 @@ class Reading(Base):
     url: Mapped[str]
     audience: Mapped[str]
     version: Mapped[str | None]
-    """The one that was read. None has it fetched again at the next pull."""
+    """The version that was read. If None, the next pull fetches the document again."""
     text: Mapped[str] = mapped_column(default="", deferred=True)
     digest: Mapped[str] = mapped_column(default="")
     characters: Mapped[int] = mapped_column(default=0)
@@ -81,7 +81,7 @@ class Reading(Base):
         return bool(self.characters) and not self.left_out
 
 
-class Term(Base):
+class EditedConcept(Base):
     """A concept that the teacher added, edited, answered about or removed. No later pull changes it."""
 
     __tablename__ = "concepts_terms"
@@ -96,8 +96,8 @@ class Term(Base):
     """Its name is the teacher's own, and was not found in material that may be hidden."""
 
 
-class Ruling(Base):
-    """The teacher's word on one pair of terms. A later one has a higher id."""
+class StoredAnswer(Base):
+    """The teacher's answer on one pair of edited concepts. A later one has a higher id."""
 
     __tablename__ = "concepts_rulings"
     __table_args__ = (UniqueConstraint("course_id", "prerequisite", "concept"),)
@@ -119,28 +119,28 @@ def map_of(course_id: int) -> CourseMap:
     return course_row(CourseMap, course_id)
 
 
-def readings_of(course_id: int) -> dict[str, Reading]:
+def documents_of(course_id: int) -> dict[str, CourseDocument]:
     """In course order, by their id in the LMS, which is the document's id in the engine."""
-    in_order = select(Reading).filter_by(course_id=course_id).order_by(Reading.position)
-    return {reading.lms_id: reading for reading in db.scalars(in_order)}
+    in_order = select(CourseDocument).filter_by(course_id=course_id).order_by(CourseDocument.position)
+    return {document.lms_id: document for document in db.scalars(in_order)}
 
 
-def terms_of(course_id: int) -> list[Term]:
-    return list(db.scalars(select(Term).filter_by(course_id=course_id).order_by(Term.id)))
+def edited_concepts_of(course_id: int) -> list[EditedConcept]:
+    return list(db.scalars(select(EditedConcept).filter_by(course_id=course_id).order_by(EditedConcept.id)))
 
 
-def rulings_of(course_id: int, of_removed_too: bool = False) -> list[Ruling]:
-    """Oldest first. Those on a removed concept are kept for the day that it is restored."""
-    rulings = select(Ruling).filter_by(course_id=course_id).order_by(Ruling.id)
-    if not of_removed_too:
-        removed = select(Term.name).filter_by(course_id=course_id, removed=True)
-        rulings = rulings.where(Ruling.prerequisite.not_in(removed), Ruling.concept.not_in(removed))
-    return list(db.scalars(rulings))
+def stored_answers_of(course_id: int, include_removed: bool = False) -> list[StoredAnswer]:
+    """Oldest first. Those on a removed concept are kept in case it is restored."""
+    answers = select(StoredAnswer).filter_by(course_id=course_id).order_by(StoredAnswer.id)
+    if not include_removed:
+        removed = select(EditedConcept.name).filter_by(course_id=course_id, removed=True)
+        answers = answers.where(StoredAnswer.prerequisite.not_in(removed), StoredAnswer.concept.not_in(removed))
+    return list(db.scalars(answers))
 
 
-def answers_of(course_id: int) -> list[Answer]:
-    rulings = rulings_of(course_id)
-    return [Answer(each.prerequisite, each.concept, each.needed) for each in rulings if each.needed is not None]
+def answers_of(course_id: int) -> list[PairAnswer]:
+    answers = stored_answers_of(course_id)
+    return [PairAnswer(each.prerequisite, each.concept, each.needed) for each in answers if each.needed is not None]
 
 
 def digest_of(*parts: object) -> str:

@@ -24,11 +24,11 @@ class Route:
     prerequisite: str
     concept: str
     path: str
-    """As SVG writes one."""
+    """The `d` attribute of an SVG path."""
 
 
 @dataclass(frozen=True)
-class Layout:
+class MapLayout:
     width: float = 0
     height: float = 0
     boxes: tuple[Box, ...] = ()
@@ -36,12 +36,14 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Concepts:
+class ConceptList:
     listed: tuple[Concept, ...] = ()
 
 
 @dataclass(frozen=True)
-class Drawing:
+class MapSnapshot:
+    """The map as it was last drawn."""
+
     concepts: tuple[Concept, ...] = ()
     map: ConceptMap = _NO_MAP
-    layout: Layout = Layout()
+    layout: MapLayout = MapLayout()

@@ -4,10 +4,10 @@ from sklearn.metrics import roc_auc_score
 
 from engines.common.comparison import HeldOut
 from engines.concepts import auto, engine
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.comparison import auc, verdict_on
 from engines.concepts.gaussian_process import Posterior
-from engines.concepts.records import Answer, Verdict
+from engines.concepts.records import PairAnswer, Verdict
 from engines.errors import TooFewLabels
 from support.textbooks import made_up_course
 
@@ -37,7 +37,7 @@ def test_answers_beyond_what_the_process_holds_still_count(course, monkeypatch):
 
 def test_a_chain_of_yeses_implies_its_ends(course):
     a, b, c = (concept.name for concept in CONCEPTS[:3])
-    forward, backward = engine.predict_pairs(course, [(a, c), (c, a)], [Answer(a, b, True), Answer(b, c, True)])
+    forward, backward = engine.predict_pairs(course, [(a, c), (c, a)], [PairAnswer(a, b, True), PairAnswer(b, c, True)])
     assert forward > 0.9 > 0.1 > backward
 
 
@@ -49,13 +49,13 @@ def test_an_imported_map_does_not_make_every_pair_a_yes(course):
 def test_silence_about_a_concept_is_not_a_no(course):
     name = CONCEPTS[1].name
     others = [each for each in ANSWERS if name not in (each.prerequisite, each.concept)]
-    log_odds, posterior = auto.fit(course, Answers.of(others, course.index))
+    log_odds, posterior = auto.fit(course, AnswerArrays.of(others, course.index))
     assert np.allclose(log_odds[course.index[name]], posterior.log_odds()[course.index[name]])
 
 
 @pytest.mark.parametrize("count", [60, 700])
 def test_the_table_of_odds_is_the_posterior_s_mode(course, count):
-    answers = Answers.of(ANSWERS[:count], course.index)
+    answers = AnswerArrays.of(ANSWERS[:count], course.index)
     pairs = answers.before, answers.after
     odds, covariance = Posterior(course, answers).log_odds()[pairs], Posterior(course, answers[:0]).covariance(pairs)
     mode = course.prior_log_odds[pairs].astype(float)

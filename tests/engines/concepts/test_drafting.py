@@ -5,11 +5,11 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.drafting import Draft
 from engines.concepts.engine import analyse_course
-from engines.concepts.records import Answer
+from engines.concepts.records import PairAnswer
 from support.textbooks import made_up_course
 
 SIZE = 11
@@ -25,7 +25,9 @@ def course():
 @given(st.lists(st.tuples(numbers, numbers, st.booleans()), max_size=25), st.integers(0, 1000))
 def test_whatever_the_odds_and_answers_the_map_keeps_its_rules(given_answers, seed):
     names = course().concepts
-    answers = Answers.of([Answer(names[a], names[b], needed) for a, b, needed in given_answers], course().index)
+    answers = AnswerArrays.of(
+        [PairAnswer(names[a], names[b], needed) for a, b, needed in given_answers], course().index
+    )
     draft = Draft(course(), answers, np.random.default_rng(seed).normal(1, 2, (SIZE, SIZE)))
     teachers, whole = nx.DiGraph(draft.teacher_edges), nx.DiGraph(draft.teacher_edges + draft.drafted)
     for graph in (teachers, whole):
@@ -42,7 +44,9 @@ def test_whatever_the_odds_and_answers_the_map_keeps_its_rules(given_answers, se
 def chain_after(*given_answers):
     path_lengths = np.arange(SIZE) - np.arange(SIZE)[:, None]
     names = course().concepts
-    answers = Answers.of([Answer(names[a], names[b], needed) for a, b, needed in given_answers], course().index)
+    answers = AnswerArrays.of(
+        [PairAnswer(names[a], names[b], needed) for a, b, needed in given_answers], course().index
+    )
     return Draft(course(), answers, np.where(path_lengths > 0, 200.0 - 10 * path_lengths, -50))
 
 
@@ -66,7 +70,9 @@ def test_an_implied_yes_outlasts_its_path():
 def test_direct_yeses_use_up_a_concept_s_places():
     names, log_odds = course().concepts, np.full((SIZE, SIZE), -50.0)
     log_odds[1:, 0] = 5
-    draft = Draft(course(), Answers.of([Answer(names[a], names[0], True) for a in (1, 2)], course().index), log_odds)
+    draft = Draft(
+        course(), AnswerArrays.of([PairAnswer(names[a], names[0], True) for a in (1, 2)], course().index), log_odds
+    )
     assert (len(draft.teacher_edges), len(draft.drafted)) == (2, 1)
 
 

@@ -10,7 +10,7 @@ from engines.concepts.analysis import Analysis, StaleAnalysis
 from engines.concepts.corpus import Corpus
 from engines.concepts.preprocessing import build_analysis
 from engines.concepts.prior import WEIGHTS, shipped_prior
-from engines.concepts.records import MAX_CONCEPTS, Answer, Concept, Document, Reason
+from engines.concepts.records import MAX_CONCEPTS, Concept, Document, PairAnswer, Reason
 from engines.errors import UserError
 from engines.text.encoder import shared_encoder
 from support.textbooks import BAKING, BAKING_CONCEPTS, CALCULUS, chapters
@@ -59,7 +59,7 @@ def test_a_syllabus_is_no_early_use():
 
 
 def test_evidence_is_quoted_from_its_document(baking):
-    drawn = engine.draw_map(baking, [Answer("gluten", "oven spring", True)])
+    drawn = engine.draw_map(baking, [PairAnswer("gluten", "oven spring", True)])
     for edge in drawn.edges + drawn.questions:
         assert edge.passages
         assert all(passage.excerpt in BAKING[passage.document] for passage in edge.passages)
@@ -75,27 +75,35 @@ def test_an_edge_of_unclear_direction_is_not_called_likely(baking):
 
 
 def test_the_last_answer_counts_and_strangers_are_ignored(baking):
-    answers = [Answer("dough", "yeast", True), Answer("rye", "dough", True), Answer("dough", "yeast", False)]
+    answers = [
+        PairAnswer("dough", "yeast", True),
+        PairAnswer("rye", "dough", True),
+        PairAnswer("dough", "yeast", False),
+    ]
     assert engine.draw_map(baking, answers) == engine.draw_map(baking, answers[-1:])
     assert engine.predict_pairs(baking, [("dough", "yeast"), ("dough", "dough")], answers).tolist() == [0, 0]
 
 
 def test_a_yes_that_closes_a_cycle_is_refused_but_is_evidence_for_pairs(baking):
-    answers = [Answer("dough", "gluten", True), Answer("gluten", "yeast", True), Answer("yeast", "dough", True)]
+    answers = [
+        PairAnswer("dough", "gluten", True),
+        PairAnswer("gluten", "yeast", True),
+        PairAnswer("yeast", "dough", True),
+    ]
     assert engine.draw_map(baking, answers).refused == (("yeast", "dough", "gluten", "yeast"),)
     assert engine.predict_pairs(baking, [("yeast", "dough")], answers) == [1]
 
 
 def test_questions_are_open_and_distinct(baking):
     first = engine.draw_map(baking).questions[0]
-    questions = engine.draw_map(baking, [Answer(first.prerequisite, first.concept, True)]).questions
+    questions = engine.draw_map(baking, [PairAnswer(first.prerequisite, first.concept, True)]).questions
     pairs = [frozenset((edge.prerequisite, edge.concept)) for edge in questions]
     assert len(set(pairs)) == len(pairs) > 5
     assert {first.prerequisite, first.concept} not in pairs
 
 
 def test_a_stored_study_gives_the_same_map(baking, monkeypatch):
-    answers, stored = [Answer("yeast", "gluten", False)], baking.to_bytes()
+    answers, stored = [PairAnswer("yeast", "gluten", False)], baking.to_bytes()
     assert engine.draw_map(Analysis.from_bytes(stored), answers) == engine.draw_map(baking, answers)
     with pytest.raises(StaleAnalysis):
         Analysis.from_bytes(stored[:100])

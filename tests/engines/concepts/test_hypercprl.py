@@ -8,7 +8,7 @@ from torch_geometric.nn import DenseGCNConv
 
 from engines.concepts import engine, hypercprl
 from engines.concepts.analysis import Analysis
-from engines.concepts.answers import Answers
+from engines.concepts.answers import AnswerArrays
 from engines.concepts.comparison import auc
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.concepts.records import Concept, Verdict
@@ -43,7 +43,7 @@ def test_it_repeats_itself_and_leaves_torch_s_seed_alone(course, monkeypatch):
 
 def test_two_runs_in_threads_at_once_equal_a_run_alone(course, monkeypatch):
     monkeypatch.setattr(hypercprl, "EPOCHS", 5)
-    answers = Answers.of(KNOWN, course.index)
+    answers = AnswerArrays.of(KNOWN, course.index)
     alone = hypercprl.train(course, answers)
     # The threads wait for each other before each head is built and before each epoch, so their draws interleave.
     barrier, head = Barrier(2, timeout=60), hypercprl.SiameseHead

@@ -16,7 +16,7 @@ from lti_tool.jobs.queueing import KINDS
 from lti_tool.web import access
 
 ROOT = Path(__file__).parents[3]
-MODULES = ("models", "pulling", "fitting", "jobs", "files", "wording", "views.common", "views.settings")
+MODULES = ("models", "pull", "fit", "jobs", "files", "wording", "views.common", "views.settings")
 
 every_feature = pytest.mark.parametrize("feature", FEATURES, ids=lambda feature: feature.name)
 

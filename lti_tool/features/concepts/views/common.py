@@ -6,7 +6,7 @@ from flask import Blueprint, render_template
 
 from lti_tool.core.rights import Right
 from lti_tool.features.concepts import layout, wording
-from lti_tool.features.concepts.editing import Editor
+from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.models import map_of
 from lti_tool.web.access import current_course, current_person, for_staff
 
@@ -23,5 +23,5 @@ def page(template: str, suffix: str = "html", **values: Any) -> str:
     )
 
 
-def editor() -> Editor:
-    return Editor(current_course().id, current_person().id)
+def editor() -> MapEditor:
+    return MapEditor(current_course().id, current_person().id)

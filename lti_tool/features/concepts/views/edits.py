@@ -35,7 +35,7 @@ def answer() -> ResponseReturnValue:
     if given == "reverse":
         pair, given = (pair[1], pair[0]), "yes"
     needed, message = _ANSWERS.get(given) or abort(400)
-    editor().rule(*pair, needed)
+    editor().answer(*pair, needed)
     return _done(message.format(*pair))
 
 
@@ -66,7 +66,7 @@ def rename() -> ResponseReturnValue:
     aliases = text_field("aliases", "The other spellings", MAX_NAME * MAX_ALIASES).splitlines()
     if any(len(alias) > MAX_NAME for alias in aliases):
         raise UserError(f"A spelling can be {MAX_NAME} characters at most.")
-    return _done("Saved.", url_for(".concept", name=editor().respell(_name("name"), _name("new_name"), aliases)))
+    return _done("Saved.", url_for(".concept", name=editor().rename(_name("name"), _name("new_name"), aliases)))
 
 
 @blueprint.post("/merge")

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_tool.core.database import db
 from lti_tool.features.concepts import jobs
-from lti_tool.features.concepts.models import Reading, readings_of
+from lti_tool.features.concepts.models import CourseDocument, documents_of
 from lti_tool.features.concepts.views.common import blueprint, for_editors, page
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
@@ -17,21 +17,21 @@ from lti_tool.web.paging import page_of
 @blueprint.get("/material")
 @for_editors
 def material() -> str:
-    readings = list(readings_of(current_course().id).values())
-    unread = [reading for reading in readings if reading.problem and not reading.left_out]
-    listed = searched(unread if request.args.get("only") else readings, lambda each: each.title)
-    return page("material", readings=page_of(listed), unread=len(unread), total=len(readings))
+    documents = list(documents_of(current_course().id).values())
+    unread = [document for document in documents if document.problem and not document.left_out]
+    listed = searched(unread if request.args.get("only") else documents, lambda each: each.title)
+    return page("material", documents=page_of(listed), unread=len(unread), total=len(documents))
 
 
-@blueprint.post("/material/<int:reading_id>")
+@blueprint.post("/material/<int:document_id>")
 @for_editors
-def leave_out(reading_id: int) -> ResponseReturnValue:
-    reading = db.get(Reading, reading_id)
-    if reading is None or reading.course_id != current_course().id:
+def leave_out(document_id: int) -> ResponseReturnValue:
+    document = db.get(CourseDocument, document_id)
+    if document is None or document.course_id != current_course().id:
         abort(404)
-    reading.left_out = request.form.get("left_out") == "1"
-    jobs.redraw(reading.course_id)
-    return back(f"“{reading.title}” is {'left out of' if reading.left_out else 'back in'} the map.")
+    document.left_out = request.form.get("left_out") == "1"
+    jobs.redraw(document.course_id)
+    return back(f"“{document.title}” is {'left out of' if document.left_out else 'back in'} the map.")
 
 
 @blueprint.post("/pull")

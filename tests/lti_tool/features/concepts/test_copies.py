@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsUnavailable
-from lti_tool.features.concepts.models import Reading
+from lti_tool.features.concepts.models import CourseDocument
 from sample_lms.school.records import TEACHER
 from sample_lms.synthetic.course import add_course
 from sample_lms.synthetic.material import add_material
@@ -81,8 +81,8 @@ def test_a_page_that_was_left_out_stays_out_of_a_copy_that_changed_it_until_it_i
     teacher, school, course, launch
 ):
     def leave_out(visitor, value):
-        reading = db.scalars(select(Reading).filter_by(course_id=visitor.course_id, title=title)).one()
-        act(visitor, f"material/{reading.id}", left_out=value)
+        document = db.scalars(select(CourseDocument).filter_by(course_id=visitor.course_id, title=title)).one()
+        act(visitor, f"material/{document.id}", left_out=value)
 
     title = "Model answers for the final exam"
     leave_out(teacher, 1)

@@ -1,7 +1,7 @@
 import pytest
 
 from engines.concepts import engine
-from engines.concepts.records import Answer, Document
+from engines.concepts.records import Document, PairAnswer
 from lti_tool.core.documents.reader import document_text
 from sample_lms.synthetic.lecture_notes import NOTES
 
@@ -19,6 +19,6 @@ def test_terms_made_of_everyday_words_are_found_and_remarks_are_not(notes):
 
 
 def test_a_yes_on_an_indirect_pair_keeps_the_steps_between(notes):
-    answers = [Answer("variable", "recursion", True), Answer("call stack", "recursion", True)]
+    answers = [PairAnswer("variable", "recursion", True), PairAnswer("call stack", "recursion", True)]
     links = {(edge.prerequisite, edge.concept) for edge in engine.draw_map(notes, answers).edges}
     assert {("variable", "recursion"), ("call stack", "recursion"), ("function", "call stack")} <= links

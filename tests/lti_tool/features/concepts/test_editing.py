@@ -7,8 +7,8 @@ import pytest
 from engines.concepts.records import Verdict
 from lti_tool.core.database import db
 from lti_tool.features.concepts import jobs
-from lti_tool.features.concepts.models import StoredStudy, map_of
-from support.concept_maps import act, answer, drawing, links, mapped, names, page_text, titled
+from lti_tool.features.concepts.models import StoredAnalysis, map_of
+from support.concept_maps import act, answer, links, mapped, names, page_text, snapshot, titled
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import document
 
@@ -122,8 +122,8 @@ def test_a_removed_concepts_name_can_be_given_to_another(teacher):
     assert "loop" in names(teacher) and not links(teacher, own=True)
 
 
-def test_a_study_from_another_version_is_built_again(teacher):
-    db.get(StoredStudy, teacher.course_id).data = b"old"
+def test_an_analysis_from_another_version_is_built_again(teacher):
+    db.get(StoredAnalysis, teacher.course_id).data = b"old"
     db.commit()
     answer(teacher, "variable", "list")
     assert links(teacher, own=True) == {("variable", "list")}
@@ -157,7 +157,7 @@ def test_hypercprl_is_chosen_once_it_can_train_and_the_methods_are_then_compared
     run_jobs()
     act(teacher, "withdraw", prerequisite="list", concept="variable")
     assert trainings == [132, 131]
-    assert map_of(teacher.course_id).method == "hypercprl" and drawing(teacher).map.edges
+    assert map_of(teacher.course_id).method == "hypercprl" and snapshot(teacher).map.edges
 
 
 def test_a_skip_does_not_undo_a_colleagues_answer(teacher):

@@ -1,6 +1,6 @@
 import pytest
 
-from engines.concepts.records import Answer, Concept, Edge, Passage, Reason
+from engines.concepts.records import Concept, Edge, PairAnswer, Passage, Reason
 from engines.errors import UserError
 from lti_tool.core.spreadsheets import Upload, table_bytes
 from lti_tool.features.concepts import files
@@ -54,9 +54,9 @@ def test_aliases():
 
 def test_names_match_by_case_and_alias_and_a_name_beats_an_alias():
     rows = upload("prerequisite,concept,label\ngluten,ＹEAST,1\nyeast,Wheat  protein,0\n")
-    assert files.read_answers(rows, files.Names(CONCEPTS)) == [
-        Answer("Gluten", "yeast", True),
-        Answer("yeast", "Gluten", False),
+    assert files.read_answers(rows, files.NameMatcher(CONCEPTS)) == [
+        PairAnswer("Gluten", "yeast", True),
+        PairAnswer("yeast", "Gluten", False),
     ]
 
 
@@ -73,10 +73,10 @@ def test_names_match_by_case_and_alias_and_a_name_beats_an_alias():
 )
 def test_bad_answers_name_their_row(rows, message):
     with pytest.raises(UserError, match=message):
-        files.read_answers(upload(f"prerequisite,concept,label\n{rows}\n"), files.Names(CONCEPTS))
+        files.read_answers(upload(f"prerequisite,concept,label\n{rows}\n"), files.NameMatcher(CONCEPTS))
 
 
 def test_an_exported_map_can_be_imported():
     edge = Edge("=sum", "导数", 0.6, (Reason.EARLIER,), (Passage("a", 'He said, "so".'),))
     exported = Upload("map.csv", table_bytes(files.map_columns([edge])))
-    assert files.read_answers(exported) == [Answer("=sum", "导数", True)]
+    assert files.read_answers(exported) == [PairAnswer("=sum", "导数", True)]

@@ -4,7 +4,7 @@ from io import BytesIO, StringIO
 import lxml.etree
 import requests
 
-from lti_tool.features.concepts.models import readings_of
+from lti_tool.features.concepts.models import documents_of
 from sample_lms.synthetic.course import add_course
 from support.concept_maps import act, answer, links, names, page_text
 from support.installation import run_jobs
@@ -103,10 +103,10 @@ def test_only_the_courses_editors_come_in(teacher, app, launch, course, school):
     routes = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("concepts.")]
     for visitor in (launch(course.students[0]), launch(course.assistant)):
         for rule in routes:
-            path = rule.rule.partition("<int:course_id>/")[2].replace("<int:reading_id>", "1")
+            path = rule.rule.partition("<int:course_id>/")[2].replace("<int:document_id>", "1")
             path = path.replace("<any(csv, xlsx):suffix>", "xlsx")
             assert (visitor.post if "POST" in rule.methods else visitor.get)(path).status_code == 403
     stranger = launch(add_course(school, 12, parts=[]).teacher)
     run_jobs()
-    reading = next(iter(readings_of(teacher.course_id).values()))
-    assert stranger.post(f"concepts/material/{reading.id}", left_out=1).status_code == 404
+    document = next(iter(documents_of(teacher.course_id).values()))
+    assert stranger.post(f"concepts/material/{document.id}", left_out=1).status_code == 404

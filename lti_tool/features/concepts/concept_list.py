@@ -1,13 +1,13 @@
-"""The course's concepts as they stand: those that were found, under the teacher's edits."""
+"""The course's current concepts: those that were found, with the teacher's edits applied."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
 
 from engines.concepts.records import Concept
-from lti_tool.features.concepts.models import Term, map_of, terms_of
+from lti_tool.features.concepts.models import EditedConcept, edited_concepts_of, map_of
 
 
-def tidy(name: str) -> str:
+def clean_name(name: str) -> str:
     """On one line, and without the control characters that an SVG file may not hold."""
     spaced = (" " if unicodedata.category(each) in ("Cc", "Cs") or each in "\ufffe\uffff" else each for each in name)
     return " ".join(unicodedata.normalize("NFC", "".join(spaced)).split())
@@ -17,7 +17,7 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def spellings(concept: Concept | Term) -> tuple[str, ...]:
+def spellings(concept: Concept | EditedConcept) -> tuple[str, ...]:
     return (concept.name, *concept.aliases)
 
 
@@ -27,15 +27,15 @@ def by_spelling(concepts: Sequence[Concept]) -> dict[str, Concept]:
     return aliases | {folded(concept.name): concept for concept in concepts}
 
 
-def under_edits(found: Iterable[Concept], terms: Sequence[Term]) -> list[Concept]:
-    """By name. A found concept gives way to the term that it is a spelling of, removed or not."""
-    names = {folded(term.name) for term in terms}
-    claimed = {folded(spelling) for term in terms for spelling in spellings(term)}
+def apply_edits(found: Iterable[Concept], edits: Sequence[EditedConcept]) -> list[Concept]:
+    """Sorted by name. An edited concept, even a removed one, replaces any found concept that is a spelling of it."""
+    names = {folded(edited.name) for edited in edits}
+    claimed = {folded(spelling) for edited in edits for spelling in spellings(edited)}
     free = [each for each in found if folded(each.name) not in claimed and names.isdisjoint(map(folded, each.aliases))]
-    own = [Concept(term.name, tuple(term.aliases)) for term in terms if not term.removed]
+    own = [Concept(edited.name, tuple(edited.aliases)) for edited in edits if not edited.removed]
     return sorted([*own, *free], key=lambda concept: concept.name)
 
 
 def concepts_of(course_id: int) -> list[Concept]:
-    """These run ahead of the drawing, which follows an edit by a moment."""
-    return under_edits(map_of(course_id).found.listed, terms_of(course_id))
+    """These include the latest edits, which the snapshot lacks until a job has redrawn the map."""
+    return apply_edits(map_of(course_id).found.listed, edited_concepts_of(course_id))

@@ -9,8 +9,8 @@ from engines.concepts.records import Edge
 from engines.errors import UserError
 from lti_tool.core.wording import counted
 from lti_tool.features.concepts import jobs
+from lti_tool.features.concepts.map_view import MapView
 from lti_tool.features.concepts.models import answers_of
-from lti_tool.features.concepts.showing import Shown
 from lti_tool.features.concepts.views.common import blueprint, editor, for_editors, page
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import back, table_download
@@ -24,13 +24,15 @@ MAX_IMPORT_ROWS = 20_000
 def map_table(suffix: str) -> Response:
     from lti_tool.features.concepts.files import map_columns
 
-    shown = Shown(current_course().id)
+    view = MapView(current_course().id)
 
     def with_titles(edge: Edge) -> Edge:
-        passages = [(each, shown.readings.get(each.document)) for each in edge.passages]
-        return replace(edge, passages=tuple(replace(each, document=at.title) for each, at in passages if at))
+        passages = [(each, view.documents.get(each.document)) for each in edge.passages]
+        return replace(
+            edge, passages=tuple(replace(each, document=document.title) for each, document in passages if document)
+        )
 
-    edges = [with_titles(edge) for edges in shown.needs.values() for edge in edges]
+    edges = [with_titles(edge) for edges in view.needs.values() for edge in edges]
     return table_download("concept-map", dict(map_columns(edges)), suffix)
 
 
@@ -39,8 +41,8 @@ def map_table(suffix: str) -> Response:
 def concept_table(suffix: str) -> Response:
     from lti_tool.features.concepts.files import concept_columns
 
-    shown = Shown(current_course().id)
-    return table_download("concepts", dict(concept_columns([shown.concepts[name] for name in shown.lessons])), suffix)
+    view = MapView(current_course().id)
+    return table_download("concepts", dict(concept_columns([view.concepts[name] for name in view.lessons])), suffix)
 
 
 @blueprint.get("/answers.<any(csv, xlsx):suffix>")
@@ -58,7 +60,7 @@ def answer_table(suffix: str) -> Response:
 @blueprint.get("/map.svg")
 @for_editors
 def map_picture() -> Response:
-    response = Response(page("map", "svg", shown=Shown(current_course().id)), mimetype="image/svg+xml")
+    response = Response(page("map", "svg", view=MapView(current_course().id)), mimetype="image/svg+xml")
     response.headers.set("Content-Disposition", "attachment", filename="concept-map.svg")
     return response
 
@@ -78,6 +80,6 @@ def import_answers() -> ResponseReturnValue:
     answers = read_answers(Upload(file.filename, data))
     if len(answers) > MAX_IMPORT_ROWS:
         raise UserError(f"An import can have {MAX_IMPORT_ROWS:,} pairs at most. Split the file.")
-    added = editor().take(answers)
+    added = editor().import_answers(answers)
     jobs.redraw(current_course().id)
     return back(f"Imported {counted(len(answers), 'pair')}, with {counted(added, 'new concept')}.")

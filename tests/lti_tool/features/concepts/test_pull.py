@@ -3,18 +3,18 @@ from datetime import timedelta
 from sqlalchemy import select, update
 
 from lti_tool.core.database import db, now
-from lti_tool.features.concepts import jobs, pulling
-from lti_tool.features.concepts.models import CourseMap, readings_of
+from lti_tool.features.concepts import jobs, pull
+from lti_tool.features.concepts.models import CourseMap, documents_of
 from lti_tool.jobs.models import Job
 from sample_lms.school.material import File, Page
-from support.concept_maps import act, drawing, mapped, names, page_text, titled
+from support.concept_maps import act, mapped, names, page_text, snapshot, titled
 from support.documents import pdf_file, slides_file
 from support.installation import run_jobs
 
 
-def readings(teacher):
+def documents(teacher):
     db.remove()
-    return {reading.title: reading for reading in readings_of(teacher.course_id).values()}
+    return {document.title: document for document in documents_of(teacher.course_id).values()}
 
 
 def queues():
@@ -42,11 +42,11 @@ def test_only_what_changed_is_fetched_again(teacher, course, moodle):
     chapter.html, chapter.modified = "<p>A café has a menu.</p>", 2
     act(teacher, "pull")
     assert moodle.traffic.count("download") == 10
-    assert readings(teacher)["Functions"].text == "A café has a menu."
+    assert documents(teacher)["Functions"].text == "A café has a menu."
 
 
 def test_each_unreadable_file_is_listed_with_its_cause_and_the_rest_go_on(findable, launch, course, monkeypatch):
-    monkeypatch.setattr(pulling, "MAX_BYTES", 100_000)
+    monkeypatch.setattr(pull, "MAX_BYTES", 100_000)
     titled(course, "Divide and conquer").files += [
         File("locked.pdf", pdf_file("Secret", password="x")),
         File("broken.docx", b"not a zip"),
@@ -61,8 +61,8 @@ def test_each_unreadable_file_is_listed_with_its_cause_and_the_rest_go_on(findab
     for cause in ("whiteboard.pdf is scanned", "locked.pdf is encrypted", "broken.docx is corrupt"):
         assert cause in page
     assert "code.zip is not a PDF" in page and "huge.txt is over the size limit" in page
-    assert "photo.png" not in readings(teacher)
-    assert "A queue is a line." in readings(teacher)["week 3/slides.pptx"].text
+    assert "photo.png" not in documents(teacher)
+    assert "A queue is a line." in documents(teacher)["week 3/slides.pptx"].text
     assert "merge sort" in names(teacher)
 
 
@@ -81,32 +81,32 @@ def test_a_file_that_breaks_the_lms_does_not_hold_up_the_rest(findable, launch, 
     moodle.traffic.before("download", lambda call: ("broken", 500) if "docx" in call.arguments["path"] else None)
     teacher = launch(course.teacher)
     run_jobs()
-    assert "HTTP 500" in readings(teacher)["Sorting"].problem
+    assert "HTTP 500" in documents(teacher)["Sorting"].problem
     assert "merge sort" in names(teacher)
 
 
 def test_a_missing_capability_keeps_the_last_map_and_is_named(teacher, moodle):
-    before = drawing(teacher)
+    before = snapshot(teacher)
     moodle.capabilities.discard("mod/book:read")
     teacher.post("concepts/pull")
     run_jobs(allow_failure=True)
     assert "lacks mod/book:read" in page_text(teacher, "")
-    assert drawing(teacher) == before and "Recursion" in readings(teacher)
+    assert snapshot(teacher) == before and "Recursion" in documents(teacher)
 
 
 def test_a_deleted_page_takes_its_concepts_and_passages_along(teacher, course):
     course.remove(titled(course, "Model answers for the final exam"))
     act(teacher, "pull")
-    assert "memoization" not in repr(drawing(teacher)).lower()
+    assert "memoization" not in repr(snapshot(teacher)).lower()
 
 
 def test_a_page_that_is_left_out_stays_out(teacher, course):
     page = titled(course, "Model answers for the final exam")
-    act(teacher, f"material/{readings(teacher)[page.title].id}", left_out=1)
+    act(teacher, f"material/{documents(teacher)[page.title].id}", left_out=1)
     page.modified += 1
     act(teacher, "pull")
     assert "memoization" not in names(teacher)
-    act(teacher, f"material/{readings(teacher)[page.title].id}", left_out=0)
+    act(teacher, f"material/{documents(teacher)[page.title].id}", left_out=0)
     assert "memoization" in names(teacher)
 
 
@@ -125,9 +125,9 @@ def test_practice_learns_within_a_students_visit_that_a_page_was_hidden(teacher,
     assert refits.count(teacher.course_id) >= 1
 
 
-def test_a_large_course_is_read_and_studied_on_the_slow_queue(findable, launch, course, monkeypatch):
-    monkeypatch.setattr(pulling, "_QUICK_FILES", 2)
-    monkeypatch.setattr("lti_tool.features.concepts.fitting._QUICK_CHARACTERS", 100)
+def test_a_large_course_is_read_and_analysed_on_the_slow_queue(findable, launch, course, monkeypatch):
+    monkeypatch.setattr(pull, "_QUICK_FILES", 2)
+    monkeypatch.setattr("lti_tool.features.concepts.fit._QUICK_CHARACTERS", 100)
     teacher = launch(course.teacher)
     run_jobs()
     assert {("concepts.pull_large", "slow"), ("concepts.build", "slow")} <= queues()
@@ -147,19 +147,19 @@ def test_an_encoding_that_was_pasted_into_a_page_does_not_garble_it(teacher, cou
     html = '<meta charset="windows-1252"><p>递归 and café</p>'
     course.activities.append(Page(id=1, module_id=2, title="Pasted", html=html))
     act(teacher, "pull")
-    assert readings(teacher)["Pasted"].text == "递归 and café"
+    assert documents(teacher)["Pasted"].text == "递归 and café"
 
 
 def test_a_file_that_crashes_its_reader_does_not_hold_up_the_rest(findable, launch, course, monkeypatch):
-    read = pulling.document_text
-    monkeypatch.setattr(pulling, "document_text", lambda name, data: 1 / 0 if "docx" in name else read(name, data))
+    read = pull.document_text
+    monkeypatch.setattr(pull, "document_text", lambda name, data: 1 / 0 if "docx" in name else read(name, data))
     teacher = launch(course.teacher)
     run_jobs()
-    assert "could not be read" in readings(teacher)["Sorting"].problem
+    assert "could not be read" in documents(teacher)["Sorting"].problem
     assert "merge sort" in names(teacher)
-    monkeypatch.setattr(pulling, "document_text", read)
+    monkeypatch.setattr(pull, "document_text", read)
     act(teacher, "pull")
-    assert readings(teacher)["Sorting"].problem is None
+    assert documents(teacher)["Sorting"].problem is None
 
 
 def test_a_slow_jobs_failure_leaves_the_page_once_a_quick_one_has_done_its_work(teacher):

@@ -1,0 +1,62 @@
+"""The pages that show the map, one concept, and the lists."""
+
+from flask import flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from engines.concepts.records import MAX_CONCEPTS
+from lti_tool.features.concepts.map_view import MapView
+from lti_tool.features.concepts.models import edited_concepts_of
+from lti_tool.features.concepts.views.common import blueprint, for_editors, page
+from lti_tool.web.access import current_course
+from lti_tool.web.paging import page_of
+
+STEPS = {"1": 1, "2": 2, "all": MAX_CONCEPTS}
+
+
+@blueprint.get("/")
+@for_editors
+def index() -> str:
+    return page("index", view=MapView(current_course().id))
+
+
+@blueprint.get("/find")
+@for_editors
+def find() -> ResponseReturnValue:
+    view, text = MapView(current_course().id), request.args.get("q", "")
+    matches = view.matching(text)
+    name = view.resolve_name(text) or (matches[0].concept if len(matches) == 1 else None)
+    return redirect(url_for(".concept", name=name) if name else url_for(".listing", q=text))
+
+
+@blueprint.get("/concept")
+@for_editors
+def concept() -> ResponseReturnValue:
+    view, steps = MapView(current_course().id), request.args.get("steps", "2")
+    name = view.resolve_name(request.args.get("name", ""))
+    if name is None:
+        flash("That concept is no longer in the map.")
+        return redirect(url_for(".index"))
+    steps = steps if steps in STEPS else "2"
+    return page("concept", view=view, name=name, steps=steps, layout=view.neighbourhood(name, STEPS[steps]))
+
+
+@blueprint.get("/list")
+@for_editors
+def listing() -> str:
+    view = MapView(current_course().id)
+    removed = sorted(edited.name for edited in edited_concepts_of(current_course().id) if edited.removed)
+    return page("list", view=view, lessons=page_of(view.matching(request.args.get("q", ""))), removed=removed)
+
+
+@blueprint.get("/order")
+@for_editors
+def order() -> str:
+    view = MapView(current_course().id)
+    return page("order", view=view, early=page_of([each for each in view.lessons.values() if each.used_earlier]))
+
+
+@blueprint.get("/answers")
+@for_editors
+def answers() -> str:
+    view = MapView(current_course().id)
+    return page("answers", view=view, answers=page_of(view.answers[::-1]))
