@@ -1,4 +1,4 @@
 """A sample LMS, for the demo and as the tests' stand-in. It shares no code with the tool's side of the protocols.
 
-`school` is what any LMS would hold, `synthetic` invents a course for it, and each face serves it as one LMS would.
+`school` is what any LMS would hold, `synthetic` invents a course for it, and `moodle` and `canvas` serve it.
 """

@@ -30,7 +30,7 @@ SCOPES = (*AGS_SCOPES, READ_MEMBERS)
 TOKEN_SECONDS = 3600
 
 
-class Refused(Exception):
+class ProtocolError(Exception):
     """A request breaks the protocol. The text is the OAuth error code."""
 
 
@@ -92,7 +92,7 @@ class Post:
 
 
 @dataclass(frozen=True)
-class Grant:
+class ServiceToken:
     tool: Tool
     scopes: tuple[str, ...]
     expires_at: float
@@ -114,7 +114,7 @@ class LtiPlatform:
     key_id: str = "sample-1"
     """Change it to rotate the key."""
     fetch_keys: Callable[[str], Any] = _download
-    grants: dict[str, Grant] = field(default_factory=dict)
+    grants: dict[str, ServiceToken] = field(default_factory=dict)
     """By access token."""
     _launches: dict[str, Launch] = field(default_factory=dict)
     _tool_keys: dict[str, jwt.PyJWK] = field(default_factory=dict)
@@ -147,7 +147,7 @@ class LtiPlatform:
         """The launch that an authentication request continues. Each is good once."""
         launch = self._launches.pop(asked.get("lti_message_hint", ""), None)
         if launch is None or asked.get("redirect_uri") not in launch.tool.redirect_urls or not asked.get("nonce"):
-            raise Refused("invalid_request")
+            raise ProtocolError("invalid_request")
         for name, expected, error in (
             ("scope", "openid", "invalid_scope"),
             ("response_type", "id_token", "unsupported_response_type"),
@@ -156,7 +156,7 @@ class LtiPlatform:
             ("login_hint", str(launch.user.id), "access_denied"),
         ):
             if asked.get(name) != expected:
-                raise Refused(error)
+                raise ProtocolError(error)
         return launch
 
     def verify(self, token: str, audiences: list[str]) -> tuple[Tool, dict[str, Any]]:
@@ -166,13 +166,13 @@ class LtiPlatform:
             key = self._tool_key(tool, jwt.get_unverified_header(token)["kid"])
             return tool, jwt.decode(token, key, ["RS256"], audience=audiences, leeway=60, options={"require": ["exp"]})
         except (KeyError, jwt.PyJWTError) as error:
-            raise Refused("invalid_client") from error
+            raise ProtocolError("invalid_client") from error
 
     def chosen_links(self, token: str, audience: str) -> tuple[Tool, list[dict[str, Any]]]:
         """The tool that signed a deep-linking response, and the links in it."""
         tool, claims = self.verify(token, [audience])
         if claims.get(CLAIM + "message_type") != "LtiDeepLinkingResponse":
-            raise Refused("invalid_request")
+            raise ProtocolError("invalid_request")
         return tool, [
             each for each in claims.get(DEEP_LINKING + "content_items", []) if each["type"] == "ltiResourceLink"
         ]
@@ -188,17 +188,17 @@ class LtiPlatform:
 
     def issue_token(self, asked: Mapping[str, str], audiences: list[str]) -> dict[str, Any]:
         if asked.get("grant_type") != "client_credentials":
-            raise Refused("unsupported_grant_type")
+            raise ProtocolError("unsupported_grant_type")
         if asked.get("client_assertion_type") != "urn:ietf:params:oauth:client-assertion-type:jwt-bearer":
-            raise Refused("invalid_request")
+            raise ProtocolError("invalid_request")
         tool, claims = self.verify(asked.get("client_assertion", ""), audiences)
         if claims.get("sub") != tool.client_id:
-            raise Refused("invalid_client")
+            raise ProtocolError("invalid_client")
         scopes = tuple(scope for scope in asked.get("scope", "").split() if scope in tool.scopes)
         if not scopes:
-            raise Refused("invalid_scope")
+            raise ProtocolError("invalid_scope")
         token = secrets.token_hex(16)
-        self.grants[token] = Grant(tool, scopes, time.time() + TOKEN_SECONDS)
+        self.grants[token] = ServiceToken(tool, scopes, time.time() + TOKEN_SECONDS)
         return {"access_token": token, "token_type": "Bearer", "expires_in": TOKEN_SECONDS, "scope": " ".join(scopes)}
 
     def bearer(self, token: str | None, *scopes: str) -> Tool | None:

@@ -9,24 +9,24 @@ from flask.typing import ResponseReturnValue
 
 
 @dataclass(frozen=True)
-class Call:
+class ReceivedCall:
     name: str
     """An API function, or else the name of the view."""
     arguments: dict[str, Any]
     batched: bool = False
 
 
-Hook = Callable[[Call], ResponseReturnValue | None]
+Hook = Callable[[ReceivedCall], ResponseReturnValue | None]
 """Runs before a call. It can wait, change the school, or return a response to give in place of the real one."""
 
 
 @dataclass
 class Traffic:
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ReceivedCall] = field(default_factory=list)
     hooks: list[Hook] = field(default_factory=list)
 
     @property
-    def requests(self) -> list[Call]:
+    def requests(self) -> list[ReceivedCall]:
         """The calls that each took an HTTP request."""
         return [call for call in self.calls if not call.batched]
 
@@ -37,7 +37,7 @@ class Traffic:
         """Run `hook` before calls of this name (None: any), from now on, skipping the first `after`."""
         seen = 0
 
-        def counted(call: Call) -> ResponseReturnValue | None:
+        def counted(call: ReceivedCall) -> ResponseReturnValue | None:
             nonlocal seen
             if name not in (None, call.name):
                 return None
@@ -46,7 +46,7 @@ class Traffic:
 
         self.hooks.append(counted)
 
-    def announce(self, call: Call) -> None:
+    def announce(self, call: ReceivedCall) -> None:
         self.calls.append(call)
         for hook in list(self.hooks):
             if (response := hook(call)) is not None:

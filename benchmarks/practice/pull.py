@@ -10,11 +10,11 @@ from lti_tool.core import migrations
 from lti_tool.core.courses import Course, people_of
 from lti_tool.core.database import db
 from lti_tool.features.practice import jobs
-from sample_lms.connecting import connect_moodle
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school.quizzes import Quiz
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.quizzes import add_quizzes
+from sample_lms.tool_setup import connect_moodle
 
 CLASSES = (30, 120, 500)
 

@@ -12,7 +12,7 @@ from engines.practice.alerts import problem_reports
 from engines.practice.catalogue import Catalogue
 from engines.practice.records import Concept, Course
 from engines.practice.ties import tie
-from lti_tool.core.spreadsheets import Column, read_table
+from lti_tool.core.spreadsheets import ColumnSpec, read_table
 
 DRAWS = 20
 WRONG_KEYS = 0.05
@@ -39,7 +39,7 @@ def tie_rows(folder: Path) -> Iterator[list[object]]:
     """The teachers' tags are hidden, and then serve as the truth."""
     problems, table = (
         load(folder).problems,
-        read_table(folder / "concepts.csv", [Column("tag"), Column("description", required=False)]),
+        read_table(folder / "concepts.csv", [ColumnSpec("tag"), ColumnSpec("description", required=False)]),
     )
     untagged = [replace(problem, tags=()) for problem in problems]
     for given, excerpts in (("names", [""] * len(table)), ("names and passages", table.texts("description"))):

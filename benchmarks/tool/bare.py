@@ -1,4 +1,4 @@
-"""The yardstick for a page: a Flask route with one query."""
+"""The baseline for a page's timing: a Flask route with one query."""
 
 from flask import Flask
 from sqlalchemy import select

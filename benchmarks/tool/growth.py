@@ -1,33 +1,33 @@
-"""The parts of the demo course that don't grow with its class, made to."""
+"""Enlarges the demo course's survey and readings, which otherwise don't grow with the class."""
 
 from markdown_it import MarkdownIt
 
 from sample_lms.school.material import Page
 from sample_lms.school.surveys import Question, Survey
-from sample_lms.synthetic.cast import Cast
+from sample_lms.synthetic.cohort import Cohort
 from sample_lms.synthetic.lecture_notes import NOTES
 from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
 
 STUDENTS_A_PAGE = 5
 
 
-def add_class_survey(cast: Cast) -> None:
+def add_class_survey(cohort: Cohort) -> None:
     """Two answers from every student. Each is two of the demo's joined, so that few are alike."""
-    new_id, random = cast.school.new_id, cast.random("class survey")
+    new_id, random = cohort.school.new_id, cohort.random("class survey")
     survey = Survey(id=new_id(), module_id=new_id(), title="End-of-term survey", section=4)
     survey.questions = [Question(new_id(), "What should we change?"), Question(new_id(), "Anything else?")]
-    for student in cast.course.students:
+    for student in cohort.course.students:
         answers = (" ".join(random.sample([*TO_CHANGE, *GOING_WELL], 2)) for _ in survey.questions)
         survey.respond(new_id(), student.id, *answers)
-    cast.course.activities.append(survey)
+    cohort.course.activities.append(survey)
 
 
-def add_readings(cast: Cast) -> None:
+def add_readings(cohort: Cohort) -> None:
     """Pages of twelve paragraphs, drawn from the demo's notes."""
-    new_id, random, html = cast.school.new_id, cast.random("readings"), MarkdownIt().render
+    new_id, random, html = cohort.school.new_id, cohort.random("readings"), MarkdownIt().render
     paragraphs = [paragraph for text in NOTES.values() for paragraph in text.split("\n\n")]
-    for number in range(len(cast.course.students) // STUDENTS_A_PAGE):
+    for number in range(len(cohort.course.students) // STUDENTS_A_PAGE):
         text = html("\n\n".join(random.sample(paragraphs, 12)))
-        cast.course.activities.append(
+        cohort.course.activities.append(
             Page(id=new_id(), module_id=new_id(), title=f"Reading {number + 1}", section=4, html=text)
         )

@@ -28,10 +28,10 @@ from lti_tool.features.grades.models import Activity, Entry, Grading, StoredRevi
 from lti_tool.features.practice import jobs as practice_jobs
 from lti_tool.features.practice.models import ProblemSource, StudentState
 from lti_tool.jobs.models import Job, State
-from sample_lms.connecting import connect_moodle
 from sample_lms.moodle.running import running_moodle
 from sample_lms.server import free_port
 from sample_lms.synthetic.course import sample_school
+from sample_lms.tool_setup import connect_moodle
 
 COURSES, CLASS_SIZE, HALL, HALL_SECONDS, QUEUED_COURSES = 500, 100, 500, 10, 120
 Row = tuple[str, str]

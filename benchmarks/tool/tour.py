@@ -24,11 +24,11 @@ from lti_tool.features.practice.models import ProblemSource
 from lti_tool.jobs import running
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.models import Job, State
-from sample_lms.connecting import connect_moodle
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school.peer_work import PeerAssignment, Phase
 from sample_lms.server import serving
 from sample_lms.synthetic.course import DEMO_PARTS, sample_school
+from sample_lms.tool_setup import connect_moodle
 from sample_lms.traffic import Traffic
 
 

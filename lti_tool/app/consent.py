@@ -87,7 +87,7 @@ def callback() -> ResponseReturnValue:
 @blueprint.get("/connection")
 @for_any_staff
 def state() -> dict[str, bool]:
-    return {"connected": consent.standing_grant(current_course()) is not None}
+    return {"connected": consent.active_grant(current_course()) is not None}
 
 
 @blueprint.post("/disconnect")

@@ -11,7 +11,7 @@ from lti_tool.core.courses import Course, ErasedPerson, Person
 from lti_tool.core.database import db, find_or_add, now
 from lti_tool.core.rights import Role
 from lti_tool.lms.connect import authorizer, connect
-from lti_tool.lms.consent import standing_grant
+from lti_tool.lms.consent import active_grant
 from lti_tool.lti.claims import Claims
 from lti_tool.lti.deep_linking import PARAMETER, Link
 from lti_tool.lti.launch import LaunchDetails
@@ -49,7 +49,7 @@ def admit(details: LaunchDetails, course: Course, person: Person) -> str:
 
 def start_features(course: Course, person: Person) -> None:
     """Each in a transaction of its own, unless a teacher's consent is awaited, without which every pull fails."""
-    if authorizer(course) is None or standing_grant(course):
+    if authorizer(course) is None or active_grant(course):
         for feature in FEATURES:
             try:
                 feature.on_launch(course, person)

@@ -7,7 +7,7 @@ import typer
 
 from lti_tool.app.processes import until_stopped, watch
 from lti_tool.cli.terminal import messages, out
-from sample_lms.session import running_demo
+from sample_lms.demo import running_demo
 
 
 def demo(

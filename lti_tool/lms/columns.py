@@ -36,7 +36,7 @@ def ensure_column(course: Course, tag: str, resource_id: str, label: str, max_po
 
 
 def present_label(course: Course, column: Column) -> str:
-    """A teacher can rename a column."""
+    """The column's label now, since a teacher can rename it."""
     return str(Gradebook(course).get_lineitem(column.url).get_label())
 
 

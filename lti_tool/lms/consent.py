@@ -15,7 +15,7 @@ CALLBACK_PATH = "/consent/callback"
 
 
 class Grant(Base):
-    """The row stays, without its tokens, when the consent ends."""
+    """A teacher's OAuth2 tokens. The row stays, without them, when the consent ends."""
 
     __tablename__ = "grants"
 
@@ -41,30 +41,30 @@ class Authorizer(Protocol):
 
 
 def grants_in(course: Course) -> list[Grant]:
-    """Ended ones too, newest first, and never from the session's memory: other workers change them."""
+    """The course's grants, ended ones too, newest first. Always read afresh, since other workers change them."""
     query = select(Grant).join(Person).where(Person.course_id == course.id).order_by(Grant.given_at.desc())
     return list(db.scalars(query.execution_options(populate_existing=True)))
 
 
-def standing_grant(course: Course) -> Grant | None:
+def active_grant(course: Course) -> Grant | None:
     return next((grant for grant in grants_in(course) if grant.refresh_token), None)
 
 
 def give(course: Course, person: Person, access_token: str, refresh_token: str) -> None:
     db.merge(Grant(person_id=person.id, access_token=access_token, refresh_token=refresh_token, given_at=now()))
-    settle(course)
+    update_pause(course)
 
 
 def end(course: Course, grant: Grant) -> None:
     """Leaves alone a consent that has been given again since `grant` was read."""
     same = update(Grant).filter_by(person_id=grant.person_id, given_at=grant.given_at)
     db.execute(same.values(access_token=None, refresh_token=None))
-    settle(course)
+    update_pause(course)
 
 
-def settle(course: Course) -> None:
+def update_pause(course: Course) -> None:
     """Pause or resume the course's automatic work, tell its teachers, and commit."""
-    paused = standing_grant(course) is None
+    paused = active_grant(course) is None
     db.execute(update(Course).filter_by(id=course.id).values(paused=paused))
     text = "Automatic work is paused, grade passback included, until a teacher connects CourseLens to the course."
     notices.put(course.id, "consent", Right.PUBLISH, text if paused else None, "#consent")

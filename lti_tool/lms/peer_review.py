@@ -120,7 +120,7 @@ class GradeSheet(Protocol):
 
 
 def still_expected(grades: Grades, expected: Grades | None, present: Grades) -> Grades:
-    """For a sheet to apply to its last reading before it writes."""
+    """The grades to write, without those of students whose present grade is no longer the expected one."""
     return {key: grade for key, grade in grades.items() if not expected or present.get(key) == expected.get(key)}
 
 

@@ -9,6 +9,8 @@ from lti_tool.core.roster import Member
 
 @dataclass(frozen=True)
 class Quiz:
+    """Stored as JSON, so its fields keep their names."""
+
     id: str
     title: str
     url: str
@@ -20,19 +22,19 @@ class Quiz:
     obstacle: str | None = None
     """For the teacher: why it can't be suggested to anyone, such as a password."""
     doubt: str | None = None
-    """For the teacher: a restriction on it whose effect the LMS does not tell us."""
+    """For the teacher: an access restriction that we can't evaluate, so they must say whether students meet it."""
     doubted: str = ""
-    """What is known of that restriction. When it changes, the teacher's word on it lapses."""
+    """That restriction's conditions, as text to compare. When they change, the teacher is asked again."""
 
 
 @dataclass(frozen=True)
-class Leave:
-    """Something that a student may do now."""
+class Availability:
+    """A student may attempt or review a quiz now. Stored as JSON, so its fields keep their names."""
 
     until: float | None = None
     """When that ends, or may end."""
     doubtful: bool = False
-    """It holds only if the student meets the restriction in the quiz's `doubt`."""
+    """True if it depends on an access restriction that we can't evaluate (`Quiz.doubt`)."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +48,15 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """One student's position in one quiz."""
+class QuizStatus:
+    """One student's finished attempts at one quiz, and whether they may attempt or review it now."""
 
     quiz: str
     student: str
     attempts: tuple[Attempt, ...]
-    may_attempt: Leave | None
+    may_attempt: Availability | None
     """None if it is hidden, restricted, closed or locked for them, if no attempt is left, or if we can't tell."""
-    may_review: Leave | None
+    may_review: Availability | None
     """None unless the LMS shows them the mark for each question of all these attempts."""
 
 
@@ -65,7 +67,7 @@ class Question:
     text: str
     """Plain text, without anyone's response, the right answer or feedback."""
     slot: str
-    """Its place in the quiz. A place that draws at random holds other questions in other attempts."""
+    """Its position in the quiz. A slot that draws at random holds other questions in other attempts."""
     number: str
     """What the student saw it numbered as; empty if that is not known."""
     scores: tuple[float, ...] = ()
@@ -76,7 +78,7 @@ class Quizzes(Protocol):
     def quizzes(self) -> list[Quiz]:
         """In course order. Called before the other methods, on the same object."""
 
-    def sittings(self, students: Sequence[Member]) -> list[Sitting]:
+    def statuses(self, students: Sequence[Member]) -> list[QuizStatus]:
         """One for each of these students in each quiz, in as few requests as the LMS allows."""
 
     def questions(self, attempts: Sequence[Attempt]) -> Iterator[list[Question]]:

@@ -1,1 +1,1 @@
-"""A Canvas face on the sample school. It follows Canvas's source, quirks included."""
+"""The sample school served as Canvas serves it. It follows Canvas's source, quirks included."""

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, Response, abort, request
 
-from sample_lms.canvas.records import Job, Reply, Token
+from sample_lms.canvas.records import BackgroundJob, Reply, Token
 from sample_lms.canvas.site import site
 from sample_lms.school.records import Activity, Course, User
 
@@ -178,7 +178,7 @@ def endpoint(method: str, path: str, permission: str = "read") -> Callable[[View
     return declare
 
 
-def progress_json(job: Job) -> Reply:
+def progress_json(job: BackgroundJob) -> Reply:
     return {
         "id": job.id,
         "context_type": "Course",

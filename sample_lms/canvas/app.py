@@ -10,31 +10,31 @@ from sample_lms.canvas import (  # noqa: F401
     api,
     assignments,
     files,
-    launching,
+    launches,
     lti_services,
     new_quizzes,
     oauth,
     pages,
     people,
-    registering,
+    registration,
     reports,
-    taking,
+    student_forms,
 )
 from sample_lms.canvas.site import SampleCanvas
-from sample_lms.faces import sample_app
 from sample_lms.lti import KeysUnreachable
 from sample_lms.school.records import School
 from sample_lms.server import address, listen, serving
+from sample_lms.web import sample_app
 
 
 def create_app(canvas: SampleCanvas) -> Flask:
     app = sample_app("Canvas", canvas.school, canvas.traffic)
     app.extensions.update(canvas=canvas)
     app.jinja_env.globals.update(canvas=canvas)
-    for module in (api, files, launching, lti_services, oauth, pages, registering):
+    for module in (api, files, launches, lti_services, oauth, pages, registration):
         app.register_blueprint(module.blueprint)
-    app.register_blueprint(taking.quizzes)
-    app.register_blueprint(taking.surveys)
+    app.register_blueprint(student_forms.quizzes)
+    app.register_blueprint(student_forms.surveys)
 
     @app.before_request
     def receive() -> None:

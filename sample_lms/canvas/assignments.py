@@ -17,7 +17,7 @@ from sample_lms.canvas.api import (
     progress_json,
 )
 from sample_lms.canvas.gradebook import Assignment, assignments, quiz_type
-from sample_lms.canvas.records import Job, Reply
+from sample_lms.canvas.records import BackgroundJob, Reply
 from sample_lms.canvas.roles import TEST_STUDENT
 from sample_lms.canvas.site import site
 from sample_lms.school.gradebook import Mark
@@ -125,7 +125,7 @@ def _submission(caller: Caller, assignment: Assignment, user_id: int) -> Reply:
         "grade_matches_current_submission": True,
     }
     if isinstance(assignment.activity, Quiz):
-        reply |= attempts.standing(assignment.activity, user_id)
+        reply |= attempts.submission_fields(assignment.activity, user_id)
     if "submission_history" in caller.includes:
         reply["submission_history"] = attempts.history(assignment.activity, dict(reply)) or [dict(reply)]
     if "group" in caller.includes:
@@ -181,7 +181,7 @@ def update_grades(caller: Caller, assignment_id: int) -> Reply:
         deny()
     students = {str(each) for each in _students(caller, inactive=True)}
 
-    def work(job: Job) -> None:
+    def work(job: BackgroundJob) -> None:
         for user_id, asked in grades.items():
             if user_id not in students:
                 continue

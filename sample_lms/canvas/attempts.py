@@ -37,7 +37,7 @@ def state(attempt: Attempt) -> str:
 
 
 def finished(quiz: Quiz, user_id: int) -> list[tuple[int, Attempt]]:
-    """With their numbers."""
+    """The student's finished attempts, with their numbers."""
     return [(number, each) for number, each in enumerate(quiz.attempts_of(user_id), 1) if each.state == "finished"]
 
 
@@ -59,7 +59,7 @@ def _answer(quiz: Quiz, response: Response) -> Reply:
     return reply | {"correct": response.tries[0] == question.choices[0], "answer_id": chosen, "text": str(chosen)}
 
 
-def standing(quiz: Quiz, user_id: int) -> Reply:
+def submission_fields(quiz: Quiz, user_id: int) -> Reply:
     """What a student's attempts put into their submission."""
     if not (done := finished(quiz, user_id)):
         return {}

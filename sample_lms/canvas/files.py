@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from sample_lms.canvas.api import COURSE, Caller, authenticate, bearer, endpoint, fail, find, moment, paged
 from sample_lms.canvas.records import Attachment, Reply
 from sample_lms.canvas.site import site
-from sample_lms.school.material import Folder, Handout
+from sample_lms.school.material import FileResource, Folder
 from sample_lms.school.records import Activity, Course
 
 blueprint = Blueprint("files", __name__)
@@ -26,7 +26,7 @@ def attachments(course: Course, activity: Activity) -> list[Attachment]:
             each.modified,
             activity.visible,
         )
-        for each in (activity.files if isinstance(activity, Handout | Folder) else ())
+        for each in (activity.files if isinstance(activity, FileResource | Folder) else ())
     ]
 
 

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from sample_lms.canvas.records import Terms
+from sample_lms.canvas.records import ItemSettings
 from sample_lms.canvas.site import site
 from sample_lms.school.gradebook import Column
 from sample_lms.school.peer_work import PeerAssignment, Submission
@@ -17,7 +17,7 @@ class Assignment:
     id: int
     title: str
     column: Column
-    terms: Terms
+    terms: ItemSettings
     activity: Activity | None = None
 
     @property

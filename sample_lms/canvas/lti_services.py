@@ -9,7 +9,7 @@ from flask import Blueprint, Response, abort, request
 from sample_lms import lti
 from sample_lms.canvas.api import as_json, bearer, fail, find, paged, throttle
 from sample_lms.canvas.gradebook import Assignment, assignments
-from sample_lms.canvas.launching import context, custom, services_url
+from sample_lms.canvas.launches import context, custom, services_url
 from sample_lms.canvas.records import Reply
 from sample_lms.canvas.roles import ROLES
 from sample_lms.canvas.site import site

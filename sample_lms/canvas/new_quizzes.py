@@ -9,7 +9,7 @@ from sample_lms.canvas import attempts
 from sample_lms.canvas.api import Caller, endpoint, fail, missing, moment, paged, parameters, progress_json
 from sample_lms.canvas.files import file_json
 from sample_lms.canvas.gradebook import assignment_id, quiz_type
-from sample_lms.canvas.records import Attachment, Job, Reply, Report
+from sample_lms.canvas.records import Attachment, BackgroundJob, Reply, Report
 from sample_lms.canvas.site import site
 from sample_lms.school.quizzes import Attempt, Question, Quiz
 
@@ -99,7 +99,7 @@ def create_new_quiz_report(caller: Caller, key: int) -> Reply:
     rows = [_row(quiz, *last) for user_id in caller.course.enrolments for last in attempts.finished(quiz, user_id)[-1:]]
     file = Attachment(canvas.school.new_id(), caller.course.id, "student_analysis.json", json.dumps(rows).encode())
 
-    def work(job: Job) -> None:
+    def work(job: BackgroundJob) -> None:
         canvas.generated_files[file.id], job.results = file, {"url": file_json(file)["url"]}
 
     report = canvas.reports[quiz.id, False] = Report(file.id, canvas.queue("new_quiz_report", work), file)

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from sample_lms.canvas.api import authenticate
 from sample_lms.canvas.records import Reply, Token, secret
 from sample_lms.canvas.site import site
-from sample_lms.lti import TOKEN_SECONDS, Refused
+from sample_lms.lti import TOKEN_SECONDS, ProtocolError
 
 blueprint = Blueprint("oauth", __name__, url_prefix="/login/oauth2")
 
@@ -54,7 +54,7 @@ def token() -> ResponseReturnValue:
     if asked.get("grant_type") == "client_credentials":
         try:
             return canvas.lti.issue_token(asked, [request.base_url, request.host])
-        except Refused as error:
+        except ProtocolError as error:
             return _error(str(error), "The assertion was refused.")
     basic = request.authorization.parameters if request.authorization else {}
     if asked.get("client_id", basic.get("username")) != key.client_id or not key.active:

@@ -6,15 +6,15 @@ from flask.typing import ResponseReturnValue
 from sample_lms.canvas.api import Caller, find
 from sample_lms.canvas.files import stored
 from sample_lms.canvas.gradebook import Assignment, assignments
-from sample_lms.canvas.launching import requested_user
+from sample_lms.canvas.launches import requested_user
 from sample_lms.canvas.material import find_page, module_items
 from sample_lms.canvas.site import site
-from sample_lms.faces import typed_points
 from sample_lms.school.peer_work import PeerAssignment
 from sample_lms.school.quizzes import Quiz
 from sample_lms.school.records import Course, ToolLink
 from sample_lms.school.surveys import Survey
-from sample_lms.taking import quiz_page, survey_page
+from sample_lms.student_forms import quiz_page, survey_page
+from sample_lms.web import typed_points
 
 blueprint = Blueprint("pages", __name__)
 COURSE = "/courses/<int:course_id>"
@@ -53,7 +53,7 @@ def tool(course_id: int, item_id: int | None = None) -> str:
 
 @blueprint.get(f"{COURSE}/modules/add")
 def select(course_id: int) -> str:
-    shown, frame = _teacher(course_id).course, url_for("launching.resource_selection", course_id=course_id)
+    shown, frame = _teacher(course_id).course, url_for("launches.resource_selection", course_id=course_id)
     return render_template("canvas_tool.html", course=shown, title="Select content", user=shown.teacher, frame=frame)
 
 

@@ -40,7 +40,7 @@ class Token:
 
 
 @dataclass(eq=False)
-class Terms:
+class ItemSettings:
     """The settings of an assignment, quiz, module, page or file. Students are given by id."""
 
     quiz_type: str | None = None
@@ -67,12 +67,12 @@ class Terms:
 
 
 @dataclass(eq=False)
-class Job:
+class BackgroundJob:
     """Background work, which the API shows as a Progress."""
 
     id: int
     tag: str
-    work: Callable[["Job"], None]
+    work: Callable[["BackgroundJob"], None]
     wait: int
     state: str = "queued"
     message: str | None = None
@@ -92,5 +92,5 @@ class Attachment:
 @dataclass(frozen=True)
 class Report:
     id: int
-    job: Job
+    job: BackgroundJob
     file: Attachment

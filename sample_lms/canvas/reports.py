@@ -9,7 +9,7 @@ from sample_lms.canvas import attempts
 from sample_lms.canvas.api import Caller, endpoint, fail, find, is_true, missing, parameters, progress_json
 from sample_lms.canvas.files import file_json
 from sample_lms.canvas.quizzes import QUIZ, classic
-from sample_lms.canvas.records import Attachment, Job, Reply, Report
+from sample_lms.canvas.records import Attachment, BackgroundJob, Reply, Report
 from sample_lms.canvas.roles import TEST_STUDENT
 from sample_lms.canvas.site import site
 from sample_lms.school.quizzes import Quiz
@@ -19,7 +19,7 @@ SPANISH = {"name": "nombre", "section": "sección", "submitted": "entregado", "a
 
 
 @dataclass(frozen=True)
-class _Sitting:
+class _Submission:
     user_id: int
     number: int
     finished_at: int
@@ -31,17 +31,17 @@ class _Sitting:
         return sum(points for _, points in self.answers.values())
 
 
-def _survey_sittings(survey: Survey) -> tuple[dict[int, str], list[_Sitting]]:
+def _survey_submissions(survey: Survey) -> tuple[dict[int, str], list[_Submission]]:
     questions = {each.id: each.text for each in survey.questions}
     return questions, [
-        _Sitting(each.user_id, 1, each.given_at, {key: (each.answers.get(key, ""), 0.0) for key in questions})
+        _Submission(each.user_id, 1, each.given_at, {key: (each.answers.get(key, ""), 0.0) for key in questions})
         for each in survey.responses
     ]
 
 
-def _quiz_sittings(quiz: Quiz) -> tuple[dict[int, str], list[_Sitting]]:
+def _quiz_submissions(quiz: Quiz) -> tuple[dict[int, str], list[_Submission]]:
     asked = [slot[0] for slot in quiz.slots if len(slot) == 1]
-    sittings = []
+    submissions = []
     for user_id in dict.fromkeys(each.user_id for each in quiz.attempts):
         for number, attempt in attempts.finished(quiz, user_id):
             asked += [each.question for each in attempt.responses]
@@ -52,20 +52,20 @@ def _quiz_sittings(quiz: Quiz) -> tuple[dict[int, str], list[_Sitting]]:
                 )
                 for each in attempt.responses
             }
-            sittings.append(_Sitting(user_id, number, attempt.finished_at, answers))
-    return {attempts.question_id(quiz, each): each.text for each in asked}, sittings
+            submissions.append(_Submission(user_id, number, attempt.finished_at, answers))
+    return {attempts.question_id(quiz, each): each.text for each in asked}, submissions
 
 
 def _table(caller: Caller, quiz: Quiz | Survey, all_versions: bool) -> bytes:
     canvas, course = site(), caller.course
-    questions, sittings = _quiz_sittings(quiz) if isinstance(quiz, Quiz) else _survey_sittings(quiz)
-    sittings = [
+    questions, submissions = _quiz_submissions(quiz) if isinstance(quiz, Quiz) else _survey_submissions(quiz)
+    submissions = [
         each
-        for each in sittings
+        for each in submissions
         if each.user_id in course.enrolments and course.enrolments[each.user_id].role != TEST_STUDENT
     ]
     if not all_versions:
-        sittings = list({each.user_id: each for each in sorted(sittings, key=lambda each: each.score)}.values())
+        submissions = list({each.user_id: each for each in sorted(submissions, key=lambda each: each.score)}.values())
     named, sis = not (isinstance(quiz, Survey) and quiz.anonymous), caller.can("read_sis")
     shown = {"name": named, "id": named, "sis_id": named and sis, "section": True, "section_id": True}
     shown |= {"section_sis_id": sis, "submitted": True, "attempt": all_versions}
@@ -76,7 +76,7 @@ def _table(caller: Caller, quiz: Quiz | Survey, all_versions: bool) -> bytes:
     header = [name for name, present in shown.items() if present]
     header += [cell for key, question in questions.items() for cell in (f"{key}: {question}", str(worth))]
     table.writerow([words.get(cell, cell) for cell in (*header, "n correct", "n incorrect", "score")])
-    for each in sorted(sittings, key=lambda each: -each.finished_at):
+    for each in sorted(submissions, key=lambda each: -each.finished_at):
         user = canvas.school.users[each.user_id]
         section = canvas.sections(course, user)[0]
         submitted = f"{datetime.fromtimestamp(each.finished_at, UTC):%Y-%m-%d %H:%M:%S} UTC"
@@ -121,7 +121,7 @@ def create_report(caller: Caller, quiz_id: int) -> Reply:
     if not earlier or earlier.file.data != data:
         file = Attachment(canvas.school.new_id(), caller.course.id, f"{quiz.title} Student Analysis Report.csv", data)
 
-        def work(job: Job) -> None:
+        def work(job: BackgroundJob) -> None:
             canvas.generated_files[file.id] = file
 
         canvas.reports[quiz.id, all_versions] = Report(canvas.school.new_id(), canvas.queue("quiz_report", work), file)

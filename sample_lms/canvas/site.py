@@ -9,7 +9,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from flask import current_app
 
-from sample_lms.canvas.records import ApiKey, Attachment, Job, Report, Terms, Token, secret
+from sample_lms.canvas.records import ApiKey, Attachment, BackgroundJob, ItemSettings, Report, Token, secret
 from sample_lms.canvas.roles import ROLES, TEST_STUDENT
 from sample_lms.lti import LtiPlatform, Tool
 from sample_lms.school.peer_work import PeerAssignment
@@ -56,12 +56,12 @@ class SampleCanvas:
     report_language: str = "en"
     downloads_take_scoped_tokens: bool = False
 
-    jobs: dict[int, Job] = field(default_factory=dict)
+    jobs: dict[int, BackgroundJob] = field(default_factory=dict)
     reports: dict[tuple[int, bool], Report] = field(default_factory=dict)
     """By quiz, and whether every attempt is in it."""
     generated_files: dict[int, Attachment] = field(default_factory=dict)
     lock: RLock = field(default_factory=RLock)
-    _terms: dict[int, Terms] = field(default_factory=dict)
+    _terms: dict[int, ItemSettings] = field(default_factory=dict)
     _ids: dict[Hashable, int] = field(default_factory=dict)
     _adopted: set[Course] = field(default_factory=set)
 
@@ -96,9 +96,9 @@ class SampleCanvas:
             self._ids[thing] = self.school.new_id()
         return self._ids[thing]
 
-    def terms(self, record_id: int) -> Terms:
+    def terms(self, record_id: int) -> ItemSettings:
         """Those of an activity, or of a column that stands alone."""
-        return self._terms.setdefault(record_id, Terms())
+        return self._terms.setdefault(record_id, ItemSettings())
 
     def sub(self, user: User) -> str:
         return str(uuid5(NAMESPACE_URL, f"{self.url}/users/{user.id}"))
@@ -127,8 +127,8 @@ class SampleCanvas:
         self.tokens.append(Token(user, frozenset(self.api_key.scopes or ())))
         return self.tokens[-1]
 
-    def queue(self, tag: str, work: Callable[[Job], None]) -> Job:
-        job = Job(self.school.new_id(), tag, work, self.job_wait)
+    def queue(self, tag: str, work: Callable[[BackgroundJob], None]) -> BackgroundJob:
+        job = BackgroundJob(self.school.new_id(), tag, work, self.job_wait)
         self.jobs[job.id] = job
         return job
 

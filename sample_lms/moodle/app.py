@@ -3,16 +3,16 @@
 from flask import Flask
 from werkzeug.exceptions import NotFound
 
-from sample_lms.faces import error_page, sample_app
 from sample_lms.lti import KeysUnreachable
-from sample_lms.moodle import core, grade_report, launching, lti_services, pages, registering, rest  # noqa: F401
+from sample_lms.moodle import core, grade_report, launches, lti_services, pages, registration, rest  # noqa: F401
 from sample_lms.moodle.api import module_of
 from sample_lms.moodle.modules import feedback, material, quiz, workshop
 from sample_lms.moodle.site import SampleMoodle
 from sample_lms.school.peer_work import Phase
+from sample_lms.web import error_page, sample_app
 
 # Importing a module declares its web-service functions, as it does for `core` and `grade_report`.
-MODULES = (launching.MODULE, workshop.MODULE, quiz.MODULE, feedback.MODULE, *material.MODULES)
+MODULES = (launches.MODULE, workshop.MODULE, quiz.MODULE, feedback.MODULE, *material.MODULES)
 
 
 def create_app(moodle: SampleMoodle) -> Flask:
@@ -20,7 +20,7 @@ def create_app(moodle: SampleMoodle) -> Flask:
     app = sample_app("Moodle", moodle.school, moodle.traffic, unannounced=["rest.server"])
     app.extensions.update(moodle=moodle, modules=MODULES)
     app.jinja_env.globals.update(module_of=module_of, Phase=Phase)
-    own = (pages.blueprint, rest.blueprint, registering.blueprint, lti_services.blueprint)
+    own = (pages.blueprint, rest.blueprint, registration.blueprint, lti_services.blueprint)
     for blueprint in (*own, *(module.blueprint for module in MODULES if module.blueprint)):
         app.register_blueprint(blueprint)
 

@@ -5,11 +5,11 @@ from typing import TypeVar
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from sample_lms.faces import typed_points
 from sample_lms.moodle.api import module_of
 from sample_lms.moodle.site import site
 from sample_lms.school.gradebook import Column, course_total
 from sample_lms.school.records import Activity, Course
+from sample_lms.web import typed_points
 
 blueprint = Blueprint("pages", __name__)
 Kind = TypeVar("Kind", bound=Activity)
@@ -21,7 +21,7 @@ def requested_course(parameter: str = "id") -> Course:
 
 
 def requested_activity(kind: type[Kind]) -> tuple[Course, Kind]:
-    return site().school.placed(kind, request.args.get("id", type=int)) or abort(404)
+    return site().school.with_course(kind, request.args.get("id", type=int)) or abort(404)
 
 
 @blueprint.get("/")

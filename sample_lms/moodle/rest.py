@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from sample_lms.moodle.api import FUNCTIONS, Caller, MoodleError, Reply, function, invalid_parameter, missing_record
 from sample_lms.moodle.site import SERVICE_USER, SampleMoodle, site
-from sample_lms.traffic import Call
+from sample_lms.traffic import ReceivedCall
 
 blueprint = Blueprint("rest", __name__)
 
@@ -43,7 +43,7 @@ def server() -> Response:
     name, token = fields.pop("wsfunction", ""), fields.pop("wstoken", "")
     settings = {key: fields.pop(key) for key in list(fields) if key.startswith("moodlews")}
     arguments = _nested(fields)
-    site().traffic.announce(Call(name, arguments))
+    site().traffic.announce(ReceivedCall(name, arguments))
     if not site().web_services_on:
         return Response(status=403)
     try:
@@ -101,7 +101,7 @@ def call_external_functions(caller: Caller, /, requests: list[_Request]) -> Repl
     responses: list[Reply] = []
     for each in requests:
         arguments = json.loads(each.arguments) or {}
-        caller.moodle.traffic.announce(Call(each.function, arguments, batched=True))
+        caller.moodle.traffic.announce(ReceivedCall(each.function, arguments, batched=True))
         if each.function not in functions_of(caller.moodle):
             # Unlike every other error, this one has no message.
             exception = {"errorcode": "accessexception", "module": "webservice"}

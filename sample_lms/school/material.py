@@ -34,7 +34,7 @@ class File:
 
 
 @dataclass(eq=False, kw_only=True)
-class Handout(Activity):
+class FileResource(Activity):
     files: list[File]
     """The first is the one that opens."""
 

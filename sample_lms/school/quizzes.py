@@ -54,7 +54,7 @@ class Attempt:
 
 @dataclass(eq=False)
 class Override:
-    """Other terms for one user or one group."""
+    """Different settings for one user or one group."""
 
     user_id: int | None = None
     group_id: int | None = None

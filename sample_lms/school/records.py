@@ -137,7 +137,7 @@ class School:
     name: str = "Sample University"
     users: dict[int, User] = field(default_factory=dict)
     courses: list[Course] = field(default_factory=list)
-    other_faces: dict[str, str] = field(default_factory=dict)
+    other_lms_urls: dict[str, str] = field(default_factory=dict)
     """The addresses of copies of this school in other LMSs, by their names."""
     _ids: Iterator[int] = field(default_factory=lambda: count(101))
 
@@ -156,5 +156,5 @@ class School:
     def all(self, kind: type[Kind]) -> list[tuple[Course, Kind]]:
         return [(course, activity) for course in self.courses for activity in course.all(kind)]
 
-    def placed(self, kind: type[Kind], module_id: int | None) -> tuple[Course, Kind] | None:
+    def with_course(self, kind: type[Kind], module_id: int | None) -> tuple[Course, Kind] | None:
         return next((found for found in self.all(kind) if found[1].module_id == module_id), None)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from sample_lms.school.records import ASSISTANT, STUDENT, TEACHER, Course, Group, School
-from sample_lms.synthetic.cast import Cast, names
+from sample_lms.synthetic.cohort import Cohort, names
 from sample_lms.synthetic.material import add_material
 from sample_lms.synthetic.peer_work import add_peer_work
 from sample_lms.synthetic.quizzes import add_quizzes
 from sample_lms.synthetic.surveys import add_surveys
 
-Part = Callable[[Cast], None]
+Part = Callable[[Cohort], None]
 PARTS: tuple[Part, ...] = (
     add_peer_work,
     add_quizzes,
@@ -34,18 +34,18 @@ def add_course(school: School, students: int = 120, parts: Sequence[Part] = PART
     code = f"CS{101 + len(school.courses)}"
     course = Course(school.new_id(), f"{code} Introduction to Programming (synthetic)", code, list(SECTIONS))
     course.groups = [Group(school.new_id(), f"Lab {letter}") for letter in ("ABCD" if students >= 60 else "AB")]
-    cast = Cast(school, course, {}, seed=len(school.courses))
-    random = cast.random("people")
+    cohort = Cohort(school, course, {}, seed=len(school.courses))
+    random = cohort.random("people")
 
     teacher, assistant, *learners = (school.add_user(*name) for name in names(students + 3, random))
     course.enrol(teacher, TEACHER)
     course.enrol(assistant, ASSISTANT, course.groups[0])
     for place, user in enumerate(learners):
         course.enrol(user, STUDENT, course.groups[place % len(course.groups)])
-        cast.ability[user.id] = random.gauss(0, 1)
+        cohort.ability[user.id] = random.gauss(0, 1)
     course.enrolments[learners[-1].id].suspended = True
 
     for add_part in parts:
-        add_part(cast)
+        add_part(cohort)
     school.courses.append(course)
     return course

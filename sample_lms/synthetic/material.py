@@ -6,14 +6,14 @@ import docx
 import pypdfium2
 from markdown_it import MarkdownIt
 
-from sample_lms.school.material import Book, Chapter, File, Folder, Handout, Page
+from sample_lms.school.material import Book, Chapter, File, FileResource, Folder, Page
 from sample_lms.school.records import Activity
-from sample_lms.synthetic.cast import Cast
+from sample_lms.synthetic.cohort import Cohort
 from sample_lms.synthetic.lecture_notes import NOTES
 
 
-def add_material(cast: Cast) -> None:
-    new_id, html = cast.school.new_id, MarkdownIt().render
+def add_material(cohort: Cohort) -> None:
+    new_id, html = cohort.school.new_id, MarkdownIt().render
 
     def pages(section: int, *titles: str, visible: bool = True) -> list[Activity]:
         return [
@@ -21,8 +21,8 @@ def add_material(cast: Cast) -> None:
             for each in titles
         ]
 
-    def handout(section: int, title: str, file: File) -> Handout:
-        return Handout(id=new_id(), module_id=new_id(), title=title, section=section, files=[file])
+    def file_resource(section: int, title: str, file: File) -> FileResource:
+        return FileResource(id=new_id(), module_id=new_id(), title=title, section=section, files=[file])
 
     titles = ("Functions", "Return values", "Scope", "The call stack", "Recursion")
     chapters = [Chapter(new_id(), title, html(NOTES[title])) for title in titles]
@@ -30,14 +30,14 @@ def add_material(cast: Cast) -> None:
         File(f"{number} {title}.md", f"# {title}\n{NOTES[title]}".encode())
         for number, title in enumerate(("Binary search", "Merge sort"), 1)
     ]
-    cast.course.activities[:0] = [
+    cohort.course.activities[:0] = [
         *pages(1, "Variables", "Data types", "Expressions and operators", "Strings"),
         *pages(1, "Boolean expressions", "If statements"),
         *pages(2, "While loops", "For loops", "Lists", "Indexes and slices"),
-        handout(2, "Photos of the whiteboard", File("whiteboard.pdf", _scan())),
+        file_resource(2, "Photos of the whiteboard", File("whiteboard.pdf", _scan())),
         Book(id=new_id(), module_id=new_id(), title="A handbook of functions", section=3, chapters=chapters),
         *pages(4, "Linear search", "Time complexity"),
-        handout(4, "Sorting", File("sorting.docx", _word_file("Sorting"))),
+        file_resource(4, "Sorting", File("sorting.docx", _word_file("Sorting"))),
         Folder(id=new_id(), module_id=new_id(), title="Divide and conquer", section=4, files=notes),
         *pages(4, "Model answers for the final exam", visible=False),
     ]

@@ -16,7 +16,7 @@ from sample_lms.school.peer_work import (
     Submission,
 )
 from sample_lms.school.records import GroupMode
-from sample_lms.synthetic.cast import DAY, TERM_START, Cast
+from sample_lms.synthetic.cohort import DAY, TERM_START, Cohort
 
 REVIEWS_EACH = 4
 TEACHER_ASSESSMENTS = 6
@@ -36,15 +36,15 @@ COMMENTS = (
 
 
 @dataclass(frozen=True)
-class Habit:
+class ReviewerModel:
     """How someone marks, in percentage points."""
 
     bias: float
     noise: float
 
 
-def add_peer_work(cast: Cast) -> None:
-    new_id = cast.school.new_id
+def add_peer_work(cohort: Cohort) -> None:
+    new_id = cohort.school.new_id
     aspects = (("Correctness", 10, 2), ("Clarity", 10, 1), ("Use of examples", 5, 1))
     essay = PeerAssignment(
         id=new_id(),
@@ -87,16 +87,16 @@ def add_peer_work(cast: Cast) -> None:
         max_reviewing_points=2,
     )
 
-    habits = _habits(cast)
+    habits = _reviewer_models(cohort)
     for assignment in (essay, program, proposal):
-        marking = _Marking(cast, assignment, habits)
+        marking = _Marking(cohort, assignment, habits)
         marking.hand_in_and_review()
         if assignment is essay:
             marking.add_teacher_work()
         if assignment.phase >= Phase.EVALUATION:
             assignment.recalculate()
-        cast.course.activities.append(assignment)
-        cast.course.columns += [
+        cohort.course.activities.append(assignment)
+        cohort.course.columns += [
             Column(new_id(), f"{assignment.title} (submission)", assignment.max_points, assignment.id, WORK),
             Column(
                 new_id(), f"{assignment.title} (assessment)", assignment.max_reviewing_points, assignment.id, REVIEWING
@@ -104,24 +104,26 @@ def add_peer_work(cast: Cast) -> None:
         ]
 
 
-def _habits(cast: Cast) -> dict[int, Habit]:
-    random = cast.random("habits")
-    fair, lenient, harsh, noisy = Habit(4, 5), Habit(16, 5), Habit(-13, 5), Habit(4, 16)
-    kinds = random.choices((fair, lenient, harsh, noisy), weights=(60, 18, 12, 10), k=len(cast.ability))
+def _reviewer_models(cohort: Cohort) -> dict[int, ReviewerModel]:
+    random = cohort.random("habits")
+    fair, lenient, harsh, noisy = ReviewerModel(4, 5), ReviewerModel(16, 5), ReviewerModel(-13, 5), ReviewerModel(4, 16)
+    kinds = random.choices((fair, lenient, harsh, noisy), weights=(60, 18, 12, 10), k=len(cohort.ability))
     habits = {
-        user_id: Habit(100, 0) if place % EVERY == BLIND else Habit(kind.bias + random.gauss(0, 3), kind.noise)
-        for place, (user_id, kind) in enumerate(zip(cast.ability, kinds, strict=True))
+        user_id: ReviewerModel(100, 0)
+        if place % EVERY == BLIND
+        else ReviewerModel(kind.bias + random.gauss(0, 3), kind.noise)
+        for place, (user_id, kind) in enumerate(zip(cohort.ability, kinds, strict=True))
     }
-    return {**habits, cast.course.teacher.id: Habit(0, 2)}
+    return {**habits, cohort.course.teacher.id: ReviewerModel(0, 2)}
 
 
 class _Marking:
-    def __init__(self, cast: Cast, assignment: PeerAssignment, habits: dict[int, Habit]) -> None:
-        self.cast, self.assignment, self.habits = cast, assignment, habits
-        self.random: Random = cast.random(assignment.title)
-        self.students = list(cast.ability)
+    def __init__(self, cohort: Cohort, assignment: PeerAssignment, habits: dict[int, ReviewerModel]) -> None:
+        self.cohort, self.assignment, self.habits = cohort, assignment, habits
+        self.random: Random = cohort.random(assignment.title)
+        self.students = list(cohort.ability)
         self.quality = {
-            user_id: min(97, 68 + 11 * ability + self.random.gauss(0, 7)) for user_id, ability in cast.ability.items()
+            user_id: min(97, 68 + 11 * ability + self.random.gauss(0, 7)) for user_id, ability in cohort.ability.items()
         }
         self.work: dict[int, Submission] = {}
 
@@ -129,10 +131,10 @@ class _Marking:
         due = TERM_START + 21 * DAY * self.assignment.section
         for place, user_id in enumerate(self.students):
             if place % EVERY != ABSENT or user_id == self.students[-1]:
-                title = f"{self.assignment.title.partition(':')[0]} by {self.cast.school.users[user_id].given_name}"
+                title = f"{self.assignment.title.partition(':')[0]} by {self.cohort.school.users[user_id].given_name}"
                 text = f"<p>Synthetic work, standing in for an answer to: {self.assignment.description}</p>"
                 handed_in_at = due - self.random.randrange(3 * DAY)
-                self.work[user_id] = Submission(self.cast.school.new_id(), user_id, title, text, handed_in_at)
+                self.work[user_id] = Submission(self.cohort.school.new_id(), user_id, title, text, handed_in_at)
         self.assignment.submissions = list(self.work.values())
 
         # Reviewers stand in a ring, so that everyone gives as many reviews as they get.
@@ -154,14 +156,14 @@ class _Marking:
         written = {self.students[WITH_ONE_REVIEW]: 1, self.students[WITH_NO_REVIEW]: 0}.get(author, written)
         for peer in peers[:written]:
             self._review(author, peer)
-        self.work[author].reviews += [Review(self.cast.school.new_id(), peer) for peer in peers[written:]]
+        self.work[author].reviews += [Review(self.cohort.school.new_id(), peer) for peer in peers[written:]]
 
     def _review(self, author: int, reviewer: int, favour: float = 0) -> Review:
         habit = self.habits[reviewer]
         impression = self.quality[author] + habit.bias + favour + self.random.gauss(0, habit.noise)
         scores = [self._score(each, impression + self.random.gauss(0, 6)) for each in self.assignment.criteria]
         comment = COMMENTS[min(max(int(impression - 35) // 16, 0), len(COMMENTS) - 1)]
-        review = Review(self.cast.school.new_id(), reviewer, scores, f"<p>{comment}</p>")
+        review = Review(self.cohort.school.new_id(), reviewer, scores, f"<p>{comment}</p>")
         self.work[author].reviews.append(review)
         return review
 
@@ -170,7 +172,7 @@ class _Marking:
         return criterion.minimum + round((criterion.maximum - criterion.minimum) * min(max(percent, 0), 100) / 100)
 
     def add_teacher_work(self) -> None:
-        teacher = self.cast.course.teacher.id
+        teacher = self.cohort.course.teacher.id
         ordinary = [user_id for user_id in self.students[BLIND:-1] if user_id in self.work]
         for author in self.random.sample(ordinary, min(TEACHER_ASSESSMENTS, len(self.students) // 5)):
             self._review(author, teacher).weight = 4

@@ -5,7 +5,7 @@ import time
 from random import Random
 
 from sample_lms.school.quizzes import MOST_TRIES, Attempt, Feedback, Question, Quiz, Response
-from sample_lms.synthetic.cast import DAY, Cast
+from sample_lms.synthetic.cohort import DAY, Cohort
 from sample_lms.synthetic.question_bank import ESSAY, EXAM, MISKEYED, TOPICS
 
 _TOPIC_OF = {question: topic for topic, questions in TOPICS.items() for question in questions}
@@ -14,13 +14,13 @@ _STRUGGLES = {"loops": -2.5, "recursion": -3.5}
 """Those of the first student, as whom the demo is entered."""
 
 
-def add_quizzes(cast: Cast) -> None:
-    now, random = int(time.time()), cast.random("quizzes")
+def add_quizzes(cohort: Cohort) -> None:
+    now, random = int(time.time()), cohort.random("quizzes")
 
     def add(title: str, section: int, slots: list[list[Question]], description: str) -> Quiz:
-        new_id = cast.school.new_id
+        new_id = cohort.school.new_id
         quiz = Quiz(id=new_id(), module_id=new_id(), title=title, section=section, slots=slots, description=description)
-        cast.course.activities.append(quiz)
+        cohort.course.activities.append(quiz)
         return quiz
 
     def slots(*topics: str) -> list[list[Question]]:
@@ -38,16 +38,16 @@ def add_quizzes(cast: Cast) -> None:
     exam.closes, exam.max_attempts, exam.password, exam.marks_while_open = now + 14 * DAY, 1, "invigilator", False
 
     # Each quiz, how many days ago it was taken, the share of the class who took it, and of its questions they answered.
-    sittings = (
+    schedule = (
         (values, 24, 0.95, 0.8),
         (loops, 15, 0.9, 0.8),
         (test, 10, 1, 1),
         (functions, 4, 0.6, 0.7),
         (exam, 1, 0.2, 1),
     )
-    for place, (user_id, ability) in enumerate(cast.ability.items()):
+    for place, (user_id, ability) in enumerate(cohort.ability.items()):
         skill = {topic: 1.1 * ability + random.gauss(0, 0.6) for topic in TOPICS} if place else _STRUGGLES
-        for quiz, days_ago, takers, answered in sittings:
+        for quiz, days_ago, takers, answered in schedule:
             if place and random.random() > takers:
                 continue
             responses = [Response(random.choice(slot)) for slot in quiz.slots]
@@ -56,7 +56,7 @@ def add_quizzes(cast: Cast) -> None:
                     level = skill.get(_TOPIC_OF.get(response.question, ""), ability if place else 1)
                     _answer(response, level, 1 if quiz.feedback == Feedback.DEFERRED else MOST_TRIES, random)
             finished_at = now - days_ago * DAY - random.randrange(DAY)
-            quiz.attempts.append(Attempt(cast.school.new_id(), user_id, responses, finished_at, finished_at))
+            quiz.attempts.append(Attempt(cohort.school.new_id(), user_id, responses, finished_at, finished_at))
 
 
 def _answer(response: Response, skill: float, tries: int, random: Random) -> None:

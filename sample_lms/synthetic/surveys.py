@@ -2,19 +2,19 @@
 
 from sample_lms.school.records import GroupMode
 from sample_lms.school.surveys import Question, Survey
-from sample_lms.synthetic.cast import Cast
+from sample_lms.synthetic.cohort import Cohort
 from sample_lms.synthetic.survey_answers import ABOUT_THE_LAB, GOING_WELL, TO_CHANGE
 
 _RATINGS = ("Badly", "Not well", "OK", "Well", "Very well")
 
 
-def add_surveys(cast: Cast) -> None:
-    new_id, random, students = cast.school.new_id, cast.random("surveys"), cast.course.students
+def add_surveys(cohort: Cohort) -> None:
+    new_id, random, students = cohort.school.new_id, cohort.random("surveys"), cohort.course.students
 
     def add(title: str, section: int, description: str, *questions: Question) -> Survey:
         survey = Survey(id=new_id(), module_id=new_id(), title=title, section=section, description=description)
         survey.questions = list(questions)
-        cast.course.activities.append(survey)
+        cohort.course.activities.append(survey)
         return survey
 
     midterm = add(

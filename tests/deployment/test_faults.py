@@ -15,12 +15,12 @@ from lti_tool.core.platforms import Platform
 from lti_tool.features.grades.models import Activity, Publication
 from lti_tool.jobs import queueing
 from lti_tool.jobs.models import Job
-from sample_lms.connecting import connect_moodle
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school.records import School
 from sample_lms.server import free_port
 from sample_lms.synthetic.course import add_course
 from sample_lms.synthetic.peer_work import add_peer_work
+from sample_lms.tool_setup import connect_moodle
 from support.grading import Desk, last_deliveries
 from support.installation import forget_settings
 from support.sample_lms import Visitor, peer_assignment

@@ -8,7 +8,7 @@ import pytest
 import requests
 from canvasapi import Canvas, exceptions
 
-from sample_lms.school.material import File, Handout, Page
+from sample_lms.school.material import File, FileResource, Page
 from sample_lms.school.quizzes import Quiz
 from sample_lms.school.surveys import Survey
 from sample_lms.synthetic.course import PARTS
@@ -151,7 +151,7 @@ def test_a_new_quiz_is_an_assignment_and_no_classic_quiz(site, remote, course):
 def test_pages_modules_and_files_say_what_is_unpublished(site, remote, course):
     course.activities += [
         Page(id=1, module_id=2, title="Model answers", html="<p>42</p>", visible=False),
-        Handout(id=3, module_id=4, title="Notes", files=[File("notes.txt", b"Loops")]),
+        FileResource(id=3, module_id=4, title="Notes", files=[File("notes.txt", b"Loops")]),
     ]
     assert list(remote.get_pages(published=True)) == []
     assert remote.get_page("model-answers").body == "<p>42</p>"

@@ -64,7 +64,7 @@ def service(site, course):
         name="T", login_url="", launch_url="", keys_url="", redirect_urls=[], custom={"id": "$Canvas.user.id"}
     )
     site.install(tool)
-    site.lti.grants["t"] = lti.Grant(tool, lti.SCOPES, time.time() + 60)
+    site.lti.grants["t"] = lti.ServiceToken(tool, lti.SCOPES, time.time() + 60)
     return lambda method, path, **options: send(site, method, f"/api/lti/courses/{course.id}/{path}", "t", **options)
 
 

@@ -11,7 +11,7 @@ from sample_lms.moodle.site import ADMINISTRATOR
 from sample_lms.school.gradebook import Column
 from sample_lms.school.peer_work import Phase
 from sample_lms.school.quizzes import Quiz
-from sample_lms.synthetic.cast import Cast
+from sample_lms.synthetic.cohort import Cohort
 from sample_lms.synthetic.peer_work import WITH_NO_REVIEW, WITH_ONE_REVIEW
 from sample_lms.synthetic.surveys import add_surveys
 
@@ -271,7 +271,7 @@ def test_every_recorded_score_leaves_the_recorded_grade(recorded, resend, tool, 
     "name", ["feedbacks_by_courses", "items.anon", "responses_analysis.anon", "responses_analysis.named"]
 )
 def test_feedback_replies_have_the_recorded_shape(name, recorded, call, school, course):
-    add_surveys(Cast(school, course, {}, seed=0))
+    add_surveys(Cohort(school, course, {}, seed=0))
     anonymous, named = course.activities[-2:]
     ids = {"courseids": [course.id], "feedbackid": (named if "named" in name else anonymous).id}
     real = recorded(f"mod_feedback_get_{name}")

@@ -1,4 +1,4 @@
-"""An LTI platform that does as a test tells it, wrong things included. By default its habits are Moodle's."""
+"""An LTI platform that does as a test tells it, wrong things included. By default it behaves as Moodle does."""
 
 import json
 import time
@@ -52,7 +52,7 @@ class Login:
     client_id: str
 
 
-class LtiPlatform:
+class ScriptedPlatform:
     def __init__(self, tool_keys):
         self.app = Flask(__name__)
         self.url = self.issuer = None

@@ -1,4 +1,4 @@
-"""AGS and NRPS for `LtiPlatform`, with the rules that lose grades in Moodle, and Canvas's paging."""
+"""AGS and NRPS for `ScriptedPlatform`, with the rules that lose grades in Moodle, and Canvas's paging."""
 
 import time
 from dataclasses import dataclass

@@ -74,8 +74,8 @@ def connect_lms(app):
     """Registers a sample Moodle or Canvas in the installation, and returns its Platform."""
     from lti_tool.core.database import db, now
     from lti_tool.lti.tool_keys import ToolKey
-    from sample_lms.connecting import connect_canvas, connect_moodle
     from sample_lms.moodle.site import SampleMoodle
+    from sample_lms.tool_setup import connect_canvas, connect_moodle
 
     # Making a key takes longer than most tests do.
     private, public = _tool_key().export_to_pem(private_key=True, password=None), _tool_key().export_to_pem()

@@ -1,6 +1,6 @@
 """The one reader and the one writer of tables, for every command, upload and export."""
 
-from lti_tool.core.spreadsheets.columns import Column
+from lti_tool.core.spreadsheets.columns import ColumnSpec
 from lti_tool.core.spreadsheets.reading import MissingColumn, read_grid, read_table
 from lti_tool.core.spreadsheets.sources import MAX_BYTES, Source, Upload
 from lti_tool.core.spreadsheets.table import Table
@@ -17,7 +17,7 @@ from lti_tool.core.spreadsheets.writing import (
 __all__ = [
     "MAX_BYTES",
     "MEDIA_TYPES",
-    "Column",
+    "ColumnSpec",
     "Columns",
     "Format",
     "MissingColumn",

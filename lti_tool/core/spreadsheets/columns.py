@@ -9,7 +9,9 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnSpec:
+    """A column that the caller expects, and the values that it may hold."""
+
     name: str
     kind: Literal["text", "id", "number", "flag", "time"] = "text"
     """A time is a number or a date."""
@@ -34,25 +36,25 @@ class BadCell(Exception):
 
 
 def folded(name: str) -> str:
-    """The same for a name in any case, spacing or width of letters."""
+    """A comparison key that ignores case, spacing and the width of letters."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def bare_id(name: str) -> str:
-    """The same for 007, 7 and 7.0, which is what other programs make of one id."""
+    """A comparison key that is equal for 007, 7 and 7.0, since other programs rewrite ids so."""
     return name.removesuffix(".0").lstrip("0")
 
 
 def heading_key(heading: str) -> str:
-    """The same for "Max score", " max_score" and "MAX-SCORE"."""
+    """A comparison key that is equal for "Max score", " max_score" and "MAX-SCORE"."""
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", folded(heading))
 
 
-def places(header: Sequence[str], columns: Sequence[Column]) -> dict[str, list[int]]:
+def header_positions(header: Sequence[str], columns: Sequence[ColumnSpec]) -> dict[str, list[int]]:
     """Where each column stands in the header. Its own name wins over its aliases, and so does another column's."""
     by_key: dict[str, list[int]] = {}
-    for place, heading in enumerate(header):
-        by_key.setdefault(heading_key(heading), []).append(place)
+    for position, heading in enumerate(header):
+        by_key.setdefault(heading_key(heading), []).append(position)
     names = {heading_key(column.name) for column in columns}
     found = {}
     for column in columns:

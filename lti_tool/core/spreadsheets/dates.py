@@ -61,7 +61,7 @@ def _day_numbers(days: pl.Series) -> pl.Series:
     day_first: dict[str, int | None] = {}
     month_first: dict[str, int | None] = {}
     for text in days.drop_nulls().unique(maintain_order=True):
-        day_first[text], month_first[text] = _readings(text)
+        day_first[text], month_first[text] = _day_first_and_month_first(text)
         if day_first[text] is None and month_first[text] is None:
             raise BadCell((days == text).arg_true()[0], _NOT_A_DATE)
     one, other = (days.replace_strict(each, return_dtype=pl.Float64) for each in (day_first, month_first))
@@ -75,7 +75,7 @@ def _day_numbers(days: pl.Series) -> pl.Series:
     return other
 
 
-def _readings(text: str) -> tuple[int | None, int | None]:
+def _day_first_and_month_first(text: str) -> tuple[int | None, int | None]:
     """Days since 1970 if the day is written first, and if the month is."""
     if match := _YEAR_FIRST.fullmatch(text):
         day = _day(*map(int, match.groups()))

@@ -93,7 +93,7 @@ def _is_well_quoted(text: str, separator: str) -> bool:
 def as_frame(rows: list[list[str]], width: int) -> pl.DataFrame:
     """Rows of any length as `width` columns of text."""
     columns = islice(zip_longest([""] * width, *rows, fillvalue=""), width)
-    return pl.DataFrame([pl.Series(str(place), column, pl.String) for place, column in enumerate(columns)])[1:]
+    return pl.DataFrame([pl.Series(str(position), column, pl.String) for position, column in enumerate(columns)])[1:]
 
 
 def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:

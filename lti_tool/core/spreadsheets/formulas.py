@@ -7,10 +7,10 @@ _CELL_START = r"(^\s*|[;\t\r\n]\x22*)"
 _FORMULA = r"('*[=+\-@])"
 
 
-def defused(text: pl.Expr) -> pl.Expr:
+def escape_formulas(text: pl.Expr) -> pl.Expr:
     is_number = text.str.contains(r"^-\d+(\.\d+)?$")
     return pl.when(is_number).then(text).otherwise(text.str.replace_all(_CELL_START + _FORMULA, "${1}'${2}"))
 
 
-def restored(text: pl.Series) -> pl.Series:
+def unescape_formulas(text: pl.Series) -> pl.Series:
     return text.str.replace_all(_CELL_START + "'" + _FORMULA, "${1}${2}")

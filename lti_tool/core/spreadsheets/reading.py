@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from engines.errors import UserError
 from lti_tool.core.spreadsheets import delimited, workbooks
-from lti_tool.core.spreadsheets.columns import Column, places
+from lti_tool.core.spreadsheets.columns import ColumnSpec, header_positions
 from lti_tool.core.spreadsheets.sources import Source, unpacked
 from lti_tool.core.spreadsheets.table import Table, tidy
 
@@ -17,7 +17,7 @@ class MissingColumn(UserError):
     """The file is a table, but not the one that was expected."""
 
 
-def read_table(source: Source, columns: Sequence[Column]) -> Table:
+def read_table(source: Source, columns: Sequence[ColumnSpec]) -> Table:
     """The declared columns of a CSV (also gzipped), TSV or XLSX file. Other columns and blank rows are skipped."""
     name, data = source.name, unpacked(source)
     if data.startswith(_ZIP):
@@ -59,15 +59,15 @@ def _regularity(rows: Rows) -> tuple[float, int]:
     return max(((count / widths.total(), width) for width, count in widths.items() if width > 1), default=(0, 0))
 
 
-def _find_header(name: str, tops: Mapping[str, Rows], columns: Sequence[Column]) -> tuple[str, int]:
-    """The reading (a sheet or a separator) and the row that name the most columns."""
+def _find_header(name: str, tops: Mapping[str, Rows], columns: Sequence[ColumnSpec]) -> tuple[str, int]:
+    """The sheet or separator, and the row, that name the most columns."""
     required = [column.name for column in columns if column.required]
 
     regular = {key: _regularity(rows)[0] for key, rows in tops.items()}
 
     def fit(candidate: tuple[str, int]) -> tuple[int, int, float, int]:
         header = tops[candidate[0]][candidate[1]]
-        found = places(header, columns)
+        found = header_positions(header, columns)
         return (
             len(found.keys() & required),
             len(found),
@@ -80,7 +80,7 @@ def _find_header(name: str, tops: Mapping[str, Rows], columns: Sequence[Column])
         raise UserError(f"{name} is empty. It needs a header row with {', '.join(required) or 'column names'}.")
     key, index = max(filled, key=fit)
     header = tops[key][index]
-    found = places(header, columns)
+    found = header_positions(header, columns)
     if not found or not found.keys() >= set(required):
         *others, last = [each for each in required if each not in found] or [column.name for column in columns]
         missing = f"columns named {', '.join(others)} and {last}" if others else f"column named {last}"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from lti_tool.core.spreadsheets import dates, formulas, values
-from lti_tool.core.spreadsheets.columns import BadCell, Column, bare_id, places
+from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec, bare_id, header_positions
 
 
 def tidy(cells: pl.Series) -> pl.Series:
@@ -16,7 +16,7 @@ def tidy(cells: pl.Series) -> pl.Series:
     cells = cells.str.strip_chars()
     # Most columns of a long log are plain ASCII, and skip the slow steps.
     if cells.str.contains(r"[^\x00-\x7f]|'").any():
-        cells = formulas.restored(cells.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC"))
+        cells = formulas.unescape_formulas(cells.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC"))
     return cells.set((cells == "").fill_null(False), None)
 
 
@@ -24,11 +24,11 @@ class Table:
     """An optional column that the file lacks reads as blank; `name in table` tells whether it was there."""
 
     def __init__(
-        self, name: str, header: Sequence[str], cells: pl.DataFrame, columns: Sequence[Column], first_row: int
+        self, name: str, header: Sequence[str], cells: pl.DataFrame, columns: Sequence[ColumnSpec], first_row: int
     ) -> None:
         self.name = name
         self.header = [heading.strip() for heading in header]
-        found = places(header, columns)
+        found = header_positions(header, columns)
         for column, (_, *others) in found.items():
             if others:
                 raise UserError(f"{name} has more than one column named {column}. Rename or remove the others.")
@@ -44,7 +44,9 @@ class Table:
         )
         self._numbers: dict[str, pl.Series] = {}
         self._dated: set[str] = set()
-        self._marks = values.marks_in(self._text[each.name] for each in columns if each.kind == "number")
+        self._number_format = values.number_format_of(
+            self._text[each.name] for each in columns if each.kind == "number"
+        )
         # A percentage of another column needs that column read first.
         for each in sorted(columns, key=lambda each: isinstance(each.percent_of, str)):
             try:
@@ -107,7 +109,7 @@ class Table:
         if rows.any():
             raise self.error(int(rows.argmax()), column, problem)
 
-    def _read(self, column: Column) -> None:
+    def _read(self, column: ColumnSpec) -> None:
         cells = self._text[column.name]
         # A comment or a description may say anything.
         if column.kind != "text" or (column.required and not column.allow_blank):
@@ -124,7 +126,7 @@ class Table:
             if isinstance(whole, str):
                 whole = self._numbers[whole] if whole in self else 1
             self._numbers[column.name] = values.numbers(
-                cells, column, whole, self._marks if column.kind == "number" else values.Marks()
+                cells, column, whole, self._number_format if column.kind == "number" else values.NumberFormat()
             )
             if isinstance(column.percent_of, str) and column.percent_of in self:
                 values.check_shares(cells, self._numbers[column.name], self._text[column.percent_of])
@@ -140,4 +142,4 @@ def _repeats_header(header: Sequence[str]) -> pl.Expr:
     """Files that were joined end to end have a header in the middle."""
     if len(header) < 2:
         return pl.lit(False)
-    return pl.all_horizontal(pl.nth(place).fill_null("") == heading for place, heading in enumerate(header))
+    return pl.all_horizontal(pl.nth(position).fill_null("") == heading for position, heading in enumerate(header))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from lti_tool.core.spreadsheets.columns import BadCell, Column
+from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec
 
 _NOTHING = ["-", "–", "—", "n/a", "na", "nan", "null", "none"]
 _YES = ["true", "t", "yes", "y", "x", "✓", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "sim", "是"]
@@ -48,29 +48,31 @@ def flags(cells: pl.Series) -> pl.Series:
     return read
 
 
-class Marks(NamedTuple):
-    """What a table's numbers show of how they are written."""
+class NumberFormat(NamedTuple):
+    """The decimal and thousands separators that a table's numbers are seen to use."""
 
     decimal: str = ""
-    """Those that stand, somewhere, where no thousands separator could."""
+    """Each of . and , that some cell uses where a thousands separator could not stand."""
     groups_with_points: bool = False
 
 
-def marks_in(columns: Iterable[pl.Series]) -> Marks:
+def number_format_of(columns: Iterable[pl.Series]) -> NumberFormat:
     cells = pl.concat([pl.Series(dtype=pl.String), *(each.drop_nulls().unique() for each in columns)])
     found = (mark for mark in ".," if cells.str.contains(rf"\d[{mark}](\d\d?|\d{{4,}}) ?%?$|^-?0[{mark}]\d").any())
-    return Marks("".join(found), bool(cells.str.contains(r"\d\.\d{3}[.,]\d").any()))
+    return NumberFormat("".join(found), bool(cells.str.contains(r"\d\.\d{3}[.,]\d").any()))
 
 
-def numbers(cells: pl.Series, column: Column, whole: pl.Series | float | None, marks: Marks) -> pl.Series:
+def numbers(
+    cells: pl.Series, column: ColumnSpec, whole: pl.Series | float | None, number_format: NumberFormat
+) -> pl.Series:
     """`whole` is what 100% stands for."""
     if column.words and (words := _plain(cells).str.strip_suffix(".")).is_in(column.words).any():
         refuse(~words.is_in(column.words), f"is not one of {', '.join(column.words)}. Use those, or only numbers.")
         return words.cast(pl.Enum(column.words)).to_physical().cast(pl.Float64)
     read = cells.cast(pl.Float64, strict=False)
-    may_have_thousands = marks.decimal == "," and cells.str.contains(".", literal=True).any()
+    may_have_thousands = number_format.decimal == "," and cells.str.contains(".", literal=True).any()
     if read.null_count() > cells.null_count() or read.is_nan().any() or may_have_thousands:
-        read = _written_numbers(_plain(cells), column, whole, marks)
+        read = _written_numbers(_plain(cells), column, whole, number_format)
     refuse(read.is_infinite(), "is not a finite number. Correct it.")
     bounds = f"from {column.low:g} to {column.high:g}" if math.isfinite(column.high) else f"{column.low:g} or more"
     refuse(~read.is_between(column.low, column.high), f"is out of range. Write a number that is {bounds}.")
@@ -90,7 +92,9 @@ def _plain(cells: pl.Series) -> pl.Series:
     return words.set(words.is_in(_NOTHING).fill_null(False), None)
 
 
-def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float | None, marks: Marks) -> pl.Series:
+def _written_numbers(
+    words: pl.Series, column: ColumnSpec, whole: pl.Series | float | None, number_format: NumberFormat
+) -> pl.Series:
     percent = words.str.ends_with("%").fill_null(False)
     digits = words.str.strip_suffix("%").str.strip_chars().str.replace_all(r"[ '’](\d{3})", "$1")
     as_point = _read(digits, _POINT, thousands=",", decimal=".")
@@ -102,16 +106,16 @@ def _written_numbers(words: pl.Series, column: Column, whole: pl.Series | float 
     uses_point = (as_point.is_not_null() & as_comma.is_null()).any()
     uses_comma = (as_comma.is_not_null() & as_point.is_null()).any()
     if not uses_point and not uses_comma:
-        uses_point, uses_comma = marks.decimal == ".", marks.decimal == ","
-        if uses_comma and column.high >= 1000 and not marks.groups_with_points:
+        uses_point, uses_comma = number_format.decimal == ".", number_format.decimal == ","
+        if uses_comma and column.high >= 1000 and not number_format.groups_with_points:
             # Programs write 10.000 for ten, also beside a column that a person typed with commas.
             refuse(unclear & digits.str.contains(".", literal=True), _EITHER_MARK)
     if column.high < 1000:
         comma_meant = as_comma.abs() < as_point.abs()
     else:
         if uses_point == uses_comma:
-            doubtful = unclear if uses_comma else unclear & digits.str.contains(",")
-            refuse(doubtful, _EITHER_MARK)
+            ambiguous = unclear if uses_comma else unclear & digits.str.contains(",")
+            refuse(ambiguous, _EITHER_MARK)
         comma_meant = unclear & uses_comma
     read = as_comma.zip_with(as_point.is_null() | comma_meant.fill_null(False), as_point)
 

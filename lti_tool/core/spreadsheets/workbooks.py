@@ -29,12 +29,12 @@ def sheets(name: str, data: bytes) -> dict[str, list[list[str]]]:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         _check_size(name, archive)
-        book, styles, found = CalamineWorkbook.from_filelike(io.BytesIO(data)), _telling_styles(archive), {}
+        book, styles, found = CalamineWorkbook.from_filelike(io.BytesIO(data)), _display_formats(archive), {}
         for title in (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible):
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             xml = _sheet_xml(archive, title)
-            _add_unworked_formulas(rows, xml)
+            _add_uncalculated_formulas(rows, xml)
             if styles:
                 _apply_styles(rows, xml, styles)
             found[title] = [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
@@ -57,7 +57,7 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[:8].upper()[::-1]))
 
 
-def _telling_styles(archive: zipfile.ZipFile) -> dict[bytes, str]:
+def _display_formats(archive: zipfile.ZipFile) -> dict[bytes, str]:
     """The number formats that change what a cell says, by style: 0.75 is shown as 75%, and 7 as 007."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
@@ -84,7 +84,7 @@ def _sheet_xml(archive: zipfile.ZipFile, title: str) -> bytes:
     return archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
 
 
-def _add_unworked_formulas(rows: list[list[Any]], xml: bytes) -> None:
+def _add_uncalculated_formulas(rows: list[list[Any]], xml: bytes) -> None:
     """A formula with no saved value is read as its text. Moodle 4.5 writes an answer that starts with = as one."""
     for letters, number, formula in _UNWORKED.findall(xml) if b"</f>" in xml else ():
         rows += ([] for _ in range(len(rows), int(number)))
@@ -97,10 +97,10 @@ def _apply_styles(rows: list[list[Any]], xml: bytes, styles: dict[bytes, str]) -
     """The library gives values alone, so each cell's style is looked up in the sheet's XML."""
     styled = rb'<(?:\w+:)?c(?=[^<>]*\ss="(%b)")[^<>]*\sr="([A-Z]+)(\d{1,7})"' % b"|".join(styles)
     for style, letters, number in re.findall(styled, xml):
-        row, place = rows[int(number) - 1 : int(number)], _column_number(letters) - 1
-        if row and place < len(row[0]) and type(value := row[0][place]) in (int, float):
+        row, position = rows[int(number) - 1 : int(number)], _column_number(letters) - 1
+        if row and position < len(row[0]) and type(value := row[0][position]) in (int, float):
             code = styles[style]
-            row[0][place] = _text(100 * value) + code if code == _PERCENT else _text(value).zfill(len(code))
+            row[0][position] = _text(100 * value) + code if code == _PERCENT else _text(value).zfill(len(code))
 
 
 def _text(cell: object) -> str:

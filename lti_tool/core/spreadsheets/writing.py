@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from lti_tool.core.spreadsheets.formulas import defused
+from lti_tool.core.spreadsheets.formulas import escape_formulas
 
 Format = Literal["csv", "tsv", "xlsx"]
 Columns = Mapping[str, Sequence[object] | NDArray[Any]]
@@ -64,10 +64,10 @@ def table_bytes(columns: Columns, format: Format = "csv") -> bytes:
     frame = pl.DataFrame([piece for column in frame for piece in _within_a_cell(column)])
     if format == "xlsx":
         return _workbook(frame)
-    frame.columns = pl.select(defused(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
+    frame.columns = pl.select(escape_formulas(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
     file = io.BytesIO()
     # Without the byte-order mark, Excel takes UTF-8 for the local code page.
-    frame.with_columns(defused(pl.col(pl.String)).replace("", None)).write_csv(
+    frame.with_columns(escape_formulas(pl.col(pl.String)).replace("", None)).write_csv(
         file,
         include_bom=True,
         separator="\t" if format == "tsv" else ",",
@@ -104,15 +104,15 @@ def _workbook(frame: pl.DataFrame) -> bytes:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         # As text, an id keeps its zeros when the cell is edited. Without wrapping, line breaks are not shown.
         text, prose = book.add_format({"num_format": "@"}), book.add_format({"text_wrap": True})
-        for place, column in enumerate(frame):
+        for position, column in enumerate(frame):
             cells, is_text = column.to_list(), column.dtype == pl.String
             width = 2 + max(len(str(cell)) for cell in [column.name, *cells[:200]])
             wraps = is_text and (width > _WIDEST or column.str.contains("\n", literal=True).any())
-            sheet.set_column(place, place, min(_WIDEST, width), prose if wraps else text if is_text else None)
-            sheet.write_string(0, place, column.name, bold)
+            sheet.set_column(position, position, min(_WIDEST, width), prose if wraps else text if is_text else None)
+            sheet.write_string(0, position, column.name, bold)
             write = sheet.write_string if is_text else sheet.write_number if column.dtype.is_numeric() else sheet.write
             for row, cell in enumerate(cells, 1):
                 if cell is not None and cell != "":
-                    write(row, place, cell)
+                    write(row, position, cell)
         sheet.freeze_panes(1, 0)
     return file.getvalue()

@@ -10,19 +10,21 @@ from dataclasses import dataclass, field, replace
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Label, Survey, Triage
 from engines.errors import UserError
 from lti_tool.core.documents.html import html_text
-from lti_tool.core.spreadsheets import Column, Columns, MissingColumn, Source, Table, read_grid, read_table
-from lti_tool.core.spreadsheets.columns import bare_id, places
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, MissingColumn, Source, Table, read_grid, read_table
+from lti_tool.core.spreadsheets.columns import bare_id, header_positions
 from lti_tool.features.comments import wording
 from lti_tool.features.comments.exports import Export, read_export
 from lti_tool.features.comments.written import written_answers
 
-_TEXT = Column("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
+_TEXT = ColumnSpec(
+    "text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response")
+)
 _ABOUT = [
-    Column("id", "id", required=False),
-    Column("respondent", "id", required=False),
-    Column("target", required=False, aliases=("question",)),
+    ColumnSpec("id", "id", required=False),
+    ColumnSpec("respondent", "id", required=False),
+    ColumnSpec("target", required=False, aliases=("question",)),
 ]
-_FLAGS = [Column(label, "flag", required=False) for label in LABELS]
+_FLAGS = [ColumnSpec(label, "flag", required=False) for label in LABELS]
 
 # A closing tag, or one that has none. "a < b" and "List<String>" are left as they are.
 _MARKUP = re.compile(
@@ -77,7 +79,7 @@ def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Column
     }
 
 
-def _read_comments(source: Source, others: Sequence[Column]) -> SurveyFile:
+def _read_comments(source: Source, others: Sequence[ColumnSpec]) -> SurveyFile:
     try:
         table = read_table(source, [_TEXT, *others])
     except UserError as error:
@@ -85,13 +87,13 @@ def _read_comments(source: Source, others: Sequence[Column]) -> SurveyFile:
             return _from_export(source, export)
         raise UserError(f"{error} {_EXPORTS}") if isinstance(error, MissingColumn) else error from None
     # The column of text may be just one of an export's questions. No export starts with a column of ours.
-    export = None if places(table.header[:1], [_TEXT, *others]) else read_export(read_grid(source))
-    if not (export and places(export.questions, [_TEXT])):
+    export = None if header_positions(table.header[:1], [_TEXT, *others]) else read_export(read_grid(source))
+    if not (export and header_positions(export.questions, [_TEXT])):
         return _from_table(table)
     if export.certain:
         return _from_export(source, export)
-    unread = [each for each in written_answers(export).questions if not places([each], [_TEXT, *others])]
-    if places(table.header, [Column("text"), *others]):
+    unread = [each for each in written_answers(export).questions if not header_positions([each], [_TEXT, *others])]
+    if header_positions(table.header, [ColumnSpec("text"), *others]):
         return replace(_from_table(table), notices=[f'"{each}" was not read. {_IF_EXPORT}' for each in unread])
     if unread:
         doubt = f'{source.name}: "{unread[0]}" may or may not hold comments.'
@@ -158,13 +160,13 @@ def _with_labels(read: SurveyFile, source: Source) -> Survey:
 
 
 def _read_respondents(source: Source, survey: Survey) -> dict[str, list[float]]:
-    key = Column("respondent", "id")
-    headings = [each for each in read_table(source, [key]).header if each and not places([each], [key])]
-    texts = read_table(source, [key, *(Column(each, required=False) for each in headings)])
+    key = ColumnSpec("respondent", "id")
+    headings = [each for each in read_table(source, [key]).header if each and not header_positions([each], [key])]
+    texts = read_table(source, [key, *(ColumnSpec(each, required=False) for each in headings)])
     numeric = [each for each in headings if _mostly_numbers(texts.texts(each))]
     if not numeric:
         raise UserError(f"{source.name} has no column of numbers beside respondent.")
-    table = read_table(source, [key, *(Column(each, "number", required=False, percent_of=1) for each in numeric)])
+    table = read_table(source, [key, *(ColumnSpec(each, "number", required=False, percent_of=1) for each in numeric)])
     table.require_unique(key.name)
     writers = {comment.respondent for comment in survey.comments}
     table.require_spelling(key.name, writers - {""}, "the comments")

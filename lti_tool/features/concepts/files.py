@@ -11,12 +11,12 @@ from lti_tool.core.documents.errors import Unreadable
 from lti_tool.core.documents.lines import unwrapped
 from lti_tool.core.documents.order import natural_order
 from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
-from lti_tool.core.spreadsheets import Column, Columns, Source, Table, read_table
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, Table, read_table
 from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.concepts import wording
 from lti_tool.features.concepts.records import MAX_NAME
 
-_PAIR = (Column("prerequisite"), Column("concept"))
+_PAIR = (ColumnSpec("prerequisite"), ColumnSpec("concept"))
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,8 @@ def read_material(path: Path, progress: Progress = silent) -> LoadedMaterial:
 
 
 def read_documents(source: Source) -> list[Document]:
-    columns = [Column("document", "id"), Column("position", "number"), Column("text", allow_blank=True)]
-    table = read_table(source, [*columns, Column("course", "id", required=False)])
+    columns = [ColumnSpec("document", "id"), ColumnSpec("position", "number"), ColumnSpec("text", allow_blank=True)]
+    table = read_table(source, [*columns, ColumnSpec("course", "id", required=False)])
     table.require_unique(*["course"] * ("course" in table), "document")
     texts = map(unwrapped, table.texts("text"))
     return list(
@@ -117,7 +117,7 @@ def _read_files(folder: Path, paths: Sequence[Path], progress: Progress) -> Load
 
 
 def read_concepts(source: Source) -> list[Concept]:
-    table = read_table(source, [Column("concept"), Column("aliases", required=False)])
+    table = read_table(source, [ColumnSpec("concept"), ColumnSpec("aliases", required=False)])
     if len(table) > MAX_CONCEPTS:
         raise UserError(f"{table.name} has {len(table):,} concepts, and a map can have {MAX_CONCEPTS:,}. Remove some.")
     table.require_unique("concept")
@@ -127,7 +127,7 @@ def read_concepts(source: Source) -> list[Concept]:
 
 def read_answers(source: Source, names: NameMatcher | None = None) -> list[PairAnswer]:
     """With no label column, as in an exported map, every row is a yes."""
-    table, names = read_table(source, [*_PAIR, Column("label", "flag", required=False)]), names or NameMatcher()
+    table, names = read_table(source, [*_PAIR, ColumnSpec("label", "flag", required=False)]), names or NameMatcher()
     pairs = zip(names.column(table, "prerequisite"), names.column(table, "concept"), strict=True)
     labels = table.flags("label") if "label" in table else [True] * len(table)
     answers: dict[tuple[str, str], bool] = {}

@@ -10,24 +10,24 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.grades.records import Basis, CourseReviews, Grade, Review, Reviewer, Submission, TeacherGrade
-from lti_tool.core.spreadsheets import Column, Columns, Source, Table, read_table
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, Table, read_table
 from lti_tool.features.grades import wording
 
-_SUBMISSION = [Column("assignment", "id"), Column("submission", "id")]
+_SUBMISSION = [ColumnSpec("assignment", "id"), ColumnSpec("submission", "id")]
 _SCORE = [
-    Column("score", "number", low=0, percent_of="max_score"),
-    Column("max_score", "number", low=0, percent_of=100),
-    Column("criterion", required=False),
+    ColumnSpec("score", "number", low=0, percent_of="max_score"),
+    ColumnSpec("max_score", "number", low=0, percent_of=100),
+    ColumnSpec("criterion", required=False),
 ]
 REVIEWS = [
     *_SUBMISSION,
-    Column("grader", "id", aliases=("reviewer",)),
+    ColumnSpec("grader", "id", aliases=("reviewer",)),
     *_SCORE,
-    Column("is_self", "flag", required=False),
-    Column("weight", "number", required=False, low=0, percent_of=1),
+    ColumnSpec("is_self", "flag", required=False),
+    ColumnSpec("weight", "number", required=False, low=0, percent_of=1),
 ]
-TEACHER = [*_SUBMISSION, *_SCORE, Column("marker", "id", required=False)]
-AUTHORS = [*_SUBMISSION, Column("author", "id")]
+TEACHER = [*_SUBMISSION, *_SCORE, ColumnSpec("marker", "id", required=False)]
+AUTHORS = [*_SUBMISSION, ColumnSpec("author", "id")]
 ROWS_NAMED = 5
 
 

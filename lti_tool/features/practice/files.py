@@ -10,35 +10,35 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tries, Try
-from lti_tool.core.spreadsheets import Column, Columns, Source, read_table
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, read_table
 from lti_tool.core.spreadsheets.columns import bare_id, folded
 from lti_tool.features.practice import wording
 
-_STUDENT = Column("student", "id", aliases=("student_id", "user", "user_id", "username"))
-_PROBLEM = Column("problem", "id", aliases=("problem_id", "question", "question_id"))
+_STUDENT = ColumnSpec("student", "id", aliases=("student_id", "user", "user_id", "username"))
+_PROBLEM = ColumnSpec("problem", "id", aliases=("problem_id", "question", "question_id"))
 _ATTEMPTS = (
     _STUDENT,
     _PROBLEM,
-    Column("time", "time", aliases=("timestamp", "date", "submit_time", "submitted_at")),
-    Column("score", "number", required=False, low=0, percent_of="max_score"),
-    Column("max_score", "number", required=False, low=0),
-    Column("verdict", required=False, aliases=("result", "status")),
+    ColumnSpec("time", "time", aliases=("timestamp", "date", "submit_time", "submitted_at")),
+    ColumnSpec("score", "number", required=False, low=0, percent_of="max_score"),
+    ColumnSpec("max_score", "number", required=False, low=0),
+    ColumnSpec("verdict", required=False, aliases=("result", "status")),
 )
 _PROBLEMS = (
-    Column("problem", "id", aliases=(*_PROBLEM.aliases, "id")),
-    Column("title", required=False, aliases=("name",)),
-    Column("text", required=False, aliases=("statement", "description")),
-    Column("tags", required=False),
-    Column(
+    ColumnSpec("problem", "id", aliases=(*_PROBLEM.aliases, "id")),
+    ColumnSpec("title", required=False, aliases=("name",)),
+    ColumnSpec("text", required=False, aliases=("statement", "description")),
+    ColumnSpec("tags", required=False),
+    ColumnSpec(
         "difficulty", "number", required=False, percent_of=1, words=("very easy", "easy", "medium", "hard", "very hard")
     ),
-    Column("activity", "id", required=False, aliases=("quiz",)),
-    Column("link", required=False, aliases=("url",)),
+    ColumnSpec("activity", "id", required=False, aliases=("quiz",)),
+    ColumnSpec("link", required=False, aliases=("url",)),
 )
 _MAP = (
-    Column("prerequisite", allow_blank=True),
-    Column("concept"),
-    Column("label", "flag", required=False, aliases=("predicted",)),
+    ColumnSpec("prerequisite", allow_blank=True),
+    ColumnSpec("concept"),
+    ColumnSpec("label", "flag", required=False, aliases=("predicted",)),
 )
 
 # Verdicts as judges write them, without case, spaces or punctuation.

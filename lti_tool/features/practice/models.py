@@ -10,7 +10,7 @@ from engines.practice.records import TARGET, Comparison, Problem, StudentReport
 from lti_tool.core.courses import CourseId, PersonId, course_row
 from lti_tool.core.database import Base, Record, db, now
 from lti_tool.features.practice.records import AnalysisDetails, UploadReport, WidgetContent
-from lti_tool.lms.quizzes import Leave, Quiz
+from lti_tool.lms.quizzes import Availability, Quiz
 
 SourceId = Annotated[int, mapped_column(ForeignKey("practice_sources.id", ondelete="CASCADE"), primary_key=True)]
 
@@ -100,8 +100,8 @@ class QuizPermission(Base):
     student_id: Mapped[PersonId] = mapped_column(primary_key=True)
     rules: Mapped[str]
     """The quiz's rules that it was worked out from."""
-    attempt: Mapped[Leave | None] = mapped_column(Record(Leave))
-    review: Mapped[Leave | None] = mapped_column(Record(Leave))
+    attempt: Mapped[Availability | None] = mapped_column(Record(Availability))
+    review: Mapped[Availability | None] = mapped_column(Record(Availability))
 
 
 class StudentState(Base):

@@ -11,9 +11,9 @@ from sqlalchemy import Text, bindparam, cast, select
 
 from lti_tool.core.database import db
 from lti_tool.features.practice.models import ProblemSource, QuizPermission
-from lti_tool.lms.quizzes import Leave
+from lti_tool.lms.quizzes import Availability
 
-_LEAVE = TypeAdapter(Leave)
+_AVAILABILITY = TypeAdapter(Availability)
 _PERMISSIONS = select(
     QuizPermission.student_id,
     QuizPermission.source_id,
@@ -67,5 +67,5 @@ def access_by_student(
 def _holds(stored: str | None, source: ProblemSource, now: float) -> bool:
     if stored is None:
         return False
-    leave = _LEAVE.validate_json(stored)
-    return (source.restriction_met or not leave.doubtful) and (leave.until is None or now < leave.until)
+    allowed = _AVAILABILITY.validate_json(stored)
+    return (source.restriction_met or not allowed.doubtful) and (allowed.until is None or now < allowed.until)

@@ -104,10 +104,10 @@ class QuizPull:
         people = {member.id: self._students[member] for member in members}
         ids = [person.id for person in people.values()]
         progress("Looking for new attempts", done)
-        sittings = {
-            (self._sources[each.quiz].id, people[each.student].id): each for each in self._lms.sittings(members)
+        statuses = {
+            (self._sources[each.quiz].id, people[each.student].id): each for each in self._lms.statuses(members)
         }
-        listed = {(*pair, each.id): each for pair, sitting in sittings.items() for each in sitting.attempts}
+        listed = {(*pair, each.id): each for pair, status in statuses.items() for each in status.attempts}
         columns = Attempt.source_id, Attempt.student_id, Attempt.lms_id, Attempt.revision
         query = select(*columns).where(Attempt.student_id.in_(ids), Attempt.lms_id != "")
         stored = {(source, student, lms_id): revision for source, student, lms_id, revision in db.execute(query)}
@@ -127,20 +127,22 @@ class QuizPull:
         if rows:
             db.execute(insert(Attempt), rows)
         _store_questions((source_id, question) for (source_id, _), question in questions.items())
-        changed = {key[1] for key in (*fresh, *outdated)} | self._store_permissions(ids, sittings)
+        changed = {key[1] for key in (*fresh, *outdated)} | self._store_permissions(ids, statuses)
         lock_student_states(self._course.id)
         _mark_as_read(people.values(), changed, self._started)
         db.commit()
 
-    def _store_permissions(self, ids: Sequence[int], sittings: Mapping[tuple[int, int], quizzes.Sitting]) -> set[int]:
+    def _store_permissions(
+        self, ids: Sequence[int], statuses: Mapping[tuple[int, int], quizzes.QuizStatus]
+    ) -> set[int]:
         """Returns the students whose permissions changed."""
         permissions = db.scalars(select(QuizPermission).where(QuizPermission.student_id.in_(ids)))
         stored, changed = {(each.source_id, each.student_id): each for each in permissions}, set()
-        for (source_id, student_id), sitting in sittings.items():
+        for (source_id, student_id), status in statuses.items():
             permission = stored.pop((source_id, student_id), None) or QuizPermission(
                 source_id=source_id, student_id=student_id
             )
-            terms = self._sources[sitting.quiz].details.rules, sitting.may_attempt, sitting.may_review
+            terms = self._sources[status.quiz].details.rules, status.may_attempt, status.may_review
             if terms != (permission.rules, permission.attempt, permission.review):
                 permission.rules, permission.attempt, permission.review = terms
                 db.add(permission)

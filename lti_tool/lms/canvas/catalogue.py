@@ -11,7 +11,7 @@ from lti_tool.lms.canvas.scopes import Api
 
 
 @dataclass(frozen=True)
-class Place:
+class ModulePlacement:
     """Where the modules put a page, file, quiz or assignment."""
 
     position: float = float("inf")
@@ -35,9 +35,9 @@ class Catalogue:
         return tuple(sorted(by_id(self._client.rows(Api.SECTIONS))))
 
     @cached_property
-    def places(self) -> dict[tuple[str, str], Place]:
+    def placements(self) -> dict[tuple[str, str], ModulePlacement]:
         """By the item's type, and its id or, for a page, its slug."""
-        found: dict[tuple[str, str], Place] = {}
+        found: dict[tuple[str, str], ModulePlacement] = {}
         position = 0
         for module in self._client.rows(Api.MODULES, query={"include[]": "items"}):
             # Canvas leaves out the items of a large module.
@@ -45,16 +45,16 @@ class Catalogue:
             closed, conditions = not (module["published"] and is_in_dates(module)), self._conditions(module)
             for item in self._client.rows(Api.MODULE_ITEMS, module["id"]) if items is None else items:
                 key = item["type"], str(item.get("page_url") or item.get("content_id"))
-                earlier = found.get(key, Place(position))
+                earlier = found.get(key, ModulePlacement(position))
                 shut = earlier.closed or closed or not item.get("published", True)
-                found[key] = Place(earlier.position, shut, (*earlier.conditions, *conditions))
+                found[key] = ModulePlacement(earlier.position, shut, (*earlier.conditions, *conditions))
                 position += 1
                 if module.get("require_sequential_progress") and item.get("completion_requirement"):
                     conditions.append(f"after item {item['id']}")
         return found
 
-    def place(self, kind: str, key: object) -> Place:
-        return self.places.get((kind, str(key)), Place())
+    def placement(self, kind: str, key: object) -> ModulePlacement:
+        return self.placements.get((kind, str(key)), ModulePlacement())
 
     def _conditions(self, module: Record) -> list[str]:
         conditions = [f"after module {each}" for each in module.get("prerequisite_module_ids") or ()]

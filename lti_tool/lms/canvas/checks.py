@@ -11,9 +11,9 @@ from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.canvas import tokens
 from lti_tool.lms.canvas.client import CourseClient
-from lti_tool.lms.canvas.faults import Lapsed, included
+from lti_tool.lms.canvas.errors import ConsentExpired, included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.consent import standing_grant
+from lti_tool.lms.consent import active_grant
 
 _LISTS = (Api.ENROLMENTS, Api.SECTIONS, Api.ASSIGNMENTS, Api.GROUPS, Api.QUIZZES, Api.MODULES, Api.PAGES, Api.FILES)
 
@@ -22,7 +22,7 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     try:
         # Canvas judges the key before the token, so a made-up token tests the key without anyone's consent.
         tokens.request_token(platform, grant_type="refresh_token", refresh_token="none")
-    except Lapsed:
+    except ConsentExpired:
         pass
     except LmsError as error:
         yield Check("API developer key", False, str(error))
@@ -30,7 +30,7 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     yield Check("API developer key", True)
 
     course = db.scalars(select(Course).filter_by(platform_id=platform.id, lms_id=course_lms_id)).first()
-    if course is None or standing_grant(course) is None:
+    if course is None or active_grant(course) is None:
         advice = "Scopes were not checked. A teacher must first open CourseLens in the course and connect it."
         yield Check("A teacher's consent", False, advice, optional=True)
         return
@@ -40,7 +40,7 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
             client.call(api, query={"per_page": 1})
         except LmsError as error:
             yield Check(api.scope, False, str(error))
-            if isinstance(error, Lapsed):
+            if isinstance(error, ConsentExpired):
                 return
         else:
             yield Check(api.scope, True)

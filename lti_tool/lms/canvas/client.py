@@ -14,7 +14,7 @@ from lti_tool.core.http import READ_SECONDS, LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.lms import consent
 from lti_tool.lms.canvas import tokens
-from lti_tool.lms.canvas.faults import MISSING_SCOPES, NOT_CONNECTED, Lapsed, Refused
+from lti_tool.lms.canvas.errors import MISSING_SCOPES, NOT_CONNECTED, ApiError, ConsentExpired
 from lti_tool.lms.canvas.scopes import Api
 
 Record = dict[str, Any]
@@ -33,8 +33,8 @@ def by_id(records: list[Record], key: str = "id") -> dict[str, Record]:
     return {str(record[key]): record for record in records}
 
 
-def pauses() -> Iterator[None]:
-    """One turn for each look at a job that Canvas runs in the background."""
+def poll_intervals() -> Iterator[None]:
+    """Yields once for each poll of a background job in Canvas, and sleeps in between."""
     give_up, pause = time.monotonic() + JOB_SECONDS, 0.1
     while time.monotonic() < give_up:
         yield
@@ -44,7 +44,7 @@ def pauses() -> Iterator[None]:
 
 
 class Client:
-    """Speaks with one access token."""
+    """Calls the API with one access token."""
 
     def __init__(self, course: Course, token: str = "", read_seconds: float = READ_SECONDS, retries: int = 3) -> None:
         self.course, self._token = course, token
@@ -74,7 +74,7 @@ class Client:
 
     def outcome(self, progress_id: object) -> Record:
         """The job's last state: completed or failed."""
-        states: Iterator[Record] = (self.call(Api.PROGRESS, progress_id) for _ in pauses())
+        states: Iterator[Record] = (self.call(Api.PROGRESS, progress_id) for _ in poll_intervals())
         return next(state for state in states if state["workflow_state"] in ("completed", "failed"))
 
     def enrolments_of(self, user_id: str) -> list[Record]:
@@ -87,7 +87,7 @@ class Client:
         try:
             enrolments = self.enrolments_of(user_id)
             allowed = self.call(Api.PERMISSIONS, query={"permissions[]": ["manage_grades", "view_all_grades"]})
-        except Refused as refusal:
+        except ApiError as refusal:
             if refusal.status in (401, 403):
                 return False
             raise
@@ -114,14 +114,14 @@ class Client:
             return reply
         status = reply.status_code
         if "Insufficient scopes" in reply.text:
-            raise Lapsed(MISSING_SCOPES)
+            raise ConsentExpired(MISSING_SCOPES)
         if status == 404:
             raise LmsNotFound(f"Canvas no longer has what CourseLens needs to {api.purpose}.")
         if status >= 500:
             raise LmsUnavailable(f"Canvas broke when CourseLens tried to {api.purpose} (HTTP {status}).")
         # The body is left out: it is translated, and can name students.
         advice = " Check the permissions of the teacher who connected it." if status in (401, 403) else ""
-        raise Refused(f"Canvas did not let CourseLens {api.purpose} (HTTP {status}).{advice}", status)
+        raise ApiError(f"Canvas did not let CourseLens {api.purpose} (HTTP {status}).{advice}", status)
 
     def _unthrottled(self, method: str, url: str, query: Query | None, body: Record | None) -> requests.Response:
         """The session waits out a 429. Older versions of Canvas throttle with a 403."""
@@ -133,11 +133,11 @@ class Client:
         raise LmsUnavailable("Canvas is limiting how fast CourseLens may ask.")
 
     def _renew(self) -> None:
-        raise Lapsed("Canvas refused the access token that it had just given. Connect again.")
+        raise ConsentExpired("Canvas refused the access token that it had just given. Connect again.")
 
 
 class CourseClient(Client):
-    """Speaks for the course, with the newest consent that is still good. It ends those that it finds lapsed."""
+    """Calls the API with the course's newest valid grant, and ends any grant that has expired."""
 
     _grant: consent.Grant | None = None
 
@@ -148,15 +148,15 @@ class CourseClient(Client):
             grant = self._grant
             try:
                 return super()._send(api, url, query, body)
-            except Lapsed:
+            except ConsentExpired:
                 consent.end(self.course, grant)
                 self._grant = None
 
     def _adopt_grant(self) -> None:
-        grant = consent.standing_grant(self.course)
+        grant = consent.active_grant(self.course)
         if grant is None:
-            consent.settle(self.course)
-            raise Lapsed(NOT_CONNECTED)
+            consent.update_pause(self.course)
+            raise ConsentExpired(NOT_CONNECTED)
         self._grant, self._token = grant, grant.access_token or ""
         good = False
         try:

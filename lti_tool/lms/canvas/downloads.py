@@ -9,7 +9,7 @@ import requests
 from lti_tool.core.http import LmsSession, origin
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lms.canvas.client import Client
-from lti_tool.lms.canvas.faults import Refused
+from lti_tool.lms.canvas.errors import ApiError
 from lti_tool.lms.canvas.scopes import Api
 
 MAX_REPORT_BYTES = 200 * 2**20
@@ -23,7 +23,7 @@ def file_content(client: Client, file_id: object, max_bytes: int, html: bool = F
 def report_content(client: Client, url: str) -> bytes:
     try:
         content = download(client, url, MAX_REPORT_BYTES)
-    except Refused:
+    except ApiError:
         # A scoped token may be barred from the download route.
         if not (file := re.search(r"/files/([\d~]+)", url)):
             raise
@@ -61,9 +61,9 @@ def _content(reply: requests.Response, max_bytes: int, html: bool) -> bytes | No
     if reply.status_code >= 500:
         raise LmsUnavailable(f"Canvas could not send a file (HTTP {reply.status_code}).")
     if not reply.ok:
-        raise Refused(f"Canvas did not send the file (HTTP {reply.status_code}).", reply.status_code)
+        raise ApiError(f"Canvas did not send the file (HTTP {reply.status_code}).", reply.status_code)
     if reply.headers.get("Content-Type", "").startswith("text/html") and not html:
-        raise Refused("Canvas sent a web page, such as its sign-in page, in place of the file.", reply.status_code)
+        raise ApiError("Canvas sent a web page, such as its sign-in page, in place of the file.", reply.status_code)
     content = bytearray()
     try:
         for chunk in reply.iter_content(2**16):

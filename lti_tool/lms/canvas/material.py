@@ -21,9 +21,9 @@ class CanvasMaterial:
         pages = self._client.rows(Api.PAGES, key="page_id")
         files = [each for each in self._client.rows(Api.FILES) if not each["content-type"].startswith(_MEDIA)]
         folders = by_id(self._client.rows(Api.FOLDERS)) if files else {}
-        placed = [(catalogue.place("Page", each["url"]).position, self._page(each, catalogue)) for each in pages]
+        placed = [(catalogue.placement("Page", each["url"]).position, self._page(each, catalogue)) for each in pages]
         placed += [
-            (catalogue.place("File", each["id"]).position, self._file(each, catalogue, folders)) for each in files
+            (catalogue.placement("File", each["id"]).position, self._file(each, catalogue, folders)) for each in files
         ]
         return [item for _, item in sorted(placed, key=lambda pair: pair[0])]
 
@@ -40,7 +40,7 @@ class CanvasMaterial:
     def _page(self, page: Record, catalogue: Catalogue) -> Item:
         if not page["published"]:
             audience = Audience.HIDDEN
-        elif not (catalogue.place("Page", page["url"]).open and self._is_assigned_to_all(page)):
+        elif not (catalogue.placement("Page", page["url"]).open and self._is_assigned_to_all(page)):
             audience = Audience.RESTRICTED
         else:
             audience = Audience.EVERYONE
@@ -61,12 +61,14 @@ class CanvasMaterial:
             chain.append(folder)
             folder = folders.get(str(folder.get("parent_folder_id")))
         # Many courses hide the Files page and keep solutions there, so only a module shows that a file is for students.
-        place = catalogue.places.get(("File", str(file["id"])))
+        placement = catalogue.placements.get(("File", str(file["id"])))
         if any(each.get("locked") for each in chain):
             audience = Audience.HIDDEN
         else:
             audience = (
-                Audience.EVERYONE if place and place.open and all(map(is_in_dates, chain)) else Audience.RESTRICTED
+                Audience.EVERYONE
+                if placement and placement.open and all(map(is_in_dates, chain))
+                else Audience.RESTRICTED
             )
         name, size = file["display_name"], file.get("size") or 0
         return Item(

@@ -10,7 +10,7 @@ from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.canvas import reports
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.downloads import report_content
-from lti_tool.lms.canvas.questions import Taken, share
+from lti_tool.lms.canvas.questions import FinishedAttempt, share
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.quizzes import Question
 
@@ -56,12 +56,12 @@ class NewQuiz:
     def preview(self) -> list[Question]:
         return [_question(item) for item in self._items]
 
-    def from_report(self) -> list[Taken]:
+    def from_report(self) -> list[FinishedAttempt]:
         job = reports.order(self._client, Api.ORDER_NEW_QUIZ_REPORT, self._id, format="json")
         outcome = reports.finished(self._client, job.get("progress", job)["id"])
         try:
             rows = json.loads(report_content(self._client, outcome["results"]["url"]))
-            return [self._taken(row) for row in rows if row["student_data"].get("submitted_at")]
+            return [self._finished_attempt(row) for row in rows if row["student_data"].get("submitted_at")]
         except (ValueError, KeyError, TypeError):
             raise LmsError("A New Quizzes report is not laid out as CourseLens expects.") from None
 
@@ -78,7 +78,7 @@ class NewQuiz:
             found[str(item["id"])] = _question(item), item.get("points_possible")
         return found | {str(_entry(item).get("id")): found[str(item["id"])] for item in self._items}
 
-    def _taken(self, row: Record) -> Taken:
+    def _finished_attempt(self, row: Record) -> FinishedAttempt:
         student, questions = row["student_data"], []
         for response in row["item_responses"]:
             if match := self._by_report_id.get(str(response["item_id"])):
@@ -87,7 +87,7 @@ class NewQuiz:
         if unmatched := len(row["item_responses"]) - len(questions):
             log.info("quiz questions not found", extra={"fields": {"quiz": self._id, "count": unmatched}})
         finished_at = seconds(student["submitted_at"]) or 0
-        return Taken(str(student["id"]), str(student.get("attempt") or 1), finished_at, questions)
+        return FinishedAttempt(str(student["id"]), str(student.get("attempt") or 1), finished_at, questions)
 
 
 def _entry(item: Record) -> Record:

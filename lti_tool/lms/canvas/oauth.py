@@ -9,7 +9,7 @@ from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms import consent
 from lti_tool.lms.canvas import tokens
 from lti_tool.lms.canvas.client import Client
-from lti_tool.lms.canvas.faults import MISSING_SCOPES, WRONG_KEY
+from lti_tool.lms.canvas.errors import MISSING_SCOPES, WRONG_KEY
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lti.addresses import tool_url
 

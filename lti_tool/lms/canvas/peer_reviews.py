@@ -11,7 +11,7 @@ from lti_tool.lms import columns
 from lti_tool.lms.canvas import rubrics, sheets
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
-from lti_tool.lms.canvas.faults import included
+from lti_tool.lms.canvas.errors import included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, GradeSheet, PeerActivity, PeerWork, Submission
 

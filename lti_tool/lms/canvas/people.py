@@ -8,7 +8,7 @@ from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms import consent
 from lti_tool.lms.canvas.client import STAFF_TYPES, Client, Record, is_limited
-from lti_tool.lms.canvas.faults import Lapsed
+from lti_tool.lms.canvas.errors import ConsentExpired
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lti import nrps
 
@@ -54,7 +54,7 @@ def access(client: Client, user_id: str) -> Access:
         return _by_lti_role(course, user_id)
     try:
         enrolments = client.enrolments_of(user_id)
-    except Lapsed:
+    except ConsentExpired:
         # Canvas can't be asked until someone connects again, so what it last said stands.
         person = people_of(course).get(user_id)
         known = (person.rights, person.groups) if person and person.active else ((), ())

@@ -10,7 +10,7 @@ from lti_tool.core.documents.html import html_text
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas import reports
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
-from lti_tool.lms.canvas.faults import included
+from lti_tool.lms.canvas.errors import included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.quizzes import Question
 
@@ -20,7 +20,7 @@ _MARKED_BY_HAND = ("essay_question", "file_upload_question")
 
 
 @dataclass(frozen=True)
-class Taken:
+class FinishedAttempt:
     """One finished attempt."""
 
     student: str
@@ -43,9 +43,9 @@ class ClassicQuiz:
         self._group_points: dict[str, float | None] = {}
 
     def preview(self) -> list[Question]:
-        return _placed([each for each in self._known.values() if each["question_type"] != "text_only_question"])
+        return _with_slots([each for each in self._known.values() if each["question_type"] != "text_only_question"])
 
-    def from_history(self, submission: Record) -> list[Taken]:
+    def from_history(self, submission: Record) -> list[FinishedAttempt]:
         # The history is of stored versions, newest first, and one attempt can have several.
         versions = [each for each in included(submission, "submission_history") or [] if each]
         latest = {}
@@ -53,11 +53,13 @@ class ClassicQuiz:
             if isinstance(version.get("submission_data"), list) and version.get("submitted_at"):
                 latest[version["attempt"]] = version
         return [
-            Taken(str(submission["user_id"]), str(number), seconds(each["submitted_at"]) or 0, self._marked(each))
+            FinishedAttempt(
+                str(submission["user_id"]), str(number), seconds(each["submitted_at"]) or 0, self._marked(each)
+            )
             for number, each in latest.items()
         ]
 
-    def from_report(self) -> list[Taken]:
+    def from_report(self) -> list[FinishedAttempt]:
         report = reports.student_analysis(self._client, self._quiz, every_attempt=True)
         found = []
         for row in report.rows:
@@ -68,13 +70,13 @@ class ClassicQuiz:
                 for key in row.answers
             ]
             questions = []
-            for question, record, (key, answer) in zip(_placed(asked), asked, row.answers.items(), strict=True):
+            for question, record, (key, answer) in zip(_with_slots(asked), asked, row.answers.items(), strict=True):
                 # The report gives 0 for an answer that nobody has marked yet.
                 unmarked = record.get("question_type") in _MARKED_BY_HAND and not _number(answer.points)
                 scores = share(_number(answer.points), _number(report.questions[key].points))
                 questions.append(replace(question, number="", scores=scores if answer.text and not unmarked else ()))
             if row.student:
-                found.append(Taken(row.student, row.attempt, _report_time(row.submitted), questions))
+                found.append(FinishedAttempt(row.student, row.attempt, _report_time(row.submitted), questions))
         return found
 
     @cached_property
@@ -84,15 +86,18 @@ class ClassicQuiz:
     def _marked(self, version: Record) -> list[Question]:
         answers = by_id([each for each in version["submission_data"] if each["correct"] != "no_score"], "question_id")
         if answers.keys() - self._known.keys():
-            self._learn(version, set(answers))
+            self._fetch_bank_questions(version, set(answers))
         asked = [self._known[key] for key in answers]
         return [
-            replace(question, scores=share(answer.get("points"), self._worth(record)) if _is_marked(answer) else ())
-            for question, record, answer in zip(_placed(asked), asked, answers.values(), strict=True)
+            replace(
+                question,
+                scores=share(answer.get("points"), self._points_possible(record)) if _is_marked(answer) else (),
+            )
+            for question, record, answer in zip(_with_slots(asked), asked, answers.values(), strict=True)
             if "question_type" in record
         ]
 
-    def _learn(self, version: Record, wanted: set[str]) -> None:
+    def _fetch_bank_questions(self, version: Record, wanted: set[str]) -> None:
         """Questions drawn from a bank are listed only for an attempt that was given them."""
         query = {"quiz_submission_id": version["id"], "quiz_submission_attempt": version["attempt"]}
         self._known.update(by_id(self._client.rows(Api.QUESTIONS, self._id, query=query)))
@@ -100,7 +105,7 @@ class ClassicQuiz:
             log.info("quiz questions not found", extra={"fields": {"quiz": self._id, "count": len(lost)}})
             self._known.update({key: {"id": key} for key in lost})
 
-    def _worth(self, question: Record) -> float | None:
+    def _points_possible(self, question: Record) -> float | None:
         """In a group, the group's points count and the question's own do not."""
         own: float | None = question.get("points_possible")
         if not question.get("quiz_group_id"):
@@ -114,7 +119,7 @@ class ClassicQuiz:
         return self._group_points[group]
 
 
-def _placed(records: list[Record]) -> list[Question]:
+def _with_slots(records: list[Record]) -> list[Question]:
     drawn: Counter[str] = Counter()
     questions = []
     for number, record in enumerate(records, 1):

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.roster import Member
 from lti_tool.lms.canvas import new_quizzes, reports
-from lti_tool.lms.canvas.catalogue import Catalogue, Place, is_in_dates
+from lti_tool.lms.canvas.catalogue import Catalogue, ModulePlacement, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, seconds
-from lti_tool.lms.canvas.faults import Lapsed
+from lti_tool.lms.canvas.errors import ConsentExpired
 from lti_tool.lms.canvas.new_quizzes import NewQuiz
-from lti_tool.lms.canvas.questions import ClassicQuiz, Taken
+from lti_tool.lms.canvas.questions import ClassicQuiz, FinishedAttempt
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.canvas.sheets import submissions_of
-from lti_tool.lms.quizzes import Attempt, Leave, Question, Quiz, Sitting
+from lti_tool.lms.quizzes import Attempt, Availability, Question, Quiz, QuizStatus
 
 _RULES = ("hide_results", "one_time_results", "allowed_attempts", "only_visible_to_overrides", "post_manually")
 _OBSTACLES = {
@@ -29,19 +29,19 @@ class CanvasQuizzes:
     def __init__(self, client: Client, catalogue: Catalogue) -> None:
         self._client, self._catalogue = client, catalogue
         self._listed: dict[str, Record] = {}
-        self._results: dict[str, tuple[dict[str, list[Taken]], dict[str, Record] | None]] = {}
+        self._results: dict[str, tuple[dict[str, list[FinishedAttempt]], dict[str, Record] | None]] = {}
         self._questions: dict[str, list[Question]] = {}
 
     def quizzes(self) -> list[Quiz]:
         # A graded survey gives full marks for finishing, which says nothing of what a student knows.
         classic = [quiz for quiz in self._client.rows(Api.QUIZZES) if not reports.is_survey(quiz)]
-        found = sorted(classic + new_quizzes.listed(self._client), key=lambda q: self._place(q).position)
+        found = sorted(classic + new_quizzes.listed(self._client), key=lambda q: self._placement(q).position)
         self._listed = {f"new-{quiz['id']}" if _is_new(quiz) else str(quiz["id"]): quiz for quiz in found}
         self._results.clear()
         return [self._quiz(key, quiz) for key, quiz in self._listed.items()]
 
-    def sittings(self, students: Sequence[Member]) -> list[Sitting]:
-        return [self._sitting(key, student) for key in self._listed for student in students]
+    def statuses(self, students: Sequence[Member]) -> list[QuizStatus]:
+        return [self._status(key, student) for key in self._listed for student in students]
 
     def questions(self, attempts: Sequence[Attempt]) -> Iterator[list[Question]]:
         return (self._questions.get(attempt.id, []) for attempt in attempts)
@@ -52,80 +52,84 @@ class CanvasQuizzes:
 
     def _quiz(self, key: str, quiz: Record) -> Quiz:
         dates = [(each.get("unlock_at"), each.get("lock_at")) for each in _dates(quiz)]
-        place = self._place(quiz)
-        unread = self._why_unread(key) if _is_new(quiz) else None
+        placement = self._placement(quiz)
+        unread = self._read_error(key) if _is_new(quiz) else None
         return Quiz(
             id=key,
             title=quiz["title"],
             url=self._client.address(f"{'assignments' if _is_new(quiz) else 'quizzes'}/{quiz['id']}"),
             visible=bool(quiz["published"]),
             groups=self._catalogue.sections,
-            rules=_digest([quiz.get(name) for name in _RULES], dates, place.closed, place.conditions),
+            rules=_digest([quiz.get(name) for name in _RULES], dates, placement.closed, placement.conditions),
             obstacle=next((text for name, text in _OBSTACLES.items() if quiz.get(name)), unread),
-            doubt=self._doubt(quiz),
-            doubted=", ".join(place.conditions),
+            doubt=self._unknown_restriction(quiz),
+            doubted=", ".join(placement.conditions),
         )
 
-    def _place(self, quiz: Record) -> Place:
-        return self._catalogue.place("Assignment" if _is_new(quiz) else "Quiz", quiz["id"])
+    def _placement(self, quiz: Record) -> ModulePlacement:
+        return self._catalogue.placement("Assignment" if _is_new(quiz) else "Quiz", quiz["id"])
 
-    def _why_unread(self, key: str) -> str | None:
-        """New Quizzes is a service of its own, and its faults must not keep the other quizzes from being read."""
+    def _read_error(self, key: str) -> str | None:
+        """New Quizzes is a service of its own, and its failures must not keep the other quizzes from being read."""
         try:
             self._results_of(key)
-        except (Lapsed, LmsUnavailable):
+        except (ConsentExpired, LmsUnavailable):
             raise
         except LmsError as error:
             self._results[key] = {}, {}
             return f"Its results could not be read. {error}"
         return None
 
-    def _doubt(self, quiz: Record) -> str | None:
-        if self._place(quiz).conditions:
+    def _unknown_restriction(self, quiz: Record) -> str | None:
+        if self._placement(quiz).conditions:
             return "Its module has requirements, or is assigned to some students only."
         # Only a graded quiz shows, by its submissions, whom it is assigned to.
         if quiz.get("only_visible_to_overrides") and not quiz.get("assignment_id"):
             return "It is assigned to some students only."
         return None
 
-    def _sitting(self, key: str, student: Member) -> Sitting:
+    def _status(self, key: str, student: Member) -> QuizStatus:
         quiz = self._listed[key]
         by_student, submissions = self._results_of(key)
-        taken = sorted(by_student.get(student.id, []), key=lambda each: each.finished_at)
-        attempts = tuple(self._attempt(key, each) for each in taken)
+        finished = sorted(by_student.get(student.id, []), key=lambda each: each.finished_at)
+        attempts = tuple(self._attempt(key, each) for each in finished)
         submission = submissions.get(student.id) if submissions else None
         if not quiz["published"] or (submissions is not None and submission is None):
-            return Sitting(key, student.id, attempts, None, None)
+            return QuizStatus(key, student.id, attempts, None, None)
 
-        used = max((int(each.number or 1) for each in taken), default=0)
+        used = max((int(each.number or 1) for each in finished), default=0)
         spent = 0 <= (quiz.get("allowed_attempts") or 1) <= used
         # Canvas does not say which of several sets of dates is this student's, so all of them must allow it.
-        in_dates = all(map(is_in_dates, _dates(quiz))) and not self._place(quiz).closed
+        in_dates = all(map(is_in_dates, _dates(quiz))) and not self._placement(quiz).closed
         done = spent or bool(submission and submission.get("excused"))
         until = min((end for each in _dates(quiz) if (end := seconds(each.get("lock_at")))), default=None)
-        may_attempt = Leave(until, self._doubt(quiz) is not None) if in_dates and not done else None
+        may_attempt = (
+            Availability(until, self._unknown_restriction(quiz) is not None) if in_dates and not done else None
+        )
 
         hiding = quiz.get("hide_results")
         shown = not quiz.get("one_time_results") and (not hiding or (hiding == "until_after_last_attempt" and spent))
-        posted = submission is None or not taken or bool(submission.get("posted_at"))
-        return Sitting(key, student.id, attempts, may_attempt, Leave() if shown and posted else None)
+        posted = submission is None or not finished or bool(submission.get("posted_at"))
+        return QuizStatus(key, student.id, attempts, may_attempt, Availability() if shown and posted else None)
 
-    def _attempt(self, key: str, taken: Taken) -> Attempt:
-        attempt_id = f"{key}-{taken.student}-{taken.number}"
-        self._questions[attempt_id] = taken.questions
-        return Attempt(attempt_id, taken.finished_at, _digest([(each.key, each.scores) for each in taken.questions]))
+    def _attempt(self, key: str, finished: FinishedAttempt) -> Attempt:
+        attempt_id = f"{key}-{finished.student}-{finished.number}"
+        self._questions[attempt_id] = finished.questions
+        return Attempt(
+            attempt_id, finished.finished_at, _digest([(each.key, each.scores) for each in finished.questions])
+        )
 
-    def _results_of(self, key: str) -> tuple[dict[str, list[Taken]], dict[str, Record] | None]:
+    def _results_of(self, key: str) -> tuple[dict[str, list[FinishedAttempt]], dict[str, Record] | None]:
         """The class's attempts and, for a graded quiz, its submissions. Canvas gives them only for a whole class."""
         if key not in self._results:
-            taken, submissions = self._read(self._listed[key])
+            finished, submissions = self._read(self._listed[key])
             by_student = defaultdict(list)
-            for each in taken:
+            for each in finished:
                 by_student[each.student].append(each)
             self._results[key] = by_student, submissions
         return self._results[key]
 
-    def _read(self, quiz: Record) -> tuple[list[Taken], dict[str, Record] | None]:
+    def _read(self, quiz: Record) -> tuple[list[FinishedAttempt], dict[str, Record] | None]:
         if not quiz["published"]:
             return [], None
         if _is_new(quiz):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
-from lti_tool.lms.canvas.client import Client, Record, pauses
+from lti_tool.lms.canvas.client import Client, Record, poll_intervals
 from lti_tool.lms.canvas.downloads import MAX_REPORT_BYTES, report_content
-from lti_tool.lms.canvas.faults import Refused
+from lti_tool.lms.canvas.errors import ApiError
 from lti_tool.lms.canvas.scopes import Api
 
 _QUESTION = re.compile(r"(\d+): (.*)", re.DOTALL)
@@ -40,10 +40,10 @@ class Report:
 
 
 def order(client: Client, api: Api, quiz_id: object, **options: object) -> Any:
-    for _ in pauses():
+    for _ in poll_intervals():
         try:
             return client.call(api, quiz_id, body={"quiz_report": {"report_type": "student_analysis", **options}})
-        except Refused as refusal:
+        except ApiError as refusal:
             # 409: one is being built.
             if refusal.status != 409:
                 raise

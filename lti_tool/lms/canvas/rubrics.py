@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.client import Client, Record, by_id
-from lti_tool.lms.canvas.faults import IncludesOff, Refused, included
+from lti_tool.lms.canvas.errors import ApiError, IncludesNotAllowed, included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import CriterionScore, Review
 
@@ -24,9 +24,9 @@ def assessments_of(client: Client, assignment: Record) -> list[Record]:
     query = {"include[]": ["assessments", "assignment_associations"], "style": "full"}
     try:
         rubric = client.call(Api.RUBRIC, assignment["rubric_settings"]["id"], query=query)
-    except Refused as refusal:
+    except ApiError as refusal:
         # `style` is refused once the includes have been dropped.
-        raise IncludesOff if refusal.status == 400 else refusal from None
+        raise IncludesNotAllowed if refusal.status == 400 else refusal from None
     except LmsNotFound:
         raise LmsError(
             f"Canvas does not show the rubric of {assignment['name']}. Add it to this course's Rubrics page."

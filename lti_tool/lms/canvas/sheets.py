@@ -7,7 +7,7 @@ from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms import columns
 from lti_tool.lms.canvas.client import Client, Record, by_id
-from lti_tool.lms.canvas.faults import included
+from lti_tool.lms.canvas.errors import included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal, still_expected
 
@@ -23,7 +23,7 @@ _UNUSED_FIELDS = ("body", "preview_url", "attachments", "discussion_entries")
 
 
 def submissions_of(client: Client, assignment_id: object, *includes: str) -> dict[str, Record]:
-    """By student."""
+    """The assignment's submissions, by student id."""
     query = {"include[]": includes, "exclude_response_fields[]": _UNUSED_FIELDS}
     return by_id(client.rows(Api.SUBMISSIONS, assignment_id, query=query), "user_id")
 

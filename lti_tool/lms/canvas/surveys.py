@@ -18,7 +18,7 @@ class CanvasSurveys:
 
     def surveys(self) -> list[Survey]:
         self._listed = by_id([quiz for quiz in self._client.rows(Api.QUIZZES) if reports.is_survey(quiz)])
-        listed = sorted(self._listed.values(), key=lambda quiz: self._catalogue.place("Quiz", quiz["id"]).position)
+        listed = sorted(self._listed.values(), key=lambda quiz: self._catalogue.placement("Quiz", quiz["id"]).position)
         return [
             Survey(
                 id=str(quiz["id"]),

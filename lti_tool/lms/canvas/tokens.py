@@ -11,7 +11,7 @@ from lti_tool.core.database import db, now
 from lti_tool.core.http import LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.platforms import Platform
-from lti_tool.lms.canvas.faults import NO_KEY, WRONG_KEY, Lapsed
+from lti_tool.lms.canvas.errors import NO_KEY, WRONG_KEY, ConsentExpired
 from lti_tool.lms.consent import Grant
 
 TOKEN_PATH = "/login/oauth2/token"
@@ -35,7 +35,7 @@ def request_token(platform: Platform, **fields: str) -> dict[str, Any]:
     if body.get("error") == "invalid_client":
         raise LmsError(WRONG_KEY)
     if body.get("error") in ("invalid_grant", "invalid_request"):
-        raise Lapsed("Canvas no longer accepts this consent. Connect again on the home page.")
+        raise ConsentExpired("Canvas no longer accepts this consent. Connect again on the home page.")
     raise LmsUnavailable(f"Canvas gave no access token (HTTP {reply.status_code}).")
 
 
@@ -54,7 +54,7 @@ def renewed(platform: Platform, grant: Grant, refused: str) -> str:
     db.commit()
     try:
         if not (grant.access_token and grant.refresh_token):
-            raise Lapsed("The consent has been withdrawn.")
+            raise ConsentExpired("The consent has been withdrawn.")
         if grant.access_token != refused:
             return grant.access_token
         # Canvas sends no new refresh token: the first one stays good.

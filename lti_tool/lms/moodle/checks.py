@@ -8,7 +8,7 @@ from lti_tool.core.platforms import Platform
 from lti_tool.lms.connect import Need
 from lti_tool.lms.moodle.client import BATCH_FUNCTION, Client
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.faults import ENTRY, lacking
+from lti_tool.lms.moodle.errors import VIEW_COURSE, missing_capabilities
 from lti_tool.lms.moodle.needs import CAPABILITIES, FORMER_NAMES, FUNCTIONS
 
 _TO_SEE_CAPABILITIES = {BATCH_FUNCTION, "core_course_get_courses_by_field", "core_course_search_courses"}
@@ -45,8 +45,8 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     except LmsError as error:
         yield Check("Capabilities", False, str(error))
         return
-    if ENTRY in missing:
-        yield Check(f"Capabilities in course {course_lms_id}", False, str(lacking(missing)))
+    if VIEW_COURSE in missing:
+        yield Check(f"Capabilities in course {course_lms_id}", False, str(missing_capabilities(missing)))
         return
     for name, need in CAPABILITIES.items():
         yield _check(need, name not in missing, f"Allow it in the service account's role, for course {course_lms_id}.")

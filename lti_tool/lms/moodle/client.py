@@ -11,7 +11,7 @@ import requests
 from lti_tool.core.http import READ_SECONDS, LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.platforms import Platform
-from lti_tool.lms.moodle.faults import ASK, Fault, not_an_answer
+from lti_tool.lms.moodle.errors import ASK, CallFailure, unexpected_response
 
 BATCH_FUNCTION = "tool_mobile_call_external_functions"
 BATCH_SIZE = 150
@@ -43,7 +43,7 @@ class Client:
         return self._call("core_webservice_get_site_info", {})
 
     def attempt(self, calls: Sequence[Call], size: int = BATCH_SIZE, ahead: int = 0) -> Iterator[Any]:
-        """Each call's data, or its `Fault`, in order.
+        """Each call's data, or its `CallFailure`, in order.
 
         A request is not sent until its first reply is wanted, unless `ahead` lets that many more be under way.
         """
@@ -67,10 +67,10 @@ class Client:
         with self._post(url, {"token": self._known_token()}, stream=True) as response:
             # A file comes with a name. An error can come with HTTP 200, but never with one.
             if response.status_code != 200 or "Content-Disposition" not in response.headers:
-                fault = Fault.of("a download", _json(response))
-                if fault.code == "accessexception":
+                failure = CallFailure.of("a download", _json(response))
+                if failure.code == "accessexception":
                     raise LmsError(f"Moodle refused a file. {ASK} tick “Can download files” in the CourseLens service.")
-                raise fault.error()
+                raise failure.error()
             content = bytearray()
             try:
                 for chunk in response.iter_content(1 << 16):
@@ -86,7 +86,7 @@ class Client:
         if not responses:
             raise LmsUnavailable("Moodle answered none of the calls that it was sent.")
         return [
-            Fault.of(call.function, json.loads(response["exception"]))
+            CallFailure.of(call.function, json.loads(response["exception"]))
             if response["error"]
             else json.loads(response.get("data") or "null")
             for call, response in zip(batch, responses, strict=False)
@@ -98,9 +98,9 @@ class Client:
         response = self._post(f"{self.site_url}/webservice/rest/server.php", {**head, **settings, **fields})
         reply = _json(response)
         if "exception" in reply or "errorcode" in reply:
-            raise Fault.of(function, reply).error()
+            raise CallFailure.of(function, reply).error()
         if response.status_code != 200:
-            raise not_an_answer(response)
+            raise unexpected_response(response)
         return reply
 
     def _post(self, url: str, fields: Mapping[str, object], stream: bool = False) -> requests.Response:
@@ -132,5 +132,5 @@ def _json(response: requests.Response) -> dict[str, Any]:
     except ValueError:
         reply = None
     if not isinstance(reply, dict):
-        raise not_an_answer(response)
+        raise unexpected_response(response)
     return reply

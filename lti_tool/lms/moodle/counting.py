@@ -19,7 +19,7 @@ from lti_tool.lms.moodle.gradebook import REPORT_SETTINGS, Gradebook, Item, Repo
 from lti_tool.lms.moodle.needs import EVERY_GRADE
 from lti_tool.lms.peer_review import Column, Counting
 
-_WITNESSES = 50
+_SAMPLE_SIZE = 50
 """Whether a column has a weight is the same for everyone, so a sample of the class is enough."""
 
 
@@ -55,19 +55,19 @@ def counting(course: CourseClient, grades: Gradebook, workshop_id: str, column: 
     table = Call("gradereport_user_get_grades_table", {"courseid": course.id, "userid": ourselves})
     blank, tables = course.fetch([gradebook.items_call(course, ourselves), table], EVERY_GRADE)
     students = grades.students()
-    witnesses = grades.report(students[:: 1 + len(students) // _WITNESSES])
-    book = Book(blank["usergrades"][0]["gradeitems"], tables["tables"][0]["tabledata"], witnesses)
-    ours = next(filter(gradebook.column_item(column), book.items.values()), None)
+    sample = grades.report(students[:: 1 + len(students) // _SAMPLE_SIZE])
+    setup = GradebookSetup(blank["usergrades"][0]["gradeitems"], tables["tables"][0]["tabledata"], sample)
+    ours = next(filter(gradebook.column_item(column), setup.items.values()), None)
     if ours is None:
         raise LmsNotFound("The CourseLens column is no longer in the gradebook.")
-    theirs = next(filter(gradebook.workshop_item(workshop_id, reviewing), book.items.values()), None)
-    if theirs is None or (twice := book.all_count([theirs["id"], ours["id"]])) is False:
+    theirs = next(filter(gradebook.workshop_item(workshop_id, reviewing), setup.items.values()), None)
+    if theirs is None or (twice := setup.all_count([theirs["id"], ours["id"]])) is False:
         return Counting(False, "")
-    return Counting(twice, _advice(book, theirs, ours, sure=bool(twice)))
+    return Counting(twice, _advice(setup, theirs, ours, sure=bool(twice)))
 
 
-class Book:
-    """The gradebook's structure, and what students' grades give away about its weights."""
+class GradebookSetup:
+    """The gradebook's structure, and what students' grades show of its weights."""
 
     def __init__(self, blank: Sequence[Item], table: Sequence[Mapping[str, Any]], report: Report) -> None:
         self.items = {item["id"]: item for item in blank}
@@ -76,9 +76,9 @@ class Book:
         for row in table:
             name = row.get("itemname", {})
             if found := re.match(r"row_(\d+)_", name.get("id", "")):
-                self._place(self.items[int(found[1])], row["parentcategories"], name["content"])
+                self._add_item(self.items[int(found[1])], row["parentcategories"], name["content"])
 
-    def _place(self, item: Item, path: Sequence[int], heading: str) -> None:
+    def _add_item(self, item: Item, path: Sequence[int], heading: str) -> None:
         for parent, category_id in zip([None, *path], path, strict=False):
             self.categories.setdefault(category_id, Category(parent))
         category = self.categories[path[-1]]
@@ -118,7 +118,7 @@ class Book:
         """Whether the category's total takes in every one of these members."""
         if category.total is None or category.aggregation == Aggregation.UNWEIGHTED:
             return category.total is not None
-        seen = {member: self._seen(member, category.total) for member in category.members}
+        seen = {member: self._observed_weight(member, category.total) for member in category.members}
         if any(seen[member] == "weightless" for member in members):
             return False
         unknown = {member for member in members if seen[member] is None}
@@ -136,7 +136,7 @@ class Book:
         )
         return without_any if without_any != with_one else None
 
-    def _seen(self, member: int, total: int) -> str | None:
+    def _observed_weight(self, member: int, total: int) -> str | None:
         """What students' own weights show about a member, if anything."""
         seen = None
         for items in self._report:
@@ -159,11 +159,11 @@ def _can_sum(sizes: Sequence[int], target: int) -> bool:
     return target >= 0 and bool(reachable >> target & 1)
 
 
-def _advice(book: Book, theirs: Item, ours: Item, sure: bool) -> str:
+def _advice(setup: GradebookSetup, theirs: Item, ours: Item, sure: bool) -> str:
     old, new = f"“{theirs['itemname']}”", f"“{ours['itemname']}”"
     start = "In Moodle open Grades and choose “Gradebook setup”."
     above = [
-        book.categories[category].aggregation for item in (theirs, ours) for category, _ in book.ancestors(item["id"])
+        setup.categories[category].aggregation for item in (theirs, ours) for category, _ in setup.ancestors(item["id"])
     ]
     if Aggregation.FORMULA in above:
         return (

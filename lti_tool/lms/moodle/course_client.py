@@ -1,4 +1,4 @@
-"""Calls about one course, which fail by name where a missing capability would have Moodle answer with less."""
+"""Calls about one course. A missing capability raises an error, where Moodle would silently return less."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.moodle.client import BATCH_SIZE, Call, Client
-from lti_tool.lms.moodle.faults import ASK, Fault, lacking
+from lti_tool.lms.moodle.errors import ASK, CallFailure, missing_capabilities
 from lti_tool.lms.moodle.needs import CAPABILITIES
 
 _NAMESAKES = 20
@@ -37,12 +37,12 @@ class CourseClient:
         replies = self.client.attempt([*check, *calls], size, READS_AHEAD)
         # The title is only a short cut: the course may have been renamed, or have too many namesakes.
         if unchecked and not (check and self._found(next(replies))) and (missing := self.missing(unchecked)):
-            raise lacking(missing)
+            raise missing_capabilities(missing)
         self._held.update(unchecked)
         for reply in replies:
-            if isinstance(reply, Fault) and reply.code not in expecting:
+            if isinstance(reply, CallFailure) and reply.code not in expecting:
                 raise self.explain(reply)
-            yield None if isinstance(reply, Fault) else reply
+            yield None if isinstance(reply, CallFailure) else reply
 
     def settings_call(self) -> Call:
         return Call("core_course_get_courses_by_field", {"field": "id", "value": self.id}, raw=True)
@@ -66,25 +66,25 @@ class CourseClient:
             return ["moodle/category:viewcourselist"]
         return [capability for capability, found in zip(capabilities, held, strict=True) if not found]
 
-    def explain(self, fault: Fault) -> LmsError:
+    def explain(self, failure: CallFailure) -> LmsError:
         """Moodle's refusals give a capability's description at best, so we find out its name."""
-        if not fault.forbidden:
-            return fault.error()
+        if not failure.forbidden:
+            return failure.error()
         if missing := self.missing([name for name, need in CAPABILITIES.items() if not need.optional]):
-            return lacking(missing)
+            return missing_capabilities(missing)
         return LmsError(
-            f"Moodle refused {fault.function}: {fault.message} {ASK} look for a permission override on the service "
+            f"Moodle refused {failure.function}: {failure.message} {ASK} look for a permission override on the service "
             "account's role in this activity."
         )
 
     def _replies(self, calls: Sequence[Call]) -> Iterator[Any]:
         for reply in self.client.attempt(calls):
-            if isinstance(reply, Fault):
+            if isinstance(reply, CallFailure):
                 raise reply.error()
             yield reply
 
     def _found(self, reply: Any) -> bool:
-        if not isinstance(reply, Fault):
+        if not isinstance(reply, CallFailure):
             return any(course["id"] == self.id for course in reply["courses"])
         # The capability is unknown, because its plugin is not installed.
         if reply.code == "invalidparameter":

@@ -10,7 +10,7 @@ from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.faults import INACTIVE_USER
+from lti_tool.lms.moodle.errors import INACTIVE_USER
 from lti_tool.lms.moodle.needs import EVERY_GRADE
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal
 

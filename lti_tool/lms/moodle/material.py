@@ -15,7 +15,7 @@ from lti_tool.lms.material import Audience, Item, Kind
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.needs import EVERY_ACTIVITY
-from lti_tool.lms.moodle.restrictions import Facts, restrictions
+from lti_tool.lms.moodle.restrictions import StudentState, restrictions
 
 Record = Mapping[str, Any]
 _EVERYTHING = (*EVERY_ACTIVITY, "mod/page:view", "mod/book:read", "mod/resource:view", "mod/folder:view")
@@ -31,7 +31,7 @@ class MoodleMaterial:
     def items(self) -> list[Item]:
         contents = Call("core_course_get_contents", {"courseid": self._course.id})
         (sections,) = self._course.fetch([contents], _EVERYTHING)
-        limits, anyone = restrictions(self._course), Facts(time.time())
+        limits, anyone = restrictions(self._course), StudentState(time.time())
         items: list[Item] = []
         for module, visible in _in_course_order(sections):
             if read := _READERS.get(module["modname"]):

@@ -7,7 +7,7 @@ from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms.moodle.client import Call, options
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.faults import Fault
+from lti_tool.lms.moodle.errors import CallFailure
 from lti_tool.lms.moodle.needs import EVERY_STUDENT
 
 CAPABILITIES_OF = {
@@ -96,7 +96,7 @@ class People:
         """For each capability, one page of its active holders, or for None all of them."""
         holders: list[_Users] = []
         for reply in self._course.client.attempt([self._holders_call(*page) for page in pages]):
-            if not isinstance(reply, Fault):
+            if not isinstance(reply, CallFailure):
                 holders.append(reply[0]["users"])
             elif reply.code == "invalidparameter":
                 holders.append([])  # The capability's plugin is not installed.

@@ -7,8 +7,8 @@ from typing import Any
 
 from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.modules import Module
-from lti_tool.lms.moodle.restrictions import SECTION, Condition, Facts, Restriction
-from lti_tool.lms.quizzes import Leave, Quiz
+from lti_tool.lms.moodle.restrictions import SECTION, Condition, Restriction, StudentState
+from lti_tool.lms.quizzes import Availability, Quiz
 
 Record = Mapping[str, Any]
 _IMMEDIATELY_AFTER, _LATER_WHILE_OPEN, _AFTER_CLOSE = 0x1000, 0x100, 0x10
@@ -30,7 +30,7 @@ _LOCKS = {
     "ipaddress": "It opens only from certain networks.",
     "seb": "It needs Safe Exam Browser.",
 }
-_DOUBTS = {
+_UNKNOWN_RESTRICTIONS = {
     SECTION: "Its section is restricted or hidden, and Moodle does not say for whom.",
     "grouping": "It is restricted to a grouping, and Moodle does not say who is in it.",
     "profile": "It is restricted by a profile field.",
@@ -49,7 +49,7 @@ class QuizRules:
         overrides = [[*map(each.get, _OVERRIDDEN), bool(each.get("password"))] for each in self.overrides]
         rules = repr([[settings.get(name) for name in _SETTINGS], overrides, self.restriction])
         digest = hashlib.sha256(rules.encode()).hexdigest()[:16]
-        doubted = [leaf for leaf in self.restriction.leaves() if _doubt(leaf)]
+        unknown = [leaf for leaf in self.restriction.leaves() if _why_unknown(leaf)]
         return Quiz(
             str(settings["id"]),
             module.title,
@@ -58,8 +58,8 @@ class QuizRules:
             module.groups,
             digest,
             self._obstacle(),
-            " ".join(sorted(set(map(_doubt, doubted)))) or None,
-            repr(doubted) if doubted else "",
+            " ".join(sorted(set(map(_why_unknown, unknown)))) or None,
+            repr(unknown) if unknown else "",
         )
 
     @property
@@ -68,30 +68,37 @@ class QuizRules:
         return "reviewattempt" not in self.module.settings
 
     @property
-    def goes_by_groups(self) -> bool:
+    def depends_on_groups(self) -> bool:
         overridden = any(each.get("groupid") for each in self.overrides)
         return overridden or any(leaf["type"] == "group" for leaf in self.restriction.leaves())
 
-    def may_attempt(self, student: Member, attempts: Sequence[Record], facts: Facts) -> Leave | None:
-        terms, settings, now = self._terms(student), self.module.settings, facts.now
-        if self._obstacle() or terms["password"] or now < terms["timeopen"] or 0 < terms["timeclose"] <= now:
+    def may_attempt(
+        self, student: Member, attempts: Sequence[Record], student_state: StudentState
+    ) -> Availability | None:
+        effective, settings, now = self._effective_settings(student), self.module.settings, student_state.now
+        if (
+            self._obstacle()
+            or effective["password"]
+            or now < effective["timeopen"]
+            or 0 < effective["timeclose"] <= now
+        ):
             return None
         started = [attempt for attempt in attempts if attempt["state"] != "notstarted"]
         if started and started[-1]["state"] != "inprogress":
             delay = settings.get("delay1" if len(started) == 1 else "delay2")
             if delay is None and "quizaccess_delaybetweenattempts" in self.access_rules:
                 return None
-            if 0 < terms["attempts"] <= len(started) or (delay and now < started[-1]["timefinish"] + delay):
+            if 0 < effective["attempts"] <= len(started) or (delay and now < started[-1]["timefinish"] + delay):
                 return None
-        return _ending(self._entry(facts), terms["timeclose"])
+        return _ending_by(self._availability(student_state), effective["timeclose"])
 
     def may_review(
-        self, student: Member, attempts: Sequence[Record], facts: Facts, combined: Record | None
-    ) -> Leave | None:
+        self, student: Member, attempts: Sequence[Record], student_state: StudentState, combined: Record | None
+    ) -> Availability | None:
         """`combined` is Moodle's summary of the options for this student's attempts, where it hides the options."""
-        closes = self._terms(student)["timeclose"]
-        closed = 0 < closes <= facts.now
-        just_finished = any(facts.now < attempt["timefinish"] + _IMMEDIATE_SECONDS for attempt in attempts)
+        closes = self._effective_settings(student)["timeclose"]
+        closed = 0 < closes <= student_state.now
+        just_finished = any(student_state.now < attempt["timefinish"] + _IMMEDIATE_SECONDS for attempt in attempts)
         # Those two minutes have options of their own, which may show less than the later ones, or more.
         if just_finished and not closed and (self.hides_review_options or not self._shows_marks(_IMMEDIATELY_AFTER)):
             return None
@@ -104,29 +111,31 @@ class QuizRules:
             # What shows only for the two minutes after an attempt is not counted as released.
             lasts = self._shows_marks(_AFTER_CLOSE)
             released = lasts if closed else self._shows_marks(_LATER_WHILE_OPEN)
-        return _ending(self._entry(facts), 0 if lasts else closes) if released else None
+        return _ending_by(self._availability(student_state), 0 if lasts else closes) if released else None
 
     def _shows_marks(self, when: int) -> bool:
         return all(self.module.settings[option] & when for option in _REVIEW_OPTIONS)
 
-    def _entry(self, facts: Facts) -> Leave | None:
-        admitted = self.restriction.admits(facts)
+    def _availability(self, student_state: StudentState) -> Availability | None:
+        admitted = self.restriction.admits(student_state)
         # A condition that we usually can decide is not one that the teacher has been asked to vouch for.
-        usual = (Restriction((leaf,)).admits(facts) for leaf in self.restriction.leaves() if not _doubt(leaf))
+        usual = (
+            Restriction((leaf,)).admits(student_state) for leaf in self.restriction.leaves() if not _why_unknown(leaf)
+        )
         if not self.module.visible or admitted is False or (admitted is None and None in usual):
             return None
-        return Leave(self.restriction.next_date(facts.now), doubtful=admitted is None)
+        return Availability(self.restriction.next_date(student_state.now), doubtful=admitted is None)
 
-    def _terms(self, student: Member) -> dict[str, Any]:
+    def _effective_settings(self, student: Member) -> dict[str, Any]:
         """A student's own override comes first, then the most generous of their groups'. 0 means no limit."""
         own = [each for each in self.overrides if str(each.get("userid")) == student.id]
         shared = [each for each in self.overrides if str(each.get("groupid")) in student.groups]
-        terms: dict[str, Any] = {"password": any(each.get("password") for each in (*own, *shared))}
+        effective: dict[str, Any] = {"password": any(each.get("password") for each in (*own, *shared))}
         for name, generous in (("timeopen", min), ("timeclose", max), ("attempts", max)):
             levels = ([each[name] for each in level if each.get(name) is not None] for level in (own, shared))
             values = next(filter(None, levels), [self.module.settings[name]])
-            terms[name] = 0 if 0 in values else generous(values)
-        return terms
+            effective[name] = 0 if 0 in values else generous(values)
+        return effective
 
     def _obstacle(self) -> str | None:
         if self.module.settings.get("hasquestions") == 0:
@@ -139,14 +148,16 @@ class QuizRules:
         )
 
 
-def _doubt(leaf: Condition) -> str:
+def _why_unknown(leaf: Condition) -> str:
     """Why we can never decide this condition; empty if we usually can."""
     if leaf["type"] == "completion" and leaf["cm"] < 0:
         return "It waits for “the previous activity”. Name that activity in the restriction instead."
     if leaf["type"] in ("date", "group", "completion", "grade"):
         return ""
-    return _DOUBTS.get(leaf["type"], f"It has a restriction that CourseLens does not know ({leaf['type']}).")
+    return _UNKNOWN_RESTRICTIONS.get(
+        leaf["type"], f"It has a restriction that CourseLens does not know ({leaf['type']})."
+    )
 
 
-def _ending(leave: Leave | None, at: float) -> Leave | None:
-    return leave and replace(leave, until=min(filter(None, (leave.until, at)), default=None))
+def _ending_by(availability: Availability | None, at: float) -> Availability | None:
+    return availability and replace(availability, until=min(filter(None, (availability.until, at)), default=None))

@@ -8,14 +8,14 @@ from typing import Any
 from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.faults import INACTIVE_USER, Fault, lacking
+from lti_tool.lms.moodle.errors import INACTIVE_USER, CallFailure, missing_capabilities
 from lti_tool.lms.moodle.gradebook import items_call
 from lti_tool.lms.moodle.modules import modules
 from lti_tool.lms.moodle.needs import FORMER_NAMES
 from lti_tool.lms.moodle.questions import read_question
 from lti_tool.lms.moodle.quiz_rules import QuizRules, Record
-from lti_tool.lms.moodle.restrictions import Facts, restrictions
-from lti_tool.lms.quizzes import Attempt, Question, Quiz, Sitting
+from lti_tool.lms.moodle.restrictions import StudentState, restrictions
+from lti_tool.lms.quizzes import Attempt, Question, Quiz, QuizStatus
 
 _RELIED_ON = ("mod/quiz:view", "mod/quiz:viewreports", "mod/quiz:viewoverrides", "moodle/grade:viewhidden")
 _LIST_ATTEMPTS = "mod_quiz_get_user_quiz_attempts"
@@ -46,25 +46,25 @@ class MoodleQuizzes:
             if (restriction := restricted.get(module.settings["coursemodule"])) is not None:
                 rules = QuizRules(module, restriction, access["activerulenames"], overrides["overrides"])
                 self._rules[str(module.settings["id"])] = rules
-        if any(rules.goes_by_groups for rules in self._rules.values()):
+        if any(rules.depends_on_groups for rules in self._rules.values()):
             # A student in a group that we can't see would escape a rule that shuts it out.
             list(self._course.fetch([], ["moodle/course:viewhiddengroups"]))
         return [rules.quiz() for rules in self._rules.values()]
 
-    def sittings(self, students: Sequence[Member]) -> list[Sitting]:
+    def statuses(self, students: Sequence[Member]) -> list[QuizStatus]:
         pairs = [(quiz, student) for student in students for quiz in self._rules]
         listed = self._ask(self._list_attempts, pairs, status="all")
         attempts = {pair: reply["attempts"] for pair, reply in listed.items()}
         unclear = [pair for pair, made in attempts.items() if made and self._rules[pair[0]].hides_review_options]
         combined = self._ask("mod_quiz_get_combined_review_options", unclear)
-        facts = self._facts(students)
+        student_state = self._student_states(students)
         return [
-            Sitting(
+            QuizStatus(
                 quiz,
                 student.id,
                 tuple(_attempt(each) for each in made if each["state"] == "finished"),
-                self._rules[quiz].may_attempt(student, made, facts[student]),
-                self._rules[quiz].may_review(student, made, facts[student], combined.get((quiz, student))),
+                self._rules[quiz].may_attempt(student, made, student_state[student]),
+                self._rules[quiz].may_review(student, made, student_state[student], combined.get((quiz, student))),
             )
             for (quiz, student), made in attempts.items()
         ]
@@ -74,19 +74,19 @@ class MoodleQuizzes:
         for review in self._course.fetch(calls, size=_REVIEWS_AT_ONCE, expecting=_DELETED_MEANWHILE):
             shown = review["questions"] if review else []
             if any("mark" not in question for question in shown):
-                raise lacking(["moodle/grade:viewhidden"], "quiz")
+                raise missing_capabilities(["moodle/grade:viewhidden"], "quiz")
             yield list(filter(None, map(read_question, shown)))
 
     def preview(self, quiz: Quiz) -> list[Question]:
         """It replaces the service account's last preview, and is in no report. Previews are optional."""
         client = self._course.client
         (started,) = client.attempt([Call("mod_quiz_start_attempt", {"quizid": int(quiz.id), "forcenew": 1})])
-        if isinstance(started, Fault) or not started.get("attempt"):
+        if isinstance(started, CallFailure) or not started.get("attempt"):
             return []
         attempt = started["attempt"]
         pages = range(attempt["layout"].split(",").count("0"))
         calls = [Call("mod_quiz_get_attempt_data", {"attemptid": attempt["id"], "page": page}) for page in pages]
-        replies = (reply for reply in client.attempt(calls) if not isinstance(reply, Fault))
+        replies = (reply for reply in client.attempt(calls) if not isinstance(reply, CallFailure))
         found = (read_question(question) for reply in replies for question in reply["questions"])
         return [replace(question, scores=()) for question in found if question]
 
@@ -95,7 +95,7 @@ class MoodleQuizzes:
         replies = zip(pairs, self._course.fetch(calls, expecting=_DELETED_MEANWHILE), strict=True)
         return {pair: reply for pair, reply in replies if reply}
 
-    def _facts(self, students: Sequence[Member]) -> dict[Member, Facts]:
+    def _student_states(self, students: Sequence[Member]) -> dict[Member, StudentState]:
         kinds = {leaf["type"] for rules in self._rules.values() for leaf in rules.restriction.leaves()}
         ids, course, now = [int(student.id) for student in students], self._course, time.time()
         function = "core_completion_get_activities_completion_status"
@@ -107,7 +107,9 @@ class MoodleQuizzes:
             )
         )
         return {
-            student: Facts(now, student.groups, _states(done) if done else {}, _percentages(report) if report else {})
+            student: StudentState(
+                now, student.groups, _states(done) if done else {}, _percentages(report) if report else {}
+            )
             for student, done, report in zip(students, completion, grades, strict=True)
         }
 

@@ -17,8 +17,8 @@ _STATES_THAT_MEET = {_INCOMPLETE: (_INCOMPLETE, _FAILED), _COMPLETE: (_COMPLETE,
 
 
 @dataclass(frozen=True)
-class Facts:
-    """What is known of a student. With the time alone, it stands for any student."""
+class StudentState:
+    """What access restrictions are evaluated against. With only `now`, it stands for any student."""
 
     now: float
     groups: Collection[str] | None = None
@@ -33,9 +33,9 @@ class Restriction:
     conditions: tuple[Condition, ...] = ()
     """All must hold."""
 
-    def admits(self, facts: Facts) -> bool | None:
-        """None if it depends on something that the facts do not say."""
-        return _holds({"op": "&", "c": self.conditions}, facts)
+    def admits(self, student_state: StudentState) -> bool | None:
+        """None if it depends on something that `student_state` does not hold."""
+        return _holds({"op": "&", "c": self.conditions}, student_state)
 
     def next_date(self, now: float) -> float | None:
         """When the clock may next change the answer."""
@@ -68,10 +68,10 @@ def restrictions(course: CourseClient) -> dict[int, Restriction]:
     return {module["id"]: Restriction(tuple(around(section, module))) for section, module in placed}
 
 
-def _holds(condition: Condition, facts: Facts) -> bool | None:
+def _holds(condition: Condition, student_state: StudentState) -> bool | None:
     if "op" not in condition:
-        return _leaf_holds(condition, facts)
-    answers = {_holds(child, facts) for child in condition["c"]}
+        return _leaf_holds(condition, student_state)
+    answers = {_holds(child, student_state) for child in condition["c"]}
     if not answers:
         return True
     deciding = "|" in condition["op"]
@@ -79,15 +79,15 @@ def _holds(condition: Condition, facts: Facts) -> bool | None:
     return None if answer is None else answer != condition["op"].startswith("!")
 
 
-def _leaf_holds(leaf: Condition, facts: Facts) -> bool | None:
+def _leaf_holds(leaf: Condition, student_state: StudentState) -> bool | None:
     match leaf["type"]:
         case "date":
-            return bool((facts.now >= leaf["t"]) == (leaf["d"] == ">="))
-        case "group" if facts.groups is not None:
-            return str(leaf["id"]) in facts.groups if leaf.get("id") else bool(facts.groups)
-        case "completion" if leaf["cm"] in facts.completion:
-            return facts.completion[leaf["cm"]] in _STATES_THAT_MEET.get(leaf["e"], (leaf["e"],))
-        case "grade" if leaf["id"] in facts.grades:
-            grade = facts.grades[leaf["id"]]
+            return bool((student_state.now >= leaf["t"]) == (leaf["d"] == ">="))
+        case "group" if student_state.groups is not None:
+            return str(leaf["id"]) in student_state.groups if leaf.get("id") else bool(student_state.groups)
+        case "completion" if leaf["cm"] in student_state.completion:
+            return student_state.completion[leaf["cm"]] in _STATES_THAT_MEET.get(leaf["e"], (leaf["e"],))
+        case "grade" if leaf["id"] in student_state.grades:
+            grade = student_state.grades[leaf["id"]]
             return grade is not None and bool(leaf.get("min", grade) <= grade < leaf.get("max", grade + 1))
     return None

@@ -15,7 +15,7 @@ from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.moodle import phases
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.faults import Fault, lacking
+from lti_tool.lms.moodle.errors import CallFailure, missing_capabilities
 from lti_tool.lms.moodle.workshop import Record, Workshop
 from lti_tool.lms.peer_review import Grades, Refusal, still_expected
 
@@ -138,7 +138,7 @@ def _open_for_grades(course: CourseClient, workshop_id: str) -> Workshop:
     if workshop.phase != phases.Phase.EVALUATION:
         raise LmsError(phases.write_note(workshop.phase))
     if not workshop.may_override:
-        raise lacking(["mod/workshop:overridegrades"], "Workshop")
+        raise missing_capabilities(["mod/workshop:overridegrades"], "Workshop")
     return workshop
 
 
@@ -151,7 +151,7 @@ def _send(course: CourseClient, changes: Sequence[_Change], max_points: float) -
     for whole_points in (False, True):
         replies = course.client.attempt([change.call(max_points, whole_points) for change in waiting])
         for position, (change, reply) in enumerate(zip(waiting, replies, strict=True)):
-            if not whole_points and isinstance(reply, Fault) and reply.code == "invalidparameter":
+            if not whole_points and isinstance(reply, CallFailure) and reply.code == "invalidparameter":
                 waiting = waiting[position:]
                 break
             if refusal := _refusal(reply):
@@ -162,7 +162,7 @@ def _send(course: CourseClient, changes: Sequence[_Change], max_points: float) -
 
 
 def _refusal(reply: Any) -> Refusal | None:
-    if not isinstance(reply, Fault):
+    if not isinstance(reply, CallFailure):
         warnings = " ".join(html.unescape(warning["message"]) for warning in reply["warnings"])
         return None if reply["status"] else Refusal(f"Moodle refused it. {warnings}".strip())
     if reply.code == "accessexception":

@@ -7,7 +7,7 @@ from typing import Any
 from lti_tool.core.lms_errors import LmsNotFound, LmsUnavailable
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.faults import lacking
+from lti_tool.lms.moodle.errors import missing_capabilities
 from lti_tool.lms.moodle.needs import EVERY_ACTIVITY
 from lti_tool.lms.moodle.phases import Phase
 
@@ -43,7 +43,7 @@ class Workshop:
             raise LmsNotFound("This Workshop is no longer in the course.")
         access = next(replies)
         if missing := [f"mod/workshop:{name}" for name in _TO_READ if not access[f"can{name}"]]:
-            raise lacking(missing, "Workshop")
+            raise missing_capabilities(missing, "Workshop")
         submissions = sorted(next(replies)["submissions"], key=lambda submission: submission["id"])
         return cls(course, settings, submissions, access["canoverridegrades"])
 

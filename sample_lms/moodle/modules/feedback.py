@@ -11,7 +11,7 @@ from sample_lms.moodle.pages import requested_activity
 from sample_lms.moodle.site import site
 from sample_lms.school.records import Course
 from sample_lms.school.surveys import Question, Response, Survey
-from sample_lms.taking import survey_page, take_survey
+from sample_lms.student_forms import survey_page, take_survey
 
 blueprint = Blueprint("feedback", __name__, url_prefix="/mod/feedback")
 

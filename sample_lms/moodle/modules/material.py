@@ -14,7 +14,7 @@ from sample_lms.moodle.api import Caller, Module, MoodleError, Reply, fields, fu
 from sample_lms.moodle.pages import requested_activity
 from sample_lms.moodle.rest import authenticate
 from sample_lms.moodle.site import site
-from sample_lms.school.material import Book, Chapter, File, Folder, Handout, Page
+from sample_lms.school.material import Book, Chapter, File, FileResource, Folder, Page
 from sample_lms.school.records import Activity, Course
 
 blueprint = Blueprint("material", __name__)
@@ -81,7 +81,7 @@ def _book_contents(caller: Caller, course: Course, book: Book) -> Reply:
     return {"contents": [_entry(book, "chapter", "structure", 1) | outline, *contents]}
 
 
-def _file_contents(caller: Caller, course: Course, holder: Handout | Folder) -> Reply:
+def _file_contents(caller: Caller, course: Course, holder: FileResource | Folder) -> Reply:
     contents = [
         _entry(holder, "content/0", file.path, file.modified)
         | {"filesize": len(file.data), "mimetype": _media_type(file), "isexternalfile": False}
@@ -126,7 +126,7 @@ def _downloads(caller: Caller, course: Course, activity: Activity) -> dict[str, 
         }
     if isinstance(activity, Page):
         return {"index.html": File("index.html", activity.html.encode())}
-    return {f"0/{file.path}": file for file in activity.files} if isinstance(activity, Handout | Folder) else {}
+    return {f"0/{file.path}": file for file in activity.files} if isinstance(activity, FileResource | Folder) else {}
 
 
 def view(course: Course, activity: Activity) -> str:
@@ -140,7 +140,7 @@ def view(course: Course, activity: Activity) -> str:
 @blueprint.get("/pluginfile.php/<path:path>")
 def open_file(path: str) -> Response:
     _, holder = requested_activity(Activity)
-    files = holder.files if isinstance(holder, Handout | Folder) else []
+    files = holder.files if isinstance(holder, FileResource | Folder) else []
     return _sent(next((file for file in files if file.path == path), None) or abort(404))
 
 
@@ -154,6 +154,6 @@ def show_or_hide() -> ResponseReturnValue:
 MODULES = (
     Module("page", "Pages", "content", Page, view, _page_contents, blueprint),
     Module("book", "Books", "content", Book, view, _book_contents),
-    Module("resource", "Files", "content", Handout, view, _file_contents),
+    Module("resource", "Files", "content", FileResource, view, _file_contents),
     Module("folder", "Folders", "content", Folder, view, _file_contents),
 )

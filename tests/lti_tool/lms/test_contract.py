@@ -8,7 +8,7 @@ from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Right, Role
 from lti_tool.lms.connect import connect
 from lti_tool.lms.material import Audience, Kind
-from sample_lms.school.material import File, Handout, Page
+from sample_lms.school.material import File, FileResource, Page
 from sample_lms.school.quizzes import Attempt, Response
 from sample_lms.school.surveys import Survey
 from sample_lms.synthetic.course import PARTS
@@ -136,10 +136,10 @@ def test_our_column_is_made_once_and_known_to_count_twice(lms, course, essay, ac
     assert lms().peer_reviews.counting(activity, column).twice is False
 
 
-def sitting_in(connection, quiz, student):
+def status_in(connection, quiz, student):
     quiz_id = listed(connection.quizzes.quizzes(), quiz).id
     members = [each for each in connection.roster() if each.id == str(student.id)]
-    return next(each for each in connection.quizzes.sittings(members) if each.quiz == quiz_id)
+    return next(each for each in connection.quizzes.statuses(members) if each.quiz == quiz_id)
 
 
 def test_every_finished_attempt_comes_with_its_scores_and_blanks_have_none(lms, school, course):
@@ -150,11 +150,11 @@ def test_every_finished_attempt_comes_with_its_scores_and_blanks_have_none(lms, 
         quiz.attempts.append(Attempt(school.new_id(), student.id, responses, moment, moment))
     quiz.attempts.append(Attempt(school.new_id(), student.id, [Response(one)], moment, state="inprogress"))
     connection = lms()
-    sitting = sitting_in(connection, quiz, student)
-    assert [each.finished_at for each in sitting.attempts] == [1_790_000_000, 1_790_000_600]
-    assert sitting.may_attempt
-    assert sitting.may_review
-    earlier, later = connection.quizzes.questions(sitting.attempts)
+    status = status_in(connection, quiz, student)
+    assert [each.finished_at for each in status.attempts] == [1_790_000_000, 1_790_000_600]
+    assert status.may_attempt
+    assert status.may_review
+    earlier, later = connection.quizzes.questions(status.attempts)
     assert [[each.scores for each in attempt if each.scores] for attempt in (earlier, later)] == [
         [(0,), (1,)],
         [(1,), (1,)],
@@ -165,18 +165,18 @@ def test_every_finished_attempt_comes_with_its_scores_and_blanks_have_none(lms, 
 
 def test_drawn_questions_have_their_text_and_a_regrade_shows(lms, course):
     quiz, student, connection = quiz_named(course, "Mid-term"), course.students[0], lms()
-    (attempt,), before = quiz.attempts_of(student.id), sitting_in(connection, quiz, student)
+    (attempt,), before = quiz.attempts_of(student.id), status_in(connection, quiz, student)
     (questions,) = connection.quizzes.questions(before.attempts)
     assert all(each.question.text in found.text for each, found in zip(attempt.responses, questions, strict=True))
     assert before.may_attempt is None
     attempt.responses[0].given, attempt.changed_at = 0.5, attempt.changed_at + 60
-    assert sitting_in(lms(), quiz, student).attempts[0].revision != before.attempts[0].revision
+    assert status_in(lms(), quiz, student).attempts[0].revision != before.attempts[0].revision
 
 
 def test_an_exam_is_neither_offered_nor_disclosed(lms, course):
     exam = quiz_named(course, "Final exam")
     assert listed(lms().quizzes.quizzes(), exam).obstacle
-    assert sitting_in(lms(), exam, course.students[0]).may_review is None
+    assert status_in(lms(), exam, course.students[0]).may_review is None
 
 
 def test_surveys_give_written_answers_and_authors_only_where_named(lms, course):
@@ -202,7 +202,7 @@ def test_material_comes_in_course_order_with_its_audience_and_content(lms, schoo
         return course.activities[-1]
 
     page = add(Page, "Variables", 1, html="<p>A name for a value.</p>")
-    add(Handout, "Loops", 2, files=[File("loops.txt", b"Again and again.")])
+    add(FileResource, "Loops", 2, files=[File("loops.txt", b"Again and again.")])
     add(Page, "Answers", 3, html="<p>42</p>", visible=False)
     add(Page, "Extension", 4, html="<p>More</p>")
     course.restricted_sections.add(4)

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from sample_lms.moodle.pages import requested_activity
 from sample_lms.moodle.site import site
 from sample_lms.school.quizzes import Quiz
-from sample_lms.taking import take_quiz
+from sample_lms.student_forms import take_quiz
 
 blueprint = Blueprint("quiz", __name__, url_prefix="/mod/quiz")
 

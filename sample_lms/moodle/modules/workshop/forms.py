@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from sample_lms.moodle.api import Caller, Reply, function, number
-from sample_lms.moodle.modules.workshop.finding import can, find_review
+from sample_lms.moodle.modules.workshop.lookup import can, find_review
 from sample_lms.school.peer_work import Criterion, Form, PeerAssignment, Review
 
 Pair = tuple[str, str | int]
@@ -33,31 +33,31 @@ def _summary(criterion: Criterion) -> Reply:
 
 
 def _fields(workshop: PeerAssignment) -> Iterator[Pair]:
-    for place, criterion in enumerate(workshop.criteria):
-        yield f"dimensionid__idx_{place}", str(criterion.id)
-        yield f"description__idx_{place}", f"<p>{criterion.description}</p>"
-        yield f"description__idx_{place}format", "1"
+    for index, criterion in enumerate(workshop.criteria):
+        yield f"dimensionid__idx_{index}", str(criterion.id)
+        yield f"description__idx_{index}", f"<p>{criterion.description}</p>"
+        yield f"description__idx_{index}format", "1"
         if workshop.form == Form.ACCUMULATIVE:
-            yield f"grade__idx_{place}", f"{criterion.maximum:g}"
-            yield f"weight__idx_{place}", str(criterion.weight)
+            yield f"grade__idx_{index}", f"{criterion.maximum:g}"
+            yield f"weight__idx_{index}", str(criterion.weight)
         if workshop.form == Form.RUBRIC:
-            yield f"numoflevels__idx_{place}", len(criterion.levels)
+            yield f"numoflevels__idx_{index}", len(criterion.levels)
         for rank, level in enumerate(criterion.levels):
-            yield f"levelid__idx_{place}__idy_{rank}", str(level.id)
-            yield f"grade__idx_{place}__idy_{rank}", f"{level.points:.5f}"
-            yield f"definition__idx_{place}__idy_{rank}", level.description
-            yield f"definition__idx_{place}__idy_{rank}format", "1"
-    for place in range(len(workshop.criteria)):
-        yield f"gradeid__idx_{place}", 0
-        yield f"peercomment__idx_{place}", ""
+            yield f"levelid__idx_{index}__idy_{rank}", str(level.id)
+            yield f"grade__idx_{index}__idy_{rank}", f"{level.points:.5f}"
+            yield f"definition__idx_{index}__idy_{rank}", level.description
+            yield f"definition__idx_{index}__idy_{rank}format", "1"
+    for index in range(len(workshop.criteria)):
+        yield f"gradeid__idx_{index}", 0
+        yield f"peercomment__idx_{index}", ""
 
 
 def _answers(workshop: PeerAssignment, review: Review) -> Iterator[Pair]:
-    for place, (criterion, score) in enumerate(zip(workshop.criteria, review.scores or (), strict=False)):
-        yield f"gradeid__idx_{place}", str(review.id * 10 + place)
+    for index, (criterion, score) in enumerate(zip(workshop.criteria, review.scores or (), strict=False)):
+        yield f"gradeid__idx_{index}", str(review.id * 10 + index)
         if workshop.form == Form.RUBRIC:
-            yield f"chosenlevelid__idx_{place}", str(next(each.id for each in criterion.levels if each.points == score))
+            yield f"chosenlevelid__idx_{index}", str(next(each.id for each in criterion.levels if each.points == score))
             continue
         if workshop.form == Form.ACCUMULATIVE:
-            yield f"grade__idx_{place}", f"{score:.5f}"
-        yield f"peercomment__idx_{place}", "See my overall comment."
+            yield f"grade__idx_{index}", f"{score:.5f}"
+        yield f"peercomment__idx_{index}", "See my overall comment."

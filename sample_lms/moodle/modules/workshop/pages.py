@@ -3,11 +3,11 @@
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from sample_lms.faces import typed_points
-from sample_lms.moodle.modules.workshop.finding import place_of
+from sample_lms.moodle.modules.workshop.lookup import locate
 from sample_lms.moodle.pages import requested_activity
 from sample_lms.school.peer_work import PeerAssignment, Phase
 from sample_lms.school.records import Course
+from sample_lms.web import typed_points
 
 blueprint = Blueprint("workshop", __name__, url_prefix="/mod/workshop")
 
@@ -31,7 +31,7 @@ def switch_phase() -> ResponseReturnValue:
 
 @blueprint.route("/submission.php", methods=["GET", "POST"])
 def submission() -> ResponseReturnValue:
-    course, workshop, work = place_of(request.args.get("id", 0, type=int)) or abort(404)
+    course, workshop, work = locate(request.args.get("id", 0, type=int)) or abort(404)
     if request.method == "GET":
         return render_template("submission.html", course=course, workshop=workshop, work=work)
     if workshop.phase != Phase.EVALUATION:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Literal
 
 from sample_lms.moodle.api import Caller, MoodleError, Reply, function, number
-from sample_lms.moodle.modules.workshop.finding import can
+from sample_lms.moodle.modules.workshop.lookup import can
 from sample_lms.school.peer_work import WORK, PeerAssignment, Phase, Review, Submission
 
 

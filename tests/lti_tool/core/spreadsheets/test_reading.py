@@ -11,13 +11,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from engines.errors import UserError
-from lti_tool.core.spreadsheets import Column, Upload, delimited, read_grid, read_table, sources
+from lti_tool.core.spreadsheets import ColumnSpec, Upload, delimited, read_grid, read_table, sources
 
 COLUMNS = [
-    Column("student", "id", aliases=("user",)),
-    Column("max_score", "number"),
-    Column("score", "number", percent_of="max_score"),
-    Column("note", required=False),
+    ColumnSpec("student", "id", aliases=("user",)),
+    ColumnSpec("max_score", "number"),
+    ColumnSpec("score", "number", percent_of="max_score"),
+    ColumnSpec("note", required=False),
 ]
 CLEAN = "student,max_score,score,note\n007,10,7.5,good\nb,20,0,\n"
 
@@ -31,7 +31,7 @@ def contents(table):
 
 
 def one_column(kind, cells, **options):
-    return read("\n".join(f"x\t{cell}" for cell in ["value", *cells]), [Column("value", kind, **options)])
+    return read("\n".join(f"x\t{cell}" for cell in ["value", *cells]), [ColumnSpec("value", kind, **options)])
 
 
 def workbook(**sheets):
@@ -60,7 +60,7 @@ SAVED_AS = {
     "joined": CLEAN.replace("b,20", "student,max_score,score,note\nb,20"),
     "code fence": f"```csv\n{CLEAN}```\n",
     "short row": CLEAN.replace("0,\n", "0"),
-    "xlsx": workbook(Cover=[["Read me"]], Marks=SHEET),
+    "xlsx": workbook(Cover=[["Read me"]], NumberFormat=SHEET),
 }
 
 
@@ -92,7 +92,7 @@ def test_rows_keep_their_numbers(note):
 
 
 def test_an_absent_optional_column_is_blank():
-    table = read("student,score,max_score\na,1,2\n", [*COLUMNS, Column("weight", "number", required=False)])
+    table = read("student,score,max_score\na,1,2\n", [*COLUMNS, ColumnSpec("weight", "number", required=False)])
     assert ("note" in table, "score" in table, table.texts("note")) == (False, True, [""])
     assert math.isnan(table.numbers("weight")[0])
 
@@ -102,7 +102,7 @@ def test_a_header_alone_is_an_empty_table():
 
 
 def test_one_column_keeps_its_commas():
-    assert read('text\nslow, dull; long\n"a, b"\n', [Column("text")]).texts("text") == ["slow, dull; long", "a, b"]
+    assert read('text\nslow, dull; long\n"a, b"\n', [ColumnSpec("text")]).texts("text") == ["slow, dull; long", "a, b"]
 
 
 def test_codes_follow_first_appearance():
@@ -142,8 +142,8 @@ def test_a_workbooks_percentages_and_padded_ids_are_read_as_they_are_shown():
         sheet = book.add_worksheet()
         sheet.write_row("A1", SHEET[2])
         for row, codes in enumerate([("000", "0", 9, '0"%"'), ("0.00", "0.0_%", "0.0%;[Red]-0.0%", "000")], 1):
-            for place, (cell, code) in enumerate(zip((7, 10, 0.75, 12), codes, strict=True)):
-                sheet.write(row, place, cell, book.add_format({"num_format": code}))
+            for position, (cell, code) in enumerate(zip((7, 10, 0.75, 12), codes, strict=True)):
+                sheet.write(row, position, cell, book.add_format({"num_format": code}))
     assert contents(read(file.getvalue())) == (["007", "7"], [7.5, 7.5], ["12", "012"])
 
 
@@ -157,7 +157,7 @@ def test_a_failed_formula_is_not_taken_for_a_blank(kind, error):
         sheet.write_formula("A3", "=1/0", None, error)
     for content in (file.getvalue(), f"value\n1\n{error}"):
         with pytest.raises(UserError, match=f'row 3: value "{error}" is a formula that failed'):
-            read(content, [Column("value", kind, required=False)])
+            read(content, [ColumnSpec("value", kind, required=False)])
 
 
 def test_a_formula_that_was_never_worked_out_keeps_its_text():
@@ -168,7 +168,7 @@ def test_a_formula_that_was_never_worked_out_keeps_its_text():
     ):
         for part in source.namelist():
             copy.writestr(part, source.read(part).replace(b"<v>0</v></c></row></sheetData>", b"</c></row></sheetData>"))
-    assert read(file.getvalue(), [Column("note")]).texts("note") == ["=1<2 is all"]
+    assert read(file.getvalue(), [ColumnSpec("note")]).texts("note") == ["=1<2 is all"]
 
 
 @given(st.text('a,"\n é', max_size=16))
@@ -176,7 +176,7 @@ def test_a_formula_that_was_never_worked_out_keeps_its_text():
 def test_the_fast_parser_agrees_with_the_careful_one(body):
     def outcome():
         try:
-            table = read(f"one,two\n{body}", [Column("one", allow_blank=True), Column("two", allow_blank=True)])
+            table = read(f"one,two\n{body}", [ColumnSpec("one", allow_blank=True), ColumnSpec("two", allow_blank=True)])
         except UserError as error:
             return str(error)
         return table.rows.tolist(), table.texts("one"), table.texts("two")
@@ -222,7 +222,7 @@ def test_one_clear_date_settles_the_order_of_the_others():
 def test_a_workbook_keeps_dates_and_whole_ids():
     moment = datetime(2024, 1, 2, 3, 4, tzinfo=UTC)
     data = workbook(Log=[["id", "time"], [202400012345, moment.replace(tzinfo=None)]])
-    table = read(data, [Column("id", "id"), Column("time", "time")])
+    table = read(data, [ColumnSpec("id", "id"), ColumnSpec("time", "time")])
     assert (table.texts("id"), table.numbers("time")[0]) == (["202400012345"], moment.timestamp())
 
 
@@ -259,7 +259,7 @@ def test_a_bad_cell_is_named(kind, cells, message):
         (CLEAN.replace("7.5", "7,5"), "row 2 has 5 cells"),
         (CLEAN.replace("good", '"good'), "row 2: a quotation mark"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
-        (workbook(Marks=SHEET)[:300], "damaged or locked workbook"),
+        (workbook(NumberFormat=SHEET)[:300], "damaged or locked workbook"),
         (workbook(One=SHEET, Two=SHEET), 'sheets "One" and "Two"'),
         ("<!DOCTYPE html><html><table>", "not a CSV, TSV or XLSX"),
         ('[[{\n  "student": "a"}]]', "not a CSV, TSV or XLSX"),
@@ -318,7 +318,7 @@ def test_a_point_is_not_taken_for_thousands_on_another_columns_word():
 
 
 def test_a_bare_share_of_a_percentage_is_refused():
-    columns = [COLUMNS[0], Column("max_score", "number", percent_of=100), COLUMNS[2]]
+    columns = [COLUMNS[0], ColumnSpec("max_score", "number", percent_of=100), COLUMNS[2]]
     assert read("student,max_score,score\na,100%,80%\nb,100%,80", columns).numbers("score").tolist() == [80, 80]
     with pytest.raises(UserError, match=r'row 3: score "0\.8" could be a share'):
         read("student,max_score,score\na,100%,80%\nb,100%,0.8", columns)

@@ -8,7 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engines.errors import UserError
-from lti_tool.core.spreadsheets import Column, Upload, misread_by_excel, read_grid, read_table, table_bytes, write_table
+from lti_tool.core.spreadsheets import (
+    ColumnSpec,
+    Upload,
+    misread_by_excel,
+    read_grid,
+    read_table,
+    table_bytes,
+    write_table,
+)
 
 RISKY = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "a;=1", "a\n=1", "{=1}", "'=1"]
 
@@ -36,7 +44,7 @@ def test_a_workbook_holds_no_formula_and_is_the_same_each_time():
 @given(texts=st.lists(st.text("=+-@';,\"\t\n 0a文", max_size=6).map(str.strip), max_size=20))
 def test_we_read_our_own_exports_back(format, texts):
     data = table_bytes({"row": list(range(len(texts))), "text": texts}, format)
-    columns = [Column("row", "number"), Column("text", allow_blank=True)]
+    columns = [ColumnSpec("row", "number"), ColumnSpec("text", allow_blank=True)]
     assert read_table(Upload("export", data), columns).texts("text") == texts
 
 

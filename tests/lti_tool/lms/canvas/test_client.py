@@ -54,4 +54,4 @@ def test_dropped_includes_are_a_set_up_fault_and_never_an_empty_class(look, lms,
     connection = lms()
     connection.quizzes.quizzes()
     with pytest.raises(LmsError, match="Allow Include Parameters"):
-        connection.quizzes.sittings(connection.roster())
+        connection.quizzes.statuses(connection.roster())

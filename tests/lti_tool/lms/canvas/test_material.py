@@ -1,7 +1,7 @@
 import pytest
 
 from lti_tool.lms.material import Audience
-from sample_lms.school.material import File, Handout, Page
+from sample_lms.school.material import File, FileResource, Page
 from sample_lms.synthetic.course import sample_school
 
 
@@ -10,7 +10,7 @@ def school():
     school = sample_school(12, parts=[])
     school.courses[0].activities += [
         Page(id=school.new_id(), module_id=school.new_id(), title="Variables", html="<p>A name for a value</p>"),
-        Handout(
+        FileResource(
             id=school.new_id(),
             module_id=school.new_id(),
             title="Notes",

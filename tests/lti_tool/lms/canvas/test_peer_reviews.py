@@ -53,7 +53,7 @@ def test_a_partly_filled_rubric_is_not_a_harsh_one(work, school, course, essay):
     full, empty = [criterion.maximum for criterion in essay.criteria], [math.nan] * len(essay.criteria)
     least = full.index(min(full))
     peer, other, third = (each.id for each in course.students[1:4])
-    most = [math.nan if place == least else points for place, points in enumerate(full)]
+    most = [math.nan if placement == least else points for placement, points in enumerate(full)]
     scores = {peer: most, other: empty, third: [2 * each for each in full], course.teacher.id: most}
     submission = essay.submission_of(course.students[0].id)
     submission.reviews = [Review(school.new_id(), reviewer, each) for reviewer, each in scores.items()]

@@ -1,6 +1,6 @@
 import pytest
 
-from lti_tool.lms.quizzes import Leave
+from lti_tool.lms.quizzes import Availability
 from sample_lms.school.quizzes import Attempt, Question, Quiz, Response
 from sample_lms.synthetic.course import sample_school
 
@@ -27,15 +27,15 @@ def quiz(school, course):
 
 @pytest.fixture
 def read(lms, course):
-    """The quiz, the first student's sitting, and each attempt's scores by question."""
+    """The quiz, the first student's status, and each attempt's scores by question."""
 
     def read():
         connection = lms()
         (listed,) = connection.quizzes.quizzes()
         student = next(each for each in connection.roster() if each.id == str(course.students[0].id))
-        (sitting,) = connection.quizzes.sittings([student])
-        found = connection.quizzes.questions(sitting.attempts)
-        return listed, sitting, [{each.text: each.scores for each in questions} for questions in found]
+        (status,) = connection.quizzes.statuses([student])
+        found = connection.quizzes.questions(status.attempts)
+        return listed, status, [{each.text: each.scores for each in questions} for questions in found]
 
     return read
 
@@ -43,8 +43,8 @@ def read(lms, course):
 @pytest.mark.parametrize("kind", ["assignment", "practice_quiz"])
 def test_every_attempt_is_read_with_its_bank_questions_and_without_blanks(read, canvas, quiz, kind):
     canvas.terms(quiz.id).quiz_type, canvas.report_language = kind, "es"
-    _, sitting, scores = read()
-    assert [each.finished_at for each in sitting.attempts] == [1_700_000_001, 1_700_000_002]
+    _, status, scores = read()
+    assert [each.finished_at for each in status.attempts] == [1_700_000_001, 1_700_000_002]
     assert scores == [
         {FIXED.text: (0,), BANK[0].text: (1,), ESSAY.text: ()},
         {FIXED.text: (1,), BANK[1].text: (), ESSAY.text: ()},
@@ -52,40 +52,40 @@ def test_every_attempt_is_read_with_its_bank_questions_and_without_blanks(read, 
     quiz.attempts[0].responses[0].given = 0.5
     _, regraded, scores = read()
     assert scores[0][FIXED.text] == (0.5,)
-    assert [new == old for new, old in zip(regraded.attempts, sitting.attempts, strict=True)] == [False, True]
+    assert [new == old for new, old in zip(regraded.attempts, status.attempts, strict=True)] == [False, True]
 
 
 def test_a_new_quiz_gives_the_latest_attempt_and_skips_what_it_can_not_match(read, canvas, quiz):
     canvas.terms(quiz.id).quiz_type = "new"
     assert read()[2] == [{FIXED.text: (1,), ESSAY.text: ()}]
     canvas.traffic.before("storage", lambda call: {"another": "layout"})
-    listed, sitting, _ = read()
-    assert "could not be read" in listed.obstacle and sitting.may_attempt is None
+    listed, status, _ = read()
+    assert "could not be read" in listed.obstacle and status.may_attempt is None
 
 
 def test_a_student_is_offered_and_shown_only_what_canvas_would(read, canvas, quiz):
-    def leaves():
-        sitting = read()[1]
-        return sitting.may_attempt, sitting.may_review
+    def availability():
+        status = read()[1]
+        return status.may_attempt, status.may_review
 
     terms = canvas.terms(quiz.id)
     terms.quiz_type = "assignment"
-    assert leaves() == (Leave(), Leave())
+    assert availability() == (Availability(), Availability())
     terms.overrides["hide_results"] = "until_after_last_attempt"
-    assert leaves() == (Leave(), None)
+    assert availability() == (Availability(), None)
     quiz.max_attempts = 2
-    assert leaves() == (None, Leave())
+    assert availability() == (None, Availability())
     quiz.max_attempts, quiz.closes, terms.overrides, terms.post_manually = 0, 1, {}, True
-    assert leaves() == (None, None)
+    assert availability() == (None, None)
     quiz.password = "secret"
     assert "access code" in read()[0].obstacle
 
 
-def test_a_quiz_in_an_unpublished_module_is_closed_and_one_behind_prerequisites_is_in_doubt(read, canvas, quiz):
+def test_a_quiz_in_an_unpublished_module_is_closed_and_one_behind_prerequisites_cannot_be_evaluated(read, canvas, quiz):
     module = {"id": 1, "published": True, "prerequisite_module_ids": [7]}
     module["items"] = [{"id": 2, "type": "Quiz", "content_id": quiz.id}]
     canvas.traffic.before("list_modules", lambda call: [module])
-    listed, sitting, _ = read()
-    assert listed.doubt and sitting.may_attempt == Leave(doubtful=True)
+    listed, status, _ = read()
+    assert listed.doubt and status.may_attempt == Availability(doubtful=True)
     module["published"] = False
     assert read()[1].may_attempt is None

@@ -8,7 +8,7 @@ from werkzeug import Request, Response
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.moodle.client import Call, Client
-from lti_tool.lms.moodle.faults import Fault
+from lti_tool.lms.moodle.errors import CallFailure
 from support.browser import serving
 
 TOKEN = "0123secret"
@@ -116,7 +116,7 @@ def test_recorded_errors_say_what_to_fix(answering, shared, name, kind, words):
 
 
 def test_a_php_error_in_a_batch_has_no_code():
-    assert "Call to a member" in str(Fault.of("f", {"message": "Call to a member function"}).error())
+    assert "Call to a member" in str(CallFailure.of("f", {"message": "Call to a member function"}).error())
 
 
 NAMED = {"Content-Disposition": 'attachment; filename="data.json"'}

@@ -27,20 +27,20 @@ def quiz(school, course):
 
 
 @pytest.fixture
-def sitting(lms, course, quiz):
-    def sitting():
+def status(lms, course, quiz):
+    def status():
         lms.quizzes.quizzes()
         student = [member for member in lms.roster() if member.id == str(course.students[0].id)]
-        return next(each for each in lms.quizzes.sittings(student) if each.quiz == str(quiz.id))
+        return next(each for each in lms.quizzes.statuses(student) if each.quiz == str(quiz.id))
 
-    return sitting
+    return status
 
 
 def only(condition):
     return {"restriction": {"op": "&", "c": [condition]}}
 
 
-def test_who_may_attempt_and_review(course, quiz, sitting):
+def test_who_may_attempt_and_review(course, quiz, status):
     me, (mine, theirs) = course.students[0].id, (group.id for group in course.groups)
     done = quiz_named(course, "values").module_id
     cases = [
@@ -71,36 +71,36 @@ def test_who_may_attempt_and_review(course, quiz, sitting):
     usual = dict(vars(quiz))
     for settings, may_attempt, may_review in cases:
         vars(quiz).update(usual | settings)
-        found = sitting()
+        found = status()
         assert (bool(found.may_attempt), bool(found.may_review)) == (may_attempt, may_review), settings
 
 
-def test_the_two_minutes_after_an_attempt_have_their_own_options(school, course, quiz, sitting, monkeypatch):
+def test_the_two_minutes_after_an_attempt_have_their_own_options(school, course, quiz, status, monkeypatch):
     sit(school, quiz, course.students[0], right=True)
-    assert sitting().may_review
+    assert status().may_review
     # Moodle now gives only the options of this moment, which may be gone in two minutes.
     quiz.opens = FUTURE
-    assert not sitting().may_review
+    assert not status().may_review
     quiz.opens = 0
     monkeypatch.setattr(sample, "_ALWAYS", sample._ALWAYS ^ sample._IMMEDIATELY)
-    assert not sitting().may_review
+    assert not status().may_review
     quiz.attempts.pop()
-    assert sitting().may_review
+    assert status().may_review
 
 
-def test_leave_ends_with_the_quiz_or_its_restriction(quiz, sitting):
+def test_availability_ends_with_the_quiz_or_its_restriction(quiz, status):
     quiz.closes = FUTURE
-    assert (sitting().may_attempt.until, sitting().may_review.until) == (FUTURE, None)
+    assert (status().may_attempt.until, status().may_review.until) == (FUTURE, None)
     vars(quiz).update(only({"type": "date", "d": "<", "t": FUTURE - 5}))
-    assert (sitting().may_attempt.until, sitting().may_review.until) == (FUTURE - 5, FUTURE - 5)
+    assert (status().may_attempt.until, status().may_review.until) == (FUTURE - 5, FUTURE - 5)
 
 
-def test_the_last_attempt_can_be_continued_but_an_abandoned_one_is_spent(school, course, quiz, sitting):
+def test_the_last_attempt_can_be_continued_but_an_abandoned_one_is_spent(school, course, quiz, status):
     quiz.max_attempts = 2
     last = sit(school, quiz, course.students[0], right=False, state="inprogress")
-    assert (bool(sitting().may_attempt), len(sitting().attempts)) == (True, 1)
+    assert (bool(status().may_attempt), len(status().attempts)) == (True, 1)
     last.state = "abandoned"
-    assert (bool(sitting().may_attempt), len(sitting().attempts)) == (False, 1)
+    assert (bool(status().may_attempt), len(status().attempts)) == (False, 1)
 
 
 @pytest.mark.parametrize("series", ["4.5", "5.1"])
@@ -109,7 +109,7 @@ def test_a_class_takes_a_few_requests_and_every_try_is_read(lms, course, moodle,
     loops = quiz_named(course, "loops")
     students = [member for member in lms.roster() if member.role == "student"]
     lms.quizzes.quizzes()
-    attempts = [each for sitting in lms.quizzes.sittings(students) for each in sitting.attempts]
+    attempts = [each for status in lms.quizzes.statuses(students) for each in status.attempts]
     read = dict(zip((int(each.id) for each in attempts), lms.quizzes.questions(attempts), strict=True))
     for attempt in loops.attempts:
         truth = [
@@ -120,8 +120,8 @@ def test_a_class_takes_a_few_requests_and_every_try_is_read(lms, course, moodle,
     assert len(moodle.traffic.requests) <= 8
 
 
-def test_an_attempt_that_is_deleted_while_we_read_gives_no_questions(lms, quiz, sitting):
-    attempts = sitting().attempts
+def test_an_attempt_that_is_deleted_while_we_read_gives_no_questions(lms, quiz, status):
+    attempts = status().attempts
     quiz.attempts.clear()
     assert list(lms.quizzes.questions(attempts)) == [[]]
 

@@ -7,13 +7,13 @@ from sample_lms.canvas.site import site
 from sample_lms.school.quizzes import Quiz
 from sample_lms.school.records import Course, Kind
 from sample_lms.school.surveys import Survey
-from sample_lms.taking import take_quiz, take_survey
+from sample_lms.student_forms import take_quiz, take_survey
 
 quizzes, surveys = Blueprint("quiz", __name__), Blueprint("feedback", __name__)
 
 
 def _requested(kind: type[Kind]) -> tuple[Course, Kind]:
-    return site().school.placed(kind, request.args.get("id", type=int)) or abort(404)
+    return site().school.with_course(kind, request.args.get("id", type=int)) or abort(404)
 
 
 @quizzes.post("/quizzes/submit")

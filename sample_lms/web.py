@@ -7,9 +7,9 @@ from typing import Any
 from flask import Flask, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from sample_lms.lti import Launch, LtiPlatform, Post, Refused
+from sample_lms.lti import Launch, LtiPlatform, Post, ProtocolError
 from sample_lms.school.records import School
-from sample_lms.traffic import Call, Traffic
+from sample_lms.traffic import ReceivedCall, Traffic
 
 
 def sample_app(product: str, school: School, traffic: Traffic, unannounced: Collection[str] = ()) -> Flask:
@@ -28,7 +28,7 @@ def sample_app(product: str, school: School, traffic: Traffic, unannounced: Coll
                 **request.values.to_dict(),
                 **(request.get_json(silent=True) or {}),
             }
-            traffic.announce(Call(str(request.endpoint).rpartition(".")[2], arguments))
+            traffic.announce(ReceivedCall(str(request.endpoint).rpartition(".")[2], arguments))
 
     return app
 
@@ -42,7 +42,7 @@ def id_token_post(platform: LtiPlatform, claims_of: Callable[[Launch], dict[str,
     asked = request.values
     try:
         launch = platform.authorise(asked)
-    except Refused as error:
+    except ProtocolError as error:
         abort(400, f"The tool's authentication request was refused: {error}.")
     token = platform.sign({"nonce": asked["nonce"], **claims_of(launch)}, seconds)
     return Post(asked["redirect_uri"], {"id_token": token, "state": asked.get("state", "")})

@@ -25,8 +25,8 @@ TERM_START = 1_788_768_000
 
 
 @dataclass(frozen=True)
-class Cast:
-    """What each part of the invented course is made from, so that a strong student is strong throughout."""
+class Cohort:
+    """The students and their abilities. Every activity draws on it, so that a strong student is strong throughout."""
 
     school: School
     course: Course

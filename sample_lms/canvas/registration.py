@@ -11,7 +11,7 @@ from sample_lms.canvas.records import Reply, secret
 from sample_lms.canvas.site import ISSUER, site
 from sample_lms.lti import Tool
 
-blueprint = Blueprint("registering", __name__, url_prefix="/api/lti")
+blueprint = Blueprint("registration", __name__, url_prefix="/api/lti")
 REQUIRED = {
     "application_type": "web",
     "response_types": ["id_token"],

@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from sample_lms.moodle.api import Caller, Flag, Reply, function, no_permission
-from sample_lms.moodle.modules.workshop.finding import can, find_review, find_submission
-from sample_lms.moodle.modules.workshop.reading import require_view
+from sample_lms.moodle.modules.workshop.listings import require_view
+from sample_lms.moodle.modules.workshop.lookup import can, find_review, find_submission
 from sample_lms.school.peer_work import Phase
 
 # A decimal point does not pass, but "615e-1" does.
@@ -42,8 +42,8 @@ def evaluate_submission(
     published: Flag = False,
     gradeover: Points = "",
 ) -> Reply:
-    place = course, workshop, submission = find_submission(caller, submissionid)
-    require_view(caller, place)
+    location = course, workshop, submission = find_submission(caller, submissionid)
+    require_view(caller, location)
     may_publish = can(caller, course, "publishsubmissions")
     may_override = workshop.phase == Phase.EVALUATION and can(caller, course, "overridegrades")
     if not (may_publish or may_override):

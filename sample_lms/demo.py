@@ -13,10 +13,10 @@ from lti_tool.core.database import db
 from lti_tool.core.settings import PREFIX, Settings, settings
 from lti_tool.lti.addresses import keys_url
 from sample_lms.canvas.app import running_canvas
-from sample_lms.connecting import connect_canvas, connect_moodle
 from sample_lms.moodle.running import running_moodle
 from sample_lms.server import HOST, free_port
 from sample_lms.synthetic.course import DEMO_PARTS, sample_school
+from sample_lms.tool_setup import connect_canvas, connect_moodle
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def running_demo(port: int) -> Iterator[tuple[str, Children]]:
             moodle = stack.enter_context(running_moodle(sample_school(parts=DEMO_PARTS), port))
         # Each has a school of its own, so that a grade published in one does not turn up in the other.
         canvas = stack.enter_context(running_canvas(sample_school(parts=DEMO_PARTS)))
-        moodle.school.other_faces["Canvas"], canvas.school.other_faces["Moodle"] = canvas.url, moodle.url
+        moodle.school.other_lms_urls["Canvas"], canvas.school.other_lms_urls["Moodle"] = canvas.url, moodle.url
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="courselens-demo-")))
         _share_encoder_cache(folder)
         tool_port = free_port()

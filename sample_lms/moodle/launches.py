@@ -8,16 +8,16 @@ from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sample_lms import lti
-from sample_lms.faces import id_token_post
-from sample_lms.lti import CLAIM, DEEP_LINKING, MEMBERSHIP, Launch, Post, Refused
+from sample_lms.lti import CLAIM, DEEP_LINKING, MEMBERSHIP, Launch, Post, ProtocolError
 from sample_lms.moodle.api import Module
 from sample_lms.moodle.lti_services import line_item_url, line_items_url, members_url
 from sample_lms.moodle.pages import requested_activity, requested_course
 from sample_lms.moodle.site import ADMINISTRATOR, site
 from sample_lms.school.gradebook import Column
 from sample_lms.school.records import Course, ToolLink, User
+from sample_lms.web import id_token_post
 
-blueprint = Blueprint("launching", __name__, url_prefix="/mod/lti")
+blueprint = Blueprint("launches", __name__, url_prefix="/mod/lti")
 ID_TOKEN_SECONDS = 60
 ADMINISTRATOR_ROLES = [
     f"http://purl.imsglobal.org/vocab/lis/v2/{scope}/person#Administrator" for scope in ("institution", "system")
@@ -36,7 +36,7 @@ def _requested_user(course: Course) -> User:
 
 def _view(course: Course, link: ToolLink) -> str:
     user = _requested_user(course)
-    frame = url_for("launching.launch", id=link.module_id, user=user.id)
+    frame = url_for("launches.launch", id=link.module_id, user=user.id)
     return render_template("tool.html", course=course, title=link.title, user=user, frame=frame, link=link)
 
 
@@ -177,7 +177,7 @@ def content_item_return() -> ResponseReturnValue:
     course = requested_course("course")
     try:
         tool, items = site().lti.chosen_links(request.form["JWT"], site().url)
-    except Refused:
+    except ProtocolError:
         abort(400, "This is not a deep-linking response with a valid signature.")
     for item in items:
         link = site().add_link(course, tool, item.get("title", tool.name), item.get("url", tool.launch_url))

@@ -10,12 +10,12 @@ from lti_tool.core.documents.html import html_text
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 
 ASK = "Ask your Moodle administrator to"
-ENTRY = "moodle/course:view"
+VIEW_COURSE = "moodle/course:view"
 INACTIVE_USER = ("userdeleted", "usernotconfirmed", "guestsarenotallowed")
 """The codes for an account that Moodle lists, but will not report on."""
 _FORBIDDEN = {"nopermissions", "requireloginerror", "errorcoursecontextnotvalid", "notingroup", "accessdenied"}
 _GONE = {"invalidrecord", "invalidrecordunknown", "invalidcoursemodule", "invalidcourseid", "filenotfound"}
-_PASSING = {"dbconnectionfailed", "dmlreadexception", "dmlwriteexception", "locktimeout", "gradesneedregrading"}
+_TEMPORARY = {"dbconnectionfailed", "dmlreadexception", "dmlwriteexception", "locktimeout", "gradesneedregrading"}
 _MAINTENANCE = "Moodle is down for maintenance."
 _ACCOUNT = {
     "invalidtoken": "make a new web-service token, because Moodle does not know this one or it has expired",
@@ -29,8 +29,8 @@ _ACCOUNT = {
 
 
 @dataclass(frozen=True)
-class Fault:
-    """One call's failure."""
+class CallFailure:
+    """The error that Moodle returned for one web-service call."""
 
     function: str
     code: str
@@ -38,7 +38,7 @@ class Fault:
     message: str
 
     @classmethod
-    def of(cls, function: str, reply: Mapping[str, Any]) -> "Fault":
+    def of(cls, function: str, reply: Mapping[str, Any]) -> "CallFailure":
         message = html_text(str(reply.get("message") or reply.get("error") or ""))
         return cls(function, str(reply.get("errorcode") or ""), message[:300])
 
@@ -53,7 +53,7 @@ class Fault:
     def error(self) -> LmsError:
         if self.code in ("sitemaintenance", "upgraderunning"):
             return LmsUnavailable(_MAINTENANCE)
-        if self.code in _PASSING:
+        if self.code in _TEMPORARY:
             return LmsUnavailable(f"Moodle could not finish {self.function} ({self.code}).")
         if self.gone:
             return LmsNotFound("Moodle no longer has this. It may have been deleted.")
@@ -68,10 +68,11 @@ class Fault:
         return LmsError(f"Moodle refused {self.function}: {self.message or self.code} {ASK} run “courselens doctor”.")
 
 
-def lacking(capabilities: Sequence[str], place: str = "course") -> LmsError:
-    if ENTRY in capabilities and len(capabilities) > 1:
+def missing_capabilities(capabilities: Sequence[str], place: str = "course") -> LmsError:
+    if VIEW_COURSE in capabilities and len(capabilities) > 1:
         return LmsError(
-            f"CourseLens's service account can't enter this course: it lacks {ENTRY} and {len(capabilities) - 1} more. "
+            f"CourseLens's service account can't enter this course: it lacks {VIEW_COURSE} and "
+            f"{len(capabilities) - 1} more. "
             f"{ASK} give the account its role in the System context, or in this course's category."
         )
     return LmsError(
@@ -80,8 +81,8 @@ def lacking(capabilities: Sequence[str], place: str = "course") -> LmsError:
     )
 
 
-def not_an_answer(response: requests.Response) -> LmsError:
-    """For a reply that is not a web service's."""
+def unexpected_response(response: requests.Response) -> LmsError:
+    """The error for a reply that is not web-service data, such as a redirect or a login page."""
     status = response.status_code
     if response.is_redirect:
         return LmsError(

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 
 from sample_lms.moodle.api import Caller, Reply, fields, function, no_permission, number
-from sample_lms.moodle.modules.workshop.finding import Place, can, find_submission
+from sample_lms.moodle.modules.workshop.lookup import Location, can, find_submission
 from sample_lms.school.peer_work import PeerAssignment, Phase, Review, Submission
 from sample_lms.school.records import Course
 
@@ -79,16 +79,16 @@ def get_submissions(
 
 @function("mod_workshop_get_submission")
 def get_submission(caller: Caller, /, submissionid: int) -> Reply:
-    place = find_submission(caller, submissionid)
-    require_view(caller, place)
-    return {"submission": _submission(caller, *place), "warnings": []}
+    location = find_submission(caller, submissionid)
+    require_view(caller, location)
+    return {"submission": _submission(caller, *location), "warnings": []}
 
 
-def require_view(caller: Caller, place: Place) -> None:
-    involved = (place.submission.author_id, *(review.reviewer_id for review in place.submission.reviews))
-    if caller.user.id not in involved and not can(caller, place.course, "viewallsubmissions"):
+def require_view(caller: Caller, location: Location) -> None:
+    involved = (location.submission.author_id, *(review.reviewer_id for review in location.submission.reviews))
+    if caller.user.id not in involved and not can(caller, location.course, "viewallsubmissions"):
         raise no_permission("view submission")
-    caller.require_shared_group(place.course, place.workshop, place.submission.author_id)
+    caller.require_shared_group(location.course, location.workshop, location.submission.author_id)
 
 
 def _submission(caller: Caller, course: Course, workshop: PeerAssignment, submission: Submission) -> Reply:
@@ -126,12 +126,15 @@ def _submission(caller: Caller, course: Course, workshop: PeerAssignment, submis
 
 @function("mod_workshop_get_submission_assessments")
 def get_submission_assessments(caller: Caller, /, submissionid: int) -> Reply:
-    place = find_submission(caller, submissionid)
-    own_and_closed = place.submission.author_id == caller.user.id and place.workshop.phase == Phase.CLOSED
-    if not (own_and_closed or can(caller, place.course, "viewallassessments")):
+    location = find_submission(caller, submissionid)
+    own_and_closed = location.submission.author_id == caller.user.id and location.workshop.phase == Phase.CLOSED
+    if not (own_and_closed or can(caller, location.course, "viewallassessments")):
         raise no_permission("view assessment")
-    caller.require_shared_group(place.course, place.workshop, place.submission.author_id)
-    return {"assessments": [_review(caller, place, review) for review in place.submission.reviews], "warnings": []}
+    caller.require_shared_group(location.course, location.workshop, location.submission.author_id)
+    return {
+        "assessments": [_review(caller, location, review) for review in location.submission.reviews],
+        "warnings": [],
+    }
 
 
 @function("mod_workshop_get_reviewer_assessments")
@@ -142,7 +145,7 @@ def get_reviewer_assessments(caller: Caller, /, workshopid: int, userid: int = 0
         caller.require("mod/workshop:viewallassessments", course)
         caller.require_shared_group(course, workshop, caller.other_user(reviewer).id)
     written = [
-        _review(caller, Place(course, workshop, submission), review)
+        _review(caller, Location(course, workshop, submission), review)
         for submission in workshop.submissions
         for review in submission.reviews
         if review.reviewer_id == reviewer
@@ -150,16 +153,16 @@ def get_reviewer_assessments(caller: Caller, /, workshopid: int, userid: int = 0
     return {"assessments": written, "warnings": []}
 
 
-def _review(caller: Caller, place: Place, review: Review) -> Reply:
-    named = review.reviewer_id == caller.user.id or can(caller, place.course, "viewreviewernames")
+def _review(caller: Caller, location: Location, review: Review) -> Reply:
+    named = review.reviewer_id == caller.user.id or can(caller, location.course, "viewreviewernames")
     return {
         "id": review.id,
-        "submissionid": place.submission.id,
+        "submissionid": location.submission.id,
         "reviewerid": review.reviewer_id if named else 0,
         "weight": review.weight,
-        "timecreated": place.submission.handed_in_at,
-        "timemodified": 0 if review.scores is None else review.edited_at or place.submission.handed_in_at,
-        "grade": number(place.workshop.percent(review)),
+        "timecreated": location.submission.handed_in_at,
+        "timemodified": 0 if review.scores is None else review.edited_at or location.submission.handed_in_at,
+        "grade": number(location.workshop.percent(review)),
         "gradinggrade": number(review.grade),
         "gradinggradeover": number(review.override),
         "gradinggradeoverby": review.overridden_by,

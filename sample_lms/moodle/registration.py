@@ -8,10 +8,10 @@ from flask import Blueprint, redirect, request
 from flask.typing import ResponseReturnValue
 
 from sample_lms import lti
-from sample_lms.lti import Refused, Tool
+from sample_lms.lti import ProtocolError, Tool
 from sample_lms.moodle.site import site
 
-blueprint = Blueprint("registering", __name__, url_prefix="/mod/lti")
+blueprint = Blueprint("registration", __name__, url_prefix="/mod/lti")
 
 
 @blueprint.get("/certs.php")
@@ -24,7 +24,7 @@ def token() -> ResponseReturnValue:
     # Returning text gives the JSON the label text/html, as Moodle does.
     try:
         return json.dumps(site().lti.issue_token(request.form, [f"{site().url}/mod/lti/token.php"]))
-    except Refused as error:
+    except ProtocolError as error:
         return json.dumps({"error": str(error)}), 400
 
 

@@ -1,4 +1,4 @@
-"""Canvas's refusals, in words that say what to do."""
+"""Canvas's API errors, with messages that say what to do."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,17 +17,17 @@ MISSING_SCOPES = (
 )
 
 
-class Lapsed(LmsError):
-    """This teacher's consent is no longer good."""
+class ConsentExpired(LmsError):
+    """Canvas no longer accepts this teacher's tokens."""
 
 
-class Refused(LmsError):
+class ApiError(LmsError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
 
 
-class IncludesOff(LmsError):
+class IncludesNotAllowed(LmsError):
     def __init__(self) -> None:
         super().__init__(
             "Canvas left out data that CourseLens asked for. Ask your administrator to tick "
@@ -38,5 +38,5 @@ class IncludesOff(LmsError):
 def included(record: Mapping[str, Any], key: str) -> Any:
     """Canvas drops `include[]` without an error when the key does not allow it."""
     if key not in record:
-        raise IncludesOff
+        raise IncludesNotAllowed
     return record[key]

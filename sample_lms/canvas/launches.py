@@ -9,11 +9,11 @@ from sample_lms.canvas.api import find
 from sample_lms.canvas.records import Reply, secret
 from sample_lms.canvas.roles import ROLES, VOCABULARY
 from sample_lms.canvas.site import ISSUER, site
-from sample_lms.faces import id_token_post
-from sample_lms.lti import CLAIM, DEEP_LINKING, Launch, Post, Refused
+from sample_lms.lti import CLAIM, DEEP_LINKING, Launch, Post, ProtocolError
 from sample_lms.school.records import Course, ToolLink, User
+from sample_lms.web import id_token_post
 
-blueprint = Blueprint("launching", __name__)
+blueprint = Blueprint("launches", __name__)
 STORAGE_FRAME = "post_message_forwarding"
 
 
@@ -154,7 +154,7 @@ def deep_linking_response(course_id: int) -> str:
     course, new_id = find(site().school.courses, course_id), site().school.new_id
     try:
         tool, items = site().lti.chosen_links(request.form["JWT"], ISSUER)
-    except Refused:
+    except ProtocolError:
         abort(400, "This is not a deep-linking response with a valid signature.")
     for item in items:
         title, url, fields = item.get("title", tool.name), item.get("url", tool.launch_url), item.get("custom") or {}
