@@ -14,22 +14,22 @@ from sklearn.metrics import average_precision_score, f1_score
 from benchmarks.comments.datasets import comments_of, unlabelled
 from benchmarks.measure import print_table
 from engines.comments.engine import triage
-from engines.comments.records import Assessment, Comment, Label, Survey
+from engines.comments.records import Comment, Label, Survey, TriagedComment
 
 _CLICKS = 15
 
 
-def f1(truth: Sequence[Comment], found: Sequence[Assessment], label: Label) -> float:
+def f1(truth: Sequence[Comment], found: Sequence[TriagedComment], label: Label) -> float:
     return float(f1_score([each.labels[label] for each in truth], [label in each.labels for each in found]))
 
 
-def after_corrections(test: list[Comment], before: Sequence[Assessment], label: Label) -> float:
+def after_corrections(test: list[Comment], before: Sequence[TriagedComment], label: Label) -> float:
     """The change in F1."""
     comments = unlabelled(test)
     wrong = [row for row in range(0, len(test), 2) if test[row].labels[label] != (label in before[row].labels)]
     for row in wrong[:_CLICKS]:
         comments[row] = replace(comments[row], labels={label: test[row].labels[label]})
-    after = triage(Survey(comments)).assessments
+    after = triage(Survey(comments)).results
     return f1(test[1::2], after[1::2], label) - f1(test[1::2], before[1::2], label)
 
 
@@ -37,7 +37,7 @@ def rows(data: Path) -> Iterator[list[object]]:
     for folder in sorted(path for path in data.iterdir() if path.is_dir()):
         train, test = comments_of(folder, "train"), comments_of(folder, "test")
         draws = [[train[row] for row in np.random.default_rng(seed).permutation(len(train))[:50]] for seed in range(3)]
-        none, everything, *some = (triage(Survey(unlabelled(test), each)).assessments for each in ([], train, *draws))
+        none, everything, *some = (triage(Survey(unlabelled(test), each)).results for each in ([], train, *draws))
         for label in test[0].labels:
             truth = [each.labels[label] for each in test]
             flagged = [each for each, holds in zip(none, truth, strict=True) if holds]
@@ -45,7 +45,7 @@ def rows(data: Path) -> Iterator[list[object]]:
                 folder.name,
                 label,
                 f1(test, none, label),
-                float(average_precision_score(truth, [each.chances[label] for each in none])),
+                float(average_precision_score(truth, [each.probabilities[label] for each in none])),
                 float(np.mean([f1(test, each, label) for each in some])),
                 f1(test, everything, label),
                 f"{after_corrections(test, none, label):+.3f}",

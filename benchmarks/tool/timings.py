@@ -21,7 +21,7 @@ from lti_tool.app.processes import courselens, tune_garbage_collector
 from lti_tool.core import migrations
 from lti_tool.core.database import db, engine
 from lti_tool.core.spreadsheets import write_table
-from lti_tool.features.comments.models import Answer
+from lti_tool.features.comments.models import SurveyAnswer
 from lti_tool.features.concepts.models import CourseDocument
 from lti_tool.features.grades.models import StoredReview
 from lti_tool.features.practice.models import Attempt, Question
@@ -78,7 +78,7 @@ def command_inputs(folder: Path) -> dict[str, list[str]]:
             *("--problems", saved("problems.csv", "problem text", list(problems.items()))),
         ],
         "concepts": [saved("documents.csv", "document position text", list(map(tuple, readings)))],
-        "comments": [saved("comments.csv", "text", [(text,) for text in db.scalars(select(Answer.text))])],
+        "comments": [saved("comments.csv", "text", [(text,) for text in db.scalars(select(SurveyAnswer.text))])],
     }
 
 

@@ -123,6 +123,6 @@ def predict(
         train(nn.ModuleList([cnn, graph_network, head]).to(device), loss, tokens, train_rows, rng, progress)
         with torch.inference_mode():
             all_edges = edge_features(np.arange(len(corpus.comments)))
-    return tokens.chances(
+    return tokens.probabilities(
         test_rows, lambda rows, *batch: head(torch.cat([cnn(*batch), all_edges[rows]], dim=1)), progress
     )

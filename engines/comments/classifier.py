@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from engines.comments.cleaning import for_model, parts
+from engines.comments.cleaning import clauses, normalise
 from engines.comments.ngrams import ngram_scores
 from engines.comments.records import OUTPUTS
 from engines.comments.synthetic import synthetic_comments
@@ -73,7 +73,7 @@ class Classifier:
         """Also score each sentence of the long texts in `rows_to_split`: one urgent sentence is lost in a calm page."""
         scored = self.classify(texts, progress)
         long = (row for row in rows_to_split if len(texts[row].encode()) > _LONG_BYTES)
-        found = [(row, for_model(part)) for row in long for part in dict.fromkeys(parts(texts[row]))]
+        found = [(row, normalise(clause)) for row in long for clause in dict.fromkeys(clauses(texts[row]))]
         if found:
             rows, sentences = zip(*found, strict=True)
             np.maximum.at(scored.logits, list(rows), self.classify(sentences, progress).logits - _SENTENCE_PENALTY)
@@ -89,7 +89,7 @@ class Classifier:
 
     @cached_property
     def _mean_complaint(self) -> Vectors:
-        complaints = [for_model(example.text) for example in synthetic_comments() if "complaint" in example.tags]
+        complaints = [normalise(example.text) for example in synthetic_comments() if "complaint" in example.tags]
         mean: Vectors = self.encoder.encode(complaints[::4]).mean(axis=0)
         return mean
 
@@ -112,7 +112,7 @@ def _classifier_for(encoder: Encoder) -> Classifier:
 def _fit_on_synthetic(encoder: Encoder) -> tuple[Vectors, Vectors]:
     """The shipped weights fit one encoder only, so another one learns from the synthetic comments instead."""
     examples = synthetic_comments()
-    vectors = encoder.encode([for_model(example.text) for example in examples])
+    vectors = encoder.encode([normalise(example.text) for example in examples])
     centre = vectors.mean(axis=0)
     # Encoders differ widely in how far apart they put texts.
     scale = 4 / np.linalg.norm(vectors - centre, axis=1).mean()

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 
 from engines.comments.classifier import Classifier
-from engines.comments.cleaning import for_model, parts
+from engines.comments.cleaning import clauses, normalise
 from engines.comments.corpus import Rows
 from engines.comments.ngrams import ngram_features
 from engines.comments.records import OUTPUTS
@@ -48,13 +48,13 @@ class Excerpts:
 
 def excerpts_of(classifier: Classifier, texts: Sequence[str], progress: Progress) -> Excerpts:
     """The sentence of each text that is most of a complaint or a suggestion."""
-    split = [parts(text) for text in texts]
-    flat = [part for each in split for part in each]
-    scored = classifier.classify([for_model(part) for part in flat], progress, use_ngrams=False)
+    split = [clauses(text) for text in texts]
+    flat = [clause for each in split for clause in each]
+    scored = classifier.classify([normalise(clause) for clause in flat], progress, use_ngrams=False)
     scores = scored.logits[:, _ACTIONABLE].max(axis=1)
     # Of two clear complaints, the fuller one says more about what is wrong.
     quality = np.minimum(scores, 3) + 0.5 * np.log(
-        [np.clip(len(part.encode(errors="replace")), 10, 80) for part in flat]
+        [np.clip(len(clause.encode(errors="replace")), 10, 80) for clause in flat]
     )
     best = [start + quality[start:end].argmax() for start, end in pairwise(np.cumsum([0, *map(len, split)]))]
     return Excerpts([flat[row] for row in best], classifier.topic_vectors(scored.vectors[best]), scores[best] > 0)
@@ -90,7 +90,7 @@ def cluster(topics: Vectors, copies: Rows, seeds: Rows) -> tuple[Rows, Vectors]:
 
 def shared_wording_bonus(classifier: Classifier, excerpts: Sequence[str]) -> Vectors:
     """How far each of a theme's sentences uses the others' words, and so also their language."""
-    ngrams = ngram_features([for_model(excerpt[:200]) for excerpt in excerpts], classifier.idf)
+    ngrams = ngram_features([normalise(excerpt[:200]) for excerpt in excerpts], classifier.idf)
     overlap = (ngrams @ ngrams.sum(axis=0) - 1).clip(0)
     return np.asarray(0.3 * overlap / max(overlap.max(), 1e-3), np.float32)
 

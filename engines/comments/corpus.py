@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.comments.cleaning import fold_key, for_model
+from engines.comments.cleaning import normalise, repeat_key
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Survey
 from engines.errors import UserError
 from engines.text.adapter import Vectors
@@ -23,7 +23,7 @@ class Corpus:
     texts: list[str]
     """The distinct texts that the encoder reads."""
     text_of: Rows
-    lead: Rows
+    representative: Rows
     """The first row with the same target and text."""
     labels: Vectors
     """The teacher's labels, a column for each of LABELS: 1, 0, or NaN where there is none."""
@@ -47,7 +47,11 @@ class Corpus:
         anywhere = example & np.array([not comment.target for comment in self.comments], bool)
         majority = np.zeros_like(votes)
         # The survey's own labels come first, then examples on the same target, then examples that name none.
-        for voters, groups in [(~example, self.lead), (example, self.lead), (anywhere, self.text_of)]:
+        for voters, groups in [
+            (~example, self.representative),
+            (example, self.representative),
+            (anywhere, self.text_of),
+        ]:
             tally = np.zeros_like(votes)
             np.add.at(tally, groups[voters], votes[voters])
             majority = np.where(majority != 0, majority, tally[groups])
@@ -58,8 +62,8 @@ def corpus_of(survey: Survey) -> Corpus:
     comments = [*survey.comments, *survey.examples]
     if any(len(comment.text) > MAX_CHARACTERS for comment in comments):
         raise UserError(f"A comment is longer than {MAX_CHARACTERS:,} characters. Shorten or remove it.")
-    cleaned = {text: for_model(text) for text in {comment.text for comment in comments}}
-    keys = {text: fold_key(text) for text in cleaned.values()}
+    cleaned = {text: normalise(text) for text in {comment.text for comment in comments}}
+    keys = {text: repeat_key(text) for text in cleaned.values()}
 
     # Repeats are encoded once, in their commonest spelling. Examples have no vote, so labels never change which.
     spelling: dict[str, str] = {}
@@ -69,12 +73,14 @@ def corpus_of(survey: Survey) -> Corpus:
     place = {key: index for index, key in enumerate(spelling)}
     text_of = [place[keys[cleaned[comment.text]]] for comment in comments]
 
-    leads: dict[tuple[str, int], int] = {}
-    lead = [leads.setdefault((comment.target, text_of[row]), row) for row, comment in enumerate(comments)]
+    representatives: dict[tuple[str, int], int] = {}
+    representative = [
+        representatives.setdefault((comment.target, text_of[row]), row) for row, comment in enumerate(comments)
+    ]
     labels = np.full((len(comments), len(LABELS)), np.nan, np.float32)
     for row, comment in enumerate(comments):
         for label, value in comment.labels.items():
             labels[row, LABELS.index(label)] = value
     return Corpus(
-        survey, comments, list(spelling.values()), np.array(text_of, np.intp), np.array(lead, np.intp), labels
+        survey, comments, list(spelling.values()), np.array(text_of, np.intp), np.array(representative, np.intp), labels
     )

@@ -19,7 +19,7 @@ KINDS = list(Kind)
 class Decisions:
     """A row for each of the survey's comments."""
 
-    chances: Floats
+    probabilities: Floats
     by_teacher: NDArray[np.bool_]
     kinds: Rows
     """Indexes into KINDS."""
@@ -30,28 +30,30 @@ class Decisions:
     @property
     def is_actionable(self) -> NDArray[np.bool_]:
         """Whether it makes a complaint or a suggestion, be it urgent or rude as well."""
-        return (self.chances[:, [COMPLAINT, SUGGESTION]] >= 0.5).any(axis=1) & ~self.of_kind(Kind.JUNK, Kind.EMPTY)
+        return (self.probabilities[:, [COMPLAINT, SUGGESTION]] >= 0.5).any(axis=1) & ~self.of_kind(
+            Kind.JUNK, Kind.EMPTY
+        )
 
 
-def decide(corpus: Corpus, chances: Floats, labels: Floats | None = None) -> Decisions:
-    """`chances` has a column for each of OUTPUTS, and `labels` the teacher's final labels."""
-    # Rounded first, so that a label always agrees with the chance shown beside it.
-    chances = chances[: corpus.size].astype(np.float64).round(4)
+def decide(corpus: Corpus, probabilities: Floats, labels: Floats | None = None) -> Decisions:
+    """`probabilities` has a column for each of OUTPUTS, and `labels` the teacher's final labels."""
+    # Rounded first, so that a label always agrees with the probability shown beside it.
+    probabilities = probabilities[: corpus.size].astype(np.float64).round(4)
     blank = corpus.blank[: corpus.size]
-    chances[blank] = np.arange(len(OUTPUTS)) == JUNK
-    teacher = np.full(chances.shape, np.nan)
+    probabilities[blank] = np.arange(len(OUTPUTS)) == JUNK
+    teacher = np.full(probabilities.shape, np.nan)
     if labels is not None:
         teacher[:, :DISTRESS] = labels[: corpus.size]
     teacher[teacher[:, URGENT] == 0, DISTRESS] = 0
     by_teacher = ~np.isnan(teacher)
 
-    chances = np.where(by_teacher, teacher, chances)
-    chances[:, COMPLAINT] = chances[:, [COMPLAINT, NEGATIVE]].max(axis=1)
-    chances[:, URGENT] = chances[:, [URGENT, DISTRESS]].max(axis=1)
-    chances[(teacher[:, [COMPLAINT, NEGATIVE, SUGGESTION, URGENT]] == 1).any(axis=1), JUNK] = 0
-    chances = np.where(by_teacher, teacher, chances)
+    probabilities = np.where(by_teacher, teacher, probabilities)
+    probabilities[:, COMPLAINT] = probabilities[:, [COMPLAINT, NEGATIVE]].max(axis=1)
+    probabilities[:, URGENT] = probabilities[:, [URGENT, DISTRESS]].max(axis=1)
+    probabilities[(teacher[:, [COMPLAINT, NEGATIVE, SUGGESTION, URGENT]] == 1).any(axis=1), JUNK] = 0
+    probabilities = np.where(by_teacher, teacher, probabilities)
 
-    flagged = chances >= 0.5
+    flagged = probabilities >= 0.5
     rules = [
         (flagged[:, DISTRESS], Kind.DISTRESS),
         (flagged[:, URGENT], Kind.URGENT),
@@ -62,4 +64,4 @@ def decide(corpus: Corpus, chances: Floats, labels: Floats | None = None) -> Dec
         (flagged[:, COMPLAINT], Kind.COMPLAINT),
     ]
     kinds = np.select([holds for holds, _ in rules], [KINDS.index(kind) for _, kind in rules], KINDS.index(Kind.OTHER))
-    return Decisions(chances, by_teacher, kinds)
+    return Decisions(probabilities, by_teacher, kinds)

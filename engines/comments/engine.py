@@ -10,12 +10,12 @@ from engines.comments.corrections import corrected_logits
 from engines.comments.decisions import decide
 from engines.comments.ranking import rank
 from engines.comments.records import (
+    LABEL_OF_METHOD,
     LABELS,
     LABELS_TO_COMPARE,
     LABELS_TO_TRAIN,
     METHODS,
-    PUBLISHED,
-    Opinions,
+    Predictions,
     Survey,
     Triage,
     Verdict,
@@ -31,7 +31,7 @@ def triage(
     survey: Survey,
     method: str = "auto",
     verdict: Verdict | None = None,
-    opinions: Opinions | None = None,
+    predictions: Predictions | None = None,
     progress: Progress = silent,
 ) -> Triage:
     """Label, group and order a survey's comments. A published method decides its one label, and `auto` the others."""
@@ -45,27 +45,29 @@ def triage(
     logits = corrected_logits(
         classifier, scored, corpus, {column: corpus.labelled(column) for column in range(len(LABELS))}
     )
-    chances = special.expit(logits[corpus.text_of[rows]])
+    probabilities = special.expit(logits[corpus.text_of[rows]])
 
-    predicted = {name: each for name, each in (opinions or {}).items() if name in shares and len(each) == corpus.size}
+    predicted = {
+        name: each for name, each in (predictions or {}).items() if name in shares and len(each) == corpus.size
+    }
     for name, share in shares.items():
         column = methods.column_of(name)
         if name not in predicted:
             tokens = methods.token_vectors(classifier, corpus)
             predicted[name] = methods.predict(name, tokens, corpus.labelled(column), rows, progress).tolist()
-        chances[:, column] += share * (np.array(predicted[name]) - chances[:, column])
+        probabilities[:, column] += share * (np.array(predicted[name]) - probabilities[:, column])
 
     before = decide(corpus, special.expit(scored.logits[corpus.text_of[rows]]))
-    after = decide(corpus, chances, corpus.propagated_labels())
+    after = decide(corpus, probabilities, corpus.propagated_labels())
     assignment = find_themes(classifier, corpus, before, after, progress)
-    assessments, first = rank(corpus, after, assignment)
-    return Triage(assessments, assignment.themes, first, predicted, classifier.tuned)
+    results, read_first = rank(corpus, after, assignment)
+    return Triage(results, assignment.themes, read_first, predicted, classifier.tuned)
 
 
 def compare(survey: Survey, progress: Progress = silent) -> Verdict:
     """Cross-validate each published method that has enough labels against `auto`. It can take minutes."""
     corpus = corpus_of(survey)
-    counts = {method: methods.minority_count(corpus, method) for method in PUBLISHED}
+    counts = {method: methods.minority_count(corpus, method) for method in LABEL_OF_METHOD}
     if max(counts.values()) < LABELS_TO_COMPARE:
         raise TooFewLabels("A comparison", LABELS_TO_COMPARE, max(counts.values()), _labels_needed("junk or negative"))
     from engines.comments import comparison  # It imports torch.
@@ -83,7 +85,7 @@ def _blend_weights(corpus: Corpus, method: str, verdict: Verdict | None) -> dict
         raise UserError(f"There is no method named {method}. Choose from {', '.join(METHODS)}.")
     if method != "auto":
         if (count := methods.minority_count(corpus, method)) < LABELS_TO_TRAIN:
-            raise TooFewLabels(method, LABELS_TO_TRAIN, count, _labels_needed(PUBLISHED[method]))
+            raise TooFewLabels(method, LABELS_TO_TRAIN, count, _labels_needed(LABEL_OF_METHOD[method]))
         return {method: 1.0}
     return {
         trial.method: trial.share

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from engines.comments.classifier import Classifier
 from engines.comments.corpus import Corpus, Rows
-from engines.comments.records import LABELS, PUBLISHED
+from engines.comments.records import LABEL_OF_METHOD, LABELS
 from engines.progress import Progress
 from engines.text.adapter import Vectors
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def column_of(method: str) -> int:
-    return LABELS.index(PUBLISHED[method])
+    return LABELS.index(LABEL_OF_METHOD[method])
 
 
 def minority_count(corpus: Corpus, method: str) -> int:

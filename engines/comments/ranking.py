@@ -25,7 +25,7 @@ from engines.comments.decisions import (
     URGENT,
     Decisions,
 )
-from engines.comments.records import LABELS, Assessment, Kind, Label, Reason
+from engines.comments.records import LABELS, Kind, Label, Reason, TriagedComment
 from engines.comments.themes import ThemeAssignment
 
 _READ_FIRST_COUNT = 20
@@ -40,52 +40,54 @@ _OUTPUT_OF = {
 }
 
 
-def rank(corpus: Corpus, decisions: Decisions, assignment: ThemeAssignment) -> tuple[list[Assessment], list[int]]:
-    """Each comment's assessment, and the comments to read first."""
+def rank(corpus: Corpus, decisions: Decisions, assignment: ThemeAssignment) -> tuple[list[TriagedComment], list[int]]:
+    """Each comment's result, and the comments to read first."""
     # Repeats that the teacher has told apart are not grouped together.
-    _, leads, group_of, sizes = np.unique(
-        corpus.lead[: corpus.size] * len(Kind) + decisions.kinds,
+    _, representatives, group_of, sizes = np.unique(
+        corpus.representative[: corpus.size] * len(Kind) + decisions.kinds,
         return_index=True,
         return_inverse=True,
         return_counts=True,
     )
-    lead, copies = leads[group_of], sizes[group_of]
+    representative, copies = representatives[group_of], sizes[group_of]
     handled = np.array([comment.handled for comment in corpus.survey.comments], bool)
     urgent = decisions.of_kind(Kind.DISTRESS, Kind.URGENT)
     # Two people who write the same cry for help each need an answer.
     done = np.where(urgent, handled, np.bincount(group_of, handled)[group_of] > 0)
     theme_size = np.array([*(theme.count for theme in assignment.themes), 0])[assignment.theme_of]
 
-    priority = _priorities(corpus, decisions, assignment, np.maximum(theme_size, copies), lead, copies, done)
+    priority = _priorities(corpus, decisions, assignment, np.maximum(theme_size, copies), representative, copies, done)
     waiting = np.flatnonzero(~done & (urgent | decisions.of_kind(Kind.COMPLAINT, Kind.SUGGESTION)))
     waiting = waiting[np.unique(group_of[waiting], return_index=True)[1]]
     waiting = waiting[np.lexsort((corpus.text_of[waiting], -priority[waiting]))]
-    first = waiting[: max(_READ_FIRST_COUNT, int(urgent[waiting].sum()))].tolist()
+    read_first = waiting[: max(_READ_FIRST_COUNT, int(urgent[waiting].sum()))].tolist()
 
     label_sets: dict[frozenset[Label], frozenset[Label]] = {}
-    assessments = []
+    results = []
     columns = (
-        decisions.chances,
+        decisions.probabilities,
         decisions.by_teacher,
         decisions.kinds,
         assignment.theme_of,
         theme_size,
         priority,
-        lead,
+        representative,
         copies,
     )
-    for row, (chances, by_teacher, kind, theme, size, score, leader, count) in enumerate(
+    for row, (probabilities, by_teacher, kind, theme, size, score, representative_row, count) in enumerate(
         zip(*(each.tolist() for each in columns), strict=True)
     ):
-        by_label = dict(zip(LABELS, chances, strict=False))
+        by_label = dict(zip(LABELS, probabilities, strict=False))
         labels = frozenset(label for label, chance in by_label.items() if chance >= 0.5)
         output = _OUTPUT_OF.get(KINDS[kind])
-        chance = 1 - max(chances) if output is None else chances[output]
+        chance = 1 - max(probabilities) if output is None else probabilities[output]
         reason = Reason(KINDS[kind], chance, by_teacher[COMPLAINT if output is None else output], count, size)
         labels = label_sets.setdefault(labels, labels)
         excerpt = assignment.excerpts.get(row, "")
-        assessments.append(Assessment(labels, by_label, None if theme < 0 else theme, score, leader, reason, excerpt))
-    return assessments, first
+        results.append(
+            TriagedComment(labels, by_label, None if theme < 0 else theme, score, representative_row, reason, excerpt)
+        )
+    return results, read_first
 
 
 def _priorities(
@@ -93,32 +95,32 @@ def _priorities(
     decisions: Decisions,
     assignment: ThemeAssignment,
     support: Rows,
-    lead: Rows,
+    representative: Rows,
     copies: Rows,
     done: NDArray[np.bool_],
 ) -> NDArray[np.float64]:
-    chances = decisions.chances
+    probabilities = decisions.probabilities
     actionable = decisions.of_kind(Kind.COMPLAINT, Kind.SUGGESTION)
-    confidence = np.maximum(chances[:, COMPLAINT], 0.85 * chances[:, SUGGESTION])
+    confidence = np.maximum(probabilities[:, COMPLAINT], 0.85 * probabilities[:, SUGGESTION])
     max_log_support = np.log1p(support[actionable].max(initial=1))
     breadth = (0.35 * np.log(support) + 0.15 * np.log(copies)) / max_log_support
-    weight = confidence * (0.25 + breadth + 0.1 * chances[:, NEGATIVE] + 0.15 * assignment.typicality.clip(0, 1))
+    weight = confidence * (0.25 + breadth + 0.1 * probabilities[:, NEGATIVE] + 0.15 * assignment.typicality.clip(0, 1))
 
     ranked_in_theme: Counter[int] = Counter()
-    themed = np.flatnonzero(actionable & (assignment.theme_of >= 0) & (lead == np.arange(corpus.size)))
+    themed = np.flatnonzero(actionable & (assignment.theme_of >= 0) & (representative == np.arange(corpus.size)))
     for row in themed[np.lexsort((corpus.text_of[themed], -weight[themed]))]:
         theme = assignment.theme_of[row]
         weight[row] *= 0.4 + 0.6 / (1 + 0.6 * ranked_in_theme[theme])
         ranked_in_theme[theme] += not done[row]
 
     bands = [
-        (Kind.DISTRESS, 90 + 10 * chances[:, DISTRESS]),
-        (Kind.URGENT, 80 + 10 * chances[:, URGENT]),
-        (Kind.COMPLAINT, 20 + 59 * weight[lead]),
-        (Kind.SUGGESTION, 20 + 59 * weight[lead]),
-        (Kind.ABUSIVE, 15 + 4 * chances[:, ABUSIVE]),
-        (Kind.OTHER, 5 + 18 * chances[:, [COMPLAINT, SUGGESTION, URGENT]].max(axis=1)),
-        (Kind.JUNK, 1 + 6 * (1 - chances[:, JUNK])),
+        (Kind.DISTRESS, 90 + 10 * probabilities[:, DISTRESS]),
+        (Kind.URGENT, 80 + 10 * probabilities[:, URGENT]),
+        (Kind.COMPLAINT, 20 + 59 * weight[representative]),
+        (Kind.SUGGESTION, 20 + 59 * weight[representative]),
+        (Kind.ABUSIVE, 15 + 4 * probabilities[:, ABUSIVE]),
+        (Kind.OTHER, 5 + 18 * probabilities[:, [COMPLAINT, SUGGESTION, URGENT]].max(axis=1)),
+        (Kind.JUNK, 1 + 6 * (1 - probabilities[:, JUNK])),
     ]
     chosen = np.select([decisions.of_kind(kind) for kind, _ in bands], [score for _, score in bands])
     return np.asarray(chosen.round(2), np.float64)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 Label = Literal["negative", "complaint", "junk", "urgent", "suggestion", "abusive"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -11,7 +11,7 @@ OUTPUTS = (*LABELS, "distress")
 """What the classifier scores. Distress is a kind of urgent, which is read before the other kinds."""
 
 METHODS = ("auto", "bert-gcn", "textcnn-fdc")
-PUBLISHED: dict[str, Label] = {"bert-gcn": "junk", "textcnn-fdc": "negative"}
+LABEL_OF_METHOD: dict[str, Label] = {"bert-gcn": "junk", "textcnn-fdc": "negative"}
 """The one label that each published method decides."""
 
 LABELS_TO_TRAIN = 10
@@ -32,9 +32,9 @@ class Comment:
     target: str = ""
     """The question, teacher or course that it is about."""
     labels: Mapping[Label, bool] = field(default_factory=dict)
-    """The teacher's word. It is final for this comment, passes to its repeats, and informs the rest."""
+    """The teacher's labels. Each is final for this comment, passes to its repeats, and informs the rest."""
     handled: bool = False
-    """Dealt with: it leaves `Triage.first`, and so do its repeats, unless they are urgent."""
+    """Dealt with: it leaves `Triage.read_first`, and so do its repeats, unless they are urgent."""
 
 
 @dataclass(frozen=True)
@@ -72,16 +72,16 @@ class Reason:
 
 
 @dataclass(frozen=True, slots=True)
-class Assessment:
+class TriagedComment:
     labels: frozenset[Label]
     """Those that apply."""
-    chances: Mapping[Label, float]
+    probabilities: Mapping[Label, float]
     theme: int | None
     """An index into `Triage.themes`. Only complaints and suggestions have a theme, and not all of them."""
     priority: float
     """From 0 to 100; read the highest first. Whatever is urgent has at least 80, and nothing else has."""
-    lead: int
-    """The comment under which this one is folded as a repeat: its own index if it leads or stands alone."""
+    representative: int
+    """The comment that is shown for this one and its repeats. It may be this one."""
     reason: Reason
     excerpt: str
     """The part of a complaint or suggestion that makes it one, which may be all of it. Blank for other comments."""
@@ -115,28 +115,24 @@ class Trial:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Store it with `dataclasses.asdict`, and restore it with `Verdict.from_dict`."""
+    """The result of comparing the published methods with `auto`."""
 
     trials: tuple[Trial, ...]
 
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Verdict":
-        return cls(tuple(Trial(**trial) for trial in stored["trials"]))
 
-
-Opinions = Mapping[str, Sequence[float]]
-"""For each published method in use, the chance of its label that it gave each comment."""
+Predictions = Mapping[str, Sequence[float]]
+"""For each published method in use, the probability of its label that it gave each comment."""
 
 
 @dataclass(frozen=True)
 class Triage:
-    assessments: Sequence[Assessment]
+    results: Sequence[TriagedComment]
     """One for each comment, in the order given."""
     themes: Sequence[Theme]
     """Largest first. A survey with too few complaints has none."""
-    first: Sequence[int]
+    read_first: Sequence[int]
     """What to read, in order: everything urgent, then complaints and suggestions up to twenty in all."""
-    opinions: Opinions
+    predictions: Predictions
     """Pass these back with the same comments after a correction, and the published methods are not trained again."""
     tuned: bool
     """False if another encoder is set, so that the shipped weights do not apply and the labels are rougher."""

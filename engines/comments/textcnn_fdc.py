@@ -61,4 +61,4 @@ def predict(
             rng,
             progress,
         )
-    return tokens.chances(test_rows, lambda _, *batch: head(cnn(*batch)), progress)
+    return tokens.probabilities(test_rows, lambda _, *batch: head(cnn(*batch)), progress)

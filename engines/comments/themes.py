@@ -50,8 +50,8 @@ def find_themes(
 
     members = after.is_actionable & ~after.of_kind(Kind.DISTRESS) & (excerpts.stands_alone[excerpt_of] | ~is_seed)
     cluster_of = np.where(members, clusters[excerpt_of], -1)
-    complains = after.is_actionable & (after.chances[:, COMPLAINT] >= 0.5)
-    quotable = after.of_kind(Kind.COMPLAINT, Kind.SUGGESTION) & (after.chances[:, ABUSIVE] < 0.5)
+    complains = after.is_actionable & (after.probabilities[:, COMPLAINT] >= 0.5)
+    quotable = after.of_kind(Kind.COMPLAINT, Kind.SUGGESTION) & (after.probabilities[:, ABUSIVE] < 0.5)
     found: list[Theme] = []
     sizes = np.bincount(cluster_of[cluster_of >= 0])
     for cluster in np.argsort(-sizes, kind="stable"):

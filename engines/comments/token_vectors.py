@@ -52,11 +52,11 @@ class TokenVectors:
         mask = torch.arange(tokens.shape[1]) < torch.tensor([len(each) for each in vectors])[:, None]
         return tokens, mask.to(self.device)
 
-    def chances(
+    def probabilities(
         self, rows: Rows, logits: Callable[[Rows, Tensor, Tensor], Tensor], progress: Progress
     ) -> NDArray[np.float32]:
-        """The chance of the second class for each row, from a network's logits for a padded batch."""
-        chances = np.empty(len(rows), np.float32)
+        """The probability of the second class for each row, from a network's logits for a padded batch."""
+        probabilities = np.empty(len(rows), np.float32)
         order = np.lexsort((self.corpus.text_of[rows], self._characters[rows]))
         chunks = np.split(
             order, np.flatnonzero(np.diff(np.cumsum(self._characters[rows[order]]) // _CHUNK_CHARACTERS)) + 1
@@ -67,8 +67,10 @@ class TokenVectors:
             for batch in batches_by_length(self._lengths(rows[chunk], encoded), _BATCH_TOKENS):
                 some = rows[chunk[batch]]
                 with torch.inference_mode():
-                    chances[chunk[batch]] = logits(some, *self.padded(some, encoded)).softmax(dim=1)[:, 1].cpu().numpy()
-        return chances
+                    probabilities[chunk[batch]] = (
+                        logits(some, *self.padded(some, encoded)).softmax(dim=1)[:, 1].cpu().numpy()
+                    )
+        return probabilities
 
     def _lengths(self, rows: Rows, encoded: dict[int, NDArray[np.float16]]) -> list[int]:
         return [len(encoded[text]) for text in self.corpus.text_of[rows]]

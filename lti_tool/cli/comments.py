@@ -47,18 +47,18 @@ def comments(
 
 
 def _summarise(ids: list[str], survey: Survey, triage: Triage) -> None:
-    found = triage.assessments
+    found = triage.results
     counts = (f"{wording.LABEL_NAMES[label]}: {sum(label in each.labels for each in found):,}" for label in LABELS)
     out.print(f"Comments: {len(found):,}. {'. '.join(counts)}.")
 
-    if triage.first:
+    if triage.read_first:
         first = []
-        for row in triage.first:
-            text, assessment = survey.comments[row].text, found[row]
-            if len(text) > _SHOWN_CHARACTERS and "urgent" not in assessment.labels:
-                text = assessment.excerpt
-            limit = 10 * _SHOWN_CHARACTERS if "urgent" in assessment.labels else _SHOWN_CHARACTERS
-            first.append((_one_line(ids[row]), _one_line(text, limit), wording.reason(assessment.reason)))
+        for row in triage.read_first:
+            text, result = survey.comments[row].text, found[row]
+            if len(text) > _SHOWN_CHARACTERS and "urgent" not in result.labels:
+                text = result.excerpt
+            limit = 10 * _SHOWN_CHARACTERS if "urgent" in result.labels else _SHOWN_CHARACTERS
+            first.append((_one_line(ids[row]), _one_line(text, limit), wording.reason(result.reason)))
         print_rows(("id", "Comment", "Why"), first, "Read these first")
     else:
         out.print("Nothing is urgent, and there are no complaints or suggestions.")
@@ -69,7 +69,7 @@ def _summarise(ids: list[str], survey: Survey, triage: Triage) -> None:
             quote = found[theme.quotes[:2][-1]].excerpt
             themes.append((_one_line(theme.name), f"{theme.count:,}", f"{theme.share:.0%}", _one_line(quote)))
         print_rows(("Theme", "Comments", "Of complaints", "For example"), themes, "Themes")
-    elif triage.first:
+    elif triage.read_first:
         out.print("\nToo few comments agree for there to be themes.")
     if any(each.reason.kind is Kind.DISTRESS for each in found):
         out.print(wording.DISTRESS_NOTE)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engines.comments.records import LABELS, Assessment, Kind, Reason, Theme, Triage
+from engines.comments.records import LABELS, Kind, Reason, Theme, Triage, TriagedComment
 from sample_lms.school.surveys import Question, Survey
 from sample_lms.synthetic.course import sample_school
 from support.installation import run_jobs
@@ -12,8 +12,8 @@ KEYWORDS = {"urgent": "help", "complaint": "too", "suggestion": "please", "abusi
 PRIORITY = {"urgent": 90, "complaint": 60, "suggestion": 40, "abusive": 20, "other": 10, "junk": 0}
 
 
-def triage_by_keyword(survey, method="auto", verdict=None, opinions=None, progress=None):
-    folds, assessments = {}, []
+def triage_by_keyword(survey, method="auto", verdict=None, predictions=None, progress=None):
+    folds, results = {}, []
     for index, comment in enumerate(survey.comments):
         folds.setdefault((comment.target, comment.text.lower()), []).append(index)
     for comment in survey.comments:
@@ -25,12 +25,12 @@ def triage_by_keyword(survey, method="auto", verdict=None, opinions=None, progre
         kind = next(kind for kind in PRIORITY if kind in labels or (kind == "other" and "junk" not in labels))
         theme = 0 if "fast" in comment.text else None
         reason = Reason(Kind(kind), 0.9, bool(comment.labels), len(fold), 0)
-        assessments.append(Assessment(labels, {}, theme, PRIORITY[kind], fold[0], reason, ""))
-    leads = [fold[0] for fold in folds.values() if not any(survey.comments[index].handled for index in fold)]
-    first = sorted((i for i in leads if assessments[i].priority >= 40), key=lambda i: -assessments[i].priority)
-    paced = [index for index, each in enumerate(assessments) if each.theme == 0]
+        results.append(TriagedComment(labels, {}, theme, PRIORITY[kind], fold[0], reason, ""))
+    representatives = [fold[0] for fold in folds.values() if not any(survey.comments[index].handled for index in fold)]
+    first = sorted((i for i in representatives if results[i].priority >= 40), key=lambda i: -results[i].priority)
+    paced = [index for index, each in enumerate(results) if each.theme == 0]
     themes = [Theme("Pace", len(paced), len(paced), 0.5, tuple(paced[:1]))] if paced else []
-    return Triage(assessments, themes, first[:20], {}, tuned=True)
+    return Triage(results, themes, first[:20], {}, tuned=True)
 
 
 @pytest.fixture

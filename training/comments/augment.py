@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isnan
 
-from engines.comments.cleaning import parts
+from engines.comments.cleaning import clauses
 from engines.comments.records import OUTPUTS
 from engines.comments.synthetic import synthetic_comments
 from training.comments.rows import UNKNOWN, TrainingRow
@@ -105,7 +105,7 @@ def _concatenate(rows: Sequence[TrainingRow]) -> TrainingRow:
 
 
 def _with_sentences_dropped(row: TrainingRow, rng: random.Random) -> TrainingRow:
-    sentences = parts(row.text)
+    sentences = clauses(row.text)
     kept = [sentence for sentence in sentences if rng.random() < 0.75]
     return replace(row, text=" ".join(kept)) if len(kept) > 1 else row
 

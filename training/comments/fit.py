@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engines.comments.cleaning import for_model
+from engines.comments.cleaning import normalise
 from engines.comments.records import OUTPUTS
 from engines.device import best_device
 from engines.progress import Progress
@@ -123,7 +123,7 @@ def _batches(
     encoder: Encoder, rows: list[TrainingRow], rng: random.Random
 ) -> list[tuple[list[Sequence[int]], list[TrainingRow]]]:
     """Batches of roughly one length, in random order. A very long row is learned from its first passage."""
-    tokens = [passages[0] for passages in encoder.split([for_model(row.text) for row in rows])]
+    tokens = [passages[0] for passages in encoder.split([normalise(row.text) for row in rows])]
     order = np.argsort([len(each) * rng.lognormvariate(0, 0.35) for each in tokens])
     batches = [
         batch[part]

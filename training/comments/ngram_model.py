@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engines.comments.cleaning import for_model
+from engines.comments.cleaning import normalise
 from engines.comments.ngrams import HASH_BITS, ngram_counts, ngram_features
 from engines.common.logistic import fit_logistic
 from engines.text.adapter import Vectors
@@ -18,7 +18,7 @@ _PRIOR_SD = 3.0
 
 def fit_ngram_model(rows: Sequence[TrainingRow], outputs: Sequence[str]) -> tuple[Vectors, Vectors, Vectors]:
     """Each n-gram's idf, its weight for each output, and each output's bias."""
-    texts = [for_model(row.text) for row in rows]
+    texts = [normalise(row.text) for row in rows]
     idf = (
         1 + np.log((1 + len(texts)) / (1 + np.bincount(ngram_counts(texts).indices, minlength=2**HASH_BITS)))
     ).astype(np.float32)

@@ -34,7 +34,7 @@ _SUGGESTS_VI = re.compile(r"^(?:thầy |cô |giảng viên |em |nhà trường |
 class TrainingRow:
     text: str
     targets: tuple[float, ...]
-    """For each of OUTPUTS, a chance or UNKNOWN."""
+    """For each of OUTPUTS, a probability or UNKNOWN."""
     source: str
     praise: bool = False
 

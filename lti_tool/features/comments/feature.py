@@ -6,33 +6,33 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
-from lti_tool.features.comments.audience import Reading, readings
 from lti_tool.features.comments.models import Pull
-from lti_tool.features.comments.storing import before_erasure
-from lti_tool.features.comments.views import reading, settings, uploads
+from lti_tool.features.comments.storage import before_erasure
+from lti_tool.features.comments.views import answers, settings, uploads
 from lti_tool.features.comments.views.common import blueprint, for_readers
+from lti_tool.features.comments.visibility import VisibleSurvey, visible_surveys
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "reading", "settings", "uploads"]
+__all__ = ["FEATURE", "answers", "settings", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
-    surveys = readings(viewer)
+    surveys = visible_surveys(viewer)
     if not surveys:
         return Card("No survey yet") if db.get(Pull, course.id) else None
     summary = f"{counted(sum(each.counts.all for each in surveys), 'answer')} in {counted(len(surveys), 'survey')}"
     if unsorted := sum(each.counts.unsorted for each in surveys):
         summary += f", {unsorted:,} not sorted yet"
-    by_urgent_answers = sorted(surveys, key=lambda each: -each.counts.pressing)
+    by_urgent_answers = sorted(surveys, key=lambda each: -each.counts.unhandled_urgent)
     return Card(summary, [task for each in by_urgent_answers if (task := _task(each))])
 
 
-def _task(survey: Reading) -> Task | None:
+def _task(survey: VisibleSurvey) -> Task | None:
     counts, title = survey.counts, survey.survey.title
     url = url_for("comments.overview", survey_id=survey.survey.id)
-    if counts.pressing:
-        return Task(Urgency.NOW, f"{counted(counts.pressing, 'urgent answer')} to read", url, title)
+    if counts.unhandled_urgent:
+        return Task(Urgency.NOW, f"{counted(counts.unhandled_urgent, 'urgent answer')} to read", url, title)
     if (counts.complaint or counts.suggestion) and not counts.handled:
         text = f"{counted(counts.complaint, 'complaint')} and {counted(counts.suggestion, 'suggestion')} to read"
         return Task(Urgency.LATER, text, url, title)

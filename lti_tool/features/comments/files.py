@@ -13,8 +13,8 @@ from lti_tool.core.documents.html import html_text
 from lti_tool.core.spreadsheets import Columns, ColumnSpec, MissingColumn, Source, Table, read_grid, read_table
 from lti_tool.core.spreadsheets.columns import bare_id, header_positions
 from lti_tool.features.comments import wording
-from lti_tool.features.comments.exports import Export, read_export
-from lti_tool.features.comments.written import written_answers
+from lti_tool.features.comments.free_text import free_text_answers
+from lti_tool.features.comments.lms_exports import LmsExport, read_export
 
 _TEXT = ColumnSpec(
     "text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response")
@@ -43,7 +43,7 @@ class SurveyFile:
     notices: list[str] = field(default_factory=list)
 
 
-def plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """An answer as its writer saw it, whether or not it arrived as HTML."""
     return html_text(text) if _MARKUP.search(text) else _unescaped(text)
 
@@ -62,17 +62,17 @@ def read_survey(
 
 
 def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Columns:
-    found = triage.assessments
-    places = {row: place for place, row in enumerate(triage.first, 1)}
+    found = triage.results
+    places = {row: place for place, row in enumerate(triage.read_first, 1)}
     columns: dict[str, Sequence[str | float | None]] = {"id": ids}
     for label in LABELS:
         columns[label] = [int(label in each.labels) for each in found]
-        columns[f"p_{label}"] = [each.chances[label] for each in found]
+        columns[f"p_{label}"] = [each.probabilities[label] for each in found]
     return columns | {
         "theme": ["" if each.theme is None else triage.themes[each.theme].name for each in found],
         "priority": [each.priority for each in found],
         "read_first": [places.get(row) for row in range(len(found))],
-        "repeat_of": ["" if each.lead == row else ids[each.lead] for row, each in enumerate(found)],
+        "repeat_of": ["" if each.representative == row else ids[each.representative] for row, each in enumerate(found)],
         "reason": [wording.reason(each.reason) for each in found],
         "target": [comment.target for comment in survey.comments],
         "text": [comment.text for comment in survey.comments],
@@ -92,12 +92,12 @@ def _read_comments(source: Source, others: Sequence[ColumnSpec]) -> SurveyFile:
         return _from_table(table)
     if export.certain:
         return _from_export(source, export)
-    unread = [each for each in written_answers(export).questions if not header_positions([each], [_TEXT, *others])]
+    unread = [each for each in free_text_answers(export).questions if not header_positions([each], [_TEXT, *others])]
     if header_positions(table.header, [ColumnSpec("text"), *others]):
         return replace(_from_table(table), notices=[f'"{each}" was not read. {_IF_EXPORT}' for each in unread])
     if unread:
-        doubt = f'{source.name}: "{unread[0]}" may or may not hold comments.'
-        raise UserError(f'{doubt} {_IF_EXPORT} Otherwise head the comments "text".')
+        ambiguity = f'{source.name}: "{unread[0]}" may or may not hold comments.'
+        raise UserError(f'{ambiguity} {_IF_EXPORT} Otherwise head the comments "text".')
     return _from_export(source, export)
 
 
@@ -116,17 +116,17 @@ def _from_table(table: Table) -> SurveyFile:
         for row, flag in zip(labels, table.flags(label), strict=True):
             if flag is not None:
                 row[label] = flag
-    comments = list(map(Comment, map(plain, texts), table.texts("respondent"), table.texts("target"), labels))
+    comments = list(map(Comment, map(plain_text, texts), table.texts("respondent"), table.texts("target"), labels))
     ids = table.texts("id") if "id" in table else [str(number) for number in range(1, len(texts) + 1)]
     return SurveyFile(ids, Survey(comments))
 
 
-def _from_export(source: Source, export: Export) -> SurveyFile:
-    ids, comments, sameness = [], [], {}
-    written = written_answers(export)
-    questions = [plain(question) for question in written.questions]
-    forms: dict[str, Callable[[str], str]] = {"typed": str, "escaped": _unescaped, "html": plain}
-    for number, response in enumerate(written.responses, 1):
+def _from_export(source: Source, export: LmsExport) -> SurveyFile:
+    ids, comments, straight_lining = [], [], {}
+    free_text = free_text_answers(export)
+    questions = [plain_text(question) for question in free_text.questions]
+    forms: dict[str, Callable[[str], str]] = {"typed": str, "escaped": _unescaped, "html": plain_text}
+    for number, response in enumerate(free_text.responses, 1):
         for place, (question, answer) in enumerate(zip(questions, response.answers, strict=True), 1):
             if len(answer) > MAX_CHARACTERS:
                 raise UserError(f'{source.name}: an answer to "{question[:60]}" {_TOO_LONG}')
@@ -134,9 +134,9 @@ def _from_export(source: Source, export: Export) -> SurveyFile:
                 ids.append(f"r{number}-q{place}")
                 comments.append(Comment(forms[export.form](answer), response.key, question))
         ratings = Counter(filter(None, response.ratings))
-        sameness[response.key] = [max(ratings.values()) / ratings.total() if ratings.total() > 2 else math.nan]
-    notices = [f'"{plain(question)}" {cause}' for question, cause in written.left_out]
-    return SurveyFile(ids, Survey(comments, respondents=sameness), notices)
+        straight_lining[response.key] = [max(ratings.values()) / ratings.total() if ratings.total() > 2 else math.nan]
+    notices = [f'"{plain_text(question)}" {cause}' for question, cause in free_text.left_out]
+    return SurveyFile(ids, Survey(comments, respondents=straight_lining), notices)
 
 
 def _with_labels(read: SurveyFile, source: Source) -> Survey:

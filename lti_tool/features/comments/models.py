@@ -1,4 +1,4 @@
-"""What the comments feature stores. An answer has no time, and nothing that the LMS knows it by."""
+"""What the comments feature stores. An answer has no time, and none of the LMS's ids."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -62,11 +62,11 @@ class StoredSurvey(Base):
     verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
     compared_on: Mapped[int] = mapped_column(default=0)
     """How many labels the last comparison had."""
-    opinions: Mapped[dict[str, Any]] = mapped_column(default=dict, deferred=True)
+    predictions: Mapped[dict[str, Any]] = mapped_column("opinions", default=dict, deferred=True)
     """The published methods' output, under a digest of what it was made from."""
 
 
-class Answer(Base):
+class SurveyAnswer(Base):
     __tablename__ = "comments_answers"
     __table_args__ = (Index(None, "survey_id", "urgent", "priority", "id"),)
 
@@ -81,7 +81,7 @@ class Answer(Base):
     searchable: Mapped[str] = mapped_column(deferred=True)
 
     corrections: Mapped[dict[str, Any] | None]
-    """The teacher's word, by label."""
+    """The labels that the teacher set."""
     handled: Mapped[bool]
 
     reason: Mapped[Reason | None] = mapped_column(Record(Reason))
@@ -97,9 +97,9 @@ class Answer(Base):
     """Its place among those to read first."""
     theme: Mapped[int | None]
     excerpt: Mapped[str]
-    lead: Mapped[str]
-    """The id of the answer under which it is folded, which may be its own."""
+    representative: Mapped[str] = mapped_column("lead")
+    """The id of the answer that is shown for it and its repeats, which may be its own."""
     copies: Mapped[int]
-    """How many answers have the same lead."""
+    """How many answers have the same representative."""
 
     author: Mapped[Person | None] = relationship()

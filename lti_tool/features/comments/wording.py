@@ -1,6 +1,6 @@
 """Comment triage in words, for the command and the pages alike."""
 
-from engines.comments.records import PUBLISHED, Kind, Label, Reason, Trial, Verdict
+from engines.comments.records import LABEL_OF_METHOD, Kind, Label, Reason, Trial, Verdict
 
 LABEL_NAMES: dict[Label, str] = {
     "negative": "Negative overall",
@@ -21,7 +21,7 @@ DISTRESS_NOTE = (
 )
 UNTUNED_NOTE = "The shipped weights do not fit the encoder that is set, so these labels are rougher."
 
-_FINDINGS = {
+_KIND_PHRASES = {
     Kind.DISTRESS: "a sign of distress",
     Kind.URGENT: "in need of a reply or of action",
     Kind.COMPLAINT: "a complaint",
@@ -35,10 +35,10 @@ _FINDINGS = {
 def reason(why: Reason) -> str:
     if why.kind is Kind.EMPTY:
         return "Left empty."
-    sureness = "Very likely" if why.chance >= 0.9 else "Probably" if why.chance >= 0.7 else "Possibly"
+    confidence = "Very likely" if why.chance >= 0.9 else "Probably" if why.chance >= 0.7 else "Possibly"
     # Nothing has measured how often this flag is right, so it claims no more.
-    sureness = "Possibly" if why.kind is Kind.DISTRESS else sureness
-    sentences = [f"{'Marked by staff as' if why.by_teacher else sureness} {_FINDINGS[why.kind]}."]
+    confidence = "Possibly" if why.kind is Kind.DISTRESS else confidence
+    sentences = [f"{'Marked by staff as' if why.by_teacher else confidence} {_KIND_PHRASES[why.kind]}."]
     if why.copies > 1:
         sentences.append(f"{why.copies:,} answers say this.")
     if why.theme_size > why.copies:
@@ -53,6 +53,6 @@ def verdict(result: Verdict) -> str:
 def _trial(trial: Trial) -> str:
     outcome = {0.0: "is not used: it did not clearly help", 1.0: "is used"}.get(trial.share, "is blended in")
     return (
-        f"On {trial.labelled:,} {PUBLISHED[trial.method]} labels, F1 was {trial.auto_f1:.2f} for auto, "
+        f"On {trial.labelled:,} {LABEL_OF_METHOD[trial.method]} labels, F1 was {trial.auto_f1:.2f} for auto, "
         f"{trial.method_f1:.2f} for {trial.method} and {trial.blend_f1:.2f} for a blend, so {trial.method} {outcome}."
     )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engines.comments.classifier import WEIGHTS
-from engines.comments.cleaning import fold_key, for_model, parts
+from engines.comments.cleaning import clauses, normalise, repeat_key
 from engines.comments.ngrams import ngram_features
 from engines.comments.records import OUTPUTS
 from engines.comments.synthetic import synthetic_comments
@@ -17,12 +17,12 @@ from engines.comments.synthetic import synthetic_comments
         (" Version 3.5 crashes ", ["Version 3.5 crashes"]),
     ],
 )
-def test_parts(text, expected):
-    assert parts(text) == expected
+def test_clauses(text, expected):
+    assert clauses(text) == expected
 
 
 def test_the_repeat_key_ignores_punctuation_but_not_meaning():
-    keys = [fold_key(for_model(text)) for text in ["Too fast!!", "ＴＯＯ  fast.", "too fast?", ":)", ":(", "..."]]
+    keys = [repeat_key(normalise(text)) for text in ["Too fast!!", "ＴＯＯ  fast.", "too fast?", ":)", ":(", "..."]]
     assert keys[0] == keys[1]
     assert len(set(keys)) == 5
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from engines.comments.cleaning import forget
+from engines.comments.cleaning import forget_vectors
 from engines.comments.engine import triage
 from engines.comments.records import MAX_CHARACTERS, Comment, Kind, Survey
 from engines.errors import UserError
@@ -55,21 +55,21 @@ def run(texts, **changes):
     ],
 )
 def test_labels_need_no_teacher(text, present, absent):
-    (found,) = run([text]).assessments
+    (found,) = run([text]).results
     assert present <= found.labels
     assert not absent & found.labels
 
 
-def test_forty_copies_are_the_finding_and_distress_comes_before_it():
+def test_distress_is_read_first_and_then_the_most_repeated_complaint():
     result = run(SURVEY)
-    assert [SURVEY[row] for row in result.first[:2]] == [DISTRESS, "Too fast"]
-    assert {each.lead for each in result.assessments[:40]} == {0}
-    assert result.assessments[39].reason.copies == 40
-    assert "junk" not in result.assessments[0].labels
-    kinds = [each.reason.kind for each in result.assessments[-4:]]
+    assert [SURVEY[row] for row in result.read_first[:2]] == [DISTRESS, "Too fast"]
+    assert {each.representative for each in result.results[:40]} == {0}
+    assert result.results[39].reason.copies == 40
+    assert "junk" not in result.results[0].labels
+    kinds = [each.reason.kind for each in result.results[-4:]]
     assert kinds == [Kind.JUNK, Kind.EMPTY, Kind.ABUSIVE, Kind.DISTRESS]
-    assert not {len(SURVEY) - 4, len(SURVEY) - 3, len(SURVEY) - 2} & set(result.first)
-    assert all((each.priority >= 80) == ("urgent" in each.labels) for each in result.assessments)
+    assert not {len(SURVEY) - 4, len(SURVEY) - 3, len(SURVEY) - 2} & set(result.read_first)
+    assert all((each.priority >= 80) == ("urgent" in each.labels) for each in result.results)
 
 
 def test_themes_follow_the_complaining_part_and_are_named_in_its_words():
@@ -77,65 +77,65 @@ def test_themes_follow_the_complaining_part_and_are_named_in_its_words():
     pace, sound = result.themes
     assert (pace.name, pace.count, sound.count) == ("Too fast", 43, 3)
     assert "audio" in sound.name
-    assert pace.share == 43 / sum("complaint" in each.labels for each in result.assessments)
+    assert pace.share == 43 / sum("complaint" in each.labels for each in result.results)
     assert {SURVEY[row] for row in sound.quotes} <= set(SOUND)
-    assert result.assessments[SURVEY.index(SOUND[1])].excerpt == "the sound quality of the recordings is poor."
+    assert result.results[SURVEY.index(SOUND[1])].excerpt == "the sound quality of the recordings is poor."
 
 
 def test_the_order_of_the_comments_changes_nothing():
     shuffled = random.Random(0).sample(SURVEY, len(SURVEY))
     one, other = (
         {
-            text: (each.chances, each.priority, each.theme)
-            for text, each in zip(texts, run(texts).assessments, strict=True)
+            text: (each.probabilities, each.priority, each.theme)
+            for text, each in zip(texts, run(texts).results, strict=True)
         }
         for texts in (SURVEY, shuffled)
     )
     assert one == other
 
 
-def test_repeats_fold_within_a_target_only():
+def test_repeats_are_grouped_within_a_target_only():
     comments = [Comment("Too fast!", target="A"), Comment("too  FAST", target="A"), Comment("Too fast", target="B")]
-    assert [each.lead for each in triage(Survey(comments)).assessments] == [0, 0, 2]
+    assert [each.representative for each in triage(Survey(comments)).results] == [0, 0, 2]
 
 
-def test_the_teachers_word_is_final_and_passes_to_repeats():
+def test_the_teachers_label_is_final_and_passes_to_repeats():
     found = run(SURVEY, _3={"labels": {"junk": True}}, _4={"labels": {"junk": True}}, _5={"labels": {"junk": False}})
-    assert [found.assessments[row].chances["junk"] for row in (0, 3, 5)] == [1, 1, 0]
-    assert found.assessments[0].reason.by_teacher
-    assert found.assessments[5].lead == 5
-    cleared = run([DISTRESS], _0={"labels": {"urgent": False}}).assessments[0]
+    assert [found.results[row].probabilities["junk"] for row in (0, 3, 5)] == [1, 1, 0]
+    assert found.results[0].reason.by_teacher
+    assert found.results[5].representative == 5
+    cleared = run([DISTRESS], _0={"labels": {"urgent": False}}).results[0]
     assert "urgent" not in cleared.labels
     assert cleared.priority < 80
 
 
 def test_a_comment_marked_as_a_complaint_is_no_longer_junk():
-    assert run(["N/A"], _0={"labels": {"complaint": True}}).first == [0]
+    assert run(["N/A"], _0={"labels": {"complaint": True}}).read_first == [0]
 
 
 def test_an_example_without_a_target_labels_its_text_anywhere():
     survey = Survey([Comment("Too fast", target="Pace?")], [Comment("too fast", labels={"negative": False})])
-    assert triage(survey).assessments[0].chances["negative"] == 0
+    assert triage(survey).results[0].probabilities["negative"] == 0
 
 
 def test_handling_a_comment_hides_its_repeats_unless_they_are_urgent():
     before, after = run(SURVEY), run(SURVEY, _7={"handled": True})
-    assert not set(range(40)) & set(after.first)
-    assert after.assessments[40].priority > before.assessments[40].priority
-    assert run([DISTRESS, DISTRESS], _0={"handled": True}).first == [1]
+    assert not set(range(40)) & set(after.read_first)
+    assert after.results[40].priority > before.results[40].priority
+    assert run([DISTRESS, DISTRESS], _0={"handled": True}).read_first == [1]
 
 
 @pytest.mark.parametrize("characters", [300, 50_000])
 def test_a_cry_for_help_at_the_end_of_a_long_answer_is_found(characters):
     calm = "The seminars were well organised and I enjoyed the readings. "
     text = calm * (characters // len(calm) + 1) + DISTRESS
-    assert "urgent" in run([text]).assessments[0].labels
+    assert "urgent" in run([text]).results[0].labels
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["", " ", "\u200b"], ["😀", "...", "\x00\ud800"], PRAISE, [PACE[0]]])
 def test_tiny_and_odd_surveys_get_an_answer_and_no_themes(texts):
     result = run(texts)
-    assert len(result.assessments) == len(texts)
+    assert len(result.results) == len(texts)
     assert not result.themes
 
 
@@ -153,7 +153,7 @@ def test_forgetting_a_comment_erases_its_sentences_too(vector_cache):
     before, text = stored(), "Nice Tutor. The hall was freezing, but at least it was quiet."
     run([text])
     assert stored() == before + 4
-    forget([text])
+    forget_vectors([text])
     assert stored() == before
 
 
@@ -161,4 +161,4 @@ def test_another_encoder_does_without_the_shipped_weights(tmp_path, monkeypatch)
     monkeypatch.setenv("COURSELENS_ENCODER", str(tiny_encoder(tmp_path / "model")))
     result = run(PACE)
     assert not result.tuned
-    assert all(0 < each.chances["complaint"] < 1 for each in result.assessments)
+    assert all(0 < each.probabilities["complaint"] < 1 for each in result.results)

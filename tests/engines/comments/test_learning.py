@@ -1,6 +1,6 @@
 import itertools
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -30,14 +30,14 @@ UNLABELLED = [Comment("walrus seminar today"), Comment("good seminar today")]
 
 
 @pytest.mark.parametrize(("method", "label"), [("bert-gcn", "junk"), ("textcnn-fdc", "negative")])
-def test_a_published_method_learns_and_its_opinions_can_be_reused(method, label, monkeypatch):
+def test_a_published_method_learns_and_its_predictions_can_be_reused(method, label, monkeypatch):
     monkeypatch.setattr("engines.comments.textcnn._MIN_STEPS", 20)
     survey = Survey(UNLABELLED, walrus_examples(label))
     result = triage(survey, method)
-    assert [label in each.labels for each in result.assessments] == [True, False]
+    assert [label in each.labels for each in result.results] == [True, False]
     assert triage(survey, method) == result
     monkeypatch.delattr(methods, "predict")
-    assert triage(survey, method, opinions=result.opinions) == result
+    assert triage(survey, method, predictions=result.predictions) == result
 
 
 @pytest.mark.parametrize(("method", "label"), [("bert-gcn", "junk"), ("textcnn-fdc", "negative")])
@@ -61,7 +61,7 @@ def test_too_few_labels_are_counted():
 
 def test_auto_learns_from_labels():
     before, after = (
-        triage(Survey(UNLABELLED, each)).assessments[0].chances["urgent"] for each in ([], walrus_examples("urgent"))
+        triage(Survey(UNLABELLED, each)).results[0].probabilities["urgent"] for each in ([], walrus_examples("urgent"))
     )
     assert after > 5 * before
 
@@ -77,8 +77,7 @@ def test_auto_adopts_a_method_only_when_it_helps(monkeypatch):
     monkeypatch.setattr(methods, "predict", perfect)
     verdict = compare(survey)
     assert [(trial.method, trial.method_f1, trial.share > 0) for trial in verdict.trials] == [("textcnn-fdc", 1, True)]
-    assert Verdict.from_dict(asdict(verdict)) == verdict
-    assert "negative" in triage(survey, verdict=verdict).assessments[0].labels
+    assert "negative" in triage(survey, verdict=verdict).results[0].labels
     monkeypatch.setattr(methods, "predict", lambda *given: 1 - perfect(*given))
     assert compare(survey).trials[0].share == 0
 
@@ -99,12 +98,12 @@ def test_respondents_are_described_by_their_own_response():
 
 def test_real_reviews_are_labelled_well_and_clicking_only_on_mistakes_does_no_harm(shared):
     reviews = comments_of(shared / "data" / "comments" / "edurabsa", "train")[:200]
-    found = triage(Survey(unlabelled(reviews))).assessments
+    found = triage(Survey(unlabelled(reviews))).results
     assert f1(reviews, found, "negative") > 0.75
     assert f1(reviews, found, "complaint") > 0.8
     assert after_corrections(reviews, found, "negative") > -0.015
     labelled = [replace(each, labels={}) if row % 8 else each for row, each in enumerate(reviews)]
     assert (
-        f1(reviews[1::2], triage(Survey(labelled)).assessments[1::2], "negative")
+        f1(reviews[1::2], triage(Survey(labelled)).results[1::2], "negative")
         > f1(reviews[1::2], found[1::2], "negative") - 0.015
     )

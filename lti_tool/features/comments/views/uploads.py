@@ -10,8 +10,8 @@ from lti_tool.core.database import db
 from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
 from lti_tool.features.comments.models import StoredSurvey
-from lti_tool.features.comments.storing import delete_survey
-from lti_tool.features.comments.uploads import Uploaded, read_upload, store_upload
+from lti_tool.features.comments.storage import delete_survey
+from lti_tool.features.comments.uploads import UploadedSurvey, read_upload, store_upload
 from lti_tool.features.comments.views.common import blueprint, for_readers, managed_survey
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import text_field
@@ -25,7 +25,7 @@ def _managed_upload(survey_id: int) -> StoredSurvey:
     return survey if survey.details is None else abort(404)
 
 
-def _sent_file() -> tuple[str, Uploaded]:
+def _sent_file() -> tuple[str, UploadedSurvey]:
     file = request.files.get("file")
     if file is None or not file.filename:
         raise UserError("Choose a file to upload.")
@@ -33,7 +33,7 @@ def _sent_file() -> tuple[str, Uploaded]:
     return name, read_upload(name, file.read())
 
 
-def _store(survey: StoredSurvey, uploaded: Uploaded) -> ResponseReturnValue:
+def _store(survey: StoredSurvey, uploaded: UploadedSurvey) -> ResponseReturnValue:
     store_upload(survey, uploaded)
     jobs.after_change(survey.course_id)
     more = len(uploaded.notices) - _NOTICES_SHOWN

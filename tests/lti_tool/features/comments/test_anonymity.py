@@ -1,12 +1,12 @@
 import pytest
 from sqlalchemy import select, text, update
 
-from engines.comments.cleaning import for_model
+from engines.comments.cleaning import normalise
 from engines.text import cache
 from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course
 from lti_tool.core.database import Base, db
-from lti_tool.features.comments.models import Answer, StoredSurvey
+from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
 from lti_tool.privacy.people import erase
 from support.installation import on_both_databases
 from support.surveys import listed, press, refresh, respond, triage_by_keyword
@@ -22,11 +22,11 @@ def everything_stored():
 
 
 def remember(comment):
-    cache.write("model", {cache.key_of(for_model(comment)): b"vector"})
+    cache.write("model", {cache.key_of(normalise(comment)): b"vector"})
 
 
 def remembered(comment):
-    return bool(cache.read("model", [cache.key_of(for_model(comment))]))
+    return bool(cache.read("model", [cache.key_of(normalise(comment))]))
 
 
 def test_an_open_survey_shows_whole_batches_and_the_rest_when_it_closes(school, add_survey, enter):
@@ -55,7 +55,7 @@ def test_nothing_stored_shown_or_exported_gives_an_id_a_name_or_a_time(course, a
     )
     secrets = [str(value) for each in survey.responses for value in (each.id, each.given_at)]
     assert [each for each in (*secrets, *(student.name for student in course.students)) if each in seen] == []
-    assert set(db.scalars(select(Answer.author_id))) == {None}
+    assert set(db.scalars(select(SurveyAnswer.author_id))) == {None}
 
 
 @on_both_databases
@@ -66,7 +66,7 @@ def test_where_a_row_lies_does_not_tell_its_batch(school, add_survey, enter):
     refresh(teacher)
     place = "rowid" if db.get_bind().name == "sqlite" else "xmin::text, id"
     ids = db.scalars(text(f"SELECT id FROM comments_answers ORDER BY {place}")).all()
-    first_batch = db.scalars(select(Answer.id).where(Answer.text.in_(texts(0, 10)))).all()
+    first_batch = db.scalars(select(SurveyAnswer.id).where(SurveyAnswer.text.in_(texts(0, 10)))).all()
     assert len(ids) == 20
     assert set(first_batch) not in (set(ids[:10]), set(ids[10:]))
 
@@ -77,7 +77,7 @@ def test_a_survey_that_is_made_anonymous_loses_its_names(course, add_survey, ent
     assert course.students[0].name.split()[0] in teacher.get("comments/1").text
     survey.anonymous = True
     refresh(teacher)
-    assert db.execute(select(Answer.text, Answer.author_id)).all() == [("Too fast", None)]
+    assert db.execute(select(SurveyAnswer.text, SurveyAnswer.author_id)).all() == [("Too fast", None)]
 
 
 def test_answers_given_anonymously_stay_so_when_the_survey_starts_to_take_names(school, add_survey, enter):
@@ -105,13 +105,17 @@ def test_a_deleted_survey_takes_its_answers_vectors_and_notice(course, add_surve
     remember("Help me")
     course.remove(survey)
     refresh(teacher)
-    assert (db.scalar(select(Answer)), db.scalar(select(StoredSurvey)), remembered("Help me")) == (None, None, False)
+    assert (db.scalar(select(SurveyAnswer)), db.scalar(select(StoredSurvey)), remembered("Help me")) == (
+        None,
+        None,
+        False,
+    )
     assert "looks urgent" not in teacher.get("").text
 
 
 def test_an_answer_that_is_deleted_while_the_engine_has_it_is_forgotten_too(add_survey, enter, monkeypatch):
     def slow_triage(survey, *arguments, **more):
-        db.execute(Answer.__table__.delete().where(Answer.text == "Too fast"))
+        db.execute(SurveyAnswer.__table__.delete().where(SurveyAnswer.text == "Too fast"))
         db.commit()
         remember("Too fast")
         return triage_by_keyword(survey)
@@ -129,15 +133,15 @@ def test_erasing_a_person_takes_their_answers_for_good_and_leaves_the_repeats(co
     teacher = enter()
     remember("Mine")
     db.execute(
-        update(Answer)
-        .where(Answer.text == "too fast")
-        .values(lead=db.scalar(select(Answer.id).filter_by(text="Too fast")))
+        update(SurveyAnswer)
+        .where(SurveyAnswer.text == "too fast")
+        .values(representative=db.scalar(select(SurveyAnswer.id).filter_by(text="Too fast")))
     )
     erase(db.get(Course, teacher.course_id).platform, str(course.students[0].id), FEATURES)
     assert (listed(teacher.get("comments/1/answers")), remembered("Mine")) == (["too fast"], False)
     assert "Pace" not in everything_stored()
     refresh(teacher)
-    assert db.scalars(select(Answer.text)).all() == ["too fast"]
+    assert db.scalars(select(SurveyAnswer.text)).all() == ["too fast"]
 
 
 def test_answers_that_were_read_with_names_do_not_fill_an_anonymous_batch(school, add_survey, enter):
@@ -156,7 +160,7 @@ def test_marks_survive_when_a_survey_is_made_anonymous(school, add_survey, enter
     survey.anonymous = True
     respond(school, survey, "Help me")
     refresh(teacher)
-    urgent = db.execute(select(Answer.text, Answer.handled).where(Answer.urgent))
+    urgent = db.execute(select(SurveyAnswer.text, SurveyAnswer.handled).where(SurveyAnswer.urgent))
     assert sorted(urgent) == [("Help me", False), ("Help me", True), ("Quiet despair", False)]
 
 
@@ -166,11 +170,13 @@ def test_repeats_keep_a_correction_when_the_answer_that_held_it_goes(course, add
     survey = add_survey("Rushed", "rushed", "RUSHED", anonymous=False)
     teacher = enter()
     press(teacher, "Mark handled", "complaint")
-    holder = db.scalars(select(Answer).where(Answer.corrections.is_not(None))).one()
+    holder = db.scalars(select(SurveyAnswer).where(SurveyAnswer.corrections.is_not(None))).one()
     if erased:
         erase(db.get(Course, teacher.course_id).platform, holder.author.lms_id, FEATURES)
     else:
         del survey.responses[["Rushed", "rushed", "RUSHED"].index(holder.text)]
     refresh(teacher)
-    assert db.scalars(select(Answer.complaint)).all() == [True, True]
-    assert db.scalars(select(Answer.corrections).where(Answer.corrections.is_not(None))).all() == [{"complaint": True}]
+    assert db.scalars(select(SurveyAnswer.complaint)).all() == [True, True]
+    assert db.scalars(select(SurveyAnswer.corrections).where(SurveyAnswer.corrections.is_not(None))).all() == [
+        {"complaint": True}
+    ]

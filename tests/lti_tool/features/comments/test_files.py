@@ -2,7 +2,7 @@ import pytest
 
 from engines.errors import UserError
 from lti_tool.core.spreadsheets import Upload
-from lti_tool.features.comments.files import plain, read_survey
+from lti_tool.features.comments.files import plain_text, read_survey
 
 ANSWERS = ["Too fast,4,Yes", "Q&amp;A was short,4,Yes", ",2,No", "Fine,5,No"]
 QUESTIONS = "Comments,(rate) Rate it,Again?"
@@ -28,7 +28,7 @@ def said(read):
 
 
 @pytest.mark.parametrize("lines", [MOODLE_ANONYMOUS, MOODLE_TRANSLATED, MOODLE_NAMED])
-def test_moodles_export_gives_its_written_answers_and_nothing_about_who_or_when(lines):
+def test_moodles_export_gives_its_free_text_answers_and_nothing_about_who_or_when(lines):
     read = read_survey(file(*lines))
     assert said(read) == [("Comments", "Fine"), ("Comments", "Q&A was short"), ("Comments", "Too fast")]
     assert [notice.split('"')[1] for notice in read.notices] == ["(rate) Rate it", "Again?"]
@@ -74,7 +74,7 @@ def test_a_few_answers_with_many_lines_and_semicolons_keep_their_commas():
     assert said(read) == [("Q", "a;b\nc;d\ne;f\ng;h"), ("Q", "i")]
 
 
-def test_moodles_analysis_gives_its_written_answers():
+def test_moodles_analysis_gives_its_free_text_answers():
     top = ['"Monday, 2 March 2026, 10:15 AM"', "Submitted answers: 2", "Questions: 3", "", "Label,Question,Responses"]
     blocks = [
         "q1,Why?,Too <b>fast</b>",
@@ -128,7 +128,7 @@ def test_a_plain_table_keeps_its_rows_and_numbers_them_if_need_be():
     ],
 )
 def test_html_is_read_and_other_angle_brackets_are_kept(text, expected):
-    assert plain(text) == expected
+    assert plain_text(text) == expected
 
 
 def test_labels_attach_by_id_and_text_and_the_rest_are_examples():

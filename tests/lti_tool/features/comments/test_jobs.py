@@ -6,8 +6,8 @@ from engines.comments.records import Trial, Verdict
 from engines.errors import TooFewLabels, UserError
 from lti_tool.core.database import db, now
 from lti_tool.core.notices import Notice
-from lti_tool.features.comments import jobs, marking
-from lti_tool.features.comments.models import Answer, StoredSurvey
+from lti_tool.features.comments import jobs, marks
+from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
 from lti_tool.jobs.models import Job
 from support.installation import run_jobs
 from support.surveys import item, listed, press, refresh, respond, triage_by_keyword
@@ -52,9 +52,9 @@ def test_a_closed_survey_is_pulled_daily_for_deletions(add_survey, enter):
     enter()
     survey.responses.clear()
     tick_after(hours=2)
-    assert db.scalar(select(Answer.text)) == "Fine"
+    assert db.scalar(select(SurveyAnswer.text)) == "Fine"
     tick_after(hours=25)
-    assert db.scalar(select(Answer.text)) is None
+    assert db.scalar(select(SurveyAnswer.text)) is None
 
 
 def test_a_failed_pull_keeps_the_answers_and_tells_the_staff(add_survey, moodle, enter):
@@ -90,7 +90,7 @@ def test_without_the_model_the_answers_can_be_read_and_are_sorted_later(
 
 
 def label_junk():
-    for place, answer in enumerate(db.scalars(select(Answer)).all()):
+    for place, answer in enumerate(db.scalars(select(SurveyAnswer)).all()):
         answer.corrections = {"junk": place % 2 == 0}
     db.commit()
 
@@ -123,7 +123,7 @@ def test_enough_labels_bring_one_comparison_whose_verdict_is_then_used(add_surve
     monkeypatch.setattr("engines.comments.engine.compare", lambda survey, progress: compared.append(1) or verdict)
     monkeypatch.setattr(
         "engines.comments.engine.triage",
-        lambda survey, method, verdict, opinions, progress: used.append(verdict) or triage_by_keyword(survey),
+        lambda survey, method, verdict, predictions, progress: used.append(verdict) or triage_by_keyword(survey),
     )
     label_junk()
     refresh(teacher), refresh(teacher)
@@ -141,12 +141,12 @@ def test_a_first_pull_that_failed_is_tried_again_by_the_clock(course, add_survey
     assert to_be_mailed() == ["Mid-term: an answer looks urgent, and nobody has handled it."]
 
 
-def test_a_click_is_kept_when_its_answer_is_folded_anew_just_before(add_survey, enter):
+def test_a_click_is_kept_when_its_answer_is_regrouped_just_before(add_survey, enter):
     add_survey("Nice", "nice")
     enter()
-    clicked, other = db.scalars(select(Answer).order_by(Answer.lead != Answer.id)).all()
-    db.execute(update(Answer.__table__).values(lead=other.id))
-    marking.correct(clicked, "urgent", True)
-    marking.mark_handled(clicked, True)
-    assert db.execute(select(Answer.urgent, Answer.handled)).all() == [(True, True)] * 2
+    clicked, other = db.scalars(select(SurveyAnswer).order_by(SurveyAnswer.representative != SurveyAnswer.id)).all()
+    db.execute(update(SurveyAnswer.__table__).values(lead=other.id))
+    marks.correct(clicked, "urgent", True)
+    marks.mark_handled(clicked, True)
+    assert db.execute(select(SurveyAnswer.urgent, SurveyAnswer.handled)).all() == [(True, True)] * 2
     assert clicked.corrections == {"urgent": True}

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from lti_tool.core.database import db
-from lti_tool.features.comments.models import Answer, StoredSurvey
+from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
 from support.installation import run_jobs
 from support.surveys import listed, press, refresh, triage_by_keyword
 
@@ -21,7 +21,7 @@ def test_an_upload_is_sorted_keeps_no_identifier_and_outlives_pulls(enter):
     assert "Read 2 answers." in upload(teacher, rows).text
     refresh(teacher)
     assert listed(teacher.get("comments/1/answers")) == ["Too fast", "Nice"]
-    stored = repr([db.execute(select(table.__table__)).all() for table in (Answer, StoredSurvey)])
+    stored = repr([db.execute(select(table.__table__)).all() for table in (SurveyAnswer, StoredSurvey)])
     assert ("Spring" in stored, "ada@" in stored, "row-one" in stored) == (True, False, False)
 
 
@@ -32,7 +32,7 @@ def test_a_newer_file_keeps_the_marks_and_a_correction_beats_its_labels(enter):
     press(teacher, "Too fast", "handled"), press(teacher, "Calm", "urgent")
     upload(teacher, "text,urgent\nToo long,\nCalm,1\nToo fast,\n", "comments/1/file")
     assert listed(teacher.get("comments/1")) == ["Too long"]
-    assert sorted(db.scalars(select(Answer.text))) == ["Calm", "Too fast", "Too long"]
+    assert sorted(db.scalars(select(SurveyAnswer.text))) == ["Calm", "Too fast", "Too long"]
 
 
 @pytest.mark.parametrize("content", ["", "text\n", "text,id\n ,1\n"])
@@ -42,7 +42,7 @@ def test_a_file_with_no_answers_is_refused_and_replaces_nothing(enter, content):
     for path in ("comments/uploads", "comments/1/file"):
         refused = upload(teacher, content, path, "empty.csv")
         assert (refused.status_code, "empty.csv" in refused.text) == (400, True)
-    assert (db.scalars(select(Answer.text)).all(), len(db.scalars(select(StoredSurvey)).all())) == (["Kept"], 1)
+    assert (db.scalars(select(SurveyAnswer.text)).all(), len(db.scalars(select(StoredSurvey)).all())) == (["Kept"], 1)
 
 
 def test_only_an_upload_can_be_deleted(add_survey, enter):
@@ -50,7 +50,7 @@ def test_only_an_upload_can_be_deleted(add_survey, enter):
     teacher = enter()
     upload(teacher, "text\nUploaded\n")
     assert [teacher.post(f"comments/{number}/delete").status_code for number in (1, 2)] == [404, 200]
-    assert db.scalars(select(Answer.text)).all() == ["From the course"]
+    assert db.scalars(select(SurveyAnswer.text)).all() == ["From the course"]
 
 
 def test_a_correction_beats_a_newer_files_labels_on_the_repeats_too(enter):
@@ -58,8 +58,10 @@ def test_a_correction_beats_a_newer_files_labels_on_the_repeats_too(enter):
     upload(teacher, "text,complaint\n" + "Calm,1\n" * 3)
     press(teacher, "Calm", "complaint")
     upload(teacher, "text,complaint\n" + "Calm,1\n" * 4, "comments/1/file")
-    assert db.scalars(select(Answer.corrections).where(Answer.corrections.is_not(None))).all() == [{"complaint": False}]
-    assert db.scalars(select(Answer.complaint)).all() == [False] * 4
+    assert db.scalars(select(SurveyAnswer.corrections).where(SurveyAnswer.corrections.is_not(None))).all() == [
+        {"complaint": False}
+    ]
+    assert db.scalars(select(SurveyAnswer.complaint)).all() == [False] * 4
 
 
 def test_an_upload_that_follows_one_deleted_during_its_sorting_is_sorted(enter, monkeypatch):
@@ -72,5 +74,5 @@ def test_an_upload_that_follows_one_deleted_during_its_sorting_is_sorted(enter, 
     teacher = enter()
     monkeypatch.setattr("engines.comments.engine.triage", interrupted)
     upload(teacher, "text\nThe wrong file\n")
-    assert db.execute(select(Answer.text, Answer.complaint)).all() == [("Too fast", True)]
+    assert db.execute(select(SurveyAnswer.text, SurveyAnswer.complaint)).all() == [("Too fast", True)]
     assert teacher.post("comments/1/delete").status_code == 404

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.features.comments.models import Answer
+from lti_tool.features.comments.models import SurveyAnswer
 from sample_lms.school.records import GroupMode
 from sample_lms.synthetic.course import add_course
 from support.surveys import listed
@@ -14,7 +14,7 @@ PAGES = ("", "/suggestions", "/answers", "/answers.csv", "/settings")
 
 
 def statuses(visitor):
-    key = db.scalar(select(Answer.id))
+    key = db.scalar(select(SurveyAnswer.id))
     opened = [visitor.get(f"comments/1{path}") for path in PAGES]
     return {each.status_code for each in (*opened, visitor.post(f"comments/1/answers/{key}", set="handled=yes"))}
 
@@ -68,7 +68,7 @@ def test_staff_of_one_group_learn_nothing_of_the_other_groups_named_answers(cour
     assert [
         each for each in ("Help,", "Pace", "See all", "looks urgent", course.students[1].name) if each in seen
     ] == []
-    theirs = db.scalar(select(Answer.id).where(Answer.urgent))
+    theirs = db.scalar(select(SurveyAnswer.id).where(SurveyAnswer.urgent))
     assert assistant.post(f"comments/1/answers/{theirs}", set="handled=yes").status_code == 404
     assert assistant.post("comments/1/method", method="auto").status_code == 403
     assert "looks urgent" in teacher.get("").text
@@ -89,4 +89,4 @@ def test_a_survey_that_is_withheld_from_the_tool_is_emptied_and_says_why(add_sur
     teacher.post("comments/pull")
     enter()
     assert "keeps its responses from CourseLens" in teacher.get("comments/1").text
-    assert db.scalar(select(Answer)) is None
+    assert db.scalar(select(SurveyAnswer)) is None

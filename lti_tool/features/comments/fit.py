@@ -10,26 +10,35 @@ from typing import Any
 from sqlalchemy import Row, select, update
 
 from engines.comments import engine
-from engines.comments.cleaning import forget
+from engines.comments.cleaning import forget_vectors
 from engines.comments.records import LABELS, Comment, Survey, Triage
 from engines.errors import TooFewLabels
 from engines.progress import Progress
 from lti_tool.core.database import db
 from lti_tool.features.comments import alerts, wording
-from lti_tool.features.comments.models import Answer, StoredSurvey, StoredTheme
-from lti_tool.features.comments.storing import lock
+from lti_tool.features.comments.models import StoredSurvey, StoredTheme, SurveyAnswer
+from lti_tool.features.comments.storage import lock
 
-_RESULTS = (*LABELS, "handled", "reason", "priority", "rank", "theme", "excerpt", "lead", "copies")
+_RESULTS = (*LABELS, "handled", "reason", "priority", "rank", "theme", "excerpt", "representative", "copies")
 
 
 @contextmanager
 def _engine_input(survey: StoredSurvey) -> Iterator[tuple[list[str], Survey]]:
-    """The answers' ids and the survey. What is deleted while the engine has it is then forgotten once more."""
-    columns = Answer.id, Answer.survey_id, Answer.text, Answer.response, Answer.question, Answer.corrections
-    of_use = (StoredSurvey.course_id == survey.course_id) & (
-        (Answer.survey_id == survey.id) | Answer.corrections.is_not(None)
+    """The answers' ids and the survey. Afterwards it erases the vectors of answers that were deleted meanwhile."""
+    columns = (
+        SurveyAnswer.id,
+        SurveyAnswer.survey_id,
+        SurveyAnswer.text,
+        SurveyAnswer.response,
+        SurveyAnswer.question,
+        SurveyAnswer.corrections,
     )
-    rows = db.execute(select(*columns, Answer.handled).join(StoredSurvey).where(of_use).order_by(Answer.id)).all()
+    relevant = (StoredSurvey.course_id == survey.course_id) & (
+        (SurveyAnswer.survey_id == survey.id) | SurveyAnswer.corrections.is_not(None)
+    )
+    rows = db.execute(
+        select(*columns, SurveyAnswer.handled).join(StoredSurvey).where(relevant).order_by(SurveyAnswer.id)
+    ).all()
     questions = {
         each.id: each.questions for each in db.scalars(select(StoredSurvey).filter_by(course_id=survey.course_id))
     }
@@ -41,26 +50,26 @@ def _engine_input(survey: StoredSurvey) -> Iterator[tuple[list[str], Survey]]:
 
     own = [row for row in rows if row.survey_id == survey.id]
     examples = [comment(row) for row in rows if row.survey_id != survey.id]
-    in_course = select(Answer.id).join(StoredSurvey).where(StoredSurvey.course_id == survey.course_id)
+    in_course = select(SurveyAnswer.id).join(StoredSurvey).where(StoredSurvey.course_id == survey.course_id)
     try:
         yield [row.id for row in own], Survey([comment(row) for row in own], examples)
     finally:
         left = set(db.scalars(in_course))
         if deleted := [row.text for row in rows if row.id not in left]:
-            forget(deleted)
+            forget_vectors(deleted)
 
 
 def sort(survey: StoredSurvey, progress: Progress) -> None:
     """Label and rank the answers, with those of the teacher's clicks that came meanwhile."""
     revision, method, verdict = survey.revision, survey.method, survey.verdict
-    opinions = survey.opinions
+    predictions = survey.predictions
     with _engine_input(survey) as (ids, given):
         if not ids:
             triage, source, caveat = Triage([], [], [], {}, tuned=True), "", None
         else:
             source, caveat = hashlib.sha256(repr((ids, method, verdict)).encode()).hexdigest(), None
             try:
-                triage = engine.triage(given, method, verdict, opinions.get(source), progress=progress)
+                triage = engine.triage(given, method, verdict, predictions.get(source), progress=progress)
             except TooFewLabels as error:
                 # The labels that it was chosen with can be deleted, and the answers must be sorted all the same.
                 triage, caveat = engine.triage(given, progress=progress), f"{error} Until then, auto is used."
@@ -72,26 +81,26 @@ def sort(survey: StoredSurvey, progress: Progress) -> None:
         if changed:
             # PostgreSQL records which rows were written together, so new answers are never written alone.
             any_new = any(row["reason"] is None for row in stored.values())
-            db.execute(update(Answer), list(results.values()) if any_new else changed)
+            db.execute(update(SurveyAnswer), list(results.values()) if any_new else changed)
         survey.themes = _themes(ids, triage) if len(results) == len(ids) else ()
-        given_by = {name: list(map(float, each)) for name, each in triage.opinions.items()}
-        survey.opinions = {source: given_by} if given_by and not caveat else {}
+        by_method = {name: list(map(float, each)) for name, each in triage.predictions.items()}
+        survey.predictions = {source: by_method} if by_method and not caveat else {}
         survey.caveat, survey.sorted_revision = caveat or (None if triage.tuned else wording.UNTUNED_NOTE), revision
     if any(each["urgent"] and not each["handled"] and not stored[each["id"]]["urgent"] for each in changed):
         alerts.withdraw(survey)
 
 
 def _stored(survey: StoredSurvey) -> dict[str, Mapping[Any, Any]]:
-    columns = [getattr(Answer, name) for name in ("id", "author_id", "corrections", *_RESULTS)]
+    columns = [getattr(SurveyAnswer, name) for name in ("id", "author_id", "corrections", *_RESULTS)]
     return {row["id"]: row for row in db.execute(select(*columns).filter_by(survey_id=survey.id)).mappings()}
 
 
 def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[Any, Any]]) -> dict[str, dict[str, Any]]:
     """The new values for each answer that still exists. A click made while the engine ran is kept."""
-    ranks = {index: rank for rank, index in enumerate(triage.first)}
+    ranks = {index: rank for rank, index in enumerate(triage.read_first)}
     results: dict[str, dict[str, Any]] = {}
-    folds = defaultdict(list)
-    for index, (key, found) in enumerate(zip(ids, triage.assessments, strict=True)):
+    groups = defaultdict(list)
+    for index, (key, found) in enumerate(zip(ids, triage.results, strict=True)):
         if (row := stored.get(key)) is None:
             continue
         result: dict[str, Any] = {label: label in found.labels for label in LABELS} | (row["corrections"] or {})
@@ -105,15 +114,17 @@ def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[An
         }
         # Each student who needs a reply is listed, and an urgent answer is never hidden under a handled one.
         apart = (row["author_id"], row["handled"]) if result["urgent"] else None
-        folds[found.lead, apart].append(results[key])
-    for (lead, _), fold in folds.items():
+        groups[found.representative, apart].append(results[key])
+    for (representative, _), group in groups.items():
         shared = {
-            "lead": ids[lead] if any(each["id"] == ids[lead] for each in fold) else fold[0]["id"],
-            "copies": len(fold),
-            "handled": any(each["handled"] for each in fold),
-            "rank": min((each["rank"] for each in fold if each["rank"] is not None), default=None),
+            "representative": ids[representative]
+            if any(each["id"] == ids[representative] for each in group)
+            else group[0]["id"],
+            "copies": len(group),
+            "handled": any(each["handled"] for each in group),
+            "rank": min((each["rank"] for each in group if each["rank"] is not None), default=None),
         }
-        for each in fold:
+        for each in group:
             each |= shared
     return results
 

@@ -105,12 +105,12 @@ def test_a_name_finds_that_students_answer_only_where_the_survey_has_names(cours
 
 def test_a_click_made_while_the_engine_runs_is_kept(add_survey, enter, monkeypatch):
     from lti_tool.core.database import db
-    from lti_tool.features.comments import marking
-    from lti_tool.features.comments.models import Answer
+    from lti_tool.features.comments import marks
+    from lti_tool.features.comments.models import SurveyAnswer
 
     def interrupted(survey, *arguments, **more):
         monkeypatch.setattr("engines.comments.engine.triage", triage_by_keyword)
-        marking.correct(db.query(Answer).one(), "urgent", True)
+        marks.correct(db.query(SurveyAnswer).one(), "urgent", True)
         db.commit()
         return triage_by_keyword(survey)
 

@@ -1,11 +1,11 @@
-"""The written answers in an export, which does not say what kind of question each column holds."""
+"""Picking out the free-text answers in an LMS's export, which does not say what kind of question a column holds."""
 
 import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
 
-from lti_tool.features.comments.exports import MOODLE_DATE, NUMBER, Export
+from lti_tool.features.comments.lms_exports import MOODLE_DATE, NUMBER, LmsExport
 
 _MOST_CHOICES = 8
 _REPEATED_SHARE = 0.8
@@ -21,7 +21,7 @@ _ADDRESS_OR_FILE = re.compile(r"[^\s@]+@[^\s@]+|.{1,200}\.(?i:pdf|docx?|pptx?|xl
 
 
 @dataclass(frozen=True)
-class Response:
+class ExportResponse:
     key: str
     """Made from the answers alone."""
     answers: list[str]
@@ -29,21 +29,21 @@ class Response:
 
 
 @dataclass(frozen=True)
-class Written:
+class FreeText:
     questions: list[str]
-    responses: list[Response]
+    responses: list[ExportResponse]
     """In an order that depends only on what they say."""
     left_out: list[tuple[str, str]]
-    """A question, and the words that go on from it."""
+    """Each question that was left out, and the rest of a sentence that says why."""
 
 
-def written_answers(export: Export) -> Written:
+def free_text_answers(export: LmsExport) -> FreeText:
     counts = [Counter(filter(None, column)) for column in zip(*export.responses, strict=True)]
     asked = [place for place, count in enumerate(counts) if count]
     private = [place for place in asked if _identifies(export.questions[place], counts[place])]
     numeric = [place for place in asked if place not in private and all(map(NUMBER.fullmatch, counts[place]))]
     choices = {place: _choices(counts[place]) for place in asked if place not in private + numeric}
-    listed = [place for place, count in choices.items() if _is_list(count)]
+    listed = [place for place, count in choices.items() if _is_multiple_choice(count)]
     if len(listed) == len(choices):
         listed = []
     # An answer that nobody else gave, to this question or one like it, may be the one that matters.
@@ -61,13 +61,13 @@ def written_answers(export: Export) -> Written:
     places, rated = [place for place in choices if kept[place]], sorted(numeric + listed)
 
     responses = []
-    twins: Counter[str] = Counter()
+    identical: Counter[str] = Counter()
     for row in export.responses:
         answers = [row[place] if row[place] in kept[place] else "" for place in places]
         ratings = [row[place] for place in rated]
         digest = hashlib.blake2b(repr((answers, ratings)).encode(), digest_size=6).hexdigest()
-        twins[digest] += 1
-        responses.append(Response(f"{digest}-{twins[digest]}", answers, ratings))
+        identical[digest] += 1
+        responses.append(ExportResponse(f"{digest}-{identical[digest]}", answers, ratings))
     responses.sort(key=lambda response: response.key)
 
     causes = dict.fromkeys(rated, "was left out: it is answered with a number or from a list.")
@@ -78,11 +78,11 @@ def written_answers(export: Export) -> Written:
     }
     causes |= dict.fromkeys(private, "was left out: it could tell who answered.")
     left_out = [(export.questions[place], causes[place]) for place in sorted(causes)]
-    return Written([export.questions[place] for place in places], responses, left_out)
+    return FreeText([export.questions[place] for place in places], responses, left_out)
 
 
 def _identifies(question: str, answers: Counter[str]) -> bool:
-    """A sentence can end in a time or a file's name too."""
+    """Whether the column could tell who answered. Only short answers count, as a sentence can end in a time too."""
 
     def all_are(form: re.Pattern[str], words: int) -> bool:
         return all(len(each) < 250 and len(each.split()) <= words and form.fullmatch(each) for each in answers)
@@ -105,6 +105,6 @@ def _choices(answers: Counter[str]) -> Counter[str]:
     return choices
 
 
-def _is_list(choices: Counter[str]) -> bool:
+def _is_multiple_choice(choices: Counter[str]) -> bool:
     repeated = sum(count for count in choices.values() if count > 1)
     return 0 < len(choices) <= _MOST_CHOICES and repeated >= _REPEATED_SHARE * choices.total()

@@ -7,14 +7,14 @@ from sqlalchemy import select
 from engines.progress import Progress
 from lti_tool.core.courses import Course, store_roster
 from lti_tool.core.database import db, now
-from lti_tool.features.comments.admission import Known, admit
-from lti_tool.features.comments.models import Answer, Pull, StoredSurvey
-from lti_tool.features.comments.storing import delete_survey, store_answers
+from lti_tool.features.comments.anonymity import StoredAnswerText, answers_to_store
+from lti_tool.features.comments.models import Pull, StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.storage import delete_survey, store_answers
 from lti_tool.lms.connect import connect
 from lti_tool.lms.surveys import Response, Responses, Survey
 
 
-def pull(course: Course, progress: Progress) -> None:
+def pull_surveys(course: Course, progress: Progress) -> None:
     """Read everything before storing anything, so that a failure leaves the last pull whole."""
     started, lms = now(), connect(course)
     listed, found = lms.surveys.surveys(), []
@@ -43,7 +43,7 @@ def pull(course: Course, progress: Progress) -> None:
 
 
 def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Mapping[str, int]) -> None:
-    stored = select(Answer.response, Answer.question, Answer.text).filter_by(survey_id=survey.id)
+    stored = select(SurveyAnswer.response, SurveyAnswer.question, SurveyAnswer.text).filter_by(survey_id=survey.id)
     if details.anonymous:
         # It may hold named responses from before it was made anonymous. Staff have seen those, so they fill no batch.
         responses = [Response(each.answers) for each in given.responses]
@@ -51,7 +51,7 @@ def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Map
         # Someone who is missing from `authors` has been erased, and stays out.
         responses = [each for each in given.responses if each.author is None or each.author in authors]
         stored = stored.filter_by(author_id=None)
-    known = [Known(*row) for row in db.execute(stored)]
-    entries, waiting = admit(survey.id, responses, known, in_batches=details.open)
+    known = [StoredAnswerText(*row) for row in db.execute(stored)]
+    entries, waiting = answers_to_store(survey.id, responses, known, in_batches=details.open)
     store_answers(survey, entries, authors, labels={})
     survey.questions, survey.waiting = dict(given.questions), waiting

@@ -22,7 +22,7 @@ _LONGEST_AVERAGE = 16
 
 
 @dataclass(frozen=True)
-class Export:
+class LmsExport:
     questions: list[str]
     responses: Grid
     """An answer to each question."""
@@ -32,7 +32,7 @@ class Export:
     """Otherwise it may be any table whose rows are numbered or dated."""
 
 
-def read_export(grid: Grid) -> Export | None:
+def read_export(grid: Grid) -> LmsExport | None:
     """None if the table is no export."""
     margin = min((next(place for place, cell in enumerate(row) if cell) for row in grid if any(row)), default=0)
     rows = [row[margin:] for row in grid if any(row)]
@@ -49,7 +49,7 @@ def _columns(questions: dict[int, str], body: Grid) -> tuple[list[str], Grid]:
     return list(questions.values()), [[row[place] for place in questions] for row in body]
 
 
-def _classic_quiz(header: Sequence[str], body: Grid) -> Export | None:
+def _classic_quiz(header: Sequence[str], body: Grid) -> LmsExport | None:
     """Each question is headed by its id and text, and followed by a column headed by its points, if it has any."""
     questions = {
         place: match[1] or header[place]
@@ -57,16 +57,16 @@ def _classic_quiz(header: Sequence[str], body: Grid) -> Export | None:
         if (match := _CANVAS_QUESTION.fullmatch(header[place]))
         and (NUMBER.fullmatch(points) or (not points and place > 1 and any(header[place + 2 :])))
     }
-    return Export(*_columns(questions, body), "typed") if questions else None
+    return LmsExport(*_columns(questions, body), "typed") if questions else None
 
 
-def _new_quiz(header: Sequence[str], body: Grid) -> Export | None:
+def _new_quiz(header: Sequence[str], body: Grid) -> LmsExport | None:
     """Each question follows the columns ItemID and ItemType."""
     questions = {place: header[place] for place in range(2, len(header)) if header[place - 1].casefold() == "itemtype"}
-    return Export(*_columns(questions, body), "html") if questions else None
+    return LmsExport(*_columns(questions, body), "html") if questions else None
 
 
-def _moodle_responses(header: Sequence[str], body: Grid) -> Export | None:
+def _moodle_responses(header: Sequence[str], body: Grid) -> LmsExport | None:
     """The questions follow the response number in an anonymous export, and the date in a named one."""
     if not header[0] or not any(header[1:]):
         return None
@@ -78,7 +78,7 @@ def _moodle_responses(header: Sequence[str], body: Grid) -> Export | None:
         # The name and the groups always come first.
         certain = last > 1
     questions = {place: header[place] for place in range(last + 1, len(header)) if header[place]}
-    return Export(*_columns(questions, body), "escaped", certain) if questions else None
+    return LmsExport(*_columns(questions, body), "escaped", certain) if questions else None
 
 
 def _numbers_responses(heading: str, cells: Sequence[str]) -> bool:
@@ -87,7 +87,7 @@ def _numbers_responses(heading: str, cells: Sequence[str]) -> bool:
     return wordy and 0 < len(cells) == len(set(cells)) and all(re.fullmatch(r"[1-9]\d{0,3}", cell) for cell in cells)
 
 
-def _moodle_analysis(rows: Grid) -> Export | None:
+def _moodle_analysis(rows: Grid) -> LmsExport | None:
     """The Analysis page's: a date, two counts and a header, then each question with its answers down column C."""
     if len(rows) < 4 or len(rows[0]) < 3 or not all(rows[3][:3]) or any(any(row[1:]) for row in rows[:3]):
         return None
@@ -109,4 +109,4 @@ def _moodle_analysis(rows: Grid) -> Export | None:
     # It does not say which answers go together, so each is a response of its own.
     blank = [""] * len(questions)
     responses = [[*blank[:place], each, *blank[place + 1 :]] for place, given in enumerate(answers) for each in given]
-    return Export(questions, responses, "typed")
+    return LmsExport(questions, responses, "typed")

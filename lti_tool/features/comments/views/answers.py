@@ -10,10 +10,10 @@ from sqlalchemy.orm import joinedload
 from engines.comments.records import LABELS, Label
 from engines.errors import UserError
 from lti_tool.core.database import db
-from lti_tool.features.comments import jobs, listing, marking
-from lti_tool.features.comments.audience import readings
-from lti_tool.features.comments.models import Answer
+from lti_tool.features.comments import jobs, marks, search
+from lti_tool.features.comments.models import SurveyAnswer
 from lti_tool.features.comments.views.common import blueprint, for_readers, open_survey, page, reason_for
+from lti_tool.features.comments.visibility import visible_surveys
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
@@ -24,7 +24,7 @@ FIRST_PAGE = 20
 @blueprint.get("/")
 @for_readers
 def index() -> str:
-    return page("index", readings=readings(current_person()))
+    return page("index", visible_surveys=visible_surveys(current_person()))
 
 
 @blueprint.post("/pull")
@@ -40,51 +40,57 @@ def pull() -> ResponseReturnValue:
 @blueprint.get("/<int:survey_id>")
 @for_readers
 def overview(survey_id: int) -> str:
-    reading = open_survey(survey_id)
-    order = listing.BY_PRIORITY if reading.partial else listing.BY_RANK
-    first = listing.page_of_answers(reading, listing.folded(reading, reading.to_read_first), order, FIRST_PAGE)
-    return page("overview", reading=reading, first=first, quotes=listing.quotes(reading))
+    visible = open_survey(survey_id)
+    order = search.BY_PRIORITY if visible.own_groups_only else search.BY_RANK
+    first = search.page_of_answers(visible, search.without_repeats(visible, visible.to_read_first), order, FIRST_PAGE)
+    return page("overview", visible=visible, first=first, quotes=search.quotes(visible))
 
 
 @blueprint.get("/<int:survey_id>/suggestions")
 @for_readers
 def suggestions(survey_id: int) -> str:
-    reading = open_survey(survey_id)
-    order = listing.BY_PRIORITY if reading.partial else listing.BY_THEME
-    found = listing.page_of_answers(reading, listing.folded(reading, Answer.suggestion & ~Answer.junk), order)
-    return page("suggestions", reading=reading, found=found)
+    visible = open_survey(survey_id)
+    order = search.BY_PRIORITY if visible.own_groups_only else search.BY_THEME
+    found = search.page_of_answers(
+        visible, search.without_repeats(visible, SurveyAnswer.suggestion & ~SurveyAnswer.junk), order
+    )
+    return page("suggestions", visible=visible, found=found)
 
 
 @blueprint.get("/<int:survey_id>/answers")
 @for_readers
 def answers(survey_id: int) -> str:
-    reading = open_survey(survey_id)
-    authors = listing.authors_sought(reading)
-    condition = listing.matching(reading, request.args, authors)
-    junk_folded = not any(request.args.get(name) for name in ("q", "show", "like"))
-    if junk_folded:
-        condition &= Answer.urgent | ~Answer.junk
+    visible = open_survey(survey_id)
+    authors = search.searched_authors(visible)
+    condition = search.matching(visible, request.args, authors)
+    junk_hidden = not any(request.args.get(name) for name in ("q", "show", "like"))
+    if junk_hidden:
+        condition &= SurveyAnswer.urgent | ~SurveyAnswer.junk
     # A student's answer must not hide under a classmate's that says the same.
-    unfolded = bool(authors or request.args.get("like"))
-    found = listing.page_of_answers(reading, condition if unfolded else listing.folded(reading, condition))
-    theme = listing.theme_of(reading, request.args)
-    return page("answers", reading=reading, found=found, theme=theme, junk_folded=junk_folded, unfolded=unfolded)
+    with_repeats = bool(authors or request.args.get("like"))
+    found = search.page_of_answers(visible, condition if with_repeats else search.without_repeats(visible, condition))
+    theme = search.theme_of(visible, request.args)
+    return page(
+        "answers", visible=visible, found=found, theme=theme, junk_hidden=junk_hidden, with_repeats=with_repeats
+    )
 
 
 @blueprint.post("/<int:survey_id>/answers/<key>")
 @for_readers
 def mark(survey_id: int, key: str) -> ResponseReturnValue:
     """Each button states the value that it wants, so that a second click, or a colleague's, undoes nothing."""
-    reading = open_survey(survey_id)
-    answer = db.scalar(select(Answer).where(reading.scope, Answer.id == key.replace("\0", ""))) or abort(404)
+    visible = open_survey(survey_id)
+    answer = db.scalar(select(SurveyAnswer).where(visible.scope, SurveyAnswer.id == key.replace("\0", ""))) or abort(
+        404
+    )
     name, _, value = request.form.get("set", "").partition("=")
     if value not in ("yes", "no") or name not in (*LABELS, "handled"):
         raise UserError("Choose one of the labels.")
     if name == "handled":
-        marking.mark_handled(answer, value == "yes")
+        marks.mark_handled(answer, value == "yes")
     else:
-        marking.correct(answer, cast(Label, name), value == "yes")
-    jobs.after_change(reading.survey.course_id)
+        marks.correct(answer, cast(Label, name), value == "yes")
+    jobs.after_change(visible.survey.course_id)
     return back("Marked as handled. It stays under All answers." if (name, value) == ("handled", "yes") else None)
 
 
@@ -92,13 +98,15 @@ def mark(survey_id: int, key: str) -> ResponseReturnValue:
 @for_readers
 def export(survey_id: int, suffix: str) -> ResponseReturnValue:
     """Every answer that the search and filters match, with repeats and junk."""
-    reading = open_survey(survey_id)
-    query = select(Answer).where(
-        reading.scope, listing.matching(reading, request.args, listing.authors_sought(reading))
+    visible = open_survey(survey_id)
+    query = select(SurveyAnswer).where(
+        visible.scope, search.matching(visible, request.args, search.searched_authors(visible))
     )
-    rows = db.scalars(query.options(joinedload(Answer.author)).order_by(*listing.BY_PRIORITY)).all()
-    survey = reading.survey
-    themes: dict[int | None, str] = {} if reading.partial else dict(enumerate(each.name for each in survey.themes))
+    rows = db.scalars(query.options(joinedload(SurveyAnswer.author)).order_by(*search.BY_PRIORITY)).all()
+    survey = visible.survey
+    themes: dict[int | None, str] = (
+        {} if visible.own_groups_only else dict(enumerate(each.name for each in survey.themes))
+    )
     named = survey.details and not survey.details.anonymous
     columns = {
         "question": [survey.questions.get(row.question, "") for row in rows],
@@ -108,7 +116,7 @@ def export(survey_id: int, suffix: str) -> ResponseReturnValue:
         **{f"is_{label}": [getattr(row, label) if row.reason else None for row in rows] for label in LABELS},
         "theme": [themes.get(row.theme, "") for row in rows],
         "priority": [row.priority if row.reason else None for row in rows],
-        "reason": [reason_for(reading, row) for row in rows],
+        "reason": [reason_for(visible, row) for row in rows],
         "corrected": [" ".join(sorted(row.corrections or ())) for row in rows],
         "handled": [row.handled for row in rows],
     }

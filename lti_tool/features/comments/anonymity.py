@@ -1,0 +1,90 @@
+"""Keeping answers anonymous: nothing that is stored may tell when a response arrived.
+
+An answer's id is a keyed hash of its content, and while a survey is open its anonymous responses are stored only in
+batches.
+"""
+
+import hmac
+import json
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from engines.comments.records import MAX_CHARACTERS
+from lti_tool.core.installation import permanent_key
+from lti_tool.lms.surveys import Response
+
+BATCH_SIZE = 5
+
+
+class KeyedAnswer(NamedTuple):
+    """One answer, ready to be stored."""
+
+    id: str
+    response: str
+    question: str
+    text: str
+    author: str | None
+
+
+class StoredAnswerText(NamedTuple):
+    """An answer that is stored already, and has no author or is about to lose its author."""
+
+    response: str
+    question: str
+    text: str
+
+
+class _KeyedHasher:
+    """Keyed hashes for one survey. Things that are exactly alike are told apart by counting them."""
+
+    def __init__(self, survey_id: int) -> None:
+        self._secret = permanent_key(f"comments {survey_id}")
+        self._seen: Counter[str] = Counter()
+
+    def next(self, *content: object) -> str:
+        serialised = json.dumps(content, sort_keys=True)
+        self._seen[serialised] += 1
+        return hmac.digest(self._secret, f"{self._seen[serialised]} {serialised}".encode(), "sha256")[:16].hex()
+
+
+def clean_text(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
+
+
+def answers_to_store(
+    survey_id: int, responses: Iterable[Response], stored: Sequence[StoredAnswerText] = (), in_batches: bool = False
+) -> tuple[list[KeyedAnswer], int]:
+    """The answers to store, in order of their keys, and how many responses must wait for a batch."""
+    keys, by_key = _KeyedHasher(survey_id), {}
+    for response in responses:
+        answers = {question: cleaned for question, text in response.answers.items() if (cleaned := clean_text(text))}
+        if answers:
+            by_key[keys.next("response", response.author, answers)] = Response(answers, response.author)
+    new = _new_responses(by_key, stored) if in_batches else []
+    # Those left over are drawn at random, so that they are not simply the latest.
+    waiting = secrets.SystemRandom().sample(new, len(new) % BATCH_SIZE)
+    entries = [
+        KeyedAnswer(keys.next("answer", by_key[key].author, question, text), key, question, text, by_key[key].author)
+        for key in sorted(by_key.keys() - waiting)
+        for question, text in by_key[key].answers.items()
+    ]
+    return sorted(entries), len(waiting)
+
+
+def _new_responses(by_key: dict[str, Response], stored: Sequence[StoredAnswerText]) -> list[str]:
+    """The anonymous responses that say something which is not stored yet."""
+    stored_keys = {each.response for each in stored}
+    # Deleting a question changes the key of each response that answered it. Their other answers are still known.
+    unclaimed = Counter((each.question, each.text) for each in stored if each.response not in by_key)
+    unmatched = [key for key, response in by_key.items() if response.author is None and key not in stored_keys]
+    new = []
+    for key in sorted(unmatched, key=lambda key: -len(by_key[key].answers)):
+        answers = by_key[key].answers.items()
+        if all(unclaimed[answer] > 0 for answer in answers):
+            unclaimed.subtract(answers)
+        else:
+            new.append(key)
+    return new
