@@ -34,22 +34,23 @@ class Site:
         waiting, seen = [visitor.home], set()
         while waiting:
             address = waiting.pop(0)
-            # Of the sortings and filters of one page, the first will do.
-            key = urlsplit(address).path, *re.findall(r"[?&]page=(\d+)", address)
-            if key in seen or not address.startswith(visitor.home) or key[0].endswith(".xlsx"):
+            # A page is read unfiltered, and with the first of its sortings and filters.
+            path, query = urlsplit(address)[2:4]
+            key = path, bool(query), *re.findall(r"[?&]page=(\d+)", address)
+            if key in seen or not address.startswith(visitor.home) or path.endswith(".xlsx"):
                 continue
             seen.add(key)
             response = visitor.client.get(address, follow_redirects=True)
             assert response.status_code == 200, address
-            if response.mimetype == "text/csv":
-                self.files[key[0]] = list(csv.DictReader(io.StringIO(response.data.decode("utf-8-sig"))))
+            if response.mimetype == "text/csv" and not query:
+                self.files[path] = list(csv.DictReader(io.StringIO(response.data.decode("utf-8-sig"))))
             elif response.mimetype == "text/html":
                 page = document(response)
                 for field in page.xpath("//input[not(@type='hidden')]"):
                     field.text = field.value if not field.checkable or field.checked else ""
                 for option in page.xpath("//option"):
                     option.text = f"{option.get('value')} {option.text}" if "selected" in option.attrib else ""
-                self.ticked[urlsplit(address).path] = page.xpath("//input[@checked]/@name")
+                self.ticked[path] = page.xpath("//input[@checked]/@name")
                 self.pages[address] = " ".join(" ".join(page.itertext()).split())
                 waiting += [urljoin(address, link) for link in page.xpath("//a/@href")]
 
