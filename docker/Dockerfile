@@ -7,9 +7,10 @@ ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
 
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
-RUN pip install --no-deps ${TORCH_INDEX:+--index-url $TORCH_INDEX} "$(grep -o 'torch==[0-9.]*' pyproject.toml)"
+RUN pip install --no-deps ${TORCH_INDEX:+--index-url $TORCH_INDEX} --constraint constraints.txt torch
 COPY engines engines
 COPY lti_tool lti_tool
+COPY sample_lms sample_lms
 COPY templates templates
 RUN pip install --constraint constraints.txt . \
     && rm -r /src \

@@ -3,11 +3,6 @@ name: courselens
 
 x-tool: &tool
   image: courselens
-  build:
-    context: ..
-    dockerfile: docker/Dockerfile
-    args:
-      TORCH_INDEX: ${TORCH_INDEX:-}
   restart: unless-stopped
   init: true
   cap_drop: [ALL]
@@ -30,6 +25,8 @@ x-checked: &checked
 
 x-worker: &worker
   <<: *tool
+  # The image is the one that web builds, never a registry's of the same name.
+  pull_policy: never
   # The web server migrates the database before it is healthy.
   depends_on:
     web: {condition: service_healthy}
@@ -41,6 +38,12 @@ x-worker: &worker
 services:
   web:
     <<: *tool
+    # Only one service builds: several that build the same image at once can fail with "already exists".
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      args:
+        TORCH_INDEX: ${TORCH_INDEX:-}
     command: [courselens, serve, --host, 0.0.0.0, --port, "8000"]
     # Only the TLS proxy on this machine should reach it.
     ports: ["127.0.0.1:8000:8000"]
