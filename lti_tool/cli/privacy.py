@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic_core import to_json
+from pydantic import TypeAdapter
 
 from engines.errors import UserError
 from lti_tool.app import models  # noqa: F401
@@ -46,7 +46,7 @@ def export(
         raise UserError(f"Nothing is stored about user {user} of platform {platform}.")
     try:
         output.touch(mode=0o600, exist_ok=False)
-        output.write_bytes(to_json(courses, indent=2, inf_nan_mode="null"))
+        output.write_bytes(TypeAdapter(object).dump_json(courses, indent=2))
     except OSError as error:
         raise UserError(f"{output} can't be written: {error.strerror}.") from None
     out.print(f"Wrote their data from {counted(len(courses), 'course')} to {output}.")
