@@ -53,6 +53,13 @@ def test_strength_in_a_tag_carries_over_to_its_other_problems():
     assert even < 0.3 < 0.7 < odd
 
 
+def test_recent_answers_count_more_than_early_ones():
+    tries = [(f"s{student}", f"p{row}", row, (row < 20) == student % 2) for student in range(20) for row in range(40)]
+    problems = [Problem(f"p{row}") for row in range(41)]
+    improving, declining = engine.fit(course_of(tries, problems)).p_success(["s0", "s1"], ["p40", "p40"])
+    assert declining < 0.3 < 0.7 < improving
+
+
 def test_the_chance_on_a_retry_is_learned_from_retries():
     def after_failing(retry_score):
         retries = [(who, what, time + 1, retry_score) for who, what, time, score in TRIES if not score and who != "s1"]

@@ -86,6 +86,14 @@ def test_mastery_is_by_concept_and_one_answer_is_too_few():
     ]
 
 
+def test_a_few_answers_are_weighed_against_what_the_model_expects():
+    recommender = recommender_after(loop=[1, 1])
+    (mastery,) = next(recommender.student_reports(["a"])).mastery
+    expected = recommender.p_success(["a"], ["loop5"])[0]
+    assert mastery.share == pytest.approx((2 + 2 * expected) / 4, abs=0.03)
+    assert mastery.share < 0.95
+
+
 def test_without_a_map_mastery_is_by_activity_and_rises_with_each_good_retake():
     def after(*scores):
         tries = [("a", f"p{row}", day * DAY, score) for day, score in enumerate(scores) for row in range(10)]

@@ -120,6 +120,15 @@ def test_without_dates_it_comes_back_after_other_work(since, returns):
     ) == returns
 
 
+def test_a_weak_topic_comes_before_an_equally_hard_problem_that_is_next_in_the_course():
+    problems = [Problem(f"p{row}", tags=("even" if row % 2 == 0 else "odd",)) for row in range(12)]
+    # Partial marks lower mastery, and to the Rasch model they are all failures alike.
+    tries = [("a", f"p{row}", row, 0.1 if row % 2 else 0.95) for row in range(6)]
+    recommender = engine.fit(course_of(tries, problems))
+    first = next(recommender.suggest([SuggestionRequest("a", frozenset({"p6", "p7"}))], target=0.3))[0]
+    assert (first.problem, first.why, first.topic.name) == ("p7", SuggestionReason.WEAK_TOPIC, "odd")
+
+
 def test_solved_problems_only_fill_a_short_list():
     recommender = engine.fit(course_of([("a", f"p{row}", row, row > 0) for row in range(5)], plain_problems(6)))
     assert [each.why for each in next(recommender.suggest([SuggestionRequest("a")]))] == [
