@@ -16,7 +16,7 @@ from lti_tool.features.practice.permissions import access_by_student
 from lti_tool.features.practice.records import QuestionRef
 
 DRAWN, SHUFFLED, WHOLE = "A question drawn at random", "One of its questions", "The whole quiz"
-_MOST_WORDINGS = 3
+_MAX_WORDINGS = 3
 
 
 @dataclass(frozen=True)
@@ -101,4 +101,4 @@ def _locations(
 def _is_drawn(keys: Iterable[str]) -> bool:
     """An edit replaces a slot's question for good. A random draw brings earlier ones back, or keeps changing."""
     runs = [key for key, _ in groupby(keys)]
-    return len(runs) > min(len(set(runs)), _MOST_WORDINGS)
+    return len(runs) > min(len(set(runs)), _MAX_WORDINGS)

@@ -57,7 +57,7 @@ def fit_course(course: Course, progress: Progress) -> None:
         # This content may name a page that was closed meanwhile. The job that found that asks for another fit.
         return
     if states:
-        # Through the table, since a student may have been erased meanwhile and the ORM would miss their row.
+        # Not through the ORM, which fails if a student was erased meanwhile.
         rows = [
             {**state, "student": student, "fitted_revision": revisions[student]} for student, state in states.items()
         ]

@@ -27,7 +27,7 @@ _OF_STUDENT = _PERMISSIONS.where(QuizPermission.student_id == bindparam("student
 
 @dataclass(frozen=True)
 class SourceAccess:
-    """Ids of sources."""
+    """The ids of the sources that one student may practise in, and of those whose results they may see."""
 
     open: set[int] = field(default_factory=set)
     """Marked as practice, and the student can start it now."""
@@ -46,17 +46,17 @@ def access_by_student(
 
     # A class's permissions are nearly all alike.
     @cache
-    def grants(source_id: int, rules: str, attempt: str | None, review: str | None) -> tuple[bool, bool]:
+    def open_and_released(source_id: int, rules: str, attempt: str | None, review: str | None) -> tuple[bool, bool]:
         source = by_id[source_id]
         if not source.details.visible or rules != source.details.rules:
             return False, False
         offered = source.practice and not source.details.obstacle
-        return offered and _holds(attempt, source, now), _holds(review, source, now)
+        return offered and _applies(attempt, source, now), _applies(review, source, now)
 
     query = _OF_SOURCES if student_id is None else _OF_STUDENT
     for student, source_id, *terms in db.execute(query, {"sources": list(by_id), "student": student_id}).all():
         if source_id in by_id:
-            is_open, is_released = grants(source_id, *terms)
+            is_open, is_released = open_and_released(source_id, *terms)
             if is_open:
                 found[student].open.add(source_id)
             if is_released:
@@ -64,7 +64,7 @@ def access_by_student(
     return found
 
 
-def _holds(stored: str | None, source: ProblemSource, now: float) -> bool:
+def _applies(stored: str | None, source: ProblemSource, now: float) -> bool:
     if stored is None:
         return False
     allowed = _AVAILABILITY.validate_json(stored)

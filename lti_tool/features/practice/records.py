@@ -58,6 +58,7 @@ class WidgetContent:
     """Everything in one student's widget."""
 
     offers: tuple[WidgetSuggestion, ...]
+    """The best first."""
     strengths: tuple[TopicProgress, ...]
     revisions: tuple[PageToRead, ...]
     """The pages to read again."""

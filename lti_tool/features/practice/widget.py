@@ -25,7 +25,7 @@ class Widget:
     content: WidgetContent | None = None
     """None while there is none that is safe to show."""
     groups: list[tuple[Quiz, list[WidgetSuggestion]]] = field(default_factory=list)
-    """A link opens a whole quiz, so the offers are grouped by it. The best comes first."""
+    """A link opens a whole quiz, so the suggestions are grouped by it. The best comes first."""
     dismissed: int = 0
     in_use: bool = False
     """Whether the teacher has marked anything for practice that students can see."""
@@ -47,12 +47,12 @@ def widget_of(student: Person) -> Widget:
     if not access.released.issuperset(state.content.informed_by):
         return Widget(state)
     just_dismissed = {reaction.problem for reaction in reactions if reaction.given_at >= state.fitted_at}
-    offers = [
+    suggestions = [
         each for each in state.content.offers if each.source in access.open and each.problem not in just_dismissed
     ]
     groups: dict[int, list[WidgetSuggestion]] = {}
-    for offer in offers[:SHOWN]:
-        groups.setdefault(offer.source, []).append(offer)
+    for suggestion in suggestions[:SHOWN]:
+        groups.setdefault(suggestion.source, []).append(suggestion)
     details = {source.id: source.details for source in sources}
     in_use = any(source.practice and source.details.visible for source in sources)
     return Widget(state, state.content, [(details[key], own) for key, own in groups.items()], len(reactions), in_use)

@@ -12,13 +12,13 @@ from lti_tool.features.practice.models import Attempt
 from lti_tool.features.practice.records import PageLink, PageToRead, TopicProgress, WidgetContent, WidgetSuggestion
 
 _OTHER_TOPIC = Topic(TopicKind.ACTIVITY, "Other questions")
-_MOST_PAGES = 3
-_EXCERPT = 160
+_MAX_PAGES = 3
+_EXCERPT_CHARACTERS = 160
 
 
 def excerpt(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= _EXCERPT else f"{textwrap.wrap(line, _EXCERPT)[0]} …"
+    return line if len(line) <= _EXCERPT_CHARACTERS else f"{textwrap.wrap(line, _EXCERPT_CHARACTERS)[0]} …"
 
 
 class WidgetBuilder:
@@ -57,7 +57,7 @@ class WidgetBuilder:
         return WidgetContent(
             tuple(self._suggestion(student, each, each.problem in seen) for each in suggestions),
             tuple(TopicProgress(each.topic.name, *each[1:]) for each in report.mastery),
-            tuple(to_read.values())[:_MOST_PAGES],
+            tuple(to_read.values())[:_MAX_PAGES],
             tuple(sorted({attempt.source_id for attempt in attempts})),
         )
 

@@ -81,7 +81,7 @@ def test_comparison_leaves_out_a_method_that_does_not_help():
     assert Comparison(**json.loads(json.dumps(asdict(comparison)))) == comparison
 
 
-def test_comparison_adopts_lgcnr_where_students_fall_into_camps():
+def test_comparison_adopts_lgcnr_where_students_form_two_hidden_groups():
     rng = np.random.default_rng(0)
     camp, kind = rng.integers(2, size=(2, 80))
     tries = [(f"s{who}", f"p{row}", row, camp[who] == kind[row]) for who in range(80) for row in range(40)]

@@ -37,7 +37,7 @@ def react() -> ResponseReturnValue:
     state = db.get(StudentState, student.id)
     if opinion not in wording.OPINIONS:
         raise UserError("Choose “Too easy”, “Too hard” or “Not now”.")
-    if not (state and state.content and any(offer.problem == problem for offer in state.content.offers)):
+    if not (state and state.content and any(suggestion.problem == problem for suggestion in state.content.offers)):
         return back("That problem has left your list already.")
     key = {"student_id": student.id, "problem": problem}
     db.execute(delete(Reaction).filter_by(**key))
