@@ -13,7 +13,7 @@ from benchmarks.practice import rivals
 from benchmarks.practice.classes import DRAWS, HORIZON, Split, data_folder, data_sets, splits
 from benchmarks.practice.knowledge_tracing import knowledge_tracing
 from engines.practice.arrays import Floats
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.rasch import PriorSds, Rasch
 from engines.practice.records import Course
 
@@ -39,7 +39,7 @@ def scores(predictor: Predictor, drawn: list[Split]) -> tuple[float, float]:
 
 
 def with_priors(priors: PriorSds, split: Split) -> Floats:
-    logits = Rasch(split.past, Catalogue(split.course.problems), priors).logits(np.arange(split.past.shape[0]))
+    logits = Rasch(split.past, ProblemCatalogue(split.course.problems), priors).logits(np.arange(split.past.shape[0]))
     chances: Floats = expit(logits[split.student[split.soon], split.problem[split.soon]])
     return chances
 

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.measure import print_table
 from benchmarks.practice.classes import data_folder, data_sets, history_of, load, with_students
 from engines.practice.alerts import problem_reports
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.records import Concept, Course
 from engines.practice.ties import tie
 from lti_tool.core.spreadsheets import ColumnSpec, read_table
@@ -31,7 +31,9 @@ def wrong_key_rows(name: str, course: Course) -> Iterator[list[object]]:
             )
             history = history_of(replace(drawn, tries=replace(tries, score=score)))
             planted += wrong_key.tolist()
-            flagged += [report.oddity is not None for report in problem_reports(history, Catalogue(course.problems))]
+            flagged += [
+                report.oddity is not None for report in problem_reports(history, ProblemCatalogue(course.problems))
+            ]
         yield [f"{name}, {size}", *(float(np.mean(flagged, where=np.equal(planted, kind))) for kind in (True, False))]
 
 

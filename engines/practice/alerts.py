@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from engines.practice.arrays import Flags, Floats
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.records import Oddity, ProblemReport, StuckAlert
 
@@ -17,7 +17,7 @@ _ODD_BELOW_Z = -2.0
 _NEARLY_NONE = 0.15
 
 
-def stuck(history: History, catalogue: Catalogue, student: int) -> StuckAlert | None:
+def stuck(history: History, catalogue: ProblemCatalogue, student: int) -> StuckAlert | None:
     """A student is stuck if most of their latest tries went on problems that they have still not solved."""
     end = history.try_ends[student]
     latest = history.answer_of[max(history.try_ends[student - 1] if student else 0, end - _LATEST_TRIES) : end]
@@ -30,7 +30,7 @@ def stuck(history: History, catalogue: Catalogue, student: int) -> StuckAlert | 
     return StuckAlert(len(latest), len(wrong), names, topics.most_common(1)[0][0] if topics else None)
 
 
-def problem_reports(history: History, catalogue: Catalogue) -> list[ProblemReport]:
+def problem_reports(history: History, catalogue: ProblemCatalogue) -> list[ProblemReport]:
     """Item analysis: how well each problem discriminates between the stronger and the weaker half of the class.
 
     Let a, b be the stronger half's right and wrong answers, and c, d the weaker half's, each plus ½. The log odds ratio

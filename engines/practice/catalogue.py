@@ -9,7 +9,7 @@ from engines.practice.arrays import Floats, Ints, membership, scale_rows
 from engines.practice.records import Problem, Topic, TopicKind
 
 
-class Catalogue:
+class ProblemCatalogue:
     def __init__(self, problems: Sequence[Problem], ties: Sequence[Sequence[str]] = ()) -> None:
         """`ties` names each problem's concepts."""
         self.ids = [problem.id for problem in problems]

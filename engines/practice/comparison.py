@@ -11,7 +11,7 @@ import numpy as np
 from engines.common.comparison import clear_gain, cross_validate
 from engines.errors import TooFewLabels
 from engines.practice.arrays import Flags, Floats
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.predictor import values_at_pairs
 from engines.practice.rasch import Rasch
@@ -25,7 +25,7 @@ _STUDENTS_TO_TEST = 10
 
 
 def compare_methods(
-    problems: Sequence[Problem], history: History, catalogue: Catalogue, progress: Progress
+    problems: Sequence[Problem], history: History, catalogue: ProblemCatalogue, progress: Progress
 ) -> Comparison:
     answers, tries = history.answers, history.tries
     if len(answers) < ANSWERS_TO_COMPARE:

@@ -1,7 +1,7 @@
 """The practice engine's one interface."""
 
 from engines.errors import UserError
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.comparison import compare_methods
 from engines.practice.history import History
 from engines.practice.predictor import Blend, Predictor
@@ -40,7 +40,7 @@ def compare(course: Course, progress: Progress = silent) -> Comparison:
     return compare_methods(course.problems, *_prepare(course, progress), progress)
 
 
-def _prepare(course: Course, progress: Progress) -> tuple[History, Catalogue]:
+def _prepare(course: Course, progress: Progress) -> tuple[History, ProblemCatalogue]:
     if len(course.problems) > MAX_PROBLEMS:
         raise UserError(f"A course can have at most {MAX_PROBLEMS:,} problems, and this has {len(course.problems):,}.")
     ties = []
@@ -48,4 +48,6 @@ def _prepare(course: Course, progress: Progress) -> tuple[History, Catalogue]:
         from engines.practice.ties import tie
 
         ties = tie(course.problems, course.concepts, progress)
-    return History(course.tries, len(course.students) + 1, len(course.problems)), Catalogue(course.problems, ties)
+    return History(course.tries, len(course.students) + 1, len(course.problems)), ProblemCatalogue(
+        course.problems, ties
+    )

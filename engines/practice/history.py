@@ -13,7 +13,7 @@ FULL_MARKS = 0.9999
 
 
 @dataclass(frozen=True)
-class Answers:
+class AnswerTable:
     """A row for each problem that a student has tried, by student and then in the order in which they were begun."""
 
     student: Ints
@@ -54,7 +54,7 @@ class History:
         self.answer_counts: Ints = np.bincount(self.answers.student, minlength=students)
         self._answer_ends = np.cumsum(self.answer_counts)
 
-    def _answers(self, first: Ints) -> Answers:
+    def _answers(self, first: Ints) -> AnswerTable:
         tries, answer, count = self.tries, self.answer_of, len(first)
         total = np.bincount(answer, minlength=count)
         later_tries = total[answer] - 1 - self.earlier_tries
@@ -63,7 +63,7 @@ class History:
         to_solve = total + 1
         np.minimum.at(to_solve, answer[self.right], self.earlier_tries[self.right] + 1)
         weight = 0.5 ** np.minimum(later_tries, 50)
-        return Answers(
+        return AnswerTable(
             student=tries.student[first],
             problem=tries.problem[first],
             time=tries.time[first],

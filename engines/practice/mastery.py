@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engines.practice.arrays import Flags, Floats, Ints
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.records import Concept, ConceptToRead, Mastery, MasteryLevel, Topic, TopicKind
 
@@ -27,7 +27,7 @@ _MAX_TO_READ = 5
 
 
 class PrerequisiteGraph:
-    def __init__(self, concepts: Sequence[Concept], catalogue: Catalogue) -> None:
+    def __init__(self, concepts: Sequence[Concept], catalogue: ProblemCatalogue) -> None:
         self.direct = {concept.name: concept.prerequisites for concept in concepts}
         self.is_concept = np.array([topic.kind == TopicKind.CONCEPT for topic in catalogue.topics], bool)
         self.column = {topic.name: column for column, topic in enumerate(catalogue.topics) if self.is_concept[column]}
@@ -41,7 +41,7 @@ class MasteryTable:
         students: Ints,
         first_try: Floats,
         history: History,
-        catalogue: Catalogue,
+        catalogue: ProblemCatalogue,
         prerequisites: PrerequisiteGraph,
     ) -> None:
         self._topics, self._in_topic, self._graph = catalogue.topics, catalogue.in_topic, prerequisites

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 from engines.practice.arrays import Flags, Floats, Ints, best_columns, clipped_logit
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.mastery import MasteryTable, PrerequisiteGraph
 from engines.practice.records import (
@@ -59,7 +59,7 @@ class _Candidate(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, history: History, catalogue: Catalogue, prerequisites: PrerequisiteGraph) -> None:
+    def __init__(self, history: History, catalogue: ProblemCatalogue, prerequisites: PrerequisiteGraph) -> None:
         self._history, self._catalogue, self._prerequisites = history, catalogue, prerequisites
         self._relevance = Relevance(history, catalogue)
         self._by_topic = catalogue.in_topic.T.tocsr()

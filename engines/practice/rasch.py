@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from engines.practice.arrays import Floats, Ints, one_hot, starts_run
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.mixed_effects import EffectGroup, fit_effects
 
@@ -42,7 +42,7 @@ _FORM_CARRIED_FORWARD = 0.75
 
 
 class Rasch:
-    def __init__(self, history: History, catalogue: Catalogue, priors: PriorSds = PRIOR_SDS) -> None:
+    def __init__(self, history: History, catalogue: ProblemCatalogue, priors: PriorSds = PRIOR_SDS) -> None:
         students, problems = history.shape
         # Tries after a success mostly resubmit it, and repeated failures at one problem say less and less.
         to_solve = history.answers.tries_to_solve[history.answer_of]

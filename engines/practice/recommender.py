@@ -8,7 +8,7 @@ import numpy as np
 from engines.errors import UserError
 from engines.practice import alerts
 from engines.practice.arrays import Floats, Ints, batches
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.mastery import MasteryTable, PrerequisiteGraph
 from engines.practice.predictor import Predictor, values_at_pairs
@@ -27,7 +27,7 @@ from engines.progress import Progress, silent
 
 
 class Recommender:
-    def __init__(self, course: Course, history: History, catalogue: Catalogue, predictor: Predictor) -> None:
+    def __init__(self, course: Course, history: History, catalogue: ProblemCatalogue, predictor: Predictor) -> None:
         self._history, self._catalogue, self._dated = history, catalogue, course.dated
         self._students = {name: index for index, name in enumerate(course.students)}
         self._retries = RetryModel(predictor, history)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.practice.arrays import Flags, Floats, Ints, batches, positions_in_run, starts_run
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.signals import Signals
 
@@ -61,7 +61,7 @@ class _Choices:
 
 
 class Relevance:
-    def __init__(self, history: History, catalogue: Catalogue) -> None:
+    def __init__(self, history: History, catalogue: ProblemCatalogue) -> None:
         self.signals = Signals(history, catalogue)
         choices = _past_choices(history, catalogue)
         self._weights = _fit_weights(choices) if choices else _PRIOR
@@ -90,7 +90,7 @@ def _intensity(signals: dict[str, Floats], weights: Floats) -> Floats:
     return total
 
 
-def _past_choices(history: History, catalogue: Catalogue) -> _Choices | None:
+def _past_choices(history: History, catalogue: ProblemCatalogue) -> _Choices | None:
     rng, answers = np.random.default_rng(0), history.answers
     active = np.flatnonzero(history.answer_counts)
     _, rows = history.answers_of(active[:: 1 + len(active) // _STUDENTS_TO_LEARN_FROM])

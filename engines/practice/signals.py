@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 
 from engines.practice.arrays import Floats, Ints, one_hot, scale_rows
-from engines.practice.catalogue import Catalogue
+from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 
 _PANEL_SIZE = 300
@@ -14,7 +14,7 @@ _LOOK_AHEAD = 12
 
 
 class Signals:
-    def __init__(self, history: History, catalogue: Catalogue) -> None:
+    def __init__(self, history: History, catalogue: ProblemCatalogue) -> None:
         answers, problems = history.answers, len(catalogue)
         self._catalogue = catalogue
         age = history.answers_since()
