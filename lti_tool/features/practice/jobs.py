@@ -55,17 +55,17 @@ def request_refresh(student: Person) -> None:
 
 @job("practice.pull", "Reading the quizzes", Queue.LMS)
 def pull(course: Course, progress: Progress) -> None:
-    practice, quiz_pull = practice_of(course.id), QuizPull(course)
+    quiz_pull = QuizPull(course)
     quiz_pull.read_students(progress)
     quiz_pull.read_previews()
-    practice.pulled_at = now()
+    practice_of(course.id).pulled_at = now()
     refit(course.id)
 
 
 @job("practice.refresh", "Looking for new attempts", Queue.LMS)
 def refresh(course: Course, progress: Progress) -> None:
-    practice, quiz_pull = practice_of(course.id), QuizPull(course)
-    if quiz_pull.course_changed or practice.pulled_at is None:
+    quiz_pull = QuizPull(course)
+    if quiz_pull.course_changed or practice_of(course.id).pulled_at is None:
         pull.enqueue(course.id)
         db.commit()
     quiz_pull.read_students(progress, only_waiting=True)
