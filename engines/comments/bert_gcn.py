@@ -86,7 +86,7 @@ def predict(
     use_graph: bool = True,
     seed: int = 0,
 ) -> NDArray[np.float32]:
-    """Learn a column of labels from the `train_rows` rows, and give its probability for the `test_rows` ones."""
+    """Learn a column of labels from `train_rows`, and give its probability for each of `test_rows`."""
     corpus, device = tokens.corpus, tokens.device
     train_rows = tokens.keep(train_rows, progress)
     graph = graph_of(corpus)

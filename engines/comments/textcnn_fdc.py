@@ -43,7 +43,7 @@ def predict(
     loss: Loss = fdc_loss,
     seed: int = 0,
 ) -> NDArray[np.float32]:
-    """Learn a column of labels from the `train_rows` rows, and give its probability for the `test_rows` ones."""
+    """Learn a column of labels from `train_rows`, and give its probability for each of `test_rows`."""
     train_rows = tokens.keep(train_rows, progress)
     classes = torch.from_numpy(tokens.corpus.labels[:, column] == 1).long().to(tokens.device)
     counts = classes[train_rows].bincount(minlength=2).clamp(min=1).float()

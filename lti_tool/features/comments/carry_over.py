@@ -32,8 +32,8 @@ def carry_over_corrections(
         inherited = {label: value for label, value in orphaned.pop(group, {}).items() if label not in corrected[group]}
         corrected[group].update(inherited)
         given = from_file.get((row["question"], row["text"]), {})
-        from_the_file = {label: value for label, value in given.items() if label not in corrected[group]}
-        row["corrections"] = {**from_the_file, **inherited, **(row["corrections"] or {})} or None
+        uncorrected = {label: value for label, value in given.items() if label not in corrected[group]}
+        row["corrections"] = {**uncorrected, **inherited, **(row["corrections"] or {})} or None
 
 
 def carry_over_handled(new: Iterable[AnswerRow], deleted: Iterable[Mapping[Any, Any]]) -> None:
