@@ -86,6 +86,20 @@ def test_blank_work_is_not_lifted_by_a_lenient_teacher():
     assert grade(replace(course, teacher_grades=lenient)).grades[0].grade < 3
 
 
+def test_a_score_from_fewer_reviews_is_pulled_further_towards_the_class():
+    course = class_of([90], [90] * 6, *([score - 10, score, score + 10] for score in range(55, 80)))
+    one_review, six_reviews = grade(course).grades[:2]
+    assert 70 < one_review.grade < six_reviews.grade - 1 < 88
+
+
+def test_a_teacher_who_spreads_the_grades_more_than_the_peers_widens_the_class():
+    course = class_of(*([score] * 3 for score in range(60, 90)))
+    stretched = [TeacherGrade("essay", f"s{n}", 40 + 2 * n) for n in range(0, 30, 2)]
+    calibrated = grade(replace(course, teacher_grades=stretched))
+    ungraded = [each.account is not None for each in calibrated.grades]
+    assert points(calibrated)[ungraded].std() > 1.5 * points(grade(course))[ungraded].std()
+
+
 def test_erratic_criteria_count_for_less():
     rng = np.random.default_rng(0)
     quality = rng.uniform(50, 90, 80)

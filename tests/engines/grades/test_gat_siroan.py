@@ -6,28 +6,36 @@ import pytest
 import torch
 
 from engines.grades.arrays import to_arrays
-from engines.grades.engine import grade
+from engines.grades.engine import compare, grade
 from engines.grades.gat_siroan import GraphAttention, Hyperparameters, predict
 from engines.grades.records import CourseReviews, Review, TeacherGrade
 from support.peer_grades import by_key, simulated
 
+TRUTH = [45, 75] * 20
 
-def test_it_learns_what_only_a_reviewers_other_reviews_reveal():
+
+@pytest.fixture
+def course():
     """Every essay has one review, of 60. Only the reviewer's other scores, two edges away, tell the essays apart.
 
     Odd and even reviewers differ in how widely they score sketches but not in their mean, so no bias shows.
     """
-    reviews, truth = [], {}
+    reviews = []
     for n in range(40):
         reviews.append(Review("essay", f"{n}", f"u{n}", 60))
         others = (60, 60, 60, 60) if n % 2 else (20, 100, 20, 100)
         reviews += [Review("sketch", f"{n}-{turn}", f"u{n}", score) for turn, score in enumerate(others)]
-        truth[f"{n}"] = 75 if n % 2 else 45
-    course = CourseReviews(reviews, [TeacherGrade("essay", f"{n}", truth[f"{n}"]) for n in range(30)])
+    return CourseReviews(reviews, [TeacherGrade("essay", f"{n}", TRUTH[n]) for n in range(30)])
 
+
+def test_the_comparison_adopts_it_where_only_message_passing_helps(course):
+    assert compare(course).network_share == 1
+
+
+def test_it_learns_what_only_a_reviewers_other_reviews_reveal(course):
     def errors(method):
         grades = by_key(grade(course, method))
-        return np.array([abs(grades["essay", f"{n}"].grade - truth[f"{n}"]) for n in range(30, 40)])
+        return np.array([abs(grades["essay", f"{n}"].grade - TRUTH[n]) for n in range(30, 40)])
 
     assert errors("gat-siroan").max() < 5
     assert errors("auto").mean() > 12

@@ -1,8 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from benchmarks.grades.simulation import Scenario, simulate
+from engines.grades import spot_checks
+from engines.grades.calibration import Calibration
 from engines.grades.engine import grade
 from engines.grades.records import Submission
 from support.peer_grades import by_key, class_of, error, simulated
@@ -38,6 +42,23 @@ def test_the_expected_error_predicts_the_error_after_five_more_grades():
         promised += result.expected_error.error_after
         reached += error(grade(replace(course, teacher_grades=[*course.teacher_grades, *more])), complete)
     assert reached == pytest.approx(promised, rel=0.2)
+
+
+def two_groups():
+    """Six submissions share one unknown offset, of variance 0.01, and five share another."""
+    design = csr_array(np.repeat(np.eye(2), [6, 5], axis=0))
+    return Calibration(np.zeros(11), design, 0.01 * np.eye(2), np.full(11, 0.001), {})
+
+
+def test_each_place_in_the_queue_allows_for_those_before_it():
+    assert spot_checks.queue(two_groups(), np.arange(11))[:2].tolist() == [0, 6]
+
+
+def test_the_expected_error_follows_the_posterior_of_a_normal_mean():
+    calibration = two_groups()
+    expected = spot_checks.expected_error(calibration, np.arange(6), calibration.variance)
+    assert expected.error_now == pytest.approx(100 * np.sqrt(0.001 + 0.01))
+    assert expected.error_after == pytest.approx(100 * np.sqrt(0.001 + 1 / (1 / 0.01 + 5 / 0.001)))
 
 
 def test_a_tiny_class_can_be_graded_to_the_end():
