@@ -34,7 +34,7 @@ def read_table(source: Source, columns: Sequence[ColumnSpec]) -> Table:
         separator, row = _find_header(name, tops, columns)
         header = tops[separator][row]
         cells = delimited.cells(name, text, separator, row, len(header))
-    return Table(name, header, cells, columns, first_row=row + 2)
+    return Table(name, header, cells, columns, first_row=row + 2, escaped=not data.startswith(_ZIP))
 
 
 def read_grid(source: Source) -> Rows:
@@ -50,7 +50,8 @@ def read_grid(source: Source) -> Rows:
         separator = max(delimited.SEPARATORS, key=lambda each: _regularity(delimited.top_rows(text, each)))
         rows = list(delimited.rows(name, text, separator))
     cells = delimited.as_frame(rows, max(map(len, rows), default=0))
-    return [list(row) for row in zip(*(tidy(column).fill_null("").to_list() for column in cells), strict=True)]
+    columns = (tidy(column, escaped=not data.startswith(_ZIP)).fill_null("").to_list() for column in cells)
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def _regularity(rows: Rows) -> tuple[float, int]:

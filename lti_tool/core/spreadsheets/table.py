@@ -11,12 +11,13 @@ from lti_tool.core.spreadsheets import dates, formulas, values
 from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec, bare_id, header_positions
 
 
-def tidy(cells: pl.Series) -> pl.Series:
-    """Trimmed text in one Unicode form, or null for a blank cell."""
+def tidy(cells: pl.Series, escaped: bool) -> pl.Series:
+    """Trimmed text in one Unicode form, or null for a blank cell. Only CSV and TSV have formulas `escaped`."""
     cells = cells.str.strip_chars()
     # Most columns of a long log are plain ASCII, and skip the slow steps.
     if cells.str.contains(r"[^\x00-\x7f]|'").any():
-        cells = formulas.unescape_formulas(cells.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC"))
+        cells = cells.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC")
+        cells = formulas.unescape_formulas(cells) if escaped else cells
     return cells.set((cells == "").fill_null(False), None)
 
 
@@ -24,7 +25,13 @@ class Table:
     """An optional column that the file lacks reads as blank; `name in table` tells whether it was there."""
 
     def __init__(
-        self, name: str, header: Sequence[str], cells: pl.DataFrame, columns: Sequence[ColumnSpec], first_row: int
+        self,
+        name: str,
+        header: Sequence[str],
+        cells: pl.DataFrame,
+        columns: Sequence[ColumnSpec],
+        first_row: int,
+        escaped: bool,
     ) -> None:
         self.name = name
         self.header = [heading.strip() for heading in header]
@@ -40,7 +47,10 @@ class Table:
         """Each row's number in the file, as a spreadsheet shows it."""
         cells, blank = cells.filter(keep), pl.Series(dtype=pl.String).extend_constant(None, len(self.rows))
         self._text = pl.DataFrame(
-            {each.name: tidy(cells.to_series(found[each.name][0])) if each.name in found else blank for each in columns}
+            {
+                each.name: tidy(cells.to_series(found[each.name][0]), escaped) if each.name in found else blank
+                for each in columns
+            }
         )
         self._numbers: dict[str, pl.Series] = {}
         self._dated: set[str] = set()

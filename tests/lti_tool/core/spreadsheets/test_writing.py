@@ -49,7 +49,7 @@ def test_we_read_our_own_exports_back(format, texts):
 
 
 def test_a_workbook_keeps_text_that_looks_like_something_else():
-    texts = ["007", "1-2", "1E5", "a\nb", "<r>a</r>", "_x0041_", "=1+1"]
+    texts = ["007", "1-2", "1E5", "a\nb", "<r>a</r>", "_x0041_", "=1+1", "'="]
     assert read_grid(Upload("export", table_bytes({"id": texts}, "xlsx")))[1:] == [[text] for text in texts]
 
 
