@@ -21,20 +21,20 @@ class Quiz:
     """A digest of what decides who may open it and see its results. When it changes, every student is read again."""
     obstacle: str | None = None
     """For the teacher: why it can't be suggested to anyone, such as a password."""
-    doubt: str | None = None
+    unchecked_restriction: str | None = None
     """For the teacher: an access restriction that we can't evaluate, so they must say whether students meet it."""
-    doubted: str = ""
+    restriction_conditions: str = ""
     """That restriction's conditions, as text to compare. When they change, the teacher is asked again."""
 
 
 @dataclass(frozen=True)
 class Availability:
-    """A student may attempt or review a quiz now. Stored as JSON, so its fields keep their names."""
+    """A student may attempt or review a quiz now."""
 
     until: float | None = None
     """When that ends, or may end."""
-    doubtful: bool = False
-    """True if it depends on an access restriction that we can't evaluate (`Quiz.doubt`)."""
+    conditional: bool = False
+    """True if it depends on an access restriction that we can't evaluate (`Quiz.unchecked_restriction`)."""
 
 
 @dataclass(frozen=True)

@@ -68,4 +68,4 @@ def _applies(stored: str | None, source: ProblemSource, now: float) -> bool:
     if stored is None:
         return False
     allowed = _AVAILABILITY.validate_json(stored)
-    return (source.restriction_met or not allowed.doubtful) and (allowed.until is None or now < allowed.until)
+    return (source.restriction_met or not allowed.conditional) and (allowed.until is None or now < allowed.until)

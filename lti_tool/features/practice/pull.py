@@ -78,7 +78,10 @@ class QuizPull:
         stored, self._sources = self._sources, {}
         for position, quiz in enumerate(listed):
             source = stored.pop(quiz.id, None) or ProblemSource(course_id=self._course.id, details=quiz)
-            if (source.details.doubt, source.details.doubted) != (quiz.doubt, quiz.doubted):
+            if (source.details.unchecked_restriction, source.details.restriction_conditions) != (
+                quiz.unchecked_restriction,
+                quiz.restriction_conditions,
+            ):
                 source.restriction_met = False
             source.details, source.position = quiz, position
             db.add(source)

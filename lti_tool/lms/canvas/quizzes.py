@@ -62,8 +62,8 @@ class CanvasQuizzes:
             groups=self._catalogue.sections,
             rules=_digest([quiz.get(name) for name in _RULES], dates, placement.closed, placement.conditions),
             obstacle=next((text for name, text in _OBSTACLES.items() if quiz.get(name)), unread),
-            doubt=self._unknown_restriction(quiz),
-            doubted=", ".join(placement.conditions),
+            unchecked_restriction=self._unknown_restriction(quiz),
+            restriction_conditions=", ".join(placement.conditions),
         )
 
     def _placement(self, quiz: Record) -> ModulePlacement:

@@ -124,7 +124,7 @@ class QuizRules:
         )
         if not self.module.visible or admitted is False or (admitted is None and None in usual):
             return None
-        return Availability(self.restriction.next_date(student_state.now), doubtful=admitted is None)
+        return Availability(self.restriction.next_date(student_state.now), conditional=admitted is None)
 
     def _effective_settings(self, student: Member) -> dict[str, Any]:
         """A student's own override comes first, then the most generous of their groups'. 0 means no limit."""

@@ -42,7 +42,7 @@ def mark_quizzes() -> ResponseReturnValue:
         if source.id in listed:
             source.practice, source.restriction_met = (
                 source.id in practice,
-                bool(source.details.doubt) and source.id in vouched,
+                bool(source.details.unchecked_restriction) and source.id in vouched,
             )
     jobs.refit(current_course().id)
     # A quiz that nobody has attempted has yet to be previewed.

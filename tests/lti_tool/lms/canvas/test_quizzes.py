@@ -86,6 +86,6 @@ def test_a_quiz_in_an_unpublished_module_is_closed_and_one_behind_prerequisites_
     module["items"] = [{"id": 2, "type": "Quiz", "content_id": quiz.id}]
     canvas.traffic.before("list_modules", lambda call: [module])
     listed, status, _ = read()
-    assert listed.doubt and status.may_attempt == Availability(doubtful=True)
+    assert listed.unchecked_restriction and status.may_attempt == Availability(conditional=True)
     module["published"] = False
     assert read()[1].may_attempt is None
