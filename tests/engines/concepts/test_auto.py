@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from engines.common.comparison import HeldOut
@@ -7,7 +8,8 @@ from engines.concepts import auto, engine
 from engines.concepts.answers import AnswerArrays
 from engines.concepts.comparison import auc, verdict_on
 from engines.concepts.gaussian_process import Posterior
-from engines.concepts.records import PairAnswer, Verdict
+from engines.concepts.records import Concept, PairAnswer, Verdict
+from engines.concepts.rules import apply_rules
 from engines.errors import TooFewLabels
 from support.textbooks import made_up_course
 
@@ -30,7 +32,7 @@ def test_answers_overturn_a_misleading_prior(course):
     assert none < 0.5 < 0.7 < some < 0.97 < many
 
 
-def test_answers_beyond_what_the_process_holds_still_count(course, monkeypatch):
+def test_answers_beyond_the_gaussian_process_s_limit_still_count(course, monkeypatch):
     monkeypatch.setattr(auto, "_MAX_GP_ANSWERS", 100)
     assert score(course, ANSWERS[:600]) > 0.97
 
@@ -46,7 +48,7 @@ def test_an_imported_map_does_not_make_every_pair_a_yes(course):
     assert (engine.predict_pairs(course, noes, [each for each in ANSWERS if each.needed]) > 0.5).mean() < 0.4
 
 
-def test_silence_about_a_concept_is_not_a_no(course):
+def test_a_concept_with_no_answers_is_not_taken_for_a_no(course):
     name = CONCEPTS[1].name
     others = [each for each in ANSWERS if name not in (each.prerequisite, each.concept)]
     log_odds, posterior = auto.fit(course, AnswerArrays.of(others, course.index))
@@ -54,7 +56,7 @@ def test_silence_about_a_concept_is_not_a_no(course):
 
 
 @pytest.mark.parametrize("count", [60, 700])
-def test_the_table_of_odds_is_the_posterior_s_mode(course, count):
+def test_the_log_odds_are_the_posterior_s_mode(course, count):
     answers = AnswerArrays.of(ANSWERS[:count], course.index)
     pairs = answers.before, answers.after
     odds, covariance = Posterior(course, answers).log_odds()[pairs], Posterior(course, answers[:0]).covariance(pairs)
@@ -64,6 +66,39 @@ def test_the_table_of_odds_is_the_posterior_s_mode(course, count):
         pull = course.prior_log_odds[pairs] + covariance @ (answers.needed - probability) - mode
         mode += 0.5 * np.linalg.solve(np.eye(count) + covariance * probability * (1 - probability), pull)
     assert odds == pytest.approx(mode, abs=0.2)
+
+
+def test_leave_one_out_agrees_with_fitting_without_the_answer(course):
+    answers = AnswerArrays.of(ANSWERS[:40], course.index)
+    pairs = list(zip(answers.before, answers.after, strict=True))
+    refitted = [Posterior(course, answers[np.arange(40) != n]).log_odds()[pair] for n, pair in enumerate(pairs)]
+    assert np.abs(Posterior(course, answers).leave_one_out() - refitted).mean() < 0.1
+
+
+def test_a_rule_that_holds_in_this_course_is_fitted(course):
+    """Each pair goes one way, at random, so only the answer on its reverse predicts it. That rule starts at 0."""
+    flat = np.zeros((len(CONCEPTS), len(CONCEPTS)), np.float32)
+    before, after = np.nonzero(~np.eye(len(flat), dtype=bool))
+    draws = np.random.default_rng(0).random(flat.shape)
+    pairs = AnswerArrays(before, after, (draws > draws.T)[before, after])
+    is_held = (before < after) & ((before + after) % 4 == 0)
+    known, test = pairs[~is_held].shuffled(), pairs[is_held]
+    by_default, fitted = (
+        auc(test.needed, apply_rules(course, known, flat, leave_one_out)[test.before, test.after])
+        for leave_one_out in (None, np.zeros(len(known)))
+    )
+    assert by_default < 0.7 < 0.95 < fitted
+
+
+def test_an_answer_carries_over_to_a_similar_concept():
+    others = [concept.name for concept in CONCEPTS[:12]]
+    analysis = engine.analyse_course([], [Concept(name) for name in ("fuel", "car", "automobile", *others)])
+    pairs = [("fuel", name) for name in ("automobile", *others)]
+    before, after = (
+        logit(engine.predict_pairs(analysis, pairs, answers)) for answers in ([], [PairAnswer("fuel", "car", True)])
+    )
+    similar, *unrelated = after - before
+    assert similar > 1.4 * np.mean(unrelated)
 
 
 def test_auc_counts_ties_as_half():
@@ -78,6 +113,15 @@ def test_hypercprl_is_adopted_only_if_it_clearly_helps():
     weak, strong = (gap * needed + random.normal(size=400) for gap in (0.3, 2))
     assert verdict_on(needed, HeldOut(weak, strong), random).hypercprl_share == 1
     assert verdict_on(needed, HeldOut(strong, weak), random).hypercprl_share == 0
+
+
+def test_a_gain_that_could_be_chance_is_not_adopted():
+    rng = np.random.default_rng(0)
+    needed = rng.random(100) < 0.3
+    scores = needed + rng.normal(size=100)
+    verdict = verdict_on(needed, HeldOut(scores, scores + 0.05 * needed + 0.3 * rng.normal(size=100)), rng)
+    assert verdict.blend_auc > verdict.auto_auc
+    assert verdict.hypercprl_share == 0
 
 
 def test_too_few_answers_are_said(course):

@@ -61,13 +61,13 @@ def test_yeses_that_agree_with_a_draft_leave_it_as_it_is(pairs):
     assert (set(draft.teacher_edges), set(draft.drafted)) == (pairs, set(CHAIN) - pairs)
 
 
-def test_an_implied_yes_outlasts_its_path():
+def test_a_yes_stays_when_a_no_breaks_the_path_that_implied_it():
     draft = chain_after((0, 2, True), (1, 2, False))
     assert draft.teacher_edges == [(0, 2)]
     assert not nx.has_path(nx.DiGraph(draft.teacher_edges + draft.drafted), 1, 2)
 
 
-def test_direct_yeses_use_up_a_concept_s_places():
+def test_direct_yeses_count_towards_the_limit_on_prerequisites():
     names, log_odds = course().concepts, np.full((SIZE, SIZE), -50.0)
     log_odds[1:, 0] = 5
     draft = Draft(

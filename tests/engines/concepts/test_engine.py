@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from safetensors.numpy import load
 
 from engines.concepts import analysis, engine
 from engines.concepts.analysis import Analysis, StaleAnalysis
@@ -74,7 +75,7 @@ def test_an_edge_of_unclear_direction_is_not_called_likely(baking):
     assert {round(edge.probability, 2) for edge in edges} == {0.5}
 
 
-def test_the_last_answer_counts_and_strangers_are_ignored(baking):
+def test_the_last_answer_counts_and_unknown_concepts_are_ignored(baking):
     answers = [
         PairAnswer("dough", "yeast", True),
         PairAnswer("rye", "dough", True),
@@ -102,7 +103,7 @@ def test_questions_are_open_and_distinct(baking):
     assert {first.prerequisite, first.concept} not in pairs
 
 
-def test_a_stored_study_gives_the_same_map(baking, monkeypatch):
+def test_a_stored_analysis_gives_the_same_map(baking, monkeypatch):
     answers, stored = [PairAnswer("yeast", "gluten", False)], baking.to_bytes()
     assert engine.draw_map(Analysis.from_bytes(stored), answers) == engine.draw_map(baking, answers)
     with pytest.raises(StaleAnalysis):
@@ -110,6 +111,12 @@ def test_a_stored_study_gives_the_same_map(baking, monkeypatch):
     monkeypatch.setattr(analysis, "FORMAT", analysis.FORMAT + 1)
     with pytest.raises(StaleAnalysis):
         Analysis.from_bytes(stored)
+
+
+def test_the_stored_keys_are_those_of_format_1(baking):
+    keys = "header mentions opinions traits likeness vectors association counts schedule hypercprl"
+    passages = "text bounds document is_heading naming naming_bounds taught used_earlier"
+    assert set(load(baking.to_bytes())) == {*keys.split(), *(f"passages.{key}" for key in passages.split())}
 
 
 def test_the_order_of_the_inputs_changes_nothing(baking):
@@ -150,7 +157,7 @@ def test_the_prior_is_small_and_is_never_applied_to_another_encoder():
     assert leads(build_analysis(Corpus(chapters(BAKING)), CONCEPTS, foreign), [("dough", "oven spring")]).all()
 
 
-def test_what_pages_import_is_light():
+def test_what_pages_import_needs_neither_torch_nor_scipy():
     imports = "import sys, engines.concepts.cycles, lti_tool.features.concepts.files"
     code = imports + "; print({'torch', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Barrier
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import torch
 from torch_geometric.nn import DenseGCNConv
 
+from engines.common.networks import InitialiseFrom
 from engines.concepts import engine, hypercprl
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
@@ -84,6 +86,36 @@ def test_the_siamese_head_is_the_paper_s():
     head, items = hypercprl.SiameseHead(), torch.randn(2, hypercprl.WIDTH)
     a, b = head.twin(items)
     assert head(items)[0, 1].item() == pytest.approx(head.head(torch.cat([a, b, a - b, a * b])).item(), abs=1e-5)
+
+
+def test_a_concept_with_no_answers_takes_after_its_neighbours_in_the_hypergraph(course, monkeypatch):
+    """The vectors are noise, so only the convolution can tell which group a new concept is in."""
+    monkeypatch.setattr(hypercprl, "EPOCHS", 60)
+    size = len(course.concepts)
+    group, is_new = np.arange(size) % 2, np.arange(size) >= size - 10
+    noise = replace(course, vectors=np.random.default_rng(0).normal(size=(size, 64)) / 8)
+    before, after = np.nonzero(~np.eye(size, dtype=bool))
+    answers = AnswerArrays(before, after, group[before] < group[after])
+    known, test = answers[~is_new[before] & ~is_new[after]], answers[is_new[before] & is_new[after]]
+    log_odds = hypercprl.fit(noise, [adjacency(np.eye(2)[group])], np.zeros((size, size)), known)
+    assert auc(test.needed, log_odds[test.before, test.after]) > 0.99
+
+
+def test_self_attention_lets_unconnected_concepts_inform_each_other():
+    generator = torch.Generator().manual_seed(0)
+    with InitialiseFrom(generator):
+        network = hypercprl.HyperCprl(inputs=4, views=1)
+    vectors, alone = torch.randn(3, 4, generator=generator), torch.eye(3)
+    with_third, with_another = (
+        network(vectors * torch.tensor([[1], [1], [sign]]), [alone], alone)[0][0, 1].item() for sign in (1, -1)
+    )
+    assert abs(with_third - with_another) > 1e-5
+
+
+def test_the_order_of_the_documents_takes_part_in_training(course, monkeypatch):
+    monkeypatch.setattr(hypercprl, "EPOCHS", 5)
+    answers, unordered = AnswerArrays.of(KNOWN, course.index), replace(course, document_order=0 * course.document_order)
+    assert not np.allclose(hypercprl.train(course, answers), hypercprl.train(unordered, answers), atol=1e-3)
 
 
 def test_the_hypergraphs():

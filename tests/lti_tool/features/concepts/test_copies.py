@@ -36,7 +36,7 @@ def enter(launch, copy):
     return enter
 
 
-def test_a_colleague_who_is_given_the_course_gets_its_edits_and_then_goes_their_own_way(teacher, course, copy, enter):
+def test_a_colleague_who_is_given_the_course_inherits_its_edits_and_then_edits_separately(teacher, course, copy, enter):
     colleague = enter(copy.teacher)
     assert links(colleague, own=True) == EDITED and "operator" not in names(colleague)
     assert course.title in page_text(colleague, "")
@@ -52,7 +52,7 @@ def test_the_same_teacher_gets_them_however_much_the_material_changed(course, co
     assert links(enter(course.teacher), own=True) == EDITED
 
 
-def test_naming_a_course_as_the_original_opens_nothing_even_with_all_that_its_students_can_read(copy, enter):
+def test_naming_a_course_as_the_original_gives_no_access_even_with_all_that_its_students_can_read(copy, enter):
     copy.remove(titled(copy, "Model answers for the final exam"))
     assert "procedure" not in names(enter(copy.teacher))
 

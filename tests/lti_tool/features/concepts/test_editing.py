@@ -32,7 +32,7 @@ def test_the_next_question_comes_at_once_and_stays_while_the_map_is_redrawn(teac
     assert seen[1] not in links(teacher)
 
 
-def test_a_withdrawn_answer_gives_the_draft_back(teacher):
+def test_a_withdrawn_answer_restores_the_drafted_link(teacher):
     before = links(teacher)
     pair = min(before)
     answer(teacher, *pair, "no")

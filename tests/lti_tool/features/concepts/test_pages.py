@@ -99,7 +99,7 @@ def test_a_bad_import_changes_nothing(teacher):
     assert (names(teacher), links(teacher)) == before
 
 
-def test_only_the_courses_editors_come_in(teacher, app, launch, course, school):
+def test_only_the_courses_editors_have_access(teacher, app, launch, course, school):
     routes = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("concepts.")]
     for visitor in (launch(course.students[0]), launch(course.assistant)):
         for rule in routes:
