@@ -15,7 +15,7 @@ from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.predictor import values_at_pairs
 from engines.practice.rasch import Rasch
-from engines.practice.records import ANSWERS_TO_COMPARE, Comparison, Problem
+from engines.practice.records import ANSWERS_TO_COMPARE, Problem, Verdict
 from engines.progress import Progress
 
 _FOLDS = 3
@@ -26,7 +26,7 @@ _STUDENTS_TO_TEST = 10
 
 def compare_methods(
     problems: Sequence[Problem], history: History, catalogue: ProblemCatalogue, progress: Progress
-) -> Comparison:
+) -> Verdict:
     answers, tries = history.answers, history.tries
     if len(answers) < ANSWERS_TO_COMPARE:
         raise TooFewLabels("Comparing methods", ANSWERS_TO_COMPARE, len(answers), "first tries")
@@ -58,4 +58,4 @@ def compare_methods(
     gains = np.bincount(student, auto - blend)[np.unique(student)].astype(float)
     adopted = len(gains) >= _STUDENTS_TO_TEST and clear_gain(gains, ddof=1)
     auto_loss, lgcnr_loss, blend_loss = (round(float(each.mean()), 4) for each in (auto, lgcnr, blend))
-    return Comparison(len(student), auto_loss, lgcnr_loss, blend_loss, best if adopted else 0.0)
+    return Verdict(len(student), auto_loss, lgcnr_loss, blend_loss, best if adopted else 0.0)

@@ -7,14 +7,14 @@ from engines.practice.history import History
 from engines.practice.predictor import Blend, Predictor
 from engines.practice.rasch import Rasch
 from engines.practice.recommender import Recommender
-from engines.practice.records import ANSWERS_TO_TRAIN, MAX_PROBLEMS, METHODS, Comparison, Course
+from engines.practice.records import ANSWERS_TO_TRAIN, MAX_PROBLEMS, METHODS, Course, Verdict
 from engines.progress import Progress, silent
 
 __all__ = ["METHODS", "Recommender", "compare", "fit"]
 
 
 def fit(
-    course: Course, method: str = "auto", comparison: Comparison | None = None, progress: Progress = silent
+    course: Course, method: str = "auto", comparison: Verdict | None = None, progress: Progress = silent
 ) -> Recommender:
     """Learn from the course's attempts. With a comparison, `auto` gives LGCNR the share that it earned."""
     if method not in METHODS:
@@ -35,7 +35,7 @@ def fit(
     return Recommender(course, history, catalogue, model)
 
 
-def compare(course: Course, progress: Progress = silent) -> Comparison:
+def compare(course: Course, progress: Progress = silent) -> Verdict:
     """Cross-validate the methods on the course's own attempts."""
     return compare_methods(course.problems, *_prepare(course, progress), progress)
 

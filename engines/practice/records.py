@@ -240,7 +240,7 @@ class ProblemReport:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Verdict:
     """Each method's log-loss on held-out answers, and the share of `auto` that LGCNR earned."""
 
     answers: int

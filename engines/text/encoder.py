@@ -27,7 +27,7 @@ _CHUNK_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Passages:
+class PassageVectors:
     """The passages of some texts, in order. Every text has at least one."""
 
     vectors: Vectors
@@ -68,7 +68,7 @@ class Encoder:
         passages = self.passages(texts, progress)
         return unit(passages.mean(passages.vectors))
 
-    def passages(self, texts: Sequence[str], progress: Progress = silent) -> Passages:
+    def passages(self, texts: Sequence[str], progress: Progress = silent) -> PassageVectors:
         """Only texts that the cache lacks go through the model."""
         keys = [cache.key_of(text) for text in texts]
         distinct = {key: text for key, text in zip(keys, texts, strict=True) if text.strip()}
@@ -87,7 +87,7 @@ class Encoder:
         values = [stored.get(key, blank) for key in keys]
         table = np.frombuffer(b"".join(values), np.float16).reshape(-1, self.dimensions + 1)
         starts = np.cumsum([0, *(len(value) // len(blank) for value in values)])[:-1]
-        return Passages(table[:, 1:].astype(np.float32), table[:, 0].astype(np.float32), starts)
+        return PassageVectors(table[:, 1:].astype(np.float32), table[:, 0].astype(np.float32), starts)
 
     def token_vectors(self, texts: Sequence[str], progress: Progress = silent) -> list[NDArray[np.float16]]:
         """A vector for every token of each text. These are too large to cache."""

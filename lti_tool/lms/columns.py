@@ -1,4 +1,4 @@
-"""Gradebook columns of our own, which every LMS offers through LTI."""
+"""LineItems columns of our own, which every LMS offers through LTI."""
 
 import math
 from collections.abc import Callable, Collection, Mapping
@@ -13,7 +13,7 @@ from lti_tool.core.database import now
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.peer_review import Column, Grades, Refusal, still_expected
 from lti_tool.lti import nrps
-from lti_tool.lti.ags import Gradebook, Result
+from lti_tool.lti.ags import LineItems, Result
 from lti_tool.lti.connector import ServiceRefusal
 from lti_tool.lti.dialects import dialect_of
 
@@ -23,7 +23,7 @@ SECOND = timedelta(seconds=1)
 
 
 def find_column(course: Course, tag: str, resource_id: str) -> Column | None:
-    item = Gradebook(course).find(tag, _in_course(course, resource_id))
+    item = LineItems(course).find(tag, _in_course(course, resource_id))
     return _column(item) if item else None
 
 
@@ -32,12 +32,12 @@ def ensure_column(course: Course, tag: str, resource_id: str, label: str, max_po
     if column := find_column(course, tag, resource_id):
         return column
     # A repeated request would make a second column.
-    return _column(Gradebook(course, retries=0).create(tag, _in_course(course, resource_id), label, max_points))
+    return _column(LineItems(course, retries=0).create(tag, _in_course(course, resource_id), label, max_points))
 
 
 def present_label(course: Course, column: Column) -> str:
     """The column's label now, since a teacher can rename it."""
-    return str(Gradebook(course).get_lineitem(column.url).get_label())
+    return str(LineItems(course).get_lineitem(column.url).get_label())
 
 
 def _in_course(course: Course, resource_id: str) -> str:
@@ -63,17 +63,17 @@ class ColumnSheet:
         self._url = column.url
         self._unlisted_feedback = unlisted_feedback
         self._dialect = dialect_of(course.platform.kind)
-        self._gradebook = Gradebook(course)
+        self._line_items = LineItems(course)
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
-        maximum, results = self._maximum(), self._gradebook.results(self._url)
+        maximum, results = self._maximum(), self._line_items.results(self._url)
         return {student: _percent(results.get(user), maximum) for student, user in self._users(students).items()}
 
     def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
         users, maximum = self._users(grades), self._maximum()
         # Scores are dated from before this reading, so Moodle refuses any that would replace a teacher's later edit.
         read_at = now()
-        feedback, results = self._unlisted_feedback(), self._gradebook.results(self._url)
+        feedback, results = self._unlisted_feedback(), self._line_items.results(self._url)
         present = {student: _percent(results.get(user), maximum) for student, user in users.items()}
         grades = still_expected(grades, expected, present)
 
@@ -108,7 +108,7 @@ class ColumnSheet:
             # Moodle wants a whole second between two changes of a grade.
             moment = max(moment, present.timestamp + SECOND) if present.timestamp else moment
             try:
-                self._gradebook.post_score(self._url, user_id, percent, comment, moment)
+                self._line_items.post_score(self._url, user_id, percent, comment, moment)
                 return None
             except ServiceRefusal as refusal:
                 status, date = refusal.reply.status_code, refusal.reply.headers.get("Date")
@@ -117,14 +117,14 @@ class ColumnSheet:
             # Either someone changed the grade, or our own request arrived twice, or the grade was cleared a moment
             # ago, which leaves no time to read. Only the last calls for another try.
             moment = max(moment, parsedate_to_datetime(date) if date else now()) + SECOND
-            present = self._gradebook.results(self._url, user_id).get(user_id, Result())
+            present = self._line_items.results(self._url, user_id).get(user_id, Result())
         return Refusal("It was changed in the gradebook while grades were being sent, and was left as it is.")
 
     def _maximum(self) -> float | None:
         """What every result is out of, where they don't say so reliably. Asked afresh: a teacher can change it."""
         if not self._dialect.results_on_column_scale:
             return None
-        maximum = self._gradebook.get_lineitem(self._url).get_score_maximum()
+        maximum = self._line_items.get_lineitem(self._url).get_score_maximum()
         if not maximum:
             raise LmsError("The CourseLens column in the gradebook is worth no points. Give it a maximum grade.")
         return float(maximum)

@@ -33,7 +33,7 @@ class Credential:
     command: str
 
 
-class Adapter(Protocol):
+class LmsAdapter(Protocol):
     CREDENTIAL: Credential
     NEEDS: Sequence[Need]
 
@@ -72,7 +72,7 @@ def needs(kind: str) -> Sequence[Need]:
     return _adapter(kind).NEEDS
 
 
-def _adapter(kind: str) -> Adapter:
+def _adapter(kind: str) -> LmsAdapter:
     if kind not in NAMES:
         raise LmsError(f"CourseLens can't read courses from “{kind}”. It works with {', '.join(NAMES.values())}.")
-    return cast(Adapter, import_module(f"lti_tool.lms.{kind}.adapter"))
+    return cast(LmsAdapter, import_module(f"lti_tool.lms.{kind}.adapter"))

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Protocol
 
 
-class Kind(StrEnum):
+class MaterialKind(StrEnum):
     PAGE = "page"
     CHAPTER = "chapter"
     FILE = "file"
@@ -22,7 +22,7 @@ class Audience(StrEnum):
 class Item:
     id: str
     """The same for as long as the item exists, wherever in the course it is moved."""
-    kind: Kind
+    kind: MaterialKind
     title: str
     url: str
     """Where a person who is signed in to the LMS reads it."""

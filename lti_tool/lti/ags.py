@@ -26,7 +26,7 @@ class Result(Message):
     timestamp: AwareDatetime | None = None
 
 
-class Gradebook(AssignmentsGradesService):
+class LineItems(AssignmentsGradesService):
     """Never sends `limit`: Moodle answers it with an error page or a broken Link header."""
 
     def __init__(self, course: Course, retries: int = 3) -> None:

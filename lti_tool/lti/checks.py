@@ -21,7 +21,7 @@ def checks(platform: Platform, course: Course | None) -> Iterator[Check]:
     yield _check("The LMS accepts the tool's signature", lambda: Connector(platform).get_access_token(SCOPES))
     if course:
         yield _check("Roster service (NRPS)", lambda: nrps.members(course), optional=True)
-        yield _check("Gradebook columns (AGS)", lambda: ags.Gradebook(course).find("doctor", "doctor"), optional=True)
+        yield _check("Gradebook columns (AGS)", lambda: ags.LineItems(course).find("doctor", "doctor"), optional=True)
     else:
         # An LMS gives out tokens for a tool that nobody can open yet, so only a launch proves the registration.
         unseen = dialect_of(platform.kind).unseen_advice

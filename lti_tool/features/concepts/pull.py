@@ -14,7 +14,7 @@ from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.features.concepts.models import CourseDocument, digest_of, documents_of
 from lti_tool.lms.connect import connect
-from lti_tool.lms.material import Item, Kind
+from lti_tool.lms.material import Item, MaterialKind
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class MaterialPull:
 
     @property
     def is_large(self) -> bool:
-        files = [item for item in self._changed if item.kind != Kind.PAGE and not _known_problem(item)]
+        files = [item for item in self._changed if item.kind != MaterialKind.PAGE and not _known_problem(item)]
         return len(files) > _QUICK_FILES or sum(item.size for item in files) > _QUICK_BYTES
 
     def read_changed(self, progress: Progress) -> None:
@@ -65,7 +65,7 @@ class MaterialPull:
         if data is None:
             raise Unreadable(Cause.TOO_LARGE, _name(item))
         try:
-            if item.kind == Kind.FILE:
+            if item.kind == MaterialKind.FILE:
                 text = document_text(item.file_name, data)
             else:
                 # The byte order mark outranks any encoding that was pasted into the page along with its text.
@@ -84,7 +84,7 @@ def _name(item: Item) -> str:
 
 def _known_problem(item: Item) -> Cause | None:
     """Why the item cannot be read, if that is known without a download."""
-    if item.kind == Kind.FILE and not is_readable(item.file_name):
+    if item.kind == MaterialKind.FILE and not is_readable(item.file_name):
         return Cause.UNSUPPORTED
     return Cause.TOO_LARGE if item.size > MAX_BYTES else None
 

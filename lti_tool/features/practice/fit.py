@@ -65,7 +65,7 @@ def fit_course(course: Course, progress: Progress) -> None:
     practice.answers, practice.concepts, practice.fitted_revision = answers, len(concept_map.concepts), revision
 
 
-def compare_methods(course: Course, progress: Progress) -> records.Comparison:
+def compare_methods(course: Course, progress: Progress) -> records.Verdict:
     return engine.compare(CourseData(course.id).course(visible_map_of(course).concepts), progress)
 
 

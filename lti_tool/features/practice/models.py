@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from sqlalchemy import ForeignKey, LargeBinary, bindparam, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from engines.practice.records import TARGET, Comparison, Problem, StudentReport
+from engines.practice.records import TARGET, Problem, StudentReport, Verdict
 from lti_tool.core.courses import CourseId, PersonId, course_row
 from lti_tool.core.database import Base, Record, db, now
 from lti_tool.features.practice.records import AnalysisDetails, UploadReport, WidgetContent
@@ -32,7 +32,7 @@ class PracticeCourse(Base):
     concepts: Mapped[int] = mapped_column(default=0)
     answers: Mapped[int] = mapped_column(default=0)
     compared_answers: Mapped[int] = mapped_column(default=0)
-    comparison: Mapped[Comparison | None] = mapped_column("verdict", Record(Comparison))
+    comparison: Mapped[Verdict | None] = mapped_column("verdict", Record(Verdict))
     upload_error: Mapped[str | None]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from engines.practice.records import (
     NOT_NOW_DAYS,
-    Comparison,
     ConceptToRead,
     MasteryLevel,
     Oddity,
@@ -16,6 +15,7 @@ from engines.practice.records import (
     SuggestionReason,
     Topic,
     TopicKind,
+    Verdict,
 )
 from lti_tool.core.wording import counted
 
@@ -111,7 +111,7 @@ def without_problems(count: int) -> str:
     return f"{counted(count, 'student has', 'students have')} no problem to try."
 
 
-def comparison(result: Comparison) -> str:
+def comparison(result: Verdict) -> str:
     figures = (
         f"On {result.answers:,} hidden answers, the log-loss (lower is better) was {result.auto_loss:.3f} for the "
         f"standard model, {result.lgcnr_loss:.3f} for LGCNR and {result.blend_loss:.3f} for their best blend."

@@ -7,7 +7,7 @@ from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.downloads import file_content
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.material import Audience, Item, Kind
+from lti_tool.lms.material import Audience, Item, MaterialKind
 
 _MEDIA = ("image/", "audio/", "video/")
 
@@ -28,7 +28,7 @@ class CanvasMaterial:
         return [item for _, item in sorted(placed, key=lambda pair: pair[0])]
 
     def content(self, item: Item, max_bytes: int) -> bytes | None:
-        if item.kind == Kind.FILE:
+        if item.kind == MaterialKind.FILE:
             is_html = item.file_name.lower().endswith((".html", ".htm"))
             return file_content(self._client, item.source, max_bytes, is_html)
         page = self._client.call(Api.PAGE, item.source)
@@ -45,7 +45,9 @@ class CanvasMaterial:
         else:
             audience = Audience.EVERYONE
         url = self._client.address(f"pages/{page['url']}")
-        return Item(f"page-{page['page_id']}", Kind.PAGE, page["title"], url, audience, page["updated_at"], page["url"])
+        return Item(
+            f"page-{page['page_id']}", MaterialKind.PAGE, page["title"], url, audience, page["updated_at"], page["url"]
+        )
 
     def _is_assigned_to_all(self, page: Record) -> bool:
         try:
@@ -73,7 +75,7 @@ class CanvasMaterial:
         name, size = file["display_name"], file.get("size") or 0
         return Item(
             id=f"file-{file['id']}",
-            kind=Kind.FILE,
+            kind=MaterialKind.FILE,
             title=name,
             url=self._client.address(f"files/{file['id']}"),
             audience=audience,

@@ -11,11 +11,11 @@ from typing import Any
 
 from lti_tool.core.documents.order import natural_order
 from lti_tool.core.lms_errors import LmsNotFound
-from lti_tool.lms.material import Audience, Item, Kind
+from lti_tool.lms.material import Audience, Item, MaterialKind
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.needs import EVERY_ACTIVITY
-from lti_tool.lms.moodle.restrictions import StudentState, restrictions
+from lti_tool.lms.moodle.restrictions import StudentFacts, restrictions
 
 Record = Mapping[str, Any]
 _EVERYTHING = (*EVERY_ACTIVITY, "mod/page:view", "mod/book:read", "mod/resource:view", "mod/folder:view")
@@ -31,21 +31,21 @@ class MoodleMaterial:
     def items(self) -> list[Item]:
         contents = Call("core_course_get_contents", {"courseid": self._course.id})
         (sections,) = self._course.fetch([contents], _EVERYTHING)
-        limits, anyone = restrictions(self._course), StudentState(time.time())
+        limits, anyone = restrictions(self._course), StudentFacts(time.time())
         items: list[Item] = []
         for module, visible in _in_course_order(sections):
             if read := _READERS.get(module["modname"]):
                 is_free = module["id"] in limits and limits[module["id"]].admits(anyone)
                 audience = (Audience.EVERYONE if is_free else Audience.RESTRICTED) if visible else Audience.HIDDEN
                 url = f"{self._course.client.site_url}/mod/{module['modname']}/view.php?id={module['id']}"
-                whole = Item(str(module["id"]), Kind.PAGE, html.unescape(module["name"]), url, audience, "", "")
+                whole = Item(str(module["id"]), MaterialKind.PAGE, html.unescape(module["name"]), url, audience, "", "")
                 items += read(whole, module.get("contents", ()))
         return items
 
     def content(self, item: Item, max_bytes: int) -> bytes | None:
-        if item.kind != Kind.PAGE:
+        if item.kind != MaterialKind.PAGE:
             data = self._course.client.download(item.source, max_bytes)
-            return _ADDED_HEADINGS.sub(b"", data) if data and item.kind == Kind.CHAPTER else data
+            return _ADDED_HEADINGS.sub(b"", data) if data and item.kind == MaterialKind.CHAPTER else data
         if item.id not in self._pages:
             raise LmsNotFound("Moodle no longer has this page.")
         content = self._pages[item.id].encode(errors="replace")
@@ -89,7 +89,7 @@ def _chapters(whole: Item, contents: Sequence[Record]) -> Iterator[Item]:
                 yield replace(
                     whole,
                     id=f"{whole.id}/{number}",
-                    kind=Kind.CHAPTER,
+                    kind=MaterialKind.CHAPTER,
                     title=html.unescape(chapter["title"]),
                     url=f"{whole.url}&chapterid={number}",
                     audience=Audience.HIDDEN if is_hidden or int(chapter["hidden"]) else whole.audience,
@@ -112,7 +112,7 @@ def _folder(whole: Item, contents: Sequence[Record]) -> Iterator[Item]:
             yield replace(
                 whole,
                 id=f"{whole.id}{path}",
-                kind=Kind.FILE,
+                kind=MaterialKind.FILE,
                 title=path.lstrip("/"),
                 version=f"{entry['timemodified']} {entry['filesize']} {entry['filename']}",
                 source=html.unescape(entry["fileurl"]),

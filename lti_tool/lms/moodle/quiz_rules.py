@@ -7,7 +7,7 @@ from typing import Any
 
 from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.modules import Module
-from lti_tool.lms.moodle.restrictions import SECTION, Condition, Restriction, StudentState
+from lti_tool.lms.moodle.restrictions import SECTION, Condition, Restriction, StudentFacts
 from lti_tool.lms.quizzes import Availability, Quiz
 
 Record = Mapping[str, Any]
@@ -73,7 +73,7 @@ class QuizRules:
         return overridden or any(leaf["type"] == "group" for leaf in self.restriction.leaves())
 
     def may_attempt(
-        self, student: Member, attempts: Sequence[Record], student_state: StudentState
+        self, student: Member, attempts: Sequence[Record], student_state: StudentFacts
     ) -> Availability | None:
         effective, settings, now = self._effective_settings(student), self.module.settings, student_state.now
         if (
@@ -93,7 +93,7 @@ class QuizRules:
         return _ending_by(self._availability(student_state), effective["timeclose"])
 
     def may_review(
-        self, student: Member, attempts: Sequence[Record], student_state: StudentState, combined: Record | None
+        self, student: Member, attempts: Sequence[Record], student_state: StudentFacts, combined: Record | None
     ) -> Availability | None:
         """`combined` is Moodle's summary of the options for this student's attempts, where it hides the options."""
         closes = self._effective_settings(student)["timeclose"]
@@ -116,7 +116,7 @@ class QuizRules:
     def _shows_marks(self, when: int) -> bool:
         return all(self.module.settings[option] & when for option in _REVIEW_OPTIONS)
 
-    def _availability(self, student_state: StudentState) -> Availability | None:
+    def _availability(self, student_state: StudentFacts) -> Availability | None:
         admitted = self.restriction.admits(student_state)
         # A condition that we usually can decide is not one that the teacher has been asked to vouch for.
         usual = (

@@ -14,7 +14,7 @@ from lti_tool.lms.moodle.modules import modules
 from lti_tool.lms.moodle.needs import FORMER_NAMES
 from lti_tool.lms.moodle.questions import read_question
 from lti_tool.lms.moodle.quiz_rules import QuizRules, Record
-from lti_tool.lms.moodle.restrictions import StudentState, restrictions
+from lti_tool.lms.moodle.restrictions import StudentFacts, restrictions
 from lti_tool.lms.quizzes import Attempt, Question, Quiz, QuizStatus
 
 _RELIED_ON = ("mod/quiz:view", "mod/quiz:viewreports", "mod/quiz:viewoverrides", "moodle/grade:viewhidden")
@@ -95,7 +95,7 @@ class MoodleQuizzes:
         replies = zip(pairs, self._course.fetch(calls, expecting=_DELETED_MEANWHILE), strict=True)
         return {pair: reply for pair, reply in replies if reply}
 
-    def _student_states(self, students: Sequence[Member]) -> dict[Member, StudentState]:
+    def _student_states(self, students: Sequence[Member]) -> dict[Member, StudentFacts]:
         kinds = {leaf["type"] for rules in self._rules.values() for leaf in rules.restriction.leaves()}
         ids, course, now = [int(student.id) for student in students], self._course, time.time()
         function = "core_completion_get_activities_completion_status"
@@ -107,7 +107,7 @@ class MoodleQuizzes:
             )
         )
         return {
-            student: StudentState(
+            student: StudentFacts(
                 now, student.groups, _states(done) if done else {}, _percentages(report) if report else {}
             )
             for student, done, report in zip(students, completion, grades, strict=True)

@@ -17,7 +17,7 @@ _STATES_THAT_MEET = {_INCOMPLETE: (_INCOMPLETE, _FAILED), _COMPLETE: (_COMPLETE,
 
 
 @dataclass(frozen=True)
-class StudentState:
+class StudentFacts:
     """What access restrictions are evaluated against. With only `now`, it stands for any student."""
 
     now: float
@@ -33,7 +33,7 @@ class Restriction:
     conditions: tuple[Condition, ...] = ()
     """All must hold."""
 
-    def admits(self, student_state: StudentState) -> bool | None:
+    def admits(self, student_state: StudentFacts) -> bool | None:
         """None if it depends on something that `student_state` does not hold."""
         return _holds({"op": "&", "c": self.conditions}, student_state)
 
@@ -68,7 +68,7 @@ def restrictions(course: CourseClient) -> dict[int, Restriction]:
     return {module["id"]: Restriction(tuple(around(section, module))) for section, module in placed}
 
 
-def _holds(condition: Condition, student_state: StudentState) -> bool | None:
+def _holds(condition: Condition, student_state: StudentFacts) -> bool | None:
     if "op" not in condition:
         return _leaf_holds(condition, student_state)
     answers = {_holds(child, student_state) for child in condition["c"]}
@@ -79,7 +79,7 @@ def _holds(condition: Condition, student_state: StudentState) -> bool | None:
     return None if answer is None else answer != condition["op"].startswith("!")
 
 
-def _leaf_holds(leaf: Condition, student_state: StudentState) -> bool | None:
+def _leaf_holds(leaf: Condition, student_state: StudentFacts) -> bool | None:
     match leaf["type"]:
         case "date":
             return bool((student_state.now >= leaf["t"]) == (leaf["d"] == ">="))

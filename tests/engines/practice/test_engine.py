@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engines.errors import TooFewLabels, UserError
 from engines.practice import engine, lgcnr
-from engines.practice.records import Comparison, Problem, SuggestionRequest
+from engines.practice.records import Problem, SuggestionRequest, Verdict
 from support.practice_logs import course_of, plain_problems, rasch_class
 
 TRIES, TRUTH = rasch_class()
@@ -71,14 +71,14 @@ def test_the_chance_on_a_retry_is_learned_from_retries():
 
 def test_auto_blends_in_the_share_that_a_comparison_gives():
     own, network = (untried_chances(engine.fit(COURSE, method)) for method in engine.METHODS)
-    blend = untried_chances(engine.fit(COURSE, comparison=Comparison(600, 0.6, 0.6, 0.5, lgcnr_share=0.5)))
+    blend = untried_chances(engine.fit(COURSE, comparison=Verdict(600, 0.6, 0.6, 0.5, lgcnr_share=0.5)))
     assert np.allclose(blend / (1 - blend), np.sqrt(own / (1 - own) * network / (1 - network)), rtol=1e-3)
 
 
 def test_comparison_leaves_out_a_method_that_does_not_help():
     comparison = engine.compare(COURSE)
     assert (comparison.answers, comparison.lgcnr_share) == (500, 0)
-    assert Comparison(**json.loads(json.dumps(asdict(comparison)))) == comparison
+    assert Verdict(**json.loads(json.dumps(asdict(comparison)))) == comparison
 
 
 def test_comparison_adopts_lgcnr_where_students_form_two_hidden_groups():

@@ -7,7 +7,7 @@ from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Right, Role
 from lti_tool.lms.connect import connect
-from lti_tool.lms.material import Audience, Kind
+from lti_tool.lms.material import Audience, MaterialKind
 from sample_lms.school.material import File, FileResource, Page
 from sample_lms.school.quizzes import Attempt, Response
 from sample_lms.school.surveys import Survey
@@ -209,10 +209,10 @@ def test_material_comes_in_course_order_with_its_audience_and_content(lms, schoo
     material = lms().material
     first, file, *_ = items = material.items()
     assert [(each.kind, each.audience) for each in items] == [
-        (Kind.PAGE, Audience.EVERYONE),
-        (Kind.FILE, Audience.EVERYONE),
-        (Kind.PAGE, Audience.HIDDEN),
-        (Kind.PAGE, Audience.RESTRICTED),
+        (MaterialKind.PAGE, Audience.EVERYONE),
+        (MaterialKind.FILE, Audience.EVERYONE),
+        (MaterialKind.PAGE, Audience.HIDDEN),
+        (MaterialKind.PAGE, Audience.RESTRICTED),
     ]
     assert b"A name for a value." in material.content(first, 10_000)
     assert (material.content(file, 100), material.content(file, 5)) == (b"Again and again.", None)

@@ -9,7 +9,7 @@ from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import MappedConcept, TeachingPage
 from lti_tool.features.practice import fit, jobs
 from lti_tool.features.practice.pull import QuizPull
-from lti_tool.lms.material import Audience, Item, Kind
+from lti_tool.lms.material import Audience, Item, MaterialKind
 from sample_lms.school.quizzes import Question
 from support.installation import run_jobs
 from support.practice import mark_for_practice, offers, progress, quiz_named, sit
@@ -33,7 +33,7 @@ def audiences(monkeypatch):
     monkeypatch.setattr(
         "lti_tool.lms.moodle.material.MoodleMaterial.items",
         lambda self: [
-            Item("", Kind.PAGE, page.title, page.url, audience, "", "") for page, audience in audiences.items()
+            Item("", MaterialKind.PAGE, page.title, page.url, audience, "", "") for page, audience in audiences.items()
         ],
     )
     return audiences

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from lti_tool.lms.moodle.restrictions import Restriction, StudentState, restrictions
+from lti_tool.lms.moodle.restrictions import Restriction, StudentFacts, restrictions
 
-STUDENT = StudentState(100, {"7"}, completion={1: 2, 2: 3}, grades={5: 60.0, 6: None})
+STUDENT = StudentFacts(100, {"7"}, completion={1: 2, 2: 3}, grades={5: 60.0, 6: None})
 YES, NO, UNKNOWN = {"type": "group", "id": 7}, {"type": "group", "id": 8}, {"type": "profile"}
 
 
