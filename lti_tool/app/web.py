@@ -20,7 +20,8 @@ from lti_tool.jobs.status import job_status
 from lti_tool.lms.connect import lms_name
 from lti_tool.web import access, assets, errors, headers, transactions
 from lti_tool.web.paging import url_with
-from lti_tool.web.visits import VisitSessions
+from lti_tool.web.undo import fingerprint
+from lti_tool.web.visits import VisitSessions, tab_key
 
 COURSE = "/courses/<int:course_id>"
 
@@ -65,7 +66,7 @@ def create_app() -> Flask:
         app.register_blueprint(feature.blueprint, url_prefix=f"{COURSE}/{feature.name}")
 
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.globals.update(Right=Right, url_with=url_with)
+    app.jinja_env.globals.update(Right=Right, fingerprint=fingerprint, tab_key=tab_key, url_with=url_with)
     app.jinja_env.filters.update(counted=wording.counted, ago=wording.ago, number=wording.number)
     app.context_processor(_page_context)
     return app

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import asdict
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from flask import Response, flash, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
 from engines.errors import UserError
+from lti_tool.web.undo import Undo
 
 
 def number_field(name: str, label: str, low: float, high: float) -> float:
@@ -34,10 +36,16 @@ def text_field(name: str, label: str, limit: int) -> str:
     return text
 
 
-def back(message: str | None = None, category: str = "message") -> Redirect:
+def notify(message: str, category: str = "message", undo: Undo | None = None) -> None:
+    """Show a notice on the next page. With an Undo, the message must name the item."""
+    notice: Any = {"text": message, **asdict(undo)} if undo else message
+    flash(notice, category)
+
+
+def back(message: str | None = None, category: str = "message", undo: Undo | None = None) -> Redirect:
     """Return to the page that the form was on, with its sorting and search."""
     if message:
-        flash(message, category)
+        notify(message, category, undo)
     home, previous = url_for("home.index"), urlsplit(request.referrer or "")
     if not previous.path.startswith(home):
         return redirect(home, 303)

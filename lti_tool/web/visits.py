@@ -1,22 +1,26 @@
 """A visit: one person's stay in one course, from a launch on. It is also where Flask's session is kept."""
 
 import hashlib
+import hmac
 import secrets
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from flask import Flask, Request, Response
+from flask import Flask, Request, Response, request
 from flask.json.tag import TaggedJSONSerializer
 from flask.sessions import SecureCookieSession, SessionInterface, SessionMixin
 from sqlalchemy import Select, bindparam, delete, select, update
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
+from lti_tool.core import vault
 from lti_tool.core.courses import Course, CourseId, Person, PersonId
 from lti_tool.core.database import Base, db, now
 from lti_tool.core.platforms import Platform
 
 COOKIE = "courselens"
+BROWSER_COOKIE = "courselens-browser"
+TAB_HEADER = "CourseLens-Tab"
 LIFETIME = timedelta(hours=8)
 
 
@@ -54,8 +58,31 @@ def start_visit(person: Person, role: str) -> str:
 
 def set_visit_cookie(response: Response, course_id: int, token: str) -> None:
     # The path keeps two courses in two tabs apart. Partitioned cookies pass where third-party ones are blocked.
-    path = course_path(course_id)
-    response.set_cookie(COOKIE, token, path=path, secure=True, httponly=True, samesite="None", partitioned=True)
+    browser = request.cookies.get(BROWSER_COOKIE) or secrets.token_urlsafe(32)
+    for name, value, path in ((COOKIE, token, course_path(course_id)), (BROWSER_COOKIE, browser, "/")):
+        response.set_cookie(name, value, path=path, secure=True, httponly=True, samesite="None", partitioned=True)
+
+
+def tab_key(visit: Visit) -> str | None:
+    """Keeps a page in its visit after another launch has replaced the cookie. It works in this browser alone."""
+    browser = request.cookies.get(BROWSER_COOKIE)
+    return _signed(visit.token_hash, browser) if browser else None
+
+
+def _signed(token_hash: str, browser: str) -> str:
+    signature = hmac.digest(vault.derived_key("tabs"), f"{token_hash}.{browser}".encode(), "sha256")
+    return f"{token_hash}.{signature.hex()}"
+
+
+def _claimed_hash(request: Request) -> str | None:
+    if bearer := request.authorization and request.authorization.token:
+        return _hash(bearer)
+    if key := request.headers.get(TAB_HEADER):
+        # A bad key never falls back on the cookie, which may be another person's.
+        token_hash = key.partition(".")[0]
+        expected = _signed(token_hash, request.cookies.get(BROWSER_COOKIE, ""))
+        return token_hash if hmac.compare_digest(key.encode(), expected.encode()) else None
+    return _hash(request.cookies[COOKIE]) if COOKIE in request.cookies else None
 
 
 @cache
@@ -71,16 +98,14 @@ class VisitSession(SecureCookieSession):
 
 
 class VisitSessions(SessionInterface):
-    """Finds the visit by its cookie or, where the browser keeps none, by the header that our script sends."""
+    """Finds the visit by a header that our script sends, or else by its cookie."""
 
     _serializer = TaggedJSONSerializer()
 
     def open_session(self, app: Flask, request: Request) -> VisitSession:
-        bearer = request.authorization.token if request.authorization else None
-        token = bearer or request.cookies.get(COOKIE)
         visit = None
-        if token and request.path.startswith("/courses/"):
-            visit = db.scalar(_visit_query(), {"token_hash": _hash(token), "now": now()})
+        if request.path.startswith("/courses/") and (token_hash := _claimed_hash(request)):
+            visit = db.scalar(_visit_query(), {"token_hash": token_hash, "now": now()})
         stored: dict[str, Any] = self._serializer.loads(visit.session) if visit else {}
         session = VisitSession(stored)
         session.visit = visit

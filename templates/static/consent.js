@@ -1,6 +1,7 @@
 // Consent is given in another tab, which can't reach this frame. So the frame asks until it has been given.
 
-import { request, show } from "./pages.js";
+import { show } from "./pages.js";
+import { request } from "./visit.js";
 
 export default function awaitConsent(link) {
   link.addEventListener("click", async () => {

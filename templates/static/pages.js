@@ -1,29 +1,24 @@
-// Updates pages in place, so that a form or a finished job keeps the reader's scroll position and focus.
-// Where the browser keeps no cookie, it also carries the visit's token on every request.
+// Updates pages in place, so that a form or a finished job keeps the reader's scroll position, focus and typing.
 
-const coursePath = location.pathname.match(/^\/courses\/\d+\//)?.[0];
-const token = storedToken();
+import { isPost } from "./controls.js";
+import { contentOf, hasUnsaved, keepDrafts } from "./drafts.js";
+import { placeOf } from "./focus.js";
+import { actedOn, notices, placeNotices, showError, showUnsaved } from "./notices.js";
+import { isRepeat, pause } from "./repeats.js";
+import { cookieIsOurs, coursePath, request, token } from "./visit.js";
+
 const UNREACHABLE = "CourseLens could not be reached. Check your connection and try again.";
 const address = () => location.pathname + location.search;
 let shownAddress = address();
 let shown = 0;
-let actedAt = 0;
 let released = Promise.resolve();
-
-function storedToken() {
-  try {
-    return coursePath && sessionStorage.getItem(coursePath);
-  } catch {
-    return null; // Storage is blocked, so the cookie is all there is.
-  }
-}
-
-export function request(url, options = {}) {
-  return fetch(url, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
-}
+// Forms are sent one after another, so that each one's outcome is shown.
+let sending = Promise.resolve();
+let lastPlace = null;
 
 // Fetches a page and shows it in place of this one. A refresh gives way to anything that the reader has done since.
-export async function show(url, options = {}, refresh = false) {
+// For a form, `action` has what it `sent`, the `place` that it was sent from, and the notices that were `read` by then.
+export async function show(url, options = {}, refresh = false, action = {}) {
   const before = refresh ? shown : ++shown;
   let response, page;
   try {
@@ -41,17 +36,20 @@ export async function show(url, options = {}, refresh = false) {
   if ((response.redirected || !options.method) && response.url !== location.href) {
     history[samePage ? "replaceState" : "pushState"](null, "", response.url);
   }
-  shownAddress = address();
   const refused = Boolean(page.querySelector(".toast.error"));
-  const restore = samePage ? remember(refresh, refused) : toTop;
+  const fillIn = keepDrafts({ sent: action.sent, refused, sameAddress: shownAddress === address() });
+  const restore = samePage ? remember(refresh, action.place) : toTop;
+  shownAddress = address();
   for (const sheet of page.querySelectorAll("link[rel=stylesheet]")) {
     if (!document.querySelector(`link[href="${sheet.getAttribute("href")}"]`)) document.head.append(sheet);
   }
-  if (refresh) page.querySelector(".toasts")?.prepend(...[...document.querySelectorAll(".toast")].filter(isVisible));
+  if (refresh || action.read) page.querySelector(".toasts")?.prepend(...notices().filter((each) => !action.read?.includes(each)));
   document.title = page.title;
   document.body.replaceWith(page.body);
+  showUnsaved(fillIn());
   restore();
-  placeToasts(samePage ? actedAt : 0);
+  placeNotices(!samePage);
+  if (options.method) pause();
   shown++;
   start();
 }
@@ -61,25 +59,17 @@ function toTop() {
   document.querySelector("main")?.focus({ preventScroll: true });
 }
 
-// In a frame that the LMS has stretched to fit the page, the window's foot is out of sight.
-function placeToasts(top) {
-  const toasts = document.querySelector(".toasts");
-  if (toasts && innerHeight > screen.availHeight) toasts.style.inset = `${Math.max(12, top)}px 12px auto`;
-}
-
-const isVisible = (element) => getComputedStyle(element).visibility !== "hidden";
-
-// Returns a function that puts back the focus, the open sections, and anything typed and not yet accepted.
-function remember(refresh, refused) {
-  const focused = document.activeElement?.id;
+// Returns a function that puts back the open sections, the focus and the scroll position.
+function remember(refresh, actedAt) {
+  const focused = document.activeElement;
+  const place = placeOf(focused) ?? actedAt;
   const open = [...document.querySelectorAll("details[open][id]")].map((section) => section.id);
-  const edited = [...document.querySelectorAll("main [id][data-edited]")].filter((field) => refused || !field.form?.ariaBusy);
   const { scrollX, scrollY } = window;
   return () => {
     for (const id of open) document.getElementById(id)?.setAttribute("open", "");
-    for (const field of edited) document.getElementById(field.id)?.replaceWith(field);
-    const target = document.getElementById(focused) ?? (refresh ? null : document.querySelector("[data-focus-next], main"));
-    target?.focus({ preventScroll: true });
+    if (refresh && focused.closest(".toast")) focused.focus({ preventScroll: true });
+    else if (place) place();
+    else if (!refresh || focused.id === "main") document.querySelector("main")?.focus({ preventScroll: true });
     scrollTo(scrollX, scrollY);
   };
 }
@@ -97,9 +87,7 @@ function explanation(page, status) {
 }
 
 function warn(text) {
-  const toast = Object.assign(document.createElement("p"), { className: "toast error", role: "alert", textContent: text });
-  document.querySelector(".toasts")?.replaceChildren(toast);
-  placeToasts(actedAt);
+  showError(text);
   shown++;
   start();
 }
@@ -149,33 +137,33 @@ for (const [press, release] of [["pointerdown", "pointerup"], ["keydown", "keyup
   });
 }
 
-document.addEventListener("input", (event) => { event.target.dataset.edited = "yes"; });
-
 document.addEventListener("submit", async (event) => {
   const form = event.target;
   const url = new URL(event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href, location.href);
   if (event.defaultPrevented || !inCourse(url) || form.hasAttribute("target")) return;
   event.preventDefault();
-  if (form.ariaBusy) return;
+  if (form.ariaBusy || (isPost(form) && event.submitter && isRepeat())) return;
   form.ariaBusy = "true";
-  actedAt = form.getBoundingClientRect().bottom + 8;
+  actedOn(form);
   const fields = new FormData(form, event.submitter);
-  if (form.getAttribute("method") === "post") await show(url, { method: "POST", body: fields });
-  else await show(`${url.pathname}?${new URLSearchParams(fields)}`);
+  const action = { sent: contentOf(form), read: notices() };
+  // An Undo leads back to where the undone action was taken.
+  if (!form.closest(".toast")) lastPlace = placeOf(event.submitter);
+  action.place = lastPlace;
+  const send = () => isPost(form) ? show(url, { method: "POST", body: fields }, false, action) : show(`${url.pathname}?${new URLSearchParams(fields)}`, {}, false, action);
+  await (sending = sending.then(send, send));
   form.ariaBusy = null;
 });
 
-document.addEventListener("keydown", ({ key }) => { if (key === "Escape") document.querySelector(".toasts")?.replaceChildren(); });
-
 document.addEventListener("click", async (event) => {
-  event.target.closest(".toast")?.remove();
   const link = event.target.closest("a[href]");
   if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || link.hasAttribute("target")) return;
   const href = link.getAttribute("href");
   const url = new URL(href, location.href);
-  if (href.startsWith("#") || !inCourse(url) || !(token || "stay" in link.dataset)) return;
+  if (href.startsWith("#") || !inCourse(url) || (cookieIsOurs() && !hasUnsaved() && !("stay" in link.dataset))) return;
   event.preventDefault();
-  actedAt = link.getBoundingClientRect().bottom + 8;
+  actedOn(link);
+  await sending;
   await show(url);
   if (link.closest(".pager") && !link.isConnected) toTopOfList();
 });

@@ -1,11 +1,13 @@
 import subprocess
 import sys
 
-from sqlalchemy import update
+import pytest
+from sqlalchemy import select, update
 
 from lti_tool.core.database import db, now
-from lti_tool.web.visits import Visit
+from lti_tool.web.visits import TAB_HEADER, Visit
 from sample_lms.synthetic.course import add_course
+from support.sample_lms import document
 
 
 def test_two_courses_in_one_browser_keep_their_own_roles(launch, school, course, moodle):
@@ -50,3 +52,35 @@ def test_the_web_process_loads_neither_torch_nor_the_sample_lms(tmp_path, monkey
 
 def test_an_enormous_id_is_not_found(launch, course):
     assert launch(course.teacher).get(f"grades/{10**30}").status_code == 404
+
+
+def tab_of(browser):
+    """Posts as the page that the browser shows now would, whatever is launched later."""
+    page = document(browser.get("grades/"))
+    (key,), form = page.xpath("//meta[@name='tab-key']/@content"), page.forms[0]
+
+    def post(client=browser.client, key=key, **fields):
+        return client.post(form.action, data={**form.fields, **fields}, headers={TAB_HEADER: key}).status_code
+
+    return post
+
+
+@pytest.mark.parametrize("second", ["teacher", "student"])
+def test_a_second_launch_in_the_same_browser_leaves_the_first_tab_working(launch, course, moodle, second):
+    browser = launch(course.teacher)
+    post = tab_of(browser)
+    browser.arrive(moodle.launch_address(course, course.teacher if second == "teacher" else course.students[0], None))
+    assert post() == 303
+    assert post(csrf_token=browser._csrf_token()) == 400
+    assert browser.get("grades/").status_code == (200 if second == "teacher" else 403)
+
+
+def test_a_tab_key_works_only_whole_and_in_its_own_browser(app, launch, course):
+    post = tab_of(launch(course.teacher))
+    assert post(client=launch(course.students[0]).client) == 401
+    assert post(client=app.test_client()) == 401
+    assert post(key=db.scalar(select(Visit.token_hash).filter_by(role="staff"))) == 401
+    assert post(key="é") == 401
+    db.execute(update(Visit).values(expires_at=now()))
+    db.commit()
+    assert post() == 401
