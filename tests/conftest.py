@@ -15,7 +15,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Each test builds applications, which sets off full collections that walk every imported library.
 gc.set_threshold(100_000)
 
-pytest_plugins = ["support.sample_lms", "support.sample_canvas", "support.live", "support.browser", "support.servers"]
+pytest_plugins = [
+    "support.sample_lms",
+    "support.sample_canvas",
+    "support.live",
+    "support.browser",
+    "support.servers",
+    "support.mail",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

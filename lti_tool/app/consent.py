@@ -17,7 +17,8 @@ from lti_tool.jobs.models import Job, State
 from lti_tool.jobs.queueing import run_again
 from lti_tool.jobs.status import outstanding
 from lti_tool.lms import consent
-from lti_tool.lms.connect import authorizer, connect, lms_name
+from lti_tool.lms.connect import authorizer, lms_name
+from lti_tool.lms.staff import refresh_rights
 from lti_tool.web.access import Rule, current_course, current_person, public
 from lti_tool.web.forms import back
 from lti_tool.web.visits import LIFETIME, Visit
@@ -73,9 +74,7 @@ def callback() -> ResponseReturnValue:
     course = db.get_one(Course, person.course_id)
     lms = authorizer(course) or abort(404)
     lms.accept(person, request.args.get("code"), request.args.get("error"))
-    access = connect(course).access(person.lms_id)
-    person.rights, person.groups = sorted(access.rights), sorted(access.groups)
-    db.commit()
+    refresh_rights(course, person)
     # Those with arguments, such as sending grades, wait for a teacher to ask again.
     for job in outstanding(Job.course_id == course.id, Job.queue == Queue.LMS, Job.arguments == "{}"):
         if job.state == State.FAILED:

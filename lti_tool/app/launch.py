@@ -10,12 +10,14 @@ from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course, ErasedPerson, Person
 from lti_tool.core.database import db, find_or_add, now
 from lti_tool.core.rights import Role
-from lti_tool.lms.connect import authorizer, connect
+from lti_tool.lms.connect import authorizer
 from lti_tool.lms.consent import active_grant
+from lti_tool.lms.staff import refresh_rights
 from lti_tool.lti.claims import Claims
 from lti_tool.lti.deep_linking import PARAMETER, Link
 from lti_tool.lti.launch import LaunchDetails
 from lti_tool.privacy.courses import keep_alive
+from lti_tool.web import lms_calls
 from lti_tool.web.visits import start_visit
 
 log = logging.getLogger(__name__)
@@ -33,14 +35,16 @@ def record(details: LaunchDetails) -> tuple[Course, Person]:
 
 def admit(details: LaunchDetails, course: Course, person: Person) -> str:
     """Commit the person's rights and their new visit, and return its token."""
-    # The launch calls every teacher an instructor, so the LMS is asked what this one may do.
-    access = connect(course).access(person.lms_id) if details.role == Role.STAFF else None
-    person.name, person.active = details.name or person.name, True
-    if access:
-        person.role, person.rights, person.groups = Role.STAFF, sorted(access.rights), sorted(access.groups)
-        person.email = details.email if access.rights else None
+    if details.role == Role.STAFF:
+        # The launch calls every teacher an instructor, so the LMS is asked what this one may do.
+        with lms_calls.calling(course.platform):
+            refresh_rights(course, person)
+        person.role = Role.STAFF
+        if person.rights:
+            person.email = details.email
     else:
-        person.rights = []
+        person.rights, person.enrolment_checked_at = [], now()
+    person.name, person.active = details.name or person.name, True
     token = start_visit(person, details.role)
     db.commit()
     start_features(course, person)

@@ -53,6 +53,7 @@ def create_app() -> Flask:
     app.before_request(_read_job_status)
     app.after_request(headers.secure)
     app.after_request(monitoring.log_request)
+    app.after_request(access.guard_export)
     transactions.install(app)
     errors.install(app)
     assets.install(app)

@@ -10,8 +10,8 @@ from celery.exceptions import SecurityWarning
 
 from lti_tool.app import models  # noqa: F401
 from lti_tool.app.features import FEATURES
+from lti_tool.app.mail import mail_due
 from lti_tool.app.processes import tune_garbage_collector
-from lti_tool.core import notices
 from lti_tool.core.database import db, now
 from lti_tool.core.installation import installation
 from lti_tool.jobs import running
@@ -26,7 +26,7 @@ THREADS = {Queue.LMS: 6, Queue.ENGINES: 3, Queue.SLOW: 2}
 def tick() -> None:
     """Everything that happens by the clock. Each step is a transaction, and its failure does not stop the others."""
     schedules = [feature.schedule for feature in FEATURES]
-    for step in (_record_tick, running.recover, *schedules, notices.mail_due, prune_embedded_broker):
+    for step in (_record_tick, running.recover, *schedules, mail_due, prune_embedded_broker):
         try:
             step()
             db.commit()

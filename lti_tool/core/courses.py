@@ -7,10 +7,9 @@ from typing import Annotated, Any
 from sqlalchemy import ForeignKey, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from lti_tool.core.database import Base, Row, db, find_or_add, insert_missing, now
+from lti_tool.core.database import Base, Row, db, find_or_add, now
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right, Role
-from lti_tool.core.roster import Member
 
 CourseId = Annotated[int, mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)]
 PersonId = Annotated[int, mapped_column(ForeignKey("people.id", ondelete="CASCADE"), index=True)]
@@ -40,6 +39,8 @@ class Course(Base):
     """The LMS can't be read until a teacher consents, so the clock asks nothing of it."""
     warned_at: Mapped[datetime | None]
     expired_at: Mapped[datetime | None]
+    roster_short_since: Mapped[datetime | None]
+    """Since when the LMS has left out many of the students, while that is not yet believed."""
 
     platform: Mapped[Platform] = relationship()
 
@@ -61,6 +62,9 @@ class Person(Base):
     rights: Mapped[list[str]] = mapped_column(default=list)
     email: Mapped[str | None]
     """Kept for staff only, for notices."""
+    rights_checked_at: Mapped[datetime | None]
+    enrolment_checked_at: Mapped[datetime | None]
+    """When a launch or the LMS last confirmed that this visiting student is in the course."""
 
     def may(self, right: Right) -> bool:
         return self.active and right in self.rights
@@ -92,25 +96,6 @@ def people_of(course: Course) -> dict[str, Person]:
 def staff_of(course_id: int) -> Sequence[Person]:
     """By name."""
     return db.scalars(select(Person).filter_by(course_id=course_id, role=Role.STAFF).order_by(Person.name)).all()
-
-
-def store_roster(course: Course, members: Iterable[Member], others: Iterable[str] = ()) -> dict[str, Person]:
-    """Bring the course's people up to date. `others` are ids that an activity names, enrolled or not."""
-    roster = {member.id: member for member in members}
-    known = people_of(course)
-    erased = db.scalars(select(ErasedPerson.lms_id).filter_by(platform_id=course.platform_id))
-    new = {*roster, *others} - set(known) - set(erased)
-    insert_missing(Person, [{"course_id": course.id, "lms_id": lms_id} for lms_id in sorted(new)])
-    people = people_of(course) if new else known
-    for lms_id, person in people.items():
-        if member := roster.get(lms_id):
-            person.name, person.role, person.active = member.name, member.role, member.active
-            person.groups = sorted(member.groups)
-            if member.role != Role.STAFF:
-                person.rights, person.email = [], None
-        else:
-            person.active = False
-    return people
 
 
 def course_row(table: type[Row], course_id: int) -> Row:

@@ -1,24 +1,15 @@
 """What needs a teacher: shown on the course's home page, and sent by e-mail where SMTP is set."""
 
-import smtplib
-import ssl
-from collections import defaultdict
 from collections.abc import Collection
-from contextlib import suppress
-from datetime import datetime, timedelta
-from email.message import EmailMessage
+from datetime import datetime
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import UniqueConstraint, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lti_tool.core.courses import Course, CourseId, Person
+from lti_tool.core.courses import CourseId, Person
 from lti_tool.core.database import Base, db, insert_missing, now
 from lti_tool.core.rights import Right
-from lti_tool.core.settings import settings
-
-MAIL_RETRY = timedelta(minutes=10)
 
 
 class Notice(Base):
@@ -62,52 +53,3 @@ def withdraw_all(course_id: int, key_prefix: str) -> None:
 def notices_for(person: Person) -> list[Notice]:
     standing = db.scalars(select(Notice).filter_by(course_id=person.course_id).order_by(Notice.id))
     return [notice for notice in standing if notice.is_for(person)]
-
-
-def mail_due() -> None:
-    """Send each member of staff one message for each course that has new notices."""
-    smtp_url = settings().smtp_url
-    if not smtp_url:
-        return
-    # Moving the time claims the notices, and has them tried again if the mail server is down.
-    claim = update(Notice).where(Notice.mail_at <= now()).values(mail_at=now() + MAIL_RETRY).returning(Notice)
-    by_course = defaultdict(list)
-    for notice in db.scalars(claim):
-        by_course[notice.course_id].append(notice)
-    db.commit()
-    for course_id, notices in by_course.items():
-        course = db.get_one(Course, course_id)
-        for person in db.scalars(select(Person).where(Person.course_id == course_id, Person.email.is_not(None))).all():
-            if texts := [notice.text for notice in notices if notice.is_for(person)]:
-                _send(smtp_url.get_secret_value(), _message(course, person, texts))
-        db.execute(update(Notice).where(Notice.id.in_([notice.id for notice in notices])).values(mail_at=None))
-        db.commit()
-
-
-def _message(course: Course, person: Person, texts: list[str]) -> EmailMessage:
-    title = " ".join(course.title.split())
-    message = EmailMessage()
-    message["Subject"] = f"CourseLens needs you in {title}"
-    message["From"] = settings().mail_from or f"courselens@{urlsplit(settings().url).hostname}"
-    message["To"] = person.email
-    message.set_content("\n\n".join([*texts, f"Open CourseLens from {title} at {course.platform.site_url}"]))
-    return message
-
-
-def _send(smtp_url: str, message: EmailMessage) -> None:
-    url, tls = urlsplit(smtp_url), ssl.create_default_context()
-    host, port = url.hostname or "", url.port or 0
-    implicit_tls = url.scheme == "smtps"
-    server = (
-        smtplib.SMTP_SSL(host, port, timeout=20, context=tls) if implicit_tls else smtplib.SMTP(host, port, timeout=20)
-    )
-    with server:
-        server.ehlo()
-        # A password never travels in the clear.
-        if not implicit_tls and (url.username or server.has_extn("starttls")):
-            server.starttls(context=tls)
-        if url.username:
-            server.login(unquote(url.username), unquote(url.password or ""))
-        # One bad address must not have everyone else mailed again and again.
-        with suppress(smtplib.SMTPRecipientsRefused):
-            server.send_message(message)

@@ -11,7 +11,10 @@ from lti_tool.lms.surveys import Surveys
 
 class Lms(Protocol):
     def access(self, user_id: str) -> Access:
-        """What the LMS lets this person do in the course. Called during a launch, so it must be quick."""
+        """What the LMS lets this person do in the course. A page waits for it, so it must be quick."""
+
+    def enrolled(self) -> set[str]:
+        """The ids of all whose enrolment is active. A page waits for this too."""
 
     def roster(self) -> list[Member]:
         """Everyone enrolled, suspended enrolments included."""

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from flask import abort, current_app, g, request, session
+from flask import Response, abort, current_app, g, redirect, request, session
+from werkzeug.exceptions import HTTPException
 
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right, Role
+from lti_tool.web import confirmation
 from lti_tool.web.visits import Visit
 
 View = TypeVar("View", bound=Callable[..., Any])
+_READS = ("GET", "HEAD", "OPTIONS")
 
 
 @dataclass(frozen=True)
@@ -73,5 +76,27 @@ def enforce() -> None:
     if visit is None or visit.course_id != g.course_id:
         abort(401)
     g.visit = visit
-    if rule is None or not rule.admits(visit):
+    if rule is None or rule.role not in (None, visit.role):
         abort(403)
+    if request.method in _READS:
+        confirmation.before_read(visit)
+    else:
+        confirmation.before_write(visit)
+    if not rule.admits(visit):
+        abort(403)
+
+
+def guard_export(response: Response) -> Response:
+    """Anything but a page or its JSON is an export, and needs the rights that it was made with confirmed."""
+    is_page = response.mimetype in ("text/html", "application/json") and "Content-Disposition" not in response.headers
+    if "visit" not in g or request.method not in _READS or response.status_code >= 300 or is_page:
+        return response
+    person = current_person()
+    made_with = person.rights, person.groups
+    try:
+        confirmation.before_write(current_visit(), "nothing was exported")
+    except HTTPException as refusal:
+        return current_app.make_response(current_app.handle_http_exception(refusal))
+    if made_with != (person.rights, person.groups):
+        return current_app.make_response(redirect(request.full_path, 303))
+    return response

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from sqlalchemy import select
 
 from engines.progress import Progress
-from lti_tool.core.courses import Course, store_roster
+from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
+from lti_tool.core.roster import store_roster
 from lti_tool.features.comments.anonymity import StoredAnswerText, answers_to_store
 from lti_tool.features.comments.models import Pull, StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.storage import delete_survey, store_answers

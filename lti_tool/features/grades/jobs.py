@@ -13,6 +13,7 @@ from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.grades import passback, sending
+from lti_tool.features.grades.authority import confirm_actor
 from lti_tool.features.grades.enums import Outcome
 from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, Publication, grading_of
 from lti_tool.features.grades.pull import confirm_for_students, pull_course
@@ -150,6 +151,7 @@ def send(course: Course, progress: Progress, publication: int) -> None:
     requested = db.get_one(Publication, publication)
     sending.reopen_if_failed(requested)
     if requested.finished_at is None:
+        confirm_actor(course, requested)
         sending.send(course, requested, progress)
     _report_outcome(requested)
     kept = select(Delivery.id).filter_by(publication_id=publication, outcome=Outcome.KEPT).limit(1)

@@ -10,11 +10,11 @@ from sqlalchemy.orm import joinedload
 
 from engines.progress import Progress
 from lti_tool.core import notices
-from lti_tool.core.courses import Course, Person, store_roster
+from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Role
-from lti_tool.core.roster import Member
+from lti_tool.core.roster import Member, store_roster
 from lti_tool.features.grades import resets
 from lti_tool.features.grades.cells import cell_for, cells_of, record_lms_value
 from lti_tool.features.grades.enums import Sheet

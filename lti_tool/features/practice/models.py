@@ -52,6 +52,8 @@ class ProblemSource(Base):
     """A `QuestionRef` for each question."""
     previewed_at: Mapped[datetime | None]
     upload: Mapped[UploadReport | None] = mapped_column(Record(UploadReport))
+    missing_since: Mapped[datetime | None]
+    """Set while the LMS does not list the quiz. The row keeps the teacher's choices, in case it comes back."""
 
 
 class Question(Base):

@@ -7,10 +7,10 @@ from sqlalchemy import delete, insert, select, update
 
 from engines.practice.records import Problem
 from engines.progress import Progress
-from lti_tool.core.courses import Course, Person, store_roster
+from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.rights import Role
-from lti_tool.core.roster import Member
+from lti_tool.core.roster import Member, store_roster
 from lti_tool.features.practice.models import (
     Attempt,
     ProblemSource,

@@ -9,10 +9,10 @@ import numpy as np
 from sqlalchemy import delete, insert
 
 from engines.errors import UserError
-from lti_tool.core.courses import Course, store_roster
+from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
-from lti_tool.core.roster import Member
+from lti_tool.core.roster import Member, store_roster
 from lti_tool.core.spreadsheets import Upload
 from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.practice import files

@@ -33,7 +33,13 @@ class Canvas:
         self.material = CanvasMaterial(client)
 
     def access(self, user_id: str) -> Access:
-        return people.access(CourseClient(self._client.course, read_seconds=_LAUNCH_SECONDS, retries=1), user_id)
+        return people.access(self._impatient_client(), user_id)
+
+    def enrolled(self) -> set[str]:
+        return people.enrolled(self._impatient_client())
+
+    def _impatient_client(self) -> CourseClient:
+        return CourseClient(self._client.course, read_seconds=_LAUNCH_SECONDS, retries=1)
 
     def roster(self) -> list[Member]:
         return people.roster(self._client)

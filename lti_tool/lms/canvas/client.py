@@ -80,6 +80,9 @@ class Client:
     def enrolments_of(self, user_id: str) -> list[Record]:
         """As staff. Canvas can want an administrator's rights for the `user_id` filter, so it is not used."""
         rows = self.rows(Api.ENROLMENTS, query={"type[]": STAFF_TYPES})
+        # The list holds at least whoever asks, so an empty one is a fault, and must not end anyone's consent.
+        if not rows:
+            raise LmsUnavailable("Canvas lists no teacher in this course.")
         return [row for row in rows if (str(row["user_id"]), row["enrollment_state"]) == (user_id, "active")]
 
     def sees_whole_course(self, user_id: str) -> bool:

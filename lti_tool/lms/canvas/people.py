@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
 from lti_tool.core.courses import Course, people_of
+from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms import consent
@@ -35,6 +37,13 @@ def roster(client: Client) -> list[Member]:
     return [_member(user_id, enrolments) for user_id, enrolments in by_user.items()]
 
 
+def enrolled(client: Client) -> set[str]:
+    if consent.active_grant(client.course):
+        with suppress(ConsentExpired):
+            return {str(each["user_id"]) for each in client.rows(Api.ENROLMENTS, query={"state[]": ["active"]})}
+    return {member.lms_id for member in nrps.members(client.course)}
+
+
 def _member(user_id: str, enrolments: list[Record]) -> Member:
     active = [each for each in enrolments if each["enrollment_state"] == "active"]
     types = {each["type"] for each in active or enrolments}
@@ -55,10 +64,7 @@ def access(client: Client, user_id: str) -> Access:
     try:
         enrolments = client.enrolments_of(user_id)
     except ConsentExpired:
-        # Canvas can't be asked until someone connects again, so what it last said stands.
-        person = people_of(course).get(user_id)
-        known = (person.rights, person.groups) if person and person.active else ((), ())
-        return Access(frozenset(map(Right, known[0])), frozenset(known[1]))
+        return _while_disconnected(course, user_id)
     # Canvas tells only a token's owner what a custom role may do, and theirs was checked when they connected.
     connected = any(each.refresh_token and each.person.lms_id == user_id for each in consent.grants_in(course))
     rights: set[Right] = set()
@@ -72,9 +78,19 @@ def access(client: Client, user_id: str) -> Access:
     return Access(frozenset(rights), _sections(enrolments))
 
 
+def _while_disconnected(course: Course, user_id: str) -> Access:
+    """What the API last said, less whatever LTI's roster no longer bears out. LTI tells nothing of sections."""
+    person, allowed = people_of(course).get(user_id), _by_lti_role(course, user_id).rights
+    if person is None or not allowed:
+        return Access(frozenset(), frozenset())
+    return Access(frozenset(map(Right, person.rights)) & (allowed | {Right.ALL_GROUPS}), frozenset(person.groups))
+
+
 def _by_lti_role(course: Course, user_id: str) -> Access:
-    """Before anyone has connected. LTI tells nothing of sections, and nothing has been read from Canvas yet."""
-    roles = {role.rpartition("#")[2] for each in nrps.members(course) if each.lms_id == user_id for role in each.roles}
+    """All that can be known without the API."""
+    if not (members := nrps.members(course)):
+        raise LmsUnavailable("Canvas lists nobody in this course.")
+    roles = {role.rpartition("#")[2] for each in members if each.lms_id == user_id for role in each.roles}
     # An assistant is called an instructor too, so the order matters.
     kind = next((kind for role, kind in _LTI_TYPES.items() if role in roles), "")
     return Access(_rights(course, kind, kind) - {Right.ALL_GROUPS}, frozenset())

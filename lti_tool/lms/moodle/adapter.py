@@ -33,9 +33,15 @@ class Moodle:
         self._client = CourseClient(Client(course.platform), course.lms_id, course.title)
 
     def access(self, user_id: str) -> Access:
+        return self._impatient_people().access(user_id)
+
+    def enrolled(self) -> set[str]:
+        return self._impatient_people().enrolled()
+
+    def _impatient_people(self) -> People:
         course = self._course
         impatient = CourseClient(Client(course.platform, _LAUNCH_SECONDS, retries=1), course.lms_id, course.title)
-        return People(impatient, course.platform.role_rights).access(user_id)
+        return People(impatient, course.platform.role_rights)
 
     def roster(self) -> list[Member]:
         return People(self._client, self._course.platform.role_rights).roster()

@@ -52,6 +52,10 @@ class People:
         except _CannotAsk:
             return self._access_by_role(int(user_id))
 
+    def enrolled(self) -> set[str]:
+        users, suspended = self._enrolled("id")
+        return {str(user["id"]) for user in users if user["id"] not in suspended}
+
     def roster(self) -> list[Member]:
         users, suspended = self._enrolled("id,fullname,username,email,idnumber,roles,groups")
         roles = self._roles(users)

@@ -2,9 +2,7 @@ import io
 
 from sqlalchemy import select
 
-from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.core.rights import Right
 from lti_tool.features.comments.models import SurveyAnswer
 from sample_lms.school.records import GroupMode
 from sample_lms.synthetic.course import add_course
@@ -19,19 +17,18 @@ def statuses(visitor):
     return {each.status_code for each in (*opened, visitor.post(f"comments/1/answers/{key}", set="handled=yes"))}
 
 
-def take_away(user, right):
-    person = db.scalars(select(Person).filter_by(lms_id=str(user.id))).one()
-    person.rights = [each for each in person.rights if each != right]
-    db.commit()
+def take_away(moodle, visitor, capability):
+    moodle.role_capabilities["assistant"].remove(capability)
+    visitor.post("comments/pull")
 
 
-def test_students_and_staff_who_cannot_read_responses_are_refused(course, add_survey, enter):
+def test_students_and_staff_who_cannot_read_responses_are_refused(course, add_survey, enter, moodle):
     add_survey("Help")
     enter()
     student, assistant = enter(course.students[0]), enter(course.assistant)
     assert statuses(student) | {student.get("comments/").status_code} == {403}
     assert "looks urgent" in assistant.get("").text
-    take_away(course.assistant, Right.SURVEYS)
+    take_away(moodle, assistant, "mod/feedback:viewreports")
     assert statuses(assistant) == {403}
     assert "looks urgent" not in assistant.get("").text
 
@@ -42,11 +39,11 @@ def test_another_course_does_not_find_the_survey(school, add_survey, enter):
     assert statuses(enter(add_course(school, 12, parts=()).teacher)) == {404}
 
 
-def test_a_hidden_survey_needs_the_right_to_see_hidden_activities(course, add_survey, enter):
+def test_a_hidden_survey_needs_the_right_to_see_hidden_activities(course, add_survey, enter, moodle):
     add_survey("Fine", visible=False)
     assistant = enter(course.assistant)
     assert "Mid-term" in assistant.get("comments/").text
-    take_away(course.assistant, Right.HIDDEN)
+    take_away(moodle, assistant, "moodle/course:viewhiddenactivities")
     assert statuses(assistant) == {404}
 
 
