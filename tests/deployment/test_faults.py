@@ -163,7 +163,7 @@ def test_the_database_restarts_in_a_publish(postgres, desk, moodle):
 def test_two_teachers_publish_at_once_and_each_message_is_delivered_twice(sit, desk, course, moodle, monkeypatch):
     colleague = sit(course.enrol(moodle.school.add_user("Second", "Teacher"), "teacher").user)
     send, digest = queueing.send, desk.digest("/publish/activity")
-    monkeypatch.setattr(queueing, "send", lambda jobs: send(list(jobs) * 2))
+    monkeypatch.setattr(queueing, "send", lambda jobs: (send(jobs), send(jobs)))
     with ThreadPoolExecutor() as pool:
         list(
             pool.map(lambda each: each.visitor.post(f"{desk.path}/publish/activity", digest=digest), (desk, colleague))

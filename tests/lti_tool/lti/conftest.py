@@ -17,7 +17,7 @@ from lti_tool.lti import platform_keys, tool_keys
 from lti_tool.web.access import for_staff, for_students
 from lti_tool.web.feature import Card, Feature
 from support.browser import serving
-from support.lti_platform import LtiPlatform, launch
+from support.lti_platform import ScriptedPlatform, launch
 from support.lti_platform_services import Services
 
 PAGE = """{% extends "base.html" %}
@@ -71,7 +71,7 @@ def client(app):
 @pytest.fixture
 def start_lms(app):
     def start():
-        lms = LtiPlatform(lambda: app.test_client().get("/lti/jwks").json)
+        lms = ScriptedPlatform(lambda: app.test_client().get("/lti/jwks").json)
         lms.services = Services(lms)
         lms.url = lms.issuer = f"http://127.0.0.1:{servers.enter_context(serving(lms.app))}"
         return lms

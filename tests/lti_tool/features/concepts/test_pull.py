@@ -118,7 +118,7 @@ def test_practice_learns_within_a_students_visit_that_a_page_was_hidden(teacher,
     db.execute(update(Job).values(created_at=long_ago))
     db.commit()
     refits = []
-    monkeypatch.setattr(jobs.practice_jobs, "refit", refits.append)
+    monkeypatch.setattr(jobs, "subscribers", [*jobs.subscribers, refits.append])
     launch(course.students[0])
     run_jobs()
     assert not mapped(teacher)["variable"].page.is_open
