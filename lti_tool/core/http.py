@@ -29,8 +29,8 @@ class LmsSession(requests.Session):
         self._origins = {origin(url) for url in urls}
         self._timeout = (CONNECT_SECONDS, read_seconds)
         self.headers["User-Agent"] = f"CourseLens/{version('courselens')}"
-        # POST is retried too: Moodle's reads are POSTs, and our writes set absolute values. A 500 is not, because
-        # Moodle answers so for a locked grade. Use retries=0 for a call that must not be repeated.
+        # POST is retried too, because Moodle's reads are POSTs. So a write needs a session with retries=0: in the
+        # pause before a second try, a teacher may change what it would replace.
         retry = Retry(
             total=retries,
             backoff_factor=0.5,

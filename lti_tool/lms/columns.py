@@ -1,25 +1,32 @@
-"""LineItems columns of our own, which every LMS offers through LTI."""
+"""Gradebook columns of our own, which every LMS offers through LTI."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+import time
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from email.utils import parsedate_to_datetime
 from functools import cached_property
 from typing import Any
 
 from lti_tool.core.courses import Course
-from lti_tool.core.database import now
 from lti_tool.core.lms_errors import LmsError
-from lti_tool.lms.peer_review import Column, Grades, Refusal, still_expected
+from lti_tool.lms.peer_review import Column, Grades, GradeSheet, OnQueued, Refusal
 from lti_tool.lti import nrps
 from lti_tool.lti.ags import LineItems, Result
 from lti_tool.lti.connector import ServiceRefusal
 from lti_tool.lti.dialects import dialect_of
 
 PARALLEL_POSTS = 4
-TRIES = 3
+ROUNDS = 4
 SECOND = timedelta(seconds=1)
+LOOK_AGAIN = Refusal("It was changed in the gradebook while grades were being sent, and was left as it is.")
+
+
+def our_columns(course: Course) -> list[Column]:
+    return [
+        _column(item) for item in LineItems(course).get_lineitems() if item.get("tag") in ("peer-grade", "reviewing")
+    ]
 
 
 def find_column(course: Course, tag: str, resource_id: str) -> Column | None:
@@ -31,8 +38,7 @@ def ensure_column(course: Course, tag: str, resource_id: str, label: str, max_po
     """Find the column, or make it. The caller makes sure that two don't run at once."""
     if column := find_column(course, tag, resource_id):
         return column
-    # A repeated request would make a second column.
-    return _column(LineItems(course, retries=0).create(tag, _in_course(course, resource_id), label, max_points))
+    return _column(LineItems(course).create(tag, _in_course(course, resource_id), label, max_points))
 
 
 def present_label(course: Course, column: Column) -> str:
@@ -49,85 +55,109 @@ def _column(item: Mapping[str, Any]) -> Column:
     return Column(item["id"], item["label"], float(item["scoreMaximum"]))
 
 
-class ColumnSheet:
-    """A `GradeSheet` over one of our columns.
+@dataclass(frozen=True)
+class Unlisted:
+    """What the LMS holds about a column's cells, by student, and leaves out of its results."""
 
-    `unlisted_feedback` gives the comments, by student, that the LMS holds but leaves out of its results, as Moodle
-    does where there is no grade. A score would erase them unless it repeats them.
-    """
+    feedback: Mapping[str, str] = field(default_factory=dict)
+    """A score would erase it unless it repeats it."""
+    refusals: Mapping[str, Refusal] = field(default_factory=dict)
+    """For the cells that must get no score."""
 
-    def __init__(
-        self, course: Course, column: Column, unlisted_feedback: Callable[[], Mapping[str, str]] = dict
-    ) -> None:
+
+class ColumnSheet(GradeSheet):
+    """One of our columns."""
+
+    def __init__(self, course: Course, column: Column) -> None:
         self._course = course
         self._url = column.url
-        self._unlisted_feedback = unlisted_feedback
         self._dialect = dialect_of(course.platform.kind)
         self._line_items = LineItems(course)
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
-        maximum, results = self._maximum(), self._line_items.results(self._url)
-        return {student: _percent(results.get(user), maximum) for student, user in self._users(students).items()}
+        self._read_column()
+        results = self._line_items.results(self._url)
+        return {student: self._percent(results.get(user)) for student, user in self._users(students).items()}
 
-    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
-        users, maximum = self._users(grades), self._maximum()
-        # Scores are dated from before this reading, so Moodle refuses any that would replace a teacher's later edit.
-        read_at = now()
-        feedback, results = self._unlisted_feedback(), self._line_items.results(self._url)
-        present = {student: _percent(results.get(user), maximum) for student, user in users.items()}
-        grades = still_expected(grades, expected, present)
+    def cleared(self, students: Collection[str]) -> set[str]:
+        results = self._line_items.results(self._url)
+        users = self._users(students).items()
+        return {student for student, user in users if user in results and results[user].points is None}
 
-        def write_one(student: str) -> Refusal | None:
-            percent = grades[student]
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
+        users, refusals = self._users(grades), {}
+        for student, percent in grades.items():
             if student not in users:
-                return Refusal("They are not an active member of the course.")
-            if percent is not None and not 0 <= percent <= 100:
-                return Refusal("The grade is outside the column's range.")
-            seen = results.get(users[student], Result())
-            return self._post(users[student], percent, seen.comment or feedback.get(student), seen, maximum, read_at)
-
-        with ThreadPoolExecutor(PARALLEL_POSTS) as pool:
-            outcomes = dict(zip(grades, pool.map(write_one, grades), strict=True))
-        return {student: refusal for student, refusal in outcomes.items() if refusal}
-
-    def _post(
-        self,
-        user_id: str,
-        percent: float | None,
-        comment: str | None,
-        seen: Result,
-        maximum: float | None,
-        moment: datetime,
-    ) -> Refusal | None:
-        present = seen
-        for _ in range(TRIES):
-            if _same(_percent(present, maximum), percent):
-                return None
-            if (present.points, present.comment) != (seen.points, seen.comment):
+                refusals[student] = Refusal("They are not an active member of the course.")
+            elif percent is not None and not 0 <= percent <= 100:
+                refusals[student] = Refusal("The grade is outside the column's range.")
+        waiting = {student: percent for student, percent in grades.items() if student not in refusals}
+        before = dict(expected or {})
+        for attempt in range(ROUNDS):
+            if not waiting:
                 break
             # Moodle wants a whole second between two changes of a grade.
-            moment = max(moment, present.timestamp + SECOND) if present.timestamp else moment
-            try:
-                self._line_items.post_score(self._url, user_id, percent, comment, moment)
-                return None
-            except ServiceRefusal as refusal:
-                status, date = refusal.reply.status_code, refusal.reply.headers.get("Date")
-                if status != 409:
-                    return Refusal(self._dialect.score_refusals.get(status, str(refusal)))
-            # Either someone changed the grade, or our own request arrived twice, or the grade was cleared a moment
-            # ago, which leaves no time to read. Only the last calls for another try.
-            moment = max(moment, parsedate_to_datetime(date) if date else now()) + SECOND
-            present = self._line_items.results(self._url, user_id).get(user_id, Result())
-        return Refusal("It was changed in the gradebook while grades were being sent, and was left as it is.")
+            time.sleep(1 if attempt else 0)
+            outcomes = self._write_round(waiting, before)
+            refusals |= {student: refusal for student, refusal in outcomes.items() if refusal is not LOOK_AGAIN}
+            waiting = {student: waiting[student] for student, refusal in outcomes.items() if refusal is LOOK_AGAIN}
+        return refusals | dict.fromkeys(waiting, LOOK_AGAIN)
 
-    def _maximum(self) -> float | None:
-        """What every result is out of, where they don't say so reliably. Asked afresh: a teacher can change it."""
-        if not self._dialect.results_on_column_scale:
-            return None
-        maximum = self._line_items.get_lineitem(self._url).get_score_maximum()
-        if not maximum:
+    def unlisted(self, students: Collection[str]) -> Unlisted:
+        return Unlisted()
+
+    def _write_round(self, grades: Grades, expected: dict[str, float | None]) -> dict[str, Refusal]:
+        """Look, and then send each score once. Where nothing was expected, what is seen now is from here on."""
+        users = self._users(grades)
+        # Scores are dated from before the look, by the LMS's clock, so Moodle refuses any that would replace an edit.
+        looked_at = self._read_column()
+        unlisted, results = self.unlisted(grades), self._line_items.results(self._url)
+
+        def write_one(student: str) -> Refusal | None:
+            user, moment = users[student], looked_at
+            seen = results.get(user, Result())
+            expected.setdefault(student, self._percent(seen))
+            # A grade that is dated in the future yields only to a later date still, which protects no edit.
+            if seen.timestamp and seen.timestamp > looked_at + 2 * SECOND:
+                moment = seen.timestamp + SECOND
+            if moment > looked_at or not self._dialect.refuses_outdated_scores:
+                seen = self._line_items.results(self._url, user).get(user, Result())
+            if student in unlisted.refusals:
+                return unlisted.refusals[student]
+            if _same(self._percent(seen), grades[student]) or not _same(self._percent(seen), expected[student]):
+                return None
+            return self._post(user, grades[student], seen.comment or unlisted.feedback.get(student), moment)
+
+        with ThreadPoolExecutor(PARALLEL_POSTS) as pool:
+            outcomes = zip(grades, pool.map(write_one, grades), strict=True)
+            return {student: refusal for student, refusal in outcomes if refusal}
+
+    def _post(self, user_id: str, percent: float | None, comment: str | None, moment: datetime) -> Refusal | None:
+        try:
+            self._line_items.post_score(self._url, user_id, percent, comment, moment)
+        except ServiceRefusal as refusal:
+            status = refusal.reply.status_code
+            if status in (401, 409):
+                return LOOK_AGAIN
+            if status >= 500:
+                return Refusal(f"The LMS broke over this grade (HTTP {status}).", certain=False)
+            return Refusal(self._dialect.score_refusals.get(status, str(refusal)))
+        return None
+
+    def _read_column(self) -> datetime:
+        """Note its maximum, which a teacher can change. Returns the LMS's time."""
+        self.max_points, moment = self._line_items.maximum_and_time(self._url)
+        if not self.max_points:
             raise LmsError("The CourseLens column in the gradebook is worth no points. Give it a maximum grade.")
-        return float(maximum)
+        return moment
+
+    def _percent(self, result: Result | None) -> float | None:
+        if result is None or result.points is None:
+            return None
+        maximum = self.max_points if self._dialect.results_on_column_scale else result.maximum
+        return result.points * 100 / (maximum or 1)
 
     def _users(self, students: Collection[str]) -> dict[str, str]:
         """The students' ids in LTI."""
@@ -138,12 +168,6 @@ class ColumnSheet:
     @cached_property
     def _lti_ids(self) -> dict[str, str]:
         return {member.lms_id: member.lti_id for member in nrps.members(self._course)}
-
-
-def _percent(result: Result | None, maximum: float | None) -> float | None:
-    if result is None or result.points is None:
-        return None
-    return result.points * 100 / (maximum or result.maximum or 1)
 
 
 def _same(first: float | None, second: float | None) -> bool:

@@ -1,6 +1,6 @@
 """Peer-assessed activities, and the places that grades can be written to. Every grade here is a percentage."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -38,6 +38,8 @@ class PeerActivity:
     """For the teacher: why the activity has no scores to adjust, if so."""
     averages: bool = True
     """Whether a student who has no grade in the activity gets the average of their reviews."""
+    form_rounds: bool = False
+    """Whether the LMS's own form rounds a grade to whole points when a teacher saves feedback beside it."""
 
 
 @dataclass(frozen=True)
@@ -104,19 +106,38 @@ class PeerWork:
 @dataclass(frozen=True)
 class Refusal:
     cause: str
+    certain: bool = True
+    """False if the LMS broke over this grade, so that only a read can tell whether it was saved."""
+
+
+OnQueued = Callable[[str], None]
+"""Given a receipt as soon as the LMS has put a write in a queue of its own."""
 
 
 class GradeSheet(Protocol):
     """A place that holds one grade for each student."""
 
+    max_points: float | None = None
+    """What the grades were out of at the last read. None where the LMS keeps percentages."""
+
     def read(self, students: Collection[str]) -> dict[str, float | None]:
         """The present grades, never cached. A student who has no place here is left out."""
 
-    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
         """Set grades (None clears one), leaving feedback and all else as it is. One refusal does not stop the rest.
 
-        A student whose grade is no longer the `expected` one is passed over: someone has just changed it.
+        A student whose grade is no longer the `expected` one is passed over: someone has just changed it. So every
+        request follows a fresh look, and none is repeated. After an error, any of the grades may have been saved.
         """
+
+    def cleared(self, students: Collection[str]) -> set[str]:
+        """Those who have no grade, where the LMS shows that they had one which may have been ours."""
+
+    def is_queued(self, receipt: str) -> bool:
+        """Whether a write that the LMS queued has yet to end."""
+        return False
 
 
 def still_expected(grades: Grades, expected: Grades | None, present: Grades) -> Grades:
@@ -135,12 +156,15 @@ class Column:
 
 @dataclass(frozen=True)
 class Counting:
-    """Whether the course total would count an activity and our column for it both."""
+    """Which of an activity and our column for it the course total counts. None is what the LMS can't tell us."""
 
     twice: bool | None
-    """None if the LMS can't tell us."""
     advice: str
-    """For the teacher: the steps that make it count once."""
+    """For the teacher: the steps that leave the activity out."""
+    activity_counts: bool | None = None
+    column_counts: bool | None = None
+    restore_advice: str = ""
+    """For the teacher: the steps that let the activity count again."""
 
 
 class PeerReviews(Protocol):
@@ -165,4 +189,10 @@ class PeerReviews(Protocol):
 
     def column_sheet(self, column: Column) -> GradeSheet: ...
 
-    def counting(self, activity: PeerActivity, column: Column, reviewing: bool = False) -> Counting: ...
+    def columns(self) -> list[Column]:
+        """All our columns in the course, even those whose activity is gone."""
+
+    def counting(self, activity: PeerActivity, column: Column | None, reviewing: bool = False) -> Counting: ...
+
+    def column_counts(self, column: Column) -> bool | None:
+        """Whether the course total counts it."""

@@ -1,6 +1,7 @@
 """LTI Assignment and Grade Services: a course's line items, their results, and posting a score."""
 
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 from typing import Any, cast
 
 from pydantic import AwareDatetime, Field
@@ -10,10 +11,14 @@ from pylti1p3.lineitem import LineItem
 from pylti1p3.utils import add_param_to_url
 
 from lti_tool.core.courses import Course
+from lti_tool.core.database import now
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.lti.claims import AGS_SCOPE, Message
 from lti_tool.lti.connector import Connector
 from lti_tool.lti.dialects import dialect_of
+
+_LINE_ITEM = "application/vnd.ims.lis.v2.lineitem+json"
+_SCORE = "application/vnd.ims.lis.v1.score+json"
 
 
 class Result(Message):
@@ -29,7 +34,7 @@ class Result(Message):
 class LineItems(AssignmentsGradesService):
     """Never sends `limit`: Moodle answers it with an error page or a broken Link header."""
 
-    def __init__(self, course: Course, retries: int = 3) -> None:
+    def __init__(self, course: Course) -> None:
         service = course.services.get("ags", {})
         needed = {AGS_SCOPE + name for name in ("lineitem", "result.readonly", "score")}
         if not service.get("lineitems") or not needed <= set(service["scope"]):
@@ -38,7 +43,8 @@ class LineItems(AssignmentsGradesService):
                 "sync and column management in the tool's settings, then open CourseLens again."
             )
         self._dialect = dialect_of(course.platform.kind)
-        super().__init__(Connector(course.platform, retries), cast(TAssignmentsGradersData, service))
+        self._connector = Connector(course.platform)
+        super().__init__(self._connector, cast(TAssignmentsGradersData, service))
 
     def find(self, tag: str, resource_id: str) -> dict[str, Any] | None:
         ours = (
@@ -48,16 +54,15 @@ class LineItems(AssignmentsGradesService):
 
     def create(self, tag: str, resource_id: str, label: str, max_points: float) -> dict[str, Any]:
         item = LineItem().set_tag(tag).set_resource_id(resource_id).set_label(label).set_score_maximum(max_points)
-        media_type = "application/vnd.ims.lis.v2.lineitem+json"
-        reply = self._service_connector.make_service_request(
-            self._service_data["scope"],
-            self._service_data["lineitems"],
-            is_post=True,
-            data=item.get_value(),
-            content_type=media_type,
-            accept=media_type,
-        )
-        return cast(dict[str, Any], reply["body"])
+        scopes, url = self._service_data["scope"], self._service_data["lineitems"]
+        reply = self._connector.post_once(scopes, url, item.get_value(), _LINE_ITEM, accept=_LINE_ITEM)
+        return cast(dict[str, Any], reply.json())
+
+    def maximum_and_time(self, column_url: str) -> tuple[float, datetime]:
+        """The column's maximum, and the time by the LMS's own clock."""
+        reply = self._connector.make_service_request(self._service_data["scope"], column_url, accept=_LINE_ITEM)
+        date, item = reply["headers"].get("Date"), cast(dict[str, Any], reply["body"])
+        return float(item.get("scoreMaximum") or 0), parsedate_to_datetime(date) if date else now()
 
     def results(self, column_url: str, user_id: str | None = None) -> dict[str, Result]:
         """The library's own method stops after the first page."""
@@ -83,4 +88,6 @@ class LineItems(AssignmentsGradesService):
             score.set_score_given(percent).set_score_maximum(100)
         if comment and (repeated := self._dialect.comment_to_repeat(comment)):
             score.set_comment(repeated)
-        self.put_grade(score.set_extra_claims(self._dialect.score_extras), LineItem({"id": column_url}))
+        body = score.set_extra_claims(self._dialect.score_extras).get_value()
+        url = self._add_url_path_ending(column_url, "scores")
+        self._connector.post_once(self._service_data["scope"], url, body, _SCORE, accept="application/json")

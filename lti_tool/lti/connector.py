@@ -19,6 +19,8 @@ from lti_tool.lti.registry import registration_of
 
 TOKEN_SECONDS = 1800
 MAX_PAGES = 2000
+_GONE = "The gradebook column or the course is no longer in the LMS."
+_WEB_PAGE = "The LMS answered an LTI request with a web page. It may be in maintenance."
 
 
 class ServiceRefusal(LmsError):
@@ -30,9 +32,10 @@ class ServiceRefusal(LmsError):
 class Connector(ServiceConnector):
     """Tokens belong to one connector, so no registration can get another's. Threads may share it."""
 
-    def __init__(self, platform: Platform, retries: int = 3) -> None:
-        session = LmsSession(*platform.origins, platform.token_url, retries=retries)
+    def __init__(self, platform: Platform) -> None:
+        session = LmsSession(*platform.origins, platform.token_url)
         super().__init__(registration_of(platform), session)
+        self._once = LmsSession(*platform.origins, retries=0)
         self._keys_advice = dialect_of(platform.kind).keys_advice
         self._lock = Lock()
         self._renew_at = 0.0
@@ -75,15 +78,34 @@ class Connector(ServiceConnector):
             "Authorization header (in Apache, set CGIPassAuth On). If not, check that the tool is on in this course."
         )
 
+    def post_once(self, scopes: Sequence[str], url: str, body: str, media_type: str, accept: str) -> requests.Response:
+        """A write is never repeated here, even for an expired token: the caller has to look again first."""
+        headers = {"Authorization": f"Bearer {self.get_access_token(scopes)}", "Content-Type": media_type}
+        reply = self._once.post(url, body, headers={**headers, "Accept": accept}, allow_redirects=False)
+        if reply.status_code == 404:
+            raise LmsNotFound(_GONE)
+        if reply.status_code == 401:
+            self._renew_at = 0
+        if reply.status_code >= 300:
+            raise ServiceRefusal(reply)
+        try:
+            if reply.content:
+                reply.json()
+        except requests.JSONDecodeError:
+            raise LmsError(_WEB_PAGE) from None
+        return reply
+
     def _request(self, scopes: Sequence[str], url: str, **options: Any) -> TServiceConnectorResponse:
         try:
             reply = super().make_service_request(scopes, url, case_insensitive_headers=True, **options)
         except LtiServiceException as error:
             if error.response.status_code == 404:
-                raise LmsNotFound("The gradebook column or the course is no longer in the LMS.") from None
+                raise LmsNotFound(_GONE) from None
+            if (status := error.response.status_code) >= 500:
+                raise LmsUnavailable(f"The LMS broke over an LTI request (HTTP {status}).") from None
             raise ServiceRefusal(error.response) from None
         except requests.JSONDecodeError:
-            raise LmsError("The LMS answered an LTI request with a web page. It may be in maintenance.") from None
+            raise LmsError(_WEB_PAGE) from None
         # The library lower-cases this address, which corrupts a cursor.
         links = parse_header_links(reply["headers"].get("Link", ""))
         reply["next_page_url"] = following = next((link["url"] for link in links if link.get("rel") == "next"), None)

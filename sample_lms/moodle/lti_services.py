@@ -1,6 +1,7 @@
 """Names and roles (NRPS), and assignments and grades (AGS)."""
 
 import json
+import time
 from datetime import UTC, datetime
 from typing import Any, NoReturn
 
@@ -116,9 +117,8 @@ def line_items(course_id: int) -> Response:
 def _apply(column: Column, asked: Reply) -> None:
     if not asked.get("label") or not asked.get("scoreMaximum"):
         _fail(400, "Bad Request")
-    for mark in column.marks.values():
-        mark.sent = mark.sent and mark.sent * asked["scoreMaximum"] / column.maximum
-    column.label, column.maximum = asked["label"], asked["scoreMaximum"]
+    column.set_maximum(asked["scoreMaximum"], rescale=True)
+    column.label = asked["label"]
     column.tag, column.resource_id = asked.get("tag", ""), asked.get("resourceId", "")
 
 
@@ -191,5 +191,7 @@ def score(course_id: int, column_id: int) -> Response:
         return _reply([], SCORE, 500)
     mark = column.mark(user_id)
     mark.sent = None if share is None else round(column.maximum * min(max(share, 0), 1), 5)
-    mark.feedback, mark.changed_at = sent.get("comment") or "", second
+    mark.feedback, mark.scored = sent.get("comment") or "", True
+    # Moodle keeps the tool's date only with a grade.
+    mark.changed_at = second if graded else int(time.time())
     return Response(content_type=f"{SCORE}; charset=utf-8")

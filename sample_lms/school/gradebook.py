@@ -17,6 +17,8 @@ class Mark:
     locked: bool = False
     hidden: bool = False
     changed_at: int = 0
+    scored: bool = False
+    """Whether a tool has ever sent it a score, even an empty one."""
 
     @property
     def points(self) -> float | None:
@@ -54,6 +56,11 @@ class Column:
 
     def is_locked(self, user_id: int) -> bool:
         return self.locked or self.marks.get(user_id, Mark()).locked
+
+    def set_maximum(self, maximum: float, rescale: bool) -> None:
+        for mark in self.marks.values() if rescale else ():
+            mark.sent = mark.sent and round(mark.sent * maximum / self.maximum, 5)
+        self.maximum = maximum
 
     def edit(self, user_id: int, points: float | None) -> None:
         """A teacher types into the cell. Only in an activity's column is that an override, safe from later grades."""

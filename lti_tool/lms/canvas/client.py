@@ -50,6 +50,8 @@ class Client:
         self.course, self._token = course, token
         self._session = LmsSession(*course.platform.origins, read_seconds=read_seconds, retries=retries)
         self._session.headers["Accept"] = "application/json+canvas-string-ids"
+        self._once = LmsSession(*course.platform.origins, read_seconds=read_seconds, retries=0)
+        self._once.headers = self._session.headers
         self._pauses = THROTTLE_PAUSES[:retries]
 
     def address(self, path: str) -> str:
@@ -107,10 +109,12 @@ class Client:
         return self.course.platform.site_url + re.sub(r":\w+", lambda _: quote(str(next(values)), safe=""), path)
 
     def _send(self, api: Api, url: str, query: Query | None, body: Record | None) -> requests.Response:
-        reply = self._unthrottled(api.method, url, query, body)
+        reply = self._unthrottled(api, url, query, body)
         if _refuses_token(reply):
             self._renew()
-            reply = self._unthrottled(api.method, url, query, body)
+            if api is Api.UPDATE_GRADES:
+                raise LmsUnavailable("Canvas's access token ran out just before the grades were sent.")
+            reply = self._unthrottled(api, url, query, body)
             if _refuses_token(reply):
                 raise LmsUnavailable("Canvas refused a new access token. A proxy may drop the Authorization header.")
         if reply.ok:
@@ -126,11 +130,13 @@ class Client:
         advice = " Check the permissions of the teacher who connected it." if status in (401, 403) else ""
         raise ApiError(f"Canvas did not let CourseLens {api.purpose} (HTTP {status}).{advice}", status)
 
-    def _unthrottled(self, method: str, url: str, query: Query | None, body: Record | None) -> requests.Response:
+    def _unthrottled(self, api: Api, url: str, query: Query | None, body: Record | None) -> requests.Response:
         """The session waits out a 429. Older versions of Canvas throttle with a 403."""
-        for pause in (0, *self._pauses):
+        # Grades are sent once: a second try has to follow a second look.
+        session, pauses = (self._once, ()) if api is Api.UPDATE_GRADES else (self._session, self._pauses)
+        for pause in (0, *pauses):
             time.sleep(pause)
-            reply = self._session.request(method, url, params=query, json=body, headers=self.authorization)
+            reply = session.request(api.method, url, params=query, json=body, headers=self.authorization)
             if reply.status_code != 403 or "Rate Limit Exceeded" not in reply.text:
                 return reply
         raise LmsUnavailable("Canvas is limiting how fast CourseLens may ask.")

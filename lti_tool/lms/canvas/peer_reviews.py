@@ -78,14 +78,22 @@ class Assignments:
     def column_sheet(self, column: Column) -> GradeSheet:
         return sheets.OurColumn(self._client.course, column, lambda: self._entries(self._assignment_behind(column)))
 
-    def counting(self, activity: PeerActivity, column: Column, reviewing: bool = False) -> Counting:
+    def columns(self) -> list[Column]:
+        return columns.our_columns(self._client.course)
+
+    def column_counts(self, column: Column) -> bool | None:
+        ours = self._assignment_behind(column)
+        return not ours.get("omit_from_final_grade") if ours else None
+
+    def counting(self, activity: PeerActivity, column: Column | None, reviewing: bool = False) -> Counting:
         if reviewing:
             return Counting(False, "")
-        ours, original = self._assignment_behind(column), self._assignment(activity)
-        advice = f"In Canvas, edit {activity.title} and tick {_OMIT}."
-        if original.get("omit_from_final_grade") or (ours and ours.get("omit_from_final_grade")):
-            return Counting(False, "")
-        return Counting(True if ours else None, advice)
+        ours = self.column_counts(column) if column else False
+        theirs = not self._assignment(activity).get("omit_from_final_grade")
+        twice, edit = theirs and ours, f"In Canvas, edit {activity.title} and"
+        return Counting(
+            twice, "" if twice is False else f"{edit} tick {_OMIT}.", theirs, ours, f"{edit} untick {_OMIT}."
+        )
 
     def _list(self) -> dict[str, Record]:
         self._listed = by_id(self._client.rows(Api.ASSIGNMENTS))

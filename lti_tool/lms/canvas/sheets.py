@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Collection, Mapping
 
 from lti_tool.core.courses import Course
-from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.errors import included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal, still_expected
+from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, GradeSheet, OnQueued, Refusal, still_expected
 
 EXCUSED = Refusal("They are excused in Canvas, and a grade would end that.")
 ABSENT = Refusal("Canvas does not give them this assignment.")
@@ -48,16 +48,29 @@ def _percent(points: float | None, max_points: float | None) -> float | None:
     return None if points is None or not max_points else 100 * points / max_points
 
 
-class AssignmentSheet:
+class AssignmentSheet(GradeSheet):
     def __init__(self, client: Client, assignment: Record) -> None:
         self._client, self._assignment = client, assignment
         self._id, self._max_points = assignment["id"], assignment["points_possible"]
+        self.max_points = self._max_points
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
         present = self._grades(submissions_of(self._client, self._id))
         return {student: present[student] for student in students if student in present}
 
-    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
+    def cleared(self, students: Collection[str]) -> set[str]:
+        rows = submissions_of(self._client, self._id).items()
+        return {key for key, row in rows if key in students and row.get("score") is None and row.get("graded_at")}
+
+    def is_queued(self, receipt: str) -> bool:
+        try:
+            return self._client.call(Api.PROGRESS, receipt)["workflow_state"] not in ("completed", "failed")
+        except LmsNotFound:
+            return False
+
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
         if not self._max_points:
             raise LmsError("The assignment is worth no points, so it takes no grades.")
         groups = self._groups()
@@ -81,11 +94,11 @@ class AssignmentSheet:
             for student, grade in allowed.items()
             if student not in refusals and self._points(grade) != self._points(present[student])
         }
-        return refusals | self._post_all(changes, present)
+        return refusals | self._post_all(changes, present, on_queued)
 
-    def _post_all(self, changes: Grades, before: Grades) -> dict[str, Refusal]:
+    def _post_all(self, changes: Grades, before: Grades, on_queued: OnQueued | None) -> dict[str, Refusal]:
         """Canvas stops at the first student that it can't grade, so a failed batch is halved until they are found."""
-        if not changes or self._post(changes):
+        if not changes or self._post(changes, on_queued):
             return {}
         if len(changes) == 1:
             return dict.fromkeys(changes, NOT_TAKEN)
@@ -93,12 +106,14 @@ class AssignmentSheet:
         refusals: dict[str, Refusal] = {}
         for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]):
             unsent = still_expected({student: changes[student] for student in half}, before, self.read(half))
-            refusals |= self._post_all(unsent, before)
+            refusals |= self._post_all(unsent, before, on_queued)
         return refusals
 
-    def _post(self, grades: Grades) -> bool:
+    def _post(self, grades: Grades, on_queued: OnQueued | None) -> bool:
         data = {student: {"posted_grade": self._points(grade)} for student, grade in grades.items()}
         job = self._client.call(Api.UPDATE_GRADES, self._id, body={"grade_data": data})
+        if on_queued:
+            on_queued(str(job["id"]))
         return bool(self._client.outcome(job["id"])["workflow_state"] == "completed")
 
     def _points(self, percent: float | None) -> str:
@@ -132,7 +147,5 @@ class OurColumn(columns.ColumnSheet):
         super().__init__(course, column)
         self._entries = entries
 
-    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
-        excused = {student for student, entry in self._entries().items() if entry.overridden and student in grades}
-        others = {student: grade for student, grade in grades.items() if student not in excused}
-        return dict.fromkeys(excused, EXCUSED) | super().write(others, expected)
+    def unlisted(self, students: Collection[str]) -> columns.Unlisted:
+        return columns.Unlisted(refusals={key: EXCUSED for key, entry in self._entries().items() if entry.overridden})

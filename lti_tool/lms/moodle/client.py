@@ -37,6 +37,7 @@ class Client:
         self.site_url = platform.site_url.rstrip("/")
         self._token = platform.api_token
         self._session = LmsSession(self.site_url, read_seconds=read_seconds, retries=retries)
+        self._once = LmsSession(self.site_url, read_seconds=read_seconds, retries=0)
 
     def site_info(self) -> Any:
         """Outside a batch, so that it works in a service that lacks the batch function."""
@@ -62,6 +63,10 @@ class Client:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
+    def write(self, calls: Sequence[Call]) -> list[Any]:
+        """One request, never repeated. The replies end with the first `CallFailure`: later calls were not made."""
+        return self._replies(calls, once=True)
+
     def download(self, url: str, max_bytes: int) -> bytes | None:
         """The file at a `fileurl`, or None if it is larger than `max_bytes`."""
         with self._post(url, {"token": self._known_token()}, stream=True) as response:
@@ -81,8 +86,8 @@ class Client:
                 raise LmsUnavailable("Moodle stopped in the middle of a file.") from None
         return bytes(content)
 
-    def _replies(self, batch: Sequence[Call]) -> list[Any]:
-        responses = self._call(BATCH_FUNCTION, dict(_batch_fields(batch)))["responses"]
+    def _replies(self, batch: Sequence[Call], once: bool = False) -> list[Any]:
+        responses = self._call(BATCH_FUNCTION, dict(_batch_fields(batch)), once)["responses"]
         if not responses:
             raise LmsUnavailable("Moodle answered none of the calls that it was sent.")
         return [
@@ -92,10 +97,10 @@ class Client:
             for call, response in zip(batch, responses, strict=False)
         ]
 
-    def _call(self, function: str, fields: Mapping[str, object]) -> Any:
+    def _call(self, function: str, fields: Mapping[str, object], once: bool = False) -> Any:
         head = {"wstoken": self._known_token(), "wsfunction": function}
         settings = {"moodlewsrestformat": "json", "moodlewssettinglang": _LANGUAGE}
-        response = self._post(f"{self.site_url}/webservice/rest/server.php", {**head, **settings, **fields})
+        response = self._post(f"{self.site_url}/webservice/rest/server.php", {**head, **settings, **fields}, once=once)
         reply = _json(response)
         if "exception" in reply or "errorcode" in reply:
             raise CallFailure.of(function, reply).error()
@@ -103,8 +108,10 @@ class Client:
             raise unexpected_response(response)
         return reply
 
-    def _post(self, url: str, fields: Mapping[str, object], stream: bool = False) -> requests.Response:
-        return self._session.post(url, fields, allow_redirects=False, stream=stream)
+    def _post(
+        self, url: str, fields: Mapping[str, object], stream: bool = False, once: bool = False
+    ) -> requests.Response:
+        return (self._once if once else self._session).post(url, fields, allow_redirects=False, stream=stream)
 
     def _known_token(self) -> str:
         if not self._token:

@@ -19,6 +19,7 @@ from lti_tool.lms.moodle.gradebook import REPORT_SETTINGS, Gradebook, Item, Repo
 from lti_tool.lms.moodle.needs import EVERY_GRADE
 from lti_tool.lms.peer_review import Column, Counting
 
+_OPEN_SETUP = "In Moodle open Grades and choose “Gradebook setup”."
 _SAMPLE_SIZE = 50
 """Whether a column has a weight is the same for everyone, so a sample of the class is enough."""
 
@@ -50,20 +51,37 @@ class Category:
     """Its columns, and the totals of the categories in it."""
 
 
-def counting(course: CourseClient, grades: Gradebook, workshop_id: str, column: Column, reviewing: bool) -> Counting:
-    ourselves = course.client.site_info()["userid"]
-    table = Call("gradereport_user_get_grades_table", {"courseid": course.id, "userid": ourselves})
-    blank, tables = course.fetch([gradebook.items_call(course, ourselves), table], EVERY_GRADE)
+def counting(
+    course: CourseClient, grades: Gradebook, workshop_id: str, column: Column | None, reviewing: bool
+) -> Counting:
+    setup = _read_setup(course, grades)
+    ours = _our_item(setup, column) if column else None
+    theirs = next(filter(gradebook.workshop_item(workshop_id, reviewing), setup.items.values()), None)
+    theirs_counts, ours_counts = (setup.all_count([item["id"]]) if item else False for item in (theirs, ours))
+    restore = _restore_advice(setup, theirs) if theirs else "Give the Workshop points in its settings in Moodle."
+    if theirs is None or ours is None or (twice := setup.all_count([theirs["id"], ours["id"]])) is False:
+        return Counting(False, "", theirs_counts, ours_counts, restore)
+    return Counting(twice, _advice(setup, theirs, ours, sure=bool(twice)), theirs_counts, ours_counts, restore)
+
+
+def column_counts(course: CourseClient, grades: Gradebook, column: Column) -> bool | None:
+    setup = _read_setup(course, grades)
+    return setup.all_count([_our_item(setup, column)["id"]])
+
+
+def _read_setup(course: CourseClient, grades: Gradebook) -> "GradebookSetup":
+    table = Call("gradereport_user_get_grades_table", {"courseid": course.id, "userid": course.account_id})
+    blank, tables = course.fetch([gradebook.items_call(course, course.account_id), table], EVERY_GRADE)
     students = grades.students()
     sample = grades.report(students[:: 1 + len(students) // _SAMPLE_SIZE])
-    setup = GradebookSetup(blank["usergrades"][0]["gradeitems"], tables["tables"][0]["tabledata"], sample)
+    return GradebookSetup(blank["usergrades"][0]["gradeitems"], tables["tables"][0]["tabledata"], sample)
+
+
+def _our_item(setup: "GradebookSetup", column: Column) -> Item:
     ours = next(filter(gradebook.column_item(column), setup.items.values()), None)
     if ours is None:
         raise LmsNotFound("The CourseLens column is no longer in the gradebook.")
-    theirs = next(filter(gradebook.workshop_item(workshop_id, reviewing), setup.items.values()), None)
-    if theirs is None or (twice := setup.all_count([theirs["id"], ours["id"]])) is False:
-        return Counting(False, "")
-    return Counting(twice, _advice(setup, theirs, ours, sure=bool(twice)))
+    return ours
 
 
 class GradebookSetup:
@@ -159,9 +177,20 @@ def _can_sum(sizes: Sequence[int], target: int) -> bool:
     return target >= 0 and bool(reachable >> target & 1)
 
 
+def _restore_advice(setup: GradebookSetup, theirs: Item) -> str:
+    name = f"“{theirs['itemname']}”"
+    above = [setup.categories[category].aggregation for category, _ in setup.ancestors(theirs["id"])]
+    if Aggregation.FORMULA in above:
+        return f"{_OPEN_SETUP} In the total's menu choose “Edit calculation”, and make it use {name} again."
+    if Aggregation.NO_TOTAL in above or above[0] == Aggregation.UNWEIGHTED:
+        return f"{_OPEN_SETUP} Move {name} into a category that counts."
+    step = "untick the box under Weights" if above[0] == Aggregation.NATURAL else "set the weight that it had"
+    return f"{_OPEN_SETUP} In the row of {name}, {step}, and click “Save changes”."
+
+
 def _advice(setup: GradebookSetup, theirs: Item, ours: Item, sure: bool) -> str:
     old, new = f"“{theirs['itemname']}”", f"“{ours['itemname']}”"
-    start = "In Moodle open Grades and choose “Gradebook setup”."
+    start = _OPEN_SETUP
     above = [
         setup.categories[category].aggregation for item in (theirs, ours) for category, _ in setup.ancestors(item["id"])
     ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
@@ -43,6 +44,11 @@ class CourseClient:
             if isinstance(reply, CallFailure) and reply.code not in expecting:
                 raise self.explain(reply)
             yield None if isinstance(reply, CallFailure) else reply
+
+    @cached_property
+    def account_id(self) -> int:
+        """The service account's."""
+        return int(self.client.site_info()["userid"])
 
     def settings_call(self) -> Call:
         return Call("core_course_get_courses_by_field", {"field": "id", "value": self.id}, raw=True)

@@ -12,7 +12,7 @@ from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.errors import INACTIVE_USER
 from lti_tool.lms.moodle.needs import EVERY_GRADE
-from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, Refusal
+from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, OnQueued, Refusal
 
 Item = dict[str, Any]
 """One student's row for one gradebook column."""
@@ -22,8 +22,10 @@ Matcher = Callable[[Item], bool]
 _STUDENTS_A_REQUEST = 100
 _USED = (
     *("id", "itemmodule", "iteminstance", "itemnumber", "graderaw", "grademax", "feedback", "weightraw", "status"),
-    *("gradeisoverridden", "gradeislocked", "gradeishidden", "gradehiddenbydate"),
+    *("gradeisoverridden", "gradeislocked", "gradeishidden", "gradehiddenbydate", "feedbackformat"),
 )
+_PLAIN_TEXT = 2
+_LOCKED = Refusal("It, or its column, is locked in the gradebook.")
 REPORT_SETTINGS = "In Moodle open Grades, choose “Course grade settings”, and under “User report”"
 
 
@@ -56,25 +58,38 @@ class Gradebook:
 
 
 class OurColumn(columns.ColumnSheet):
-    """A score erases the cell's feedback unless it repeats it, and for an empty cell only the report has that."""
+    """Only the report shows a lock, or the feedback in an empty cell."""
 
     def __init__(self, course: Course, column: Column, book: Gradebook) -> None:
-        super().__init__(course, column, self._feedback)
+        super().__init__(course, column)
         self._item = column_item(column)
         self._book = book
-        self._writing: list[str] = []
 
-    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
-        self._writing = [student for student in self._book.students() if student in grades]
-        self._book.forget()
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
         try:
             return super().write(grades, expected)
         finally:
             self._book.forget()
 
-    def _feedback(self) -> dict[str, str]:
-        cells = self._book.column(self._item, self._writing)
-        return {student: item["feedback"] for student, item in cells.items() if item.get("feedback")}
+    def cleared(self, students: Collection[str]) -> set[str]:
+        """Results list cells that never held a grade too. But a score leaves its feedback's format behind."""
+        cells = self._cells(students).items()
+        return {
+            key for key, item in cells if item.get("graderaw") is None and item.get("feedbackformat") == _PLAIN_TEXT
+        }
+
+    def unlisted(self, students: Collection[str]) -> columns.Unlisted:
+        cells = self._cells(students).items()
+        return columns.Unlisted(
+            {student: item["feedback"] for student, item in cells if item.get("feedback")},
+            {student: _LOCKED for student, item in cells if item.get("gradeislocked")},
+        )
+
+    def _cells(self, students: Collection[str]) -> dict[str, Item]:
+        self._book.forget()
+        return self._book.column(self._item, [student for student in self._book.students() if student in students])
 
 
 def workshop_item(workshop_id: str, reviewing: bool = False) -> Matcher:

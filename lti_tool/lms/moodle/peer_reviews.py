@@ -8,7 +8,7 @@ from lti_tool.core.courses import Course
 from lti_tool.core.rights import Role
 from lti_tool.lms import columns
 from lti_tool.lms.moodle import gradebook, phases
-from lti_tool.lms.moodle.counting import counting
+from lti_tool.lms.moodle.counting import column_counts, counting
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria, form_digest
 from lti_tool.lms.moodle.modules import Module, modules
@@ -50,7 +50,8 @@ class Workshops:
             submissions.append(self._submission(workshop, submission, received))
             assessments += received
             progress("Reading reviews", len(submissions) / len(workshop.submissions))
-        return PeerWork(submissions, _reviews(workshop, assessments, known, progress), reviewing_overrides(assessments))
+        reviewing = reviewing_overrides(self._client, assessments)
+        return PeerWork(submissions, _reviews(workshop, assessments, known, progress), reviewing)
 
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
@@ -72,7 +73,13 @@ class Workshops:
     def column_sheet(self, column: Column) -> GradeSheet:
         return gradebook.OurColumn(self._course, column, self._book)
 
-    def counting(self, activity: PeerActivity, column: Column, reviewing: bool = False) -> Counting:
+    def columns(self) -> list[Column]:
+        return columns.our_columns(self._course)
+
+    def column_counts(self, column: Column) -> bool | None:
+        return column_counts(self._client, self._book, column)
+
+    def counting(self, activity: PeerActivity, column: Column | None, reviewing: bool = False) -> Counting:
         return counting(self._client, self._book, activity.id, column, reviewing)
 
     def _students(self) -> list[str]:
@@ -111,6 +118,8 @@ def _activity(module: Module) -> PeerActivity:
         write_note=phases.write_note(phase) if graded else phases.WORTH_NOTHING,
         undo_note=phases.undo_note(phase),
         unscored_note=phases.COMMENTS_ONLY if settings["strategy"] == "comments" else None,
+        # With decimals, the form finds no such choice in its menu, and clears the override instead.
+        form_rounds=not settings["gradedecimals"],
     )
 
 

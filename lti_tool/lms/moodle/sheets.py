@@ -5,19 +5,20 @@ Moodle resets whatever a call leaves out, so feedback, `published` and weights a
 
 import html
 import math
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lms.moodle import phases
-from lti_tool.lms.moodle.client import Call
+from lti_tool.lms.moodle.client import BATCH_SIZE, Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.errors import CallFailure, missing_capabilities
 from lti_tool.lms.moodle.workshop import Record, Workshop
-from lti_tool.lms.peer_review import Grades, Refusal, still_expected
+from lti_tool.lms.peer_review import Grades, GradeSheet, OnQueued, Refusal, still_expected
 
 _DECIMALS = 8
 """Enough for points to turn back into the same percentage, which Moodle keeps to five decimals."""
@@ -35,19 +36,67 @@ class _Change:
         return Call(self.function, {**self.kept, self.field: _points(self.percent, maximum, whole_points)}, raw=True)
 
 
-class SubmissionSheet:
-    """The override on each student's submission. Moodle shows overrides from the evaluation phase on."""
-
+class _WorkshopSheet(GradeSheet):
     def __init__(self, course: CourseClient, workshop_id: str) -> None:
         self._course = course
         self._id = workshop_id
 
-    def read(self, students: Collection[str]) -> dict[str, float | None]:
-        work = _by_author(Workshop.read(self._course, self._id))
-        return {student: work[student].get("gradeover") for student in students if student in work}
+    @abstractmethod
+    def _changes(
+        self, workshop: Workshop, grades: Grades, expected: Grades | None
+    ) -> tuple[list[_Change], dict[str, Refusal]]:
+        """The calls that the Workshop, as it is now, needs for these grades; and the grades that it can't take."""
 
-    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
-        workshop = _open_for_grades(self._course, self._id)
+    def _write(self, grades: Grades, expected: Grades | None, setting: str) -> dict[str, Refusal]:
+        """Moodle stops at the first error in a request. What is left goes in another, after another look."""
+        refusals: dict[str, Refusal] = {}
+        waiting, whole_points = grades, False
+        while waiting:
+            workshop = _open_for_grades(self._course, self._id)
+            maximum = workshop.settings[setting]
+            changes, refused = self._changes(workshop, waiting, expected)
+            refusals |= refused
+            for change in changes:
+                if change.percent is not None and not (maximum and 0 <= change.percent <= 100):
+                    refusals[change.student] = Refusal("The grade is outside the Workshop's range.")
+            changes = [change for change in changes if change.student not in refusals]
+            calls = [change.call(maximum, whole_points) for change in changes[:BATCH_SIZE]]
+            replies = self._course.client.write(calls) if calls else []
+            if replies and not whole_points and getattr(replies[-1], "code", None) == "invalidparameter":
+                whole_points, replies = True, replies[:-1]
+            for change, reply in zip(changes, replies, strict=False):
+                if refusal := _refusal(reply):
+                    refusals[change.student] = refusal
+            waiting = {each.student: each.percent for each in changes[len(replies) :] if each.student not in refusals}
+        return refusals
+
+
+class SubmissionSheet(_WorkshopSheet):
+    """The override on each student's submission. Moodle shows overrides from the evaluation phase on."""
+
+    def read(self, students: Collection[str]) -> dict[str, float | None]:
+        return {student: submission["gradeover"] for student, submission in self._shown(students).items()}
+
+    def cleared(self, students: Collection[str]) -> set[str]:
+        return {
+            student
+            for student, submission in self._shown(students).items()
+            if submission["gradeover"] is None and submission["gradeoverby"] == self._course.account_id
+        }
+
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
+        return self._write(grades, expected, "grade")
+
+    def _shown(self, students: Collection[str]) -> dict[str, Record]:
+        workshop = Workshop.read(self._course, self._id)
+        work = _by_author(workshop) if workshop.phase >= phases.Phase.EVALUATION else {}
+        return {student: work[student] for student in students if student in work}
+
+    def _changes(
+        self, workshop: Workshop, grades: Grades, expected: Grades | None
+    ) -> tuple[list[_Change], dict[str, Refusal]]:
         work = _by_author(workshop)
         present = {student: submission["gradeover"] for student, submission in work.items()}
         refusals, changes = {}, []
@@ -62,37 +111,47 @@ class SubmissionSheet:
                     "published": submission["published"],
                 }
                 changes.append(_Change(student, "mod_workshop_evaluate_submission", kept, "gradeover", percent))
-        return refusals | _send(self._course, changes, workshop.settings["grade"])
+        return changes, refusals
 
 
-class ReviewingSheet:
+class ReviewingSheet(_WorkshopSheet):
     """A student's reviewing grade is the mean over their reviews, so it is set by overriding each of them."""
 
-    def __init__(self, course: CourseClient, workshop_id: str) -> None:
-        self._course = course
-        self._id = workshop_id
-
     def read(self, students: Collection[str]) -> dict[str, float | None]:
-        present = reviewing_overrides(_assessments(Workshop.read(self._course, self._id)))
+        present = reviewing_overrides(self._course, _assessments(Workshop.read(self._course, self._id)))
         return {student: present[student] for student in students if student in present}
 
-    def write(self, grades: Grades, expected: Grades | None = None) -> dict[str, Refusal]:
-        workshop = _open_for_grades(self._course, self._id)
+    def cleared(self, students: Collection[str]) -> set[str]:
+        written = _by_reviewer(_assessments(Workshop.read(self._course, self._id)))
+        return {
+            student
+            for student in students
+            for review in written.get(student, [])
+            if review["gradinggradeover"] is None and review["gradinggradeoverby"] == self._course.account_id
+        }
+
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
+        return self._write(grades, expected, "gradinggrade")
+
+    def _changes(
+        self, workshop: Workshop, grades: Grades, expected: Grades | None
+    ) -> tuple[list[_Change], dict[str, Refusal]]:
         assessments = _assessments(workshop)
-        written, present = _by_reviewer(assessments), reviewing_overrides(assessments)
-        ourselves = self._course.client.site_info()["userid"]
+        written, present = _by_reviewer(assessments), reviewing_overrides(self._course, assessments)
         refusals = {}
         changes: list[_Change] = []
         for student, percent in still_expected(grades, expected, present).items():
             reviews = written.get(student, [])
             if not reviews:
                 refusals[student] = Refusal("They wrote no review in the Workshop.")
-            elif any(r["gradinggradeover"] is not None and r["gradinggradeoverby"] != ourselves for r in reviews):
+            elif _graded_by_teacher(self._course, reviews):
                 refusals[student] = Refusal("A teacher has graded one of their reviews in Moodle, and that stands.")
             else:
                 stale = (review for review in reviews if not _same(review["gradinggradeover"], percent))
                 changes += (_review_change(student, review, percent) for review in stale)
-        return refusals | _send(self._course, changes, workshop.settings["gradinggrade"])
+        return changes, refusals
 
 
 def _by_author(workshop: Workshop) -> dict[str, Record]:
@@ -105,19 +164,24 @@ def _assessments(workshop: Workshop) -> list[Record]:
 
 def _by_reviewer(assessments: Sequence[Record]) -> dict[str, list[Record]]:
     written = defaultdict(list)
-    for assessment in assessments:
+    for assessment in sorted(assessments, key=lambda each: each["id"]):
         written[str(assessment["reviewerid"])].append(assessment)
     return dict(written)
 
 
-def reviewing_overrides(assessments: Sequence[Record]) -> dict[str, float | None]:
-    return {student: _reviewing_override(reviews) for student, reviews in _by_reviewer(assessments).items()}
+def reviewing_overrides(course: CourseClient, assessments: Sequence[Record]) -> dict[str, float | None]:
+    return {student: _reviewing_override(course, reviews) for student, reviews in _by_reviewer(assessments).items()}
 
 
-def _reviewing_override(reviews: Sequence[Record]) -> float | None:
-    """What Moodle makes of these reviews when it re-calculates, or None if none of them is overridden."""
-    if all(review.get("gradinggradeover") is None for review in reviews):
-        return None
+def _graded_by_teacher(course: CourseClient, reviews: Sequence[Record]) -> bool:
+    return any(r.get("gradinggradeover") is not None and r["gradinggradeoverby"] != course.account_id for r in reviews)
+
+
+def _reviewing_override(course: CourseClient, reviews: Sequence[Record]) -> float | None:
+    """Our override or, if a teacher has made one, what Moodle makes of these reviews when it re-calculates."""
+    if not _graded_by_teacher(course, reviews):
+        # We write them in order, so a write that was cut short shows the grade from before it, and no odd mean.
+        return reviews[-1].get("gradinggradeover")
     counted = (r["gradinggrade"] if r["gradinggradeover"] is None else r["gradinggradeover"] for r in reviews)
     return round(fmean(grade for grade in counted if grade is not None), 5)
 
@@ -142,25 +206,6 @@ def _open_for_grades(course: CourseClient, workshop_id: str) -> Workshop:
     return workshop
 
 
-def _send(course: CourseClient, changes: Sequence[_Change], max_points: float) -> dict[str, Refusal]:
-    refusals = {}
-    for change in changes:
-        if change.percent is not None and not (max_points and 0 <= change.percent <= 100):
-            refusals[change.student] = Refusal("The grade is outside the Workshop's range.")
-    waiting = [change for change in changes if change.student not in refusals]
-    for whole_points in (False, True):
-        replies = course.client.attempt([change.call(max_points, whole_points) for change in waiting])
-        for position, (change, reply) in enumerate(zip(waiting, replies, strict=True)):
-            if not whole_points and isinstance(reply, CallFailure) and reply.code == "invalidparameter":
-                waiting = waiting[position:]
-                break
-            if refusal := _refusal(reply):
-                refusals[change.student] = refusal
-        else:
-            break
-    return refusals
-
-
 def _refusal(reply: Any) -> Refusal | None:
     if not isinstance(reply, CallFailure):
         warnings = " ".join(html.unescape(warning["message"]) for warning in reply["warnings"])
@@ -169,7 +214,8 @@ def _refusal(reply: Any) -> Refusal | None:
         raise reply.error()
     if reply.forbidden:
         return Refusal("Moodle refused it, perhaps because the Workshop has just left the evaluation phase.")
-    return Refusal(str(reply.error()))
+    error = reply.error()
+    return Refusal(str(error), certain=not isinstance(error, LmsUnavailable))
 
 
 def _points(percent: float | None, maximum: float, whole_points: bool) -> str:

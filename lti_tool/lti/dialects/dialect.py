@@ -31,6 +31,8 @@ class Dialect(ABC):
     """The custom parameter that holds a person's id in the LMS's own API, if that is not their id in LTI."""
     results_on_column_scale: ClassVar[bool] = False
     """Whether a result is out of the column's present maximum, whatever maximum it names itself."""
+    refuses_outdated_scores: ClassVar[bool] = False
+    """Whether a score is refused, with 409, if it is dated no later than a teacher's last edit of the grade."""
     score_extras: ClassVar[Mapping[str, Any]] = {}
     score_refusals: ClassVar[Mapping[int, str]] = {}
     """What each HTTP status means for one student's score."""

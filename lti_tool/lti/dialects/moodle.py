@@ -14,10 +14,8 @@ _PAGE = re.compile(r"(?<!/)/(login|my|((login|my|admin|course|mod/lti)/)?\w+\.ph
 class Moodle(Dialect):
     custom_parameters: ClassVar[Mapping[str, str]] = {"context_history": "$Context.id.history"}
     results_on_column_scale = True
-    score_refusals: ClassVar[Mapping[int, str]] = {
-        400: "Moodle does not grade this person in this course.",
-        500: "Moodle did not take the grade. It, or its column, is probably locked in the gradebook.",
-    }
+    refuses_outdated_scores = True
+    score_refusals: ClassVar[Mapping[int, str]] = {400: "Moodle does not grade this person in this course."}
     next_steps = (
         "Press Activate on the CourseLens card: a new tool is pending until then.",
         "In the tool's settings, set “Tool configuration usage” to “Show in activity chooser and as a preconfigured "

@@ -8,6 +8,7 @@ from lti_tool.core.lms_errors import LmsNotFound, LmsUnavailable
 from lti_tool.lms import columns
 from lti_tool.lti.claims import CLAIM
 from support.lti_platform_services import Cell
+from support.skew import shift_our_clock
 
 
 @pytest.fixture
@@ -92,29 +93,39 @@ def test_a_teachers_comment_survives_a_score_and_its_undoing(sheet, book, commen
         assert (sheet.write({"1003": grade}), book.cells["1003"].comment) == ({}, kept)
 
 
-def test_a_comment_that_results_leave_out_survives(course, book):
+def test_a_comment_that_results_leave_out_survives(sheet, book):
     book.cells["1003"] = Cell(None, "See me")
-    columns.ColumnSheet(course, ensure(course), lambda: {"1003": "See me"}).write({"1003": 75})
+    sheet.unlisted = lambda students: columns.Unlisted({"1003": "See me"})
+    sheet.write({"1003": 75})
     assert (book.cells["1003"].points, book.cells["1003"].comment) == (60, "See me")
 
 
-def test_a_teachers_edit_during_the_write_stands(sheet, book):
+@pytest.mark.parametrize("seconds_ahead", [0, 30, 3 * 86400])
+def test_a_teachers_edit_during_the_write_stands_whatever_our_clock_says(sheet, book, monkeypatch, seconds_ahead):
+    shift_our_clock(monkeypatch, seconds_ahead)
     book.before_score = lambda score: book.cells.update({"1003": Cell(77, changed=int(time.time()))})
-    assert "changed in the gradebook" in sheet.write({"1003": 50})["1003"].cause
-    assert book.cells["1003"].points == 77
+    sheet.write({"1003": 50})
+    assert (book.cells["1003"].points, len(book.scores)) == (77, 1)
 
 
-def test_a_score_whose_reply_was_lost_counts_as_sent(sheet, book):
-    book.after_score = lambda score: ("", 504)
-    assert (sheet.write({"1003": 50}), book.cells["1003"].points) == ({}, 40)
+@pytest.mark.parametrize("status", [429, 503, 504])
+def test_a_score_is_sent_once_whatever_the_reply(sheet, book, status):
+    book.after_score = lambda score: ("", status)
+    with pytest.raises(LmsUnavailable):
+        sheet.write({"1003": 50})
+    assert len(book.scores) == 1
 
 
 def test_refusals_stop_nobody_else_and_are_not_retried(sheet, book):
     book.cells["1003"] = Cell(40, locked=True)
     refusals = sheet.write({"1003": 90, "1001": 90, "1004": 120, "1005": float("nan"), "1006": 90})
-    assert "locked" in refusals["1003"].cause
     assert "does not grade" in refusals["1001"].cause
-    assert set(refusals) == {"1003", "1001", "1004", "1005"}
+    assert {key: each.certain for key, each in refusals.items()} == {
+        "1003": False,
+        "1001": True,
+        "1004": True,
+        "1005": True,
+    }
     assert sorted(score["userId"] for score in book.scores) == ["1001", "1003", "1006"]
     assert book.cells["1006"].points == 72
 

@@ -82,7 +82,7 @@ def test_a_busy_lms_is_asked_again(lms, course):
 
 @pytest.mark.parametrize("path", ["/token", "/members"])
 def test_a_silent_lms_times_out(lms, course, monkeypatch, path):
-    monkeypatch.setattr(connector, "LmsSession", lambda *urls, retries: LmsSession(*urls, read_seconds=0.5, retries=0))
+    monkeypatch.setattr(connector, "LmsSession", lambda *urls, **_: LmsSession(*urls, read_seconds=0.5, retries=0))
     lms.broken[path] = lambda: time.sleep(1)
     with pytest.raises(LmsUnavailable):
         nrps.members(course)

@@ -74,6 +74,27 @@ def test_one_refusal_does_not_stop_the_class(sheet, grades, course, essay, moodl
     assert sheet.read([*rest, str(absent.id)]) == rest
 
 
+def test_the_request_after_a_refusal_follows_a_fresh_look(sheet, grades, essay, moodle):
+    deleted, edited = essay.submissions[0], essay.submissions[5]
+
+    def meanwhile(call):
+        essay.submissions.remove(deleted)
+        edited.override, edited.feedback = 10, "Late."
+
+    expected = sheet.read(grades)
+    moodle.traffic.before(EVALUATE, meanwhile, times=1)
+    sheet.write(grades, expected)
+    assert (edited.override, edited.feedback) == (10, "Late.")
+
+
+def test_a_reviewing_grade_that_is_cut_short_reads_as_unsent(reviewing, course, moodle):
+    student = str(course.students[0].id)
+    moodle.traffic.before("mod_workshop_evaluate_assessment", lambda call: ("", 504), after=1, times=1)
+    with pytest.raises(LmsError):
+        reviewing.write({student: 90})
+    assert reviewing.read([student]) == {student: None}
+
+
 def test_a_moodle_that_refuses_exponents_gets_whole_points(sheet, grades, moodle, monkeypatch):
     usual, series = FUNCTIONS[EVALUATE]
 
@@ -85,7 +106,7 @@ def test_a_moodle_that_refuses_exponents_gets_whole_points(sheet, grades, moodle
     monkeypatch.setitem(FUNCTIONS, EVALUATE, (strict, series))
     moodle.traffic.calls.clear()
     assert sheet.write(grades) == {}
-    assert len(moodle.traffic.requests) == 3
+    assert len(moodle.traffic.requests) == 4, "a look before each of two writes"
     assert sheet.read(grades) == {student: round(grade * 0.8) / 0.8 for student, grade in grades.items()}
 
 
