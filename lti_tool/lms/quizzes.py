@@ -2,9 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Protocol
 
 from lti_tool.core.roster import Member
+
+
+class Scoring(Enum):
+    """Which of a student's attempts makes their grade."""
+
+    UNGRADED = auto()
+    HIGHEST = auto()
+    FIRST = auto()
+    LAST = auto()
+    AVERAGE = auto()
+    UNKNOWN = auto()
+
+    def risk(self, limited: bool) -> str | None:
+        """For the teacher: how another attempt could cost a student. `limited` is about the number of attempts."""
+        if self == Scoring.HIGHEST and limited:
+            return "It is graded and its attempts are limited, so practice would use up an attempt that counts."
+        return _RISKS.get(self)
+
+    def is_safe(self, limited: bool, attempted: bool) -> bool:
+        """Whether one student can make an attempt in which they answer a single question, at no cost."""
+        return attempted if self == Scoring.FIRST else self.risk(limited) is None
+
+
+_RISKS = {
+    Scoring.LAST: "Its grade is the last attempt's, so practice could lower a student's grade.",
+    Scoring.AVERAGE: "Its grade is the average of the attempts, so practice could lower a student's grade.",
+    Scoring.UNKNOWN: "CourseLens can't tell yet whether another attempt could lower a student's grade.",
+}
+ONLY_AFTER_FIRST = "Its grade is the first attempt's, so it is suggested only to students who have finished that."
 
 
 @dataclass(frozen=True)
@@ -25,6 +55,10 @@ class Quiz:
     """For the teacher: an access restriction that we can't evaluate, so they must say whether students meet it."""
     restriction_conditions: str = ""
     """That restriction's conditions, as text to compare. When they change, the teacher is asked again."""
+    grade_risk: str | None = _RISKS[Scoring.UNKNOWN]
+    """For the teacher: how an attempt could cost any student. The default is for a quiz stored before this was read."""
+    grade_note: str | None = None
+    """For the teacher: which students it is kept from, because an attempt could cost them."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +89,7 @@ class QuizStatus:
     student: str
     attempts: tuple[Attempt, ...]
     may_attempt: Availability | None
-    """None if it is hidden, restricted, closed or locked for them, if no attempt is left, or if we can't tell."""
+    """None if they can't start an attempt, if one could cost them marks, or if we can't tell."""
     may_review: Availability | None
     """None unless the LMS shows them the mark for each question of all these attempts."""
 

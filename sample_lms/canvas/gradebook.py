@@ -70,7 +70,8 @@ def quiz_type(quiz: Quiz | Survey) -> str:
         return chosen
     if isinstance(quiz, Survey):
         return "survey"
-    return "practice_quiz" if quiz.feedback == Feedback.DEFERRED and not quiz.max_attempts else "assignment"
+    casual = quiz.feedback == Feedback.DEFERRED and not quiz.max_attempts
+    return "practice_quiz" if casual or not quiz.graded else "assignment"
 
 
 def assignment_id(quiz: Quiz | Survey) -> int | None:

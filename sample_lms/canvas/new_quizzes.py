@@ -43,6 +43,7 @@ def list_new_quizzes(caller: Caller) -> Response:
                         "multiple_attempts_enabled": quiz.max_attempts != 1,
                         "attempt_limit": quiz.max_attempts > 1,
                         "max_attempts": quiz.max_attempts or None,
+                        "score_to_keep": quiz.kept_attempt if quiz.max_attempts != 1 else None,
                     },
                     "result_view_settings": {"result_view_restricted": not (quiz.reviewable and quiz.marks_while_open)},
                 },

@@ -44,6 +44,7 @@ def _quiz(caller: Caller, quiz: Quiz | Survey) -> Reply:
             "question_count": len(quiz.slots),
             "points_possible": float(len(quiz.slots)),
             "allowed_attempts": quiz.max_attempts or -1,
+            "scoring_policy": f"keep_{quiz.kept_attempt}",
             "unlock_at": moment(quiz.opens),
             "access_code": (caller.can("manage_grades") and quiz.password) or None,
             "has_access_code": bool(quiz.password),

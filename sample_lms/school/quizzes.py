@@ -14,6 +14,15 @@ class Feedback(StrEnum):
     ADAPTIVE = "adaptive"
 
 
+class KeptAttempt(StrEnum):
+    """Which attempt makes the grade, in Moodle's order and by Canvas's names."""
+
+    HIGHEST = "highest"
+    AVERAGE = "average"
+    FIRST = "first"
+    LAST = "latest"
+
+
 @dataclass(frozen=True)
 class Question:
     text: str
@@ -72,6 +81,8 @@ class Quiz(Activity):
     opens: int = 0
     closes: int = 0
     max_attempts: int = 0
+    graded: bool = True
+    kept_attempt: KeptAttempt = KeptAttempt.HIGHEST
     password: str = ""
     marks_while_open: bool = True
     marks_after_close: bool = True

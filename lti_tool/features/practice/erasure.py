@@ -26,7 +26,7 @@ def forget(course: Course, person: Person | None) -> None:
 def _forget_vectors(course: Course) -> None:
     problems = db.scalars(select(Question.problem).join(ProblemSource).where(ProblemSource.course_id == course.id))
     texts = [problem_text(each) for each in problems]
-    texts += [source.details.title for source in sources_of(course.id)]
+    texts += [each.title for each in db.scalars(select(ProblemSource.details).filter_by(course_id=course.id))]
     for concept in for_practice(course):
         texts += [concept.name, concept.page.excerpt if concept.page else ""]
     cache.forget(map(truncate, texts))

@@ -13,7 +13,6 @@ from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.concepts import course_map
-from lti_tool.features.practice import wording
 from lti_tool.features.practice.models import (
     PendingUpload,
     PracticeCourse,
@@ -90,9 +89,13 @@ def fit(course: Course, progress: Progress) -> None:
         without_problems.where(Person.active, Person.role == Role.STUDENT, StudentState.fitted_at.is_not(None))
     )
     # A teacher who does not use practice is not written to about it.
-    in_use = any(source.practice for source in sources_of(course.id))
-    text = wording.without_problems(count) if count and in_use else None
+    marked = [source for source in sources_of(course.id) if source.practice]
+    # With no count, since staff who are limited to their groups get it too.
+    text = "Some students have no problem to try." if count and marked else None
     notices.put(course.id, "practice.unserved", Right.EDIT, text, "practice/quizzes")
+    risky = any(source.details.grade_risk and source.details.visible for source in marked if not source.upload)
+    text = "A quiz that is marked for practice is not suggested, because an attempt could cost students marks."
+    notices.put(course.id, "practice.grade_risk", Right.EDIT, text if risky else None, "practice/quizzes")
     db.commit()
 
 

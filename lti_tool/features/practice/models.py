@@ -158,7 +158,7 @@ class PendingUpload(Base):
 # Built once, since the widget runs it and building a query costs more than running it.
 _SOURCES = (
     select(ProblemSource)
-    .where(ProblemSource.course_id == bindparam("course_id"))
+    .where(ProblemSource.course_id == bindparam("course_id"), ProblemSource.missing_since.is_(None))
     .order_by(ProblemSource.upload.is_not(None), ProblemSource.position, ProblemSource.id)
 )
 
@@ -176,5 +176,5 @@ def lock_student_states(course_id: int) -> list[str]:
 
 
 def sources_of(course_id: int) -> list[ProblemSource]:
-    """Quizzes in course order, then uploads."""
+    """The quizzes that the LMS lists, in course order, then uploads."""
     return list(db.scalars(_SOURCES, {"course_id": course_id}))

@@ -50,7 +50,7 @@ def access_by_student(
         source = by_id[source_id]
         if not source.details.visible or rules != source.details.rules:
             return False, False
-        offered = source.practice and not source.details.obstacle
+        offered = source.practice and not (source.details.obstacle or source.details.grade_risk)
         return offered and _applies(attempt, source, now), _applies(review, source, now)
 
     query = _OF_SOURCES if student_id is None else _OF_STUDENT

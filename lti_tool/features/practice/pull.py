@@ -15,6 +15,7 @@ from lti_tool.features.practice.models import (
     Attempt,
     ProblemSource,
     Question,
+    QuestionAnalysis,
     QuizPermission,
     StudentState,
     lock_student_states,
@@ -27,6 +28,7 @@ from lti_tool.lms import quizzes
 from lti_tool.lms.connect import connect
 
 PREVIEW_EVERY = timedelta(days=1)
+MISSING_QUIZ_KEPT_FOR = timedelta(days=30)
 REFIT_EVERY = timedelta(hours=1)
 """With no new attempt, time alone still changes a list: wrong answers come due."""
 _STUDENTS_AT_ONCE = 300
@@ -55,6 +57,9 @@ class QuizPull:
             part = members[start : start + _STUDENTS_AT_ONCE]
             self._read(part, progress, start / len(members), len(part) / len(members))
         lock_student_states(self._course.id)
+        # Those whom the roster left out were not read, so nothing vouches for their stored lists.
+        unread = wanted - {person.id for person in self._students.values()}
+        db.execute(update(StudentState).where(StudentState.student_id.in_(unread)).values(read_at=None))
         db.execute(update(StudentState).where(*waiting).values(refresh_requested_at=None))
         db.commit()
 
@@ -75,7 +80,8 @@ class QuizPull:
         return changed
 
     def _store_quizzes(self, listed: Sequence[quizzes.Quiz]) -> None:
-        stored, self._sources = self._sources, {}
+        every = db.scalars(select(ProblemSource).filter_by(course_id=self._course.id, upload=None))
+        stored, self._sources = {source.details.id: source for source in every}, {}
         for position, quiz in enumerate(listed):
             source = stored.pop(quiz.id, None) or ProblemSource(course_id=self._course.id, details=quiz)
             if (source.details.unchecked_restriction, source.details.restriction_conditions) != (
@@ -83,11 +89,17 @@ class QuizPull:
                 quiz.restriction_conditions,
             ):
                 source.restriction_met = False
-            source.details, source.position = quiz, position
+            source.details, source.position, source.missing_since = quiz, position, None
             db.add(source)
             self._sources[quiz.id] = source
         for source in stored.values():
-            db.delete(source)
+            source.missing_since = source.missing_since or self._started
+            if self._started - source.missing_since > MISSING_QUIZ_KEPT_FOR:
+                db.delete(source)
+            else:
+                # Only the teacher's choices and the questions wait. Students' results are read again if it returns.
+                for table in (Attempt, QuizPermission, QuestionAnalysis):
+                    db.execute(delete(table).filter_by(source_id=source.id))
         db.commit()
 
     def _store_closed_pages(self, closed: list[str]) -> bool:
@@ -181,6 +193,6 @@ def _mark_as_read(students: Iterable[Person], changed: set[int], at: datetime) -
     rows = [{"student_id": student.id, "course_id": student.course_id} for student in students]
     insert_missing(StudentState, rows)
     theirs = update(StudentState).where(StudentState.student_id.in_([row["student_id"] for row in rows]))
-    db.execute(theirs.values(read_at=at))
+    db.execute(theirs.values(read_at=now()))
     outdated = StudentState.student_id.in_(changed) | (StudentState.fitted_at < at - REFIT_EVERY)
     db.execute(theirs.where(outdated).values(revision=StudentState.revision + 1))

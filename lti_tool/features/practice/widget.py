@@ -1,22 +1,20 @@
 """A student's widget as it is now: its stored content, less anything that has closed or been withdrawn since."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
 from functools import cache
 
 from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import defer
 
 from lti_tool.core.courses import Person
-from lti_tool.core.database import db, now
+from lti_tool.core.database import db
 from lti_tool.features.practice.models import Reaction, StudentState, sources_of
 from lti_tool.features.practice.permissions import access_by_student
 from lti_tool.features.practice.records import WidgetContent, WidgetSuggestion
+from lti_tool.jobs.freshness import is_old
 from lti_tool.lms.quizzes import Quiz
 
 SHOWN = 5
-TRUSTED_FOR = timedelta(days=1)
-"""If the LMS has not been read for this long, we no longer know what it shows the student."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,12 @@ class Widget:
     in_use: bool = False
     """Whether the teacher has marked anything for practice that students can see."""
 
+    @property
+    def needs_reading(self) -> bool:
+        """It is too old to show, and no reading has been asked for."""
+        state = self.state
+        return bool(state and state.read_at and is_old(state.read_at) and not state.refresh_requested_at)
+
 
 @cache
 def _state_query() -> Select[StudentState, Reaction]:
@@ -37,10 +41,13 @@ def _state_query() -> Select[StudentState, Reaction]:
     return query.where(StudentState.student_id == bindparam("student")).options(defer(StudentState.report))
 
 
-def widget_of(student: Person) -> Widget:
+def widget_of(student: Person, for_teacher: bool = False) -> Widget:
     found = db.execute(_state_query(), {"student": student.id}).all()
     state, reactions = found[0].StudentState if found else None, [row.Reaction for row in found if row.Reaction]
-    if not (state and state.content and state.fitted_at and state.read_at) or now() - state.read_at > TRUSTED_FOR:
+    if not (state and state.content and state.fitted_at and state.read_at):
+        return Widget(state)
+    # A quiz may have been hidden since the last reading, so a student waits for the one that they asked for.
+    if not for_teacher and (state.refresh_requested_at or is_old(state.read_at)):
         return Widget(state)
     sources = sources_of(student.course_id)
     access = access_by_student(sources, student.id)[student.id]

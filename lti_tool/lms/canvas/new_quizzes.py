@@ -44,6 +44,7 @@ def _as_classic(quiz: Record, assignment: Record) -> Record:
         "access_code": settings.get("require_student_access_code"),
         "ip_filter": settings.get("filter_ip_address"),
         "allowed_attempts": limit if tries.get("multiple_attempts_enabled") else 1,
+        "scoring_policy": f"keep_{tries.get('score_to_keep')}",
         # Its restricted views have dates and conditions of their own, so any restriction counts as hiding.
         "hide_results": "always" if results.get("result_view_restricted") else None,
     }

@@ -1,6 +1,7 @@
 """Classic and New Quizzes, as `Quizzes`."""
 
 import hashlib
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -14,9 +15,15 @@ from lti_tool.lms.canvas.new_quizzes import NewQuiz
 from lti_tool.lms.canvas.questions import ClassicQuiz, FinishedAttempt
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.canvas.sheets import submissions_of
-from lti_tool.lms.quizzes import Attempt, Availability, Question, Quiz, QuizStatus
+from lti_tool.lms.quizzes import ONLY_AFTER_FIRST, Attempt, Availability, Question, Quiz, QuizStatus, Scoring
 
 _RULES = ("hide_results", "one_time_results", "allowed_attempts", "only_visible_to_overrides", "post_manually")
+_POLICIES = {
+    "keep_highest": Scoring.HIGHEST,
+    "keep_latest": Scoring.LAST,
+    "keep_average": Scoring.AVERAGE,
+    "keep_first": Scoring.FIRST,
+}
 _OBSTACLES = {
     "access_code": "It needs an access code.",
     "has_access_code": "It needs an access code.",
@@ -52,6 +59,7 @@ class CanvasQuizzes:
 
     def _quiz(self, key: str, quiz: Record) -> Quiz:
         dates = [(each.get("unlock_at"), each.get("lock_at")) for each in _dates(quiz)]
+        grading = _scoring(quiz).name, _last_safe_moment(quiz)
         placement = self._placement(quiz)
         unread = self._read_error(key) if _is_new(quiz) else None
         return Quiz(
@@ -60,10 +68,12 @@ class CanvasQuizzes:
             url=self._client.address(f"{'assignments' if _is_new(quiz) else 'quizzes'}/{quiz['id']}"),
             visible=bool(quiz["published"]),
             groups=self._catalogue.sections,
-            rules=_digest([quiz.get(name) for name in _RULES], dates, placement.closed, placement.conditions),
+            rules=_digest([quiz.get(name) for name in _RULES], dates, grading, placement.closed, placement.conditions),
             obstacle=next((text for name, text in _OBSTACLES.items() if quiz.get(name)), unread),
             unchecked_restriction=self._unknown_restriction(quiz),
             restriction_conditions=", ".join(placement.conditions),
+            grade_risk=_scoring(quiz).risk(_is_limited(quiz)),
+            grade_note=_grade_note(quiz),
         )
 
     def _placement(self, quiz: Record) -> ModulePlacement:
@@ -102,9 +112,10 @@ class CanvasQuizzes:
         # Canvas does not say which of several sets of dates is this student's, so all of them must allow it.
         in_dates = all(map(is_in_dates, _dates(quiz))) and not self._placement(quiz).closed
         done = spent or bool(submission and submission.get("excused"))
-        until = min((end for each in _dates(quiz) if (end := seconds(each.get("lock_at")))), default=None)
+        until = _last_safe_moment(quiz)
+        safe = _scoring(quiz).is_safe(_is_limited(quiz), bool(finished)) and (until is None or time.time() < until)
         may_attempt = (
-            Availability(until, self._unknown_restriction(quiz) is not None) if in_dates and not done else None
+            Availability(until, self._unknown_restriction(quiz) is not None) if in_dates and safe and not done else None
         )
 
         hiding = quiz.get("hide_results")
@@ -145,6 +156,31 @@ class CanvasQuizzes:
 
 def _is_new(quiz: Record) -> bool:
     return bool(quiz["quiz_type"] == "new")
+
+
+def _scoring(quiz: Record) -> Scoring:
+    if not quiz.get("assignment_id") or quiz.get("grading_type") == "not_graded":
+        return Scoring.UNGRADED
+    # With one attempt, New Quizzes names no policy, and none is needed.
+    only_attempt = (quiz.get("allowed_attempts") or 1) == 1
+    return Scoring.HIGHEST if only_attempt else _POLICIES.get(quiz.get("scoring_policy", ""), Scoring.UNKNOWN)
+
+
+def _is_limited(quiz: Record) -> bool:
+    return bool((quiz.get("allowed_attempts") or 1) > 0)
+
+
+def _last_safe_moment(quiz: Record) -> float | None:
+    """An attempt after the due date marks graded work as late, and a late policy then takes marks off."""
+    names = ("lock_at",) if _scoring(quiz) == Scoring.UNGRADED else ("lock_at", "due_at")
+    return min((end for each in _dates(quiz) for name in names if (end := seconds(each.get(name)))), default=None)
+
+
+def _grade_note(quiz: Record) -> str | None:
+    notes = [ONLY_AFTER_FIRST] if _scoring(quiz) == Scoring.FIRST else []
+    if _scoring(quiz) != Scoring.UNGRADED and any(each.get("due_at") for each in _dates(quiz)):
+        notes.append("It is graded, so it is suggested only until its earliest due date: later attempts are late.")
+    return " ".join(notes) or None
 
 
 def _dates(quiz: Record) -> list[Record]:

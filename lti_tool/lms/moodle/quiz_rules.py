@@ -8,7 +8,7 @@ from typing import Any
 from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.modules import Module
 from lti_tool.lms.moodle.restrictions import SECTION, Condition, Restriction, StudentFacts
-from lti_tool.lms.quizzes import Availability, Quiz
+from lti_tool.lms.quizzes import ONLY_AFTER_FIRST, Availability, Quiz, Scoring
 
 Record = Mapping[str, Any]
 _IMMEDIATELY_AFTER, _LATER_WHILE_OPEN, _AFTER_CLOSE = 0x1000, 0x100, 0x10
@@ -17,6 +17,7 @@ _MARK_AND_MAXIMUM = 2
 _REVIEW_OPTIONS = ("reviewattempt", "reviewmarks", "reviewmaxmarks")
 _SETTINGS = ("timeopen", "timeclose", "attempts", "delay1", "delay2", *_REVIEW_OPTIONS)
 _OVERRIDDEN = ("userid", "groupid", "timeopen", "timeclose", "attempts")
+_GRADE_METHODS = {1: Scoring.HIGHEST, 2: Scoring.AVERAGE, 3: Scoring.FIRST, 4: Scoring.LAST}
 _HARMLESS_RULES = {
     "openclosedate",
     "numattempts",
@@ -47,7 +48,7 @@ class QuizRules:
     def quiz(self) -> Quiz:
         module, settings = self.module, self.module.settings
         overrides = [[*map(each.get, _OVERRIDDEN), bool(each.get("password"))] for each in self.overrides]
-        rules = repr([[settings.get(name) for name in _SETTINGS], overrides, self.restriction])
+        rules = repr([[settings.get(name) for name in _SETTINGS], overrides, self.restriction, self._scoring.name])
         digest = hashlib.sha256(rules.encode()).hexdigest()[:16]
         unknown = [leaf for leaf in self.restriction.leaves() if _why_unknown(leaf)]
         return Quiz(
@@ -60,7 +61,25 @@ class QuizRules:
             self._obstacle(),
             " ".join(sorted(set(map(_why_unknown, unknown)))) or None,
             repr(unknown) if unknown else "",
+            self._scoring.risk(limited=all(self._attempt_limits)),
+            self._grade_note(),
         )
+
+    @property
+    def _scoring(self) -> Scoring:
+        settings = self.module.settings
+        return _GRADE_METHODS.get(settings["grademethod"], Scoring.UNKNOWN) if settings["grade"] else Scoring.UNGRADED
+
+    @property
+    def _attempt_limits(self) -> list[int]:
+        """The quiz's own and its overrides'. 0 means no limit."""
+        limits = (each.get("attempts") for each in (self.module.settings, *self.overrides))
+        return [limit for limit in limits if limit is not None]
+
+    def _grade_note(self) -> str | None:
+        if self._scoring == Scoring.HIGHEST and any(self._attempt_limits) and not all(self._attempt_limits):
+            return "It is graded, so it is suggested only to students whose attempts are unlimited."
+        return ONLY_AFTER_FIRST if self._scoring == Scoring.FIRST else None
 
     @property
     def hides_review_options(self) -> bool:
@@ -82,6 +101,9 @@ class QuizRules:
             or now < effective["timeopen"]
             or 0 < effective["timeclose"] <= now
         ):
+            return None
+        attempted = any(attempt["state"] == "finished" for attempt in attempts)
+        if not self._scoring.is_safe(effective["attempts"] > 0, attempted):
             return None
         started = [attempt for attempt in attempts if attempt["state"] != "notstarted"]
         if started and started[-1]["state"] != "inprogress":

@@ -1,6 +1,6 @@
 """The student's widget."""
 
-from flask import request
+from flask import g, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import delete
 
@@ -12,6 +12,7 @@ from lti_tool.features.practice import jobs, wording
 from lti_tool.features.practice.models import Reaction, StudentState
 from lti_tool.features.practice.views.common import blueprint, page
 from lti_tool.features.practice.widget import widget_of
+from lti_tool.jobs.status import job_status
 from lti_tool.web.access import current_person, for_students
 from lti_tool.web.forms import back
 
@@ -19,7 +20,11 @@ from lti_tool.web.forms import back
 @blueprint.get("/mine")
 @for_students
 def mine() -> str:
-    return page("mine", widget=widget_of(current_person()))
+    widget = widget_of(current_person())
+    if widget.needs_reading:
+        jobs.request_refresh(current_person())
+        g.status = job_status(current_person().course_id, blueprint.name)
+    return page("mine", widget=widget)
 
 
 @blueprint.post("/mine/update")

@@ -79,7 +79,7 @@ def student(student_id: int) -> str:
     person = db.get(Person, student_id)
     if person is None or not Classroom(current_person()).sees(person):
         abort(404)
-    return page("student", student=person, widget=widget_of(person))
+    return page("student", student=person, widget=widget_of(person, for_teacher=True))
 
 
 @blueprint.get("/mastery.<any(csv, xlsx):suffix>")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sample_lms.moodle.api import Caller, Reply, fields, function
 from sample_lms.moodle.core import GROUP_MODES
-from sample_lms.school.quizzes import Quiz
+from sample_lms.school.quizzes import KeptAttempt, Quiz
 from sample_lms.school.records import Course
 
 _DURING, _IMMEDIATELY, _WHILE_OPEN, _AFTER_CLOSE = 0x10000, 0x1000, 0x100, 0x10
@@ -40,9 +40,11 @@ def _record(caller: Caller, course: Course, quiz: Quiz) -> Reply:
         "preferredbehaviour": quiz.feedback.value,
         "decimalpoints": 2,
         "questiondecimalpoints": -1,
-        **fields(len(quiz.slots), "sumgrades grade"),
+        "sumgrades": len(quiz.slots),
+        "grade": len(quiz.slots) * quiz.graded,
+        "grademethod": list(KeptAttempt).index(quiz.kept_attempt) + 1,
         **fields(None, "enableaitools enabledaiactions"),
-        **fields(1, "introformat grademethod"),
+        "introformat": 1,
         **fields(0, "groupingid timelimit hasfeedback"),
     }
     # These are left out whenever the caller could not start the quiz, even for a teacher.

@@ -2,11 +2,13 @@
 
 import time
 
-from sqlalchemy import update
+from sqlalchemy import select, text, update
 
 from lti_tool.core.database import db, now
+from lti_tool.core.notices import Notice
 from lti_tool.features.practice.models import StudentState
-from lti_tool.features.practice.widget import TRUSTED_FOR
+from lti_tool.jobs.freshness import FRESH
+from sample_lms.school.quizzes import KeptAttempt
 from support.installation import run_jobs
 from support.practice import DAY, mark_for_practice, offered_quizzes, offers, progress, quiz_named, sit
 from support.sample_lms import text_of
@@ -48,18 +50,56 @@ def test_a_stored_list_stops_at_the_closing_time(teacher, launch, student, loops
     assert loops.title not in visitor.get("practice/mine").text
 
 
-def test_a_list_that_the_lms_has_not_confirmed_for_a_day_is_withheld(teacher, launch, student, loops):
+def test_an_old_list_is_withheld_until_it_has_been_read_again(teacher, launch, course, student, loops):
+    def age():
+        db.execute(update(StudentState).values(read_at=now() - FRESH))
+        db.commit()
+
     mark_for_practice(teacher, loops)
-    db.execute(update(StudentState).values(read_at=now() - TRUSTED_FOR))
-    db.commit()
     visitor = launch(student)
+    run_jobs()
+    age()
     assert "Choosing problems for you" in text_of(visitor.get("practice/mine"))
     run_jobs()
     assert offers(visitor.get("practice/mine"))
 
+    age()
+    del course.enrolments[student.id]
+    visitor.get("practice/mine")
+    run_jobs()
+    assert "Your list is not ready" in text_of(visitor.get("practice/mine")), "it is not asked for again and again"
+
+
+def test_a_quiz_in_which_practice_could_lower_a_grade_is_left_out_and_the_teacher_told(teacher, student, loops, widget):
+    mark_for_practice(teacher, loops)
+    assert offers(widget(student))
+    loops.kept_attempt = KeptAttempt.LAST
+    assert offers(widget(student)) == []
+    assert "Its grade is the last attempt's" in text_of(teacher.get("practice/quizzes"))
+    assert "could cost students marks" in text_of(teacher.get())
+    loops.graded = False
+    assert offers(widget(student))
+    assert "could cost students marks" not in text_of(teacher.get())
+
+
+def test_a_quiz_that_was_stored_without_its_grading_method_is_not_suggested(teacher, launch, student, loops):
+    mark_for_practice(teacher, loops)
+    visitor = launch(student)
+    run_jobs()
+    db.execute(text("UPDATE practice_sources SET details = json_remove(details, '$.grade_risk', '$.grade_note')"))
+    db.commit()
+    assert offers(visitor.get("practice/mine")) == []
+
+
+def test_no_notice_counts_the_whole_class(teacher, exam):
+    mark_for_practice(teacher, exam)
+    texts = db.scalars(select(Notice.text)).all()
+    assert "Some students have no problem to try." in texts
+    assert not any(map(str.isdigit, "".join(texts)))
+
 
 def test_the_last_attempt_takes_a_quiz_off_the_list(teacher, school, student, loops, widget):
-    loops.max_attempts = 2
+    loops.max_attempts, loops.graded = 2, False
     mark_for_practice(teacher, loops)
     assert offered_quizzes(widget(student)) == [loops.title]
     sit(school, loops, student, right=False)

@@ -9,7 +9,7 @@ from lti_tool.core.courses import Course
 from lti_tool.core.database import db, engine, now
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.course_data import DRAWN, CourseData
-from lti_tool.features.practice.models import PracticeCourse
+from lti_tool.features.practice.models import PracticeCourse, ProblemSource
 from lti_tool.jobs.models import Job, State
 from sample_lms.school.quizzes import Question, Quiz
 from support.installation import run_jobs
@@ -47,6 +47,27 @@ def test_deleted_attempts_and_quizzes_are_forgotten(teacher, course, student, lo
             course.remove(quiz)
     assert progress(widget(student)) == []
     assert "Mid-term" not in text_of(teacher.get("practice/quizzes"))
+
+
+def test_the_teachers_choices_outlive_a_quizs_passing_absence(teacher, course, student, loops, widget, moodle):
+    course.restricted_sections.add(loops.section)
+    pull_again(teacher, moodle)
+    mark_for_practice(teacher, loops, vouched=True)
+    before = text_of(widget(student))
+    assert loops.title in before
+    place = course.activities.index(loops)
+    course.remove(loops)
+    assert loops.title not in widget(student).text
+    course.activities.insert(place, loops)
+    assert text_of(widget(student)) == before
+
+    course.remove(loops)
+    pull_again(teacher, moodle)
+    missing = ProblemSource.missing_since.is_not(None)
+    db.execute(update(ProblemSource).where(missing).values(missing_since=now() - timedelta(days=31)))
+    db.commit()
+    pull_again(teacher, moodle)
+    assert db.scalar(select(ProblemSource).where(missing)) is None
 
 
 def test_many_launches_share_one_job_that_reads_only_those_students(teacher, launch, course, moodle):

@@ -41,7 +41,7 @@ def test_the_teacher_is_told_how_many_students_have_no_problem(teacher, course, 
     assert "Choose the quizzes" in teacher.get().text
     loops.restriction = {"op": "&", "c": [{"type": "group", "id": course.groups[0].id}]}
     mark_for_practice(teacher, loops)
-    assert "6 students have no problem to try." in teacher.get().text
+    assert "6 of 12 students with problems to try" in teacher.get().text
     assert set(student_links(teacher, show="unserved")) == {each.name for each in course.students[1::2]}
     mark_for_practice(teacher, *course.all(Quiz))
     assert "no problem to try" not in teacher.get().text

@@ -118,19 +118,22 @@ def test_the_widget_takes_as_many_queries_in_a_large_class_and_no_call_to_the_lm
     assert counts[0] == counts[1] <= 8
 
 
-def test_when_the_lms_fails_the_last_list_stays_and_says_so(teacher, launch, student, loops, moodle):
+def test_when_the_lms_fails_the_list_is_withheld_and_says_so(teacher, launch, student, loops, moodle):
     mark_for_practice(teacher, loops)
+    loops.visible = False
     moodle.missing_functions.add("mod_quiz_get_overrides")
     visitor = launch(student)
+    assert loops.title not in visitor.get("practice/mine").text
     run_jobs(allow_failure=True)
     page = visitor.get("practice/mine")
-    assert offers(page)
-    assert "may be out of date" in text_of(page)
+    assert loops.title not in page.text
+    assert "could not be asked which quizzes are open" in text_of(page)
     assert "mod_quiz_get_overrides" not in page.text
     assert "mod_quiz_get_overrides" in teacher.get("practice/").text
 
+    loops.visible = True
     moodle.missing_functions.clear()
     teacher.post("practice/pull")
     run_jobs()
     assert "this failed" not in teacher.get("practice/").text
-    assert "may be out of date" not in text_of(visitor.get("practice/mine"))
+    assert offers(visitor.get("practice/mine"))

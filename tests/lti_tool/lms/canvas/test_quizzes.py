@@ -1,7 +1,7 @@
 import pytest
 
 from lti_tool.lms.quizzes import Availability
-from sample_lms.school.quizzes import Attempt, Question, Quiz, Response
+from sample_lms.school.quizzes import Attempt, KeptAttempt, Question, Quiz, Response
 from sample_lms.synthetic.course import sample_school
 
 FIXED, ESSAY = Question("Two and two?", ("4", "5")), Question("Why?")
@@ -89,3 +89,37 @@ def test_a_quiz_in_an_unpublished_module_is_closed_and_one_behind_prerequisites_
     assert listed.unchecked_restriction and status.may_attempt == Availability(conditional=True)
     module["published"] = False
     assert read()[1].may_attempt is None
+
+
+@pytest.mark.parametrize("kind", ["assignment", "new", "practice_quiz"])
+def test_no_attempt_is_offered_that_could_cost_marks(read, canvas, quiz, kind):
+    canvas.terms(quiz.id).quiz_type = kind
+    cases = [
+        (KeptAttempt.HIGHEST, 0, None),
+        (KeptAttempt.HIGHEST, 5, "use up an attempt"),
+        (KeptAttempt.LAST, 0, "last attempt"),
+        (KeptAttempt.AVERAGE, 0, "average"),
+    ]
+    for quiz.kept_attempt, quiz.max_attempts, risk in cases:
+        listed, status, _ = read()
+        if risk and kind != "practice_quiz":
+            assert risk in listed.grade_risk and status.may_attempt is None
+        else:
+            assert listed.grade_risk is None and status.may_attempt
+
+
+def test_a_first_attempt_that_counts_is_not_offered(read, canvas, quiz):
+    canvas.terms(quiz.id).quiz_type, quiz.kept_attempt = "new", KeptAttempt.FIRST
+    assert read()[1].may_attempt
+    quiz.attempts.clear()
+    listed, status, _ = read()
+    assert status.may_attempt is None and "first attempt" in listed.grade_note
+
+
+def test_a_graded_quiz_is_not_offered_once_an_attempt_would_be_late(read, canvas, quiz):
+    terms = canvas.terms(quiz.id)
+    terms.quiz_type, terms.overrides["all_dates"] = "assignment", [{"due_at": "2020-01-01T00:00:00Z"}]
+    listed, status, _ = read()
+    assert status.may_attempt is None and "due date" in listed.grade_note
+    terms.quiz_type = "practice_quiz"
+    assert read()[1].may_attempt

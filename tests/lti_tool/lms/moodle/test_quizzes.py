@@ -4,7 +4,7 @@ import pytest
 
 from lti_tool.core.lms_errors import LmsError
 from sample_lms.moodle.modules.quiz import settings as sample
-from sample_lms.school.quizzes import Override
+from sample_lms.school.quizzes import KeptAttempt, Override
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.quizzes import add_quizzes
 from support.practice import DAY, quiz_named, sit
@@ -50,6 +50,16 @@ def test_who_may_attempt_and_review(course, quiz, status):
         ({"closes": PAST}, False, True),
         ({"password": "x"}, False, True),
         ({"max_attempts": 1}, False, True),
+        ({"max_attempts": 3}, False, True),
+        ({"max_attempts": 3, "graded": False}, True, True),
+        ({"max_attempts": 1, "graded": False}, False, True),
+        ({"overrides": [Override(group_id=mine, max_attempts=3)]}, False, True),
+        ({"overrides": [Override(group_id=theirs, max_attempts=3)]}, True, True),
+        ({"kept_attempt": KeptAttempt.LAST}, False, True),
+        ({"kept_attempt": KeptAttempt.AVERAGE}, False, True),
+        ({"kept_attempt": KeptAttempt.LAST, "graded": False}, True, True),
+        ({"kept_attempt": KeptAttempt.FIRST, "max_attempts": 3}, True, True),
+        ({"kept_attempt": KeptAttempt.FIRST, "attempts": []}, False, True),
         ({"marks_while_open": False}, True, False),
         ({"reviewable": False}, True, False),
         ({"closes": PAST, "marks_while_open": False}, False, True),
@@ -96,7 +106,7 @@ def test_availability_ends_with_the_quiz_or_its_restriction(quiz, status):
 
 
 def test_the_last_attempt_can_be_continued_but_an_abandoned_one_is_spent(school, course, quiz, status):
-    quiz.max_attempts = 2
+    quiz.max_attempts, quiz.graded = 2, False
     last = sit(school, quiz, course.students[0], right=False, state="inprogress")
     assert (bool(status().may_attempt), len(status().attempts)) == (True, 1)
     last.state = "abandoned"
