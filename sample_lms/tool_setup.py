@@ -1,6 +1,6 @@
 """Connects the tool to a sample LMS by hand, as their administrator would. The one module that knows both sides."""
 
-from lti_tool.core.database import db
+from lti_tool.core.database import db, now
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.connect import needs
 from lti_tool.lti import addresses
@@ -26,7 +26,10 @@ def connect_moodle(moodle: SampleMoodle) -> Platform:
     tool = _tool("moodle")
     moodle.lti.tools[tool.client_id] = tool
     name, token = moodle.school.name, moodle.token
-    return add_platform("moodle", moodle.url, tool.client_id, [tool.deployment_id], name=name, api_token=token)
+    platform = add_platform("moodle", moodle.url, tool.client_id, [tool.deployment_id], name=name, api_token=token)
+    platform.surveys_confirmed_at = now()
+    db.commit()
+    return platform
 
 
 def connect_canvas(canvas: SampleCanvas) -> Platform:

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 
 import regex
 
-from engines.text import cache
-
 _REPEATED_CHARACTER = regex.compile(r"(\D)\1{4,}")
 _INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cs}\u00ad\u200b\u200e\u200f\u2060\ufeff]--\s]", regex.V1)
 # A question mark can change the meaning, and a smiley may be all there is.
@@ -42,6 +40,6 @@ def clauses(text: str) -> list[str]:
     return found if len(found) > 1 else [text.strip()]
 
 
-def forget_vectors(texts: Iterable[str]) -> None:
-    """Erase every cached vector that came from these comments."""
-    cache.forget(normalise(piece) for text in texts for piece in {text, *clauses(text), *clauses(normalise(text))})
+def encoded_forms(texts: Iterable[str]) -> set[str]:
+    """Every text that may have a cached vector because of these comments."""
+    return {normalise(piece) for text in texts for piece in {text, *clauses(text), *clauses(normalise(text))}}

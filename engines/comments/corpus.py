@@ -41,7 +41,7 @@ class Corpus:
         return np.flatnonzero(~np.isnan(self.labels[:, column]) & ~self.blank)
 
     def propagated_labels(self) -> Vectors:
-        """`labels`, where a row without a label takes the one that most of its repeats have."""
+        """`labels`, where a row without a label takes the one that most of its repeats have. Then `own_labels`."""
         votes = np.nan_to_num(self.labels * 2 - 1)
         example = np.arange(len(votes)) >= self.size
         anywhere = example & np.array([not comment.target for comment in self.comments], bool)
@@ -55,7 +55,11 @@ class Corpus:
             tally = np.zeros_like(votes)
             np.add.at(tally, groups[voters], votes[voters])
             majority = np.where(majority != 0, majority, tally[groups])
-        return np.where(np.isnan(self.labels) & (majority != 0), majority > 0, self.labels).astype(np.float32)
+        final = np.where(np.isnan(self.labels) & (majority != 0), majority > 0, self.labels).astype(np.float32)
+        for row, comment in enumerate(self.comments):
+            for label, value in comment.own_labels.items():
+                final[row, LABELS.index(label)] = value
+        return final
 
 
 def corpus_of(survey: Survey) -> Corpus:

@@ -35,6 +35,8 @@ class Comment:
     """The teacher's labels. Each is final for this comment, passes to its repeats, and informs the rest."""
     handled: bool = False
     """Dealt with: it leaves `Triage.read_first`, and so do its repeats, unless they are urgent."""
+    own_labels: Mapping[Label, bool] = field(default_factory=dict)
+    """Final for this comment alone, even over `labels`. They pass to no repeat, and nothing is learned from them."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from lti_tool.core.installation import installation
 from lti_tool.jobs import running
 from lti_tool.jobs.broker import RUN_TASK, TICK_TASK, Queue, celery_app, log_as_json, prune_embedded_broker
 from lti_tool.privacy.courses import expire_due
+from lti_tool.privacy.vectors import follow_erasures
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,7 @@ def _app(threads: int) -> Celery:
 def run_worker(queues: Sequence[Queue], threads: int | None) -> None:
     log_as_json()
     tune_garbage_collector()
+    follow_erasures()
     threads = threads or sum(THREADS[queue] for queue in queues)
     if list(queues) == [Queue.SLOW]:
         os.nice(10)

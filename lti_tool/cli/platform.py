@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -16,7 +17,7 @@ from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
 from lti_tool.lms import presets
-from lti_tool.lms.connect import credential, lms_name
+from lti_tool.lms.connect import credential, lms_name, may_read_surveys, survey_condition
 from lti_tool.lms.consent import CALLBACK_PATH
 from lti_tool.lti import addresses, tool_keys
 from lti_tool.lti.dialects import DIALECTS, dialect_of
@@ -104,6 +105,7 @@ def list_platforms() -> None:
             "Client ID": platform.client_id,
             "Deployments": ", ".join(platform.deployment_ids) or "learned at the first launch",
             credential(platform).name: "set" if platform.api_token else "not set",
+            "Surveys": "read" if may_read_surveys(platform) else "not read until “courselens platform allow-surveys”",
             "Courses": courses,
         } | {f"Role {role}": ", ".join(rights) or "no rights" for role, rights in platform.role_rights.items()}
         out.print(f"{platform.id}. {platform.name} ({platform.kind})")
@@ -167,6 +169,25 @@ def role(
     platform.role_rights = {**platform.role_rights, role_name: granted}
     db.commit()
     out.print(f"{role_name}: {', '.join(granted) or 'no rights'}.")
+
+
+@app.command()
+def allow_surveys(
+    number: Number,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Stop reading them. What is stored stays.")] = False,
+) -> None:
+    """Confirm that a survey which is hidden from teachers is hidden from CourseLens too. Until then none is read."""
+    platform = platform_numbered(number)
+    if (condition := survey_condition(platform)) is None:
+        raise UserError(f"{lms_name(platform)} says who may read its surveys, so there is nothing to confirm.")
+    if not withdraw:
+        out.print(condition)
+        if not yes:
+            typer.confirm("Is that so for every such survey?", abort=True)
+    platform.surveys_confirmed_at = None if withdraw else datetime.now(UTC)
+    db.commit()
+    out.print(f"The surveys of {platform.name} will {'no longer' if withdraw else 'now'} be read.")
 
 
 @app.command()

@@ -36,6 +36,8 @@ class Platform(Base):
     """That key's secret or, in another LMS, the service account's token."""
     role_rights: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """Rights by role name, for an LMS that can't be asked about capabilities."""
+    surveys_confirmed_at: Mapped[datetime | None]
+    """When the administrator confirmed the adapter's `SURVEY_CONDITION`."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property

@@ -36,6 +36,7 @@ class Credential:
 class LmsAdapter(Protocol):
     CREDENTIAL: Credential
     NEEDS: Sequence[Need]
+    SURVEY_CONDITION: str | None
 
     def connect(self, course: Course) -> Lms: ...
 
@@ -61,7 +62,19 @@ def lms_name(platform: Platform) -> str:
 
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     """Try the LMS's own API. Permissions are given course by course, so they are only checked if one is named."""
-    return _adapter(platform.kind).checks(platform, course_lms_id)
+    yield from _adapter(platform.kind).checks(platform, course_lms_id)
+    if condition := survey_condition(platform):
+        advice = f"None is read yet. {condition} Then run “courselens platform allow-surveys {platform.id}”."
+        yield Check("Surveys", may_read_surveys(platform), advice, optional=True)
+
+
+def survey_condition(platform: Platform) -> str | None:
+    """What the administrator must see to, in an LMS where a survey can have permissions that we can't ask about."""
+    return _adapter(platform.kind).SURVEY_CONDITION
+
+
+def may_read_surveys(platform: Platform) -> bool:
+    return platform.surveys_confirmed_at is not None or survey_condition(platform) is None
 
 
 def credential(platform: Platform) -> Credential:

@@ -11,6 +11,7 @@ from lti_tool.core.database import Base, db, now
 from lti_tool.core.migrations import backups
 from lti_tool.core.rights import Right
 from lti_tool.core.settings import settings
+from lti_tool.privacy import vectors
 from lti_tool.privacy.hooks import Features
 from lti_tool.privacy.ownership import commit_erasure, owned_rows
 
@@ -55,6 +56,7 @@ def expire_due(features: Features) -> None:
         if dated_by := table.info.get("history_dated_by"):
             db.execute(delete(table).where(table.c[dated_by] < too_old))
     db.execute(delete(Course).where(Course.expired_at.is_not(None), Course.last_launch_at < too_old))
+    vectors.prune()
     db.commit()
     backups.delete_if_old()
 

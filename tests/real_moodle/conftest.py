@@ -112,6 +112,7 @@ def tool_type(tool, sign_in):
     page.click("#id_submitbutton")
     page.wait_for_url(lambda url: "typessettings" not in url)
     tool.run("platform", "token", "1", typed=setting("TOKEN"))
+    tool.run("platform", "allow-surveys", "1", "--yes")
     yield number
     admin.act("/mod/lti/typessettings.php", action="delete", id=number)
 

@@ -69,6 +69,7 @@ class LiveMoodle(Live):
     def install(self):
         self.register("/mod/lti/startltiadvregistration.php")
         self.run("platform", "token", "1", typed=self.lms.token)
+        self.run("platform", "allow-surveys", "1", "--yes")
 
 
 class LiveCanvas(Live):

@@ -1,8 +1,10 @@
 """Surveys in the sample LMS, and a triage by keyword for the tests that are not about the engine."""
 
 import pytest
+from sqlalchemy import select
 
 from engines.comments.records import LABELS, Kind, Reason, Theme, Triage, TriagedComment
+from lti_tool.core.database import Base, db
 from sample_lms.school.surveys import Question, Survey
 from sample_lms.synthetic.course import sample_school
 from support.installation import run_jobs
@@ -15,12 +17,13 @@ PRIORITY = {"urgent": 90, "complaint": 60, "suggestion": 40, "abusive": 20, "oth
 def triage_by_keyword(survey, method="auto", verdict=None, predictions=None, progress=None):
     folds, results = {}, []
     for index, comment in enumerate(survey.comments):
-        folds.setdefault((comment.target, comment.text.lower()), []).append(index)
+        folds.setdefault((comment.target, comment.text.lower(), *comment.own_labels), []).append(index)
     for comment in survey.comments:
-        fold = folds[comment.target, comment.text.lower()]
+        fold = folds[comment.target, comment.text.lower(), *comment.own_labels]
         said = {label: word in comment.text.lower() for label, word in KEYWORDS.items()}
         for index in fold:
             said |= survey.comments[index].labels
+        said |= comment.own_labels
         labels = frozenset(label for label in LABELS if said.get(label))
         kind = next(kind for kind in PRIORITY if kind in labels or (kind == "other" and "junk" not in labels))
         theme = 0 if "fast" in comment.text else None
@@ -65,6 +68,11 @@ def respond(school, survey, *responses):
         survey.respond(school.new_id() + 7_000_000, students[len(survey.responses) % len(students)].id, *answers)
 
 
+def everything_stored():
+    tables = [table for name, table in Base.metadata.tables.items() if name.startswith("comments_") or name == "jobs"]
+    return repr([db.execute(select(table)).all() for table in tables])
+
+
 def refresh(visitor):
     visitor.post("comments/pull")
     run_jobs()
@@ -78,6 +86,17 @@ def listed(response):
 
 def item(response, text):
     return next(each for each in document(response).xpath("//li[form]") if text in each.text_content())
+
+
+def share(teacher, survey=1):
+    """With everyone whom the survey's settings offer."""
+    for form in document(teacher.get(f"comments/{survey}/settings")).xpath("//form[button[@name='shared']]"):
+        assert teacher.post(form.action, shared="yes").status_code == 200
+
+
+def undo(visitor, response):
+    (form,) = document(response).xpath("//div[contains(@class, 'undoable')]/form")
+    return visitor.post(form.action, **form.fields)
 
 
 def press(visitor, text, button, path="comments/1/answers", **query):

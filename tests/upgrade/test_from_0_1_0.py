@@ -191,7 +191,8 @@ def test_a_students_reactions_are_in_their_export(command, tmp_path):
     assert all(f'"{opinion}"' in exported for opinion in ("too_easy", "too_hard", "not_now"))
 
 
-def test_queued_jobs_run_and_all_work_survives_a_fresh_pull(teacher, launch, course, old_canvas):
+def test_queued_jobs_run_and_all_work_survives_a_fresh_pull(teacher, launch, course, old_canvas, command):
+    command("platform", "allow-surveys", 1, "--yes")
     essay, code_review = course.all(PeerAssignment)
     column = our_column(course)
 

@@ -1,7 +1,7 @@
 """Keeping answers anonymous: nothing that is stored may tell when a response arrived.
 
 An answer's id is a keyed hash of its content, and while a survey is open its anonymous responses are stored only in
-batches.
+batches, or at a fixed hour.
 """
 
 import hmac
@@ -9,6 +9,7 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from engines.comments.records import MAX_CHARACTERS
@@ -16,6 +17,8 @@ from lti_tool.core.installation import permanent_key
 from lti_tool.lms.surveys import Response
 
 BATCH_SIZE = 5
+RELEASE_HOUR = 6
+"""In UTC. Responses that make no batch come in at this hour: on the next day if one is urgent, or else on Monday."""
 
 
 class KeyedAnswer(NamedTuple):
@@ -36,7 +39,17 @@ class StoredAnswerText(NamedTuple):
     text: str
 
 
-class _KeyedHasher:
+def daily_release_after(moment: datetime) -> datetime:
+    today = moment.replace(hour=RELEASE_HOUR, minute=0, second=0, microsecond=0)
+    return today if today > moment else today + timedelta(days=1)
+
+
+def weekly_release_from(daily: datetime) -> datetime:
+    """A fixed weekday, since a fixed delay would tell the day on which the first of them arrived."""
+    return daily + timedelta(days=-daily.weekday() % 7)
+
+
+class KeyedHasher:
     """Keyed hashes for one survey. Things that are exactly alike are told apart by counting them."""
 
     def __init__(self, survey_id: int) -> None:
@@ -46,7 +59,14 @@ class _KeyedHasher:
     def next(self, *content: object) -> str:
         serialised = json.dumps(content, sort_keys=True)
         self._seen[serialised] += 1
-        return hmac.digest(self._secret, f"{self._seen[serialised]} {serialised}".encode(), "sha256")[:16].hex()
+        return self._digest(f"{self._seen[serialised]} {serialised}")
+
+    def of(self, *content: object) -> str:
+        """Without counting."""
+        return self._digest(json.dumps(content))
+
+    def _digest(self, text: str) -> str:
+        return hmac.digest(self._secret, text.encode(), "sha256")[:16].hex()
 
 
 def clean_text(text: str) -> str:
@@ -58,11 +78,8 @@ def answers_to_store(
     survey_id: int, responses: Iterable[Response], stored: Sequence[StoredAnswerText] = (), in_batches: bool = False
 ) -> tuple[list[KeyedAnswer], int]:
     """The answers to store, in order of their keys, and how many responses must wait for a batch."""
-    keys, by_key = _KeyedHasher(survey_id), {}
-    for response in responses:
-        answers = {question: cleaned for question, text in response.answers.items() if (cleaned := clean_text(text))}
-        if answers:
-            by_key[keys.next("response", response.author, answers)] = Response(answers, response.author)
+    keys = KeyedHasher(survey_id)
+    by_key = _by_key(keys, responses)
     new = _new_responses(by_key, stored) if in_batches else []
     # Those left over are drawn at random, so that they are not simply the latest.
     waiting = secrets.SystemRandom().sample(new, len(new) % BATCH_SIZE)
@@ -72,6 +89,20 @@ def answers_to_store(
         for question, text in by_key[key].answers.items()
     ]
     return sorted(entries), len(waiting)
+
+
+def not_yet_stored(survey_id: int, responses: Iterable[Response], stored: Sequence[StoredAnswerText]) -> list[Response]:
+    by_key = _by_key(KeyedHasher(survey_id), responses)
+    return [by_key[key] for key in _new_responses(by_key, stored)]
+
+
+def _by_key(keys: KeyedHasher, responses: Iterable[Response]) -> dict[str, Response]:
+    by_key = {}
+    for response in responses:
+        answers = {question: cleaned for question, text in response.answers.items() if (cleaned := clean_text(text))}
+        if answers:
+            by_key[keys.next("response", response.author, answers)] = Response(answers, response.author)
+    return by_key
 
 
 def _new_responses(by_key: dict[str, Response], stored: Sequence[StoredAnswerText]) -> list[str]:

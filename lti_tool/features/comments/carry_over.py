@@ -36,12 +36,13 @@ def carry_over_corrections(
         row["corrections"] = {**uncorrected, **inherited, **(row["corrections"] or {})} or None
 
 
-def carry_over_handled(new: Iterable[AnswerRow], deleted: Iterable[Mapping[Any, Any]]) -> None:
-    """An answer gets a new id when its survey is made anonymous. One copy stays handled for each that was."""
-    handled = defaultdict[tuple[str, str], int](int)
-    for old in deleted:
-        handled[old["question"], old["text"]] += old["handled"] and old["author_id"] is not None
+def carry_over_handled(new: Iterable[AnswerRow], old: Iterable[Mapping[Any, Any]]) -> None:
+    """For the same answers under new ids. One copy stays handled, or keeps its own marks, for each that did."""
+    marked = defaultdict(list)
+    for row in old:
+        if row["handled"] or row["own_marks"]:
+            marked[row["question"], row["text"]].append(row)
     for row in new:
-        if row["author_id"] is None and handled.get(content := (row["question"], row["text"])):
-            handled[content] -= 1
-            row["handled"] = True
+        if same := marked.get((row["question"], row["text"])):
+            before = same.pop()
+            row["handled"], row["own_marks"] = before["handled"], before["own_marks"]

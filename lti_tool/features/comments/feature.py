@@ -4,6 +4,7 @@ from flask import url_for
 
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
+from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
 from lti_tool.features.comments.models import Pull
@@ -11,6 +12,7 @@ from lti_tool.features.comments.storage import before_erasure
 from lti_tool.features.comments.views import answers, settings, uploads
 from lti_tool.features.comments.views.common import blueprint, for_readers
 from lti_tool.features.comments.visibility import VisibleSurvey, visible_surveys
+from lti_tool.lms.connect import may_read_surveys
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
@@ -20,7 +22,10 @@ __all__ = ["FEATURE", "answers", "settings", "uploads"]
 def card(course: Course, viewer: Person) -> Card | None:
     surveys = visible_surveys(viewer)
     if not surveys:
-        return Card("No survey yet") if db.get(Pull, course.id) else None
+        if not may_read_surveys(course.platform):
+            return Card("Surveys are read once your administrator allows it")
+        summary = "No survey yet" if viewer.may(Right.EDIT) else "No survey for you yet"
+        return Card(summary) if db.get(Pull, course.id) else None
     summary = f"{counted(sum(each.counts.all for each in surveys), 'answer')} in {counted(len(surveys), 'survey')}"
     if unsorted := sum(each.counts.unsorted for each in surveys):
         summary += f", {unsorted:,} not sorted yet"

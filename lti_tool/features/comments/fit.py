@@ -7,56 +7,63 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row, select, update
+from sqlalchemy import ColumnElement, select, update
 
 from engines.comments import engine
-from engines.comments.cleaning import forget_vectors
 from engines.comments.records import LABELS, Comment, Survey, Triage
 from engines.errors import TooFewLabels
 from engines.progress import Progress
+from engines.text import cache
 from lti_tool.core.database import db
 from lti_tool.features.comments import alerts, wording
-from lti_tool.features.comments.models import StoredSurvey, StoredTheme, SurveyAnswer
-from lti_tool.features.comments.storage import lock
+from lti_tool.features.comments.marks import teaching
+from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, StoredTheme, SurveyAnswer
+from lti_tool.features.comments.storage import chunks, forget_vectors, lock, lock_unchanged
+from lti_tool.lms.surveys import Responses
 
 _RESULTS = (*LABELS, "handled", "reason", "priority", "rank", "theme", "excerpt", "representative", "copies")
+
+
+def _comments(survey: StoredSurvey, which: ColumnElement[bool]) -> dict[str, Comment]:
+    """By their ids, in order."""
+    surveys = db.scalars(select(StoredSurvey).filter_by(course_id=survey.course_id))
+    questions = {each.id: each.questions for each in surveys}
+    names = ("id", "survey_id", "text", "response", "question", "corrections", "handled", "own_marks")
+    query = select(*(getattr(SurveyAnswer, name) for name in names)).where(which).order_by(SurveyAnswer.id)
+    comments = {}
+    for row in db.execute(query):
+        target, own = questions.get(row.survey_id, {}).get(row.question, ""), dict(row.own_marks or {})
+        handled = own.pop("handled", None) is None and row.handled
+        comments[row.id] = Comment(row.text, row.response, target, row.corrections or {}, handled, own)
+    db.commit()
+    return comments
 
 
 @contextmanager
 def _engine_input(survey: StoredSurvey) -> Iterator[tuple[list[str], Survey]]:
     """The answers' ids and the survey. Afterwards it erases the vectors of answers that were deleted meanwhile."""
-    columns = (
-        SurveyAnswer.id,
-        SurveyAnswer.survey_id,
-        SurveyAnswer.text,
-        SurveyAnswer.response,
-        SurveyAnswer.question,
-        SurveyAnswer.corrections,
-    )
-    relevant = (StoredSurvey.course_id == survey.course_id) & (
-        (SurveyAnswer.survey_id == survey.id) | SurveyAnswer.corrections.is_not(None)
-    )
-    rows = db.execute(
-        select(*columns, SurveyAnswer.handled).join(StoredSurvey).where(relevant).order_by(SurveyAnswer.id)
-    ).all()
-    questions = {
-        each.id: each.questions for each in db.scalars(select(StoredSurvey).filter_by(course_id=survey.course_id))
-    }
-    db.commit()
-
-    def comment(row: Row[*tuple[Any, ...]]) -> Comment:
-        target = questions.get(row.survey_id, {}).get(row.question, "")
-        return Comment(row.text, row.response, target, row.corrections or {}, row.handled)
-
-    own = [row for row in rows if row.survey_id == survey.id]
-    examples = [comment(row) for row in rows if row.survey_id != survey.id]
+    ours = SurveyAnswer.survey_id == survey.id
+    own, examples = _comments(survey, ours), _comments(survey, teaching(survey) & ~ours)
     in_course = select(SurveyAnswer.id).join(StoredSurvey).where(StoredSurvey.course_id == survey.course_id)
     try:
-        yield [row.id for row in own], Survey([comment(row) for row in own], examples)
+        yield list(own), Survey(list(own.values()), list(examples.values()))
     finally:
         left = set(db.scalars(in_course))
-        if deleted := [row.text for row in rows if row.id not in left]:
-            forget_vectors(deleted)
+        forget_vectors(comment.text for key, comment in (own | examples).items() if key not in left)
+        db.commit()
+
+
+def any_urgent(survey: StoredSurvey, waiting: Responses) -> bool:
+    """By the shipped model or by what staff have taught it. The responses stay in memory."""
+    comments = [
+        Comment(text, target=waiting.questions.get(question, ""))
+        for response in waiting.responses
+        for question, text in response.answers.items()
+    ]
+    examples = list(_comments(survey, teaching(survey)).values())
+    given = [Survey(comments), Survey(comments, examples)] if examples else [Survey(comments)]
+    with cache.read_only():
+        return any("urgent" in found.labels for each in given for found in engine.triage(each).results)
 
 
 def sort(survey: StoredSurvey, progress: Progress) -> None:
@@ -73,56 +80,70 @@ def sort(survey: StoredSurvey, progress: Progress) -> None:
             except TooFewLabels as error:
                 # The labels that it was chosen with can be deleted, and the answers must be sorted all the same.
                 triage, caveat = engine.triage(given, progress=progress), f"{error} Until then, auto is used."
-        if not lock(survey.id, changing=False):
+    by_method = {name: list(map(float, each)) for name, each in triage.predictions.items()}
+    still_there = select(StoredSurvey.revision).where(StoredSurvey.id == survey.id, IS_PRESENT)
+    while (latest := db.scalar(still_there)) is not None:
+        if _write(survey, latest, ids, triage):
+            survey.predictions = {source: by_method} if by_method and not caveat else {}
+            survey.caveat, survey.sorted_revision = caveat or (None if triage.tuned else wording.UNTUNED_NOTE), revision
             return
-        stored = _stored(survey)
-        results = _results(ids, triage, stored)
-        changed = [each for key, each in results.items() if any(each[name] != stored[key][name] for name in _RESULTS)]
-        if changed:
-            # PostgreSQL records which rows were written together, so new answers are never written alone.
-            any_new = any(row["reason"] is None for row in stored.values())
-            db.execute(update(SurveyAnswer), list(results.values()) if any_new else changed)
-        survey.themes = _themes(ids, triage) if len(results) == len(ids) else ()
-        by_method = {name: list(map(float, each)) for name, each in triage.predictions.items()}
-        survey.predictions = {source: by_method} if by_method and not caveat else {}
-        survey.caveat, survey.sorted_revision = caveat or (None if triage.tuned else wording.UNTUNED_NOTE), revision
-    if any(each["urgent"] and not each["handled"] and not stored[each["id"]]["urgent"] for each in changed):
-        alerts.withdraw(survey)
+
+
+def _write(survey: StoredSurvey, revision: int, ids: Sequence[str], triage: Triage) -> bool:
+    """Store the results a part at a time. False if a click or a pull came between, so that they must be redone."""
+    stored = _stored(survey)
+    results = _results(ids, triage, stored)
+    changed = [each for key, each in results.items() if any(each[name] != stored[key][name] for name in _RESULTS)]
+    # PostgreSQL records which rows were written together, so new answers are never written alone.
+    if changed and survey.details and any(row["reason"] is None for row in stored.values()):
+        changed = list(results.values())
+    for some in chunks(changed):
+        db.commit()
+        if not lock_unchanged(survey.id, revision):
+            return False
+        db.execute(update(SurveyAnswer), some)
+        unhandled_urgent = (stored[each["id"]] for each in some if each["urgent"] and not each["handled"])
+        if authors := {row["author_id"] for row in unhandled_urgent if not row["urgent"]}:
+            alerts.mail_again(survey, authors)
+    if not lock_unchanged(survey.id, revision):
+        return False
+    survey.themes = _themes(ids, triage) if len(results) == len(ids) else ()
+    return True
 
 
 def _stored(survey: StoredSurvey) -> dict[str, Mapping[Any, Any]]:
-    columns = [getattr(SurveyAnswer, name) for name in ("id", "author_id", "corrections", *_RESULTS)]
+    columns = [getattr(SurveyAnswer, name) for name in ("id", "author_id", "corrections", "own_marks", *_RESULTS)]
     return {row["id"]: row for row in db.execute(select(*columns).filter_by(survey_id=survey.id)).mappings()}
 
 
 def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[Any, Any]]) -> dict[str, dict[str, Any]]:
     """The new values for each answer that still exists. A click made while the engine ran is kept."""
-    ranks = {index: rank for rank, index in enumerate(triage.read_first)}
+    ranks = {triage.results[index].representative: rank for rank, index in enumerate(triage.read_first)}
     results: dict[str, dict[str, Any]] = {}
     groups = defaultdict(list)
-    for index, (key, found) in enumerate(zip(ids, triage.results, strict=True)):
+    for key, found in zip(ids, triage.results, strict=True):
         if (row := stored.get(key)) is None:
             continue
         result: dict[str, Any] = {label: label in found.labels for label in LABELS} | (row["corrections"] or {})
         result |= {"id": key, "handled": row["handled"], "theme": found.theme, "excerpt": found.excerpt}
+        result |= row["own_marks"] or {}
         # Rounded, so that one correction does not rewrite every row.
         reason = replace(found.reason, chance=round(float(found.reason.chance), 2))
         results[key] = result | {
             "priority": round(float(found.priority), 1),
             "reason": reason,
-            "rank": ranks.get(index),
+            "rank": ranks.get(found.representative),
         }
         # Each student who needs a reply is listed, and an urgent answer is never hidden under a handled one.
         apart = (row["author_id"], row["handled"]) if result["urgent"] else None
-        groups[found.representative, apart].append(results[key])
-    for (representative, _), group in groups.items():
+        groups[found.representative, apart, key if row["own_marks"] else None].append(results[key])
+    for (representative, *_), group in groups.items():
         shared = {
             "representative": ids[representative]
             if any(each["id"] == ids[representative] for each in group)
             else group[0]["id"],
             "copies": len(group),
             "handled": any(each["handled"] for each in group),
-            "rank": min((each["rank"] for each in group if each["rank"] is not None), default=None),
         }
         for each in group:
             each |= shared

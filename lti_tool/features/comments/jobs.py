@@ -1,23 +1,24 @@
-"""The comments feature's jobs, and how one leads to the next: pull, sort, compare."""
+"""The comments feature's jobs, and how one leads to the next: pull, check, sort, compare."""
 
 from datetime import timedelta
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, delete, select, update
 
 from engines.comments.records import LABEL_OF_METHOD, LABELS_TO_COMPARE
 from engines.progress import Progress
 from lti_tool.core.courses import Course, Person
-from lti_tool.core.database import db
+from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
-from lti_tool.features.comments import alerts
+from lti_tool.features.comments import alerts, storage
+from lti_tool.features.comments.anonymity import daily_release_after, weekly_release_from
 from lti_tool.features.comments.marks import label_counts, minority_count
-from lti_tool.features.comments.models import Pull, StoredSurvey
-from lti_tool.features.comments.pull import pull_surveys
-from lti_tool.features.comments.storage import drop_derived
+from lti_tool.features.comments.models import IS_PRESENT, AbsentMarks, Pull, StoredSurvey
+from lti_tool.features.comments.pull import pull_surveys, waiting_responses
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import FRESH, is_old, opened_within
 from lti_tool.jobs.models import Job
 from lti_tool.jobs.queueing import job
+from lti_tool.lms.connect import may_read_surveys
 
 IDLE_INTERVAL = timedelta(days=1)
 """How often to pull where no survey is open or the course is dormant, to notice deletions and new surveys."""
@@ -37,7 +38,13 @@ def _sort_failed(course: Course, cause: str) -> None:
 
 def _unsorted(course_id: int) -> Select[StoredSurvey]:
     stale = StoredSurvey.revision != StoredSurvey.sorted_revision
-    return select(StoredSurvey).where(StoredSurvey.course_id == course_id, stale).order_by(StoredSurvey.size)
+    return (
+        select(StoredSurvey).where(StoredSurvey.course_id == course_id, IS_PRESENT, stale).order_by(StoredSurvey.size)
+    )
+
+
+def _with_waiting_responses(course_id: int) -> Select[StoredSurvey]:
+    return select(StoredSurvey).where(StoredSurvey.course_id == course_id, StoredSurvey.release_at.is_not(None))
 
 
 def after_change(course_id: int) -> None:
@@ -47,17 +54,39 @@ def after_change(course_id: int) -> None:
 
 
 def refit(course_id: int) -> None:
-    drop_derived(course_id)
+    storage.drop_derived(course_id)
     after_change(course_id)
 
 
 @job("comments.pull", "Reading the surveys", Queue.LMS, on_failure=_pull_failed)
 def pull(course: Course, progress: Progress) -> None:
-    pull_surveys(course, progress)
-    alerts.report_failure(course.id, "read", failed=False)
+    if allowed := may_read_surveys(course.platform):
+        pull_surveys(course, progress)
+        if db.scalar(_with_waiting_responses(course.id).limit(1)):
+            check.enqueue(course.id)
+    alerts.report_failure(course.id, "read", failed=not allowed)
     alerts.report_urgent(course.id)
     if db.scalar(_unsorted(course.id).limit(1)):
         sort.enqueue(course.id)
+
+
+@job("comments.check", "Checking for anything urgent", Queue.ENGINES, lock="comments.check")
+def check(course: Course, progress: Progress) -> None:
+    """Decide whether the anonymous responses that make no batch come in within a day, or within a week."""
+    from lti_tool.features.comments import fit
+
+    for survey in db.scalars(_with_waiting_responses(course.id)).all():
+        if survey.details and (release_at := survey.release_at) and may_read_surveys(course.platform):
+            urgent = fit.any_urgent(survey, waiting_responses(course, survey.id, survey.details))
+            wanted = min(release_at, daily_release_after(now())) if urgent else weekly_release_from(release_at)
+            # Not if a pull has let them in meanwhile.
+            db.execute(update(StoredSurvey).filter_by(id=survey.id, release_at=release_at).values(release_at=wanted))
+            db.commit()
+
+
+@job("comments.purge", "Deleting old answers", Queue.ENGINES)
+def purge(course: Course, progress: Progress) -> None:
+    storage.purge(course.id)
 
 
 @job("comments.sort", "Sorting the answers", Queue.ENGINES, on_failure=_sort_failed)
@@ -69,26 +98,29 @@ def sort(course: Course, progress: Progress) -> None:
         fit.sort(survey, progress)
         alerts.report_urgent(course.id)
         db.commit()
-    alerts.report_failure(course.id, "sorted", failed=False)
-    if _to_compare(course.id)[0]:
+    if _to_compare(course.id):
         compare.enqueue(course.id)
+    alerts.report_failure(course.id, "sorted", failed=False)
 
 
-def _to_compare(course_id: int) -> tuple[list[int], int]:
+def _to_compare(course_id: int) -> dict[int, int]:
     """The surveys whose verdict is out of date, and how many labels a comparison would now have."""
-    counts = label_counts(course_id)
-    enough = [label for label in LABEL_OF_METHOD.values() if minority_count(counts, label) >= LABELS_TO_COMPARE]
-    labels = sum(counts[label, True] + counts[label, False] for label in enough)
-    surveys = db.scalars(select(StoredSurvey).where(StoredSurvey.course_id == course_id, StoredSurvey.size > 0))
-    return [each.id for each in surveys if abs(each.compared_on - labels) >= COMPARE_AGAIN_AFTER], labels
+    due = {}
+    surveys = select(StoredSurvey).where(StoredSurvey.course_id == course_id, IS_PRESENT, StoredSurvey.size > 0)
+    for survey in db.scalars(surveys).all():
+        counts = label_counts(survey)
+        enough = [label for label in LABEL_OF_METHOD.values() if minority_count(counts, label) >= LABELS_TO_COMPARE]
+        labels = sum(counts[label, True] + counts[label, False] for label in enough)
+        if abs(survey.compared_on - labels) >= COMPARE_AGAIN_AFTER:
+            due[survey.id] = labels
+    return due
 
 
 @job("comments.compare", "Comparing the methods on your labels", Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
     from lti_tool.features.comments import fit
 
-    due, labels = _to_compare(course.id)
-    for survey_id in due:
+    for survey_id, labels in _to_compare(course.id).items():
         if survey := db.get(StoredSurvey, survey_id):
             fit.compare(survey, labels, progress)
     sort.enqueue(course.id)
@@ -111,3 +143,13 @@ def schedule() -> None:
     # A course whose first pull failed may have an open survey, and nobody may open CourseLens there again.
     tried = select(Job.course_id).where(Job.kind == pull.name, Job.course_id.not_in(select(Pull.course_id)))
     pull.enqueue_where_due(db.scalars(tried).all(), FIRST_PULL_RETRY)
+    _schedule_deadlines()
+
+
+def _schedule_deadlines() -> None:
+    courses = select(StoredSurvey.course_id)
+    if releasing := db.scalars(courses.where(StoredSurvey.release_at <= now())).all():
+        pull.enqueue_where_due(releasing, FRESH)
+    if purging := db.scalars(courses.where(StoredSurvey.delete_at <= now())).all():
+        purge.enqueue_where_due(purging, FRESH)
+    db.execute(delete(AbsentMarks).where(AbsentMarks.delete_at <= now()))

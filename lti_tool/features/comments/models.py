@@ -1,16 +1,19 @@
 """What the comments feature stores. An answer has no time, and none of the LMS's ids."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, func, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.comments.records import Reason, Verdict
-from lti_tool.core.courses import ActorId, CourseId, Person
+from lti_tool.core.courses import ActorId, CourseId, Person, PersonId
 from lti_tool.core.database import Base, Record
 from lti_tool.lms.surveys import Survey
+
+GRACE = timedelta(days=30)
+"""How long the marks of an absent answer are kept, and the answers of an upload that was replaced."""
 
 
 class Pull(Base):
@@ -49,8 +52,14 @@ class StoredSurvey(Base):
     questions: Mapped[dict[str, Any]] = mapped_column(default=dict)
     size: Mapped[int] = mapped_column(default=0)
     """How many answers were last stored."""
-    waiting: Mapped[int] = mapped_column(default=0)
-    """Anonymous responses that are left in the LMS until they make a batch."""
+    release_at: Mapped[datetime | None]
+    """When the anonymous responses that wait in the LMS come in without a batch. None if there are none."""
+    delete_at: Mapped[datetime | None]
+    """Set while nobody may see it: it is absent from the LMS, or an upload that is half-stored, replaced or deleted."""
+    first_version_id: Mapped[int | None]
+    """For a file that replaced another, the id of the first of them, which may be gone."""
+    lends_labels: Mapped[bool] = mapped_column(default=True, server_default=true())
+    """Whether other surveys learn from it. Not once it has a label from someone who does not see every group."""
 
     method: Mapped[str] = mapped_column(default="auto")
     revision: Mapped[int] = mapped_column(default=0)
@@ -64,6 +73,19 @@ class StoredSurvey(Base):
     """How many labels the last comparison had."""
     predictions: Mapped[dict[str, Any]] = mapped_column("opinions", default=dict, deferred=True)
     """The published methods' output, under a digest of what it was made from."""
+
+
+IS_PRESENT = StoredSurvey.delete_at.is_(None)
+FIRST_VERSION = func.coalesce(StoredSurvey.first_version_id, StoredSurvey.id)
+
+
+class Share(Base):
+    """A member of staff who can't edit the course, and was let into a survey by one who can."""
+
+    __tablename__ = "comments_shares"
+
+    survey_id: Mapped[int] = mapped_column(ForeignKey("comments_surveys.id", ondelete="CASCADE"), primary_key=True)
+    person_id: Mapped[PersonId] = mapped_column(primary_key=True)
 
 
 class SurveyAnswer(Base):
@@ -83,6 +105,8 @@ class SurveyAnswer(Base):
     corrections: Mapped[dict[str, Any] | None]
     """The labels that the teacher set."""
     handled: Mapped[bool]
+    own_marks: Mapped[dict[str, Any] | None]
+    """Labels and "handled", as set by staff who see only some groups. They hold for this answer alone."""
 
     reason: Mapped[Reason | None] = mapped_column(Record(Reason))
     """None until it has been sorted."""
@@ -103,3 +127,24 @@ class SurveyAnswer(Base):
     """How many answers have the same representative."""
 
     author: Mapped[Person | None] = relationship()
+
+    @property
+    def corrected(self) -> list[str]:
+        """The labels that any member of staff set."""
+        return sorted({*(self.corrections or ()), *(self.own_marks or ())} - {"handled"})
+
+
+class AbsentMarks(Base):
+    """The marks of an answer that has left the LMS, and may come back."""
+
+    __tablename__ = "comments_absent_marks"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    survey_id: Mapped[int] = mapped_column(ForeignKey("comments_surveys.id", ondelete="CASCADE"), index=True)
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("people.id", ondelete="CASCADE"), index=True)
+    key: Mapped[str]
+    """A keyed hash of its author, its question's wording and its text."""
+    corrections: Mapped[dict[str, Any] | None]
+    handled: Mapped[bool]
+    own_marks: Mapped[dict[str, Any] | None]
+    delete_at: Mapped[datetime] = mapped_column(index=True)

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.core.roster import store_roster
-from lti_tool.features.comments.anonymity import StoredAnswerText, answers_to_store
-from lti_tool.features.comments.models import Pull, StoredSurvey, SurveyAnswer
-from lti_tool.features.comments.storage import delete_survey, store_answers
+from lti_tool.features.comments.anonymity import StoredAnswerText, answers_to_store, daily_release_after, not_yet_stored
+from lti_tool.features.comments.models import GRACE, Pull, Share, StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.storage import hide, store_answers
 from lti_tool.lms.connect import connect
 from lti_tool.lms.surveys import Response, Responses, Survey
 
@@ -30,29 +30,53 @@ def pull_surveys(course: Course, progress: Progress) -> None:
     authors = {lms_id: person.id for lms_id, person in people.items()}
     from_lms = select(StoredSurvey).where(StoredSurvey.course_id == course.id, StoredSurvey.lms_id.is_not(None))
     stored = {each.lms_id: each for each in db.scalars(from_lms)}
+    listed_ids = {details.id for details in listed}
+    absent = {each.title: each for each in stored.values() if each.lms_id not in listed_ids}
     for position, (details, given) in enumerate(zip(listed, found, strict=True)):
-        survey = stored.pop(details.id, None) or StoredSurvey(course_id=course.id, lms_id=details.id)
-        survey.details, survey.title, survey.position = details, details.title, position
+        # A survey that is restored from a backup or the recycle bin has a new id.
+        survey = stored.get(details.id) or absent.pop(details.title, None) or StoredSurvey(course_id=course.id)
+        if survey.lms_id not in (None, details.id):
+            # Its permissions may be new too.
+            db.execute(delete(Share).filter_by(survey_id=survey.id))
+        survey.lms_id, survey.details, survey.title, survey.position = details.id, details, details.title, position
+        survey.delete_at = None
         db.add(survey)
         db.commit()
         _store(survey, details, given, authors)
         db.commit()
-    for deleted in stored.values():
-        delete_survey(deleted)
+    for survey in stored.values():
+        if survey.lms_id not in listed_ids and survey.delete_at is None:
+            store_answers(survey, [], {}, {})
+            hide(survey, GRACE)
     db.merge(Pull(course_id=course.id, pulled_at=started, collecting=any(details.open for details in listed)))
     db.commit()
 
 
-def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Mapping[str, int]) -> None:
-    stored = select(SurveyAnswer.response, SurveyAnswer.question, SurveyAnswer.text).filter_by(survey_id=survey.id)
+def _with_stored(survey_id: int, details: Survey, given: Responses) -> tuple[list[Response], list[StoredAnswerText]]:
+    """The responses as they may be kept, and the stored answers that have no author or are about to lose theirs."""
+    stored = select(SurveyAnswer.response, SurveyAnswer.question, SurveyAnswer.text).filter_by(survey_id=survey_id)
     if details.anonymous:
         # It may hold named responses from before it was made anonymous. Staff have seen those, so they fill no batch.
         responses = [Response(each.answers) for each in given.responses]
     else:
-        # Someone who is missing from `authors` has been erased, and stays out.
-        responses = [each for each in given.responses if each.author is None or each.author in authors]
-        stored = stored.filter_by(author_id=None)
-    known = [StoredAnswerText(*row) for row in db.execute(stored)]
-    entries, waiting = answers_to_store(survey.id, responses, known, in_batches=details.open)
-    store_answers(survey, entries, authors, labels={})
-    survey.questions, survey.waiting = dict(given.questions), waiting
+        responses, stored = given.responses, stored.filter_by(author_id=None)
+    return responses, [StoredAnswerText(*row) for row in db.execute(stored)]
+
+
+def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Mapping[str, int]) -> None:
+    responses, known = _with_stored(survey.id, details, given)
+    # Someone who is missing from `authors` has been erased, and stays out.
+    responses = [each for each in responses if each.author is None or each.author in authors]
+    db.refresh(survey, ["release_at"])
+    moment = now()
+    due = survey.release_at is not None and survey.release_at <= moment
+    entries, waiting = answers_to_store(survey.id, responses, known, in_batches=details.open and not due)
+    store_answers(survey, entries, authors, given.questions)
+    # They count as urgent until a check says otherwise, so a check that fails or never runs holds nothing back.
+    survey.release_at = daily_release_after(moment) if waiting else None
+
+
+def waiting_responses(course: Course, survey_id: int, details: Survey) -> Responses:
+    """Read from the LMS again, because nothing of them may be stored, not even in a job's arguments."""
+    given = connect(course).surveys.responses(details)
+    return Responses(given.questions, not_yet_stored(survey_id, *_with_stored(survey_id, details, given)))

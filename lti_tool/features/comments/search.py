@@ -24,7 +24,10 @@ FILTERS: dict[str, ColumnElement[bool]] = {
     **{label: getattr(SurveyAnswer, label).is_(True) for label in LABELS},
     "unhandled": ~SurveyAnswer.handled & (SurveyAnswer.urgent | ~SurveyAnswer.junk),
     "handled": SurveyAnswer.handled.is_(True),
-    "corrected": SurveyAnswer.corrections.is_not(None),
+    "corrected": or_(
+        SurveyAnswer.corrections.is_not(None),
+        *(SurveyAnswer.own_marks[label].as_boolean().is_not(None) for label in LABELS),
+    ),
 }
 _MOST_WORDS = 12
 

@@ -1,23 +1,28 @@
 """Putting a survey's answers into the database, and taking them out of it and of the vector cache."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
+from typing import TypeVar
 
 from sqlalchemy import delete, insert, inspect, select, update
 
-from engines.comments.cleaning import forget_vectors
+from engines.comments.cleaning import encoded_forms
 from engines.comments.records import LABELS
 from lti_tool.core.courses import Course, Person
-from lti_tool.core.database import db
-from lti_tool.features.comments import alerts
+from lti_tool.core.database import db, now
+from lti_tool.features.comments import absent_marks, alerts
 from lti_tool.features.comments.anonymity import KeyedAnswer
-from lti_tool.features.comments.carry_over import FileLabels, carry_over_corrections, carry_over_handled
-from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.carry_over import AnswerRow, carry_over_corrections, carry_over_handled
+from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, SurveyAnswer
+from lti_tool.privacy.vectors import erase_vectors
 
+T = TypeVar("T")
+
+ROWS_AT_ONCE = 2_000
 _UNSORTED = {
     **dict.fromkeys((*LABELS, "handled"), False),
-    **dict.fromkeys(("corrections", "reason", "rank", "theme")),
+    **dict.fromkeys(("author_id", "corrections", "own_marks", "reason", "rank", "theme")),
     "priority": 0.0,
     "excerpt": "",
     "copies": 1,
@@ -35,35 +40,76 @@ def lock(survey_id: int, changing: bool = True) -> bool:
     return db.scalar(raised.returning(StoredSurvey.id)) is not None
 
 
+def lock_unchanged(survey_id: int, revision: int | None) -> bool:
+    """Take the lock, unless the survey has been changed or deleted since it had this revision."""
+    same = update(StoredSurvey).filter_by(id=survey_id, revision=revision).values(revision=revision)
+    if db.scalar(same.returning(StoredSurvey.id)) is None:
+        db.commit()
+        return False
+    return True
+
+
+def chunks(rows: Sequence[T]) -> Iterator[Sequence[T]]:
+    """As many rows as one transaction may write. SQLite has one writer, and every page and job waits for it."""
+    return (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))
+
+
+def forget_vectors(texts: Iterable[str]) -> None:
+    erase_vectors(encoded_forms(texts))
+
+
+def new_row(survey_id: int, entry: KeyedAnswer) -> AnswerRow:
+    content = {"response": entry.response, "question": entry.question, "text": entry.text}
+    own = {"id": entry.id, "representative": entry.id, "survey_id": survey_id, "searchable": searchable(entry.text)}
+    return {**_UNSORTED, **content, **own}
+
+
+def insert_rows(rows: Sequence[AnswerRow]) -> None:
+    if rows:
+        db.execute(insert(SurveyAnswer).execution_options(render_nulls=True), rows)
+
+
 def store_answers(
-    survey: StoredSurvey,
-    entries: Sequence[KeyedAnswer],
-    authors: Mapping[str, int],
-    labels: FileLabels,
+    survey: StoredSurvey, entries: Sequence[KeyedAnswer], authors: Mapping[str, int], questions: Mapping[str, str]
 ) -> None:
-    """Make these the survey's answers. `labels`, by question and text, yield to a correction made on the page."""
+    """Make these the answers and the questions of a survey from the LMS."""
     ours = SurveyAnswer.survey_id == survey.id
     stored = dict(db.execute(select(SurveyAnswer.id, SurveyAnswer.response).where(ours)).all())
-    if stored == {entry.id: entry.response for entry in entries} and len(stored) == survey.size and not labels:
-        return
+    if stored != {entry.id: entry.response for entry in entries} or len(stored) != survey.size:
+        _rewrite(survey, entries, authors, questions)
+    if survey.details and survey.details.anonymous:
+        absent_marks.drop_named(survey.id)
+    survey.questions = dict(questions)
+
+
+def _rewrite(
+    survey: StoredSurvey, entries: Sequence[KeyedAnswer], authors: Mapping[str, int], questions: Mapping[str, str]
+) -> None:
     lock(survey.id)
+    ours = SurveyAnswer.survey_id == survey.id
     columns = [each.class_attribute for each in inspect(SurveyAnswer).column_attrs]
     before = {row["id"]: row for row in db.execute(select(*columns).where(ours)).mappings()}
     ids = {entry.id for entry in entries}
     rows = []
     for entry in entries:
-        row: dict[str, Any] = {**_UNSORTED, "representative": entry.id, **before.get(entry.id, {})}
-        row |= {"id": entry.id, "survey_id": survey.id, "response": entry.response, "question": entry.question}
-        row |= {"text": entry.text, "searchable": searchable(entry.text), "author_id": authors.get(entry.author or "")}
+        row: AnswerRow = {**new_row(survey.id, entry), **before.get(entry.id, {})}
+        row |= {"response": entry.response, "author_id": authors.get(entry.author or "")}
         row["representative"] = row["representative"] if row["representative"] in ids else entry.id
         rows.append(row)
     deleted = [row for key, row in before.items() if key not in ids]
-    carry_over_corrections(rows, deleted, labels)
-    carry_over_handled((row for row in rows if row["id"] not in before), deleted)
+    new = [row for row in rows if row["id"] not in before]
+    # An answer gets a new id when its survey is made anonymous, and again if that is taken back.
+    for named in (False, True):
+        carry_over_handled(
+            (row for row in new if bool(row["author_id"]) == named),
+            (row for row in deleted if bool(row["author_id"]) != named),
+        )
+    absent_marks.keep(survey.id, deleted, survey.questions)
+    returned = absent_marks.give_back(survey.id, new, questions)
+    carry_over_corrections(rows, [*returned, *deleted], {})
     # All are written anew, because a database keeps rows in the order in which they were added.
     db.execute(delete(SurveyAnswer).where(ours).execution_options(synchronize_session=False))
-    if rows:
-        db.execute(insert(SurveyAnswer).execution_options(render_nulls=True), rows)
+    insert_rows(rows)
     if len(before.keys() & ids) < survey.size:
         # A theme is named in its answers' own words.
         survey.themes = ()
@@ -71,11 +117,25 @@ def store_answers(
     survey.size = len(rows)
 
 
-def delete_survey(survey: StoredSurvey) -> None:
+def hide(survey: StoredSurvey, kept_for: timedelta) -> None:
+    """Take it off every page. `purge` deletes it when its time is up."""
     lock(survey.id)
-    forget_vectors(db.scalars(select(SurveyAnswer.text).filter_by(survey_id=survey.id)))
+    survey.delete_at, survey.release_at = now() + kept_for, None
     alerts.withdraw(survey)
-    db.delete(survey)
+
+
+def purge(course_id: int) -> None:
+    """Delete the hidden surveys whose time is up, a part at a time."""
+    due = select(StoredSurvey.id).where(StoredSurvey.course_id == course_id, StoredSurvey.delete_at <= now())
+    for survey_id in db.scalars(due).all():
+        answers = select(SurveyAnswer.id, SurveyAnswer.text).filter_by(survey_id=survey_id)
+        # By id, so that each part lies together in the file.
+        for some in chunks(sorted(db.execute(answers).all())):
+            forget_vectors(row.text for row in some)
+            db.execute(delete(SurveyAnswer).where(SurveyAnswer.id.in_([row.id for row in some])))
+            db.commit()
+        db.execute(delete(StoredSurvey).where(StoredSurvey.id == survey_id, ~IS_PRESENT))
+        db.commit()
 
 
 def before_erasure(course: Course, person: Person | None) -> None:

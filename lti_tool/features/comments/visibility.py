@@ -7,16 +7,24 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, func, or_, select
 
 from engines.comments.records import LABELS
-from lti_tool.core.courses import Person
+from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.models import FIRST_VERSION, Share, StoredSurvey, SurveyAnswer
+from lti_tool.lms.connect import survey_condition
 
 IS_REPRESENTATIVE = SurveyAnswer.representative == SurveyAnswer.id
 UNHANDLED_URGENT = SurveyAnswer.urgent & ~SurveyAnswer.handled
 
 
 def may_open(person: Person, survey: StoredSurvey) -> bool:
+    if survey.delete_at or not rights_allow(person, survey):
+        return False
+    return not needs_sharing(person, survey) or db.get(Share, (survey.id, person.id)) is not None
+
+
+def rights_allow(person: Person, survey: StoredSurvey) -> bool:
+    """Whether their rights in the course are enough, as far as those tell."""
     if not person.may(Right.SURVEYS):
         return False
     if survey.details is None:
@@ -25,6 +33,15 @@ def may_open(person: Person, survey: StoredSurvey) -> bool:
     # To show one group's anonymous answers would tell the group of their authors.
     divided = survey.details.anonymous and _sees_own_groups_only(person, survey)
     return (survey.details.visible or person.may(Right.HIDDEN)) and not divided
+
+
+def needs_sharing(person: Person, survey: StoredSurvey) -> bool:
+    """Where the LMS can't be asked about the survey itself, it may be barred to them, and may be about them."""
+    return not person.may(Right.EDIT) and survey.uploader_id != person.id and has_unknown_readers(survey)
+
+
+def has_unknown_readers(survey: StoredSurvey) -> bool:
+    return survey.details is None or survey_condition(db.get_one(Course, survey.course_id).platform) is not None
 
 
 def _sees_own_groups_only(person: Person, survey: StoredSurvey) -> bool:
@@ -79,6 +96,6 @@ class VisibleSurvey:
 
 def visible_surveys(person: Person) -> list[VisibleSurvey]:
     """The LMS's surveys in course order, then the uploads."""
-    order = StoredSurvey.lms_id.is_(None), StoredSurvey.position, StoredSurvey.id
+    order = StoredSurvey.lms_id.is_(None), StoredSurvey.position, FIRST_VERSION
     surveys = db.scalars(select(StoredSurvey).filter_by(course_id=person.course_id).order_by(*order))
     return [VisibleSurvey(survey, person) for survey in surveys if may_open(person, survey)]

@@ -5,11 +5,11 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from engines.practice.encoder_texts import problem_text, truncate
-from engines.text import cache
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import for_practice
 from lti_tool.features.practice.models import PracticeCourse, ProblemSource, Question, sources_of
+from lti_tool.privacy.vectors import erase_vectors
 
 
 def forget(course: Course, person: Person | None) -> None:
@@ -29,4 +29,4 @@ def _forget_vectors(course: Course) -> None:
     texts += [each.title for each in db.scalars(select(ProblemSource.details).filter_by(course_id=course.id))]
     for concept in for_practice(course):
         texts += [concept.name, concept.page.excerpt if concept.page else ""]
-    cache.forget(map(truncate, texts))
+    erase_vectors(map(truncate, texts))

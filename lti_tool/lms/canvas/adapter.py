@@ -16,9 +16,11 @@ from lti_tool.lms.connect import Credential
 from lti_tool.lms.consent import Authorizer
 from lti_tool.lms.interface import Lms
 
-__all__ = ["CREDENTIAL", "NEEDS", "authorizer", "checks", "connect"]
+__all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "connect"]
 
 CREDENTIAL = Credential("API key", "api-key")
+SURVEY_CONDITION = None
+"""Canvas gives permissions for a whole course, and those can be asked about."""
 
 _LAUNCH_SECONDS = 15
 

@@ -10,7 +10,7 @@ from lti_tool.lms.material import Material
 from lti_tool.lms.moodle.checks import checks
 from lti_tool.lms.moodle.client import Client
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.feedback import Feedbacks
+from lti_tool.lms.moodle.feedback import SURVEY_CONDITION, Feedbacks
 from lti_tool.lms.moodle.material import MoodleMaterial
 from lti_tool.lms.moodle.needs import NEEDS
 from lti_tool.lms.moodle.peer_reviews import Workshops
@@ -20,7 +20,7 @@ from lti_tool.lms.peer_review import PeerReviews
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
-__all__ = ["CREDENTIAL", "NEEDS", "authorizer", "checks", "connect"]
+__all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "connect"]
 
 CREDENTIAL = Credential("Web-service token", "token")
 

@@ -10,6 +10,12 @@ from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.modules import modules
 from lti_tool.lms.surveys import Response, Responses, Survey
 
+SURVEY_CONDITION = (
+    "Moodle can't tell CourseLens who may read one Feedback, so every teacher who can edit a course would see all of "
+    "its Feedback responses. Wherever a Feedback is kept from those teachers, such as an evaluation of their teaching, "
+    "prohibit mod/feedback:viewreports in that activity for CourseLens's role too, now and in future."
+)
+
 _WRITTEN = ("textarea", "textfield")
 _ANONYMOUS = 1
 """And 2 means named."""

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from engines.comments.cleaning import forget_vectors
+from engines.comments.cleaning import encoded_forms
 from engines.comments.engine import triage
 from engines.comments.records import MAX_CHARACTERS, Comment, Kind, Survey
 from engines.errors import UserError
+from engines.text import cache
 from support.encoders import tiny_encoder
 
 PACE = ["The lectures go much too fast.", "He speaks far too quickly for me.", "The pace is too fast to follow."]
@@ -153,7 +154,7 @@ def test_forgetting_a_comment_erases_its_sentences_too(vector_cache):
     before, text = stored(), "Nice Tutor. The hall was freezing, but at least it was quiet."
     run([text])
     assert stored() == before + 4
-    forget_vectors([text])
+    cache.forget(encoded_forms([text]))
     assert stored() == before
 
 
@@ -162,3 +163,11 @@ def test_another_encoder_does_without_the_shipped_weights(tmp_path, monkeypatch)
     result = run(PACE)
     assert not result.tuned
     assert all(0 < each.probabilities["complaint"] < 1 for each in result.results)
+
+
+def test_a_comments_own_label_reaches_no_repeat_and_teaches_nothing():
+    comments = [Comment(text) for text in (*PACE, PACE[0], *SOUND)]
+    marked = [replace(comments[0], own_labels={"complaint": False, "negative": False}), *comments[1:]]
+    before, after = (triage(Survey(each)).results for each in (comments, marked))
+    assert "complaint" in before[0].labels - after[0].labels
+    assert [each.probabilities for each in after[1:]] == [each.probabilities for each in before[1:]]

@@ -99,3 +99,10 @@ def test_a_database_that_cannot_be_opened_is_a_fault(installation, monkeypatch, 
 
 def test_the_needs_can_be_printed_without_an_installation():
     assert [line.split()[0] for line in invoke("--needs", "Moodle").output.splitlines()] == [n.name for n in NEEDS]
+
+
+def test_surveys_that_are_not_yet_allowed_are_a_warning(run, moodle, command):
+    assert "ok       Surveys" in run().output
+    command("platform", "allow-surveys", 1, "--withdraw")
+    (warning,) = [line for line in run().output.splitlines() if line.startswith("warning  Surveys")]
+    assert "courselens platform allow-surveys 1" in warning

@@ -17,7 +17,7 @@ from support.grading import Desk
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import peer_assignment, text_of
 
-NOT_OF_A_COURSE = ("platforms", "installation", "erased_people", "tool_keys")
+NOT_OF_A_COURSE = ("platforms", "installation", "erased_people", "tool_keys", "vector_erasures")
 
 
 @pytest.fixture

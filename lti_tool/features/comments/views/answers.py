@@ -10,15 +10,17 @@ from sqlalchemy.orm import joinedload
 from engines.comments.records import LABELS, Label
 from engines.errors import UserError
 from lti_tool.core.database import db
-from lti_tool.features.comments import jobs, marks, search
+from lti_tool.features.comments import jobs, marks, search, wording
 from lti_tool.features.comments.models import SurveyAnswer
 from lti_tool.features.comments.views.common import blueprint, for_readers, open_survey, page, reason_for
 from lti_tool.features.comments.visibility import visible_surveys
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
+from lti_tool.web.undo import require_unchanged, undo_by
 
 FIRST_PAGE = 20
+_QUOTED = 40
 
 
 @blueprint.get("/")
@@ -86,12 +88,23 @@ def mark(survey_id: int, key: str) -> ResponseReturnValue:
     name, _, value = request.form.get("set", "").partition("=")
     if value not in ("yes", "no") or name not in (*LABELS, "handled"):
         raise UserError("Choose one of the labels.")
-    if name == "handled":
-        marks.mark_handled(answer, value == "yes")
-    else:
-        marks.correct(answer, cast(Label, name), value == "yes")
+    kind = next((each for each in marks.Mark if each == request.form.get("kind")), marks.Mark.SHARED)
+    marks.lock_answer(answer)
+    require_unchanged(marks.marks_on(answer, name), "That answer")
+    was = "yes" if getattr(answer, name) else "no"
+    kind_before = marks.mark(visible, answer, name, value == "yes", kind)
     jobs.after_change(visible.survey.course_id)
-    return back("Marked as handled. It stays under All answers." if (name, value) == ("handled", "yes") else None)
+    undo = undo_by(request.path, marks.marks_on(answer, name), set=f"{name}={was}", kind=kind_before)
+    return back(_marked(answer, name, value == "yes"), undo=undo)
+
+
+def _marked(answer: SurveyAnswer, name: str, value: bool) -> str:
+    covered = answer.reason is None or answer.abusive
+    words = " ".join(answer.text.split())
+    item = "The covered answer" if covered else f"“{words[:_QUOTED]}{'…' * (len(words) > _QUOTED)}”"
+    if name == "handled":
+        return f"{item} is handled. It stays under All answers." if value else f"{item} is open again."
+    return f"{item} is {'now' if value else 'no longer'} labelled {wording.LABEL_NAMES[cast(Label, name)]}."
 
 
 @blueprint.get("/<int:survey_id>/answers.<any(csv, xlsx):suffix>")
@@ -117,7 +130,7 @@ def export(survey_id: int, suffix: str) -> ResponseReturnValue:
         "theme": [themes.get(row.theme, "") for row in rows],
         "priority": [row.priority if row.reason else None for row in rows],
         "reason": [reason_for(visible, row) for row in rows],
-        "corrected": [" ".join(sorted(row.corrections or ())) for row in rows],
+        "corrected": [" ".join(row.corrected) for row in rows],
         "handled": [row.handled for row in rows],
     }
     return table_download(f"comments-{survey_id}", columns, suffix)

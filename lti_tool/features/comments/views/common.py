@@ -9,9 +9,11 @@ from engines.comments.records import LABELS
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.comments import wording
-from lti_tool.features.comments.anonymity import BATCH_SIZE
+from lti_tool.features.comments.anonymity import BATCH_SIZE, RELEASE_HOUR
 from lti_tool.features.comments.models import Pull, StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.uploads import versions
 from lti_tool.features.comments.visibility import VisibleSurvey, may_open
+from lti_tool.lms.connect import may_read_surveys
 from lti_tool.web.access import current_course, current_person, for_staff
 
 blueprint = Blueprint("comments", __name__)
@@ -20,8 +22,9 @@ for_readers = for_staff(Right.SURVEYS)
 
 
 def open_survey(survey_id: int) -> VisibleSurvey:
-    survey = db.get(StoredSurvey, survey_id)
-    if survey is None or survey.course_id != current_course().id or not may_open(current_person(), survey):
+    """The address of an upload's earlier file leads to the present one."""
+    survey = next(iter(versions(current_course().id, survey_id)), None)
+    if survey is None or not may_open(current_person(), survey):
         abort(404)
     return VisibleSurvey(survey, current_person())
 
@@ -51,5 +54,7 @@ def page(template: str, **values: Any) -> str:
         reason_for=reason_for,
         LABELS=LABELS,
         BATCH_SIZE=BATCH_SIZE,
+        RELEASE_HOUR=RELEASE_HOUR,
+        surveys_allowed=may_read_surveys(current_course().platform),
         **values,
     )

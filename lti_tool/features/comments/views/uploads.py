@@ -1,20 +1,22 @@
 """Surveys that were run elsewhere."""
 
+from datetime import timedelta
 from pathlib import PurePath
 
 from flask import abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
-from lti_tool.core.database import db
+from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
 from lti_tool.features.comments.models import StoredSurvey
-from lti_tool.features.comments.storage import delete_survey
-from lti_tool.features.comments.uploads import UploadedSurvey, read_upload, store_upload
+from lti_tool.features.comments.storage import hide, lock
+from lti_tool.features.comments.uploads import UploadedSurvey, read_upload, show, store_upload, versions
 from lti_tool.features.comments.views.common import blueprint, for_readers, managed_survey
 from lti_tool.web.access import current_course, current_person
-from lti_tool.web.forms import text_field
+from lti_tool.web.forms import back, notify, text_field
+from lti_tool.web.undo import require_unchanged, undo_by
 
 _TITLE_LENGTH = 200
 _NOTICES_SHOWN = 3
@@ -33,12 +35,22 @@ def _sent_file() -> tuple[str, UploadedSurvey]:
     return name, read_upload(name, file.read())
 
 
-def _store(survey: StoredSurvey, uploaded: UploadedSurvey) -> ResponseReturnValue:
-    store_upload(survey, uploaded)
+def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None = None) -> ResponseReturnValue:
+    survey = StoredSurvey(
+        course_id=current_course().id,
+        title=title,
+        uploader_id=replacing.uploader_id if replacing else current_person().id,
+        lends_labels=current_person().may(Right.ALL_GROUPS) or not uploaded.labels,
+    )
+    store_upload(survey, uploaded, replacing)
     jobs.after_change(survey.course_id)
     more = len(uploaded.notices) - _NOTICES_SHOWN
     rest = [f"So {'was' if more == 1 else 'were'} {more} more."] if more > 0 else []
-    flash(" ".join([f"Read {counted(survey.size, 'answer')}.", *uploaded.notices[:_NOTICES_SHOWN], *rest]))
+    read = (
+        f"Read {counted(survey.size, 'answer')}{f' into {title}, in place of {replacing.size:,}' if replacing else ''}."
+    )
+    undo = undo_by(url_for("comments.restore", survey_id=replacing.id), survey.id) if replacing else None
+    notify(" ".join([read, *uploaded.notices[:_NOTICES_SHOWN], *rest]), undo=undo)
     return redirect(url_for("comments.overview", survey_id=survey.id), 303)
 
 
@@ -47,23 +59,41 @@ def _store(survey: StoredSurvey, uploaded: UploadedSurvey) -> ResponseReturnValu
 def upload() -> ResponseReturnValue:
     title = text_field("title", "The title", _TITLE_LENGTH)
     name, uploaded = _sent_file()
-    title = title or PurePath(name).stem[:_TITLE_LENGTH]
-    survey = StoredSurvey(course_id=current_course().id, title=title, uploader_id=current_person().id)
-    db.add(survey)
-    db.flush()
-    return _store(survey, uploaded)
+    return _store(title or PurePath(name).stem[:_TITLE_LENGTH], uploaded)
 
 
 @blueprint.post("/<int:survey_id>/file")
 @for_readers
 def replace_file(survey_id: int) -> ResponseReturnValue:
-    return _store(_managed_upload(survey_id), _sent_file()[1])
+    survey = _managed_upload(survey_id)
+    return _store(survey.title, _sent_file()[1], replacing=survey)
+
+
+@blueprint.post("/<int:survey_id>/restore")
+@for_readers
+def restore(survey_id: int) -> ResponseReturnValue:
+    """Go back to the file that the address names."""
+    lock(_managed_upload(survey_id).id)
+    present, *earlier = versions(current_course().id, survey_id)
+    if present.id != survey_id:
+        require_unchanged(present.id, "That upload")
+        show(next((each for each in earlier if each.id == survey_id), None) or abort(404), instead_of=present)
+        jobs.after_change(present.course_id)
+    flash("The earlier file is back, with its marks.")
+    return redirect(url_for("comments.overview", survey_id=survey_id), 303)
 
 
 @blueprint.post("/<int:survey_id>/delete")
 @for_readers
 def delete(survey_id: int) -> ResponseReturnValue:
-    delete_survey(_managed_upload(survey_id))
-    jobs.after_change(current_course().id)
+    """With `only=earlier`, just the files that were replaced."""
+    present, only_earlier = _managed_upload(survey_id), request.form.get("only") == "earlier"
+    if present.id != survey_id:
+        raise UserError("This upload's file has been replaced since you opened the page, so nothing was deleted.")
+    for version in versions(current_course().id, survey_id)[only_earlier:]:
+        hide(version, kept_for=timedelta())
+    jobs.purge.enqueue(present.course_id)
+    if only_earlier:
+        return back("The earlier files have been deleted.")
     flash("The upload has been deleted.")
     return redirect(url_for("comments.index"), 303)

@@ -5,20 +5,15 @@ from engines.comments.cleaning import normalise
 from engines.text import cache
 from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course
-from lti_tool.core.database import Base, db
-from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
+from lti_tool.core.database import db
+from lti_tool.features.comments.models import SurveyAnswer
 from lti_tool.privacy.people import erase
 from support.installation import on_both_databases
-from support.surveys import listed, press, refresh, respond, triage_by_keyword
+from support.surveys import everything_stored, listed, press, refresh, respond, triage_by_keyword
 
 
 def texts(start, stop):
     return [f"Answer {number}" for number in range(start, stop)]
-
-
-def everything_stored():
-    tables = [table for name, table in Base.metadata.tables.items() if name.startswith("comments_")]
-    return repr([db.execute(select(table)).all() for table in tables])
 
 
 def remember(comment):
@@ -32,7 +27,7 @@ def remembered(comment):
 def test_an_open_survey_shows_whole_batches_and_the_rest_when_it_closes(school, add_survey, enter):
     survey = add_survey(*texts(0, 4), closes=0)
     teacher = enter()
-    assert "4 more responses are in Moodle" in teacher.get("comments/1").text
+    assert "come in 5 at a time" in teacher.get("comments/1").text
     assert "Answer" not in everything_stored()
 
     respond(school, survey, *texts(4, 7))
@@ -105,11 +100,8 @@ def test_a_deleted_survey_takes_its_answers_vectors_and_notice(course, add_surve
     remember("Help me")
     course.remove(survey)
     refresh(teacher)
-    assert (db.scalar(select(SurveyAnswer)), db.scalar(select(StoredSurvey)), remembered("Help me")) == (
-        None,
-        None,
-        False,
-    )
+    assert (db.scalar(select(SurveyAnswer)), teacher.get("comments/1").status_code) == (None, 404)
+    assert not remembered("Help me")
     assert "looks urgent" not in teacher.get("").text
 
 

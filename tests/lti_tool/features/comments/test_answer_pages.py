@@ -6,7 +6,7 @@ from sqlalchemy import event
 from lti_tool.core.database import engine
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import document
-from support.surveys import item, listed, press, refresh, respond, triage_by_keyword
+from support.surveys import item, listed, press, refresh, respond, triage_by_keyword, undo
 
 MIXED = ("Nice", "asdf", "Please post slides", "Too fast", "too fast", "You idiot", "Help me, idiot")
 
@@ -103,20 +103,17 @@ def test_a_name_finds_that_students_answer_only_where_the_survey_has_names(cours
     assert listed(teacher.get("comments/2/answers", q="lucja")) == []
 
 
-def test_a_click_made_while_the_engine_runs_is_kept(add_survey, enter, monkeypatch):
-    from lti_tool.core.database import db
-    from lti_tool.features.comments import marks
-    from lti_tool.features.comments.models import SurveyAnswer
-
+def test_a_click_made_while_the_engine_runs_is_kept(course, add_survey, keyword_engine, launch, monkeypatch):
     def interrupted(survey, *arguments, **more):
         monkeypatch.setattr("engines.comments.engine.triage", triage_by_keyword)
-        marks.correct(db.query(SurveyAnswer).one(), "urgent", True)
-        db.commit()
+        press(teacher, "Nice", "urgent")
         return triage_by_keyword(survey)
 
     add_survey("Nice")
     monkeypatch.setattr("engines.comments.engine.triage", interrupted)
-    (row,) = exported(enter())
+    teacher = launch(course.teacher)
+    run_jobs()
+    (row,) = exported(teacher)
     assert (row["is_urgent"], float(row["priority"])) == ("1", 90)
 
 
@@ -153,3 +150,33 @@ def test_a_long_list_pages_and_costs_no_more_queries(school, add_survey, enter):
     assert queries() == few
     pages = [listed(teacher.get("comments/1/answers", page=number)) for number in (1, 2)]
     assert (len(pages[0]), len({*pages[0], *pages[1]})) == (50, 70)
+
+
+def test_a_click_names_its_answer_and_undo_leaves_no_trace_of_it(add_survey, enter):
+    add_survey("Too fast", "Too fast", "Help me", "You idiot")
+    teacher = enter()
+    untouched = exported(teacher)
+    for text, button, said in [
+        ("Too fast", "complaint", "“Too fast” is no longer labelled Complaint."),
+        ("Help me", "handled", "“Help me” is handled."),
+        ("You idiot", "junk", "The covered answer is now labelled Junk."),
+    ]:
+        pressed = press(teacher, text, button)
+        run_jobs()
+        assert said in pressed.text
+        assert exported(teacher) != untouched
+        undo(teacher, pressed)
+        run_jobs()
+        assert exported(teacher) == untouched
+
+
+def test_undo_gives_back_an_earlier_correction_and_spares_a_later_one(add_survey, enter):
+    add_survey("Nice")
+    teacher = enter()
+    first = press(teacher, "Nice", "urgent")
+    second = press(teacher, "Nice", "urgent")
+    undo(teacher, first)
+    assert exported(teacher)[0]["corrected"] == "urgent"
+    undo(teacher, second)
+    run_jobs()
+    assert [(row["is_urgent"], row["corrected"]) for row in exported(teacher)] == [("1", "urgent")]

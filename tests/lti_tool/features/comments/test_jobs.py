@@ -4,10 +4,12 @@ from sqlalchemy import select, update
 
 from engines.comments.records import Trial, Verdict
 from engines.errors import TooFewLabels, UserError
+from lti_tool.core.courses import staff_of
 from lti_tool.core.database import db, now
 from lti_tool.core.notices import Notice
 from lti_tool.features.comments import jobs, marks
 from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.visibility import VisibleSurvey
 from lti_tool.jobs.models import Job
 from support.installation import run_jobs
 from support.surveys import item, listed, press, refresh, respond, triage_by_keyword
@@ -146,7 +148,8 @@ def test_a_click_is_kept_when_its_answer_is_regrouped_just_before(add_survey, en
     enter()
     clicked, other = db.scalars(select(SurveyAnswer).order_by(SurveyAnswer.representative != SurveyAnswer.id)).all()
     db.execute(update(SurveyAnswer.__table__).values(lead=other.id))
-    marks.correct(clicked, "urgent", True)
-    marks.mark_handled(clicked, True)
+    marks.lock_answer(clicked)
+    for name in ("urgent", "handled"):
+        marks.mark(VisibleSurvey(db.get(StoredSurvey, 1), staff_of(1)[0]), clicked, name, True)
     assert db.execute(select(SurveyAnswer.urgent, SurveyAnswer.handled)).all() == [(True, True)] * 2
     assert clicked.corrections == {"urgent": True}
