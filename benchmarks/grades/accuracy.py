@@ -34,7 +34,7 @@ def coverage(trials: Rounds) -> str:
     """How often the interval holds the teacher's grade, overall and for the weakest quarter, and its width."""
     rows = []
     for trial in (trial for split in trials for trial in split):
-        low, high = two_stage.interval(two_stage.fit(trial.arrays).calibration)
+        low, high = two_stage.fit(trial.arrays).interval()
         weak = trial.arrays.peer_mean <= np.quantile(trial.arrays.peer_mean[trial.hidden], 0.25)
         rows.append(np.c_[(low - 1e-9 <= trial.truth) & (trial.truth <= high + 1e-9), weak, high - low][trial.hidden])
     inside, weakest, width = np.concatenate(rows).T

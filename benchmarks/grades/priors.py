@@ -19,7 +19,7 @@ SEARCH_FACTOR = 2.5
 
 
 def grades(priors: Priors, arrays: CourseArrays) -> Floats:
-    return two_stage.fit(arrays, priors).calibration.grade
+    return two_stage.fit(arrays, priors).grades()
 
 
 def main() -> None:

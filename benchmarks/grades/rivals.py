@@ -77,7 +77,7 @@ class EdgeBlind(GraphAttention):
 
 
 def auto(arrays: CourseArrays) -> Floats:
-    return two_stage.fit(arrays).calibration.grade
+    return two_stage.fit(arrays).grades()
 
 
 def seeded() -> Generator:

@@ -69,6 +69,8 @@ class CourseArrays:
     authorship: Scores
     labels: Scores
     """The teacher grades that calibrate: those of reviewed work, penalties aside."""
+    confirmed: Flags
+    """For each submission, whether the teacher has vouched for its grade."""
 
     @property
     def size(self) -> int:
@@ -81,6 +83,19 @@ class CourseArrays:
     @cached_property
     def peer_mean(self) -> Floats:
         return mean_by(self.peers.submission, self.peers.score, self.size, self.peers.weight)
+
+    @cached_property
+    def lowest_review(self) -> Floats:
+        """Of each submission; 0 where it has none."""
+        lowest = (self.review_count > 0).astype(float)
+        np.minimum.at(lowest, self.peers.submission, self.peers.score)
+        return lowest
+
+    @cached_property
+    def highest_review(self) -> Floats:
+        highest = np.zeros(self.size)
+        np.maximum.at(highest, self.peers.submission, self.peers.score)
+        return highest
 
     @cached_property
     def weight_share(self) -> Floats:
@@ -124,8 +139,14 @@ class CourseArrays:
 
     def with_labels(self, keep: Flags) -> Self:
         """The course as if only these submissions had teacher grades, and still on the same teacher's scale."""
+        return self.keeping(keep[self.labels.submission])
+
+    def keeping(self, labels: Flags) -> Self:
+        """The same, for a choice among the teacher grades themselves."""
+        if labels.all():
+            return self
         lead = int(self.leads.argmax()) if self.leads.sum() == 1 else None
-        return replace(self, labels=self.labels.where(keep[self.labels.submission]), lead_marker=lead)
+        return replace(self, labels=self.labels.where(labels), lead_marker=lead)
 
 
 def to_arrays(course: CourseReviews) -> CourseArrays:
@@ -169,6 +190,7 @@ def to_arrays(course: CourseReviews) -> CourseArrays:
         self_reviews=reviews.where(review_order[is_self[review_order]]),
         authorship=Scores(authored, author, np.ones(len(author)), np.ones(len(author))).where(distinct),
         labels=grades.where(grade_order[calibrates[grade_order]]),
+        confirmed=sum_by(graded, _column(course.teacher_grades, "confirmed"), len(pairs)) > 0,
     )
 
 

@@ -21,8 +21,10 @@ REFERENCE_NOISE = 0.1
 """The priors are for a teacher this noisy. A less predictable teacher may also depart further from the peers."""
 NOISE_STEPS = np.linspace(-4, 4, 25)
 """The values of log(σ² / noise_guess²) over which σ is integrated out, under a standard normal prior."""
-OUTLIER = 3.5
+OUTLIER = 5.0
 """A teacher grade this many standard deviations from the trend may be a penalty, and counts for less."""
+LEAST_SLOPE = 0.2
+"""However the teacher's few grades fall, a point more from the peers is worth at least this much."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class PeerGrades:
     """For each submission, what the reviews alone say."""
 
     grade: Floats
+    at_peer_mean: Floats
+    """The same, shifted so that each assignment's mean is that of the plain averages."""
     class_mean: Floats
     """The mean grade in its assignment."""
     pooled: Floats
@@ -83,10 +87,13 @@ def calibrate(arrays: CourseArrays, peer_grades: PeerGrades, priors: Priors) -> 
         )
         residuals = differences - observed @ coefficients
 
+    # The two severities are the design's only terms that vary within an assignment.
+    slope = 1 - priors.severity * coefficients[2] - priors.assignment_severity * coefficients[5 + 2 * arrays.assignment]
+    steepened = np.maximum(LEAST_SLOPE - slope, 0) * (peer_grades.grade - peer_grades.class_mean)
     offsets = markers @ coefficients
     others = np.unique(labels.person[_departs_from_lead(arrays)]).tolist()
     return Calibration(
-        grade=(peer_grades.grade + design @ coefficients).clip(0, 1),
+        grade=(peer_grades.grade + design @ coefficients + steepened).clip(0, 1),
         design=design,
         covariance=covariance,
         noise=noise * peer_grades.noise_shape,
@@ -103,10 +110,7 @@ def _design(arrays: CourseArrays, peer_grades: PeerGrades, priors: Priors) -> cs
         [
             priors.offset * ones,
             priors.severity * lost,
-            priors.adjustment_slope * (peer_grades.grade - peer_grades.pooled),
-            priors.adjustment_slope * (peer_grades.pooled - arrays.peer_mean),
             priors.assignment_mean_slope * (peer_grades.class_mean - course_mean),
-            priors.top_slope * np.minimum(lost, 0.1),
             priors.assignment_offset * ones,
             priors.assignment_severity * lost,
         ]

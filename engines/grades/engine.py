@@ -7,12 +7,13 @@ import numpy as np
 from engines.common.comparison import HeldOut, clear_gain, cross_validate
 from engines.errors import TooFewLabels, UserError
 from engines.grades import mean, report, spot_checks, two_stage
-from engines.grades.arrays import CourseArrays, Flags, Floats, positions_by_group, to_arrays
+from engines.grades.arrays import CourseArrays, Flags, Floats, Ints, positions_by_group, to_arrays
 from engines.grades.records import (
     LABELS_TO_COMPARE,
     LABELS_TO_TRAIN,
     METHODS,
     Basis,
+    Concern,
     CourseReviews,
     GradingResult,
     Reviewer,
@@ -22,6 +23,7 @@ from engines.progress import Progress, silent
 
 __all__ = ["METHODS", "assess_reviewers", "compare", "grade"]
 
+LABELS = "teacher grades of reviewed work"
 FOLDS = 5
 BLENDS = (0.25, 0.5, 0.75, 1.0)
 
@@ -34,55 +36,92 @@ def grade(
         raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     progress("Weighing the reviews", 0)
     arrays = to_arrays(course)
-    labelled = int(arrays.labelled.sum())
+    bounds = _bounds(course, arrays)
+    fit = two_stage.fit(arrays) if len(arrays.peers) else None
+    labelled = int(fit.arrays.labelled.sum()) if fit else 0
     if method == "gat-siroan" and labelled < LABELS_TO_TRAIN:
-        raise TooFewLabels(method, LABELS_TO_TRAIN, labelled, "teacher grades of reviewed work")
+        raise TooFewLabels(method, LABELS_TO_TRAIN, labelled, LABELS)
     teacher_graded = report.teacher_grades(course, arrays)
     ungraded = np.array([key not in teacher_graded for key in arrays.keys], dtype=bool)
     unreviewed = np.flatnonzero(ungraded & (arrays.review_count == 0))
-    if not len(arrays.peers):
+    if fit is None:
         nothing = np.zeros(arrays.size)
-        grades = report.grades(arrays, teacher_graded, mean.estimate(arrays), (nothing, nothing), unreviewed)
+        grades = report.grades(arrays, teacher_graded, mean.estimate(arrays), (nothing, nothing), unreviewed, {})
         return GradingResult(method, list(grades), None)
 
-    fit = two_stage.fit(arrays)
-    calibration = fit.calibration
-    network_share = 1.0 if method == "gat-siroan" else verdict.network_share if verdict else 0.0
-    if method == "mean":
-        estimate = mean.estimate(arrays)
-    else:
-        values, unshifted = calibration.grade, fit.peer_grades.grade
-        if network_share and labelled >= LABELS_TO_TRAIN:
-            values = values + network_share * (_network_grades(arrays, fit, progress) - values)
-            unshifted = unshifted + network_share * (fit.pooled.consensus.score - unshifted)
-        basis = Basis.CALIBRATED if labelled else Basis.PEERS
-        estimate = report.MethodGrades(basis, values, values - unshifted, fit.pooled.correction, fit.pooled.share)
-
+    estimate = replace(_estimate(fit, method, verdict, progress), bounds=bounds)
     progress("Choosing what to grade next", 0)
-    queue = spot_checks.queue(calibration, np.flatnonzero(ungraded & (arrays.review_count > 0)))
-    grades = report.grades(arrays, teacher_graded, estimate, two_stage.interval(calibration), np.r_[unreviewed, queue])
+    queue = next_to_grade(fit, np.flatnonzero(ungraded & (arrays.review_count > 0)))
+    concerns = {
+        Concern.ODD_MARK: np.isin(np.arange(arrays.size), fit.odd_marks.submission) & (method != "mean"),
+        Concern.RING: fit.rings.of_submission >= 0,
+        Concern.SPLIT_REVIEWS: report.split_reviews(arrays) & ungraded,
+    }
+    grades = report.grades(fit.arrays, teacher_graded, estimate, fit.interval(), np.r_[unreviewed, queue], concerns)
     if method == "mean":
-        return GradingResult(method, list(grades), None)
-    squared_error = calibration.variance + (estimate.grade - calibration.grade) ** 2
-    queues = zip(arrays.assignments, positions_by_group(arrays.assignment[queue], len(arrays.assignments)), strict=True)
+        return GradingResult(method, list(grades), None, calibrating_grades=labelled)
+
+    calibration, final = fit.calibration, estimate.capped(estimate.grade)
+    squared_error = calibration.variance + (final - calibration.grade) ** 2
+    shift = 100 * (final - estimate.capped(estimate.uncalibrated))
+    places = positions_by_group(arrays.assignment[queue], len(arrays.assignments))
+    queues = {name: queue[own] for name, own in zip(arrays.assignments, places, strict=True) if len(own)}
     return GradingResult(
         method,
         list(grades),
         expected_error=spot_checks.expected_error(calibration, queue, squared_error) if len(queue) else None,
         expected_errors={
-            name: spot_checks.expected_error(calibration, queue[own], squared_error) for name, own in queues if len(own)
+            name: spot_checks.expected_error(calibration, own, squared_error) for name, own in queues.items()
         },
         marker_offsets={arrays.markers[marker]: 100 * offset for marker, offset in calibration.marker_offsets.items()},
+        class_shifts={name: float(shift[own].mean()) for name, own in queues.items() if labelled},
+        calibrating_grades=labelled,
+    )
+
+
+def next_to_grade(fit: two_stage.TwoStageFit, waiting: Ints) -> Ints:
+    """The waiting submissions, in the order in which the teacher should grade them."""
+    # Work that is hard to predict is untypical, and a teacher who graded only that would bias the class.
+    typical = replace(fit.calibration, noise=fit.arrays.assignment_mean(fit.calibration.noise))
+    queue = spot_checks.stratified(fit.arrays, fit.peer_grades.grade, spot_checks.queue(typical, waiting))
+    return spot_checks.rings_first(queue, fit.rings.of_submission)
+
+
+def _bounds(course: CourseReviews, arrays: CourseArrays) -> tuple[Floats, Floats]:
+    fall, rise = (100 if cap is None else cap for cap in (course.max_fall, course.max_rise))
+    if not (0 <= fall <= 100 and 0 <= rise <= 100):
+        raise UserError("A cap on how far a grade may fall or rise must be between 0 and 100 points.")
+    return arrays.peer_mean - fall / 100, arrays.peer_mean + rise / 100
+
+
+def _estimate(
+    fit: two_stage.TwoStageFit, method: str, verdict: Verdict | None, progress: Progress
+) -> report.MethodGrades:
+    if method == "mean":
+        return mean.estimate(fit.arrays)
+    labelled, expected = fit.arrays.labelled.sum(), fit.calibration.grade
+    if method == "gat-siroan":
+        grades, uncalibrated = _network_grades(fit, progress), fit.pooled.consensus.score
+    else:
+        if verdict and verdict.network_share and labelled >= LABELS_TO_TRAIN:
+            expected = expected + verdict.network_share * (_network_grades(fit, progress) - expected)
+        grades, uncalibrated = fit.grades(expected), fit.uncalibrated()
+    basis = Basis.CALIBRATED if labelled else Basis.PEERS
+    return report.MethodGrades(basis, grades, uncalibrated, fit.pooled.correction, fit.pooled.share).simplified(
+        fit.arrays
     )
 
 
 def compare(course: CourseReviews, progress: Progress = silent) -> Verdict:
     """Cross-validate the methods on the course's teacher grades."""
     arrays = to_arrays(course)
-    labelled = np.flatnonzero(arrays.labelled)
-    if len(labelled) < LABELS_TO_COMPARE:
-        raise TooFewLabels("Comparing methods", LABELS_TO_COMPARE, len(labelled), "teacher grades of reviewed work")
-    truth = _on_lead_markers_scale(arrays, two_stage.fit(arrays)).teacher_mean
+    whole = two_stage.fit(arrays) if len(arrays.peers) else None
+    labelled = np.flatnonzero((whole.arrays if whole else arrays).labelled)
+    if whole is None or len(labelled) < LABELS_TO_COMPARE:
+        raise TooFewLabels("Comparing methods", LABELS_TO_COMPARE, len(labelled), LABELS)
+    # What the whole course bears out is not odd in a fold.
+    arrays = replace(whole.arrays, confirmed=whole.arrays.labelled)
+    truth, auto = _on_lead_markers_scale(arrays, whole).teacher_mean, np.zeros(arrays.size)
     # Folds are stratified by score, so that each spans the scale and names play no part.
     by_score = labelled[np.lexsort((arrays.peer_mean[labelled].round(9), truth[labelled].round(9)))]
 
@@ -90,10 +129,12 @@ def compare(course: CourseReviews, progress: Progress = silent) -> Verdict:
         hidden = by_score[held]
         training = arrays.with_labels(~np.isin(np.arange(arrays.size), hidden))
         fit = two_stage.fit(training)
-        return fit.calibration.grade[hidden], _network_grades(training, fit, silent)[hidden]
+        auto[hidden] = fit.grades()[hidden]
+        # The network is weighed against the expected grades, or it would win by squeezing the class again.
+        return fit.calibration.grade[hidden], _network_grades(fit, silent)[hidden]
 
     held_out = cross_validate(np.arange(len(by_score)) % FOLDS, predict, progress)
-    grades = {"auto": held_out.auto, "mean": arrays.peer_mean[by_score], "gat-siroan": held_out.published}
+    grades = {"auto": auto[by_score], "mean": arrays.peer_mean[by_score], "gat-siroan": held_out.published}
     errors = {method: float(100 * np.sqrt(np.mean((each - truth[by_score]) ** 2))) for method, each in grades.items()}
     return Verdict(errors, len(labelled), adopted_share(held_out, truth[by_score]))
 
@@ -109,13 +150,14 @@ def adopted_share(held_out: HeldOut, truth: Floats) -> float:
 
 def assess_reviewers(course: CourseReviews) -> list[Reviewer]:
     """Each peer reviewer's record, sorted by id."""
-    from engines.grades.reviewers import assess  # SciPy's graphs are slow to import, and grading needs none.
+    from engines.grades.reviewers import assess  # SciPy's graphs are slow to import.
 
     arrays = to_arrays(course)
     if not len(arrays.peers):
         return []
     fit = two_stage.fit(arrays)
-    return assess(_on_lead_markers_scale(arrays, fit), fit.pooled)
+    # A reviewer who alone saw what the teacher saw is why some grades look odd, so every grade counts here.
+    return assess(_on_lead_markers_scale(arrays, fit), fit.pooled, fit.rings)
 
 
 def _on_lead_markers_scale(arrays: CourseArrays, fit: two_stage.TwoStageFit) -> CourseArrays:
@@ -125,7 +167,7 @@ def _on_lead_markers_scale(arrays: CourseArrays, fit: two_stage.TwoStageFit) -> 
     return replace(arrays, labels=replace(arrays.labels, score=scores))
 
 
-def _network_grades(arrays: CourseArrays, fit: two_stage.TwoStageFit, progress: Progress) -> Floats:
+def _network_grades(fit: two_stage.TwoStageFit, progress: Progress) -> Floats:
     import torch
 
     from engines.grades import gat_siroan
@@ -133,5 +175,5 @@ def _network_grades(arrays: CourseArrays, fit: two_stage.TwoStageFit, progress: 
     # From the plain mean, one student's zeros on graded work would raise the whole class, their own work included.
     start, generator = fit.pooled.consensus.score, torch.Generator().manual_seed(0)
     return gat_siroan.predict(
-        _on_lead_markers_scale(arrays, fit), start, gat_siroan.Hyperparameters(), generator, progress
+        _on_lead_markers_scale(fit.arrays, fit), start, gat_siroan.Hyperparameters(), generator, progress
     )

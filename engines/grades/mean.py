@@ -8,5 +8,5 @@ from engines.grades.report import MethodGrades
 
 
 def estimate(arrays: CourseArrays) -> MethodGrades:
-    no_shift, no_correction = np.zeros(arrays.size), np.zeros(len(arrays.peers))
-    return MethodGrades(Basis.PEER_MEAN, arrays.peer_mean, no_shift, no_correction, arrays.weight_share)
+    no_correction = np.zeros(len(arrays.peers))
+    return MethodGrades(Basis.PEER_MEAN, arrays.peer_mean, arrays.peer_mean, no_correction, arrays.weight_share)

@@ -9,7 +9,7 @@ each round updates, with sums over the *other* reviews of the same submission or
 
     expected = (Σ w · (score − bias) + k · assignment mean) / (Σ w + k),      k = noise variance / quality variance
     bias     = Σ precision · (score − expected) / (Σ precision + bias_prior_reviews)
-    trust    = Σ over types of P(type | scores) · TYPE_TRUST,                 w = trust · the review's weight
+    trust    = Σ over types of P(type | other scores) · TYPE_TRUST,                 w = trust · the review's weight
 """
 
 from dataclasses import dataclass
@@ -79,10 +79,13 @@ def pool(arrays: CourseArrays, priors: Priors) -> PooledReviews:
         bias = (sum_by(peers.person, weighted_residual, students)[peers.person] - weighted_residual) / (
             sum_by(peers.person, precision, students)[peers.person] - precision + priors.bias_prior_reviews
         )
-        posteriors = _type_posteriors(arrays, consensus, bias, type_priors, priors)
+        evidence = _type_log_likelihoods(arrays, consensus, bias, priors)
+        log_posteriors = np.log(type_priors) + _sum_rows(review_set, evidence, len(student))
+        posteriors = softmax(log_posteriors, axis=1)
         # What a student did in the other assignments serves only as the prior for this one.
         type_priors = _sum_rows(student, posteriors, students)[student] - posteriors + TYPE_PRIOR_STRENGTH * TYPE_PRIOR
-        new_trust = (posteriors @ TYPE_TRUST)[review_set]
+        # A score has no say in its own weight. If it had, raising 90 to 100 could discount it, and lower the grade.
+        new_trust = softmax(log_posteriors[review_set] - evidence, axis=1) @ TYPE_TRUST
         trust = (trust + new_trust) / 2 if done else new_trust
     consensus = _consensus(arrays, peers.score - bias, trust * weight)
     return PooledReviews(consensus, -bias, trust, trust * weight / consensus.effective_reviews[peers.submission])
@@ -133,10 +136,8 @@ def _pooled_variance(arrays: CourseArrays, squares: Floats, dof: Floats, usual: 
     return variance[group]
 
 
-def _type_posteriors(
-    arrays: CourseArrays, consensus: Consensus, bias: Floats, type_priors: Floats, priors: Priors
-) -> Floats:
-    """For each student and assignment, the posterior chance of each reviewer type, given their scores."""
+def _type_log_likelihoods(arrays: CourseArrays, consensus: Consensus, bias: Floats, priors: Priors) -> Floats:
+    """For each review, the log of the chance that each type of reviewer gives its score."""
     score, sd = arrays.peers.score, priors.noise_inflation * review_sd(arrays, consensus)
     chances = [
         censored_probability(score, consensus.expected + bias, sd, WINDOW),
@@ -145,9 +146,8 @@ def _type_posteriors(
         np.full(len(score), WINDOW),
         censored_probability(score, consensus.expected - MARK_DOWN, sd, WINDOW),
     ]
-    log_posteriors = np.log(type_priors) + _sum_rows(arrays.review_sets[2], np.log(chances).T, len(type_priors))
-    posteriors: Floats = softmax(log_posteriors, axis=1)
-    return posteriors
+    logs: Floats = np.log(chances).T
+    return logs
 
 
 def _sum_rows(group: Ints, rows: Floats, groups: int) -> Floats:

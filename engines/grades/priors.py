@@ -15,17 +15,15 @@ class Priors:
     """The error that all of a submission's reviewers make together, which more reviews do not remove."""
     review_error_share: float = 0.6
     """How much of the reviews' own noise pulls a grade towards the class. Not all: peers also compress the scale."""
-    offset: float = 0.04
+    offset: float = 0.06
     """The prior SD of a teacher's offset from the peers."""
-    severity: float = 0.3
+    severity: float = 0.4
     """The prior SD of how much more, or less, a teacher takes off for each point that the peers take off."""
-    adjustment_slope: float = 0.3
-    """The prior SD of how much of the corrections, and of the moderation, a teacher's grades undo or add to."""
-    assignment_offset: float = 0.035
-    assignment_severity: float = 0.1
+    assignment_offset: float = 0.045
+    assignment_severity: float = 0.15
     assignment_mean_slope: float = 0.4
     """The prior SD of how far a teacher follows the peers when they rate a whole assignment higher than another."""
-    top_slope: float = 0.3
-    """The prior SD of an extra slope over the last tenth of the scale, where scores crowd."""
     noise_growth: float = 0.9
     """A teacher's grade varies more for weaker work: its variance grows with the points lost, to this power."""
+    downward_stretch: float = 0.5
+    """The share of the stretch that work below the mean gets. Lowering a grade takes more evidence than raising one."""

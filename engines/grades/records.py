@@ -9,6 +9,8 @@ LABELS_TO_TRAIN = 4
 """The fewest teacher grades on which GAT-SIROAN trains."""
 LABELS_TO_COMPARE = 10
 """The fewest teacher grades on which the methods can be cross-validated."""
+WORTHWHILE_GAIN = 0.25
+"""The points by which the next few teacher grades must lower the expected error to be worth the work."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,8 @@ class TeacherGrade:
     marker: str = ""
     calibrates: bool = True
     """False for a grade, such as a penalty, that stands but says nothing about the teacher's scale."""
+    confirmed: bool = False
+    """The teacher has checked that it is their judgement of the work, so it calibrates however far from the reviews."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +59,9 @@ class CourseReviews:
     """Needed only to name authors, and work that nobody has reviewed."""
     lead_marker: str | None = None
     """Whose scale the class is put on. By default, and until they have graded, whoever graded most."""
+    max_fall: float | None = None
+    max_rise: float | None = None
+    """With `max_fall`, how far a grade may lie from its plain peer mean. A teacher's own grades are not capped."""
 
 
 class Basis(StrEnum):
@@ -77,6 +84,18 @@ class ReasonNote(StrEnum):
     STRICT_REVIEWERS = "strict_reviewers"
     GENEROUS_REVIEWERS = "generous_reviewers"
     FEW_TEACHER_GRADES = "few_teacher_grades"
+    AT_LOWEST_REVIEW = "at_lowest_review"
+
+
+class Concern(StrEnum):
+    """Why the teacher should look at a submission. Not for its author, who could tell their reviewers from it."""
+
+    ODD_MARK = "odd_mark"
+    """The teacher's grade is far from the reviews, and calibrates nothing until it is confirmed or borne out."""
+    RING = "ring"
+    """Its reviewers and its author review only each other. A teacher's grade of it calibrates nothing."""
+    SPLIT_REVIEWS = "split_reviews"
+    """The reviews disagree so widely that the grade hangs on one of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,14 +117,16 @@ class Contribution:
 
 @dataclass(frozen=True, slots=True)
 class Account:
-    """How a grade came about: grade = sum(share × (score + correction)) + moderation + shift."""
+    """How a grade came about: grade = sum(share × (score + correction)) + moderation + shift + cap."""
 
     contributions: tuple[Contribution, ...]
     """In order of score, which says nothing of who wrote them."""
     moderation: float
-    """The shrinkage towards the assignment's mean, since a few reviews are an uncertain guide."""
+    """The move from setting the reviews beside the rest of the class's, before any teacher grade counts."""
     shift: float
     """The move to the teacher's scale; 0 without teacher grades."""
+    cap: float = 0.0
+    """What `max_fall` gave back, or `max_rise` took off."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +146,7 @@ class Grade:
     reason: GradeReason
     account: Account | None
     """None unless the grade came from peer reviews."""
+    concerns: tuple[Concern, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +157,10 @@ class ExpectedError:
     error_after: float
     further_grades: int
     """How many from the head of the queue the teacher grades to reach `error_after`: five, if there are that many."""
+
+    @property
+    def worth_marking(self) -> bool:
+        return self.error_now - self.error_after >= WORTHWHILE_GAIN
 
 
 @dataclass(frozen=True)
@@ -148,6 +174,13 @@ class GradingResult:
     """For each assignment with work left to grade, if the teacher follows the queue within it."""
     marker_offsets: Mapping[str, float] = field(default_factory=dict)
     """How far each other marker grades above the lead. Their own grades stand; the rest are on the lead's scale."""
+    class_shifts: Mapping[str, float] = field(default_factory=dict)
+    """For each assignment with reviewed work left to grade, how far teacher grades move that work on average.
+
+    Empty while no teacher grade calibrates.
+    """
+    calibrating_grades: int = 0
+    """How many submissions have a teacher grade that calibrates."""
 
 
 @dataclass(frozen=True)
@@ -165,6 +198,7 @@ class SignKind(StrEnum):
     SAME_MARK = "same_mark"
     MUTUAL_HIGH_MARKS = "mutual_high_marks"
     FAR_FROM_OTHERS = "far_from_others"
+    RING = "ring"
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,6 +220,8 @@ class Sign:
     evidence: tuple[ComparedReview, ...]
     partner: str | None = None
     """For mutual high marks, the other student."""
+    ring_size: int = 0
+    """For a ring, how many students are in it."""
 
 
 @dataclass(frozen=True, slots=True)

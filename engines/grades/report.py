@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from statistics import fmean
+from typing import Self
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Floats, Ints, sum_by
-from engines.grades.records import Account, Basis, Contribution, CourseReviews, Grade, GradeReason, ReasonNote
+from engines.grades.arrays import CourseArrays, Flags, Floats, Ints, sum_by
+from engines.grades.records import Account, Basis, Concern, Contribution, CourseReviews, Grade, GradeReason, ReasonNote
 
 DISAGREEMENT = 0.18
+DECISIVE_REVIEW = 0.1
+"""How far the mean must move when one review is left out, for the grade to hang on that review."""
 NOTABLE_CORRECTION = 0.03
 FEW_TEACHER_GRADES = 5
 
@@ -22,11 +25,22 @@ class MethodGrades:
 
     basis: Basis
     grade: Floats
-    shift: Floats
-    """For each submission: the part of the grade that is owed to teacher grades."""
+    uncalibrated: Floats
+    """The grades as they would be with no teacher grade."""
     correction: Floats
     share: Floats
     """With `correction`, for each peer review."""
+    bounds: tuple[Floats, Floats] | tuple[float, float] = (0.0, 1.0)
+    """The lowest and highest grade that the teacher's caps allow."""
+
+    def capped(self, grades: Floats) -> Floats:
+        return grades.clip(*self.bounds)
+
+    def simplified(self, arrays: CourseArrays) -> Self:
+        """Without the corrections of work that ends at its plain mean all the same, as unanimous full marks do."""
+        plain = (np.abs(self.uncalibrated - arrays.peer_mean) < 1e-9)[arrays.peers.submission]
+        share = np.where(plain, arrays.weight_share, self.share)
+        return replace(self, correction=np.where(plain, 0, self.correction), share=share)
 
 
 def teacher_grades(course: CourseReviews, arrays: CourseArrays) -> dict[tuple[str, str], float]:
@@ -48,46 +62,65 @@ def grades(
     estimate: MethodGrades,
     interval: tuple[Floats, Floats],
     queue: Ints,
+    concerns: Mapping[Concern, Flags],
 ) -> Iterator[Grade]:
     places = np.zeros(arrays.size, dtype=int)
     places[queue] = np.arange(1, len(queue) + 1)
     # Every method shares the model's interval for the teacher's grade, stretched where needed to hold its own.
-    low, high = np.minimum(interval[0], estimate.grade), np.maximum(interval[1], estimate.grade)
+    final = estimate.capped(estimate.grade)
+    low, high = np.minimum(interval[0], final), np.maximum(interval[1], final)
+    found: dict[int, tuple[Concern, ...]] = defaultdict(tuple)
+    for concern, flags in concerns.items():
+        for submission in np.flatnonzero(flags).tolist():
+            found[submission] += (concern,)
     rows = zip(
         arrays.keys,
-        (100 * np.c_[estimate.grade, low, high, arrays.peer_mean]).round(10).tolist(),
+        (100 * np.c_[final, low, high, arrays.peer_mean]).round(10).tolist(),
         arrays.review_count.tolist(),
         places.tolist(),
         _reasons(arrays, estimate),
         _accounts(arrays, estimate),
+        (found.get(submission, ()) for submission in range(arrays.size)),
         strict=True,
     )
     by_teacher, unreviewed = GradeReason(Basis.TEACHER), GradeReason(Basis.NO_REVIEWS)
-    for (assignment, submission), (grade, lowest, highest, mean), count, place, reason, account in rows:
-        if (given := teacher_graded.get((assignment, submission))) is not None:
-            yield Grade(
-                assignment, submission, given, given, given, mean if count else None, count, None, by_teacher, None
-            )
+    for key, (grade, lowest, highest, mean), count, place, reason, account, own in rows:
+        if (given := teacher_graded.get(key)) is not None:
+            yield Grade(*key, given, given, given, mean if count else None, count, None, by_teacher, None, own)
         elif count:
-            yield Grade(assignment, submission, grade, lowest, highest, mean, count, place, reason, account)
+            yield Grade(*key, grade, lowest, highest, mean, count, place, reason, account, own)
         else:
-            yield Grade(assignment, submission, None, None, None, None, 0, place, unreviewed, None)
+            yield Grade(*key, None, None, None, None, 0, place, unreviewed, None)
+
+
+def split_reviews(arrays: CourseArrays) -> Flags:
+    """For each submission, whether its reviews disagree widely and one of them decides the grade."""
+    peers, share = arrays.peers, arrays.weight_share
+    pull = np.abs(peers.score - arrays.peer_mean[peers.submission]) * share / np.maximum(1 - share, 1e-9)
+    return _disagree(arrays) & (np.bincount(peers.submission[pull >= DECISIVE_REVIEW], minlength=arrays.size) > 0)
+
+
+def _disagree(arrays: CourseArrays) -> Flags:
+    squares = (arrays.peers.score - arrays.peer_mean[arrays.peers.submission]) ** 2
+    return sum_by(arrays.peers.submission, arrays.weight_share * squares, arrays.size) >= DISAGREEMENT**2
 
 
 def _reasons(arrays: CourseArrays, estimate: MethodGrades) -> Iterator[GradeReason]:
     peers, size = arrays.peers, arrays.size
     usual_share = arrays.weight_share
-    variance = sum_by(peers.submission, usual_share * (peers.score - arrays.peer_mean[peers.submission]) ** 2, size)
     correction = sum_by(peers.submission, estimate.share * estimate.correction, size)
     few = estimate.basis is Basis.CALIBRATED and arrays.labelled.sum() < FEW_TEACHER_GRADES
     applies = {
         ReasonNote.ONE_REVIEW: arrays.review_count == 1,
-        ReasonNote.DISAGREEMENT: variance >= DISAGREEMENT**2,
+        ReasonNote.DISAGREEMENT: _disagree(arrays),
         ReasonNote.DISCOUNTED_REVIEW: np.bincount(peers.submission[estimate.share < usual_share / 2], minlength=size)
         > 0,
         ReasonNote.STRICT_REVIEWERS: correction >= NOTABLE_CORRECTION,
         ReasonNote.GENEROUS_REVIEWERS: correction <= -NOTABLE_CORRECTION,
         ReasonNote.FEW_TEACHER_GRADES: np.full(size, few),
+        ReasonNote.AT_LOWEST_REVIEW: (np.abs(estimate.capped(estimate.grade) - arrays.lowest_review) < 1e-9)
+        & (arrays.lowest_review < arrays.peer_mean - 1e-9)
+        & (estimate.basis is Basis.PEERS),
     }
 
     @cache
@@ -100,12 +133,10 @@ def _reasons(arrays: CourseArrays, estimate: MethodGrades) -> Iterator[GradeReas
 def _accounts(arrays: CourseArrays, estimate: MethodGrades) -> Iterator[Account]:
     peers = arrays.peers
     reviewed = sum_by(peers.submission, estimate.share * (peers.score + estimate.correction), arrays.size)
-    moderation = estimate.grade - estimate.shift - reviewed
+    moves = np.diff([reviewed, estimate.uncalibrated, estimate.grade, estimate.capped(estimate.grade)], axis=0)
     order = np.lexsort((estimate.share, estimate.correction, peers.score, peers.submission))
     columns = ((100 * peers.score).round(10), 100 * estimate.correction, estimate.share)
     parts = list(map(Contribution, *(column[order].tolist() for column in columns)))
     ends = np.cumsum(arrays.review_count).tolist()
-    for end, count, moderated, shift in zip(
-        ends, arrays.review_count.tolist(), (100 * moderation).tolist(), (100 * estimate.shift).tolist(), strict=True
-    ):
-        yield Account(tuple(parts[end - count : end]), moderated, shift)
+    for end, count, *moved in zip(ends, arrays.review_count.tolist(), *(100 * moves).tolist(), strict=True):
+        yield Account(tuple(parts[end - count : end]), *moved)

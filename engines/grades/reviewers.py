@@ -13,6 +13,7 @@ from engines.grades.arrays import CourseArrays, Floats, mean_by, sum_by
 from engines.grades.itsa import social_interest
 from engines.grades.pooling import PooledReviews
 from engines.grades.records import Reviewer
+from engines.grades.rings import Rings
 from engines.grades.signs import find_signs
 
 PRIOR_REVIEWS = 2.0
@@ -21,7 +22,7 @@ FULL_MARKS_WITHIN, NO_MARKS_BEYOND = 0.05, 0.55
 """A review earns full marks up to the first distance from the other reviewers' mean, and none from the second."""
 
 
-def assess(arrays: CourseArrays, pooled: PooledReviews) -> list[Reviewer]:
+def assess(arrays: CourseArrays, pooled: PooledReviews, rings: Rings) -> list[Reviewer]:
     peers, consensus, students = arrays.peers, pooled.consensus, len(arrays.students)
     compared = (arrays.review_count[peers.submission] > 1).astype(float)
     counts, residuals = sum_by(peers.person, compared, students), compared * (peers.score - consensus.expected)
@@ -36,7 +37,7 @@ def assess(arrays: CourseArrays, pooled: PooledReviews) -> list[Reviewer]:
     for student, number, mark in zip(reviewer.tolist(), assignment.tolist(), earned.tolist(), strict=True):
         marks[student][arrays.assignments[number]] = mark
 
-    reviews, signs = np.bincount(peers.person).tolist(), find_signs(arrays, pooled)
+    reviews, signs = np.bincount(peers.person).tolist(), find_signs(arrays, pooled, rings)
     figures = np.c_[100 * bias, 100 * consistency, social_interest(arrays)].tolist()
     return [
         Reviewer(

@@ -6,7 +6,8 @@ Each is a significance test against the honest reviewer of `pooling`, with z = (
 - Far from others: the median |z| of n reviews exceeds `FAR_Z_SCORE` + (1.5 + ½ log tests) / √n.
 - Mutual high marks: Stouffer's Σ z / √n, over the reviews that a pair gave each other, has p < `MUTUAL_CHANCE`.
 
-The first and last take a Bonferroni correction for the number of assignments or partners tested.
+The first and last take a Bonferroni correction for the number of assignments or partners tested. A ring
+is no test, but a fact about who reviewed whom (`rings`).
 """
 
 from collections import Counter, defaultdict
@@ -19,6 +20,7 @@ import numpy as np
 from engines.grades.arrays import CourseArrays, Floats, Ints, positions_by_group, sum_by
 from engines.grades.pooling import PooledReviews, censored_probability, review_sd
 from engines.grades.records import ComparedReview, Sign, SignKind
+from engines.grades.rings import Rings
 
 LEAST_REVIEWS = 3
 SAME_MARK_CHANCE = 0.003
@@ -57,7 +59,7 @@ class _Residuals:
         return self.arrays.peers.score[rows] - self.others[rows]
 
 
-def find_signs(arrays: CourseArrays, pooled: PooledReviews) -> dict[int, list[Sign]]:
+def find_signs(arrays: CourseArrays, pooled: PooledReviews, rings: Rings) -> dict[int, list[Sign]]:
     peers, consensus = arrays.peers, pooled.consensus
     sd, other_reviews = review_sd(arrays, consensus), arrays.review_count[peers.submission] - 1
     others = (sum_by(peers.submission, peers.score, arrays.size)[peers.submission] - peers.score) / np.maximum(
@@ -77,7 +79,20 @@ def find_signs(arrays: CourseArrays, pooled: PooledReviews) -> dict[int, list[Si
             signs[student] += _own_signs(residuals, compared[own])
     for student, sign in _mutual_high_marks(residuals, compared):
         signs[student].append(sign)
+    for student, sign in _ring_signs(residuals, rings, compared):
+        signs[student].append(sign)
     return signs
+
+
+def _ring_signs(residuals: _Residuals, rings: Rings, compared: Ints) -> Iterator[tuple[int, Sign]]:
+    """One for each student in a ring, from one of the assignments in which they were."""
+    student, _, review_set = residuals.arrays.review_sets
+    in_ring = np.flatnonzero(rings.of_review_set >= 0)
+    sizes = np.bincount(rings.of_review_set[in_ring])
+    rows = compared[np.isin(review_set[compared], in_ring)]
+    for person, own in dict(zip(student[in_ring].tolist(), in_ring.tolist(), strict=True)).items():
+        evidence = residuals.evidence(rows[review_set[rows] == own])
+        yield person, Sign(SignKind.RING, evidence, ring_size=int(sizes[rings.of_review_set[own]]))
 
 
 def _score_step(arrays: CourseArrays) -> Floats:

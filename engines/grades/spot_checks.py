@@ -4,6 +4,9 @@ Greedy variance reduction, as in Bayesian optimal design. With the regression's 
 submission i lowers the summed predictive variance of the ungraded work by
 
     noiseᵢ + xᵢᵀΣxᵢ + the sum over j ≠ i of (xⱼᵀΣxᵢ)² / (noiseᵢ + misspecificationᵢ + xᵢᵀΣxᵢ)
+
+The work that is graded sets the scale for the rest, so it must also be typical of them. Within an assignment the queue
+is therefore stratified: it takes in turn from each fifth of the class.
 """
 
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.grades.arrays import Floats, Ints
+from engines.grades.arrays import CourseArrays, Floats, Ints, positions_by_group
 from engines.grades.calibration import Calibration, quadratic_forms
 from engines.grades.records import ExpectedError
 
@@ -20,7 +23,7 @@ GREEDY_PLACES = 25
 """This many places in the queue are chosen one after another. The rest are ranked by their present gain."""
 CANDIDATES = 10_000
 """In a larger course, those places are filled from an even sample of this size."""
-FURTHER_GRADES = 5
+FURTHER_GRADES = STRATA = 5
 
 
 @dataclass
@@ -66,6 +69,36 @@ def queue(calibration: Calibration, waiting: Ints) -> Ints:
     greedy = sample[_choose_greedily(design[sample], variances.take(sample), calibration.covariance.copy(), gram)]
     ordered: Ints = waiting[np.r_[greedy, ranked[~np.isin(ranked, greedy)]]]
     return ordered
+
+
+def stratified(arrays: CourseArrays, grades: Floats, ordered: Ints) -> Ints:
+    """The queue with each assignment in the same places, and its least marked fifth of the class always next."""
+    groups, dealt = len(arrays.assignments), ordered.copy()
+    everyone, places = (
+        positions_by_group(arrays.assignment, groups),
+        positions_by_group(arrays.assignment[ordered], groups),
+    )
+    for own, place in zip(everyone, places, strict=True):
+        if len(place):
+            edges = np.quantile(grades[own[arrays.review_count[own] > 0]], np.arange(1, STRATA) / STRATA) + 1e-9
+            marked = np.bincount(np.searchsorted(edges, grades[own[arrays.labelled[own]]]), minlength=STRATA)
+            stratum = np.searchsorted(edges, grades[ordered[place]])
+            # Tied grades make some strata larger than others, and those take more turns.
+            sizes, turn = marked + np.bincount(stratum, minlength=STRATA), np.zeros(len(place))
+            for number, rows in enumerate(positions_by_group(stratum, STRATA)):
+                turn[rows] = (marked[number] + np.arange(len(rows))) / max(
+                    round(STRATA * sizes[number] / sizes.sum()), 1
+                )
+            dealt[place] = ordered[place][np.argsort(np.floor(turn), kind="stable")]
+    return dealt
+
+
+def rings_first(ordered: Ints, ring: Ints) -> Ints:
+    """The queue with one submission of each ring at its head, unless the teacher has already graded one."""
+    numbers, first, waiting = np.unique(ring[ordered], return_index=True, return_counts=True)
+    early = np.sort(first[(numbers >= 0) & (waiting == np.bincount(ring + 1)[numbers + 1])])
+    moved: Ints = np.r_[ordered[early], np.delete(ordered, early)]
+    return moved
 
 
 def _choose_greedily(design: csr_array, variances: _Variances, covariance: Floats, gram: Floats) -> list[int]:

@@ -1,6 +1,7 @@
 """`courselens grades`."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
@@ -9,12 +10,12 @@ from typing import Annotated
 import typer
 
 from engines.grades import engine
-from engines.grades.records import METHODS, Basis, Grade, GradingResult
+from engines.grades.records import METHODS, Basis, Concern, Grade, GradingResult
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
 from lti_tool.features.grades import files, wording
 
-SHOWN = 5
+SHOWN, QUERIED = 5, 10
 
 
 def grades(
@@ -27,6 +28,12 @@ def grades(
     lead: Annotated[
         str | None, typer.Option(help="The marker whose scale counts. By default, the one who graded most.")
     ] = None,
+    max_fall: Annotated[
+        float | None, typer.Option(min=0, max=100, help="The most points, out of 100, below the peer mean.")
+    ] = None,
+    max_rise: Annotated[
+        float | None, typer.Option(min=0, max=100, help="The most points, out of 100, above the peer mean.")
+    ] = None,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "auto",
     compare: Compare = False,
     output: Output = None,
@@ -36,7 +43,8 @@ def grades(
         read = files.read_course(reviews, teacher, authors, lead)
         tell(*read.notices)
         verdict = engine.compare(read.course, progress) if compare else None
-        result = engine.grade(read.course, method, verdict, progress)
+        result = engine.grade(replace(read.course, max_fall=max_fall, max_rise=max_rise), method, verdict, progress)
+        tell(*_queries(result))
         if reviewers:
             progress("Assessing the reviewers", 0)
             save(reviewers, files.reviewer_columns(engine.assess_reviewers(read.course)), progress)
@@ -50,6 +58,23 @@ def grades(
         out.print(wording.verdict(verdict))
 
 
+def _queries(result: GradingResult) -> list[str]:
+    odd = [grade for grade in result.grades if Concern.ODD_MARK in grade.concerns]
+    if not odd:
+        return []
+    queries = [
+        f"{each.assignment}, {each.submission}: you gave {each.grade:.1f} out of 100, and the reviews average "
+        f"{each.peer_mean:.1f}. Is that a typo or a penalty?"
+        for each in odd[:QUERIED]
+    ]
+    more = [f"{len(odd) - QUERIED:,} more are marked in the output's look_at column."] if odd[QUERIED:] else []
+    advice = (
+        "Such a grade stands, but moves no other. If it is your judgement of the work, put yes beside it in a column "
+        "called confirmed."
+    )
+    return [*queries, *more, advice]
+
+
 def _summarise(result: GradingResult) -> None:
     rows = []
     for assignment, group in groupby(result.grades, key=lambda grade: grade.assignment):
@@ -59,19 +84,25 @@ def _summarise(result: GradingResult) -> None:
         rows.append((assignment, len(own), bases[Basis.TEACHER], bases[Basis.NO_REVIEWS], *means))
     headings = "Assignment", "Submissions", "Graded by you", "No review", "Peer mean", "Mean grade"
     print_rows(headings, rows, "Grades, out of 100")
+    for assignment, shift in result.class_shifts.items():
+        out.print(printable(f"{assignment}: {wording.class_shift(shift)}"))
     for marker, offset in result.marker_offsets.items():
         out.print(printable(wording.marker_offset(marker, offset)))
 
     waiting = sorted((grade for grade in result.grades if grade.check_next), key=lambda grade: grade.check_next or 0)
     if waiting:
-        queue = (
-            (each.assignment, each.submission, _with_interval(each), wording.reason(each)) for each in waiting[:SHOWN]
-        )
+        queue = ((each.assignment, each.submission, _with_interval(each), _why(each)) for each in waiting[:SHOWN])
         print_rows(("Assignment", "Submission", "Grade", "Reason"), queue, "Grade these next (with 90% intervals)")
     out.print()
     if result.expected_error:
         out.print(wording.expected_error(result.expected_error))
+    if flagged := sum(bool(grade.concerns) for grade in result.grades):
+        out.print(f"The output's look_at column points out {flagged:,} of the submissions.")
     out.print("Add -o grades.xlsx (or .csv) for every grade.")
+
+
+def _why(grade: Grade) -> str:
+    return " ".join([wording.reason(grade), *(wording.CONCERNS[concern] for concern in grade.concerns)])
 
 
 def _with_interval(grade: Grade) -> str:

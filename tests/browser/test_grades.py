@@ -46,7 +46,7 @@ def test_into_the_activity_on_the_embedded_set_up(live, page):
     points = essay.submission_of(course.students[0].id).override * 0.8
     frame = check_gradebook_and_student(live, page, course, column, points)
     assert (column.points(course.students[1].id), column.points(course.students[PENALISED].id)) == (61.5, 32)
-    expect(frame.get_by_text("Move to the teacher's scale")).to_be_visible()
+    expect(frame.get_by_text("Weighted average")).to_be_visible()
 
 
 def test_into_a_column_on_postgresql_and_redis(tmp_path, postgres, redis, page):

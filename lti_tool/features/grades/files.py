@@ -26,7 +26,12 @@ REVIEWS = [
     ColumnSpec("is_self", "flag", required=False),
     ColumnSpec("weight", "number", required=False, low=0, percent_of=1),
 ]
-TEACHER = [*_SUBMISSION, *_SCORE, ColumnSpec("marker", "id", required=False)]
+TEACHER = [
+    *_SUBMISSION,
+    *_SCORE,
+    ColumnSpec("marker", "id", required=False),
+    ColumnSpec("confirmed", "flag", required=False),
+]
 AUTHORS = [*_SUBMISSION, ColumnSpec("author", "id")]
 ROWS_NAMED = 5
 
@@ -85,6 +90,7 @@ def grade_columns(grades: Sequence[Grade]) -> Columns:
         "peer_reviews": [grade.peer_reviews for grade in grades],
         "check_next": [grade.check_next for grade in grades],
         "reason": [wording.reason(grade) for grade in grades],
+        "look_at": [" ".join(wording.CONCERNS[concern] for concern in grade.concerns) for grade in grades],
     }
 
 
@@ -170,5 +176,8 @@ def _teacher_grades(found: _Assessments, known: set[tuple[str, str]]) -> list[Te
         "submission",
         "is not among that assignment's reviews or authors. Check both ids, or list it in the authors file.",
     )
-    assignments, submissions, markers = found.keys
-    return list(map(TeacherGrade, assignments, submissions, found.scores, markers))
+    rows = zip(*found.keys, found.scores, found.shared("confirmed", 0).astype(bool).tolist(), strict=True)
+    return [
+        TeacherGrade(assignment, work, score, marker, confirmed=confirmed)
+        for assignment, work, marker, score, confirmed in rows
+    ]

@@ -32,9 +32,7 @@ def fit_grades(grading: Grading, progress: Progress) -> None:
     if reviewers:
         stored = [{"course_id": grading.course_id, "person_id": int(each.grader), "record": each} for each in reviewers]
         db.execute(insert(ReviewerRecord), stored)
-    reviewed = {_key(row) for row in rows if row.peer_reviews}
-    calibrating = {(grade.assignment, grade.submission) for grade in course.teacher_grades if grade.calibrates}
-    grading.teacher_grades = len(calibrating & reviewed)
+    grading.teacher_grades = result.calibrating_grades
     grading.marker_offsets, grading.fitted_revision = dict(result.marker_offsets), revision
 
 
@@ -85,7 +83,7 @@ def _teacher_grades(
         marker = str(row.entry.marker_id or "")
         judged = row.grade if row.override_calibrates else row.mark if row.entry.mark_calibrates else None
         if judged is not None:
-            yield records.TeacherGrade(*key, _within_scale(judged), marker)
+            yield records.TeacherGrade(*key, _within_scale(judged), marker, confirmed=row.override_calibrates)
             return
     yield from assessments
     if not assessments and all(row.by_teacher for row in group):

@@ -1,13 +1,16 @@
 """The grades feature's sentences and labels, for the command line, the pages and exports."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
+from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 from engines.grades.records import (
     Account,
     Basis,
+    Concern,
     Contribution,
     ExpectedError,
     Grade,
@@ -26,15 +29,22 @@ SIGN_TITLES = {
     SignKind.SAME_MARK: "Same mark for all",
     SignKind.MUTUAL_HIGH_MARKS: "Mutual high marks",
     SignKind.FAR_FROM_OTHERS: "Far from other reviewers",
+    SignKind.RING: "Reviewed only each other",
+}
+CONCERNS = {
+    Concern.ODD_MARK: "Your grade is far from the reviews. It stands, but moves no other grade until you confirm it.",
+    Concern.RING: "Its author and reviewers reviewed only each other, so nothing ties their marks to the class's.",
+    Concern.SPLIT_REVIEWS: "The reviews are far apart, and the grade hangs on one of them.",
 }
 _NOTES = {
     ReasonNote.ONE_REVIEW: "One review is thin evidence.",
     ReasonNote.DISAGREEMENT: "The reviewers disagree widely.",
     ReasonNote.DISCOUNTED_REVIEW: "A review counted for less because of its writer's pattern of marks.",
-    ReasonNote.STRICT_REVIEWERS: "These reviewers tend to be strict.",
-    ReasonNote.GENEROUS_REVIEWERS: "These reviewers tend to be generous.",
     ReasonNote.FEW_TEACHER_GRADES: "The teacher's scale rests on few grades so far.",
+    ReasonNote.AT_LOWEST_REVIEW: "The grade is not allowed below its lowest review.",
 }
+_HABITS = {ReasonNote.STRICT_REVIEWERS: (1, "strict"), ReasonNote.GENEROUS_REVIEWERS: (-1, "generous")}
+_STEPS = ("Moderation against the rest of the class", "Matching the teacher's scale", "The teacher's cap on changes")
 SHEETS = {Sheet.ACTIVITY: "the activity", Sheet.COLUMN: "a gradebook column", Sheet.REVIEWING: "the reviewing grade"}
 # A badge is its text and its tone.
 ACTIONS = {
@@ -84,23 +94,26 @@ def reason(grade: Grade) -> str:
     """Why the work has this grade. It names no reviewer, so the author may read it."""
     if grade.reason.basis is Basis.TEACHER:
         return "Graded by the teacher."
-    if grade.account is None or grade.peer_mean is None:
+    if grade.account is None or grade.peer_mean is None or grade.grade is None:
         return "No peer has reviewed this work, so it needs the teacher's grade."
+    account, notes = grade.account, grade.reason.notes
+    # Each step is the difference of two rounded totals, so that the sentences add up as they are written.
+    totals = [round(total, 1) for total in (grade.peer_mean, *_running_totals(account, grade.grade))]
+    moves = [after - before for before, after in pairwise(totals)]
+    habits = "Allowing for each reviewer's habits"
+    for note, (side, word) in _HABITS.items():
+        if note in notes and side * moves[0] > 0 and side * sum(moves) > 0:
+            habits = f"Allowing for {word} reviewers"
     if grade.peer_reviews == 1:
         sentences = [f"One peer review gave {grade.peer_mean:.1f}."]
     else:
         sentences = [f"{grade.peer_reviews} peer reviews average {grade.peer_mean:.1f}."]
-    moves = {
-        "Allowing for each reviewer's habits": _reviewed(grade.account) - grade.peer_mean,
-        "Moderation against the rest of the class": grade.account.moderation,
-        "Matching the teacher's scale": grade.account.shift,
-    }
     sentences += [
         f"{step} {'adds' if points > 0 else 'takes off'} {abs(points):.1f}."
-        for step, points in moves.items()
+        for step, points in zip((habits, *_STEPS), moves, strict=True)
         if abs(points) >= 0.05
     ]
-    sentences += [_NOTES[note] for note in grade.reason.notes]
+    sentences += [_NOTES[note] for note in notes if note in _NOTES]
     if grade.reason.basis is Basis.PEERS:
         sentences.append("No teacher grade sets the scale yet.")
     return " ".join(sentences)
@@ -131,25 +144,48 @@ def in_points(grade: Grade, max_points: float) -> Grade:
         tuple(Contribution(c.score * factor, c.correction * factor, c.share) for c in grade.account.contributions),
         grade.account.moderation * factor,
         grade.account.shift * factor,
+        grade.account.cap * factor,
     )
     value, low, high, peer_mean = map(scaled, (grade.grade, grade.low, grade.high, grade.peer_mean))
     return replace(grade, grade=value, low=low, high=high, peer_mean=peer_mean, account=account)
 
 
-def account_lines(account: Account) -> list[tuple[str, float]]:
-    """The lines of a sum that comes to the grade, to show under a student's reviews."""
-    return [
-        ("The reviews, corrected and weighted", _reviewed(account)),
-        ("Moderation against the rest of the class", account.moderation),
-        ("Move to the teacher's scale", account.shift),
-    ]
+@dataclass(frozen=True)
+class ShownAccount:
+    """An account to two decimals. Each figure follows from the others as they are shown, on any calculator."""
+
+    rows: list[tuple[Decimal, Decimal, Decimal, Decimal]]
+    """For each review: (score + correction) × weight = points."""
+    lines: list[tuple[str, Decimal]]
+    """The reviews' weighted average, and then each step that moved the grade. They add up to `grade`."""
+    grade: Decimal
+
+
+def shown_account(account: Account, grade: float) -> ShownAccount:
+    # Weights are relative to the heaviest, since no rounded thirds add up to 1.
+    heaviest = max(part.share for part in account.contributions)
+    parts = [tuple(map(_cents, (part.score, part.correction, part.share / heaviest))) for part in account.contributions]
+    rows = [(score, correction, weight, _cents((score + correction) * weight)) for score, correction, weight in parts]
+    points, weights = sum(row[3] for row in rows), sum(row[2] for row in rows)
+    average = _cents(points / weights)
+    moves = [after - before for before, after in pairwise(map(_cents, _running_totals(account, grade)))]
+    steps = [*zip(_STEPS, moves, strict=True), ("Rounding", _cents(grade) - average - sum(moves))]
+    lines = [(f"Weighted average: {points} ÷ {weights}", average), *(step for step in steps if step[1])]
+    return ShownAccount(rows, lines, _cents(grade))
+
+
+def class_shift(points: float) -> str:
+    """How far the teacher's grades move the rest of one assignment's class."""
+    if abs(points) < 0.05:
+        return "Your grades leave the others' average where the peers put it."
+    return f"Your grades {'raise' if points > 0 else 'lower'} the others by {abs(points):.1f} points on average."
 
 
 def expected_error(expected: ExpectedError, max_points: float = 100) -> str:
     before, after = (error * (max_points / 100) for error in (expected.error_now, expected.error_after))
     now = f"A grade is typically about {before:.1f} points from the one that you would give."
     further = "one" if expected.further_grades == 1 else expected.further_grades
-    if before - after < 0.1:
+    if not expected.worth_marking or f"{before:.1f}" == f"{after:.1f}":
         return f"{now} Grading the next {further} would change that little."
     return f"{now} Grading the next {further} should bring that to about {after:.1f}."
 
@@ -169,6 +205,11 @@ def marker_offset(marker: str, offset: float) -> str:
 def sign(found: Sign, name: Callable[[str], str] = str) -> str:
     """A sign and its evidence, for the teacher alone. `name` turns a student's id into their name."""
     evidence = found.evidence
+    if found.kind is SignKind.RING:
+        return (
+            f"One of {found.ring_size} students who reviewed only each other's work, so nothing ties their marks to "
+            "the rest of the class's. The allocation may explain it. Grade one of their submissions."
+        )
     if found.kind is SignKind.SAME_MARK:
         others = [review.others for review in evidence]
         return (
@@ -187,5 +228,14 @@ def sign(found: Sign, name: Callable[[str], str] = str) -> str:
     )
 
 
-def _reviewed(account: Account) -> float:
-    return sum(part.share * (part.score + part.correction) for part in account.contributions)
+def _running_totals(account: Account, grade: float) -> list[float]:
+    """The grade as it stands after the corrections, and then after each of `_STEPS`."""
+    calibrated = grade - account.cap
+    moderated = calibrated - account.shift
+    return [moderated - account.moderation, moderated, calibrated, grade]
+
+
+def _cents(points: float | Decimal) -> Decimal:
+    """To two decimals. A float rounds as it does everywhere else on the page, and a product as it does by hand."""
+    exact = points if isinstance(points, Decimal) else Decimal(f"{points:.2f}")
+    return exact.quantize(Decimal("0.01"), ROUND_HALF_UP) + 0

@@ -93,6 +93,26 @@ def test_a_self_assessment_neither_gains_nor_costs_a_point(method):
         assert own_grade(changed, method) == pytest.approx(honest, abs=1 if method == "gat-siroan" else 1e-9)
 
 
+@pytest.mark.parametrize("graded", [0, 12])
+@pytest.mark.parametrize("scenario", [{}, {"level": 88, "step": 10}, {"strategy": "blind zeros"}], ids=str)
+def test_a_higher_review_does_not_lower_the_grade(graded, scenario):
+    course = simulated(graded=graded, students=30, assignments=2, reviews_each=3, **scenario)
+    before = by_key(grade(course))
+    for review in [r for r in course.reviews if not r.is_self and r.score <= 90][::4]:
+        raised = rescored(course, review.__eq__, lambda r: r.score + 10)
+        key = review.assignment, review.submission
+        assert by_key(grade(raised))[key].grade >= before[key].grade - 1e-6
+
+
+def test_teacher_grades_that_contradict_the_reviews_do_not_turn_the_class_upside_down():
+    course = class_of(*([score] * 3 for score in range(50, 91)))
+    reversed_marks = [TeacherGrade("essay", f"s{n}", 90 - n, confirmed=True) for n in range(0, 41, 2)]
+    others = sorted(
+        (g.peer_mean, g.grade) for g in grade(replace(course, teacher_grades=reversed_marks)).grades if g.account
+    )
+    assert [each for _, each in others] == sorted(each for _, each in others)
+
+
 def gain_from_marking_down(method, by, seeds, **scenario):
     gains = []
     for seed in seeds:
@@ -147,10 +167,14 @@ def test_any_class_gets_sound_grades(course, method):
         elif key in reviewed:
             assert 0 <= each.low <= each.grade <= each.high <= 100
             assert each.high - each.low > 1
+            if each.reason.basis is Basis.PEERS:
+                assert each.grade >= each.account.contributions[0].score - 1e-6
             parts = each.account.contributions
             assert sum(part.share for part in parts) == pytest.approx(1)
             total = sum(part.share * (part.score + part.correction) for part in parts)
-            assert total + each.account.moderation + each.account.shift == pytest.approx(each.grade, abs=1e-6)
+            assert total + each.account.moderation + each.account.shift + each.account.cap == pytest.approx(
+                each.grade, abs=1e-6
+            )
         else:
             assert (each.grade, each.low, each.high, each.reason.basis) == (None, None, None, Basis.NO_REVIEWS)
     places = sorted(each.check_next for each in result.grades if each.check_next)
@@ -186,9 +210,9 @@ def test_a_class_of_three_keeps_its_order_and_admits_its_uncertainty():
 
 
 @pytest.mark.parametrize("strategy", [None, "blind zeros", "blind full marks"])
-def test_without_teacher_grades_each_assignments_average_stays(strategy):
+def test_without_teacher_grades_each_assignments_average_stays_within_a_point(strategy):
     result = grade(simulated(graded=0, strategy=strategy, level=85))
     for assignment in ("a0", "a1", "a2"):
         own = [each for each in result.grades if each.assignment == assignment]
-        assert fmean(each.grade for each in own) == pytest.approx(fmean(each.peer_mean for each in own), abs=1e-4)
+        assert fmean(each.grade for each in own) == pytest.approx(fmean(each.peer_mean for each in own), abs=0.81)
         assert all(each.account.shift == 0 and each.reason.basis is Basis.PEERS for each in own)

@@ -8,7 +8,7 @@ from benchmarks.grades.simulation import Scenario, simulate
 from engines.grades import spot_checks
 from engines.grades.calibration import Calibration
 from engines.grades.engine import grade
-from engines.grades.records import Submission
+from engines.grades.records import Submission, TeacherGrade
 from support.peer_grades import by_key, class_of, error, simulated
 
 
@@ -30,6 +30,20 @@ def test_the_queue_turns_to_the_assignment_without_teacher_grades():
 
 def test_the_queue_spreads_over_the_assignments():
     assert {g.assignment for g in head(grade(simulated(graded=0)), 6)} == {"a0", "a1", "a2"}
+
+
+def test_every_five_in_the_queue_span_the_class():
+    course = class_of(*([score - 3, score, score + 3] for score in range(45, 95)))
+    fifths = [int(each.peer_mean - 45) // 10 for each in head(grade(course), 40)]
+    assert all(sorted(fifths[start : start + 5]) == [0, 1, 2, 3, 4] for start in range(0, 40, 5))
+
+    weakest = [TeacherGrade("essay", f"s{n}", 45 + n) for n in (1, 4, 12, 15)]
+    assert all(each.peer_mean >= 65 for each in head(grade(replace(course, teacher_grades=weakest)), 6))
+
+
+def test_marking_stops_being_worth_it():
+    assert grade(simulated(graded=0)).expected_error.worth_marking
+    assert not grade(simulated(graded=60)).expected_error.worth_marking
 
 
 def test_the_expected_error_predicts_the_error_after_five_more_grades():

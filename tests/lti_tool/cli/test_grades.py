@@ -65,6 +65,25 @@ def test_authors_whose_ids_have_lost_their_zeros_are_refused(tmp_path):
         run("--authors", "authors.csv")
 
 
+def test_an_odd_mark_is_queried_until_it_is_confirmed(tmp_path):
+    marks = "assignment,submission,score,max_score,confirmed\nessay,01,0.7,10,{}\n"
+    (tmp_path / "teacher.csv").write_text(marks.format(""))
+    assert "essay, 01: you gave 7.0 out of 100" in run("--teacher", "teacher.csv", "-o", "out.csv").stderr
+    odd, other, _ = rows("out.csv")
+    assert (odd["grade"], "far from the reviews" in odd["look_at"], float(other["grade"]) >= 90) == ("7.0", True, True)
+
+    (tmp_path / "teacher.csv").write_text(marks.format("yes"))
+    confirmed = run("--teacher", "teacher.csv")
+    assert "you gave" not in confirmed.stderr
+    assert "essay: Your grades lower the others by" in confirmed.stdout
+
+
+def test_a_cap_limits_the_fall_and_the_reason_says_so():
+    run("--teacher", "teacher.csv", "--max-fall", "0.5", "--max-rise", "0", "-o", "out.csv")
+    capped = rows("out.csv")[1]
+    assert (capped["grade"], "The teacher's cap on changes adds" in capped["reason"]) == ("94.5", True)
+
+
 def test_the_mean_is_the_plain_mean():
     run("--method", "mean", "-o", "out.csv")
     assert [row["grade"] for row in rows("out.csv")] == ["70.0", "95.0", ""]

@@ -51,10 +51,10 @@ def test_a_teachers_assessment_in_the_lms_comes_back_exactly(desk, course, essay
 def test_a_mark_stands_calibrates_the_rest_and_survives_a_pull(desk, course):
     marked, other = course.students[0], course.students[1]
     before = desk.grades()
-    desk.mark(marked, "12,5")
+    desk.mark(marked, "52,5")
     desk.refresh()
     after = desk.grades()
-    assert float(after[marked.id]["grade"]) == 12.5
+    assert float(after[marked.id]["grade"]) == 52.5
     assert float(after[other.id]["grade"]) < float(before[other.id]["grade"])
 
     desk.post(f"{desk.work(marked)}/unmark")

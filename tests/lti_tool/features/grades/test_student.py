@@ -32,7 +32,7 @@ def test_a_staged_grade_is_unseen_until_the_lms_releases_it(desk, student, cours
     release(desk, course)
     text = page(student)
     assert f"{number(desk.overrides()[course.students[0].id], 2)} out of 80" in text
-    assert "Move to the teacher's scale" in text
+    assert "Weighted average" in text
     assert not any(other.name in text for other in course.students[1:])
 
 
