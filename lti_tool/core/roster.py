@@ -1,6 +1,6 @@
 """Who is in a course, and what they may do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -9,6 +9,7 @@ from sqlalchemy import select
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, ErasedPerson, Person, people_of
 from lti_tool.core.database import db, insert_missing, now
+from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
 
 SHORT_ROSTER_BELIEVED_AFTER = timedelta(hours=1)
@@ -39,8 +40,7 @@ def store_roster(course: Course, members: Iterable[Member], others: Iterable[str
     """Bring the course's people up to date. `others` are ids that an activity names, enrolled or not."""
     roster = {member.id: member for member in members}
     known = people_of(course)
-    students = [person for person in known.values() if person.active and person.role == Role.STUDENT]
-    believed = _believe_absences(course, students, roster)
+    believed = _believe_absences(course, _students(known.values()), roster)
     erased = db.scalars(select(ErasedPerson.lms_id).filter_by(platform_id=course.platform_id))
     new = {*roster, *others} - set(known) - set(erased)
     insert_missing(Person, [{"course_id": course.id, "lms_id": lms_id} for lms_id in sorted(new)])
@@ -60,24 +60,47 @@ def store_roster(course: Course, members: Iterable[Member], others: Iterable[str
     return people
 
 
-def _believe_absences(course: Course, students: Sequence[Person], roster: dict[str, Member]) -> bool:
+def refuse_short_roster(course: Course, members: Iterable[Member]) -> None:
+    """For a pull that can't do with a part of the class: the LMS would give no work and no grade for the others."""
+    if _is_short(_students(people_of(course).values()), {member.id for member in members}) and _in_doubt(course):
+        db.commit()
+        raise LmsUnavailable(
+            "Many students are suddenly missing from the course's list of participants. In case that is a fault, "
+            "nothing new is read until they are back, or have been missing for an hour."
+        )
+
+
+def _students(people: Iterable[Person]) -> list[Person]:
+    return [person for person in people if person.active and person.role == Role.STUDENT]
+
+
+def _is_short(students: Sequence[Person], listed: Collection[str]) -> bool:
     """A few students leave at any time. Many at once are more often a fault, such as a failed enrolment sync."""
-    missing = sum(student.lms_id not in roster for student in students)
-    if roster and missing <= max(_FEW_LEAVERS, _SHARE_OF_LEAVERS * len(students)):
+    missing = sum(student.lms_id not in listed for student in students)
+    return missing > (max(_FEW_LEAVERS, _SHARE_OF_LEAVERS * len(students)) if listed else 0)
+
+
+def _in_doubt(course: Course) -> bool:
+    """Note that the roster is short now, and tell whether it is too soon to believe that."""
+    course.roster_short_since = min(course.roster_short_since or now(), now())
+    return now() - course.roster_short_since < SHORT_ROSTER_BELIEVED_AFTER
+
+
+def _believe_absences(course: Course, students: Sequence[Person], roster: dict[str, Member]) -> bool:
+    """Also raises or withdraws the notice of a short roster."""
+    if not _is_short(students, roster):
         course.roster_short_since = None
         told = db.scalar(select(notices.Notice).filter_by(course_id=course.id, key=_SHORT_ROSTER))
         listed = sum(member.active and member.role == Role.STUDENT for member in roster.values())
         if told and (listed > len(students) + _FEW_LEAVERS or now() - told.created_at > _SHORT_ROSTER_SHOWN_FOR):
             db.delete(told)
         return True
-    course.roster_short_since = min(course.roster_short_since or now(), now())
-    if now() - course.roster_short_since < SHORT_ROSTER_BELIEVED_AFTER:
+    if _in_doubt(course):
         return False
     course.roster_short_since = None
-    if missing:
-        text = (
-            "For over an hour, many students have been missing from the course's list of participants. CourseLens now "
-            "takes them to have left, and sends them no grades. If they have not left, check the course's enrolments."
-        )
-        notices.put(course.id, _SHORT_ROSTER, Right.EDIT, text, "")
+    text = (
+        "For over an hour, many students have been missing from the course's list of participants. CourseLens now "
+        "takes them to have left, and sends them no grades. If they have not left, check the course's enrolments."
+    )
+    notices.put(course.id, _SHORT_ROSTER, Right.EDIT, text, "")
     return True

@@ -14,7 +14,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Role
-from lti_tool.core.roster import Member, store_roster
+from lti_tool.core.roster import Member, refuse_short_roster, store_roster
 from lti_tool.features.grades import resets
 from lti_tool.features.grades.cells import cell_for, cells_of, record_lms_value
 from lti_tool.features.grades.enums import Sheet
@@ -48,6 +48,7 @@ def pull_course(course: Course, progress: Progress) -> None:
     started = now()
     lms = connect(course)
     listed, members = lms.peer_reviews.activities(), lms.roster()
+    refuse_short_roster(course, members)
     stored = {each.lms_id: each for each in db.scalars(select(Activity).where(Activity.course_id == course.id))}
     students = [member.id for member in members if member.role == Role.STUDENT]
     found: dict[str, tuple[PeerWork, LmsGrades]] = {}

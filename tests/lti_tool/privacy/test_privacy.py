@@ -7,7 +7,7 @@ from sqlalchemy import func, select, update
 
 from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course, Person
-from lti_tool.core.database import Base, db, engine
+from lti_tool.core.database import Base, db, engine, now
 from lti_tool.core.notices import Notice
 from lti_tool.features.grades.models import Delivery, Grading, Publication
 from lti_tool.privacy.courses import expire_due
@@ -165,6 +165,8 @@ def test_a_class_that_is_unenrolled_by_mistake_comes_back_as_it_was(desk, course
     desk.mark(course.students[0], 10)
     before, everyone = desk.grades(), course.enrolments
     course.enrolments = {key: each for key, each in everyone.items() if each.role != "student"}
+    db.execute(update(Course).values(roster_short_since=now() - timedelta(hours=2)))
+    db.commit()
     desk.refresh()
     course.enrolments = everyone
     desk.refresh()

@@ -174,6 +174,17 @@ def test_it_pauses_when_its_teacher_leaves_the_course(desk, course, essay):
     assert "paused" in notices()
 
 
+def test_one_empty_roster_changes_no_grade_and_leaves_the_switch_on(desk, course):
+    switch_on(desk)
+    before, enrolments, course.enrolments = desk.grades(), course.enrolments, {}
+    jobs.pull.enqueue(desk.visitor.course_id)
+    run_jobs(allow_failure=True)
+    assert "reset" not in notices()
+    assert db.scalar(select(Grading.automatic))
+    course.enrolments = enrolments
+    assert desk.grades() == before
+
+
 def test_a_failure_reaches_the_teacher_until_it_is_fixed(desk, moodle):
     switch_on(desk)
     moodle.missing_functions.add("mod_workshop_get_workshops_by_courses")
