@@ -15,6 +15,7 @@ from lti_tool.core.database import db, now
 from lti_tool.privacy.courses import expire_due
 from sample_lms.school.peer_work import Phase
 from sample_lms.school.quizzes import KeptAttempt
+from sample_lms.school.records import TEACHER, GroupMode
 from support.grading import Desk
 from support.installation import run_jobs
 from support.practice import mark_for_practice, quiz_named
@@ -144,6 +145,14 @@ def an_urgent_answer(opened, keyword_engine, add_survey):  # noqa: F811
     opened("comments")
 
 
+@raised_in("features.comments.alerts.report_urgent", "an answer looks urgent")
+def an_urgent_answer_in_ones_own_group(opened, keyword_engine, add_survey, moodle, course):  # noqa: F811
+    moodle.role_capabilities[TEACHER].remove("moodle/site:accessallgroups")
+    course.enrolments[course.teacher.id].groups = course.groups_of(course.students[0].id)
+    add_survey("Help", anonymous=False, group_mode=GroupMode.SEPARATE)
+    opened("comments")
+
+
 @raised_in("features.comments.alerts.report_failure", "answers are not being")
 def an_unread_survey(opened, keyword_engine, add_survey, moodle):  # noqa: F811
     add_survey("Fine", closes=0)
@@ -175,5 +184,5 @@ def test_every_place_that_raises_a_notice_has_a_cause_here():
             name = ".".join([*path.relative_to(root).with_suffix("").parts, function.name])
             places[name] += sum(ast.unparse(call.args[3]) != "None" for call in raising)
     covered = Counter(each.values[0] for each in CAUSES)
-    assert not places - covered, "Add a cause for each of these"
+    assert sorted(places - covered) == [], "Add a cause for each of these"
     assert set(covered) <= set(+places), "A cause names a function that raises no notice"
