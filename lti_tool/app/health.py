@@ -1,20 +1,24 @@
 """Whether the installation can do its work."""
 
+import shutil
 from datetime import timedelta
+from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
 from lti_tool.core import migrations
-from lti_tool.core.database import db, now
+from lti_tool.core.database import db, engine, now
 from lti_tool.core.installation import Installation
 from lti_tool.core.settings import settings
 from lti_tool.jobs.broker import celery_app
 
+MIN_FREE_MB = 100
+
 
 def faults(clock: bool = False) -> list[str]:
     """What is wrong, in words that anyone may read. A recent tick shows that beat and an `lms` worker both run."""
-    found = []
+    found = ["the disk is full"] if full_folder() else []
     try:
         if not migrations.is_current(db.connection()):
             found.append("the database has not been migrated")
@@ -31,6 +35,15 @@ def faults(clock: bool = False) -> list[str]:
     return found
 
 
+def full_folder() -> Path | None:
+    """The data folder, or SQLite's if that is elsewhere, if its disk has next to no room."""
+    folders = [settings().data_dir]
+    if engine().name == "sqlite" and (database := engine().url.database):
+        folders.append(Path(database).parent)
+    full = (each for each in folders if each.exists() and shutil.disk_usage(each).free < MIN_FREE_MB * 2**20)
+    return next(full, None)
+
+
 def _clock_is_late() -> bool:
     ticked_at = db.scalar(select(Installation.ticked_at))
-    return ticked_at is None or now() - ticked_at > timedelta(seconds=2 * settings().job_timeout)
+    return ticked_at is None or abs(now() - ticked_at) > timedelta(seconds=2 * settings().job_timeout)

@@ -9,8 +9,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from subprocess import DEVNULL
 
 import requests
 
@@ -80,28 +80,32 @@ def explaining_port_errors(port: int) -> Iterator[None]:
 
 @contextmanager
 def started(commands: Sequence[Sequence[str]], env: Mapping[str, str]) -> Iterator[list[subprocess.Popen[bytes]]]:
+    """The processes get a group of their own, which Ctrl-C doesn't reach, so each is stopped once, from here."""
     children: list[subprocess.Popen[bytes]] = []
-    try:
-        # In a thread, which Ctrl-C can't interrupt between starting a process and noting it. The processes inherit
-        # its deafness to Ctrl-C, so each is stopped once, from here.
-        with ThreadPoolExecutor(
-            1, initializer=signal.pthread_sigmask, initargs=(signal.SIG_BLOCK, [signal.SIGINT])
-        ) as starter:
-            # Logs go to standard error. Standard output has only Celery's farewells.
-            starting = (subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) for command in commands)
-            starter.submit(children.extend, starting).result()
-        yield children
-    finally:
-        for child in children:
-            child.terminate()
-        deadline = time.monotonic() + STOP_SECONDS
-        for child in children:
-            try:
-                child.wait(max(0, deadline - time.monotonic()))
-            except subprocess.TimeoutExpired:
-                # Its job is queued again at the next start.
-                child.kill()
-                child.wait()
+    # The group's leader waits for its input to close, as it does even if we are killed, and then kills the group.
+    with subprocess.Popen(["/bin/sh", "-c", "read _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0) as guard:
+        try:
+            for command in commands:
+                # Logs go to standard error. Standard output has only Celery's farewells.
+                children.append(
+                    subprocess.Popen(command, env=env, stdin=DEVNULL, stdout=DEVNULL, process_group=guard.pid)
+                )
+            yield children
+        finally:
+            _stop(children)
+
+
+def _stop(children: Children) -> None:
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + STOP_SECONDS
+    for child in children:
+        try:
+            child.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            # Its job is queued again at the next start.
+            child.kill()
+            child.wait()
 
 
 @contextmanager

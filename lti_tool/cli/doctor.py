@@ -11,6 +11,7 @@ from kombu.exceptions import OperationalError
 from sqlalchemy import select
 
 from engines.errors import UserError
+from lti_tool.app import health
 from lti_tool.cli.terminal import out
 from lti_tool.core import migrations
 from lti_tool.core.checks import Check
@@ -43,7 +44,9 @@ def doctor(
         _print_needs(needs.lower())
         return
     database = _database()
-    tally = _report("CourseLens", [database, _broker(), *([_address(), _workers()] if database.passed else [])])
+    tally = _report(
+        "CourseLens", [database, _disk(), _broker(), *([_address(), _workers()] if database.passed else [])]
+    )
     if database.passed:
         platforms = _platforms(platform)
         if course and len(platforms) > 1:
@@ -89,6 +92,11 @@ def _database() -> Check:
     except UserError as error:
         return Check("Database", False, str(error))
     return Check(f"Database ({engine().name})", True)
+
+
+def _disk() -> Check:
+    full = health.full_folder()
+    return Check("Disk space", not full, f"The disk of {full} has under {health.MIN_FREE_MB} MB free. Make room on it.")
 
 
 def _broker() -> Check:

@@ -1,11 +1,22 @@
-"""HTML as the text that a reader sees."""
+"""HTML as the text that a reader sees. All HTML from outside is parsed through `read_html`, which bounds its cost."""
 
 import re
-from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from html import unescape
+from typing import TypeVar
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
+from lti_tool.core.documents.errors import Cause, Unreadable
+from lti_tool.core.documents.limited import within_limits
 from lti_tool.core.documents.lines import tidy_lines
+
+SECONDS, SECONDS_PER_MB = 1.0, 5.0
+# A tag can at worst make the parser walk or copy all that came before it, so characters times tags bounds its work.
+_HARMLESS_WORK, _HARMLESS_LENGTH = 50_000, 5000
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_Result = TypeVar("_Result")
 
 _UNSEEN = "script, style, template, noscript, svg, annotation, rt, rp, [hidden]"
 _BLOCKS = (
@@ -14,16 +25,38 @@ _BLOCKS = (
 )
 # Unlike a line feed, this is no mere space in the source.
 _BREAK = "\u2029"
-_DEEPEST = 2000
-_NESTING_TAG = re.compile(
-    r"<(/?)(?!(?:br|col|dd|dt|hr|img|input|li|option|p|script|source|style|td|th|tr|wbr)\b)([a-z][\w:-]*)",
-    re.IGNORECASE,
-)
+
+
+def read_html(html: str, read: Callable[[LexborHTMLParser], _Result]) -> _Result:
+    """What a module-level function finds in the parsed page. Raises `Unreadable` if that takes too much."""
+    if len(html) <= _HARMLESS_LENGTH and len(html) * html.count("<") <= _HARMLESS_WORK:
+        return _parse(read, html)
+    return within_limits(partial(_parse, read), html, SECONDS + SECONDS_PER_MB * len(html) / 2**20)
+
+
+def page_text(html: str) -> str:
+    """Plain text, with a line for each block. It must still be escaped before it goes into a page."""
+    return read_html(html, _visible_text)
 
 
 def html_text(html: str) -> str:
-    """Plain text, with a line for each block. It must still be escaped before it goes into a page."""
-    body = LexborHTMLParser(_shallow(html)).body
+    """As `page_text`, for one answer or title among many. If it can't be parsed, its tags are simply dropped."""
+    try:
+        return page_text(html)
+    except Unreadable:
+        return "\n".join(tidy_lines([unescape(_TAG.sub(" ", html))]))
+
+
+def _parse(read: Callable[[LexborHTMLParser], _Result], html: str) -> _Result:
+    try:
+        return read(LexborHTMLParser(html))
+    except SelectolaxError:
+        # Every text is valid HTML, so the parser has run out of memory.
+        raise Unreadable(Cause.TOO_LARGE) from None
+
+
+def _visible_text(page: LexborHTMLParser) -> str:
+    body = page.body
     if body is None:
         return ""
     for node in reversed(body.css(_UNSEEN)):
@@ -34,23 +67,3 @@ def html_text(html: str) -> str:
         node.insert_before(_BREAK)
         node.insert_after(_BREAK)
     return "\n".join(tidy_lines(body.text().split(_BREAK)))
-
-
-def _shallow(html: str) -> str:
-    """Parsing takes the square of the depth, so elements that are absurdly deep become line breaks."""
-    if html.count("<") <= _DEEPEST:
-        return html
-    still_open: Counter[str] = Counter()
-    depth = 0
-
-    def limited(tag: re.Match[str]) -> str:
-        nonlocal depth
-        name = tag[2].lower()
-        if not tag[1] and depth >= _DEEPEST:
-            return "<br"
-        change = -min(1, still_open[name]) if tag[1] else 1
-        still_open[name] += change
-        depth += change
-        return tag[0]
-
-    return _NESTING_TAG.sub(limited, html)

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from bs4 import UnicodeDammit
 
 from lti_tool.core.documents.errors import Cause, Unreadable
-from lti_tool.core.documents.html import html_text
+from lti_tool.core.documents.html import page_text
 from lti_tool.core.documents.lines import unwrapped
 from lti_tool.core.documents.office import docx_text, pptx_text
 from lti_tool.core.documents.pdf import pdf_text
@@ -58,13 +58,13 @@ def _plain(data: bytes) -> str:
 
 
 def _html(data: bytes) -> str:
-    return html_text(_decoded(data, is_html=True))
+    return page_text(_decoded(data, is_html=True))
 
 
 def _markdown(data: bytes) -> str:
     from markdown_it import MarkdownIt
 
-    return html_text(MarkdownIt().enable("table").render(_FRONT_MATTER.sub("", _decoded(data))))
+    return page_text(MarkdownIt().enable("table").render(_FRONT_MATTER.sub("", _decoded(data))))
 
 
 _READERS: dict[str, Callable[[bytes], str]] = {

@@ -3,12 +3,13 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from lti_tool.core.documents.html import html_text
+from lti_tool.core.documents.errors import Unreadable
+from lti_tool.core.documents.html import html_text, read_html
 from lti_tool.lms.quizzes import Question
 
 MAX_CHARACTERS = 2000
@@ -36,8 +37,14 @@ class _Step(NamedTuple):
 
 
 def read_question(reply: Mapping[str, Any]) -> Question | None:
-    """None for a description, which asks nothing, and for a question that Moodle does not show."""
-    page = LexborHTMLParser(reply.get("html") or "")
+    """None for a description, which asks nothing, and for a question that Moodle does not show or we can't parse."""
+    try:
+        return read_html(reply.get("html") or "", partial(_question, reply))
+    except Unreadable:
+        return None
+
+
+def _question(reply: Mapping[str, Any], page: LexborHTMLParser) -> Question | None:
     formulation = page.css_first(".formulation")
     if formulation is None or reply["type"] == "description":
         return None

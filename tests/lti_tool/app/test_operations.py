@@ -1,5 +1,6 @@
 import json
 import logging
+import shutil
 import signal
 import subprocess
 import sys
@@ -45,6 +46,28 @@ def test_readiness_names_what_is_missing_while_health_stays_good(app, change):
     response = client.get("/readyz")
     assert (response.status_code, len(response.json["faults"])) == (503, 2)
     assert client.get("/healthz").status_code == 200
+
+
+def test_a_full_disk_is_named_by_readiness_health_and_doctor(app, command, monkeypatch):
+    usage = shutil.disk_usage("/")._replace(free=4096)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
+    monkeypatch.setattr("lti_tool.cli.doctor.fetch_keys", lambda url: {})
+    monkeypatch.setattr(migrations, "is_current", lambda connection: True)
+    response = app.test_client().get("/readyz")
+    assert (response.status_code, response.json) == (503, {"faults": ["the disk is full"]})
+    with pytest.raises(UserError, match="the disk is full"):
+        command("health")
+    assert "FAULT    Disk space" in command("doctor").output
+
+
+def test_killing_the_tool_ends_its_processes_and_theirs():
+    script = "import os, time; from lti_tool.app.processes import started\n"
+    script += "with started([['sh', '-c', 'sleep 100 & echo up >&2; wait']], os.environ): time.sleep(100)"
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE) as tool:
+        assert tool.stderr.readline() == b"up\n"
+        tool.kill()
+        # The pipe closes only when the last process that holds it has gone.
+        tool.communicate(timeout=20)
 
 
 def test_metrics_need_their_token(app, launch, course, change):

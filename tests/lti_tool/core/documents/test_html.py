@@ -1,6 +1,16 @@
+import sys
+
 import pytest
 
+from lti_tool.core.documents import html as html_module
+from lti_tool.core.documents import limited
+from lti_tool.core.documents.errors import Cause, Unreadable
 from lti_tool.core.documents.html import html_text
+from lti_tool.core.documents.reader import document_text
+from lti_tool.lms.moodle.questions import read_question
+
+TAKES_ALL_MEMORY = "<p>" + "".join(f"<b id={number}>" for number in range(1900)) + "<p>x" * 20_000
+TAKES_MINUTES = "<li><dd>" * 200_000
 
 
 @pytest.mark.parametrize(
@@ -14,9 +24,41 @@ from lti_tool.core.documents.html import html_text
         ("<pre>a = 1\nb = 2<pre>c</pre></pre>", "a = 1\nb = 2c"),
         ("<p>导<b>数</b></p>", "导数"),
         ("<frameset></frameset>", ""),
-        ("<div>" * 100_000 + "deep", "deep"),
+        ("<div>" * 5000 + "deep", "deep"),
     ],
     ids=range(9),
 )
 def test_text_is_what_a_reader_sees(html, text):
     assert html_text(html) == text
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(html_module, "SECONDS", 0.1)
+    monkeypatch.setattr(html_module, "SECONDS_PER_MB", 0)
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md"])
+@pytest.mark.parametrize("html", [TAKES_ALL_MEMORY, TAKES_MINUTES], ids=["memory", "time"])
+def test_a_costly_document_is_refused_and_the_next_is_read(impatient, name, html):
+    with pytest.raises(Unreadable) as raised:
+        document_text(name, html.encode())
+    assert raised.value.cause == Cause.TOO_LARGE
+    assert document_text(name, b"<p>word</p>" * 1000).count("word") == 1000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a process's memory")
+def test_memory_is_limited_however_much_time_there_is():
+    with pytest.raises(Unreadable):
+        limited.within_limits(bytearray, limited.MAX_MEMORY, 60)
+
+
+def test_a_costly_answer_keeps_its_words_and_a_costly_question_is_left_out(impatient):
+    assert html_text(f"I need help &amp; soon{TAKES_MINUTES}") == "I need help & soon"
+    assert read_question({"type": "essay", "slot": 1, "html": f"<div class=formulation>{TAKES_ALL_MEMORY}"}) is None
+
+
+def test_a_snippet_needs_no_process():
+    limited._stop_idle()
+    assert html_text("<p>Too <b>fast</b></p>") == "Too fast"
+    assert limited._idle == []

@@ -119,6 +119,8 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(reader, "MAX_TEXT", 20)
     assert cause("a.txt", FILES["a.txt"]) == cause("a.pptx", FILES["a.pptx"]) == Cause.TOO_LARGE
     monkeypatch.undo()
+    # A new process spends longer than this on loading PDFium.
+    monkeypatch.setattr("lti_tool.core.documents.limited._idle", [])
     monkeypatch.setattr(pdf, "MAX_SECONDS", 0.001)
     assert cause("a.pdf", FILES["a.pdf"]) == Cause.TOO_LARGE
 
