@@ -19,6 +19,7 @@ pytest_plugins = [
     "support.sample_lms",
     "support.sample_canvas",
     "support.live",
+    "support.clock",
     "support.browser",
     "support.servers",
     "support.mail",

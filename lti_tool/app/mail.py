@@ -32,7 +32,9 @@ def mail_due() -> None:
     if not settings().smtp_url:
         return
     # Moving the time claims the notices, and has them tried again if the mail server is down.
-    claim = update(Notice).where(Notice.mail_at <= now()).values(mail_at=now() + RETRY)
+    # A time that is further ahead than a retry was set by a wrong clock.
+    due = (Notice.mail_at <= now()) | (Notice.mail_at > now() + 2 * RETRY)
+    claim = update(Notice).where(due).values(mail_at=now() + RETRY)
     claimed = db.execute(claim.returning(Notice.id, Notice.course_id)).all()
     latest = {course_id: notice_id for notice_id, course_id in sorted(claimed)}
     for course_id, notice_id in latest.items():

@@ -54,7 +54,7 @@ class _FromDatabase(Collector):
     """The database knows of every worker and web process, so one scrape of any of them is enough."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        jobs = GaugeMetricFamily("courselens_jobs", "Jobs of the last two weeks.", labels=["queue", "kind", "state"])
+        jobs = GaugeMetricFamily("courselens_jobs", "Jobs that are on record.", labels=["queue", "kind", "state"])
         by_kind = Job.queue, Job.kind, Job.state
         for queue, kind, state, count in db.execute(select(*by_kind, func.count()).group_by(*by_kind)):
             jobs.add_metric([queue, kind, state], count)

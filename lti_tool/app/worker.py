@@ -1,21 +1,31 @@
-"""The two Celery tasks, and the process that runs them."""
+"""The Celery tasks, and the process that runs them."""
 
 import logging
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from celery import Celery
 from celery.exceptions import SecurityWarning
 
-from lti_tool.app import models  # noqa: F401
+from lti_tool.app import mail, models  # noqa: F401
 from lti_tool.app.features import FEATURES
-from lti_tool.app.mail import mail_due
 from lti_tool.app.processes import tune_garbage_collector
+from lti_tool.core import clock
 from lti_tool.core.database import db, now
 from lti_tool.core.installation import installation
+from lti_tool.core.settings import settings
 from lti_tool.jobs import running
-from lti_tool.jobs.broker import RUN_TASK, TICK_TASK, Queue, celery_app, log_as_json, prune_embedded_broker
+from lti_tool.jobs.broker import (
+    RUN_SCHEDULED_TASK,
+    RUN_TASK,
+    TICK_TASK,
+    Queue,
+    celery_app,
+    log_as_json,
+    prune_embedded_broker,
+)
+from lti_tool.lti import tool_keys
 from lti_tool.privacy.courses import expire_due
 from lti_tool.privacy.vectors import follow_erasures
 
@@ -26,8 +36,22 @@ THREADS = {Queue.LMS: 6, Queue.ENGINES: 3, Queue.SLOW: 2}
 
 def tick() -> None:
     """Everything that happens by the clock. Each step is a transaction, and its failure does not stop the others."""
-    schedules = [feature.schedule for feature in FEATURES]
-    for step in (_record_tick, running.recover, *schedules, mail_due, prune_embedded_broker):
+    try:
+        state = installation()
+        last = state.ticked_at
+        clock.record_tick()
+        db.commit()
+    finally:
+        db.remove()
+    steps: list[Callable[[], None]] = []
+    # Just after a jump or an outage every heartbeat looks old, so the workers get until the next tick to show life.
+    if last and abs((now() - last).total_seconds()) < settings().job_timeout:
+        steps.append(running.recover_from_dead_workers)
+    steps += [running.send_again, *(feature.schedule for feature in FEATURES), running.wake_for_scheduled]
+    steps += [mail.mail_due, prune_embedded_broker]
+    if last is None or f"{last:%F %H}" != f"{state.ticked_at:%F %H}":
+        steps += [running.delete_old, _look_after_old_data]
+    for step in steps:
         try:
             step()
             db.commit()
@@ -37,20 +61,23 @@ def tick() -> None:
             db.remove()
 
 
-def _record_tick() -> None:
-    """Old data is looked for at the first tick of each hour."""
-    state = installation()
-    last, state.ticked_at = state.ticked_at, now()
-    db.commit()
-    if last is None or f"{last:%F %H}" != f"{state.ticked_at:%F %H}":
+def _look_after_old_data() -> None:
+    if clock.is_trusted():
+        tool_keys.undo_clock_jump()
         expire_due(FEATURES)
+    else:
+        log.warning("The clock has jumped, or CourseLens was off. Nothing expires until it has run on for a while")
 
 
 def _app(threads: int) -> Celery:
     def run(job_id: int) -> None:
         running.run(job_id, threads)
 
+    def run_scheduled(queue: str) -> None:
+        running.run_scheduled(queue, threads)
+
     app = celery_app()
+    app.task(name=RUN_SCHEDULED_TASK)(run_scheduled)
     app.task(name=RUN_TASK)(run)
     app.task(name=TICK_TASK)(tick)
     return app

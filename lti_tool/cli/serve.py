@@ -25,7 +25,8 @@ def serve(
 
 def beat() -> None:
     try:
-        run_beat()
+        with until_stopped():
+            run_beat()
     finally:
-        # A service manager stops every process, and so does `serve`. Celery would raise again while Python exits.
+        # A service manager stops every process, and so does `serve`. The second would raise while Python exits.
         signal.signal(signal.SIGTERM, signal.SIG_IGN)

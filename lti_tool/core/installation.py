@@ -17,6 +17,8 @@ class Installation(Base):
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     hash_key: Mapped[str] = mapped_column(Encrypted)
     ticked_at: Mapped[datetime | None]
+    steady_at: Mapped[datetime | None]
+    """Follows `ticked_at`, but never jumps: see `clock`."""
 
 
 def installation() -> Installation:

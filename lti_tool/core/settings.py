@@ -56,6 +56,10 @@ class Settings(BaseSettings):
     def _without_final_slash(cls, url: str) -> str:
         return url.rstrip("/")
 
+    @property
+    def tick_seconds(self) -> float:
+        return self.job_timeout / 6
+
     def data_file(self, name: str) -> Path:
         try:
             self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,6 +1,8 @@
 """The Celery application, on Redis or on an embedded transport."""
 
+import logging
 import sqlite3
+import time
 from contextlib import closing
 from enum import StrEnum
 from functools import cache
@@ -13,7 +15,10 @@ from kombu.transport.sqlalchemy import Transport as EmbeddedTransport
 from lti_tool.core.logs import start_logging
 from lti_tool.core.settings import settings
 
+log = logging.getLogger(__name__)
+
 RUN_TASK = "courselens.run"
+RUN_SCHEDULED_TASK = "courselens.run_scheduled"
 TICK_TASK = "courselens.tick"
 
 
@@ -41,7 +46,6 @@ def reset_embedded_broker() -> None:
 @cache
 def celery_app() -> Celery:
     app = Celery("courselens")
-    tick_seconds = settings().job_timeout / 6
     app.conf.update(
         broker_url=settings().broker_url,
         broker_connection_retry_on_startup=True,
@@ -51,13 +55,6 @@ def celery_app() -> Celery:
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
-        beat_schedule={
-            "tick": {
-                "task": TICK_TASK,
-                "schedule": tick_seconds,
-                "options": {"queue": Queue.LMS.value, "expires": tick_seconds * 4},
-            }
-        },
     )
     if not settings().broker_url:
         # As a transport option, this would be passed on to SQLAlchemy.
@@ -68,6 +65,16 @@ def celery_app() -> Celery:
             worker_prefetch_multiplier=0,
         )
     return app
+
+
+def send_message(task: str, queue: str, *arguments: int | str, expires: float | None = None) -> bool:
+    """Returns whether the broker took it. A later tick makes up for a message that it did not."""
+    try:
+        celery_app().send_task(task, args=arguments, queue=str(queue), expires=expires)
+    except Exception as error:  # Each transport raises its own kinds.
+        log.warning("The broker is unreachable (%s)", type(error).__name__)
+        return False
+    return True
 
 
 def prune_embedded_broker() -> None:
@@ -84,6 +91,8 @@ def log_as_json() -> None:
 
 
 def run_beat() -> None:
+    """Celery's own beat goes by the time of day, and so falls silent for as long as the clock has been put back."""
     log_as_json()
-    # What is due is read from the database at each tick, so beat needs no file of its own.
-    celery_app().Beat(scheduler="celery.beat:Scheduler", quiet=True).run()
+    while True:
+        send_message(TICK_TASK, Queue.LMS, expires=4 * settings().tick_seconds)
+        time.sleep(settings().tick_seconds)

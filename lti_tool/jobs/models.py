@@ -3,6 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
+from sqlalchemy import Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool.core.courses import CourseId
@@ -24,6 +25,7 @@ class Job(Base):
         # Repeated clicks make one job.
         unique_while("uq_jobs_waiting", WAITING, "course_id", "kind", "arguments"),
         unique_while("uq_jobs_running", "state = 'running'", "course_id", "lock"),
+        Index(None, "kind", "course_id", "created_at", "scheduled"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -34,6 +36,8 @@ class Job(Base):
     queue: Mapped[str]
     lock: Mapped[str]
     """Jobs of one course that share a lock run one at a time."""
+    scheduled: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """The clock asked for it, or for the job that led to it, and no person has. It gives way to the others."""
     state: Mapped[str] = mapped_column(default=State.QUEUED, index=True)
     attempts: Mapped[int] = mapped_column(default=0)
     step: Mapped[str]
@@ -43,3 +47,6 @@ class Job(Base):
     not_before: Mapped[datetime] = mapped_column(default=now)
     touched_at: Mapped[datetime] = mapped_column(default=now)
     """When it was last sent to the broker, last gave a sign of life, or ended."""
+
+
+UNFINISHED = Job.state.in_((State.QUEUED, State.RUNNING))

@@ -1,8 +1,7 @@
 """Declaring kinds of job, and asking for one."""
 
 import json
-import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -11,13 +10,13 @@ from sqlalchemy import event, select, text
 from sqlalchemy.orm import Session
 
 from engines.progress import Progress
+from lti_tool.core.clock import SKEW
 from lti_tool.core.courses import Course
-from lti_tool.core.database import db, now, upsert
-from lti_tool.jobs.broker import RUN_TASK, Queue, celery_app
-from lti_tool.jobs.models import WAITING, Job, State
+from lti_tool.core.database import db, insert_missing, now, upsert
+from lti_tool.jobs.broker import RUN_SCHEDULED_TASK, RUN_TASK, Queue, send_message
+from lti_tool.jobs.models import UNFINISHED, WAITING, Job, State
 
-log = logging.getLogger(__name__)
-_UNSENT = "unsent jobs"
+_UNSENT, _TO_WAKE, _SCHEDULED = "unsent jobs", "queues to wake", "scheduled"
 
 Work = Callable[..., None]
 """Called as `work(course, progress, **ids)`. It may be run twice, so it must be safe to repeat."""
@@ -41,21 +40,32 @@ class JobKind:
     def enqueue(self, course_id: int, **ids: int | str) -> None:
         """Add the job to the caller's transaction, unless the same one is waiting. Workers hear of it at the commit."""
         same = {"course_id": course_id, "kind": self.name, "arguments": json.dumps(ids, sort_keys=True)}
-        insert = upsert(Job).values(**same, queue=self.queue, lock=self.lock, step=self.label)
+        insert = upsert(Job).values(**same, queue=self.queue, lock=self.lock, step=self.label, scheduled=is_scheduled())
         # The update locks a waiting job, so that no worker starts it before the caller's changes can be seen.
-        insert = insert.on_conflict_do_update(
-            index_elements=list(same), index_where=text(WAITING), set_={"step": self.label}
-        )
-        db.info.setdefault(_UNSENT, {})[db.scalar(insert.returning(Job.id))] = self.queue
+        changes = {"step": self.label} if is_scheduled() else {"scheduled": False}
+        insert = insert.on_conflict_do_update(index_elements=list(same), index_where=text(WAITING), set_=changes)
+        job_id = db.scalar(insert.returning(Job.id))
+        if is_scheduled():
+            db.info.setdefault(_TO_WAKE, set()).add(self.queue)
+        else:
+            db.info.setdefault(_UNSENT, {})[job_id] = self.queue
 
-    def enqueue_where_due(self, course_ids: Iterable[int], every: timedelta) -> None:
+    def enqueue_where_due(self, course_ids: Sequence[int], every: timedelta) -> None:
         """Enqueue for each of these courses that has had no such job within `every`."""
-        recent_or_unfinished = (Job.created_at > now() - every) | Job.state.in_((State.QUEUED, State.RUNNING))
-        served = set(db.scalars(select(Job.course_id).where(Job.kind == self.name, recent_or_unfinished)))
+        ours = Job.kind == self.name, Job.course_id.in_(course_ids)
+        recent = (Job.created_at > now() - every) & (Job.created_at < now() + SKEW)
+        # One that waits among the scheduled jobs is asked for again, which puts it ahead of them.
+        in_backlog = Job.scheduled & (Job.state == State.QUEUED) & (Job.attempts == 0)
+        served = set(db.scalars(select(Job.course_id).where(*ours, recent | UNFINISHED, ~in_backlog)))
         if self.queue == Queue.LMS:
-            served.update(db.scalars(select(Course.id).where(Course.paused)))
+            served.update(db.scalars(select(Course.id).where(Course.paused, Course.id.in_(course_ids))))
         for course_id in sorted(set(course_ids) - served):
             self.enqueue(course_id)
+
+    def enqueue_scheduled(self, course_ids: Iterable[int]) -> None:
+        """For the tick, which ends by waking the workers."""
+        same = {"kind": self.name, "arguments": "{}", "queue": self.queue, "lock": self.lock, "step": self.label}
+        insert_missing(Job, [{**same, "course_id": course_id, "scheduled": True} for course_id in course_ids])
 
 
 KINDS: dict[str, JobKind] = {}
@@ -77,21 +87,33 @@ def run_again(failed: Job) -> None:
     KINDS[failed.kind].enqueue(failed.course_id, **json.loads(failed.arguments))
 
 
+def is_scheduled() -> bool:
+    """Whether this thread is working for the clock. The jobs that it enqueues are then scheduled ones too."""
+    return bool(db.info.get(_SCHEDULED))
+
+
+def mark_scheduled(scheduled: bool) -> None:
+    """It lasts as long as this thread's session."""
+    db.info[_SCHEDULED] = scheduled
+
+
 def send(queues: Mapping[int, str]) -> None:
     """Tell the workers of these jobs, given by id."""
-    for job_id, queue in queues.items():
-        try:
-            celery_app().send_task(RUN_TASK, args=[job_id], queue=str(queue))
-        except Exception as error:  # Each transport raises its own kinds.
-            log.warning("The broker is unreachable (%s); job %d will be sent again", type(error).__name__, job_id)
-            return
+    all(send_message(RUN_TASK, queue, job_id) for job_id, queue in queues.items())
+
+
+def wake(queues: Iterable[str]) -> None:
+    """Have a worker of each queue run its next scheduled job. Those wait in the table, so none clogs the broker."""
+    all(send_message(RUN_SCHEDULED_TASK, queue, str(queue)) for queue in queues)
 
 
 @event.listens_for(Session, "after_commit")
 def _send_committed(session: Session) -> None:
     send(session.info.pop(_UNSENT, {}))
+    wake(session.info.pop(_TO_WAKE, ()))
 
 
 @event.listens_for(Session, "after_rollback")
 def _forget_unsent(session: Session) -> None:
     session.info.pop(_UNSENT, None)
+    session.info.pop(_TO_WAKE, None)

@@ -5,26 +5,32 @@ import logging
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, delete, select, update
+from sqlalchemy import ColumnElement, Select, delete, func, select, update
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from engines.errors import UserError
 from engines.memory import GpuUse, within_gpu_memory
+from lti_tool.core import clock
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, engine, now
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.settings import settings
-from lti_tool.jobs.models import Job, State
-from lti_tool.jobs.queueing import KINDS, send
+from lti_tool.jobs.models import UNFINISHED, Job, State
+from lti_tool.jobs.queueing import KINDS, mark_scheduled, send, wake
 
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 4
 RETENTION = timedelta(days=14)
+"""For failed jobs, and the latest of each kind in each course."""
+DONE_RETENTION = timedelta(hours=1)
+_CANDIDATES = 20
+_WAKES_PER_TICK = 8
 
 
 def _heartbeat_interval() -> timedelta:
@@ -67,32 +73,68 @@ class Heartbeat(threading.Thread):
                 stored, stored_at = latest, time.monotonic()
 
 
-_threads_by_course: Counter[int] = Counter()
+_threads_in_use: Counter[int | str] = Counter()
 _counting = threading.Lock()
 
 
-def run(job_id: int, threads: int = 1) -> None:
-    """Run the job, unless it is taken, finished, not yet due, or behind others of its course.
+@contextmanager
+def _thread_for(user: int | str, most: int) -> Iterator[bool]:
+    """Whether this course, or the clock, may have one more of this worker's threads."""
+    with _counting:
+        allowed = _threads_in_use[user] < max(1, most)
+        _threads_in_use[user] += allowed
+    try:
+        yield allowed
+    finally:
+        with _counting:
+            _threads_in_use[user] -= allowed
+
+
+def run(job_id: int, threads: int = 1) -> bool:
+    """Run the job, unless it is taken, finished, not yet due, or behind others of its course. Returns whether it ran.
 
     One course never gets all of a worker's `threads`, so a huge one can't keep the others waiting.
     """
     try:
         course_id = db.scalar(select(Job.course_id).where(Job.id == job_id, Job.state == State.QUEUED))
         if course_id is None:
-            return
-        with _counting:
-            has_thread = _threads_by_course[course_id] < max(1, threads - 1)
-            _threads_by_course[course_id] += has_thread
-        try:
-            if job := _claim(job_id) if has_thread else None:
+            return False
+        with _thread_for(course_id, threads - 1) as allowed:
+            if job := _claim(job_id) if allowed else None:
+                mark_scheduled(job.scheduled)
                 _attempt(job)
-        finally:
-            with _counting:
-                _threads_by_course[course_id] -= has_thread
         if job:
-            send({each.id: each.queue for each in db.scalars(_due().where(Job.course_id == course_id))})
+            waiting = db.scalars(_due().where(Job.course_id == course_id)).all()
+            send({each.id: each.queue for each in waiting if not each.scheduled})
+            wake({each.queue for each in waiting if each.scheduled and not job.scheduled})
+        return job is not None
     finally:
         db.remove()
+
+
+def run_scheduled(queue: str, threads: int = 1) -> None:
+    """Run the oldest scheduled job that can start, and ask for the next. A third of the threads are kept for people."""
+    with _thread_for("clock", threads - max(1, threads // 3)) as allowed:
+        if not allowed:
+            return
+        waiting = _due().where(Job.scheduled, Job.queue == queue).with_only_columns(Job.id).limit(_CANDIDATES)
+        try:
+            ran = any(run(job_id, threads) for job_id in db.scalars(waiting).all())
+            # Any queue, since its message may have come while the clock had all the threads that it may.
+            following = set(_backlog()) if ran else set()
+        finally:
+            db.remove()
+    wake(following)
+
+
+def wake_for_scheduled() -> None:
+    """Each message keeps one thread at work until the backlog is gone."""
+    wake(queue for queue, count in _backlog().items() for _ in range(min(count, _WAKES_PER_TICK)))
+
+
+def _backlog() -> dict[str, int]:
+    waiting = _due().where(Job.scheduled).order_by(None).with_only_columns(Job.queue, func.count())
+    return dict(db.execute(waiting.group_by(Job.queue)).all())
 
 
 def _due() -> Select[Any]:
@@ -182,17 +224,32 @@ def _fail(job: Job, cause: str) -> None:
     _end(job, state=State.FAILED, error=cause)
 
 
-def recover() -> None:
-    """Queue again the jobs whose worker died, and send again those whose message may be lost or whose retry is due."""
-    lost = now() - timedelta(seconds=settings().job_timeout)
-    silent = db.scalars(select(Job).where(Job.state == State.RUNNING, Job.touched_at < lost)).all()
+def recover_from_dead_workers() -> None:
+    """Queue again the jobs whose last heartbeat is long past or, if the clock was wrong then, far in the future."""
+    timeout = timedelta(seconds=settings().job_timeout)
+    is_silent = ~Job.touched_at.between(now() - timeout, now() + max(timeout, clock.SKEW))
+    silent = db.scalars(select(Job).where(Job.state == State.RUNNING, is_silent)).all()
     db.expunge_all()
     for job in silent:
         _retry(job, "The worker stopped in the middle of the job.", at_once=True)
-    unsent = (Job.touched_at < lost) | ((Job.attempts > 0) & (Job.touched_at <= Job.not_before))
-    waiting = db.scalars(_due().where(unsent)).all()
+
+
+def send_again() -> None:
+    """For jobs whose message may be lost, whose retry is due, or that were put off by a clock that ran ahead."""
+    lost = now() - timedelta(seconds=settings().job_timeout)
+    for job in db.scalars(select(Job).where(Job.state == State.QUEUED, Job.touched_at > now() + clock.SKEW)):
+        job.not_before, job.touched_at = now(), lost
+    unsent = (Job.touched_at <= lost) | ((Job.attempts > 0) & (Job.touched_at <= Job.not_before))
+    waiting = db.scalars(_due().where(unsent, ~Job.scheduled)).all()
     for job in waiting:
         job.touched_at = now()
-    db.execute(delete(Job).where(Job.state.in_((State.DONE, State.FAILED)), Job.touched_at < now() - RETENTION))
     db.commit()
     send({job.id: job.queue for job in waiting})
+
+
+def delete_old() -> None:
+    latest = select(func.max(Job.id)).where(~UNFINISHED).group_by(Job.course_id, Job.kind)
+    a_while_ago = ~Job.touched_at.between(now() - DONE_RETENTION, now() + clock.SKEW)
+    db.execute(delete(Job).where(Job.state == State.DONE, a_while_ago, Job.id.not_in(latest)))
+    if clock.is_trusted():
+        db.execute(delete(Job).where(~UNFINISHED, Job.touched_at < now() - RETENTION))

@@ -5,7 +5,7 @@ from typing import Any
 
 from jwcrypto.jwk import JWK
 from pylti1p3.registration import Registration
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool.core.database import Base, Encrypted, db, insert_missing, now
@@ -40,6 +40,12 @@ def rotate(at_once: bool = False) -> datetime:
     db.execute(delete(ToolKey).where(ToolKey.number < (number if at_once else keys[-1].number)))
     db.commit()
     return signs_from
+
+
+def undo_clock_jump() -> None:
+    """A key that was made while the clock ran ahead would otherwise not sign until that time came."""
+    latest = now() + OVERLAP
+    db.execute(update(ToolKey).where(ToolKey.signs_from > latest).values(signs_from=latest))
 
 
 def _keys_in_use() -> list[ToolKey]:

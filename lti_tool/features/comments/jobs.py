@@ -1,29 +1,25 @@
 """The comments feature's jobs, and how one leads to the next: pull, check, sort, compare."""
 
-from datetime import timedelta
-
 from sqlalchemy import Select, delete, select, update
 
 from engines.comments.records import LABEL_OF_METHOD, LABELS_TO_COMPARE
 from engines.progress import Progress
+from lti_tool.core import clock
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
-from lti_tool.features.comments import alerts, storage
+from lti_tool.features.comments import alerts, storage, watching
 from lti_tool.features.comments.anonymity import daily_release_after, weekly_release_from
 from lti_tool.features.comments.marks import label_counts, minority_count
 from lti_tool.features.comments.models import IS_PRESENT, AbsentMarks, Pull, StoredSurvey
 from lti_tool.features.comments.pull import pull_surveys, waiting_responses
 from lti_tool.jobs.broker import Queue
-from lti_tool.jobs.freshness import FRESH, is_old, opened_within
+from lti_tool.jobs.freshness import DAY, FRESH, HOUR, QUIET, is_old, opened_within
 from lti_tool.jobs.models import Job
-from lti_tool.jobs.queueing import job
+from lti_tool.jobs.queueing import is_scheduled, job
+from lti_tool.jobs.scheduling import repeat
 from lti_tool.lms.connect import may_read_surveys
 
-IDLE_INTERVAL = timedelta(days=1)
-"""How often to pull where no survey is open or the course is dormant, to notice deletions and new surveys."""
-FIRST_PULL_RETRY = timedelta(hours=1)
-DORMANT = timedelta(days=180)
 COMPARE_AGAIN_AFTER = 10
 """This many more labels, or fewer."""
 
@@ -61,9 +57,13 @@ def refit(course_id: int) -> None:
 @job("comments.pull", "Reading the surveys", Queue.LMS, on_failure=_pull_failed)
 def pull(course: Course, progress: Progress) -> None:
     if allowed := may_read_surveys(course.platform):
-        pull_surveys(course, progress)
-        if db.scalar(_with_waiting_responses(course.id).limit(1)):
-            check.enqueue(course.id)
+        digest = watching.open_answers_digest(course) if is_scheduled() else None
+        releasing = _with_waiting_responses(course.id).where(StoredSurvey.release_at <= now())
+        if not watching.is_unchanged(course, digest) or db.scalar(releasing.limit(1)):
+            pull_surveys(course, progress)
+            watching.remember(course, digest)
+            if db.scalar(_with_waiting_responses(course.id).limit(1)):
+                check.enqueue(course.id)
     alerts.report_failure(course.id, "read", failed=not allowed)
     alerts.report_urgent(course.id)
     if db.scalar(_unsorted(course.id).limit(1)):
@@ -136,20 +136,12 @@ def on_launch(course: Course, person: Person) -> None:
 
 
 def schedule() -> None:
-    courses = select(Pull.course_id).join(Course)
-    busy = Pull.collecting & opened_within(DORMANT)
-    pull.enqueue_where_due(db.scalars(courses.where(busy)).all(), FRESH)
-    pull.enqueue_where_due(db.scalars(courses.where(~busy)).all(), IDLE_INTERVAL)
     # A course whose first pull failed may have an open survey, and nobody may open CourseLens there again.
-    tried = select(Job.course_id).where(Job.kind == pull.name, Job.course_id.not_in(select(Pull.course_id)))
-    pull.enqueue_where_due(db.scalars(tried).all(), FIRST_PULL_RETRY)
-    _schedule_deadlines()
-
-
-def _schedule_deadlines() -> None:
+    tried = select(Job.id).where(Job.kind == pull.name, Job.course_id == Course.id).exists()
+    unread = select(Course.id, opened_within(QUIET)).where(Course.id.not_in(select(Pull.course_id)), tried)
+    intervals = {each: HOUR if at_work else DAY for each, at_work in db.execute(unread)} | watching.intervals()
     courses = select(StoredSurvey.course_id)
-    if releasing := db.scalars(courses.where(StoredSurvey.release_at <= now())).all():
-        pull.enqueue_where_due(releasing, FRESH)
-    if purging := db.scalars(courses.where(StoredSurvey.delete_at <= now())).all():
-        purge.enqueue_where_due(purging, FRESH)
-    db.execute(delete(AbsentMarks).where(AbsentMarks.delete_at <= now()))
+    repeat(pull, intervals | dict.fromkeys(db.scalars(courses.where(StoredSurvey.release_at <= now())), FRESH))
+    if clock.is_trusted():
+        repeat(purge, dict.fromkeys(db.scalars(courses.where(StoredSurvey.delete_at <= now())), FRESH))
+        db.execute(delete(AbsentMarks).where(AbsentMarks.delete_at <= now()))

@@ -25,6 +25,10 @@ class Pull(Base):
     pulled_at: Mapped[datetime]
     collecting: Mapped[bool]
     """Whether any survey was open."""
+    digest: Mapped[str | None]
+    """Of the open surveys' answers: see `watching`."""
+    answered_in: Mapped[datetime | None]
+    """The start of the month in which that last changed."""
 
 
 @dataclass(frozen=True)

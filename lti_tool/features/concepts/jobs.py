@@ -17,6 +17,7 @@ from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import FRESH, PULL_EVERY, is_old, opened_within
 from lti_tool.jobs.models import Job, State
 from lti_tool.jobs.queueing import JobKind, job
+from lti_tool.jobs.scheduling import repeat
 
 COMPARE_AFTER_GROWTH = 1.5
 
@@ -122,4 +123,4 @@ def on_launch(course: Course, person: Person) -> None:
 
 def schedule() -> None:
     in_use = select(Course.id).join(CourseMap).where(CourseMap.concepts > 0, opened_within())
-    pull.enqueue_where_due(db.scalars(in_use).all(), PULL_EVERY)
+    repeat(pull, dict.fromkeys(db.scalars(in_use), PULL_EVERY))

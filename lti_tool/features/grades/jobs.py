@@ -1,5 +1,6 @@
 """The grades feature's jobs, and how one leads to the next: pull, fit, pass back, send."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import func, select, update
@@ -15,6 +16,7 @@ from lti_tool.core.wording import counted
 from lti_tool.features.grades import passback, sending
 from lti_tool.features.grades.authority import confirm_actor
 from lti_tool.features.grades.enums import Outcome
+from lti_tool.features.grades.intervals import WATCH_EVERY, pull_interval, watch_interval
 from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, Publication, grading_of
 from lti_tool.features.grades.pull import confirm_for_students, pull_course
 from lti_tool.features.grades.rows import activities_of
@@ -23,13 +25,11 @@ from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import FRESH, is_old
 from lti_tool.jobs.models import Job, State
 from lti_tool.jobs.queueing import job
+from lti_tool.jobs.scheduling import repeat
 from lti_tool.jobs.status import outstanding
 from lti_tool.lms.connect import connect
 
-WATCH_EVERY = timedelta(minutes=2)
 STUDENTS_FRESH = timedelta(hours=1)
-IDLE_PULL_INTERVAL = timedelta(hours=6)
-"""How often to pull for an activity whose grades went out, or came due, more than a day ago."""
 
 
 def _report_failure(course: Course, cause: str | None) -> None:
@@ -59,6 +59,7 @@ def pull(course: Course, progress: Progress) -> None:
 def watch(course: Course, progress: Progress) -> None:
     """List the activities, which is cheap, and pull if one has changed or its passback needs newer data."""
     grading, stored = grading_of(course.id), activities_of(course.id)
+    _set_watch_interval(course, grading, stored)
     lms = connect(course).peer_reviews
     changed = lms.activities() != [activity.details for activity in stored]
     if not changed:
@@ -66,20 +67,17 @@ def watch(course: Course, progress: Progress) -> None:
             confirm_for_students(course, lms, stored)
         except LmsNotFound:
             changed = True
-    age = now() - grading.pulled_at if grading.pulled_at else timedelta.max
     pending = [activity for activity in stored if passback.is_pending(activity, grading)]
-    if changed or any(age > _pull_interval(activity) for activity in pending):
+    if changed or any(is_old(grading.pulled_at, pull_interval(activity)) for activity in pending):
         pull.enqueue(course.id)
     elif not grading.stale:
         _report_failure(course, None)
         db.commit()
 
 
-def _pull_interval(activity: Activity) -> timedelta:
-    last_sent = db.scalar(select(func.max(Publication.created_at)).where(Publication.activity_id == activity.id))
-    events = (last_sent, activity.changed_at, activity.send_after, activity.details.review_deadline)
-    last_event = max(moment for moment in events if moment and moment <= now())
-    return IDLE_PULL_INTERVAL if now() - last_event > timedelta(days=1) else FRESH
+def _set_watch_interval(course: Course, grading: Grading, activities: Sequence[Activity]) -> None:
+    grading.watch_seconds = int(watch_interval(course, grading, activities).total_seconds())
+    db.commit()
 
 
 @job("grades.fit", "Adjusting the grades", Queue.ENGINES, on_failure=_report_failure)
@@ -120,7 +118,7 @@ def pass_back(course: Course, progress: Progress) -> None:
         return
     # Every change to a grade, and every publication, leads to this job.
     update_tallies(grading)
-    db.commit()
+    _set_watch_interval(course, grading, activities)
     pending = any(passback.is_pending(activity, grading) for activity in activities)
     if pending and is_old(grading.pulled_at, FRESH * 3):
         pull.enqueue(course.id)
@@ -192,4 +190,7 @@ def on_launch(course: Course, person: Person) -> None:
 def schedule() -> None:
     by_course = select(Grading.course_id).where(Grading.automatic)
     by_activity = select(Activity.course_id).where(Activity.automatic.is_(True), ~Activity.deleted)
-    watch.enqueue_where_due(db.scalars(by_course.union(by_activity)).all(), WATCH_EVERY)
+    watched = select(Grading.course_id, Grading.watch_seconds).where(
+        Grading.course_id.in_(by_course.union(by_activity))
+    )
+    repeat(watch, {each: timedelta(seconds=seconds or 0) or WATCH_EVERY for each, seconds in db.execute(watched)})

@@ -31,6 +31,8 @@ class Grading(Base):
     hold_moved_beyond: Mapped[float] = mapped_column(default=20.0)
 
     pulled_at: Mapped[datetime | None]
+    watch_seconds: Mapped[int | None]
+    """How often the clock lists its activities, as last worked out by `intervals`."""
     revision: Mapped[int] = mapped_column(default=0)
     """Raised by every change to the engine's input."""
     fitted_revision: Mapped[int] = mapped_column(default=0)

@@ -23,8 +23,9 @@ from lti_tool.features.practice.models import (
 )
 from lti_tool.features.practice.pull import QuizPull
 from lti_tool.jobs.broker import Queue
-from lti_tool.jobs.freshness import FRESH, PULL_EVERY, is_old, opened_within
+from lti_tool.jobs.freshness import DAY, FRESH, PULL_EVERY, is_old, opened_within
 from lti_tool.jobs.queueing import job
+from lti_tool.jobs.scheduling import repeat
 
 COMPARE_AFTER_GROWTH = 1.5
 
@@ -147,9 +148,9 @@ def on_launch(course: Course, person: Person) -> None:
 def schedule() -> None:
     with_practice = PracticeCourse.course_id.in_(select(ProblemSource.course_id).where(ProblemSource.practice))
     in_use = select(PracticeCourse.course_id).join(Course).where(with_practice, opened_within())
-    pull.enqueue_where_due(db.scalars(in_use).all(), PULL_EVERY)
+    repeat(pull, dict.fromkeys(db.scalars(in_use), PULL_EVERY))
     grown = (
         PracticeCourse.answers >= ANSWERS_TO_COMPARE,
         PracticeCourse.answers > PracticeCourse.compared_answers * COMPARE_AFTER_GROWTH,
     )
-    compare.enqueue_where_due(db.scalars(in_use.where(*grown)).all(), timedelta(days=1))
+    repeat(compare, dict.fromkeys(db.scalars(in_use.where(*grown)), DAY))

@@ -24,6 +24,7 @@ from lti_tool.features.practice.models import (
 )
 from lti_tool.features.practice.records import QuestionRef
 from lti_tool.features.practice.visible_map import closed_pages
+from lti_tool.jobs.freshness import is_old
 from lti_tool.lms import quizzes
 from lti_tool.lms.connect import connect
 
@@ -70,7 +71,7 @@ class QuizPull:
         attempted = set(db.scalars(by_the_class.distinct()))
         changed = False
         for source in self._sources.values():
-            due = source.previewed_at is None or self._started - source.previewed_at > PREVIEW_EVERY
+            due = is_old(source.previewed_at, PREVIEW_EVERY)
             if due and source.practice and source.id not in attempted and not source.details.obstacle:
                 questions = self._lms.preview(source.details)
                 _store_questions((source.id, question) for question in questions)
@@ -194,5 +195,7 @@ def _mark_as_read(students: Iterable[Person], changed: set[int], at: datetime) -
     insert_missing(StudentState, rows)
     theirs = update(StudentState).where(StudentState.student_id.in_([row["student_id"] for row in rows]))
     db.execute(theirs.values(read_at=now()))
-    outdated = StudentState.student_id.in_(changed) | (StudentState.fitted_at < at - REFIT_EVERY)
+    outdated = StudentState.student_id.in_(changed) | ~StudentState.fitted_at.between(
+        at - REFIT_EVERY, at + REFIT_EVERY
+    )
     db.execute(theirs.where(outdated).values(revision=StudentState.revision + 1))

@@ -5,8 +5,9 @@ from datetime import timedelta
 from typing import Any
 
 import requests
-from sqlalchemy import update
+from sqlalchemy import ColumnElement, update
 
+from lti_tool.core.clock import SKEW
 from lti_tool.core.database import db, now
 from lti_tool.core.http import LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
@@ -39,15 +40,20 @@ def request_token(platform: Platform, **fields: str) -> dict[str, Any]:
     raise LmsUnavailable(f"Canvas gave no access token (HTTP {reply.status_code}).")
 
 
+def _is_free() -> ColumnElement[bool]:
+    """A lease that ends too far ahead was taken, or given back, while the clock was wrong."""
+    return (Grant.locked_until <= now()) | (Grant.locked_until > now() + _LOCK + SKEW)
+
+
 def renewed(platform: Platform, grant: Grant, refused: str) -> str:
     """A renewal cancels the previous token, so one worker renews and the others take its result."""
     row = update(Grant).filter_by(person_id=grant.person_id)
     lock = row.returning(Grant.person_id)
-    waited_until = now() + _LOCK * 2
+    waited_until = time.monotonic() + 2 * _LOCK.total_seconds()
     # A lease, because a row lock held over the request would stop every writer in SQLite.
-    while db.scalar(lock.where(Grant.locked_until <= now()).values(locked_until=now() + _LOCK)) is None:
+    while db.scalar(lock.where(_is_free()).values(locked_until=now() + _LOCK)) is None:
         db.commit()
-        if now() > waited_until:
+        if time.monotonic() > waited_until:
             raise LmsUnavailable("Canvas's access token could not be renewed in time.")
         time.sleep(0.1)
     db.refresh(grant)

@@ -1,5 +1,6 @@
 import threading
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from sqlalchemy import select, update
@@ -78,10 +79,10 @@ def test_a_job_behind_another_with_its_lock_waits_and_is_then_sent(course_id, de
 
 def test_a_lost_message_is_sent_again(course_id, declare, sent):
     declare(lambda course, progress: None).enqueue(course_id)
-    running.recover()
+    running.send_again()
     assert sent == [1]
     age_jobs()
-    running.recover()
+    running.send_again()
     assert sent == [1, 1]
 
 
@@ -90,7 +91,8 @@ def test_a_dead_workers_jobs_are_queued_again(course_id, declare, sent):
         declare(lambda course, progress: None, name).enqueue(course_id)
     db.execute(update(Job).values(state="running", attempts=1))
     age_jobs()
-    running.recover()
+    running.recover_from_dead_workers()
+    running.send_again()
     assert sent == [1, 2, 1, 2]
     run_jobs()
     assert [(job.state, job.attempts) for job in jobs()] == [("done", 2)] * 2
@@ -183,3 +185,43 @@ def test_a_job_that_fails_leaves_neither_its_changes_nor_its_next_job(course_id,
     run_jobs(allow_failure=True)
     assert [job.kind for job in jobs()] == ["test.work"]
     assert db.get(Course, course_id).title == "Algebra"
+
+
+def test_scheduled_jobs_stay_out_of_the_broker_and_leave_a_thread_free(course_id, declare, sent, monkeypatch):
+    def long_pull(course, progress):
+        following.enqueue(course.id)
+        db.commit()
+        for work in (partial(running.run_scheduled, "lms", 2), partial(running.run, 3, 2)):
+            thread = threading.Thread(target=work)
+            thread.start()
+            thread.join()
+
+    woken = []
+    monkeypatch.setattr(running, "wake", woken.extend)
+    db.add(other := Course(platform_id=1, context_id="2", lms_id="2", title="Other"))
+    db.flush()
+    following = declare(lambda course, progress: None, "test.following")
+    declare(long_pull).enqueue_scheduled([course_id, other.id])
+    declare(lambda course, progress: None, "teachers.work").enqueue(other.id)
+    db.commit()
+    running.run_scheduled("lms", 2)
+    states = [(job.state, job.scheduled) for job in jobs()]
+    assert states == [("done", True), ("queued", True), ("done", False), ("queued", True)]
+    assert (sent, set(woken)) == ([3], {"lms"})
+
+
+def test_a_person_who_asks_for_a_scheduled_job_moves_it_ahead(course_id, declare, sent):
+    kind = declare(lambda course, progress: None)
+    kind.enqueue_scheduled([course_id])
+    kind.enqueue_where_due([course_id], timedelta(minutes=10))
+    assert ([job.scheduled for job in jobs()], sent) == ([False], [1])
+
+
+def test_of_older_jobs_only_failures_and_the_latest_of_each_kind_are_kept(course_id, declare):
+    for name in ("one.work", "other.work") * 3:
+        declare(lambda course, progress: None, name).enqueue(course_id)
+        run_jobs()
+    db.execute(update(Job).filter_by(id=1).values(state="failed"))
+    age_jobs()
+    running.delete_old()
+    assert [job.id for job in jobs()] == [1, 5, 6]

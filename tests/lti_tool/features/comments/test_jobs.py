@@ -49,6 +49,30 @@ def test_an_open_survey_is_pulled_by_the_clock_and_each_new_urgent_answer_is_mai
     assert db.scalar(select(Notice)) is None
 
 
+def test_an_open_survey_that_has_not_changed_costs_one_request(add_survey, moodle, enter):
+    add_survey("Fine", closes=0, anonymous=False)
+    enter()
+    tick_after(minutes=11)
+    moodle.traffic.calls.clear()
+    tick_after(minutes=11)
+    assert len(moodle.traffic.requests) == 1
+
+
+def test_a_quiet_course_is_read_hourly_until_an_answer_comes(school, add_survey, enter, clock):
+    survey = add_survey("Fine", closes=0, anonymous=False)
+    enter()
+    clock.move(days=40)
+    tick_after(hours=2)
+    respond(school, survey, "Help me")
+    tick_after(minutes=11)
+    assert to_be_mailed() == []
+    tick_after(minutes=61)
+    assert len(to_be_mailed()) == 1
+    respond(school, survey, "Help us")
+    tick_after(minutes=11)
+    assert len(to_be_mailed()) == 1
+
+
 def test_a_closed_survey_is_pulled_daily_for_deletions(add_survey, enter):
     survey = add_survey("Fine")
     enter()

@@ -89,10 +89,10 @@ def test_the_clock_pulls_a_course_that_uses_practice_and_compares_when_it_has_gr
         jobs.schedule()
         return queued()
 
-    assert due_after(timedelta(hours=2)) == []
+    assert due_after(timedelta(hours=7)) == []
     mark_for_practice(teacher, loops)
-    assert due_after(timedelta(minutes=30)) == []
-    assert due_after(timedelta(hours=2)) == ["practice.pull"]
+    assert due_after(timedelta(hours=5)) == []
+    assert due_after(timedelta(hours=7)) == ["practice.pull"]
     db.execute(update(PracticeCourse).values(answers=600, compared_answers=500))
     assert due_after(timedelta()) == ["practice.pull"]
     db.execute(update(PracticeCourse).values(answers=800))

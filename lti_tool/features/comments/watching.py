@@ -1,0 +1,66 @@
+"""How often a course's surveys are read, and the quick look that spares most of those pulls."""
+
+import hmac
+import json
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, select
+
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db, now
+from lti_tool.core.installation import permanent_key
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.features.comments.models import IS_PRESENT, Pull, StoredSurvey
+from lti_tool.jobs.freshness import DAY, DORMANT, FRESH, HOUR, QUIET, is_old, opened_within
+from lti_tool.lms.connect import connect
+
+_LOOKS_PER_PULL = 12
+"""An open survey's answers are looked at this many times for each full pull, unless they change."""
+
+
+def intervals(*among: ColumnElement[bool]) -> dict[int, timedelta]:
+    """For each course that has been read. With no open survey, it is only to notice deletions and new surveys."""
+    # Only the month of the last answer is known.
+    at_work = opened_within(QUIET) | (Pull.answered_in > now() - 2 * QUIET)
+    query = select(Pull.course_id, Pull.collecting, at_work, opened_within(DORMANT)).join(Course).where(*among)
+    return {
+        course_id: FRESH if collecting and busy else HOUR if collecting and awake else DAY
+        for course_id, collecting, busy, awake in db.execute(query)
+    }
+
+
+def open_answers_digest(course: Course) -> str | None:
+    """It changes with what the open surveys' answers say, and is too short to tell anything else. None if unknown."""
+    surveys = db.scalars(
+        select(StoredSurvey).where(StoredSurvey.course_id == course.id, IS_PRESENT).order_by(StoredSurvey.id)
+    )
+    open_now = [details for each in surveys if (details := each.details) and details.open and not details.obstacle]
+    if not open_now:
+        return None
+    lms = connect(course).surveys
+    try:
+        texts = [sorted(sorted(each.answers.items()) for each in lms.responses(one).responses) for one in open_now]
+    except LmsUnavailable:
+        raise
+    except LmsError:
+        # A full pull finds out whether the survey has gone.
+        return None
+    return hmac.digest(permanent_key("open surveys"), json.dumps(texts).encode(), "sha256")[:4].hex()
+
+
+def is_unchanged(course: Course, digest: str | None) -> bool:
+    """Whether the last full pull still stands."""
+    last = db.get(Pull, course.id)
+    if last is None or digest is None or digest != last.digest:
+        return False
+    interval = intervals(Pull.course_id == course.id)[course.id]
+    return interval < DAY and not is_old(last.pulled_at, interval * _LOOKS_PER_PULL)
+
+
+def remember(course: Course, digest: str | None) -> None:
+    """After a full pull, with the digest from just before it."""
+    if digest and (last := db.get(Pull, course.id)):
+        if last.digest not in (None, digest):
+            # An anonymous answer's time is never stored.
+            last.answered_in = now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+        last.digest = digest
