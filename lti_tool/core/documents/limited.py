@@ -18,7 +18,8 @@ from typing import Any, TypeVar
 from lti_tool.core.documents.errors import Cause, Unreadable
 
 MAX_MEMORY = 1500 * 2**20
-_QUICK_SECONDS = 1
+_QUICK_SECONDS = 0.25
+"""Of CPU time, so that a busy machine does not start a process for every call."""
 _Result = TypeVar("_Result")
 
 _idle: list[subprocess.Popen[bytes]] = []
@@ -29,13 +30,13 @@ def within_limits(parse: Callable[[Any], _Result], source: object, seconds: floa
     """`parse(source)`, for a module-level function. Raises `Unreadable` past these CPU seconds or the memory limit."""
     if _is_limited:
         return parse(source)
-    process, started = _take_process(), time.monotonic()
+    process = _take_process()
     assert process.stdin and process.stdout
     try:
         pickle.dump((parse, source, seconds), process.stdin)
         process.stdin.flush()
         result: _Result
-        result, failure = pickle.load(process.stdout)
+        result, failure, used = pickle.load(process.stdout)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         _stop(process)
         # The timer ends it with a signal, and so does a C library that reaches the memory limit.
@@ -43,7 +44,7 @@ def within_limits(parse: Callable[[Any], _Result], source: object, seconds: floa
             raise Unreadable(Cause.TOO_LARGE) from None
         raise RuntimeError(f"The parser's process ended with status {process.returncode}") from None
     # After a long or failed job it may hold much memory.
-    if failure or time.monotonic() - started > _QUICK_SECONDS:
+    if failure or used > _QUICK_SECONDS:
         _stop(process)
     else:
         _idle.append(process)
@@ -89,7 +90,8 @@ def _serve() -> None:
     while sys.stdin.buffer.peek(1):
         parse, source, seconds = pickle.load(sys.stdin.buffer)
         signal.setitimer(signal.ITIMER_PROF, seconds)
-        reply = _outcome(parse, source)
+        started = time.process_time()
+        reply = *_outcome(parse, source), time.process_time() - started
         signal.setitimer(signal.ITIMER_PROF, 0)
         pickle.dump(reply, replies)
         replies.flush()

@@ -62,3 +62,10 @@ def test_a_snippet_needs_no_process():
     limited._stop_idle()
     assert html_text("<p>Too <b>fast</b></p>") == "Too fast"
     assert limited._idle == []
+
+
+def test_pages_share_one_process():
+    html_text("<p>word</p>" * 1000)
+    before = list(limited._idle)
+    html_text("<p>word</p>" * 1000)
+    assert limited._idle == before != []
