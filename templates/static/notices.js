@@ -7,13 +7,16 @@ const area = () => document.querySelector(".toasts");
 export const notices = () => [...document.querySelectorAll(".toast")].filter((each) => getComputedStyle(each).visibility !== "hidden");
 
 export function actedOn(element) {
-  if (!element.closest(".toast")) anchor = element.getBoundingClientRect().bottom + 8;
+  if (!element.closest(".toast")) anchor = element.getBoundingClientRect().top - 24;
   typed = false;
 }
 
 // In a frame that the LMS has stretched to fit the page, the window's foot is out of sight.
+// There the notices go above what was pressed, since the next item is below it.
 export function placeNotices(atTop = false) {
-  if (area() && innerHeight > screen.availHeight) area().style.inset = `${Math.max(12, atTop ? 0 : anchor)}px 12px auto`;
+  if (!area() || innerHeight <= screen.availHeight) return;
+  const top = Math.max(12, atTop ? 0 : anchor - area().offsetHeight);
+  Object.assign(area().style, { inset: `${top}px 12px auto`, justifyItems: "end" });
 }
 
 const notice = (text, kind, role) => Object.assign(document.createElement("div"), { className: `toast ${kind}`, role, textContent: text });

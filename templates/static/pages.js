@@ -144,7 +144,7 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy || (isPost(form) && event.submitter && isRepeat())) return;
   form.ariaBusy = "true";
-  actedOn(form);
+  actedOn(event.submitter ?? form);
   const fields = new FormData(form, event.submitter);
   const action = { sent: contentOf(form), read: notices() };
   // An Undo leads back to where the undone action was taken.

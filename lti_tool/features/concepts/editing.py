@@ -48,7 +48,7 @@ class MapEditor:
         if known := self._concepts.get(folded(clean_name(name))):
             raise UserError(f"The map already has “{known.name}”.")
         edited = self._add_or_restore(name)
-        self._refuse_cycle(f"“{edited.name}” cannot be restored, because its links")
+        self.refuse_cycle(f"“{edited.name}” cannot be restored, because its links")
         return edited.name
 
     def remove(self, name: str) -> None:
@@ -76,7 +76,7 @@ class MapEditor:
         kept.aliases = _distinct([*spellings(kept), *spellings(edited)])[1:]
         self._move_answers(edited.name, kept.name)
         self._delete(edited)
-        self._refuse_cycle(f"“{edited.name}” cannot be merged into “{kept.name}”, because your links")
+        self.refuse_cycle(f"“{edited.name}” cannot be merged into “{kept.name}”, because your links")
         return kept.name
 
     def answer(self, prerequisite: str, concept: str, needed: bool | None) -> None:
@@ -103,7 +103,7 @@ class MapEditor:
             if answers.setdefault((first, second), each.needed) != each.needed:
                 raise UserError(f"Nothing was imported: the file says both yes and no to “{first}” before “{second}”.")
         self._store(answers)
-        self._refuse_cycle("Nothing was imported, because the file's links, with your own,")
+        self.refuse_cycle("Nothing was imported, because the file's links, with your own,")
         return self._count - before
 
     def _existing(self, name: str) -> EditedConcept:
@@ -177,7 +177,7 @@ class MapEditor:
         removed = {edited.name for edited in self._edited.values() if edited.removed}
         return [pair for pair, answer in self._answers.items() if answer.needed and removed.isdisjoint(pair)]
 
-    def _refuse_cycle(self, subject: str) -> None:
+    def refuse_cycle(self, subject: str) -> None:
         order = TopologicalSorter[str]()
         for prerequisite, concept in self._links():
             order.add(concept, prerequisite)

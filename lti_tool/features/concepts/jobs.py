@@ -10,7 +10,7 @@ from engines.progress import Progress
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
-from lti_tool.features.concepts import copies
+from lti_tool.features.concepts import copies, history
 from lti_tool.features.concepts.course_map import for_practice, subscribers
 from lti_tool.features.concepts.models import CourseMap, answers_of, map_of
 from lti_tool.jobs.broker import Queue
@@ -122,5 +122,6 @@ def on_launch(course: Course, person: Person) -> None:
 
 
 def schedule() -> None:
+    history.forget_old_changes()
     in_use = select(Course.id).join(CourseMap).where(CourseMap.concepts > 0, opened_within())
     repeat(pull, dict.fromkeys(db.scalars(in_use), PULL_EVERY))

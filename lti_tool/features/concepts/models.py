@@ -2,14 +2,15 @@
 
 import hashlib
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ForeignKey, LargeBinary, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.concepts.records import PairAnswer, Verdict
 from lti_tool.core.courses import ActorId, CourseId, course_row
-from lti_tool.core.database import Base, Record, db
-from lti_tool.features.concepts.records import ConceptList, MapSnapshot
+from lti_tool.core.database import Base, Record, db, now
+from lti_tool.features.concepts.records import ConceptList, MapDifference, MapSnapshot
 from lti_tool.lms.material import Audience
 
 
@@ -32,6 +33,8 @@ class CourseMap(Base):
     links: Mapped[int] = mapped_column(default=0)
     used_early: Mapped[int] = mapped_column(default=0)
     """These three count what is in the snapshot, for the pages that need no more of it."""
+    absent_left_out: Mapped[dict[str, Any] | None]
+    """What the teacher left out and the LMS no longer lists: by its id there, a digest of its title and text."""
 
 
 class StoredAnalysis(Base):
@@ -113,6 +116,18 @@ class StoredAnswer(Base):
     @property
     def pair(self) -> tuple[str, str]:
         return self.prerequisite, self.concept
+
+
+class MapChange(Base):
+    """One of the teacher's edits, for as long as it can be undone."""
+
+    __tablename__ = "concepts_changes"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    made_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    summary: Mapped[str]
+    difference: Mapped[MapDifference] = mapped_column(Record(MapDifference), deferred=True)
 
 
 def map_of(course_id: int) -> CourseMap:

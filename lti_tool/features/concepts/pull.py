@@ -12,7 +12,7 @@ from lti_tool.core.database import db
 from lti_tool.core.documents.errors import Cause, Unreadable
 from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
-from lti_tool.features.concepts.models import CourseDocument, digest_of, documents_of
+from lti_tool.features.concepts.models import CourseDocument, digest_of, documents_of, map_of
 from lti_tool.lms.connect import connect
 from lti_tool.lms.material import Item, MaterialKind
 
@@ -54,7 +54,10 @@ class MaterialPull:
                     self._material.items()
                 problem, version = str(error), None
             document = self._documents[item.id]
+            is_new = not document.digest
             document.text, document.characters, document.digest = text, len(text), digest_of(text)
+            if is_new:
+                _leave_out_again(document)
             document.problem, document.version = problem, version
             db.commit()
 
@@ -97,6 +100,19 @@ def _store_list(course_id: int, items: Sequence[Item]) -> dict[str, CourseDocume
         document.position, document.kind, document.title = position, item.kind, item.title
         document.url, document.audience = item.url, item.audience
         db.add(document)
+    if absent := {each.lms_id: digest_of(each.title, each.digest) for each in gone.values() if each.left_out}:
+        stored = map_of(course_id)
+        stored.absent_left_out = (stored.absent_left_out or {}) | absent
     db.execute(delete(CourseDocument).where(CourseDocument.id.in_([document.id for document in gone.values()])))
     db.commit()
     return documents
+
+
+def _leave_out_again(document: CourseDocument) -> None:
+    """A page that is restored from the recycle bin has a new id, and is known by its title and text."""
+    stored, digest = map_of(document.course_id), digest_of(document.title, document.digest)
+    absent = stored.absent_left_out or {}
+    earlier = next((lms_id for lms_id, its in absent.items() if lms_id == document.lms_id or its == digest), None)
+    if earlier is not None:
+        document.left_out = True
+        stored.absent_left_out = {lms_id: its for lms_id, its in absent.items() if lms_id != earlier}

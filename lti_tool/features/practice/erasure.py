@@ -8,6 +8,7 @@ from engines.practice.encoder_texts import problem_text, truncate
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import for_practice
+from lti_tool.features.practice.deleted_uploads import deleted_uploads_of
 from lti_tool.features.practice.models import PracticeCourse, ProblemSource, Question, sources_of
 from lti_tool.privacy.vectors import erase_vectors
 
@@ -17,7 +18,7 @@ def forget(course: Course, person: Person | None) -> None:
         _forget_vectors(course)
         return
     # We can't tell which of an upload's unmatched names is theirs, so all go. The counts stay.
-    for source in sources_of(course.id):
+    for source in sources_of(course.id) + deleted_uploads_of(course.id):
         if source.upload:
             source.upload = replace(source.upload, unmatched=())
     db.execute(update(PracticeCourse).filter_by(course_id=course.id).values(upload_error=None))

@@ -13,6 +13,7 @@ from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.concepts import course_map
+from lti_tool.features.practice import deleted_uploads
 from lti_tool.features.practice.models import (
     PendingUpload,
     PracticeCourse,
@@ -133,6 +134,7 @@ def import_upload(course: Course, progress: Progress, upload: int) -> None:
         db.commit()
     else:
         db.delete(pending)
+        practice_of(course.id).upload_form = None
         refit(course.id)
 
 
@@ -146,7 +148,9 @@ def on_launch(course: Course, person: Person) -> None:
 
 
 def schedule() -> None:
-    with_practice = PracticeCourse.course_id.in_(select(ProblemSource.course_id).where(ProblemSource.practice))
+    deleted_uploads.purge()
+    for_practice = select(ProblemSource.course_id).filter_by(practice=True, deleted_at=None)
+    with_practice = PracticeCourse.course_id.in_(for_practice)
     in_use = select(PracticeCourse.course_id).join(Course).where(with_practice, opened_within())
     repeat(pull, dict.fromkeys(db.scalars(in_use), PULL_EVERY))
     grown = (

@@ -34,6 +34,8 @@ class PracticeCourse(Base):
     compared_answers: Mapped[int] = mapped_column(default=0)
     comparison: Mapped[Verdict | None] = mapped_column("verdict", Record(Verdict))
     upload_error: Mapped[str | None]
+    upload_form: Mapped[dict[str, Any] | None]
+    """What the upload form held, until its upload is accepted."""
 
 
 class ProblemSource(Base):
@@ -54,6 +56,8 @@ class ProblemSource(Base):
     upload: Mapped[UploadReport | None] = mapped_column(Record(UploadReport))
     missing_since: Mapped[datetime | None]
     """Set while the LMS does not list the quiz. The row keeps the teacher's choices, in case it comes back."""
+    deleted_at: Mapped[datetime | None] = mapped_column(index=True)
+    """Set on an upload that was deleted or replaced, and can still be restored. Nothing else reads such a one."""
 
 
 class Question(Base):
@@ -159,6 +163,7 @@ class PendingUpload(Base):
 _SOURCES = (
     select(ProblemSource)
     .where(ProblemSource.course_id == bindparam("course_id"), ProblemSource.missing_since.is_(None))
+    .where(ProblemSource.deleted_at.is_(None))
     .order_by(ProblemSource.upload.is_not(None), ProblemSource.position, ProblemSource.id)
 )
 

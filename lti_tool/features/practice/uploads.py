@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from sqlalchemy import delete, insert
+from sqlalchemy import insert
 
 from engines.errors import UserError
 from lti_tool.core.courses import Course
@@ -16,7 +16,8 @@ from lti_tool.core.roster import Member, store_roster
 from lti_tool.core.spreadsheets import Upload
 from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.practice import files
-from lti_tool.features.practice.models import Attempt, PendingUpload, ProblemSource, Question, sources_of
+from lti_tool.features.practice.deleted_uploads import deleted_uploads_of, set_aside, upload_named
+from lti_tool.features.practice.models import Attempt, PendingUpload, ProblemSource, Question
 from lti_tool.features.practice.records import UnmatchedName, UploadReport
 from lti_tool.features.practice.wording import MATCH_BY
 from lti_tool.lms.connect import connect
@@ -55,8 +56,9 @@ def store(course: Course, upload: PendingUpload) -> None:
             f"{MATCH_BY[upload.match_by]}. Choose another way to match them."
         )
 
-    source = _emptied_source(course, upload)
-    keys = {problem.id: f"{source.id}:{problem.id}" for problem in problems}
+    earlier = upload_named(course.id, upload.title)
+    source = _next_version(course, upload, earlier)
+    keys = {problem.id: f"{source.position}:{problem.id}" for problem in problems}
     tries, counts, first_rows = defaultdict(list), Counter[tuple[str, str]](), dict[tuple[str, str], int]()
     for (student, problem, *result), row in zip(_dated(log), log.rows.tolist(), strict=True):
         if student in causes or problem not in keys:
@@ -65,6 +67,12 @@ def store(course: Course, upload: PendingUpload) -> None:
             first_rows.setdefault(fault, row)
         elif person := people.get(matched[student]):
             tries[person.id].append((keys[problem], *result))
+
+    if earlier and earlier.upload and earlier.upload.tries and not tries:
+        raise UserError(
+            f"{upload.log_name} has no judged try by a student of this course at a problem in {upload.problems_name}, "
+            f"so it cannot replace “{upload.title}”. Check that these are the right files."
+        )
 
     questions = [
         {"source_id": source.id, "key": keys[each.id], "position": position, "link": links.get(each.id, "")}
@@ -121,12 +129,15 @@ def _dated(log: files.AttemptLog) -> files.AttemptLog:
     return replace(log, tries=replace(log.tries, time=ranks.astype(np.float64) + (time.time() - len(distinct))))
 
 
-def _emptied_source(course: Course, upload: PendingUpload) -> ProblemSource:
-    earlier = (each for each in sources_of(course.id) if each.upload and each.details.title == upload.title)
-    source = next(earlier, None) or ProblemSource(course_id=course.id, details=Quiz("", upload.title, "", True, None))
-    source.practice = upload.practice
+def _next_version(course: Course, upload: PendingUpload, earlier: ProblemSource | None) -> ProblemSource:
+    """Its position is the id of that name's first upload, so problems keep their keys, and students' reactions."""
+    source = ProblemSource(
+        course_id=course.id, details=Quiz("", upload.title, "", True, None), practice=upload.practice
+    )
     db.add(source)
     db.flush()
-    for table in (Question, Attempt):
-        db.execute(delete(table).filter_by(source_id=source.id))
+    if earlier:
+        set_aside(earlier)
+    first = next((each for each in deleted_uploads_of(course.id) if each.details.title == upload.title), source)
+    source.position = first.position or first.id
     return source

@@ -2,13 +2,17 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, url_for
+from werkzeug.wrappers import Response
 
+from engines.concepts.records import Edge
 from lti_tool.core.rights import Right
-from lti_tool.features.concepts import layout, wording
+from lti_tool.features.concepts import history, jobs, layout, wording
 from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.models import map_of
 from lti_tool.web.access import current_course, current_person, for_staff
+from lti_tool.web.forms import back, notify
+from lti_tool.web.undo import undo_by
 
 blueprint = Blueprint("concepts", __name__)
 
@@ -23,5 +27,18 @@ def page(template: str, suffix: str = "html", **values: Any) -> str:
     )
 
 
-def editor() -> MapEditor:
-    return MapEditor(current_course().id, current_person().id)
+class Edit:
+    """One request's change to the map, and its notice."""
+
+    def __init__(self) -> None:
+        self.before = history.MapState(current_course().id)
+        self.editor = MapEditor(current_course().id, current_person().id)
+
+    def done(self, summary: str, onward: str | None = None, question: Edge | None = None, **fields: str) -> Response:
+        """`fields` go to the Undo."""
+        change = history.record(self.before, summary, question)
+        jobs.redraw(current_course().id)
+        notify(
+            summary, undo=undo_by(url_for(".undo", change_id=change.id), change.made_at, **fields) if change else None
+        )
+        return redirect(onward, 303) if onward else back()

@@ -1,31 +1,30 @@
-"""Answers, and changes to the concepts."""
+"""Answers, changes to the concepts, and undoing either."""
 
-from flask import abort, flash, redirect, request, url_for
+from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import select
 
 from engines.errors import UserError
-from lti_tool.features.concepts import jobs
-from lti_tool.features.concepts.editing import MAX_ALIASES
+from lti_tool.core.database import db
+from lti_tool.features.concepts import history, jobs
+from lti_tool.features.concepts.editing import MAX_ALIASES, lock
+from lti_tool.features.concepts.models import MapChange, map_of
 from lti_tool.features.concepts.records import MAX_NAME
-from lti_tool.features.concepts.views.common import blueprint, editor, for_editors
+from lti_tool.features.concepts.views.common import Edit, blueprint, for_editors, page
 from lti_tool.web.access import current_course
-from lti_tool.web.forms import back, text_field
+from lti_tool.web.forms import back, notify, text_field
+from lti_tool.web.paging import page_of
+from lti_tool.web.undo import require_unchanged
 
 _ANSWERS = {
     "yes": (True, "“{0}” comes before “{1}”."),
     "no": (False, "“{1}” does not need “{0}”."),
-    "skip": (None, "Skipped."),
+    "skip": (None, "Skipped “{0}” before “{1}”."),
 }
 
 
 def _name(field: str) -> str:
     return text_field(field, "A concept's name", MAX_NAME)
-
-
-def _done(message: str, url: str | None = None) -> ResponseReturnValue:
-    jobs.redraw(current_course().id)
-    flash(message)
-    return redirect(url, 303) if url else back()
 
 
 @blueprint.post("/answer")
@@ -35,29 +34,36 @@ def answer() -> ResponseReturnValue:
     if given == "reverse":
         pair, given = (pair[1], pair[0]), "yes"
     needed, message = _ANSWERS.get(given) or abort(400)
-    editor().answer(*pair, needed)
-    return _done(message.format(*pair))
+    edit = Edit()
+    edit.editor.answer(*pair, needed)
+    questions = map_of(current_course().id).snapshot.map.questions
+    question = next((each for each in questions if {each.prerequisite, each.concept} == {*pair}), None)
+    return edit.done(message.format(*pair), question=question)
 
 
 @blueprint.post("/withdraw")
 @for_editors
 def withdraw() -> ResponseReturnValue:
-    editor().withdraw(_name("prerequisite"), _name("concept"))
-    return _done("Withdrawn. The draft decides that pair again.")
+    edit, before, after = Edit(), _name("prerequisite"), _name("concept")
+    edit.editor.withdraw(before, after)
+    return edit.done(f"Withdrew the answer on “{before}” before “{after}”. The draft decides that pair again.")
 
 
 @blueprint.post("/add")
 @for_editors
 def add() -> ResponseReturnValue:
-    return _done(f"“{editor().add(_name('name'))}” is in the map.")
+    edit = Edit()
+    return edit.done(f"“{edit.editor.add(_name('name'))}” is in the map.")
 
 
 @blueprint.post("/remove")
 @for_editors
 def remove() -> ResponseReturnValue:
-    editor().remove(_name("name"))
-    leaving = url_for(".listing") if "leave" in request.form else None
-    return _done(f"Removed “{_name('name')}”. You can restore it at the end of the list.", leaving)
+    edit, name = Edit(), _name("name")
+    edit.editor.remove(name)
+    if "leave" in request.form:
+        return edit.done(f"Removed “{name}”.", url_for(".listing"), show=name)
+    return edit.done(f"Removed “{name}”.")
 
 
 @blueprint.post("/rename")
@@ -66,11 +72,41 @@ def rename() -> ResponseReturnValue:
     aliases = text_field("aliases", "The other spellings", MAX_NAME * MAX_ALIASES).splitlines()
     if any(len(alias) > MAX_NAME for alias in aliases):
         raise UserError(f"A spelling can be {MAX_NAME} characters at most.")
-    return _done("Saved.", url_for(".concept", name=editor().rename(_name("name"), _name("new_name"), aliases)))
+    edit, name = Edit(), _name("name")
+    if concept := edit.before.concepts.get(name):
+        require_unchanged(concept.aliases, f"“{name}”")
+    elif "seen" in request.form:
+        raise UserError(f"“{name}” has been renamed or merged in the meantime, so nothing was done.")
+    new_name = edit.editor.rename(name, _name("new_name"), aliases)
+    summary = f"Saved the spellings of “{name}”." if new_name == name else f"Renamed “{name}” to “{new_name}”."
+    return edit.done(summary, url_for(".concept", name=new_name), show=name)
 
 
 @blueprint.post("/merge")
 @for_editors
 def merge() -> ResponseReturnValue:
-    kept = editor().merge(_name("name"), _name("into"))
-    return _done(f"“{_name('name')}” is now a spelling of “{kept}”.", url_for(".concept", name=kept))
+    edit, name = Edit(), _name("name")
+    kept = edit.editor.merge(name, _name("into"))
+    return edit.done(f"“{name}” is now a spelling of “{kept}”.", url_for(".concept", name=kept), show=name)
+
+
+@blueprint.get("/changes")
+@for_editors
+def changes() -> str:
+    newest_first = select(MapChange).filter_by(course_id=current_course().id).order_by(MapChange.id.desc())
+    return page("changes", changes=page_of(db.scalars(newest_first).all()), days=history.KEPT_FOR.days)
+
+
+@blueprint.post("/changes/<int:change_id>/undo")
+@for_editors
+def undo(change_id: int) -> ResponseReturnValue:
+    lock(current_course().id)
+    change = db.scalar(select(MapChange).filter_by(id=change_id, course_id=current_course().id))
+    if change is None:
+        raise UserError("That has been undone already, or is too old to undo.")
+    # SQLite gives an undone change's id to the next one.
+    require_unchanged(change.made_at, "The map")
+    history.undo(change)
+    jobs.redraw(change.course_id)
+    notify(f"Undone: {change.summary}")
+    return redirect(url_for(".concept", name=_name("show")), 303) if "show" in request.form else back()

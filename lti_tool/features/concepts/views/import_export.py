@@ -8,12 +8,11 @@ from flask.typing import ResponseReturnValue
 from engines.concepts.records import Edge
 from engines.errors import UserError
 from lti_tool.core.wording import counted
-from lti_tool.features.concepts import jobs
 from lti_tool.features.concepts.map_view import MapView
 from lti_tool.features.concepts.models import answers_of
-from lti_tool.features.concepts.views.common import blueprint, editor, for_editors, page
+from lti_tool.features.concepts.views.common import Edit, blueprint, for_editors, page
 from lti_tool.web.access import current_course
-from lti_tool.web.forms import back, table_download
+from lti_tool.web.forms import table_download
 
 MAX_IMPORT_BYTES = 20 * 2**20
 MAX_IMPORT_ROWS = 20_000
@@ -80,6 +79,6 @@ def import_answers() -> ResponseReturnValue:
     answers = read_answers(Upload(file.filename, data))
     if len(answers) > MAX_IMPORT_ROWS:
         raise UserError(f"An import can have {MAX_IMPORT_ROWS:,} pairs at most. Split the file.")
-    added = editor().import_answers(answers)
-    jobs.redraw(current_course().id)
-    return back(f"Imported {counted(len(answers), 'pair')}, with {counted(added, 'new concept')}.")
+    edit = Edit()
+    added = edit.editor.import_answers(answers)
+    return edit.done(f"Imported {counted(len(answers), 'pair')}, with {counted(added, 'new concept')}.")

@@ -12,6 +12,7 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
 from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.undo import require_unchanged, undo_by
 
 
 @blueprint.get("/material")
@@ -29,9 +30,12 @@ def leave_out(document_id: int) -> ResponseReturnValue:
     document = db.get(CourseDocument, document_id)
     if document is None or document.course_id != current_course().id:
         abort(404)
+    # SQLite may have given a deleted document's id to another.
+    require_unchanged([document.lms_id, document.left_out], "That item")
     document.left_out = request.form.get("left_out") == "1"
     jobs.redraw(document.course_id)
-    return back(f"“{document.title}” is {'left out of' if document.left_out else 'back in'} the map.")
+    undo = undo_by(request.path, [document.lms_id, document.left_out], left_out=int(not document.left_out))
+    return back(f"“{document.title}” is {'left out of' if document.left_out else 'back in'} the map.", undo=undo)
 
 
 @blueprint.post("/pull")

@@ -1,5 +1,6 @@
 """The method that draws the map."""
 
+from flask import request
 from flask.typing import ResponseReturnValue
 
 from engines.concepts.records import ANSWERS_OF_EACH_KIND, ANSWERS_TO_COMPARE, ANSWERS_TO_TRAIN, METHODS
@@ -7,8 +8,10 @@ from engines.errors import UserError
 from lti_tool.features.concepts import jobs
 from lti_tool.features.concepts.models import answers_of, map_of
 from lti_tool.features.concepts.views.common import blueprint, for_editors, page
+from lti_tool.features.concepts.wording import METHOD_NAMES
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import back, method_field
+from lti_tool.web.undo import require_unchanged, undo_by
 
 
 @blueprint.get("/settings")
@@ -29,6 +32,8 @@ def save_settings() -> ResponseReturnValue:
             f"HyperCPRL needs {ANSWERS_TO_TRAIN} answers, with at least {ANSWERS_OF_EACH_KIND} yes and as many no. "
             f"You have given {yes:,} yes and {no:,} no."
         )
+    require_unchanged(stored.method, "The method")
+    undo = undo_by(request.path, method, method=stored.method) if method != stored.method else None
     stored.method = method
     jobs.redraw(stored.course_id)
-    return back("Saved.")
+    return back(f"Saved. The method is {METHOD_NAMES[method]}.", undo=undo)

@@ -7,9 +7,10 @@ from lti_tool.features.concepts import jobs, pull
 from lti_tool.features.concepts.models import CourseMap, documents_of
 from lti_tool.jobs.models import Job
 from sample_lms.school.material import File, Page
-from support.concept_maps import act, mapped, names, page_text, snapshot, titled
+from support.concept_maps import act, answer, links, mapped, names, page_text, snapshot, titled
 from support.documents import pdf_file, slides_file
 from support.installation import run_jobs
+from support.undo import undo_of
 
 
 def documents(teacher):
@@ -108,6 +109,32 @@ def test_a_page_that_is_left_out_stays_out(teacher, course):
     assert "memoization" not in names(teacher)
     act(teacher, f"material/{documents(teacher)[page.title].id}", left_out=0)
     assert "memoization" in names(teacher)
+
+
+def test_the_teachers_edits_outlive_an_empty_pull_and_a_page_that_is_restored(teacher, course, school):
+    page, material = titled(course, "Model answers for the final exam"), list(course.activities)
+    act(teacher, f"material/{documents(teacher)[page.title].id}", left_out=1)
+    act(teacher, "merge", name="for loop", into="loop")
+    act(teacher, "remove", name="string")
+    answer(teacher, "sorting", "recursion")
+    before = names(teacher), links(teacher)
+    # The recycle bin gives a page a new id.
+    for changes in ({}, {"module_id": school.new_id(), "id": school.new_id()}):
+        course.activities = []
+        act(teacher, "pull")
+        assert (documents(teacher), links(teacher, own=True)) == ({}, {("sorting", "recursion")})
+        course.activities = material
+        vars(page).update(changes)
+        act(teacher, "pull")
+        assert [title for title, each in documents(teacher).items() if each.left_out] == [page.title]
+        assert (names(teacher), links(teacher)) == before
+
+
+def test_leaving_a_page_out_is_undone_from_its_notice(teacher):
+    title = "Model answers for the final exam"
+    undo = undo_of(teacher, teacher.post(f"concepts/material/{documents(teacher)[title].id}", left_out=1))
+    assert "is back in the map" in undo()
+    assert not documents(teacher)[title].left_out
 
 
 def test_practice_learns_within_a_students_visit_that_a_page_was_hidden(teacher, course, launch, monkeypatch):

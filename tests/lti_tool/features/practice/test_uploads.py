@@ -4,12 +4,17 @@ from io import BytesIO
 import pytest
 from sqlalchemy import select
 
+from lti_tool.app.features import FEATURES
+from lti_tool.core.courses import Course
 from lti_tool.core.database import db
-from lti_tool.features.practice.models import Attempt, PendingUpload
+from lti_tool.features.practice import deleted_uploads, jobs
+from lti_tool.features.practice.models import Attempt, PendingUpload, ProblemSource, Question, sources_of
+from lti_tool.privacy import people
 from sample_lms.school.records import GroupMode
 from support.installation import on_both_databases, run_jobs
 from support.practice import DAY, offered_quizzes, progress
 from support.sample_lms import document, text_of
+from support.undo import undo_of
 
 PROBLEMS = "problem,title,tags,link\n" + "".join(
     f"{n},<b>Task {n}</b>,graphs,https://judge.example.org/p/{n}\n" for n in range(1, 7)
@@ -86,11 +91,72 @@ def test_a_bad_upload_names_its_fault_and_leaves_the_earlier_one(upload, student
     assert "Nothing was changed" not in text_of(upload(good))
 
 
+def test_a_log_with_no_usable_try_replaces_nothing_and_the_form_stays_filled_in(upload, student):
+    upload(f"{student.id},1,1,AC", match_by="id")
+    for rows in ((), (f"{student.id},another judge's problem,1,AC",), (f"{student.id},1,1,Pending",)):
+        page = upload(*rows, match_by="id")
+        assert "Nothing was changed" in text_of(page)
+        assert "1 try by 1 student" in text_of(page)
+        (form,) = document(page).xpath("//form[@enctype]")
+        assert (form.fields["title"], form.fields["match_by"]) == ("Judge", "id")
+
+
+def press(teacher, action):
+    form = document(teacher.get("practice/quizzes")).xpath(f"//section//form[contains(@action, '/{action}')]")[0]
+    return teacher.post(form.action, **dict(form.fields))
+
+
+def tries_in_use(teacher):
+    db.remove()
+    return [source.upload.tries for source in sources_of(teacher.course_id) if source.upload]
+
+
+@on_both_databases
+def test_a_replaced_or_deleted_log_can_be_restored(upload, teacher, student, widget):
+    upload(f"{student.email},1,1,AC", f"{student.email},2,2,AC")
+    keys = set(db.scalars(select(Question.key)))
+    upload(f"{student.email},1,1,WA")
+    assert (tries_in_use(teacher), set(db.scalars(select(Question.key)))) == ([1], keys)
+    press(teacher, "restore")
+    assert tries_in_use(teacher) == [2]
+    undo = undo_of(teacher, press(teacher, "delete"))
+    assert (tries_in_use(teacher), offered_quizzes(widget(student))) == ([], [])
+    assert "is restored" in undo()
+    assert any("2 of 2 solved" in line for line in progress(widget(student)))
+
+    undo = undo_of(teacher, press(teacher, "delete"))
+    upload(*(f"{student.email},1,{n},WA" for n in range(3)))
+    assert "changed in the meantime" in undo()
+    assert tries_in_use(teacher) == [3]
+
+
+def test_a_deleted_log_is_exported_and_erased_with_its_student_and_goes_in_time(upload, teacher, course, student):
+    def stored():
+        db.commit()
+        return db.scalars(select(Attempt.source_id).filter_by(lms_id="")).all()
+
+    rows = f"{student.email},1,1,AC", f"{course.students[1].email},1,1,AC", f"{student.name},1,2,WA"
+    upload(*rows)
+    upload(*rows)
+    press(teacher, "delete")
+    press(teacher, "erase")
+    (source_id,) = set(stored())
+    platform = db.get(Course, teacher.course_id).platform
+    (exported,) = people.export(platform, str(student.id))
+    assert source_id in [row["source_id"] for row in exported["tables"]["practice_attempts"]]
+    people.erase(platform, str(student.id), FEATURES)
+    jobs.schedule()
+    assert (stored(), db.get(ProblemSource, source_id).upload.unmatched) == ([source_id], ())
+    db.get(ProblemSource, source_id).deleted_at -= deleted_uploads.KEPT_FOR
+    jobs.schedule()
+    assert stored() == []
+
+
 def test_unix_times_keep_their_dates(upload, student):
     last_week = int(time.time()) - 7 * DAY
     for written in (last_week, last_week * 1000):
         upload(f"{student.email},1,{written},WA")
-        (stored,) = db.scalar(select(Attempt.tries).filter_by(lms_id=""))
+        (stored,) = db.scalar(select(Attempt.tries).filter_by(lms_id="").order_by(Attempt.source_id.desc()))
         assert stored[1] == last_week
 
 

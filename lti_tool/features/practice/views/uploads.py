@@ -1,0 +1,83 @@
+"""Uploads from an online judge: adding, deleting and restoring them."""
+
+from flask import abort, request, url_for
+from flask.typing import ResponseReturnValue
+
+from engines.errors import UserError
+from lti_tool.core.database import db
+from lti_tool.features.practice import deleted_uploads, jobs, wording
+from lti_tool.features.practice.models import PendingUpload, ProblemSource, lock_student_states, practice_of
+from lti_tool.features.practice.views.common import blueprint, for_editors
+from lti_tool.web.access import current_course
+from lti_tool.web.forms import back, text_field
+from lti_tool.web.undo import require_unchanged, undo_by
+
+MAX_TITLE = 100
+
+
+@blueprint.post("/uploads")
+@for_editors
+def upload() -> ResponseReturnValue:
+    course, title = current_course(), text_field("title", "The name", MAX_TITLE)
+    log, problems, match_by = request.files.get("log"), request.files.get("problems"), request.form.get("match_by")
+    if not (title and log and problems and match_by in wording.MATCH_BY):
+        raise UserError("Give a name, the log, the list of problems, and how the log names students.")
+    form = {"title": title, "match_by": match_by, "practice": "practice" in request.form}
+    practice = practice_of(course.id)
+    practice.upload_error, practice.upload_form = None, form
+    pending = PendingUpload(course_id=course.id, **form)
+    pending.log_name, pending.problems_name = (str(file.filename).replace("\0", "") for file in (log, problems))
+    pending.log, pending.problems = log.read(), problems.read()
+    db.add(pending)
+    db.flush()
+    jobs.import_upload.enqueue(course.id, upload=pending.id)
+    return back()
+
+
+def _upload(source_id: int) -> ProblemSource:
+    lock_student_states(current_course().id)
+    source = db.get(ProblemSource, source_id)
+    if source is None or source.course_id != current_course().id or source.upload is None:
+        abort(404)
+    return source
+
+
+@blueprint.post("/uploads/<int:source_id>/delete")
+@for_editors
+def delete_upload(source_id: int) -> ResponseReturnValue:
+    source = _upload(source_id)
+    if source.deleted_at:
+        raise UserError(f"“{source.details.title}” has been replaced or deleted in the meantime, so nothing was done.")
+    deleted_uploads.set_aside(source)
+    jobs.refit(source.course_id)
+    return back(
+        f"“{source.details.title}” is deleted.", undo=undo_by(url_for(".restore_upload", source_id=source.id), None)
+    )
+
+
+@blueprint.post("/uploads/<int:source_id>/restore")
+@for_editors
+def restore_upload(source_id: int) -> ResponseReturnValue:
+    """The form has seen the id of the upload that has the name now, or None."""
+    source = _upload(source_id)
+    title = source.details.title
+    if not source.deleted_at:
+        return back(f"“{title}” is in use already.")
+    replaced = deleted_uploads.restore(source)
+    require_unchanged(replaced.id if replaced else None, f"“{title}”")
+    jobs.refit(source.course_id)
+    if replaced is None:
+        return back(f"“{title}” is restored.")
+    undo = undo_by(url_for(".restore_upload", source_id=replaced.id), source.id)
+    return back(f"“{title}” is restored, in place of the other upload of that name.", undo=undo)
+
+
+@blueprint.post("/uploads/<int:source_id>/erase")
+@for_editors
+def erase_upload(source_id: int) -> ResponseReturnValue:
+    source = _upload(source_id)
+    if not source.deleted_at:
+        raise UserError(f"“{source.details.title}” is in use again, so it was not erased.")
+    require_unchanged(source.deleted_at, f"“{source.details.title}”")
+    db.delete(source)
+    return back(f"That copy of “{source.details.title}” is erased for good.")
