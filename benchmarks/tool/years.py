@@ -21,11 +21,13 @@ from sqlalchemy import delete, func, insert, select, update
 
 from benchmarks.measure import print_table
 from benchmarks.tool.browser import Browser
+from lti_tool.app.processes import tune_garbage_collector
 from lti_tool.app.web import create_app
 from lti_tool.app.worker import tick
 from lti_tool.core import migrations
 from lti_tool.core.courses import Course, staff_of
 from lti_tool.core.database import Base, db, now
+from lti_tool.core.logs import start_logging
 from lti_tool.features.comments.models import Pull, StoredSurvey
 from lti_tool.features.concepts.models import CourseMap
 from lti_tool.features.grades import jobs as grades_jobs
@@ -146,6 +148,8 @@ def copy_courses() -> dict[int, int]:
 
 def simulate(clock: Clock, recordings: Recordings, hours: int) -> Iterator[tuple[object, ...]]:
     sorts, random = copy_courses(), Random(0)
+    # As a worker does.
+    tune_garbage_collector()
     for hour in range(1, hours + 1):
         requests, seconds = Counter[int](), []
         for _ in range(60):
@@ -167,13 +171,14 @@ def simulate(clock: Clock, recordings: Recordings, hours: int) -> Iterator[tuple
         yield hour, requests.total(), *(requests[sort] for sort in SORTS), ticks, rows
 
 
-def main(hours: int = 30) -> None:
+def main(hours: int = 27) -> None:
     listener, clock = listen(), Clock()
     with tempfile.TemporaryDirectory() as folder, running_moodle(School()) as moodle:
         chosen = {"url": f"http://localhost:{listener.getsockname()[1]}", "secret_key": secrets.token_hex(32)}
         chosen |= {"database_url": f"sqlite:///{folder}/years.db", "broker_url": "memory://"}
         chosen |= {"lms_calls_per_second": "10000", "job_timeout": "360"}
         os.environ.update({f"COURSELENS_{name.upper()}": value for name, value in chosen.items()})
+        start_logging("error")
         migrations.upgrade()
         with serving(create_app(), listener), patch("lti_tool.features.comments.fit.any_urgent", return_value=False):
             connect_moodle(moodle)

@@ -85,10 +85,10 @@ def _serve() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Whatever a library prints must not get among the replies.
-    replies = os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    while sys.stdin.buffer.peek(1):
-        parse, source, seconds = pickle.load(sys.stdin.buffer)
+    while requests.peek(1):
+        parse, source, seconds = pickle.load(requests)
         signal.setitimer(signal.ITIMER_PROF, seconds)
         started = time.process_time()
         reply = *_outcome(parse, source), time.process_time() - started
