@@ -9,6 +9,7 @@ from sqlalchemy import delete, select
 
 from engines.concepts.records import Edge
 from engines.errors import UserError
+from lti_tool.core import clock
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
 from lti_tool.features.concepts.concept_list import concepts_of, folded
@@ -138,4 +139,5 @@ def _restore_concepts(current: MapState, difference: MapDifference) -> None:
 
 
 def forget_old_changes() -> None:
-    db.execute(delete(MapChange).where(MapChange.made_at < now() - KEPT_FOR))
+    if clock.is_trusted():
+        db.execute(delete(MapChange).where(MapChange.made_at < now() - KEPT_FOR))

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select
 
+from lti_tool.core import clock
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.models import ProblemSource, lock_student_states, sources_of
 
@@ -40,4 +41,5 @@ def restore(source: ProblemSource) -> ProblemSource | None:
 
 
 def purge() -> None:
-    db.execute(delete(ProblemSource).where(ProblemSource.deleted_at < now() - KEPT_FOR))
+    if clock.is_trusted():
+        db.execute(delete(ProblemSource).where(ProblemSource.deleted_at < now() - KEPT_FOR))
