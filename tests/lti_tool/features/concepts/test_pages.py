@@ -103,7 +103,11 @@ def test_only_the_courses_editors_have_access(teacher, app, launch, course, scho
     routes = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("concepts.")]
     for visitor in (launch(course.students[0]), launch(course.assistant)):
         for rule in routes:
-            path = rule.rule.partition("<int:course_id>/")[2].replace("<int:document_id>", "1")
+            path = (
+                rule.rule.partition("<int:course_id>/")[2]
+                .replace("<int:document_id>", "1")
+                .replace("<int:change_id>", "1")
+            )
             path = path.replace("<any(csv, xlsx):suffix>", "xlsx")
             assert (visitor.post if "POST" in rule.methods else visitor.get)(path).status_code == 403
     stranger = launch(add_course(school, 12, parts=[]).teacher)
