@@ -7,6 +7,8 @@ from lti_tool.core.database import db
 from lti_tool.features.comments.models import SurveyAnswer
 from sample_lms.school.records import GroupMode
 from sample_lms.synthetic.course import add_course
+from support.installation import run_jobs
+from support.sample_canvas import consent
 from support.surveys import listed, refresh, share
 
 PAGES = ("", "/suggestions", "/answers", "/answers.csv", "/settings")
@@ -137,3 +139,11 @@ def test_nothing_is_read_or_deleted_until_the_administrator_has_confirmed(course
     refresh(teacher)
     assert db.scalars(select(SurveyAnswer.text)).all() == ["About the teacher"]
     assert "not being read" not in teacher.get("").text + teacher.get("comments/").text
+
+
+def test_canvas_needs_neither_confirmation_nor_sharing(course, add_survey, keyword_engine, canvas, launch):
+    add_survey("Fine", anonymous=False)
+    consent(launch(course.teacher, lms=canvas))
+    assistant = launch(course.assistant, lms=canvas)
+    run_jobs()
+    assert listed(assistant.get("comments/1/answers")) == ["Fine"]
