@@ -89,7 +89,8 @@ def edge_blind_network(arrays: CourseArrays) -> Floats:
 
 
 def shipped_network(arrays: CourseArrays) -> Floats:
-    return predict(arrays, two_stage.fit(arrays).pooled.consensus.score, Hyperparameters(), seeded())
+    fit = two_stage.fit(arrays)
+    return predict(fit.arrays, fit.pooled.consensus.score, Hyperparameters(), seeded())
 
 
 def network(hyperparameters: Hyperparameters) -> Method:
