@@ -107,9 +107,9 @@ def test_a_seen_grade_is_not_lowered_without_the_teacher(desk, column, course):
     seen = {key: mark.points for key, mark in column.marks.items()}
     marked = course.students[:3]
     for student in marked:
-        desk.mark(student, 5)
+        desk.mark(student, 45)
 
-    assert [column.points(each.id) for each in marked] == pytest.approx([5, 5, 5])
+    assert [column.points(each.id) for each in marked] == pytest.approx([45, 45, 45])
     assert all(column.points(key) >= points for key, points in seen.items() if key not in {s.id for s in marked})
     assert "It would lower a grade that the student has seen" in desk.text()
 
