@@ -5,7 +5,7 @@ from functools import cache
 from engines.concepts.analysis import Analysis
 from engines.concepts.passages import NO_PASSAGE
 from engines.concepts.prior import PRIOR_WEIGHTS
-from engines.concepts.records import Edge, Lesson, Passage, Reason
+from engines.concepts.records import Edge, Lesson, Passage, Reason, core_size
 
 _IN_NAME = list(PRIOR_WEIGHTS).index("in_name")
 
@@ -19,12 +19,15 @@ class EvidenceFinder:
 
     def lessons(self) -> tuple[Lesson, ...]:
         analysis, taught = self._analysis, self._taught
+        rank = (-analysis.mention_counts).argsort(kind="stable").argsort().tolist()
         return tuple(
             Lesson(
                 analysis.concepts[concept],
                 int(analysis.mention_counts[concept]),
                 self._passage(taught[concept]),
                 self._passage(int(self._passages.used_earlier[concept])),
+                rank=rank[concept] + 1,
+                core=rank[concept] < core_size(len(rank)),
             )
             for concept in sorted(
                 range(len(taught)), key=lambda concept: (taught[concept] == NO_PASSAGE, taught[concept])

@@ -51,6 +51,8 @@ class Passage:
 
 class Reason(StrEnum):
     TEACHER = "teacher"
+    ATLAS = "atlas"
+    """The atlas has this link, or a chain of links between the two."""
     IN_NAME = "in_name"
     """The prerequisite's name is part of the concept's."""
     EXPLAINS = "explains"
@@ -86,6 +88,10 @@ class Lesson:
     """None if the material never names the concept."""
     used_earlier: Passage | None
     """Set if the course relies on the concept in a document that comes before the one that teaches it."""
+    rank: int = 0
+    """1 for the course's most important concept, then 2, and so on. 0 in a map that release 0.1.0 drew."""
+    core: bool = False
+    """Whether it is among the 20 to 40 most important, which a map opens on. In a smaller map, all are."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,19 @@ class ConceptMap:
     """The unanswered pairs whose answers would improve the map most, best first."""
     refused: tuple[tuple[str, ...], ...]
     """For each yes that was left out because of earlier ones, the cycle that it would close."""
+    subjects: tuple[str, ...] = ()
+    """The atlas's subjects that the course is about, the main one first."""
+
+    @property
+    def core(self) -> tuple[str, ...]:
+        """The core concepts, most important first. A map that 0.1.0 drew has no ranks, and gives the most named."""
+        ranked = [each.concept for each in sorted(self.lessons, key=lambda each: (each.rank, -each.mentions))]
+        return tuple(ranked[: sum(each.core for each in self.lessons) or core_size(len(ranked))])
+
+
+def core_size(concepts: int) -> int:
+    """How many of a map's concepts are core: a fifth, from 20 to 40, but all of up to 30."""
+    return concepts if concepts <= 30 else min(max(concepts // 5, 20), 40)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ METHOD_NAMES = {"auto": "Automatic", "hypercprl": "HyperCPRL"}
 
 _REASONS = {
     Reason.TEACHER: "You set this link.",
+    Reason.ATLAS: "The atlas, our model-written map of common subjects, puts “{prerequisite}” before “{concept}”.",
     Reason.IN_NAME: "The name “{concept}” builds on “{prerequisite}”.",
     Reason.EXPLAINS: "The material that teaches “{concept}” uses “{prerequisite}”.",
     Reason.EARLIER: "“{prerequisite}” is taught first.",

@@ -11,7 +11,7 @@ from engines.concepts.analysis import Analysis, StaleAnalysis
 from engines.concepts.corpus import Corpus
 from engines.concepts.preprocessing import build_analysis
 from engines.concepts.prior import WEIGHTS, shipped_prior
-from engines.concepts.records import MAX_CONCEPTS, Concept, Document, PairAnswer, Reason
+from engines.concepts.records import MAX_CONCEPTS, Concept, Document, Lesson, PairAnswer, Reason
 from engines.errors import UserError
 from engines.text.encoder import shared_encoder
 from support.textbooks import BAKING, BAKING_CONCEPTS, CALCULUS, chapters
@@ -49,6 +49,14 @@ def test_lessons_say_where_a_concept_is_taught_and_used_too_early(baking):
     assert lessons["sourdough starter"].taught.document == "Sourdough starters"
     early = {name: lesson.used_earlier.excerpt for name, lesson in lessons.items() if lesson.used_earlier}
     assert early == {"sourdough starter": "You may use a sourdough starter in its place."}
+
+
+def test_a_small_map_is_all_core_and_an_unranked_one_opens_on_the_most_named(baking):
+    drawn = engine.draw_map(baking)
+    assert sorted(lesson.rank for lesson in drawn.lessons) == list(range(1, len(CONCEPTS) + 1))
+    assert set(drawn.core) == set(BAKING_CONCEPTS)
+    unranked = replace(drawn, lessons=tuple(Lesson(str(n), n, None, None) for n in range(300)))
+    assert unranked.core == tuple(map(str, range(299, 259, -1)))
 
 
 def test_a_syllabus_is_no_early_use():
