@@ -35,6 +35,8 @@ class Item:
     """For a file, whose ending tells the format. Pages and chapters are HTML in UTF-8."""
     size: int = 0
     """In bytes, or 0 if it is not known."""
+    section: str = ""
+    """The name of the week, topic or module that holds it, if any does."""
 
 
 class Material(Protocol):

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lti_tool.core.lms_errors import LmsNotFound
@@ -20,6 +20,8 @@ class ModulePlacement:
     """A module is unpublished, or has not opened yet."""
     conditions: tuple[str, ...] = ()
     """What may keep some students out: prerequisites, an order of work, or whom a module is assigned to."""
+    module: str = ""
+    """The name of the first module that holds it."""
 
     @property
     def open(self) -> bool:
@@ -45,9 +47,9 @@ class Catalogue:
             closed, conditions = not (module["published"] and is_in_dates(module)), self._conditions(module)
             for item in self._client.rows(Api.MODULE_ITEMS, module["id"]) if items is None else items:
                 key = item["type"], str(item.get("page_url") or item.get("content_id"))
-                earlier = found.get(key, ModulePlacement(position))
+                earlier = found.get(key, ModulePlacement(position, module=module["name"]))
                 shut = earlier.closed or closed or not item.get("published", True)
-                found[key] = ModulePlacement(earlier.position, shut, (*earlier.conditions, *conditions))
+                found[key] = replace(earlier, closed=shut, conditions=(*earlier.conditions, *conditions))
                 position += 1
                 if module.get("require_sequential_progress") and item.get("completion_requirement"):
                     conditions.append(f"after item {item['id']}")

@@ -1,6 +1,7 @@
 """Pages and files, as `Material`. A teacher's token sees everything, so who else may is worked out here."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
@@ -21,11 +22,10 @@ class CanvasMaterial:
         pages = self._client.rows(Api.PAGES, key="page_id")
         files = [each for each in self._client.rows(Api.FILES) if not each["content-type"].startswith(_MEDIA)]
         folders = by_id(self._client.rows(Api.FOLDERS)) if files else {}
-        placed = [(catalogue.placement("Page", each["url"]).position, self._page(each, catalogue)) for each in pages]
-        placed += [
-            (catalogue.placement("File", each["id"]).position, self._file(each, catalogue, folders)) for each in files
-        ]
-        return [item for _, item in sorted(placed, key=lambda pair: pair[0])]
+        placed = [(catalogue.placement("Page", each["url"]), self._page(each, catalogue)) for each in pages]
+        placed += [(catalogue.placement("File", each["id"]), self._file(each, catalogue, folders)) for each in files]
+        placed.sort(key=lambda pair: pair[0].position)
+        return [replace(item, section=placement.module) for placement, item in placed]
 
     def content(self, item: Item, max_bytes: int) -> bytes | None:
         if item.kind == MaterialKind.FILE:

@@ -33,13 +33,13 @@ class MoodleMaterial:
         (sections,) = self._course.fetch([contents], _EVERYTHING)
         limits, anyone = restrictions(self._course), StudentFacts(time.time())
         items: list[Item] = []
-        for module, visible in _in_course_order(sections):
+        for section, module, visible in _in_course_order(sections):
             if read := _READERS.get(module["modname"]):
                 is_free = module["id"] in limits and limits[module["id"]].admits(anyone)
                 audience = (Audience.EVERYONE if is_free else Audience.RESTRICTED) if visible else Audience.HIDDEN
                 url = f"{self._course.client.site_url}/mod/{module['modname']}/view.php?id={module['id']}"
                 whole = Item(str(module["id"]), MaterialKind.PAGE, html.unescape(module["name"]), url, audience, "", "")
-                items += read(whole, module.get("contents", ()))
+                items += read(replace(whole, section=section), module.get("contents", ()))
         return items
 
     def content(self, item: Item, max_bytes: int) -> bytes | None:
@@ -58,8 +58,11 @@ class MoodleMaterial:
         return {str(page["coursemodule"]): page["content"] or "" for page in reply["pages"]}
 
 
-def _in_course_order(sections: Sequence[Record]) -> Iterator[tuple[Record, bool]]:
-    """Each activity, and whether it is visible. Moodle lists subsections last, and shows them where their holder is."""
+def _in_course_order(sections: Sequence[Record]) -> Iterator[tuple[str, Record, bool]]:
+    """Each activity, after its top section's name and before whether it is visible.
+
+    Moodle lists subsections last, and shows them where their holder is.
+    """
     held = {(section["component"], section["itemid"]): section for section in sections if section.get("component")}
 
     def inside(section: Record, visible: bool) -> Iterator[tuple[Record, bool]]:
@@ -70,7 +73,9 @@ def _in_course_order(sections: Sequence[Record]) -> Iterator[tuple[Record, bool]
 
     for section in sections:
         if not section.get("component"):
-            yield from inside(section, True)
+            # An activity in a hidden section can be available, but students are not told that section's name.
+            name = html.unescape(section["name"]) if section.get("visible", True) else ""
+            yield from ((name, *each) for each in inside(section, True))
 
 
 def _page(whole: Item, contents: Sequence[Record]) -> Iterator[Item]:

@@ -31,6 +31,7 @@ def test_material_comes_in_module_order_knowing_what_is_unpublished(lms, canvas,
         ("notes.md", Audience.EVERYONE),
         ("Answers", Audience.HIDDEN),
     ]
+    assert len({each.section for each in items}) == 1 and items[0].section
     assert [material.content(each, 100) for each in items[:2]] == [b"<p>A name for a value</p>", b"# Loops"]
     assert [material.content(each, 3) for each in items[:2]] == [None, None]
 

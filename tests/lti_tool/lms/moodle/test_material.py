@@ -48,15 +48,17 @@ def test_a_subsection_is_read_where_it_stands_and_hidden_with_its_holder():
         return {"id": number, "instance": number, "modname": kind, "name": str(number), "visible": visible}
 
     sections = [
-        {"id": 1, "modules": [module(1), module(9, "subsection", visible=0), module(3)]},
-        {"id": 2, "modules": [module(4)]},
-        {"id": 3, "component": "mod_subsection", "itemid": 9, "modules": [module(2)]},
+        {"id": 1, "name": "Q &amp; A", "modules": [module(1), module(9, "subsection", visible=0), module(3)]},
+        {"id": 2, "name": "Week 2", "modules": [module(4)]},
+        {"id": 4, "name": "The exam is on trees", "visible": 0, "modules": [module(5)]},
+        {"id": 3, "name": "More", "component": "mod_subsection", "itemid": 9, "modules": [module(2)]},
     ]
     assert [(item.id, item.audience) for item in items_in(sections)][:3] == [
         ("1", "everyone"),
         ("2", "hidden"),
         ("3", "everyone"),
     ]
+    assert [item.section for item in items_in(sections)] == ["Q & A"] * 3 + ["Week 2", ""]
 
 
 def test_only_what_every_student_can_open_now_is_for_everyone(lms, course):
