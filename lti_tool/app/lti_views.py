@@ -14,7 +14,7 @@ from lti_tool.core.http import origin
 from lti_tool.core.rights import Role
 from lti_tool.lms.connect import lms_name
 from lti_tool.lti import deep_linking, dynamic_registration, handshakes, identities
-from lti_tool.lti.addresses import login_url, secure_address
+from lti_tool.lti.addresses import login_url
 from lti_tool.lti.dialects import canvas, dialect_of
 from lti_tool.lti.errors import REOPEN, LaunchRefused, unverified
 from lti_tool.lti.handshakes import set_login_cookie
@@ -82,12 +82,12 @@ def launch() -> ResponseReturnValue:
     details = launch_details(platform, claims)
     learn_deployment(platform, claims.deployment_id)
     if message.is_deep_link_launch():
-        response = make_response(_picker(message, details))
+        response = make_response(_picker(message, details, claims.deployment_id))
     elif message.is_resource_launch():
         course, person = record(details)
         # Each of the next two steps may call the LMS.
         db.commit()
-        identities.confirm(course, person, claims.sub, details.role)
+        identities.confirm(course, person, claims, details)
         db.commit()
         token = admit(details, course, person)
         page = landing_page(claims, person, details.role)
@@ -116,14 +116,20 @@ def _check_for_token() -> None:
         raise LaunchRefused("CourseLens opens from your course", REOPEN)
 
 
-def _picker(message: Launch, details: LaunchDetails) -> str:
+def _picker(message: Launch, details: LaunchDetails, deployment_id: str) -> str:
     if details.role != Role.STAFF:
         raise LaunchRefused("This page is not open to you", "Only a course's staff can add CourseLens to it.")
     settings = message.get_launch_data()["https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"]
-    return_url = secure_address(settings.get("deep_link_return_url", ""), "The LMS's return address")
-    g.form_targets = [origin(return_url)]
-    choices = deep_linking.choices(message.get_deep_link(), linkable_features())
-    return render_template("lti/picker.html", choices=choices, return_url=return_url)
+    choices = deep_linking.choices(details.platform, deployment_id, settings, linkable_features())
+    return render_template("lti/picker.html", choices=choices)
+
+
+@blueprint.post("/link")
+@public
+def link() -> ResponseReturnValue:
+    reply = deep_linking.reply_to(request.form.get("ticket", ""))
+    g.frame_ancestors, g.form_targets = reply.platform.origins, [origin(reply.return_url)]
+    return render_template("lti/link.html", reply=reply)
 
 
 @blueprint.get("/jwks")

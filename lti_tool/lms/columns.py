@@ -139,7 +139,7 @@ class ColumnSheet(GradeSheet):
             self._line_items.post_score(self._url, user_id, percent, comment, moment)
         except ServiceRefusal as refusal:
             status = refusal.reply.status_code
-            if status in (401, 409):
+            if status in (401, self._dialect.outdated_score_status):
                 return LOOK_AGAIN
             if status >= 500:
                 return Refusal(f"The LMS broke over this grade (HTTP {status}).", certain=False)

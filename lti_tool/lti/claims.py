@@ -56,6 +56,10 @@ class Context(Message):
     label: str | None = None
 
 
+class ResourceLink(Message):
+    id: str
+
+
 class GradeService(Message):
     scope: list[str] = []
     lineitems: str | None = None
@@ -72,6 +76,7 @@ class Claims(Message):
     roles: list[str] = Field(validation_alias=CLAIM + "roles")
     deployment_id: str = Field(validation_alias=CLAIM + "deployment_id")
     context: Context | None = Field(None, validation_alias=CLAIM + "context")
+    link: ResourceLink | None = Field(None, validation_alias=CLAIM + "resource_link")
     custom: Custom = Field({}, validation_alias=CLAIM + "custom")
     ags: GradeService | None = Field(None, validation_alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint")
     nrps: RosterService | None = Field(

@@ -3,15 +3,24 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
+from itsdangerous import BadData, URLSafeTimedSerializer
 from pylti1p3.deep_link import DeepLink
 from pylti1p3.deep_link_resource import DeepLinkResource
 
-from lti_tool.lti.addresses import launch_url
+from lti_tool.core import vault
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
+from lti_tool.lti.addresses import launch_url, secure_address
 from lti_tool.lti.dialects.dialect import NAME
+from lti_tool.lti.errors import LaunchRefused
+from lti_tool.lti.registry import registration_of
 
 PARAMETER = "feature"
 CHOOSING_SECONDS = 3600
+BACKDATED_SECONDS = 30
+"""Canvas refuses a reply that is dated 30 seconds ahead of its clock, or five minutes behind."""
 
 
 @dataclass(frozen=True)
@@ -25,17 +34,50 @@ class Link:
 class Choice:
     title: str
     purpose: str
-    response: str
-    """Signed in advance, so that the picker posts straight to the LMS and needs no cookie."""
+    ticket: str
+    """All that the reply needs, signed for our own use, so that the picker needs no cookie."""
 
 
-def choices(deep_link: DeepLink, features: Iterable[Link]) -> list[Choice]:
-    def choice(link: Link) -> Choice:
-        item = DeepLinkResource().set_title(link.title).set_url(launch_url())
-        claims = deep_link.get_message_jwt([item.set_custom_params({PARAMETER: link.feature})])
-        message = {claim: value for claim, value in claims.items() if value is not None}
-        response = deep_link.encode_jwt({**message, "exp": int(time.time()) + CHOOSING_SECONDS})
-        return Choice(link.title, link.purpose, response)
+@dataclass(frozen=True)
+class Reply:
+    platform: Platform
+    return_url: str
+    token: str
 
+
+def choices(platform: Platform, deployment_id: str, settings: Any, features: Iterable[Link]) -> list[Choice]:
+    """`settings` is the launch's deep-linking claim."""
+    _return_url(settings)
     home = Link(NAME, "Everything in one link. Staff get the home page, and students their own pages.", "home")
-    return [choice(link) for link in (home, *features)]
+    request = [platform.id, deployment_id, settings]
+    return [
+        Choice(link.title, link.purpose, _signer().dumps([*request, link.title, link.feature]))
+        for link in (home, *features)
+    ]
+
+
+def reply_to(ticket: str) -> Reply:
+    """Signed at the click, however long the picker has been open."""
+    try:
+        platform_id, deployment_id, settings, title, feature = _signer().loads(ticket, max_age=CHOOSING_SECONDS)
+    except BadData:
+        raise _out_of_date() from None
+    if (platform := db.get(Platform, platform_id)) is None:
+        raise _out_of_date()
+    deep_link = DeepLink(registration_of(platform), deployment_id, settings)
+    item = DeepLinkResource().set_title(title).set_url(launch_url()).set_custom_params({PARAMETER: feature})
+    claims = {claim: value for claim, value in deep_link.get_message_jwt([item]).items() if value is not None}
+    token = deep_link.encode_jwt({**claims, "iat": int(time.time()) - BACKDATED_SECONDS})
+    return Reply(platform, _return_url(settings), token)
+
+
+def _return_url(settings: Any) -> str:
+    return secure_address(settings.get("deep_link_return_url", ""), "The LMS's return address")
+
+
+def _signer() -> URLSafeTimedSerializer:
+    return URLSafeTimedSerializer(vault.derived_key("deep linking"))
+
+
+def _out_of_date() -> LaunchRefused:
+    return LaunchRefused("This list of links is out of date", "Close it, and choose CourseLens in your course again.")

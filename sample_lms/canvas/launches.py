@@ -1,7 +1,9 @@
 """Launches, deep linking and Platform Storage, with the claims that Canvas sends."""
 
+import time
 from urllib.parse import urlsplit
 
+import jwt
 from flask import Blueprint, abort, render_template, request
 
 from sample_lms import lti
@@ -30,6 +32,8 @@ def _send(post: Post) -> str:
 
 
 def _begin(launch: Launch) -> str:
+    if launch.tool.client_id in site().unavailable:
+        abort(404, "This app is not available in the course.")
     site().signed_in = launch.user
     return _send(site().lti.begin(launch, secret(), ISSUER))
 
@@ -156,6 +160,11 @@ def deep_linking_response(course_id: int) -> str:
         tool, items = site().lti.chosen_links(request.form["JWT"], ISSUER)
     except ProtocolError:
         abort(400, "This is not a deep-linking response with a valid signature.")
+    age = (
+        time.time() + site().clock_offset - jwt.decode(request.form["JWT"], options={"verify_signature": False})["iat"]
+    )
+    if not -30 <= age <= 300:
+        abort(400, "The response's iat must be from the last five minutes.")
     for item in items:
         title, url, fields = item.get("title", tool.name), item.get("url", tool.launch_url), item.get("custom") or {}
         course.activities.append(

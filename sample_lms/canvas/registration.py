@@ -64,7 +64,7 @@ def configuration() -> Reply:
 
 @blueprint.post("/registrations")
 def register() -> Reply:
-    """The key starts out off, and the reply has no deployment id."""
+    """The key starts out off, the app is installed as unavailable, and the reply has no deployment id."""
     _require_token()
     asked = request.get_json()
     wrong = [name for name, value in REQUIRED.items() if asked.get(name) != value]
@@ -76,4 +76,5 @@ def register() -> Reply:
         fail(422, f"{error} is required")
     tool.active = False
     site().install(tool)
+    site().unavailable.add(tool.client_id)
     return {**asked, "client_id": tool.client_id}

@@ -36,6 +36,10 @@ class SampleCanvas:
     codes: dict[str, tuple[Token, str]] = field(default_factory=dict)
     """Each with the address that it was sent to."""
     registration_tokens: set[str] = field(default_factory=set)
+    unavailable: set[str] = field(default_factory=set)
+    """The client ids of apps that are installed, and not yet available in any course."""
+    clock_offset: float = 0
+    """How many seconds its clock is ahead when it checks a deep-linking reply."""
 
     permissions: dict[str, set[str]] = field(
         default_factory=lambda: {name: set(role.permissions) for name, role in ROLES.items()}

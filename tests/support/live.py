@@ -84,6 +84,7 @@ class LiveCanvas(Live):
         from lti_tool.lms.connect import needs
 
         self.register("/api/lti/registration_start")
+        self.lms.unavailable.clear()
         key = self.lms.api_key
         key.scopes, key.redirect_urls = {need.name for need in needs("canvas")}, [f"{self.url}/consent/callback"]
         self.run("platform", "api-key", "2", key.client_id, typed=key.secret)

@@ -106,7 +106,7 @@ class ScriptedPlatform:
             CLAIM + "version": "1.3.0",
             CLAIM + "message_type": "LtiResourceLinkRequest",
             CLAIM + "deployment_id": "3",
-            CLAIM + "resource_link": {"id": "61"},
+            CLAIM + "resource_link": {"id": "7" if canvas else "61"},
             CLAIM + "context": {"id": "7", "title": "Programming"},
             CLAIM + "roles": [LEARNER],
             CLAIM + "custom": {"canvas_user_id": "22"} if canvas else {},
@@ -192,6 +192,12 @@ def log_in(client, lms, client_id="client"):
 def launch(client, lms, changes=None, login=None, **signing):
     login = login or log_in(client, lms)
     return client.post("/lti/launch", data={"state": login.state, "id_token": lms.id_token(login, changes, **signing)})
+
+
+def pick(client, picker, place):
+    """Press one of the picker's buttons. Returns the page that hands the reply to the LMS."""
+    form = page_of(picker).forms[place]
+    return client.post(form.action, data=dict(form.fields))
 
 
 def page_of(reply):

@@ -34,6 +34,7 @@ class Canvas(Dialect):
     # Only newer versions accept the bare host that their configuration names.
     tokens_addressed_to_endpoint = True
     user_id_parameter = USER_ID
+    outdated_score_status = 400
     # Otherwise each score is recorded as a new attempt.
     score_extras: ClassVar[Mapping[str, Any]] = {EXTENSION + "submission": {"new_submission": False}}
     score_refusals: ClassVar[Mapping[int, str]] = {
@@ -42,11 +43,13 @@ class Canvas(Dialect):
     }
     next_steps = (
         "Review the settings that Canvas shows next, and turn the new developer key on.",
-        "Install the app in the account or in a course, by its client ID.",
+        "Under Admin › Apps, make CourseLens available: Canvas has installed it, as not available. If it is not listed "
+        "there, install it in the account or in a course, by its client ID.",
         "Store an API developer key with “courselens platform api-key”, then run “courselens doctor”.",
     )
     unseen_advice = (
-        "Teachers see CourseLens once its key is on, the app is installed, and they enable it in Navigation."
+        "Teachers see CourseLens once its key is on, the app is installed and available, and they enable it in "
+        "Navigation."
     )
 
     def endpoints(self, site_url: str) -> Endpoints:

@@ -33,6 +33,8 @@ class Dialect(ABC):
     """Whether a result is out of the column's present maximum, whatever maximum it names itself."""
     refuses_outdated_scores: ClassVar[bool] = False
     """Whether a score is refused, with 409, if it is dated no later than a teacher's last edit of the grade."""
+    outdated_score_status: ClassVar[int] = 409
+    """How a score is refused when the LMS holds one with a later date."""
     score_extras: ClassVar[Mapping[str, Any]] = {}
     score_refusals: ClassVar[Mapping[int, str]] = {}
     """What each HTTP status means for one student's score."""

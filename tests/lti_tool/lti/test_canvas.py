@@ -55,6 +55,18 @@ def test_a_links_custom_fields_cannot_name_another_person(client, canvas):
     assert not admitted("classmate", 3, "Learner")
 
 
+def test_a_students_first_launch_from_a_link_is_checked_too(client, canvas):
+    canvas.services.roster = [{"user_id": "ann", "api_id": 22}, {"user_id": "bob", "api_id": 23}]
+
+    def admitted(sub, api_id, *roles):
+        link = {"sub": sub, CLAIM + "resource_link": {"id": "link"}, CLAIM + "roles": [LEARNER, *roles]}
+        return launch(client, canvas, custom(canvas_user_id=api_id) | link).status_code == 303
+
+    assert [admitted("bob", 22), admitted("preview", 23, TEST_USER)] == [False, False]
+    assert [admitted("preview", 99, TEST_USER), admitted("ann", 22), admitted("bob", 23)] == [True] * 3
+    assert canvas.calls(CANVAS_ROSTER) == 3
+
+
 def test_deployments_are_learned_as_they_launch(client, canvas):
     for deployment in ("1:a", "2:b", "1:a"):
         assert launch(client, canvas, {CLAIM + "deployment_id": deployment}).status_code == 303

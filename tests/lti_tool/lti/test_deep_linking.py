@@ -1,12 +1,15 @@
+import time
+
 import pytest
 
 from lti_tool.lti.claims import CLAIM
-from support.lti_platform import DEEP_LINKING, INSTRUCTOR, LEARNER, launch, page_of
+from support.lti_platform import DEEP_LINKING, INSTRUCTOR, LEARNER, launch, page_of, pick
 
 
 def test_the_picker_offers_signed_links_to_home_and_to_students_pages(client, lms):
     reply = launch(client, lms, lms.deep_linking(data="opaque"))
-    forms = page_of(reply).forms
+    pages = [pick(client, reply, place) for place in range(len(page_of(reply).forms))]
+    forms = [page_of(page).forms[0] for page in pages]
     answers = [lms.from_tool(form.fields["JWT"], audience=lms.issuer, issuer="client") for form in forms]
     links = [link for answer in answers for link in answer[DEEP_LINKING + "content_items"]]
     assert [(link["title"], link["custom"]["feature"]) for link in links] == [
@@ -16,7 +19,16 @@ def test_the_picker_offers_signed_links_to_home_and_to_students_pages(client, lm
     ]
     assert {(answer[DEEP_LINKING + "data"], answer[CLAIM + "deployment_id"]) for answer in answers} == {("opaque", "3")}
     assert {form.action for form in forms} == {f"{lms.url}/chosen"}
-    assert f"form-action 'self' {lms.url};" in reply.headers["Content-Security-Policy"]
+    assert f"form-action 'self' {lms.url};" in pages[0].headers["Content-Security-Policy"]
+
+
+def test_a_changed_or_old_choice_is_not_signed(client, lms, monkeypatch):
+    picker = launch(client, lms, lms.deep_linking())
+    ticket = page_of(picker).forms[0].fields["ticket"]
+    assert [client.post("/lti/link", data={"ticket": each}).status_code for each in ("", f"x{ticket}")] == [400, 400]
+    later = time.time() + 3700
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert "out of date" in pick(client, picker, 0).text
 
 
 def test_a_student_gets_no_picker(client, lms):

@@ -14,7 +14,7 @@ from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
 from lti_tool.lti.claims import SCOPES
 from lti_tool.lti.connector import Connector
-from support.lti_platform import INSTRUCTOR, LEARNER, follow_login, page_of, private_key
+from support.lti_platform import INSTRUCTOR, LEARNER, follow_login, page_of, pick, private_key
 
 
 class Site(LTI1P3PlatformConfAbstract):
@@ -68,7 +68,7 @@ def test_launch(client, lms, site):
 
 def test_deep_link(client, lms, site):
     picker = send(client, message_for(client, lms, site, INSTRUCTOR).set_dl(f"{lms.url}/chosen"))
-    (link,) = site.validate_deeplinking_resp(dict(page_of(picker).forms[1].fields))
+    (link,) = site.validate_deeplinking_resp(dict(page_of(pick(client, picker, 1)).forms[0].fields))
     assert link["title"] == "My essays"
 
 
