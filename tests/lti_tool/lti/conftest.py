@@ -52,7 +52,7 @@ def app(installation, monkeypatch):
     real = FEATURES[:]
     FEATURES[:] = feature("essays", "My essays"), feature("drills", "My drills"), feature("surveys", None)
     lms = SimpleNamespace(access=lambda user: Access(frozenset({Right.GRADE}), frozenset()))
-    monkeypatch.setattr("lti_tool.app.launch.connect", lambda course: lms)
+    monkeypatch.setattr("lti_tool.lms.staff.connect", lambda course: lms)
     monkeypatch.setattr(platform_keys, "_entries", {})
     # Making an RSA key for each test would take most of the time.
     keys = map(nth_key, range(10))
