@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 
@@ -19,6 +19,7 @@ from lti_tool.jobs.status import outstanding
 from lti_tool.lms import consent
 from lti_tool.lms.connect import authorizer, lms_name
 from lti_tool.lms.staff import refresh_rights
+from lti_tool.web import lms_calls
 from lti_tool.web.access import Rule, current_course, current_person, public
 from lti_tool.web.forms import back
 from lti_tool.web.visits import LIFETIME, Visit
@@ -46,7 +47,9 @@ def connection_of(visit: Visit) -> Connection | None:
     if lms is None:
         return None
     standing = [grant.person for grant in consent.grants_in(visit.course) if grant.refresh_token]
-    address = None if standing else lms.address(_signer().dumps([visit.person_id, _last_given(visit.person_id)]))
+    address = None
+    if lms.ready and not standing:
+        address = url_for("consent.start", state=_signer().dumps([visit.person_id, _last_given(visit.person_id)]))
     return Connection(standing[0] if standing else None, visit.person in standing, address)
 
 
@@ -60,10 +63,8 @@ def _last_given(person_id: int) -> str:
     return grant.given_at.isoformat() if grant else ""
 
 
-@callback_blueprint.get(consent.CALLBACK_PATH)
-@public
-def callback() -> ResponseReturnValue:
-    """Opened in a tab of its own, which has no visit. The LMS's answer must name the person whom the state names."""
+def _named_person() -> Person:
+    """Consent is given in a tab of its own, which has no visit, so the state says who is there."""
     try:
         person_id, given = _signer().loads(request.args.get("state", ""), max_age=int(LIFETIME.total_seconds()))
     except BadData:
@@ -71,6 +72,23 @@ def callback() -> ResponseReturnValue:
     person = db.get(Person, person_id) if person_id and given == _last_given(person_id) else None
     if person is None:
         raise UserError("This link is used up or out of date. Open CourseLens from the course, and connect there.")
+    return person
+
+
+@callback_blueprint.get("/consent/start")
+@public
+def start() -> ResponseReturnValue:
+    course = db.get_one(Course, _named_person().course_id)
+    lms = authorizer(course) or abort(404)
+    with lms_calls.calling(course.platform):
+        return redirect(lms.address(request.args["state"]))
+
+
+@callback_blueprint.get(consent.CALLBACK_PATH)
+@public
+def callback() -> ResponseReturnValue:
+    """The LMS's answer must name the person whom the state names."""
+    person = _named_person()
     course = db.get_one(Course, person.course_id)
     lms = authorizer(course) or abort(404)
     lms.accept(person, request.args.get("code"), request.args.get("error"))

@@ -30,8 +30,12 @@ class Grant(Base):
 
 
 class Authorizer(Protocol):
-    def address(self, state: str) -> str | None:
-        """Where a teacher gives consent. None until the administrator has stored the API key."""
+    @property
+    def ready(self) -> bool:
+        """Whether the administrator has stored the API key."""
+
+    def address(self, state: str) -> str:
+        """Where a teacher gives consent. This calls the LMS."""
 
     def accept(self, person: Person, code: str | None, error: str | None) -> None:
         """Turn the LMS's answer into a grant, or raise an LmsError that says why not."""

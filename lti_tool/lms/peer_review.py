@@ -53,6 +53,8 @@ class Submission:
     """What the LMS makes of the reviews, before any override."""
     override: float | None
     """The grade set on it in the activity, by a teacher or by us."""
+    review_note: str | None = None
+    """For the teacher: what was left out of its reviews. It names no reviewer."""
 
 
 @dataclass(frozen=True)

@@ -156,6 +156,8 @@ def endpoint(method: str, path: str, permission: str = "read") -> Callable[[View
             canvas = site()
             with canvas.lock:
                 throttle()
+                if path.startswith("/api/quiz/") and canvas.new_quizzes_status:
+                    fail(canvas.new_quizzes_status, "New Quizzes is not available.")
                 token, key = authenticate(), canvas.api_key
                 if key.scopes is not None and scope not in token.scopes:
                     fail(401, "Insufficient scopes on access token.")
@@ -186,6 +188,8 @@ def progress_json(job: BackgroundJob) -> Reply:
         "completion": 100.0 if job.state == "completed" else None,
         "workflow_state": job.state,
         "message": job.message,
+        "created_at": moment(job.created_at),
+        "updated_at": moment(job.updated_at),
         "url": f"{site().url}/api/v1/progress/{job.id}",
         **({"results": job.results} if job.results else {}),
     }

@@ -50,13 +50,18 @@ def _assignment(caller: Caller, assignment: Assignment) -> Reply:
         "post_manually": terms.post_manually,
         "muted": any(mark.hidden for mark in assignment.column.marks.values()),
         **dict.fromkeys(("due_at", "lock_at", "unlock_at")),
-        **dict.fromkeys(("moderated_grading", "anonymous_grading", "anonymize_students"), False),
+        "moderated_grading": terms.moderated,
+        **dict.fromkeys(("anonymous_grading", "anonymize_students"), False),
         **dict.fromkeys(("only_visible_to_overrides", "has_overrides", "in_closed_grading_period"), False),
     }
     if isinstance(activity, PeerAssignment):
         due = max((work.handed_in_at for work in activity.submissions), default=None)
         reply |= {"submission_types": ["online_text_entry"], "due_at": moment(due), "anonymous_peer_reviews": True}
         reply |= reviews.rubric_fields(activity)
+        if terms.reviews_on_request:
+            reply |= {"peer_review_count": terms.reviews_on_request, "peer_review_submission_required": True}
+            if "peer_review" in caller.includes:
+                reply["peer_review_sub_assignment"] = {"due_at": moment(terms.reviews_due), "overrides": []}
     elif isinstance(activity, Quiz | Survey):
         reply |= {"due_at": moment(activity.closes), "lock_at": moment(activity.closes)}
         if quiz_type(activity) == "new":
@@ -74,6 +79,32 @@ def _visible(caller: Caller) -> list[Assignment]:
 def list_assignments(caller: Caller) -> Response:
     only = request.args.getlist("assignment_ids[]", type=int)
     return paged([_assignment(caller, each) for each in _visible(caller) if not only or each.id in only])
+
+
+@endpoint("GET", f"{COURSE}/assignment_groups")
+def list_assignment_groups(caller: Caller) -> Response:
+    """No other route says whether moderated grades are released."""
+    listed = [
+        _assignment(caller, each)
+        | ({"grades_published": each.terms.grades_published} if "grades_published" in caller.includes else {})
+        for each in _visible(caller)
+    ]
+    group = {"id": site().id_of("assignment group", caller.course.id), "name": "Assignments"}
+    return paged([group | ({"assignments": listed} if "assignments" in caller.includes else {})])
+
+
+@endpoint("GET", f"{COURSE}/gradebook_history/feed", "manage_grades")
+def grade_history(caller: Caller) -> Response:
+    """Newest first. A version's id is its submission's."""
+    only = request.args.get("assignment_id", type=int)
+    return paged(
+        [
+            version | {"id": each.submission_id(version["user_id"]), "graded_at": moment(version["graded_at"])}
+            for each in assignments(caller.course)
+            if only in (None, each.id)
+            for version in reversed(each.terms.versions)
+        ]
+    )
 
 
 @endpoint("GET", f"{COURSE}/assignments/:id")
@@ -163,6 +194,8 @@ def _points(assignment: Assignment, posted: object) -> float | None:
     if not text:
         return None
     words = {"pass": maximum, "complete": maximum, "fail": 0, "incomplete": 0}
+    if assignment.terms.grading_type in ("letter_grade", "gpa_scale"):
+        words |= {name: percent * maximum / 100 for name, percent in assignment.terms.scheme.items()}
     if text in words:
         return words[text]
     points = float(text[:-1]) * maximum / 100 if text.endswith("%") else float(text)
@@ -177,7 +210,8 @@ def update_grades(caller: Caller, assignment_id: int) -> Reply:
     assignment, grades = find(assignments(caller.course), assignment_id), parameters().get("grade_data")
     if not grades:
         fail(400, "'grade_data' parameter required")
-    if not assignment.published or caller.course.id in site().concluded:
+    unreleased = assignment.terms.moderated and not assignment.terms.grades_published
+    if unreleased or not assignment.published or caller.course.id in site().concluded:
         deny()
     students = {str(each) for each in _students(caller, inactive=True)}
 

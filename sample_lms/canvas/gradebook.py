@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from sample_lms.canvas.records import ItemSettings
+from sample_lms.canvas.records import ItemSettings, Reply
 from sample_lms.canvas.site import site
 from sample_lms.school.gradebook import Column
 from sample_lms.school.peer_work import PeerAssignment, Submission
@@ -58,11 +58,33 @@ class Assignment:
             if member != user_id and member in self.terms.excused:
                 continue
             mark = self.column.mark(member)
+            was_graded = mark.points is not None or member in self.terms.excused
+            if was_graded and not self._versions_of(member):
+                self._keep_version(member, True)
             # Under manual posting, a grade that has been posted stays so.
             mark.hidden = self.terms.post_manually and (mark.hidden or not mark.changed_at)
             mark.sent, mark.overridden, mark.changed_at = None if excuse else points, False, int(time.time())
             self.terms.graders[member] = grader_id
             (self.terms.excused.add if excuse else self.terms.excused.discard)(member)
+            self._keep_version(member, was_graded)
+
+    def _versions_of(self, user_id: int) -> list[Reply]:
+        return [each for each in self.terms.versions if each["user_id"] == user_id]
+
+    def _keep_version(self, user_id: int, new: bool) -> None:
+        """Grading an empty cell changes the last version in place."""
+        version = {
+            "user_id": user_id,
+            "score": self.score(user_id),
+            "entered_score": self.column.points(user_id),
+            "excused": user_id in self.terms.excused,
+            "grader_id": self.terms.graders.get(user_id),
+            "graded_at": self.column.mark(user_id).changed_at,
+        }
+        if (earlier := self._versions_of(user_id)) and not new:
+            earlier[-1].update(version)
+        else:
+            self.terms.versions.append(version)
 
 
 def quiz_type(quiz: Quiz | Survey) -> str:

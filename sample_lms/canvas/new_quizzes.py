@@ -1,6 +1,7 @@
 """New Quizzes. Its source is not public, so this follows the API reference and, for the report, one user's notes."""
 
 import json
+import sys
 from html import escape
 
 from flask import Response
@@ -80,7 +81,7 @@ def _row(quiz: Quiz, number: int, attempt: Attempt) -> Reply:
             {
                 "item_id": str(attempts.question_id(quiz, each.question)),
                 "item_type": _kind(each.question),
-                "score": attempts.points(each),
+                "score": attempts.points(each) or 0.0,
                 "answer": each.tries[0] if each.tries else None,
             }
             for each in attempt.responses
@@ -104,4 +105,6 @@ def create_new_quiz_report(caller: Caller, key: int) -> Reply:
         canvas.generated_files[file.id], job.results = file, {"url": file_json(file)["url"]}
 
     report = canvas.reports[quiz.id, False] = Report(file.id, canvas.queue("new_quiz_report", work), file)
+    if canvas.new_quiz_reports_hang:
+        report.job.wait = sys.maxsize
     return {"progress": progress_json(report.job)}

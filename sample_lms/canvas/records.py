@@ -46,6 +46,13 @@ class ItemSettings:
     quiz_type: str | None = None
     """One of Canvas's four, or "new" for New Quizzes. None leaves it to the quiz's other settings."""
     grading_type: str = "points"
+    scheme: dict[str, float] = field(default_factory=dict)
+    """For a letter grade or a GPA scale: the percentage that each name stands for."""
+    moderated: bool = False
+    grades_published: bool = False
+    reviews_on_request: int = 0
+    """How many each student is to write. Canvas then assigns them only when that student asks."""
+    reviews_due: int | None = None
     post_manually: bool = False
     use_rubric_for_grading: bool = False
     teams: dict[str, list[int]] = field(default_factory=dict)
@@ -55,6 +62,8 @@ class ItemSettings:
     late_percent: dict[int, float] = field(default_factory=dict)
     """How much of the points possible the late policy takes."""
     graders: dict[int, int] = field(default_factory=dict)
+    versions: list[Reply] = field(default_factory=list)
+    """The grade history, oldest first."""
     tool_attempts: Counter[int] = field(default_factory=Counter)
     comments: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Those that came with a grade."""
@@ -63,7 +72,7 @@ class ItemSettings:
     assigned_sections: list[int] = field(default_factory=list)
     """For a module that is not for everyone."""
     overrides: Reply = field(default_factory=dict)
-    """Fields to put into the API's description of it, such as `moderated_grading`."""
+    """Fields to put into the API's description of it, such as `anonymize_students`."""
 
 
 @dataclass(eq=False)
@@ -77,6 +86,8 @@ class BackgroundJob:
     state: str = "queued"
     message: str | None = None
     results: Reply | None = None
+    created_at: float = field(default_factory=time.time)
+    updated_at: float = field(default_factory=time.time)
 
 
 @dataclass(frozen=True)

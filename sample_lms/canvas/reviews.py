@@ -147,6 +147,7 @@ def comments(assignment: Assignment, user_id: int) -> list[Reply]:
 def list_peer_reviews(caller: Caller, assignment_id: int) -> list[Reply]:
     """Each row repeats all of its submission's comments."""
     assignment = find(assignments(caller.course), assignment_id)
+    started = {review.reviewer_id for _, review, _ in _reviews(caller.course, assignment) if review.scores is not None}
     return [
         {
             "id": review.id,
@@ -159,4 +160,5 @@ def list_peer_reviews(caller: Caller, assignment_id: int) -> list[Reply]:
         | ({"submission_comments": comments(assignment, user_id)} if "submission_comments" in caller.includes else {})
         for user_id, review, kind in _reviews(caller.course, assignment)
         if kind == "peer_review" and user_id == assignment.graded_with(user_id)[0]
+        if review.reviewer_id in started or not assignment.terms.reviews_on_request
     ]

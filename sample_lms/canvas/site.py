@@ -1,6 +1,7 @@
 """One sample Canvas: a school, and the settings that an administrator would control."""
 
 import hashlib
+import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from threading import RLock
@@ -58,6 +59,9 @@ class SampleCanvas:
     job_wait: int = 0
     """How many API requests pass before a job is done."""
     report_language: str = "en"
+    new_quizzes_status: int | None = None
+    """With which that service fails, while the rest works. A self-hosted Canvas gives 404."""
+    new_quiz_reports_hang: bool = False
     downloads_take_scoped_tokens: bool = False
 
     jobs: dict[int, BackgroundJob] = field(default_factory=dict)
@@ -142,6 +146,7 @@ class SampleCanvas:
             job.state = "running" if job.wait >= 0 else "completed"
             if job.wait < 0:
                 job.work(job)
+            job.updated_at = time.time()
 
     @property
     def storage_url(self) -> str:

@@ -43,10 +43,15 @@ def canvas(school, start_canvas, connect_lms):
     return canvas
 
 
+def press_connect(visitor):
+    """The tool's answer to its button: a redirect to Canvas, or a page that says why not."""
+    (address,) = document(visitor.get()).xpath("//a[@id='consent']/@href")
+    return visitor.app.test_client().get(address)
+
+
 def answer_consent(visitor, answer="authorize"):
     """Press the tool's button, then Canvas's ("authorize" or "deny"). Returns the tool's page in that tab."""
-    (address,) = document(visitor.get()).xpath("//a[@id='consent']/@href")
-    reply = requests.post(address, {answer: "1"}, allow_redirects=False, timeout=30)
+    reply = requests.post(press_connect(visitor).location, {answer: "1"}, allow_redirects=False, timeout=30)
     assert reply.is_redirect, reply.text
     return visitor.app.test_client().get(reply.headers["Location"])
 

@@ -112,6 +112,8 @@ class Entry(Base):
     title: Mapped[str | None]
     url: Mapped[str | None]
     lms_grade: Mapped[float | None]
+    review_note: Mapped[str | None]
+    """What was left out of the work's reviews."""
     assessed: Mapped[float | None]
     """The weighted mean of the teachers' own assessments in the LMS."""
     gradebook: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry))

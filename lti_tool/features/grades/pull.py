@@ -195,6 +195,7 @@ def _store_work(activity: Activity, work: PeerWork, people: Mapping[str, Person]
             entry.lms_grade, entry.assessed = submission.lms_grade, assessed.get(submission.id)
         else:
             entry.submission = entry.title = entry.url = entry.lms_grade = entry.assessed = entry.estimate = None
+        entry.review_note = submission.review_note if submission else None
         db.add(entry)
     overrides = {student_id: submission.override for student_id, submission in submissions.items()}
     # An activity that has been switched back to reviewing hides its overrides, and still holds them.

@@ -2,7 +2,7 @@
 
 from lti_tool.core.courses import Course
 from lti_tool.core.roster import Access, Member
-from lti_tool.lms.canvas import people
+from lti_tool.lms.canvas import people, permissions
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.checks import checks
 from lti_tool.lms.canvas.client import CourseClient
@@ -44,7 +44,9 @@ class Canvas:
         return CourseClient(self._client.course, read_seconds=_LAUNCH_SECONDS, retries=1)
 
     def roster(self) -> list[Member]:
-        return people.roster(self._client)
+        members = people.roster(self._client)
+        permissions.update_notice(self._client.course, self._client.permissions)
+        return members
 
 
 def connect(course: Course) -> Lms:

@@ -1,12 +1,12 @@
 """The course's lists that several parts of the adapter need, each read once."""
 
 import time
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
+from lti_tool.lms.canvas.errors import ApiError
 from lti_tool.lms.canvas.scopes import Api
 
 
@@ -60,9 +60,12 @@ class Catalogue:
 
     def _conditions(self, module: Record) -> list[str]:
         conditions = [f"after module {each}" for each in module.get("prerequisite_module_ids") or ()]
-        # A Canvas without the route can't assign modules to some students.
-        with suppress(LmsNotFound):
+        try:
             conditions += [f"override {each['id']}" for each in self._client.rows(Api.MODULE_OVERRIDES, module["id"])]
+        except LmsNotFound:
+            pass  # A Canvas without the route can't assign modules to some students.
+        except ApiError:
+            conditions.append("unknown overrides")
         return conditions
 
 

@@ -9,13 +9,15 @@ from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.platforms import Platform
-from lti_tool.lms.canvas import tokens
+from lti_tool.lms.canvas import permissions, tokens
 from lti_tool.lms.canvas.client import CourseClient
 from lti_tool.lms.canvas.errors import ConsentExpired, included
-from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.canvas.oauth import offered
+from lti_tool.lms.canvas.scopes import OPTIONAL, OPTIONAL_SETS, Api
 from lti_tool.lms.consent import active_grant
 
 _LISTS = (Api.ENROLMENTS, Api.SECTIONS, Api.ASSIGNMENTS, Api.GROUPS, Api.QUIZZES, Api.MODULES, Api.PAGES, Api.FILES)
+_OPTIONAL_LISTS = (Api.GRADE_HISTORY, Api.ASSIGNMENT_GROUPS, Api.NEW_QUIZZES)
 
 
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
@@ -28,22 +30,32 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
         yield Check("API developer key", False, str(error))
         return
     yield Check("API developer key", True)
+    try:
+        available = offered(platform)
+    except LmsError as error:
+        yield Check("The key's scopes", False, str(error))
+        return
+    for api in (api for each in OPTIONAL_SETS for api in each if api not in available):
+        advice = f"Needed to {api.purpose}. If Canvas has it, add it to the key; teachers then connect again."
+        yield Check(api.scope, False, advice, optional=True)
 
     course = db.scalars(select(Course).filter_by(platform_id=platform.id, lms_id=course_lms_id)).first()
     if course is None or active_grant(course) is None:
-        advice = "Scopes were not checked. A teacher must first open CourseLens in the course and connect it."
+        advice = "The course's lists were not tried. A teacher must first open CourseLens in the course and connect it."
         yield Check("A teacher's consent", False, advice, optional=True)
         return
     client = CourseClient(course, read_seconds=30, retries=1)
-    for api in _LISTS:
+    for api in (*_LISTS, *(each for each in _OPTIONAL_LISTS if each in available)):
         try:
             client.call(api, query={"per_page": 1})
         except LmsError as error:
-            yield Check(api.scope, False, str(error))
+            yield Check(api.scope, False, str(error), api in OPTIONAL)
             if isinstance(error, ConsentExpired):
                 return
         else:
             yield Check(api.scope, True)
+    if client.permissions:
+        yield from permissions.checks(client.permissions)
     yield _includes(client)
 
 

@@ -13,9 +13,9 @@ from lti_tool.core.courses import Course
 from lti_tool.core.http import READ_SECONDS, LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.lms import consent
-from lti_tool.lms.canvas import tokens
-from lti_tool.lms.canvas.errors import MISSING_SCOPES, NOT_CONNECTED, ApiError, ConsentExpired
-from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.canvas import permissions, tokens
+from lti_tool.lms.canvas.errors import MISSING_SCOPES, NOT_CONNECTED, ApiError, ConsentExpired, JobTooSlow, ScopeMissing
+from lti_tool.lms.canvas.scopes import OPTIONAL, Api
 
 Record = dict[str, Any]
 Query = Mapping[str, Any]
@@ -33,14 +33,18 @@ def by_id(records: list[Record], key: str = "id") -> dict[str, Record]:
     return {str(record[key]): record for record in records}
 
 
-def poll_intervals() -> Iterator[None]:
+def has_ended(job: Record) -> bool:
+    return job["workflow_state"] in ("completed", "failed")
+
+
+def poll_intervals(patience: float | None = None) -> Iterator[None]:
     """Yields once for each poll of a background job in Canvas, and sleeps in between."""
-    give_up, pause = time.monotonic() + JOB_SECONDS, 0.1
+    give_up, pause = time.monotonic() + (patience or JOB_SECONDS), 0.1
     while time.monotonic() < give_up:
         yield
         time.sleep(pause)
         pause = min(pause * 2, 5)
-    raise LmsUnavailable("Canvas is taking too long over a job that CourseLens gave it.")
+    raise JobTooSlow
 
 
 class Client:
@@ -53,6 +57,8 @@ class Client:
         self._once = LmsSession(*course.platform.origins, read_seconds=read_seconds, retries=0)
         self._once.headers = self._session.headers
         self._pauses = THROTTLE_PAUSES[:retries]
+        self.permissions: Mapping[str, bool] = {}
+        """Those of the token's owner, once `sees_whole_course` has asked."""
 
     def address(self, path: str) -> str:
         """Of a page in the course, for a browser."""
@@ -63,21 +69,22 @@ class Client:
 
     def rows(self, api: Api, *ids: object, query: Query | None = None, key: str = "id") -> list[Record]:
         """Every page. Canvas can repeat a row on the next page, so each is kept once."""
-        found: dict[str, Record] = {}
+        return list(by_id([row for page in self.pages(api, *ids, query=query) for row in page], key).values())
+
+    def pages(self, api: Api, *ids: object, query: Query | None = None) -> Iterator[list[Record]]:
         url: str | None = self._url(api, ids)
         first: Query | None = {"per_page": 100, **(query or {})}
         seen = set()
         while url and url not in seen:
             seen.add(url)
             reply = self._send(api, url, first, None)
-            found |= by_id(_json(reply), key)
+            yield _json(reply)
             url, first = reply.links.get("next", {}).get("url"), None
-        return list(found.values())
 
-    def outcome(self, progress_id: object) -> Record:
+    def outcome(self, progress_id: object, patience: float | None = None) -> Record:
         """The job's last state: completed or failed."""
-        states: Iterator[Record] = (self.call(Api.PROGRESS, progress_id) for _ in poll_intervals())
-        return next(state for state in states if state["workflow_state"] in ("completed", "failed"))
+        states: Iterator[Record] = (self.call(Api.PROGRESS, progress_id) for _ in poll_intervals(patience))
+        return next(filter(has_ended, states))
 
     def enrolments_of(self, user_id: str) -> list[Record]:
         """As staff. Canvas can want an administrator's rights for the `user_id` filter, so it is not used."""
@@ -91,13 +98,13 @@ class Client:
         """Canvas gives anyone else a part of the class without saying so, and the rest would count as deleted."""
         try:
             enrolments = self.enrolments_of(user_id)
-            allowed = self.call(Api.PERMISSIONS, query={"permissions[]": ["manage_grades", "view_all_grades"]})
+            self.permissions = self.call(Api.PERMISSIONS, query={"permissions[]": permissions.NAMES})
         except ApiError as refusal:
             if refusal.status in (401, 403):
                 return False
             raise
         teaches = any(each["type"] == "TeacherEnrollment" for each in enrolments)
-        return teaches and not is_limited(enrolments) and allowed["manage_grades"] and allowed["view_all_grades"]
+        return teaches and not is_limited(enrolments) and all(self.permissions[name] for name in permissions.REQUIRED)
 
     @property
     def authorization(self) -> dict[str, str]:
@@ -121,7 +128,7 @@ class Client:
             return reply
         status = reply.status_code
         if "Insufficient scopes" in reply.text:
-            raise ConsentExpired(MISSING_SCOPES)
+            raise ScopeMissing(api) if api in OPTIONAL else ConsentExpired(MISSING_SCOPES)
         if status == 404:
             raise LmsNotFound(f"Canvas no longer has what CourseLens needs to {api.purpose}.")
         if status >= 500:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from urllib.parse import urljoin, urlsplit
 
 import requests
 
 from lti_tool.core.http import LmsSession, origin
-from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.lms.canvas.client import Client
 from lti_tool.lms.canvas.errors import ApiError
 from lti_tool.lms.canvas.scopes import Api
@@ -21,13 +22,11 @@ def file_content(client: Client, file_id: object, max_bytes: int, html: bool = F
 
 
 def report_content(client: Client, url: str) -> bytes:
-    try:
-        content = download(client, url, MAX_REPORT_BYTES)
-    except ApiError:
-        # A scoped token may be barred from the download route.
-        if not (file := re.search(r"/files/([\d~]+)", url)):
-            raise
-        content = file_content(client, file[1], MAX_REPORT_BYTES)
+    # A report's own address carries no proof, and a scoped token may be barred from it.
+    if origin(url) in client.course.platform.origins and (file := re.search(r"/files/([\d~]+)", url)):
+        with suppress(ApiError, LmsNotFound):
+            url = client.call(Api.FILE_ADDRESS, file[1])["public_url"]
+    content = download(client, url, MAX_REPORT_BYTES)
     if content is None:
         raise LmsError(f"One of Canvas's quiz reports is over {MAX_REPORT_BYTES // 2**20} MB.")
     return content
@@ -42,8 +41,8 @@ def download(client: Client, url: str, max_bytes: int, html: bool = False) -> by
             raise LmsError("Canvas pointed to a file at an address that is not secure, so it was not fetched.")
         with LmsSession(url) as session:
             reply = _get(session, url, client.authorization if at_canvas else {})
-            if at_canvas and reply.status_code == 401:
-                # Some versions refuse a token on an address that carries its own proof.
+            if at_canvas and reply.status_code == 401 and "verifier=" in urlsplit(url).query:
+                # Some versions refuse a token on an address that carries its own proof. Others lead to sign-in.
                 reply.close()
                 reply = _get(session, url, {})
             with reply:

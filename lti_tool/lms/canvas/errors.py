@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.lms.canvas.scopes import Api
 
 NOT_CONNECTED = "CourseLens is not connected to this course in Canvas. A teacher can connect it on the home page."
 NO_KEY = "CourseLens has no API developer key for Canvas. Store it with “courselens platform api-key”."
@@ -13,7 +14,7 @@ WRONG_KEY = (
 )
 MISSING_SCOPES = (
     "The API developer key lacks a scope. Ask your administrator to allow each one that "
-    "“courselens doctor --needs canvas” prints, then connect again."
+    "“courselens doctor --needs canvas” prints, unless it is optional, then connect again."
 )
 
 
@@ -25,6 +26,22 @@ class ApiError(LmsError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class ScopeMissing(ApiError):
+    """An optional scope is not part of this consent, which is still good for all else."""
+
+    def __init__(self, api: Api) -> None:
+        super().__init__(
+            f"To {api.purpose}, CourseLens needs the scope {api.scope}. Ask your administrator to add it to the API "
+            "developer key, then disconnect and connect again on the home page.",
+            401,
+        )
+
+
+class JobTooSlow(LmsUnavailable):
+    def __init__(self) -> None:
+        super().__init__("Canvas is taking too long over a job that CourseLens gave it.")
 
 
 class IncludesNotAllowed(LmsError):

@@ -7,6 +7,7 @@ from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.downloads import file_content
+from lti_tool.lms.canvas.errors import ApiError
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.material import Audience, Item, MaterialKind
 
@@ -55,6 +56,8 @@ class CanvasMaterial:
         except LmsNotFound:
             # A Canvas without the route can't assign pages to some students.
             return True
+        except ApiError:
+            return False
         return is_in_dates(dates) and not (dates.get("only_visible_to_overrides") or dates.get("overrides"))
 
     def _file(self, file: Record, catalogue: Catalogue, folders: Mapping[str, Record]) -> Item:

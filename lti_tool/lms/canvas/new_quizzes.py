@@ -10,23 +10,40 @@ from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.canvas import reports
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.downloads import report_content
+from lti_tool.lms.canvas.errors import ConsentExpired, JobTooSlow
 from lti_tool.lms.canvas.questions import FinishedAttempt, share
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.quizzes import Question
 
 log = logging.getLogger(__name__)
 
+REPORT_SECONDS = 300.0
+BRIEF_SECONDS = 15.0
+"""The wait for a report that an earlier pull ordered, and for any report once one has taken too long."""
+_MARKED_BY_HAND = ("essay", "file-upload")
+
 
 def listed(client: Client) -> list[Record]:
     """Each with its settings under the names that a Classic quiz has for them."""
     rows = client.rows(Api.ASSIGNMENTS, query={"include[]": "all_dates"})
     assignments = by_id([each for each in rows if each.get("is_quiz_lti_assignment")])
-    quizzes = client.rows(Api.NEW_QUIZZES) if assignments else []
+    try:
+        quizzes = client.rows(Api.NEW_QUIZZES) if assignments else []
+    except ConsentExpired:
+        raise
+    except LmsError as error:
+        # They are still listed, or they would count as deleted.
+        return [_unread(each, error) for each in assignments.values() if not _is_survey({}, each)]
     return [
         _as_classic(quiz, assignment)
         for quiz in quizzes
         if (assignment := assignments.get(str(quiz["id"]))) and not _is_survey(quiz, assignment)
     ]
+
+
+def _unread(assignment: Record, error: LmsError) -> Record:
+    unknown = {"allowed_attempts": -1, "hide_results": "always", "read_error": str(error)}
+    return _as_classic({"title": assignment["name"]}, assignment) | unknown
 
 
 def _is_survey(quiz: Record, assignment: Record) -> bool:
@@ -57,12 +74,17 @@ class NewQuiz:
     def preview(self) -> list[Question]:
         return [_question(item) for item in self._items]
 
-    def from_report(self) -> list[FinishedAttempt]:
-        job = reports.order(self._client, Api.ORDER_NEW_QUIZ_REPORT, self._id, format="json")
-        outcome = reports.finished(self._client, job.get("progress", job)["id"])
+    def from_report(self, patience: float) -> list[FinishedAttempt]:
         try:
+            job = reports.order(self._client, Api.ORDER_NEW_QUIZ_REPORT, self._id, BRIEF_SECONDS, format="json")
+        except JobTooSlow:
+            raise LmsError("Canvas is still building an earlier report.") from None
+        try:
+            outcome = reports.finished(self._client, job.get("progress", job)["id"], patience)
             rows = json.loads(report_content(self._client, outcome["results"]["url"]))
-            return [self._finished_attempt(row) for row in rows if row["student_data"].get("submitted_at")]
+            rows = [row for row in rows if row["student_data"].get("submitted_at")]
+            items = self._matched({str(each["item_id"]) for row in rows for each in row["item_responses"]})
+            return [_finished_attempt(row, items) for row in rows]
         except (ValueError, KeyError, TypeError):
             raise LmsError("A New Quizzes report is not laid out as CourseLens expects.") from None
 
@@ -71,24 +93,28 @@ class NewQuiz:
         items = self._client.rows(Api.NEW_QUIZ_ITEMS, self._id)
         return [item for item in items if item["entry_type"] in ("Item", "BankEntry") and "item_body" in _entry(item)]
 
-    @cached_property
-    def _by_report_id(self) -> dict[str, tuple[Question, float | None]]:
-        """The report's ids are not always the list's, and a match by position could be wrong."""
-        found = {}
-        for item in self._items:
-            found[str(item["id"])] = _question(item), item.get("points_possible")
-        return found | {str(_entry(item).get("id")): found[str(item["id"])] for item in self._items}
+    def _matched(self, report_ids: set[str]) -> dict[str, Record]:
+        """A report goes by the entries' ids or by the list's. Mixing the two, or going by position, could be wrong."""
+        by_entry = {str(_entry(item).get("id")): item for item in self._items}
+        items = max(by_entry, by_id(self._items), key=lambda each: len(report_ids & each.keys()))
+        if unmatched := report_ids - items.keys():
+            if unmatched == report_ids:
+                raise LmsError("Its report matches none of its questions, as when all are drawn from a bank.")
+            log.info("quiz questions not found", extra={"fields": {"quiz": self._id, "count": len(unmatched)}})
+        return items
 
-    def _finished_attempt(self, row: Record) -> FinishedAttempt:
-        student, questions = row["student_data"], []
-        for response in row["item_responses"]:
-            if match := self._by_report_id.get(str(response["item_id"])):
-                answered = response.get("answer") not in (None, "", [], {})
-                questions.append(replace(match[0], scores=share(response.get("score"), match[1]) if answered else ()))
-        if unmatched := len(row["item_responses"]) - len(questions):
-            log.info("quiz questions not found", extra={"fields": {"quiz": self._id, "count": unmatched}})
-        finished_at = seconds(student["submitted_at"]) or 0
-        return FinishedAttempt(str(student["id"]), str(student.get("attempt") or 1), finished_at, questions)
+
+def _finished_attempt(row: Record, items: dict[str, Record]) -> FinishedAttempt:
+    student, questions = row["student_data"], []
+    for response in row["item_responses"]:
+        if item := items.get(str(response["item_id"])):
+            # The report gives 0 for an answer that nobody has marked yet.
+            unmarked = _entry(item).get("interaction_type_slug") in _MARKED_BY_HAND and not response.get("score")
+            counts = response.get("answer") not in (None, "", [], {}) and not unmarked
+            scores = share(response.get("score"), item.get("points_possible")) if counts else ()
+            questions.append(replace(_question(item), scores=scores))
+    finished_at = seconds(student["submitted_at"]) or 0
+    return FinishedAttempt(str(student["id"]), str(student.get("attempt") or 1), finished_at, questions)
 
 
 def _entry(item: Record) -> Record:

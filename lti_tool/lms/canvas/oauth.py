@@ -1,16 +1,18 @@
 """Asking a teacher for consent, and giving it back."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import urlencode
 
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.http import LmsSession
-from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.core.platforms import Platform
 from lti_tool.lms import consent
-from lti_tool.lms.canvas import tokens
+from lti_tool.lms.canvas import permissions, tokens
 from lti_tool.lms.canvas.client import Client
 from lti_tool.lms.canvas.errors import MISSING_SCOPES, WRONG_KEY
-from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.canvas.scopes import OPTIONAL, OPTIONAL_SETS, Api
 from lti_tool.lti.addresses import tool_url
 
 _SHARD_SIZE = 10**13
@@ -21,22 +23,47 @@ _ERRORS = {
 }
 
 
+def offered(platform: Platform) -> list[Api]:
+    """The scopes to ask for. One that the key lacks fails the whole request, so Canvas is tried first."""
+    required = [api for api in Api if api not in OPTIONAL]
+    with LmsSession(*platform.origins, read_seconds=15, retries=0) as session:
+
+        def accepts(apis: Iterable[Api]) -> bool:
+            # Canvas judges the scopes before it asks anyone to sign in, and answers by redirecting.
+            reply = session.get(_address(platform, apis, "none"), allow_redirects=False)
+            if reply.status_code >= 500:
+                raise LmsUnavailable(f"Canvas's sign-in is not working (HTTP {reply.status_code}). Try again later.")
+            return "invalid_scope" not in reply.headers.get("Location", reply.text)
+
+        if accepts(Api):
+            return list(Api)
+        if not accepts(required):
+            raise LmsError(MISSING_SCOPES)
+        return required + [api for each in OPTIONAL_SETS if accepts(each) for api in each]
+
+
+def _address(platform: Platform, apis: Iterable[Api], state: str) -> str:
+    query = {
+        "client_id": platform.api_client_id,
+        "response_type": "code",
+        "redirect_uri": tool_url(consent.CALLBACK_PATH),
+        "state": state,
+        # If the parameter were repeated, only the last would count.
+        "scope": " ".join(api.scope for api in apis),
+    }
+    return f"{platform.site_url}/login/oauth2/auth?{urlencode(query)}"
+
+
 class OAuth:
     def __init__(self, course: Course) -> None:
         self._course, self._platform = course, course.platform
 
-    def address(self, state: str) -> str | None:
-        if not (self._platform.api_client_id and self._platform.api_token):
-            return None
-        query = {
-            "client_id": self._platform.api_client_id,
-            "response_type": "code",
-            "redirect_uri": tool_url(consent.CALLBACK_PATH),
-            "state": state,
-            # If the parameter were repeated, only the last would count.
-            "scope": " ".join(api.scope for api in Api),
-        }
-        return f"{self._platform.site_url}/login/oauth2/auth?{urlencode(query)}"
+    @property
+    def ready(self) -> bool:
+        return bool(self._platform.api_client_id and self._platform.api_token)
+
+    def address(self, state: str) -> str:
+        return _address(self._platform, offered(self._platform), state)
 
     def accept(self, person: Person, code: str | None, error: str | None) -> None:
         if error or not code:
@@ -45,15 +72,17 @@ class OAuth:
         reply = tokens.request_token(
             self._platform, grant_type="authorization_code", code=code, redirect_uri=tool_url(consent.CALLBACK_PATH)
         )
+        client = Client(self._course, reply["access_token"], 15, retries=1)
         try:
             if not _is_user(reply["user"], person.lms_id):
                 raise LmsError("Canvas is signed in as someone else. Sign in as yourself, and connect again.")
-            if not Client(self._course, reply["access_token"], 15, retries=1).sees_whole_course(person.lms_id):
+            if not client.sees_whole_course(person.lms_id):
                 raise LmsError("Only a teacher who sees every section and manages its grades can connect the course.")
         except LmsError:
             self._delete(reply["access_token"])
             raise
         consent.give(self._course, person, reply["access_token"], reply["refresh_token"])
+        permissions.update_notice(self._course, client.permissions)
 
     def revoke(self, grant: consent.Grant) -> None:
         # Canvas wants a live access token for this.

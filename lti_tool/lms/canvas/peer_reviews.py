@@ -1,27 +1,23 @@
 """Peer-reviewed assignments, as `PeerReviews`."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import timedelta
 
 from engines.progress import Progress
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
-from lti_tool.lms.canvas import rubrics, sheets
+from lti_tool.lms.canvas import review_period, rubrics, sheets
 from lti_tool.lms.canvas.catalogue import Catalogue
-from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
-from lti_tool.lms.canvas.errors import included
+from lti_tool.lms.canvas.client import Client, Record, by_id
+from lti_tool.lms.canvas.errors import ScopeMissing, included
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, GradeSheet, PeerActivity, PeerWork, Submission
-
-REVIEWING_TIME = timedelta(days=14)
-"""Canvas has no deadline for reviews. Stragglers are awaited for this long after the reviews were due to start."""
 
 _LABEL_LENGTH = 220
 _NO_RUBRIC = "It has no rubric with points, so its reviews are comments only. Attach one before reviewing starts."
 _ANONYMOUS = "It is graded anonymously. CourseLens will read it once its grades are posted and Canvas shows the names."
 _UNDO = "You can undo this for as long as Canvas takes grades: until the grading period closes or the course ends."
+_MODERATED = "Its grading is moderated. Release the moderated grades in Canvas first, or use a gradebook column."
 _OMIT = "“Do not count this assignment towards the final grade”"
 
 
@@ -35,15 +31,17 @@ class Assignments:
 
     def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
         assignment = self._assignment(activity)
+        sheets.AssignmentSheet(self._client, assignment).restore_edits()
         progress("Reading submissions", 0)
         rows = list(sheets.submissions_of(self._client, activity.id, "group").values())
         progress("Reading reviews", 0.5)
         assessments = rubrics.assessments_of(self._client, assignment) if rubrics.scored_criteria(assignment) else []
         work_ids = _work_ids(assignment, rows)
         reviews = rubrics.reviews(assignment, assessments, work_ids)
+        notes = rubrics.impossible_points(assignment, assessments, work_ids)
         # Work on paper is reviewed without being handed in.
         handed_in = {work_ids[str(row["id"])] for row in rows if row.get("submitted_at")}
-        handed_in |= {review.submission for review in reviews}
+        handed_in |= {review.submission for review in reviews} | notes.keys()
         submissions = [
             Submission(
                 id=work,
@@ -53,6 +51,7 @@ class Assignments:
                 # Canvas makes no grade out of peer reviews.
                 lms_grade=None,
                 override=sheets.entered_percent(row, activity.max_points),
+                review_note=notes.get(work),
             )
             for row in rows
             if (work := work_ids[str(row["id"])]) in handed_in
@@ -76,7 +75,7 @@ class Assignments:
         return columns.ensure_column(self._client.course, tag, f"assignment-{activity.id}", label, points)
 
     def column_sheet(self, column: Column) -> GradeSheet:
-        return sheets.OurColumn(self._client.course, column, lambda: self._entries(self._assignment_behind(column)))
+        return sheets.OurColumn(self._client.course, column, lambda: self._excused_in(column))
 
     def columns(self) -> list[Column]:
         return columns.our_columns(self._client.course)
@@ -96,7 +95,7 @@ class Assignments:
         )
 
     def _list(self) -> dict[str, Record]:
-        self._listed = by_id(self._client.rows(Api.ASSIGNMENTS))
+        self._listed = by_id(self._client.rows(Api.ASSIGNMENTS, query={"include[]": "peer_review"}))
         return self._listed
 
     def _assignment(self, activity: PeerActivity) -> Record:
@@ -104,11 +103,19 @@ class Assignments:
             return assignment
         raise LmsNotFound(f"{activity.title} is no longer in the course.")
 
-    def _assignment_behind(self, column: Column) -> Record | None:
+    def _named_as(self, column: Column) -> list[Record]:
         """Canvas makes an assignment for each column and does not say which, but keeps their names the same."""
         label = columns.present_label(self._client.course, column)
-        named = [each for each in self._list().values() if each["name"] == label and not each.get("peer_reviews")]
+        return [each for each in self._list().values() if each["name"] == label and not each.get("peer_reviews")]
+
+    def _assignment_behind(self, column: Column) -> Record | None:
+        named = self._named_as(column)
         return named[0] if len(named) == 1 else None
+
+    def _excused_in(self, column: Column) -> set[str]:
+        """If several assignments have the column's name, an excuse in any of them is respected."""
+        entries = map(self._entries, self._named_as(column))
+        return {student for each in entries for student, entry in each.items() if entry.overridden}
 
     def _entries(self, assignment: Record | None) -> dict[str, GradebookEntry]:
         if assignment is None:
@@ -120,9 +127,9 @@ class Assignments:
     def _activity(self, assignment: Record) -> PeerActivity:
         published, manual = bool(assignment["published"]), bool(assignment.get("post_manually"))
         unscored = _unscored(assignment)
-        over = published and not unscored and self._reviews_over(assignment)
+        over = published and not unscored and review_period.is_over(self._client, assignment)
         released = published and (not manual or any(not each.hidden for each in self._entries(assignment).values()))
-        obstacle = _obstacle(assignment)
+        obstacle = _obstacle(assignment) or self._moderation_obstacle(assignment)
         seen = "A grade that is not yet posted stays hidden until you post it." if manual else "Students see them now."
         return PeerActivity(
             id=str(assignment["id"]),
@@ -132,7 +139,7 @@ class Assignments:
             groups=self._catalogue.sections,
             max_points=float(assignment["points_possible"] or 0),
             max_reviewing_points=0.0,
-            review_deadline=None,
+            review_deadline=review_period.deadline(assignment),
             stage="Reviews finished" if over else "Open for review" if published else "Unpublished",
             reviews_over=over,
             writable=obstacle is None,
@@ -143,13 +150,20 @@ class Assignments:
             averages=False,
         )
 
-    def _reviews_over(self, assignment: Record) -> bool:
-        requests = self._client.rows(Api.PEER_REVIEWS, assignment["id"])
-        start = max(seconds(assignment.get(key)) or 0 for key in ("due_at", "peer_reviews_assign_at"))
-        if not requests or time.time() < start:
-            return False
-        waited = bool(start) and time.time() > start + REVIEWING_TIME.total_seconds()
-        return waited or all(each["workflow_state"] == "completed" for each in requests)
+    def _moderation_obstacle(self, assignment: Record) -> str | None:
+        if not assignment.get("moderated_grading"):
+            return None
+        # Only this route says whether the grades are released.
+        query = {
+            "include[]": ["assignments", "grades_published"],
+            "exclude_response_fields[]": ["description", "rubric"],
+        }
+        try:
+            groups = self._client.rows(Api.ASSIGNMENT_GROUPS, query=query)
+        except ScopeMissing as missing:
+            return f"Its grading is moderated. {missing} Until then, use a gradebook column."
+        listed = by_id([each for group in groups for each in included(group, "assignments")])
+        return None if listed.get(str(assignment["id"]), {}).get("grades_published") else _MODERATED
 
 
 def _unscored(assignment: Record) -> str | None:
@@ -161,11 +175,8 @@ def _unscored(assignment: Record) -> str | None:
 def _obstacle(assignment: Record) -> str | None:
     if not assignment["published"]:
         return "Publish the assignment in Canvas first."
-    if assignment.get("moderated_grading") and not assignment.get("grades_published"):
-        return "Its grading is moderated. Release the moderated grades in Canvas first, or use a gradebook column."
-    # A GPA scale reads a number as the name of a grade.
-    if assignment["grading_type"] not in ("points", "percent", "letter_grade") or not assignment["points_possible"]:
-        return "Give the assignment points, shown as points, a percentage or a letter, or use a gradebook column."
+    if assignment["grading_type"] in ("pass_fail", "not_graded") or not assignment["points_possible"]:
+        return "Give the assignment points, and don't show them as complete or incomplete. Or use a gradebook column."
     return None
 
 

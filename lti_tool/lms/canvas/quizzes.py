@@ -5,12 +5,12 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.roster import Member
 from lti_tool.lms.canvas import new_quizzes, reports
 from lti_tool.lms.canvas.catalogue import Catalogue, ModulePlacement, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, seconds
-from lti_tool.lms.canvas.errors import ConsentExpired
+from lti_tool.lms.canvas.errors import ConsentExpired, JobTooSlow
 from lti_tool.lms.canvas.new_quizzes import NewQuiz
 from lti_tool.lms.canvas.questions import ClassicQuiz, FinishedAttempt
 from lti_tool.lms.canvas.scopes import Api
@@ -38,6 +38,7 @@ class CanvasQuizzes:
         self._listed: dict[str, Record] = {}
         self._results: dict[str, tuple[dict[str, list[FinishedAttempt]], dict[str, Record] | None]] = {}
         self._questions: dict[str, list[Question]] = {}
+        self._patience = new_quizzes.REPORT_SECONDS
 
     def quizzes(self) -> list[Quiz]:
         # A graded survey gives full marks for finishing, which says nothing of what a student knows.
@@ -55,20 +56,28 @@ class CanvasQuizzes:
 
     def preview(self, quiz: Quiz) -> list[Question]:
         record = self._listed[quiz.id]
-        return (NewQuiz if _is_new(record) else ClassicQuiz)(self._client, record).preview()
+        if not _is_new(record):
+            return ClassicQuiz(self._client, record).preview()
+        try:
+            return NewQuiz(self._client, record).preview()
+        except ConsentExpired:
+            raise
+        except LmsError:
+            return []
 
     def _quiz(self, key: str, quiz: Record) -> Quiz:
         dates = [(each.get("unlock_at"), each.get("lock_at")) for each in _dates(quiz)]
         grading = _scoring(quiz).name, _last_safe_moment(quiz)
         placement = self._placement(quiz)
         unread = self._read_error(key) if _is_new(quiz) else None
+        rules = [quiz.get(name) for name in _RULES] + (["unread"] if unread else [])
         return Quiz(
             id=key,
             title=quiz["title"],
             url=self._client.address(f"{'assignments' if _is_new(quiz) else 'quizzes'}/{quiz['id']}"),
             visible=bool(quiz["published"]),
             groups=self._catalogue.sections,
-            rules=_digest([quiz.get(name) for name in _RULES], dates, grading, placement.closed, placement.conditions),
+            rules=_digest(rules, dates, grading, placement.closed, placement.conditions),
             obstacle=next((text for name, text in _OBSTACLES.items() if quiz.get(name)), unread),
             unchecked_restriction=self._unknown_restriction(quiz),
             restriction_conditions=", ".join(placement.conditions),
@@ -83,9 +92,11 @@ class CanvasQuizzes:
         """New Quizzes is a service of its own, and its failures must not keep the other quizzes from being read."""
         try:
             self._results_of(key)
-        except (ConsentExpired, LmsUnavailable):
+        except ConsentExpired:
             raise
         except LmsError as error:
+            if isinstance(error, JobTooSlow):
+                self._patience = new_quizzes.BRIEF_SECONDS
             self._results[key] = {}, {}
             return f"Its results could not be read. {error}"
         return None
@@ -143,10 +154,12 @@ class CanvasQuizzes:
     def _read(self, quiz: Record) -> tuple[list[FinishedAttempt], dict[str, Record] | None]:
         if not quiz["published"]:
             return [], None
+        if "read_error" in quiz:
+            raise LmsError(quiz["read_error"])
         if _is_new(quiz):
             submissions = submissions_of(self._client, quiz["id"])
             attempted = any(each.get("submitted_at") for each in submissions.values())
-            return NewQuiz(self._client, quiz).from_report() if attempted else [], submissions
+            return NewQuiz(self._client, quiz).from_report(self._patience) if attempted else [], submissions
         classic = ClassicQuiz(self._client, quiz)
         if not quiz.get("assignment_id"):
             return classic.from_report(), None

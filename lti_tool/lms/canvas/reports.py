@@ -39,8 +39,8 @@ class Report:
     rows: list[Row]
 
 
-def order(client: Client, api: Api, quiz_id: object, **options: object) -> Any:
-    for _ in poll_intervals():
+def order(client: Client, api: Api, quiz_id: object, patience: float | None = None, **options: object) -> Any:
+    for _ in poll_intervals(patience):
         try:
             return client.call(api, quiz_id, body={"quiz_report": {"report_type": "student_analysis", **options}})
         except ApiError as refusal:
@@ -49,8 +49,8 @@ def order(client: Client, api: Api, quiz_id: object, **options: object) -> Any:
                 raise
 
 
-def finished(client: Client, progress_id: object) -> Record:
-    outcome = client.outcome(progress_id)
+def finished(client: Client, progress_id: object, patience: float | None = None) -> Record:
+    outcome = client.outcome(progress_id, patience)
     if outcome["workflow_state"] != "completed":
         raise LmsError("Canvas could not build a quiz report.")
     return outcome

@@ -1,6 +1,7 @@
 """Reviews, from the assessments that are stored under an assignment's rubric."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Mapping
 
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
@@ -55,9 +56,11 @@ def reviews(assignment: Record, assessments: list[Record], work_ids: Mapping[str
         if work is None:
             orphans += 1
             continue
-        scores = _scores(each, criteria)
+        scores = tuple(score for score in _scores(each, criteria) if not _is_impossible(score))
         filled = sum(score.max_score for score in scores)
-        if scores and filled / possible + 1e-9 >= LEAST_FILLED.get(each["assessment_type"], 2):
+        if (total := _with_extra_credit(each, criteria)) is not None:
+            found.setdefault((work, reviewer), Review(str(each["id"]), work, reviewer, total, 1.0))
+        elif scores and filled / possible + 1e-9 >= LEAST_FILLED.get(each["assessment_type"], 2):
             # Canvas's own total counts an empty criterion as nought.
             percent = 100 * sum(score.score for score in scores) / filled
             # A group's review is copied to every member's submission.
@@ -67,10 +70,40 @@ def reviews(assignment: Record, assessments: list[Record], work_ids: Mapping[str
     return list(found.values())
 
 
+def impossible_points(assignment: Record, assessments: list[Record], work_ids: Mapping[str, str]) -> dict[str, str]:
+    """For the teacher, by work: the points that were left out. Canvas takes any number in a rubric."""
+    criteria = scored_criteria(assignment)
+    found: defaultdict[str, dict[tuple[str, str], str]] = defaultdict(dict)
+    for each in assessments:
+        work = work_ids.get(str(each["artifact_id"]))
+        if work and each["assessment_type"] in LEAST_FILLED and _with_extra_credit(each, criteria) is None:
+            for score in filter(_is_impossible, _scores(each, criteria)):
+                text = f"{score.score:g} out of {score.max_score:g} for “{criteria[score.criterion]['description']}”"
+                found[work][str(each["assessor_id"]), score.criterion] = text
+    return {work: f"Left out as impossible: {'; '.join(texts.values())}." for work, texts in found.items()}
+
+
+def _is_impossible(score: CriterionScore) -> bool:
+    return not 0 <= score.score <= score.max_score
+
+
+def _with_extra_credit(assessment: Record, criteria: Mapping[str, Record]) -> float | None:
+    """The percentage of a teacher's full rubric that goes past a criterion's range, while its total is possible."""
+    scores = _scores(assessment, criteria)
+    if (
+        assessment["assessment_type"] != "grading"
+        or len(scores) < len(criteria)
+        or not any(map(_is_impossible, scores))
+    ):
+        return None
+    percent = 100 * sum(each.score for each in scores) / sum(each.max_score for each in scores)
+    return percent if 0 <= percent <= 100 else None
+
+
 def _scores(assessment: Record, criteria: Mapping[str, Record]) -> tuple[CriterionScore, ...]:
     given = {str(each["criterion_id"]): each.get("points") for each in assessment.get("data") or []}
     return tuple(
-        CriterionScore(key, float(min(max(points, 0), criterion["points"])), float(criterion["points"]))
+        CriterionScore(key, float(points), float(criterion["points"]))
         for key, criterion in criteria.items()
         if (points := given.get(key)) is not None
     )

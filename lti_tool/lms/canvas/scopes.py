@@ -15,11 +15,13 @@ class Api(Enum):
     SECTIONS = "GET", f"{_COURSE}/sections", "keep section-limited staff to their sections"
     PERMISSIONS = "GET", f"{_COURSE}/permissions", "check that whoever connects may manage grades"
     ASSIGNMENTS = "GET", f"{_COURSE}/assignments", "find peer-reviewed assignments"
+    ASSIGNMENT_GROUPS = "GET", f"{_COURSE}/assignment_groups", "know whether moderated grades are released"
     SUBMISSIONS = "GET", f"{_COURSE}/assignments/:assignment_id/submissions", "read grades and quiz attempts"
     PEER_REVIEWS = "GET", f"{_COURSE}/assignments/:assignment_id/peer_reviews", "tell when reviewing is over"
     RUBRIC = "GET", f"{_COURSE}/rubrics/:id", "read the reviewers' scores"
     GROUPS = "GET", f"{_COURSE}/groups", "know whom a group's grade will reach"
     UPDATE_GRADES = "POST", f"{_COURSE}/assignments/:assignment_id/submissions/update_grades", "publish grades"
+    GRADE_HISTORY = "GET", f"{_COURSE}/gradebook_history/feed", "put back a grade that was entered while ours waited"
     PROGRESS = "GET", "/api/v1/progress/:id", "wait for grades to be saved and reports to be built"
     QUIZZES = "GET", f"{_COURSE}/quizzes", "find Classic quizzes and surveys"
     QUESTIONS = "GET", f"{_COURSE}/quizzes/:quiz_id/questions", "read their questions"
@@ -27,8 +29,8 @@ class Api(Enum):
     ORDER_REPORT = "POST", f"{_COURSE}/quizzes/:quiz_id/reports", "ask for survey and practice-quiz answers"
     REPORT = "GET", f"{_COURSE}/quizzes/:quiz_id/reports/:id", "collect those answers"
     NEW_QUIZZES = "GET", _NEW_QUIZZES, "find New Quizzes"
-    NEW_QUIZ_ITEMS = "GET", f"{_NEW_QUIZZES}/:assignment_id/items", "read their questions"
-    ORDER_NEW_QUIZ_REPORT = "POST", f"{_NEW_QUIZZES}/:assignment_id/reports", "read their results"
+    NEW_QUIZ_ITEMS = "GET", f"{_NEW_QUIZZES}/:assignment_id/items", "read New Quizzes' questions"
+    ORDER_NEW_QUIZ_REPORT = "POST", f"{_NEW_QUIZZES}/:assignment_id/reports", "read New Quizzes' results"
     MODULES = "GET", f"{_COURSE}/modules", "put material in teaching order"
     MODULE_ITEMS = "GET", f"{_COURSE}/modules/:module_id/items", "read large modules"
     MODULE_OVERRIDES = (
@@ -51,4 +53,13 @@ class Api(Enum):
         return f"url:{self.method}|{self.path}"
 
 
-NEEDS = tuple(Need(api.scope, api.purpose) for api in Api)
+OPTIONAL_SETS = (
+    (Api.NEW_QUIZZES, Api.NEW_QUIZ_ITEMS, Api.ORDER_NEW_QUIZ_REPORT),
+    (Api.GRADE_HISTORY,),
+    (Api.ASSIGNMENT_GROUPS,),
+    (Api.MODULE_OVERRIDES,),
+    (Api.PAGE_DATES,),
+)
+"""A self-hosted Canvas has no New Quizzes, an old one lacks other routes, and a key from 0.1.0 lacks two scopes."""
+OPTIONAL = frozenset(api for each in OPTIONAL_SETS for api in each)
+NEEDS = tuple(Need(api.scope, api.purpose, api in OPTIONAL) for api in Api)

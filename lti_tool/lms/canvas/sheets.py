@@ -1,15 +1,20 @@
 """Writing grades: into the assignment itself, or into a column of ours."""
 
+import logging
 import math
 from collections.abc import Callable, Collection, Mapping
 
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
-from lti_tool.lms.canvas.client import Client, Record, by_id
-from lti_tool.lms.canvas.errors import included
+from lti_tool.lms.canvas import queued_grades
+from lti_tool.lms.canvas.client import Client, Record, by_id, has_ended
+from lti_tool.lms.canvas.errors import ApiError, included
+from lti_tool.lms.canvas.queued_grades import UNUSED_FIELDS, QueuedGrade, entered_points, holds
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, GradeSheet, OnQueued, Refusal, still_expected
+
+log = logging.getLogger(__name__)
 
 EXCUSED = Refusal("They are excused in Canvas, and a grade would end that.")
 ABSENT = Refusal("Canvas does not give them this assignment.")
@@ -19,12 +24,11 @@ SPLIT_GROUP = Refusal(
     "or tick “Assign grades to each student individually” on the assignment."
 )
 NOT_TAKEN = Refusal("Canvas did not take the grade. Its grading period may be closed, or the course may have ended.")
-_UNUSED_FIELDS = ("body", "preview_url", "attachments", "discussion_entries")
 
 
 def submissions_of(client: Client, assignment_id: object, *includes: str) -> dict[str, Record]:
     """The assignment's submissions, by student id."""
-    query = {"include[]": includes, "exclude_response_fields[]": _UNUSED_FIELDS}
+    query = {"include[]": includes, "exclude_response_fields[]": UNUSED_FIELDS}
     return by_id(client.rows(Api.SUBMISSIONS, assignment_id, query=query), "user_id")
 
 
@@ -33,8 +37,7 @@ def grades_together(assignment: Record) -> bool:
 
 
 def entered_percent(submission: Record, max_points: float | None) -> float | None:
-    """Before any late penalty, which Canvas takes off whatever grade is entered."""
-    return _percent(submission.get("entered_score", submission.get("score")), max_points)
+    return _percent(entered_points(submission), max_points)
 
 
 def gradebook_entry(submission: Record, max_points: float | None) -> GradebookEntry:
@@ -51,10 +54,12 @@ def _percent(points: float | None, max_points: float | None) -> float | None:
 class AssignmentSheet(GradeSheet):
     def __init__(self, client: Client, assignment: Record) -> None:
         self._client, self._assignment = client, assignment
-        self._id, self._max_points = assignment["id"], assignment["points_possible"]
+        self._id, self._max_points = str(assignment["id"]), assignment["points_possible"]
         self.max_points = self._max_points
+        self._excused_again: set[str] = set()
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
+        self.restore_edits()
         present = self._grades(submissions_of(self._client, self._id))
         return {student: present[student] for student in students if student in present}
 
@@ -63,10 +68,27 @@ class AssignmentSheet(GradeSheet):
         return {key for key, row in rows if key in students and row.get("score") is None and row.get("graded_at")}
 
     def is_queued(self, receipt: str) -> bool:
-        try:
-            return self._client.call(Api.PROGRESS, receipt)["workflow_state"] not in ("completed", "failed")
-        except LmsNotFound:
-            return False
+        job = self._job(receipt)
+        return job is not None and not has_ended(job)
+
+    def restore_edits(self) -> None:
+        """Put back each grade or excuse that a teacher entered while one of our jobs, which has now ended, waited."""
+        course = self._client.course
+        waiting: set[str] = set()
+        # Putting an edit back is another job, which is checked in its turn.
+        while jobs := [each for each in queued_grades.unchecked(course, self._id).items() if each[0] not in waiting]:
+            progress_id, grades = jobs[0]
+            job = self._job(progress_id)
+            if job and not has_ended(job):
+                waiting.add(progress_id)
+                continue
+            if job:
+                try:
+                    self._restore(job, grades)
+                except (ApiError, LmsNotFound) as error:
+                    # A missing scope or an ended course would refuse again, and must not stop every later read.
+                    log.warning("edits not put back", extra={"fields": {"assignment": self._id, "cause": str(error)}})
+            queued_grades.forget(course, progress_id)
 
     def write(
         self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
@@ -94,27 +116,69 @@ class AssignmentSheet(GradeSheet):
             for student, grade in allowed.items()
             if student not in refusals and self._points(grade) != self._points(present[student])
         }
-        return refusals | self._post_all(changes, present, on_queued)
+        refusals |= self._post_all(changes, submissions, on_queued)
+        return refusals | dict.fromkeys(self._excused_again & changes.keys(), EXCUSED)
 
-    def _post_all(self, changes: Grades, before: Grades, on_queued: OnQueued | None) -> dict[str, Refusal]:
+    def _post_all(self, changes: Grades, seen: Mapping[str, Record], on_queued: OnQueued | None) -> dict[str, Refusal]:
         """Canvas stops at the first student that it can't grade, so a failed batch is halved until they are found."""
-        if not changes or self._post(changes, on_queued):
+        if not changes:
+            return {}
+        completed = self._post(changes, seen, on_queued)
+        self.restore_edits()
+        if completed:
             return {}
         if len(changes) == 1:
             return dict.fromkeys(changes, NOT_TAKEN)
         rest = list(changes)
         refusals: dict[str, Refusal] = {}
         for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]):
-            unsent = still_expected({student: changes[student] for student in half}, before, self.read(half))
-            refusals |= self._post_all(unsent, before, on_queued)
+            present = submissions_of(self._client, self._id)
+            refusals |= {student: EXCUSED for student in half if present.get(student, {}).get("excused")}
+            unsent = {
+                key: changes[key] for key in half if key in present and holds(present[key], entered_points(seen[key]))
+            }
+            refusals |= self._post_all(unsent, present, on_queued)
         return refusals
 
-    def _post(self, grades: Grades, on_queued: OnQueued | None) -> bool:
-        data = {student: {"posted_grade": self._points(grade)} for student, grade in grades.items()}
-        job = self._client.call(Api.UPDATE_GRADES, self._id, body={"grade_data": data})
+    def _post(
+        self,
+        grades: Grades,
+        seen: Mapping[str, Record],
+        on_queued: OnQueued | None = None,
+        excuse: Collection[str] = (),
+    ) -> bool:
+        data: Record = {student: {"posted_grade": self._posted_grade(grade)} for student, grade in grades.items()}
+        data |= {student: {"excuse": True} for student in excuse}
+        progress_id = str(self._client.call(Api.UPDATE_GRADES, self._id, body={"grade_data": data})["id"])
+        points = {key: None if grade is None else grade * self._max_points / 100 for key, grade in grades.items()}
+        queued_grades.remember(self._client.course, self._id, progress_id, points, seen)
         if on_queued:
-            on_queued(str(job["id"]))
-        return bool(self._client.outcome(job["id"])["workflow_state"] == "completed")
+            on_queued(progress_id)
+        return bool(self._client.outcome(progress_id)["workflow_state"] == "completed")
+
+    def _restore(self, job: Record, grades: Collection[QueuedGrade]) -> None:
+        edits = queued_grades.replaced_edits(self._client, job, grades)
+        present = submissions_of(self._client, self._id) if edits else {}
+        ours = {each.person.lms_id: each.points for each in grades}
+        edits = {key: edit for key, edit in edits.items() if key in present and holds(present[key], ours[key])}
+        excused = {student for student, edit in edits.items() if edit.get("excused")}
+        self._excused_again |= excused
+        theirs = self._grades({student: edit for student, edit in edits.items() if student not in excused})
+        if edits and not self._post(theirs, present, excuse=excused):
+            raise ApiError(NOT_TAKEN.cause, 200)
+
+    def _job(self, progress_id: str) -> Record | None:
+        try:
+            job: Record = self._client.call(Api.PROGRESS, progress_id)
+        except LmsNotFound:
+            return None
+        return job
+
+    def _posted_grade(self, percent: float | None) -> str:
+        """In a grading scheme, Canvas first looks a bare number up as a grade's name: 5 of 20 could become 20."""
+        if percent is not None and self._assignment["grading_type"] in ("letter_grade", "gpa_scale"):
+            return f"{percent:.8f}%"
+        return self._points(percent)
 
     def _points(self, percent: float | None) -> str:
         """An empty grade clears it."""
@@ -143,9 +207,9 @@ def _obstacle(submission: Record | None, grade: float | None) -> Refusal | None:
 class OurColumn(columns.ColumnSheet):
     """LTI shows an excused student as one with no grade, so the gradebook is asked too."""
 
-    def __init__(self, course: Course, column: Column, entries: Callable[[], Mapping[str, GradebookEntry]]) -> None:
+    def __init__(self, course: Course, column: Column, excused: Callable[[], Collection[str]]) -> None:
         super().__init__(course, column)
-        self._entries = entries
+        self._excused = excused
 
     def unlisted(self, students: Collection[str]) -> columns.Unlisted:
-        return columns.Unlisted(refusals={key: EXCUSED for key, entry in self._entries().items() if entry.overridden})
+        return columns.Unlisted(refusals=dict.fromkeys(self._excused(), EXCUSED))

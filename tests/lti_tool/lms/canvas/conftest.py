@@ -43,3 +43,24 @@ def look(lms):
         return reviews, next(each for each in reviews.activities() if each.id == str(assignment.id))
 
     return look
+
+
+@pytest.fixture
+def sheet(look, essay):
+    def sheet():
+        reviews, activity = look(essay)
+        return reviews.activity_sheet(activity)
+
+    return sheet
+
+
+@pytest.fixture
+def book(course, essay):
+    return course.columns_of(essay)[0]
+
+
+@pytest.fixture
+def plain(essay):
+    """Students with ungraded, well-reviewed work."""
+    ordinary = (each for each in essay.submissions if each.override is None)
+    return [each.author_id for each in ordinary if sum(bool(r.scores and r.weight) for r in each.reviews) >= 3]

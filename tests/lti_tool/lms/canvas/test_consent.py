@@ -15,11 +15,12 @@ from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
 from lti_tool.features.grades import jobs
 from lti_tool.jobs.models import Job
+from lti_tool.lms.canvas.scopes import OPTIONAL, Api
 from lti_tool.lms.connect import checks, connect
 from sample_lms.synthetic.course import sample_school
 from support.installation import run_jobs
-from support.sample_canvas import answer_consent, consent
-from support.sample_lms import document
+from support.sample_canvas import answer_consent, consent, press_connect
+from support.sample_lms import text_of
 
 
 def rights_of(user):
@@ -49,7 +50,7 @@ def test_tokens_are_encrypted_and_disconnecting_revokes_them(teacher, canvas, lm
 
 
 def test_a_consent_link_is_good_once_and_only_as_it_was_made(app, launch, course):
-    (address,) = document(launch(course.teacher).get()).xpath("//a[@id='consent']/@href")
+    address = press_connect(launch(course.teacher)).location
     first, second = (requests.post(address, allow_redirects=False, timeout=30).headers["Location"] for _ in "12")
     assert app.test_client().get(first.replace("state=", "state=x")).status_code == 400
     assert app.test_client().get(first).status_code == 200
@@ -64,8 +65,8 @@ def test_each_refused_consent_is_explained_and_leaves_no_token(launch, course, c
     assert "every section" in answer_consent(teacher).text
     canvas.signed_in = course.students[0]
     assert "someone else" in answer_consent(teacher).text
-    canvas.api_key.scopes.pop()
-    assert "doctor --needs canvas" in answer_consent(teacher).text
+    canvas.api_key.scopes.remove(Api.RUBRIC.scope)
+    assert "doctor --needs canvas" in press_connect(teacher).text
     assert canvas.tokens == []
 
 
@@ -168,3 +169,46 @@ def test_a_custom_role_has_no_rights_until_it_is_named(lms, canvas, course):
     canvas.traffic.before("enrollments", lambda call: staff)
     assert lms().access(str(course.teacher.id)).rights == set(Right)
     assert lms().access(str(course.assistant.id)).rights == set()
+
+
+def doctor_faults(course):
+    found = checks(db.scalars(select(Platform)).one(), str(course.id))
+    return {check.subject: check.optional for check in found if not check.passed}
+
+
+@pytest.mark.parametrize(
+    "lacking",
+    [
+        {Api.NEW_QUIZZES, Api.NEW_QUIZ_ITEMS, Api.ORDER_NEW_QUIZ_REPORT},
+        {Api.GRADE_HISTORY, Api.ASSIGNMENT_GROUPS},
+        OPTIONAL,
+    ],
+    ids=["self-hosted", "a key from 0.1.0", "old and self-hosted"],
+)
+def test_a_key_without_optional_scopes_connects_and_doctor_names_them(launch, course, canvas, lacking):
+    canvas.api_key.scopes -= {api.scope for api in lacking}
+    lms = connect(db.get_one(Course, consent(launch(course.teacher)).course_id))
+    assert canvas.tokens[0].scopes == canvas.api_key.scopes
+    assert lms.quizzes.quizzes() and lms.peer_reviews.activities()
+    assert doctor_faults(course) == {api.scope: True for api in lacking}
+
+
+def test_an_older_consent_outlives_a_call_that_needs_a_newer_scope(teacher, lms, canvas, course):
+    canvas.tokens[0].scopes -= {Api.GRADE_HISTORY.scope}
+    assert doctor_faults(course) == {Api.GRADE_HISTORY.scope: True}
+    assert lms().roster()
+
+
+def test_missing_permissions_are_named_on_connecting_and_stop_only_what_needs_them(launch, course, canvas):
+    allowed, taken = canvas.permissions[course.enrolments[course.teacher.id].role], {"manage_rubrics", "manage_content"}
+    allowed -= taken
+    teacher = consent(launch(course.teacher))
+    labels = ["Rubrics - add / edit / delete", "Manage Course Content - edit"]
+    assert all(label in text_of(teacher.get()) for label in labels)
+    assert list(doctor_faults(course)) == labels
+    lms = connect(db.get_one(Course, teacher.course_id))
+    assert {bool(quiz.unchecked_restriction) for quiz in lms.quizzes.quizzes()} == {True}
+
+    allowed |= taken
+    connect(db.get_one(Course, teacher.course_id)).roster()
+    assert labels[0] not in text_of(teacher.get())

@@ -39,3 +39,9 @@ def test_material_comes_in_module_order_knowing_what_is_unpublished(lms, canvas,
 def test_what_is_assigned_to_some_students_is_not_everyones(lms, canvas):
     canvas.traffic.before("list_module_overrides", lambda call: [{"id": 1}])
     assert Audience.EVERYONE not in {each.audience for each in lms().material.items()}
+
+
+@pytest.mark.parametrize("refused", ["list_module_overrides", "page_dates"])
+def test_a_page_whose_audience_canvas_will_not_tell_is_restricted(lms, canvas, refused):
+    canvas.traffic.before(refused, lambda call: ({"status": "unauthorized"}, 403))
+    assert lms().material.items()[0].audience == Audience.RESTRICTED

@@ -1,9 +1,11 @@
 import math
+import time
 from dataclasses import replace
 
 import pytest
 
 from lti_tool.features.grades import sending
+from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.canvas.sheets import EXCUSED, NOT_TAKEN, SPLIT_GROUP
 from sample_lms.school.peer_work import Review
 from support.grading import Desk, last_deliveries, our_column
@@ -17,27 +19,6 @@ def work(look):
         return reviews.work(activity, lambda *_: None)
 
     return work
-
-
-@pytest.fixture
-def sheet(look, essay):
-    def sheet():
-        reviews, activity = look(essay)
-        return reviews.activity_sheet(activity)
-
-    return sheet
-
-
-@pytest.fixture
-def book(course, essay):
-    return course.columns_of(essay)[0]
-
-
-@pytest.fixture
-def plain(essay):
-    """Students with ungraded, well-reviewed work."""
-    ordinary = (each for each in essay.submissions if each.override is None)
-    return [each.author_id for each in ordinary if sum(bool(r.scores and r.weight) for r in each.reviews) >= 3]
 
 
 def test_a_shared_rubric_gives_each_assignment_its_own_reviews(work, course, essay, rubric):
@@ -58,7 +39,7 @@ def test_a_partly_filled_rubric_is_not_a_harsh_one(work, school, course, essay):
     submission = essay.submission_of(course.students[0].id)
     submission.reviews = [Review(school.new_id(), reviewer, each) for reviewer, each in scores.items()]
     found = {int(each.reviewer): each.percent for each in work(essay).reviews if each.submission == str(submission.id)}
-    assert found == {peer: 100, third: 100}
+    assert found == {peer: 100}
 
 
 def test_an_assignment_that_can_not_be_used_says_why(look, canvas, course, essay):
@@ -187,3 +168,80 @@ def test_a_score_that_canvas_refuses_is_not_retried_and_stops_nobody_else(look, 
     (refused,) = sheet.write(dict.fromkeys(students, 50))
     assert sheet.read(students) == {each: None if each == refused else 50 for each in students}
     assert canvas.traffic.count("score") == 3
+
+
+def test_impossible_points_are_left_out_and_shown_to_the_teacher(work, teacher, school, course, essay, plain):
+    half, submission = [each.maximum / 2 for each in essay.criteria], essay.submission_of(plain[0])
+    least = half.index(min(half))
+    full = half[least] * 2
+
+    def scores(points):
+        return [points if place == least else each for place, each in enumerate(half)]
+
+    given = {plain[1]: scores(700), plain[2]: scores(-1), course.teacher.id: scores(full + 1)}
+    submission.reviews = [Review(school.new_id(), reviewer, each) for reviewer, each in given.items()]
+    found = {int(each.reviewer): each.percent for each in work(essay).reviews if each.submission == str(submission.id)}
+    assert found == {plain[1]: 50, plain[2]: 50, course.teacher.id: 100 * sum(scores(full + 1)) / (2 * sum(half))}
+    page = Desk(teacher, essay).text()
+    assert f"impossible: 700 out of {full:g} for" in page and f"; -1 out of {full:g} for" in page
+
+
+def test_reviews_on_request_are_not_over_after_the_first_reviewer(look, canvas, school, course, essay, plain):
+    terms, full = canvas.terms(essay.id), [each.maximum for each in essay.criteria]
+    terms.reviews_on_request = 1
+    for each in essay.submissions:
+        each.reviews, each.handed_in_at = [], int(time.time()) - 3600
+
+    def review(reviewer):
+        essay.submission_of(plain[reviewer == plain[0]]).reviews.append(Review(school.new_id(), reviewer, full))
+
+    first, *rest = (each.id for each in course.students)
+    review(first)
+    assert not look(essay)[1].reviews_over
+    terms.reviews_due = int(time.time()) - 60
+    assert look(essay)[1].reviews_over
+    terms.reviews_due, terms.overrides["due_at"] = int(time.time()) + 3600, "2020-01-01T00:00:00Z"
+    activity = look(essay)[1]
+    assert (activity.reviews_over, activity.review_deadline.timestamp()) == (False, terms.reviews_due)
+    for student in rest:
+        review(student)
+    assert look(essay)[1].reviews_over
+
+
+@pytest.mark.parametrize("grading_type", ["letter_grade", "gpa_scale"])
+def test_points_are_not_taken_for_the_name_of_a_grade(look, sheet, canvas, essay, book, plain, grading_type):
+    terms = canvas.terms(essay.id)
+    terms.grading_type, terms.scheme = grading_type, {str(name): 20 * name for name in range(1, 6)}
+    assert look(essay)[1].writable
+    assert sheet().write({str(plain[0]): 100 * 5 / book.maximum}) == {}
+    assert book.points(plain[0]) == 5
+    sheet().write({str(plain[0]): None})
+    assert book.points(plain[0]) is None
+
+
+def test_a_moderated_assignment_takes_grades_once_they_are_released(look, canvas, essay):
+    terms = canvas.terms(essay.id)
+    terms.moderated = True
+    assert "Release the moderated grades" in look(essay)[1].write_note
+    terms.grades_published = True
+    assert look(essay)[1].writable
+    canvas.tokens[0].scopes -= {Api.ASSIGNMENT_GROUPS.scope}
+    assert Api.ASSIGNMENT_GROUPS.scope in look(essay)[1].write_note
+
+
+def test_a_score_that_canvas_finds_outdated_is_sent_again_after_another_look(look, canvas, course, essay, plain):
+    reviews, activity = look(essay)
+    sheet, student = reviews.column_sheet(reviews.column(activity)), str(plain[0])
+    dates = canvas.terms(our_column(course).id).scored_at
+    dates[plain[0]] = time.time() + 60
+    canvas.traffic.before("score", lambda call: dates.clear(), after=1)
+    assert sheet.write({student: 50}) == {}
+    assert sheet.read([student]) == {student: 50}
+
+
+def test_an_excuse_is_kept_when_another_assignment_has_our_columns_name(look, canvas, school, course, essay, plain):
+    reviews, activity = look(essay)
+    sheet, ours = reviews.column_sheet(reviews.column(activity)), our_column(course)
+    course.columns.append(replace(ours, id=school.new_id(), client_id=None, marks={}))
+    canvas.terms(ours.id).excused.add(plain[0])
+    assert sheet.write({str(plain[0]): 50}) == {str(plain[0]): EXCUSED}

@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
+from lti_tool.lms.canvas import new_quizzes
+from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.quizzes import Availability
 from sample_lms.school.quizzes import Attempt, KeptAttempt, Question, Quiz, Response
 from sample_lms.synthetic.course import sample_school
@@ -123,3 +127,41 @@ def test_a_graded_quiz_is_not_offered_once_an_attempt_would_be_late(read, canvas
     assert status.may_attempt is None and "due date" in listed.grade_note
     terms.quiz_type = "practice_quiz"
     assert read()[1].may_attempt
+
+
+@pytest.mark.parametrize("fault", [403, 404, 500, "scope", "report", "slow"])
+def test_new_quizzes_fail_alone(lms, canvas, school, course, quiz, monkeypatch, fault):
+    course.activities.append(new := replace(quiz, id=school.new_id(), module_id=school.new_id()))
+    canvas.terms(new.id).quiz_type = "new"
+    healthy = lms().quizzes.quizzes()
+    monkeypatch.setattr(new_quizzes, "REPORT_SECONDS", 0.05)
+    monkeypatch.setattr(new_quizzes, "BRIEF_SECONDS", 0.05)
+    if fault == "scope":
+        canvas.tokens[0].scopes -= {Api.NEW_QUIZZES.scope}
+    elif fault == "report":
+        canvas.traffic.before("create_new_quiz_report", lambda call: ({}, 500))
+    elif fault == "slow":
+        canvas.new_quiz_reports_hang = True
+        assert "too long" in lms().quizzes.quizzes()[1].obstacle
+    else:
+        canvas.new_quizzes_status = fault
+    connection = lms()
+    classic, unread = connection.quizzes.quizzes()
+    assert classic == healthy[0] and unread.id == healthy[1].id and "could not be read" in unread.obstacle
+    assert {each.quiz for each in connection.quizzes.statuses(connection.roster()) if each.attempts} == {classic.id}
+    assert len(connection.quizzes.preview(unread)) == (0 if isinstance(fault, int) else 2)
+
+
+def test_an_unmarked_essay_in_a_new_quiz_is_not_a_wrong_answer(read, canvas, quiz):
+    canvas.terms(quiz.id).quiz_type = "new"
+    quiz.attempts.pop()
+    assert read()[2] == [{FIXED.text: (0,), ESSAY.text: ()}]
+    quiz.attempts[0].responses[2].given = 0.5
+    assert read()[2][0][ESSAY.text] == (0.5,)
+
+
+def test_a_new_quiz_whose_report_matches_no_question_says_so(read, canvas, quiz):
+    canvas.terms(quiz.id).quiz_type = "new"
+    item = {"id": "1", "entry_type": "Item", "entry": {"id": "2", "item_body": "Other"}}
+    canvas.traffic.before("list_new_quiz_items", lambda call: [item])
+    assert "matches none of its questions" in read()[0].obstacle

@@ -53,3 +53,14 @@ def test_a_sign_in_page_is_never_taken_for_a_report(lms, canvas, survey):
 def test_a_damaged_report_is_refused_rather_than_read_as_deletions(content):
     with pytest.raises(LmsError, match="not laid out"):
         reports.parse(content, anonymous=True, every_attempt=False)
+
+
+def test_a_report_is_fetched_by_its_public_address_and_never_by_way_of_sign_in(lms, canvas, survey):
+    assert responses(lms).responses
+    assert [canvas.traffic.count(name) for name in ("public_url", "download", "login")] == [1, 0, 0]
+
+
+def test_without_a_public_address_a_report_is_fetched_with_the_token(lms, canvas, survey):
+    canvas.downloads_take_scoped_tokens = True
+    canvas.traffic.before("public_url", lambda call: ({"errors": []}, 403))
+    assert responses(lms).responses
