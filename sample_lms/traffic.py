@@ -24,6 +24,8 @@ Hook = Callable[[ReceivedCall], ResponseReturnValue | None]
 class Traffic:
     calls: list[ReceivedCall] = field(default_factory=list)
     hooks: list[Hook] = field(default_factory=list)
+    lost_replies: dict[str, ResponseReturnValue] = field(default_factory=dict)
+    """By the view's name. Its next request is carried out, and then answered with this."""
 
     @property
     def requests(self) -> list[ReceivedCall]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, abort, render_template, request
+from flask import Flask, Response, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from sample_lms.lti import Launch, LtiPlatform, Post, ProtocolError
@@ -29,6 +29,11 @@ def sample_app(product: str, school: School, traffic: Traffic, unannounced: Coll
                 **(request.get_json(silent=True) or {}),
             }
             traffic.announce(ReceivedCall(str(request.endpoint).rpartition(".")[2], arguments))
+
+    @app.after_request
+    def lose_reply(response: Response) -> Response:
+        substitute = traffic.lost_replies.pop(str(request.endpoint).rpartition(".")[2], None)
+        return response if substitute is None else app.make_response(substitute)
 
     return app
 

@@ -11,5 +11,9 @@ class LmsUnavailable(LmsError):
     """The LMS timed out, throttled us or broke. A job that meets this is tried again later."""
 
 
+class UnreadableReply(LmsError):
+    """A page came in place of data, perhaps from a proxy, so the request may or may not have been carried out."""
+
+
 class LmsNotFound(LmsError):
     """The activity, column or course no longer exists."""

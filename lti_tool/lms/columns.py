@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.peer_review import Column, Grades, GradeSheet, OnQueued, Refusal
 from lti_tool.lti import nrps
-from lti_tool.lti.ags import LineItems, Result
+from lti_tool.lti.ags import LineItems, Result, plain_tag
 from lti_tool.lti.connector import ServiceRefusal
 from lti_tool.lti.dialects import dialect_of
 
@@ -25,7 +25,9 @@ LOOK_AGAIN = Refusal("It was changed in the gradebook while grades were being se
 
 def our_columns(course: Course) -> list[Column]:
     return [
-        _column(item) for item in LineItems(course).get_lineitems() if item.get("tag") in ("peer-grade", "reviewing")
+        _column(item)
+        for item in LineItems(course).get_lineitems()
+        if plain_tag(cast(dict[str, Any], item)) in ("peer-grade", "reviewing")
     ]
 
 
@@ -76,7 +78,7 @@ class ColumnSheet(GradeSheet):
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
         self._read_column()
-        results = self._line_items.results(self._url)
+        results = self._results()
         return {student: self._percent(results.get(user)) for student, user in self._users(students).items()}
 
     def cleared(self, students: Collection[str]) -> set[str]:
@@ -113,7 +115,7 @@ class ColumnSheet(GradeSheet):
         users = self._users(grades)
         # Scores are dated from before the look, by the LMS's clock, so Moodle refuses any that would replace an edit.
         looked_at = self._read_column()
-        unlisted, results = self.unlisted(grades), self._line_items.results(self._url)
+        unlisted, results = self.unlisted(grades), self._results()
 
         def write_one(student: str) -> Refusal | None:
             user, moment = users[student], looked_at
@@ -145,6 +147,10 @@ class ColumnSheet(GradeSheet):
                 return Refusal(f"The LMS broke over this grade (HTTP {status}).", certain=False)
             return Refusal(self._dialect.score_refusals.get(status, str(refusal)))
         return None
+
+    def _results(self) -> dict[str, Result]:
+        """An empty list would say that no teacher has entered anything, so it is not taken at its first word."""
+        return self._line_items.results(self._url) or self._line_items.results(self._url)
 
     def _read_column(self) -> datetime:
         """Note its maximum, which a teacher can change. Returns the LMS's time."""

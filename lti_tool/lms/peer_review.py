@@ -121,6 +121,8 @@ class GradeSheet(Protocol):
 
     max_points: float | None = None
     """What the grades were out of at the last read. None where the LMS keeps percentages."""
+    whole_points: bool = False
+    """Whether the LMS has refused decimals, so that grades are written in whole points."""
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
         """The present grades, never cached. A student who has no place here is left out."""

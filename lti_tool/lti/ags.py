@@ -1,5 +1,6 @@
 """LTI Assignment and Grade Services: a course's line items, their results, and posting a score."""
 
+import json
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, cast
@@ -18,6 +19,7 @@ from lti_tool.lti.connector import Connector
 from lti_tool.lti.dialects import dialect_of
 
 _LINE_ITEM = "application/vnd.ims.lis.v2.lineitem+json"
+_EMPTIED = " emptied"
 _SCORE = "application/vnd.ims.lis.v1.score+json"
 
 
@@ -29,6 +31,10 @@ class Result(Message):
     maximum: float | None = Field(default=None, validation_alias="resultMaximum")
     comment: str | None = None
     timestamp: AwareDatetime | None = None
+
+
+def plain_tag(item: dict[str, Any]) -> str:
+    return str(item.get("tag") or "").removesuffix(_EMPTIED)
 
 
 class LineItems(AssignmentsGradesService):
@@ -48,15 +54,27 @@ class LineItems(AssignmentsGradesService):
 
     def find(self, tag: str, resource_id: str) -> dict[str, Any] | None:
         ours = (
-            item for item in self.get_lineitems() if (item.get("tag"), item.get("resourceId")) == (tag, resource_id)
+            item for item in self.get_lineitems() if (plain_tag(item), item.get("resourceId")) == (tag, resource_id)
         )
         return next(ours, None)
 
     def create(self, tag: str, resource_id: str, label: str, max_points: float) -> dict[str, Any]:
         item = LineItem().set_tag(tag).set_resource_id(resource_id).set_label(label).set_score_maximum(max_points)
         scopes, url = self._service_data["scope"], self._service_data["lineitems"]
-        reply = self._connector.post_once(scopes, url, item.get_value(), _LINE_ITEM, accept=_LINE_ITEM)
+        reply = self._connector.write_once(scopes, url, item.get_value(), _LINE_ITEM, accept=_LINE_ITEM)
         return cast(dict[str, Any], reply.json())
+
+    def was_emptied(self, column_url: str) -> bool:
+        return str(self.get_lineitem(column_url).get_tag()).endswith(_EMPTIED)
+
+    def note_emptied(self, column_url: str, emptied: bool) -> None:
+        """In the column's tag, which no person sees."""
+        scopes = self._service_data["scope"]
+        item = cast(dict[str, Any], self._connector.make_service_request(scopes, column_url, accept=_LINE_ITEM)["body"])
+        if (tag := plain_tag(item) + _EMPTIED * emptied) != item.get("tag"):
+            self._connector.write_once(
+                scopes, column_url, json.dumps(item | {"tag": tag}), _LINE_ITEM, _LINE_ITEM, "PUT"
+            )
 
     def maximum_and_time(self, column_url: str) -> tuple[float, datetime]:
         """The column's maximum, and the time by the LMS's own clock."""
@@ -90,4 +108,4 @@ class LineItems(AssignmentsGradesService):
             score.set_comment(repeated)
         body = score.set_extra_claims(self._dialect.score_extras).get_value()
         url = self._add_url_path_ending(column_url, "scores")
-        self._connector.post_once(self._service_data["scope"], url, body, _SCORE, accept="application/json")
+        self._connector.write_once(self._service_data["scope"], url, body, _SCORE, accept="application/json")

@@ -11,7 +11,7 @@ from pylti1p3.service_connector import ServiceConnector, TServiceConnectorRespon
 from requests.utils import parse_header_links
 
 from lti_tool.core.http import LmsSession
-from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable, UnreadableReply
 from lti_tool.core.platforms import Platform
 from lti_tool.lti.addresses import keys_url
 from lti_tool.lti.dialects import dialect_of
@@ -78,10 +78,12 @@ class Connector(ServiceConnector):
             "Authorization header (in Apache, set CGIPassAuth On). If not, check that the tool is on in this course."
         )
 
-    def post_once(self, scopes: Sequence[str], url: str, body: str, media_type: str, accept: str) -> requests.Response:
+    def write_once(
+        self, scopes: Sequence[str], url: str, body: str, media_type: str, accept: str, method: str = "POST"
+    ) -> requests.Response:
         """A write is never repeated here, even for an expired token: the caller has to look again first."""
         headers = {"Authorization": f"Bearer {self.get_access_token(scopes)}", "Content-Type": media_type}
-        reply = self._once.post(url, body, headers={**headers, "Accept": accept}, allow_redirects=False)
+        reply = self._once.request(method, url, data=body, headers={**headers, "Accept": accept}, allow_redirects=False)
         if reply.status_code == 404:
             raise LmsNotFound(_GONE)
         if reply.status_code == 401:
@@ -92,7 +94,7 @@ class Connector(ServiceConnector):
             if reply.content:
                 reply.json()
         except requests.JSONDecodeError:
-            raise LmsError(_WEB_PAGE) from None
+            raise UnreadableReply(_WEB_PAGE) from None
         return reply
 
     def _request(self, scopes: Sequence[str], url: str, **options: Any) -> TServiceConnectorResponse:
@@ -105,7 +107,7 @@ class Connector(ServiceConnector):
                 raise LmsUnavailable(f"The LMS broke over an LTI request (HTTP {status}).") from None
             raise ServiceRefusal(error.response) from None
         except requests.JSONDecodeError:
-            raise LmsError(_WEB_PAGE) from None
+            raise UnreadableReply(_WEB_PAGE) from None
         # The library lower-cases this address, which corrupts a cursor.
         links = parse_header_links(reply["headers"].get("Link", ""))
         reply["next_page_url"] = following = next((link["url"] for link in links if link.get("rel") == "next"), None)

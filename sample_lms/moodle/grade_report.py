@@ -119,5 +119,5 @@ def _item(column: Column, user: User) -> Reply:
         if points is None or not column.maximum
         else f"{100 * points / column.maximum:.2f} %",
         "feedback": mark.feedback,
-        "feedbackformat": 2 if mark.scored else 0,
+        "feedbackformat": 2,
     }

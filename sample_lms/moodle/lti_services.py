@@ -191,7 +191,7 @@ def score(course_id: int, column_id: int) -> Response:
         return _reply([], SCORE, 500)
     mark = column.mark(user_id)
     mark.sent = None if share is None else round(column.maximum * min(max(share, 0), 1), 5)
-    mark.feedback, mark.scored = sent.get("comment") or "", True
+    mark.feedback = sent.get("comment") or ""
     # Moodle keeps the tool's date only with a grade.
     mark.changed_at = second if graded else int(time.time())
     return Response(content_type=f"{SCORE}; charset=utf-8")

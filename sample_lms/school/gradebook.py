@@ -17,8 +17,6 @@ class Mark:
     locked: bool = False
     hidden: bool = False
     changed_at: int = 0
-    scored: bool = False
-    """Whether a tool has ever sent it a score, even an empty one."""
 
     @property
     def points(self) -> float | None:

@@ -2,12 +2,15 @@
 
 import csv
 import io
+from datetime import timedelta
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
-from lti_tool.core.courses import Person
-from lti_tool.core.database import db
+from lti_tool.core.courses import Course, Person
+from lti_tool.core.database import db, now
+from lti_tool.core.notices import Notice
 from lti_tool.features.grades.models import Activity, Delivery, Publication
+from lti_tool.jobs.models import Job
 from support.installation import run_jobs
 from support.sample_lms import document, text_of
 
@@ -49,8 +52,10 @@ class Desk:
     def publish(self, sheet="activity", **options):
         return self.post(f"/publish/{sheet}", digest=self.digest(f"/publish/{sheet}"), **options)
 
-    def undo(self):
-        return self.post("/undo", digest=self.digest("/undo"))
+    def undo(self, allow_failure=False):
+        self.text("/undo")
+        self.settle(allow_failure)
+        return self.post("/undo", allow_failure, digest=self.digest("/undo?read=1"))
 
     def grades(self):
         """The export's rows, by the student's id in the LMS."""
@@ -67,6 +72,34 @@ def last_deliveries():
     db.remove()
     latest = db.scalar(select(Publication.id).order_by(Publication.id.desc()).limit(1))
     return {int(each.student.lms_id): each for each in db.scalars(select(Delivery).filter_by(publication_id=latest))}
+
+
+def retry_until_done():
+    for _ in range(4):
+        db.execute(update(Job).values(not_before=now() - timedelta(days=9)))
+        run_jobs(allow_failure=True)
+
+
+def attempts_grow_old():
+    earlier = now() - timedelta(minutes=11)
+    db.execute(update(Delivery).where(Delivery.attempted_at.is_not(None)).values(attempted_at=earlier))
+    db.commit()
+
+
+def believe_short_rosters():
+    db.execute(update(Course).values(roster_short_since=now() - timedelta(hours=2)))
+    db.commit()
+
+
+def notices():
+    db.remove()
+    return " ".join(db.scalars(select(Notice.text)))
+
+
+def switch_on(desk, teacher_grades=1, width=100, move=100):
+    limits = {"teacher_grades": teacher_grades, "hold_wider_than": width, "hold_moved_beyond": move}
+    desk.visitor.post("grades/settings/automatic", automatic="on", **limits)
+    run_jobs()
 
 
 def our_column(course):

@@ -21,6 +21,15 @@ class Outcome(StrEnum):
     """Someone changed the grade in the LMS, so it was left alone."""
     REFUSED = "refused"
     FAILED = "failed"
+    UNKNOWN = "unknown"
+    """It was sent, and no read has yet shown whether it arrived."""
+
+
+class Miscount(StrEnum):
+    """How often the course total counts an activity's work, when that is not once."""
+
+    NEVER = "never"
+    TWICE = "twice"
 
 
 class GradeSource(StrEnum):
@@ -45,6 +54,8 @@ class Action(StrEnum):
     WAIT = "wait"
     NO_GRADE = "no_grade"
     SUSPENDED = "suspended"
+    UNCONFIRMED = "unconfirmed"
+    """It can't be undone until it is known to have arrived."""
 
 
 class HoldReason(StrEnum):
@@ -55,6 +66,7 @@ class HoldReason(StrEnum):
     MOVED = "moved"
     LOWERED = "lowered"
     REMOVED = "removed"
+    ALTERED = "altered"
 
 
 class GradeStatus(StrEnum):
@@ -65,6 +77,7 @@ class GradeStatus(StrEnum):
     NEEDS_TEACHER = "needs_teacher"
     OVERRIDDEN = "overridden"
     NOT_SENT = "not_sent"
+    UNCONFIRMED = "unconfirmed"
     PROVISIONAL = "provisional"
     STAGED = "staged"
     """In the activity, which has not passed it to the gradebook yet."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import func, select, update
+from sqlalchemy import select, update
 
 from engines.grades.records import LABELS_TO_COMPARE, Verdict
 from engines.progress import Progress
@@ -12,8 +12,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
-from lti_tool.features.grades import passback, sending
+from lti_tool.features.grades import alerts, counting, passback, sending, unconfirmed
 from lti_tool.features.grades.authority import confirm_actor
 from lti_tool.features.grades.enums import Outcome
 from lti_tool.features.grades.intervals import WATCH_EVERY, pull_interval, watch_interval
@@ -118,6 +117,10 @@ def pass_back(course: Course, progress: Progress) -> None:
         return
     # Every change to a grade, and every publication, leads to this job.
     update_tallies(grading)
+    for activity in activities:
+        alerts.report_outcomes(activity)
+        alerts.warn_before_closing(activity)
+        counting.report_miscount(activity)
     _set_watch_interval(course, grading, activities)
     pending = any(passback.is_pending(activity, grading) for activity in activities)
     if pending and is_old(grading.pulled_at, FRESH * 3):
@@ -141,7 +144,7 @@ def _send_failed(course: Course, cause: str, publication: int) -> None:
     failed = db.get_one(Publication, publication)
     sending.give_up(failed, cause)
     update_tallies(grading_of(course.id))
-    _report_outcome(failed)
+    alerts.report_outcomes(failed.activity)
 
 
 @job("grades.send", "Sending grades", Queue.LMS, on_failure=_send_failed)
@@ -151,24 +154,12 @@ def send(course: Course, progress: Progress, publication: int) -> None:
     if requested.finished_at is None:
         confirm_actor(course, requested)
         sending.send(course, requested, progress)
-    _report_outcome(requested)
+    alerts.report_outcomes(requested.activity)
     kept = select(Delivery.id).filter_by(publication_id=publication, outcome=Outcome.KEPT).limit(1)
     if db.scalar(kept):
         refit(course.id)
     else:
         pass_back.enqueue(course.id)
-
-
-def _report_outcome(publication: Publication) -> None:
-    lost = Delivery.outcome.in_((Outcome.REFUSED, Outcome.FAILED))
-    activity = publication.activity
-    latest = select(func.max(Delivery.id)).join(Publication).where(Publication.activity_id == activity.id)
-    still_lost = select(func.count(), func.max(Delivery.publication_id)).where(lost)
-    each_students_latest = Delivery.id.in_(latest.group_by(Delivery.student_id, Publication.sheet))
-    count, publication_id = db.execute(still_lost.where(each_students_latest)).one()
-    text = f"{activity.notice_title}: {counted(count, 'grade')} could not be sent." if count else None
-    path = f"grades/{activity.id}/history/{publication_id}"
-    notices.put(activity.course_id, f"grades.{activity.id}.unsent", Right.PUBLISH, text, path)
 
 
 def on_launch(course: Course, person: Person) -> None:
@@ -187,7 +178,14 @@ def on_launch(course: Course, person: Person) -> None:
         pull.enqueue_where_due([course.id], FRESH)
 
 
+def _schedule_checks() -> None:
+    """With or without automatic passback: writes that are not confirmed, and weights that a teacher may change."""
+    intervals = dict.fromkeys(db.scalars(counting.courses_to_read()), counting.CHECK_EVERY)
+    repeat(pull, intervals | dict.fromkeys(db.scalars(unconfirmed.courses_to_read()), unconfirmed.ARRIVES_WITHIN))
+
+
 def schedule() -> None:
+    _schedule_checks()
     by_course = select(Grading.course_id).where(Grading.automatic)
     by_activity = select(Activity.course_id).where(Activity.automatic.is_(True), ~Activity.deleted)
     watched = select(Grading.course_id, Grading.watch_seconds).where(

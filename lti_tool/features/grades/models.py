@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.grades.records import ExpectedError, Grade, Reviewer, Verdict
@@ -40,6 +40,11 @@ class Grading(Base):
     marker_offsets: Mapped[dict[str, Any]] = mapped_column(default=dict)
     verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
 
+    orphans: Mapped[dict[str, Any] | None]
+    """The labels, by address, of our columns that have lost their activity and still count in the course total."""
+    kept_orphans: Mapped[list[str] | None]
+    """The addresses of those that a teacher wants counted."""
+
     @property
     def stale(self) -> bool:
         return self.fitted_revision != self.revision
@@ -64,7 +69,7 @@ class Activity(Base):
     changed_at: Mapped[datetime] = mapped_column(default=now)
     """When its details last changed."""
     known_submissions: Mapped[list[str]] = mapped_column("cohort", default=list)
-    """The submissions that it last had. They are remembered while it has none, in case they come back."""
+    """Every submission that this cohort has had, including those that are missing just now."""
     expected_error: Mapped[ExpectedError | None] = mapped_column("outlook", Record(ExpectedError))
 
     route: Mapped[str] = mapped_column(default=Sheet.ACTIVITY)
@@ -74,6 +79,8 @@ class Activity(Base):
     counting: Mapped[Counting | None] = mapped_column(Record(Counting))
     counts_once_confirmed: Mapped[bool] = mapped_column("counts_once_by_teachers_word", default=False)
     """A teacher checked that the course total counts the work once, where the LMS could not tell us."""
+    accepted_miscount: Mapped[str | None]
+    """A teacher has said that it is meant to count never, or twice."""
 
     automatic: Mapped[bool | None]
     """None follows the course's switch."""
@@ -109,6 +116,8 @@ class Entry(Base):
     activity_id: Mapped[ActivityId]
     student_id: Mapped[PersonId]
     submission: Mapped[str | None]
+    last_submission: Mapped[str | None]
+    """Remembered while the student or their work is missing."""
     title: Mapped[str | None]
     url: Mapped[str | None]
     lms_grade: Mapped[float | None]
@@ -158,6 +167,8 @@ class StoredReview(Base):
     revision: Mapped[str] = mapped_column(default="")
     """While the LMS reports the same revision, the criteria are not read again."""
     excluded: Mapped[bool] = mapped_column(default=False)
+    withdrawn: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Missing from the LMS. Only an excluded review is kept so, to stay excluded if it comes back."""
 
     reviewer: Mapped[Person] = relationship()
 
@@ -217,10 +228,20 @@ class Delivery(Base):
     outcome: Mapped[str] = mapped_column(default=Outcome.PENDING)
     cause: Mapped[str | None]
     read_back: Mapped[float | None]
+    for_work: Mapped[bool] = mapped_column(default=True, server_default=true())
+    """Whether the student had handed something in."""
+    attempted_at: Mapped[datetime | None]
+    receipt: Mapped[str | None]
+    """With which to ask the LMS whether the write is still in its queue."""
+    earlier_attempt_id: Mapped[DeliveryId]
+    """A write to the same cell that was still unconfirmed when this one was made."""
 
     publication: Mapped[Publication] = relationship()
     student: Mapped[Person] = relationship()
-    replaces: Mapped["Delivery | None"] = relationship(remote_side=id)
+    replaces: Mapped["Delivery | None"] = relationship(remote_side=id, foreign_keys="Delivery.replaces_id")
+    earlier_attempt: Mapped["Delivery | None"] = relationship(
+        remote_side=id, foreign_keys="Delivery.earlier_attempt_id"
+    )
 
 
 class Cell(Base):
@@ -235,6 +256,12 @@ class Cell(Base):
     value: Mapped[float | None]
     delivery_id: Mapped[DeliveryId]
     """Our last delivery that arrived and was not undone."""
+    own_value: Mapped[float | None]
+    """How that delivery reads in the LMS. It follows the LMS's own rounding, and a change of maximum."""
+    max_points: Mapped[float | None]
+    """What the last grade here was out of."""
+    removed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Someone emptied it, so automatic passback leaves it empty."""
     attempt_id: Mapped[DeliveryId]
     """Set before a write, so that a value which arrives while we crash is still known as ours."""
 

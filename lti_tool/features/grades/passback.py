@@ -7,15 +7,15 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from lti_tool.core import notices
-from lti_tool.core.courses import Course, Person
+from lti_tool.core.courses import Course, Person, people_of
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
-from lti_tool.features.grades import plans
+from lti_tool.features.grades import alerts, counting, plans
 from lti_tool.features.grades.cells import our_delivery, same_grade
 from lti_tool.features.grades.enums import Action, Outcome, Sheet
-from lti_tool.features.grades.models import Activity, Delivery, Grading, Publication
-from lti_tool.features.grades.rows import rows_of
+from lti_tool.features.grades.models import Activity, Delivery, Grading, Publication, grading_of
+from lti_tool.features.grades.rows import activities_of, rows_of
 from lti_tool.features.grades.sending import refresh_lms_grades
 from lti_tool.lms.connect import connect
 
@@ -45,7 +45,7 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
         activity.awaited = True
     db.commit()
     if not is_pending(activity, grading):
-        _update_notices(activity, blocked=None, held=0)
+        _update_notices(activity, blocked=None)
         return None
 
     actor = _authorised_person(course, grading, activity)
@@ -54,7 +54,10 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
     plan = plans.automatic(activity, grading, rows_of([activity]))
     plan = plans.PublicationPlan(activity, plan.sheet, _without_refused(plan))
     blocked = _why_blocked(activity, grading, plan, actor)
-    _update_notices(activity, blocked, held=0 if blocked else sum(planned.hold is not None for planned in plan.grades))
+    closed = actor and not activity.details.writable and plan.sheet != Sheet.COLUMN
+    missed = [planned.row.student for planned in plan.grades if closed and _is_missing(planned, plan.sheet)]
+    held = [planned.row.student for planned in plan.grades if planned.hold and not blocked and not missed]
+    _update_notices(activity, blocked, held, missed)
     if blocked or actor is None or not plan.to_send or plans.obstacle(activity, plan.sheet):
         return None
     return plans.record(plan, grading, actor, is_automatic=True)
@@ -62,9 +65,17 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
 
 def make_column(course: Course, activity: Activity) -> None:
     lms = connect(course).peer_reviews
-    activity.column = lms.column(activity.details)
-    db.commit()
-    refresh_lms_grades(course, lms, activity)
+    if activity.column:
+        # It may have been deleted.
+        refresh_lms_grades(course, lms, activity)
+        db.commit()
+    if activity.column is None:
+        activity.column = lms.column(activity.details)
+        db.commit()
+        refresh_lms_grades(course, lms, activity)
+        db.commit()
+    orphans = counting.find_orphans(lms, activities_of(course.id), people_of(course))
+    counting.store_orphans(grading_of(course.id), orphans)
     db.commit()
 
 
@@ -76,9 +87,9 @@ def _authorised_person(course: Course, grading: Grading, activity: Activity) -> 
 
 
 def _without_refused(plan: plans.PublicationPlan) -> Sequence[plans.PlannedGrade]:
-    """A grade that the LMS has just refused, for a locked cell say, is not sent again at every turn."""
-    recent = Publication.created_at > max(now() - RETRY_REFUSED_AFTER, plan.activity.changed_at)
-    query = select(Delivery).join(Publication).where(Delivery.outcome == Outcome.REFUSED, recent)
+    """A grade that the LMS has just refused or has yet to confirm is not sent again at every turn."""
+    recent = Publication.created_at.between(max(now() - RETRY_REFUSED_AFTER, plan.activity.changed_at), now())
+    query = select(Delivery).join(Publication).where(Delivery.outcome.in_((Outcome.REFUSED, Outcome.UNKNOWN)), recent)
     query = query.where(Publication.activity_id == plan.activity.id, Publication.sheet == plan.sheet)
     refused = {each.student_id: each.value for each in db.scalars(query.order_by(Delivery.id))}
 
@@ -101,8 +112,7 @@ def _why_blocked(activity: Activity, grading: Grading, plan: plans.PublicationPl
     if problem and activity.details.writable:
         return f"no grade was sent. {problem}"
     if problem:
-        missing = sum(_is_missing(planned, plan.sheet) for planned in plan.grades)
-        return f"it was closed before {counted(missing, 'grade')} could be sent. {problem}" if missing else None
+        return None
     needed = grading.teacher_grades_needed - grading.teacher_grades
     if needed > 0 and plan.to_send:
         return f"automatic passback is waiting for you to grade {counted(needed, 'more submission')}."
@@ -117,14 +127,20 @@ def _is_missing(planned: plans.PlannedGrade, sheet: Sheet) -> bool:
     return delivery is None or (planned.row.by_teacher and not same_grade(delivery.value, planned.value))
 
 
-def _update_notices(activity: Activity, blocked: str | None, held: int) -> None:
-    title, path = activity.notice_title, f"grades/{activity.id}"
-    waiting = f"{title}: automatic passback holds {counted(held, 'grade')} for you to look at." if held else None
+def _update_notices(
+    activity: Activity, blocked: str | None, held: Sequence[Person] = (), missed: Sequence[Person] = ()
+) -> None:
+    def holds(count: int) -> str:
+        return f"automatic passback holds {counted(count, 'grade')} for you to look at."
+
+    def too_late(count: int) -> str:
+        return f"it was closed before {counted(count, 'grade')} could be sent. {activity.details.write_note}"
+
     # Each cause has its own key, so that a new cause is mailed even while an older notice stands.
-    causes = {f"blocked.{sheet}": None for sheet in ("open", "closed")} | {"held": waiting}
-    if blocked:
-        causes[f"blocked.{'open' if activity.details.writable else 'closed'}"] = f"{title}: {blocked}"
-    for cause, text in causes.items():
-        link = f"{path}?show=waiting" if cause == "held" else path
-        notices.put(activity.course_id, f"grades.{activity.id}.{cause}", Right.PUBLISH, text, link)
+    alerts.tell(activity, "held", held, holds, "?show=waiting")
+    alerts.tell(activity, "missed", missed, too_late, "")
+    for stage, applies in (("open", activity.details.writable), ("closed", not activity.details.writable)):
+        text = f"{activity.notice_title}: {blocked}" if blocked and applies else None
+        key = f"grades.{activity.id}.blocked.{stage}"
+        notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}")
     db.commit()

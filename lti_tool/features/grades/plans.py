@@ -9,9 +9,10 @@ from sqlalchemy.exc import IntegrityError
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.grades.cells import our_delivery, same_grade, teachers_value
+from lti_tool.features.grades.cells import is_unconfirmed, our_delivery, same_grade, standing_grade, teachers_value
+from lti_tool.features.grades.counting import column_holds_our_grades, orphans_of
 from lti_tool.features.grades.enums import Action, GradeSource, HoldReason, Sheet
-from lti_tool.features.grades.models import Activity, Cell, Delivery, Grading, Publication, ReviewerRecord
+from lti_tool.features.grades.models import Activity, Cell, Delivery, Grading, Publication, ReviewerRecord, grading_of
 from lti_tool.features.grades.rows import NEGLIGIBLE_CHANGE, GradeRow
 
 
@@ -66,12 +67,17 @@ def _plan_grade(row: GradeRow, sheet: Sheet, grade: float | None) -> PlannedGrad
         return PlannedGrade(row, Action.KEEP, current)
     if for_work and row.too_few_reviews:
         return PlannedGrade(row, Action.WAIT, current, _rounded(row, sheet, grade))
-    if grade is None or (sheet == Sheet.ACTIVITY and not row.entry.submission):
-        # A grade of ours that no longer applies, such as that of a student since excused, is taken back.
-        return PlannedGrade(row, Action.NO_GRADE if current is None else Action.SEND, current)
-    value = grade if for_work and row.by_teacher else _rounded(row, sheet, grade)
     delivery = our_delivery(cell)
-    unchanged = delivery and same_grade(delivery.value, value) and not delivery.provisional
+    if grade is None or (sheet == Sheet.ACTIVITY and not row.entry.submission):
+        # Our grade is taken back from a student since excused. Work that has gone, as in a reset, keeps its grade.
+        listed = for_work and current is not None and row.entry.gradebook
+        lapsed = delivery and listed and (row.overridden or not delivery.for_work)
+        return PlannedGrade(row, Action.SEND if lapsed else Action.NO_GRADE, current)
+    value = grade if for_work and row.by_teacher else _rounded(row, sheet, grade)
+    settled = current is not None and not is_unconfirmed(cell)
+    unchanged = (
+        cell and delivery and settled and same_grade(standing_grade(cell, delivery), value) and not delivery.provisional
+    )
     return PlannedGrade(row, Action.UNCHANGED if unchanged else Action.SEND, current, value)
 
 
@@ -96,17 +102,28 @@ def _with_automatic_rules(planned: PlannedGrade, sheet: Sheet, grading: Grading)
     if planned.action not in (Action.SEND, Action.WAIT):
         return planned
     delivery = our_delivery(cell)
-    if delivery and planned.value is not None and not row.by_teacher and not delivery.provisional:
-        approved = row.entry.seen is not None or not delivery.publication.automatic
-        if approved and abs(planned.value - (delivery.value or 0)) < NEGLIGIBLE_CHANGE:
-            return PlannedGrade(row, Action.UNCHANGED, planned.current, delivery.value)
+    change = (
+        abs(planned.value - standing_grade(cell, delivery)) if cell and delivery and planned.value is not None else None
+    )
+    small = change is not None and change < NEGLIGIBLE_CHANGE
+    approved = (
+        delivery and not delivery.provisional and (row.entry.seen is not None or not delivery.publication.automatic)
+    )
+    if delivery and approved and small and not row.by_teacher:
+        return PlannedGrade(row, Action.UNCHANGED, planned.current, delivery.value)
 
-    hold = _hold_reason(planned, grading, removed=bool(cell and cell.delivery and not delivery))
+    # A teacher may have changed a column's maximum on purpose, to move the whole class.
+    altered = delivery and not small and not same_grade(planned.current, delivery.read_back)
+    hold = HoldReason.ALTERED if altered else _hold_reason(planned, grading, removed=bool(cell and cell.removed))
     if hold is None:
         return planned
     # Where students can't see it yet, a held grade is staged, so that none of the class is left on the raw average.
     unseen = sheet == Sheet.ACTIVITY and not row.activity.details.released
-    stage = unseen and planned.value is not None and hold not in (HoldReason.LOWERED, HoldReason.REMOVED)
+    stage = (
+        unseen
+        and planned.value is not None
+        and hold not in (HoldReason.LOWERED, HoldReason.REMOVED, HoldReason.ALTERED)
+    )
     staged = delivery and delivery.provisional and same_grade(delivery.value, planned.value)
     return PlannedGrade(row, Action.SEND if stage and not staged else Action.WAIT, planned.current, planned.value, hold)
 
@@ -129,8 +146,13 @@ def _hold_reason(planned: PlannedGrade, grading: Grading, removed: bool) -> Hold
 
 
 def undoable(rows: Sequence[GradeRow]) -> set[int]:
-    """The publications from which the LMS still holds a grade."""
-    return {each.publication_id for row in rows for cell in row.cells.values() if (each := our_delivery(cell))}
+    """The publications from which the LMS still holds a grade, or may."""
+    cells = [cell for row in rows for cell in row.cells.values()]
+    return {each.publication_id for cell in cells for each in (our_delivery(cell), _unconfirmed(cell)) if each}
+
+
+def _unconfirmed(cell: Cell) -> Delivery | None:
+    return cell.attempt if cell.attempt and is_unconfirmed(cell) and not cell.attempt.publication.undo else None
 
 
 def undoing(activity: Activity, rows: Sequence[GradeRow], publication_id: int | None = None) -> PublicationPlan | None:
@@ -141,12 +163,14 @@ def undoing(activity: Activity, rows: Sequence[GradeRow], publication_id: int | 
         return None
     publication = db.get_one(Publication, chosen)
     sheet = Sheet(publication.sheet)
-    # Grades that were changed since are listed, so that the teacher sees that they stay.
-    grades = [
-        PlannedGrade(row, Action.SEND if our_delivery(cell) else Action.KEEP, cell.value, cell.delivery.expected)
-        for row in rows
-        if (cell := row.cells.get(sheet)) and cell.delivery and cell.delivery.publication_id == publication.id
-    ]
+    grades = []
+    for row, cell in ((row, row.cells[sheet]) for row in rows if sheet in row.cells):
+        if (attempt := _unconfirmed(cell)) and attempt.publication_id == chosen:
+            grades.append(PlannedGrade(row, Action.UNCONFIRMED, cell.value))
+        elif cell.delivery and cell.delivery.publication_id == chosen:
+            # Grades that were changed since are listed, so that the teacher sees that they stay.
+            action = Action.SEND if our_delivery(cell) else Action.KEEP
+            grades.append(PlannedGrade(row, action, cell.value, cell.delivery.expected))
     return PublicationPlan(activity, sheet, grades, undo=True)
 
 
@@ -154,7 +178,13 @@ def obstacle(activity: Activity, sheet: Sheet) -> str | None:
     """Why the sheet can't take new grades now."""
     if sheet == Sheet.REVIEWING and not activity.reviewing_in_activity:
         return None
-    if sheet == Sheet.ACTIVITY and activity.details.writable and _column_holds_our_grades(activity):
+    label = f"{activity.details.title} (CourseLens)"
+    if sheet != Sheet.REVIEWING and label in orphans_of(grading_of(activity.course_id)).values():
+        return (
+            f"An earlier column, “{label}”, holds grades and still counts in the course total. Delete it or leave it "
+            "out of the total, and press Refresh. If it is for other work, choose “Keep it” on the list of activities."
+        )
+    if sheet == Sheet.ACTIVITY and activity.details.writable and column_holds_our_grades(activity):
         return (
             "These grades are in a gradebook column already, and the course total counts that. Publish there again, "
             "or first undo or delete the column and let the activity count again."
@@ -171,12 +201,6 @@ def obstacle(activity: Activity, sheet: Sheet) -> str | None:
 def undo_obstacle(activity: Activity, sheet: Sheet) -> str | None:
     in_activity = sheet == Sheet.ACTIVITY or (sheet == Sheet.REVIEWING and activity.reviewing_in_activity)
     return activity.details.undo_note if in_activity and not activity.details.writable else None
-
-
-def _column_holds_our_grades(activity: Activity) -> bool:
-    ours = select(Cell.student_id).filter_by(activity_id=activity.id, sheet=Sheet.COLUMN)
-    filled = ours.where(Cell.delivery_id.is_not(None), Cell.value.is_not(None)).limit(1)
-    return activity.column is not None and db.scalar(filled) is not None
 
 
 def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic: bool = False) -> Publication | None:
@@ -206,6 +230,7 @@ def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic:
                 student_id=planned.row.student.id,
                 value=planned.value,
                 expected=planned.current,
+                for_work=bool(planned.row.entry.submission),
                 provisional=planned.hold is not None,
                 explanation=planned.row.entry.estimate if explained else None,
                 replaces_id=replaced.id if replaced else None,

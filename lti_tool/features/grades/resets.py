@@ -3,11 +3,13 @@
 from collections.abc import Collection
 
 from sqlalchemy import delete, select, update
+from sqlalchemy.orm import joinedload
 
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
+from lti_tool.features.grades.enums import Sheet
 from lti_tool.features.grades.models import Activity, Cell, Entry, Grading, ReviewerRecord, StoredReview
 
 SWITCHED_OFF = "grades.switched_off"
@@ -15,14 +17,20 @@ SWITCHED_OFF = "grades.switched_off"
 _RESET_SUBMISSIONS = 3
 
 
-def retire_if_reset(activity: Activity, submissions: Collection[str]) -> bool:
-    """When all the work that we knew is gone, stop sending. When other work takes its place, start a new cohort."""
-    if len(activity.known_submissions) < _RESET_SUBMISSIONS or not set(activity.known_submissions).isdisjoint(
-        submissions
-    ):
+def retire_if_reset(activity: Activity, submissions: Collection[str], enrolled: Collection[str]) -> bool:
+    """When the class has lost all its work, stop sending. When other work takes its place, start a new cohort.
+
+    Work that is missing along with its authors shows no reset, since a faulty roster looks just the same.
+    """
+    known = set(activity.known_submissions)
+    if len(known) < _RESET_SUBMISSIONS or not known.isdisjoint(submissions):
         return False
-    handed_in = select(Entry.id).where(Entry.activity_id == activity.id, Entry.submission.is_not(None))
-    if db.scalar(handed_in.limit(1)):
+    authors = select(Entry).filter_by(activity_id=activity.id).options(joinedload(Entry.student))
+    stayed = [each for each in db.scalars(authors) if each.last_submission in known and each.student.lms_id in enrolled]
+    if max(len(stayed), len(submissions)) < _RESET_SUBMISSIONS:
+        return False
+    # Once is enough: the teacher may have turned it on again for the next cohort.
+    if not stayed or any(entry.submission for entry in stayed):
         _switch_off(activity)
     if submissions:
         # The last cohort's history is kept, and the activity's id is freed for the new one.
@@ -31,6 +39,23 @@ def retire_if_reset(activity: Activity, submissions: Collection[str]) -> bool:
             db.execute(delete(table).filter_by(activity_id=activity.id))
         notices.withdraw_all(activity.course_id, f"grades.{activity.id}.")
     return bool(submissions)
+
+
+def remember(activity: Activity, submissions: set[str]) -> None:
+    """Work that shares nothing with a whole cohort's may be the start of the next one's."""
+    known = set(activity.known_submissions)
+    if len(known) < _RESET_SUBMISSIONS or not known.isdisjoint(submissions):
+        activity.known_submissions = sorted(known | submissions)
+
+
+def hand_over_columns(retired: Activity, successor: Activity) -> None:
+    """A reset leaves our columns in the gradebook, and may leave our grades in them."""
+    successor.column, successor.reviewing_column = retired.column, retired.reviewing_column
+    successor.route, successor.counting = retired.route, retired.counting
+    sheets = [Sheet.COLUMN, Sheet.REVIEWING] if retired.reviewing_column else [Sheet.COLUMN]
+    in_columns = update(Cell).filter_by(activity_id=retired.id).where(Cell.sheet.in_(sheets))
+    db.execute(in_columns.values(activity_id=successor.id), execution_options={"synchronize_session": False})
+    retired.column = retired.reviewing_column = retired.counting = None
 
 
 def _switch_off(activity: Activity) -> None:

@@ -11,7 +11,15 @@ from sqlalchemy.orm import joinedload
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.features.grades.cells import TOLERANCE, cells_of, our_delivery, same_grade, teachers_value
+from lti_tool.features.grades.cells import (
+    TOLERANCE,
+    cells_of,
+    is_unconfirmed,
+    our_delivery,
+    same_grade,
+    standing_grade,
+    teachers_value,
+)
 from lti_tool.features.grades.enums import GradeSource, GradeStatus, Sheet
 from lti_tool.features.grades.models import Activity, Cell, Entry
 
@@ -36,6 +44,11 @@ class GradeRow:
     @property
     def mark(self) -> float | None:
         return self.entry.mark if self.entry.marked_submission == self.entry.submission else None
+
+    @property
+    def marking_state(self) -> tuple[object, ...]:
+        """What a teacher has in front of them when they mark. A form from before it changed is refused."""
+        return self.entry.submission, self.mark, self.entry.mark_calibrates, self.entry.assessed
 
     @cached_property
     def _source_and_grade(self) -> tuple[GradeSource, float | None]:
@@ -101,17 +114,20 @@ class GradeRow:
 
     @property
     def status(self) -> GradeStatus:
-        delivery = our_delivery(self.cells.get(self.activity.route))
+        cell = self.cells.get(self.activity.route)
+        delivery = our_delivery(cell)
         if not self.student.active:
             return GradeStatus.NOT_ENROLLED
-        if delivery and delivery.value is not None:
+        if is_unconfirmed(cell):
+            return GradeStatus.UNCONFIRMED
+        if cell and delivery and delivery.value is not None:
             if delivery.provisional:
                 return GradeStatus.PROVISIONAL
             allowed = TOLERANCE if self.by_teacher else NEGLIGIBLE_CHANGE
-            if self.grade is None or abs(self.grade - delivery.value) > allowed:
+            if self.grade is None or abs(self.grade - standing_grade(cell, delivery)) > allowed:
                 return GradeStatus.CHANGED_SINCE_SENT
             gradebook = self.entry.gradebook
-            if self.activity.route == Sheet.COLUMN or (gradebook and same_grade(gradebook.entered, delivery.read_back)):
+            if self.activity.route == Sheet.COLUMN or (gradebook and same_grade(gradebook.entered, cell.value)):
                 return GradeStatus.IN_GRADEBOOK
             return GradeStatus.NOT_IN_GRADEBOOK if self.activity.details.released else GradeStatus.STAGED
         if self.overridden:

@@ -54,10 +54,12 @@ ACTIONS = {
     Action.WAIT: ("Waits for you", "warn"),
     Action.NO_GRADE: ("No grade", "plain"),
     Action.SUSPENDED: ("Not enrolled", "plain"),
+    Action.UNCONFIRMED: ("Not confirmed", "warn"),
 }
 OUTCOMES = {
     Outcome.PENDING: ("Being sent", ""),
     Outcome.SENT: ("Confirmed", "good"),
+    Outcome.UNKNOWN: ACTIONS[Action.UNCONFIRMED],
     Outcome.KEPT: ("Left alone", "plain"),
     Outcome.REFUSED: ("Refused", "bad"),
     Outcome.FAILED: ("Failed", "bad"),
@@ -68,6 +70,7 @@ HOLD_REASONS = {
     HoldReason.MOVED: "The grade is far from the plain average.",
     HoldReason.LOWERED: "It would lower a grade that the student has seen.",
     HoldReason.REMOVED: "Someone changed or removed the grade that was sent.",
+    HoldReason.ALTERED: "The grade that was sent has since been rounded, or given another maximum.",
 }
 _SOURCES = {
     GradeSource.COLUMN: "A teacher changed this grade in the gradebook column, so it stands.",
@@ -82,6 +85,7 @@ STATUSES = {
     GradeStatus.NEEDS_TEACHER: ACTIONS[Action.WAIT],
     GradeStatus.OVERRIDDEN: ("Override", "plain"),
     GradeStatus.NOT_SENT: ("Not sent", "plain"),
+    GradeStatus.UNCONFIRMED: ACTIONS[Action.UNCONFIRMED],
     GradeStatus.PROVISIONAL: ("Provisional", "warn"),
     GradeStatus.STAGED: ("Staged", "good"),
     GradeStatus.IN_GRADEBOOK: ("In the gradebook", "good"),

@@ -7,7 +7,7 @@ from typing import Any
 import requests
 
 from lti_tool.core.documents.html import html_text
-from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable, UnreadableReply
 
 ASK = "Ask your Moodle administrator to"
 VIEW_COURSE = "moodle/course:view"
@@ -96,7 +96,7 @@ def unexpected_response(response: requests.Response) -> LmsError:
         return LmsUnavailable(_MAINTENANCE)
     if status >= 500:
         return LmsUnavailable(f"Moodle broke while answering (HTTP {status}).")
-    return LmsError(
+    return UnreadableReply(
         f"Moodle answered with a page (HTTP {status}) instead of data. {ASK} check that the registered address is the "
         "site's own, that no login page or firewall stands in front of /webservice/, and that PHP does not display "
         "errors."

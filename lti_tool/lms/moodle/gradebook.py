@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -22,9 +23,9 @@ Matcher = Callable[[Item], bool]
 _STUDENTS_A_REQUEST = 100
 _USED = (
     *("id", "itemmodule", "iteminstance", "itemnumber", "graderaw", "grademax", "feedback", "weightraw", "status"),
-    *("gradeisoverridden", "gradeislocked", "gradeishidden", "gradehiddenbydate", "feedbackformat"),
+    *("gradeisoverridden", "gradeislocked", "gradeishidden", "gradehiddenbydate"),
 )
-_PLAIN_TEXT = 2
+_UNLISTED = Refusal("Moodle does not list them in the gradebook.")
 _LOCKED = Refusal("It, or its column, is locked in the gradebook.")
 REPORT_SETTINGS = "In Moodle open Grades, choose “Course grade settings”, and under “User report”"
 
@@ -68,23 +69,25 @@ class OurColumn(columns.ColumnSheet):
     def write(
         self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
     ) -> dict[str, Refusal]:
+        with suppress(LmsError):
+            self._line_items.note_emptied(self._url, all(grade is None for grade in grades.values()))
         try:
             return super().write(grades, expected)
         finally:
             self._book.forget()
 
     def cleared(self, students: Collection[str]) -> set[str]:
-        """Results list cells that never held a grade too. But a score leaves its feedback's format behind."""
-        cells = self._cells(students).items()
-        return {
-            key for key, item in cells if item.get("graderaw") is None and item.get("feedbackformat") == _PLAIN_TEXT
-        }
+        """A cleared cell looks like one that never held a grade, so we note on the column when we clear some."""
+        if not self._line_items.was_emptied(self._url):
+            return set()
+        return {student for student, grade in self.read(students).items() if grade is None}
 
     def unlisted(self, students: Collection[str]) -> columns.Unlisted:
-        cells = self._cells(students).items()
+        cells = self._cells(students)
         return columns.Unlisted(
-            {student: item["feedback"] for student, item in cells if item.get("feedback")},
-            {student: _LOCKED for student, item in cells if item.get("gradeislocked")},
+            {student: item["feedback"] for student, item in cells.items() if item.get("feedback")},
+            {student: _UNLISTED for student in students if student not in cells}
+            | {student: _LOCKED for student, item in cells.items() if item.get("gradeislocked")},
         )
 
     def _cells(self, students: Collection[str]) -> dict[str, Item]:

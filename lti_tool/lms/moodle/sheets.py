@@ -50,7 +50,7 @@ class _WorkshopSheet(GradeSheet):
     def _write(self, grades: Grades, expected: Grades | None, setting: str) -> dict[str, Refusal]:
         """Moodle stops at the first error in a request. What is left goes in another, after another look."""
         refusals: dict[str, Refusal] = {}
-        waiting, whole_points = grades, False
+        waiting = grades
         while waiting:
             workshop = _open_for_grades(self._course, self._id)
             maximum = workshop.settings[setting]
@@ -60,10 +60,10 @@ class _WorkshopSheet(GradeSheet):
                 if change.percent is not None and not (maximum and 0 <= change.percent <= 100):
                     refusals[change.student] = Refusal("The grade is outside the Workshop's range.")
             changes = [change for change in changes if change.student not in refusals]
-            calls = [change.call(maximum, whole_points) for change in changes[:BATCH_SIZE]]
+            calls = [change.call(maximum, self.whole_points) for change in changes[:BATCH_SIZE]]
             replies = self._course.client.write(calls) if calls else []
-            if replies and not whole_points and getattr(replies[-1], "code", None) == "invalidparameter":
-                whole_points, replies = True, replies[:-1]
+            if replies and not self.whole_points and getattr(replies[-1], "code", None) == "invalidparameter":
+                self.whole_points, replies = True, replies[:-1]
             for change, reply in zip(changes, replies, strict=False):
                 if refusal := _refusal(reply):
                     refusals[change.student] = refusal
@@ -223,7 +223,7 @@ def _points(percent: float | None, maximum: float, whole_points: bool) -> str:
     if percent is None:
         return ""
     exponent = 0 if whole_points else _DECIMALS
-    digits = min(round(percent * maximum / 100 * 10**exponent), math.floor(maximum * 10**exponent))
+    digits = min(math.floor(percent * maximum / 100 * 10**exponent + 0.500001), math.floor(maximum * 10**exponent))
     while exponent and digits % 10 == 0:
         digits, exponent = digits // 10, exponent - 1
     return f"{digits}e-{exponent}" if exponent else str(digits)

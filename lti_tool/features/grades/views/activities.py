@@ -8,14 +8,13 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_tool.core.database import db
-from lti_tool.core.notices import notices_for
-from lti_tool.features.grades import jobs, plans, wording
+from lti_tool.features.grades import counting, jobs, plans, wording
 from lti_tool.features.grades.enums import GradeSource
 from lti_tool.features.grades.models import Activity, Publication, grading_of
 from lti_tool.features.grades.rows import GradeRow, may_open
 from lti_tool.features.grades.summary import ActivitySummary, summarise
 from lti_tool.features.grades.tallies import tallies_of
-from lti_tool.features.grades.views.common import blueprint, for_graders, open_activity, page
+from lti_tool.features.grades.views.common import blueprint, for_graders, notices_about, open_activity, page
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
@@ -43,7 +42,8 @@ def index() -> str:
     published = Activity.id.in_(select(Publication.activity_id))
     gone = db.scalars(select(Activity).where(Activity.course_id == course_id, Activity.deleted, published))
     earlier = [activity for activity in gone if may_open(viewer, activity)]
-    return page("index", tallies=tallies_of(grading_of(course_id), viewer), earlier=earlier)
+    grading = grading_of(course_id)
+    return page("index", tallies=tallies_of(grading, viewer), earlier=earlier, orphans=counting.orphans_of(grading))
 
 
 @blueprint.post("/pull")
@@ -72,7 +72,7 @@ def activity(activity_id: int) -> str:
         summary=summary,
         table=page_of(_sorted(rows, sort)),
         sort=sort,
-        notices=[each for each in notices_for(current_person()) if each.key.startswith(f"grades.{activity_id}.")],
+        notices=notices_about(summary.activity),
         chart=_chart(summary.rows),
         can_undo=bool(plans.undoable(summary.rows)),
     )

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, abort, render_template
 
 from lti_tool.core.database import db
+from lti_tool.core.notices import Notice, notices_for
 from lti_tool.core.rights import Right
 from lti_tool.features.grades import passback, wording
 from lti_tool.features.grades.models import Activity, grading_of
@@ -28,6 +29,12 @@ def open_activity(activity_id: int, even_deleted: bool = False) -> Activity:
 def open_row(activity_id: int, student_id: int) -> GradeRow:
     rows = rows_of([open_activity(activity_id)], current_person(), student_id)
     return rows[0] if rows else abort(404)
+
+
+def notices_about(activity: Activity, *causes: str) -> list[Notice]:
+    """All of them, or those whose cause starts with one of these."""
+    keys = tuple(f"grades.{activity.id}.{cause}" for cause in causes or [""])
+    return [notice for notice in notices_for(current_person()) if notice.key.startswith(keys)]
 
 
 def sees_whole_course() -> bool:

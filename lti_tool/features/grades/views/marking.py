@@ -9,17 +9,21 @@ from engines.errors import UserError
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Role
 from lti_tool.features.grades import jobs, rechecks
+from lti_tool.features.grades.cells import same_grade
 from lti_tool.features.grades.models import Cell, Delivery, Entry, Publication, Recheck, StoredReview
 from lti_tool.features.grades.rows import GradeRow
 from lti_tool.features.grades.views.common import blueprint, for_graders, open_row, page
 from lti_tool.web.access import current_person
 from lti_tool.web.forms import back, number_field, text_field
+from lti_tool.web.undo import require_unchanged
 
 WORK = "/<int:activity_id>/students/<int:student_id>"
 
 
 def _reviews(row: GradeRow) -> list[StoredReview]:
-    query = select(StoredReview).filter_by(activity_id=row.activity.id, submission=row.entry.submission)
+    query = select(StoredReview).filter_by(
+        activity_id=row.activity.id, submission=row.entry.submission, withdrawn=False
+    )
     return list(db.scalars(query.options(joinedload(StoredReview.reviewer)).order_by(StoredReview.percent)))
 
 
@@ -43,13 +47,18 @@ def work(activity_id: int, student_id: int) -> str:
 def _set_mark(row: GradeRow, mark: float | None, calibrates: bool) -> None:
     if not row.entry.submission:
         raise UserError("This student handed nothing in, so there is nothing to mark.")
+    # Writing first locks the row, so that two teachers who save at once can't both pass the check.
+    db.execute(update(Entry).filter_by(id=row.entry.id).values(mark=Entry.mark))
+    db.refresh(row.entry)
+    if not (same_grade(row.mark, mark) and row.entry.marker_id == current_person().id):
+        require_unchanged(row.marking_state, f"{row.student.name}'s mark or work")
     # A group's members share the submission, and so the mark.
     members = update(Entry).filter_by(activity_id=row.activity.id, submission=row.entry.submission)
     marker = {"marker_id": current_person().id, "marked_submission": row.entry.submission}
     students = db.scalars(members.values(mark=mark, mark_calibrates=calibrates, **marker).returning(Entry.student_id))
     # If our last grade was removed in the LMS, marking the work allows one to be sent again.
     emptied = update(Cell).where(Cell.activity_id == row.activity.id, Cell.student_id.in_(students.all()))
-    db.execute(emptied.where(Cell.value.is_(None)).values(delivery_id=None))
+    db.execute(emptied.where(Cell.value.is_(None)).values(removed=False))
 
 
 @blueprint.post(f"{WORK}/mark")

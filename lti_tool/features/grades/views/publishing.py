@@ -1,16 +1,18 @@
 """Preview, publish, undo, and the history of all three."""
 
+import json
 from collections import Counter
 from datetime import timedelta
 
 from flask import abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import func, select
+from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import joinedload
 
 from engines.errors import UserError
+from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.grades import jobs, passback, plans
+from lti_tool.features.grades import counting, jobs, passback, plans
 from lti_tool.features.grades.enums import Action, Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication, grading_of
 from lti_tool.features.grades.rows import rows_of, sees_everyone
@@ -19,11 +21,12 @@ from lti_tool.features.grades.views.common import (
     for_course_managers,
     for_graders,
     for_publishers,
+    notices_about,
     open_activity,
     page,
 )
 from lti_tool.jobs.freshness import is_old
-from lti_tool.web.access import current_person
+from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
 from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import page_of
@@ -91,6 +94,12 @@ def preview_undo(activity_id: int) -> ResponseReturnValue:
     if plan is None:
         flash("There is nothing to undo.")
         return redirect(url_for(".activity", activity_id=activity_id))
+    if "read" not in request.args:
+        # A preview should show the LMS as it is now, and only a read tells what became of an unconfirmed grade.
+        if is_old(activity.pulled_at, PREVIEW_FRESH) or any(each.action == Action.UNCONFIRMED for each in plan.grades):
+            jobs.pull.enqueue(activity.course_id)
+        chosen = request.args.get("publication", type=int)
+        return redirect(url_for(".preview_undo", activity_id=activity_id, publication=chosen, read=1))
     return _preview(plan, plans.undo_obstacle(activity, plan.sheet))
 
 
@@ -135,16 +144,40 @@ def make_column(activity_id: int) -> ResponseReturnValue:
     return back()
 
 
+@blueprint.post("/<int:activity_id>/counting")
+@for_course_managers
+def accept_miscount(activity_id: int) -> ResponseReturnValue:
+    activity = open_activity(activity_id)
+    activity.accepted_miscount = request.form.get("miscount")
+    counting.report_miscount(activity)
+    return back("CourseLens will tell you again only if the way that this work counts changes.")
+
+
+@blueprint.post("/orphans")
+@for_course_managers
+def keep_orphan() -> ResponseReturnValue:
+    grading, url = grading_of(current_course().id), request.form.get("column", "")
+    if url in counting.orphans_of(grading):
+        grading.kept_orphans = [*(grading.kept_orphans or ()), url]
+    counting.report_orphans(grading)
+    jobs.pass_back.enqueue(grading.course_id)
+    return back("The column stays in the course total.")
+
+
 @blueprint.get("/<int:activity_id>/history")
 @for_graders
 def history(activity_id: int) -> str:
     activity = open_activity(activity_id, even_deleted=True)
     query = select(Publication).filter_by(activity_id=activity_id).options(joinedload(Publication.actor))
     table = page_of(db.scalars(query.order_by(Publication.id.desc())).all())
-    tally = select(Delivery.publication_id, Delivery.outcome, func.count())
-    tally = tally.where(Delivery.publication_id.in_([each.id for each in table.rows]))
-    counted = db.execute(tally.group_by(Delivery.publication_id, Delivery.outcome))
-    counts = {(publication_id, outcome): count for publication_id, outcome, count in counted}
+    # PostgreSQL can't group by JSON.
+    keys = Delivery.publication_id, Delivery.outcome, cast(Person.groups, Text)
+    tally = select(*keys, func.count()).join(Delivery.student).group_by(*keys)
+    counts: Counter[tuple[int, str]] = Counter()
+    shown = Delivery.publication_id.in_([each.id for each in table.rows])
+    for publication_id, outcome, groups, count in db.execute(tally.where(shown)):
+        if current_person().can_see_member_of(json.loads(groups), activity.details.groups):
+            counts[publication_id, outcome] += count
     undoable = plans.undoable(rows_of([activity], current_person()))
     return page("history", activity=activity, table=table, counts=counts, undoable=undoable)
 
@@ -160,4 +193,11 @@ def outcome(activity_id: int, publication_id: int) -> str:
     deliveries.sort(key=lambda each: (each.outcome == Outcome.SENT, plain(each.student.name)))
     counts = Counter(each.outcome for each in deliveries)
     table = page_of(searched(deliveries, lambda each: each.student.name))
-    return page("outcome", activity=activity, publication=publication, table=table, counts=counts)
+    return page(
+        "outcome",
+        activity=activity,
+        publication=publication,
+        table=table,
+        counts=counts,
+        notices=notices_about(activity, "closing.", "counts."),
+    )

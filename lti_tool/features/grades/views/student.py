@@ -41,15 +41,16 @@ def _released(row: GradeRow) -> ReleasedGrade | None:
     if percent is None or in_book is None:
         return None
     delivery = our_delivery(row.cells.get(sheet))
-    ours = delivery if delivery and same_grade(delivery.read_back, in_book.entered) else None
-    explanation = ours.explanation if ours else None
+    held = delivery if delivery and same_grade(row.cells[sheet].value, in_book.entered) else None
+    # Once the LMS has rounded or rescaled the grade, the sum no longer comes to it.
+    explanation = held.explanation if held and same_grade(held.read_back, in_book.entered) else None
     reviews_shown = shown[Sheet.ACTIVITY] is not None
     return ReleasedGrade(
         row,
         percent,
         in_book.penalty,
-        by_teacher=explanation is None if ours else row.overridden,
-        adjusted=explanation is not None,
+        by_teacher=held.explanation is None if held else row.overridden,
+        adjusted=held is not None and held.explanation is not None,
         explanation=wording.in_points(explanation, row.activity.max_points())
         if explanation and reviews_shown
         else None,

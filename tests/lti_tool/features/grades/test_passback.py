@@ -5,20 +5,13 @@ import pytest
 from sqlalchemy import func, select, update
 
 from lti_tool.core.database import db, now
-from lti_tool.core.notices import Notice
 from lti_tool.features.grades import jobs
 from lti_tool.features.grades.models import Grading, Publication
 from lti_tool.jobs.models import Job
 from sample_lms.school.peer_work import Phase
 from sample_lms.synthetic import peer_work as cases
-from support.grading import Desk, last_deliveries
+from support.grading import Desk, last_deliveries, notices, switch_on
 from support.installation import run_jobs
-
-
-def switch_on(desk, teacher_grades=1, width=100, move=100):
-    limits = {"teacher_grades": teacher_grades, "hold_wider_than": width, "hold_moved_beyond": move}
-    desk.visitor.post("grades/settings/automatic", automatic="on", **limits)
-    run_jobs()
 
 
 def an_hour_passes(allow_failure=False):
@@ -27,11 +20,6 @@ def an_hour_passes(allow_failure=False):
     db.execute(update(Grading).values(pulled_at=earlier))
     jobs.schedule()
     run_jobs(allow_failure)
-
-
-def notices():
-    db.remove()
-    return " ".join(db.scalars(select(Notice.text)))
 
 
 def test_nothing_is_sent_while_the_switch_is_off(desk):

@@ -1,0 +1,78 @@
+"""Notices about an activity's grades. Staff who are limited to groups are told only of their own students."""
+
+from collections.abc import Callable, Collection
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import joinedload
+
+from lti_tool.core import notices
+from lti_tool.core.courses import Person, staff_of
+from lti_tool.core.database import db
+from lti_tool.core.rights import Right
+from lti_tool.core.wording import counted
+from lti_tool.features.grades.enums import Outcome, Sheet
+from lti_tool.features.grades.models import Activity, Delivery, Publication
+from lti_tool.features.grades.rows import rows_of
+
+
+def tell(activity: Activity, cause: str, students: Collection[Person], words: Callable[[int], str], page: str) -> None:
+    """Tell those who may publish how many of these students they see. With none, the notice is withdrawn."""
+    key, groups = f"grades.{activity.id}.{cause}", activity.details.groups
+    staff = staff_of(activity.course_id)
+    limited = [] if groups is None else [person for person in staff if not person.may(Right.ALL_GROUPS)]
+
+    def put(key: str, count: int, readers: list[int] | None) -> None:
+        text = f"{activity.notice_title}: {words(count)}" if count else None
+        notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}{page}", readers)
+
+    put(key, len(students), None if groups is None else [person.id for person in staff if person not in limited])
+    if not students:
+        notices.withdraw_all(activity.course_id, f"{key}.")
+        return
+    for person in staff:
+        seen = sum(person.can_see(student, groups) for student in students) if person in limited else 0
+        put(f"{key}.{person.id}", seen if person.may(Right.PUBLISH) else 0, [person.id])
+
+
+def report_outcomes(activity: Activity) -> None:
+    """Of each student's latest delivery to each sheet."""
+    latest = select(func.max(Delivery.id)).join(Publication).where(Publication.activity_id == activity.id)
+    query = select(Delivery).where(Delivery.id.in_(latest.group_by(Delivery.student_id, Publication.sheet)))
+    query = query.where(Delivery.outcome.in_((Outcome.REFUSED, Outcome.FAILED, Outcome.UNKNOWN)))
+    deliveries = db.scalars(query.options(joinedload(Delivery.student))).all()
+
+    def report(cause: str, own: list[Delivery], words: str) -> None:
+        page = f"/history/{max((each.publication_id for each in own), default='')}"
+        tell(activity, cause, [each.student for each in own], lambda count: f"{counted(count, 'grade')} {words}", page)
+
+    report("unsent", [each for each in deliveries if each.outcome != Outcome.UNKNOWN], "could not be sent.")
+    unknown = [each for each in deliveries if each.outcome == Outcome.UNKNOWN and each.publication.finished_at]
+    report("unconfirmed", unknown, "may or may not have arrived. CourseLens keeps checking.")
+
+
+def warn_before_closing(activity: Activity) -> None:
+    """Closing gives work without a grade the average of its reviews, and zero if it has none."""
+    details = activity.details
+    closing = details.averages and details.writable and activity.route == Sheet.ACTIVITY and not details.unscored_note
+    unreviewed, removed = [], []
+    for row in rows_of([activity]) if closing else ():
+        cell = row.cells.get(Sheet.ACTIVITY)
+        if not row.entry.submission or not row.student.active or row.overridden or (cell and cell.value is not None):
+            continue
+        if row.entry.lms_grade is None:
+            unreviewed.append(row.student)
+        elif cell and cell.removed:
+            removed.append(row.student)
+
+    def zero(count: int) -> str:
+        work = counted(count, "submission has", "submissions have")
+        return f"{work} no review, and will get zero when you close it. Mark and publish that work first."
+
+    def average(count: int) -> str:
+        return (
+            f"{counted(count, 'grade')} that CourseLens sent {'is' if count == 1 else 'are'} no longer there. Saving "
+            "feedback there can clear a grade. Publish again before you close it, or the plain average counts."
+        )
+
+    tell(activity, "closing.unreviewed", unreviewed, zero, "")
+    tell(activity, "closing.removed", removed, average, "")
