@@ -61,6 +61,7 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
     for done, batch in enumerate(batches):
         progress("Taking grades back" if publication.undo else "Sending grades", done / len(batches))
         writes = [(each, cell_for(cells, activity, each.student_id, sheet)) for each in batch]
+        db.commit()
         broken += _send_batch(target, activity, writes)
     if broken:
         raise LmsUnavailable(broken[0].cause)

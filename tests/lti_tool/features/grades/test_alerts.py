@@ -6,7 +6,10 @@ from support.grading import Desk, notices, switch_on
 from support.sample_lms import document, text_of
 
 
-def test_unreviewed_work_is_reported_before_closing_until_it_has_a_grade_there(desk, course):
+def test_unreviewed_work_is_reported_before_closing_until_it_has_a_grade_there(desk, course, essay):
+    essay.submission_of(course.students[cases.WITH_NO_REVIEW].id).reviews.clear()
+    essay.recalculate()
+    desk.refresh()
     warning = "1 submission has no review, and will get zero"
     desk.publish()
     assert warning in desk.text("/history/1")
