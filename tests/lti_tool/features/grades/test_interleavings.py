@@ -13,6 +13,7 @@ from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades.cells import teachers_value
 from lti_tool.features.grades.models import Cell, Delivery
+from lti_tool.jobs.models import Job
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.peer_work import add_peer_work
 from support.grading import Desk, attempts_grow_old, believe_short_rosters, our_column, retry_until_done
@@ -173,6 +174,7 @@ class Term:
     # What must hold.
 
     def nothing_is_lost(self):
+        assert not db.scalar(select(Job.kind).where(Job.error.contains("unexpected error"))), self.log
         assert {key: self.held(key) for key in self.by_teacher} == pytest.approx(self.by_teacher), self.log
         # Time passes in the LMS too, which wants a second between two changes of a grade.
         for mark in self.column.marks.values():
