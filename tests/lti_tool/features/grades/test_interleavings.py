@@ -176,8 +176,8 @@ class Term:
     def nothing_is_lost(self):
         assert not db.scalar(select(Job.kind).where(Job.error.contains("unexpected error"))), self.log
         assert {key: self.held(key) for key in self.by_teacher} == pytest.approx(self.by_teacher), self.log
-        # Time passes in the LMS too, which wants a second between two changes of a grade.
-        for mark in self.column.marks.values():
+        # Time passes in Moodle too, which wants a second between two changes of a grade.
+        for mark in self.column.marks.values() if self.kind == "moodle" else ():
             mark.changed_at = max(mark.changed_at - 5, 0)
 
     def every_grade_is_known_for_whose_it_is(self):
