@@ -16,6 +16,8 @@ from engines.grades.priors import Priors
 
 MAX_STRETCH = 2.0
 """Where the reviews barely tell the work apart, their small differences must not be blown up."""
+MAX_LOSS = 0.15
+"""The most that the stretch takes off, as a share of the expected grade, so that it turns no weak work into a zero."""
 MAX_DRIFT = 0.008
 """How far the stretch may move an assignment's average from the peers'. Teacher grades bring that towards 0."""
 MARKS_FOR_SPREAD = 5.0
@@ -94,7 +96,8 @@ def _variance(arrays: CourseArrays, grades: Floats) -> Floats:
 def _stretch(arrays: CourseArrays, expected: Floats, ratio: Floats, priors: Priors) -> Floats:
     above = expected - arrays.assignment_mean(expected)
     share = np.where(above > 0, 1, priors.downward_stretch)
-    stretched: Floats = (expected + share * (ratio.clip(1, MAX_STRETCH) - 1) * above).clip(0, 1)
+    move = np.maximum(share * (ratio.clip(1, MAX_STRETCH) - 1) * above, -MAX_LOSS * expected)
+    stretched: Floats = (expected + move).clip(0, 1)
     return stretched
 
 
