@@ -79,13 +79,13 @@ def pool(arrays: CourseArrays, priors: Priors) -> PooledReviews:
         bias = (sum_by(peers.person, weighted_residual, students)[peers.person] - weighted_residual) / (
             sum_by(peers.person, precision, students)[peers.person] - precision + priors.bias_prior_reviews
         )
-        evidence = _type_log_likelihoods(arrays, consensus, bias, priors)
-        log_posteriors = np.log(type_priors) + _sum_rows(review_set, evidence, len(student))
-        posteriors = softmax(log_posteriors, axis=1)
+        chances = _type_likelihoods(arrays, consensus, bias, priors)
+        posteriors = softmax(np.log(type_priors) + _sum_rows(review_set, np.log(chances).T, len(student)), axis=1)
         # What a student did in the other assignments serves only as the prior for this one.
         type_priors = _sum_rows(student, posteriors, students)[student] - posteriors + TYPE_PRIOR_STRENGTH * TYPE_PRIOR
         # A score has no say in its own weight. If it had, raising 90 to 100 could discount it, and lower the grade.
-        new_trust = softmax(log_posteriors[review_set] - evidence, axis=1) @ TYPE_TRUST
+        odds = posteriors.T.take(review_set, axis=1) / chances
+        new_trust = TYPE_TRUST @ odds / odds.sum(axis=0)
         trust = (trust + new_trust) / 2 if done else new_trust
     consensus = _consensus(arrays, peers.score - bias, trust * weight)
     return PooledReviews(consensus, -bias, trust, trust * weight / consensus.effective_reviews[peers.submission])
@@ -136,8 +136,8 @@ def _pooled_variance(arrays: CourseArrays, squares: Floats, dof: Floats, usual: 
     return variance[group]
 
 
-def _type_log_likelihoods(arrays: CourseArrays, consensus: Consensus, bias: Floats, priors: Priors) -> Floats:
-    """For each review, the log of the chance that each type of reviewer gives its score."""
+def _type_likelihoods(arrays: CourseArrays, consensus: Consensus, bias: Floats, priors: Priors) -> Floats:
+    """For each type of reviewer and each review, the chance of its score."""
     score, sd = arrays.peers.score, priors.noise_inflation * review_sd(arrays, consensus)
     chances = [
         censored_probability(score, consensus.expected + bias, sd, WINDOW),
@@ -146,8 +146,7 @@ def _type_log_likelihoods(arrays: CourseArrays, consensus: Consensus, bias: Floa
         np.full(len(score), WINDOW),
         censored_probability(score, consensus.expected - MARK_DOWN, sd, WINDOW),
     ]
-    logs: Floats = np.log(chances).T
-    return logs
+    return np.array(chances)
 
 
 def _sum_rows(group: Ints, rows: Floats, groups: int) -> Floats:

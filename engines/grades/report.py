@@ -69,7 +69,7 @@ def grades(
     # Every method shares the model's interval for the teacher's grade, stretched where needed to hold its own.
     final = estimate.capped(estimate.grade)
     low, high = np.minimum(interval[0], final), np.maximum(interval[1], final)
-    found: dict[int, tuple[Concern, ...]] = defaultdict(tuple)
+    found: list[tuple[Concern, ...]] = [()] * arrays.size
     for concern, flags in concerns.items():
         for submission in np.flatnonzero(flags).tolist():
             found[submission] += (concern,)
@@ -80,17 +80,17 @@ def grades(
         places.tolist(),
         _reasons(arrays, estimate),
         _accounts(arrays, estimate),
-        (found.get(submission, ()) for submission in range(arrays.size)),
+        found,
         strict=True,
     )
     by_teacher, unreviewed = GradeReason(Basis.TEACHER), GradeReason(Basis.NO_REVIEWS)
-    for key, (grade, lowest, highest, mean), count, place, reason, account, own in rows:
-        if (given := teacher_graded.get(key)) is not None:
-            yield Grade(*key, given, given, given, mean if count else None, count, None, by_teacher, None, own)
+    for (name, work), (grade, lowest, highest, mean), count, place, reason, account, own in rows:
+        if (given := teacher_graded.get((name, work))) is not None:
+            yield Grade(name, work, given, given, given, mean if count else None, count, None, by_teacher, None, own)
         elif count:
-            yield Grade(*key, grade, lowest, highest, mean, count, place, reason, account, own)
+            yield Grade(name, work, grade, lowest, highest, mean, count, place, reason, account, own)
         else:
-            yield Grade(*key, None, None, None, None, 0, place, unreviewed, None)
+            yield Grade(name, work, None, None, None, None, 0, place, unreviewed, None)
 
 
 def split_reviews(arrays: CourseArrays) -> Flags:
@@ -138,5 +138,7 @@ def _accounts(arrays: CourseArrays, estimate: MethodGrades) -> Iterator[Account]
     columns = ((100 * peers.score).round(10), 100 * estimate.correction, estimate.share)
     parts = list(map(Contribution, *(column[order].tolist() for column in columns)))
     ends = np.cumsum(arrays.review_count).tolist()
-    for end, count, *moved in zip(ends, arrays.review_count.tolist(), *(100 * moves).tolist(), strict=True):
-        yield Account(tuple(parts[end - count : end]), *moved)
+    for end, count, moderation, shift, cap in zip(
+        ends, arrays.review_count.tolist(), *(100 * moves).tolist(), strict=True
+    ):
+        yield Account(tuple(parts[end - count : end]), moderation, shift, cap)
