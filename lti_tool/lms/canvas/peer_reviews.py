@@ -75,7 +75,7 @@ class Assignments:
         return columns.ensure_column(self._client.course, tag, f"assignment-{activity.id}", label, points)
 
     def column_sheet(self, column: Column) -> GradeSheet:
-        return sheets.OurColumn(self._client.course, column, lambda: self._excused_in(column))
+        return sheets.OurColumn(self._client, column, lambda: self._named_as(column))
 
     def columns(self) -> list[Column]:
         return columns.our_columns(self._client.course)
@@ -111,11 +111,6 @@ class Assignments:
     def _assignment_behind(self, column: Column) -> Record | None:
         named = self._named_as(column)
         return named[0] if len(named) == 1 else None
-
-    def _excused_in(self, column: Column) -> set[str]:
-        """If several assignments have the column's name, an excuse in any of them is respected."""
-        entries = map(self._entries, self._named_as(column))
-        return {student for each in entries for student, entry in each.items() if entry.overridden}
 
     def _entries(self, assignment: Record | None) -> dict[str, GradebookEntry]:
         if assignment is None:

@@ -2,15 +2,15 @@
 
 import logging
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 
-from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
 from lti_tool.lms.canvas import queued_grades
 from lti_tool.lms.canvas.client import Client, Record, by_id, has_ended
 from lti_tool.lms.canvas.errors import ApiError, included
-from lti_tool.lms.canvas.queued_grades import UNUSED_FIELDS, QueuedGrade, entered_points, holds
+from lti_tool.lms.canvas.queued_grades import UNUSED_FIELDS, Interval, Write, entered_points, holds
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, GradeSheet, OnQueued, Refusal, still_expected
 
@@ -77,18 +77,22 @@ class AssignmentSheet(GradeSheet):
         waiting: set[str] = set()
         # Putting an edit back is another job, which is checked in its turn.
         while jobs := [each for each in queued_grades.unchecked(course, self._id).items() if each[0] not in waiting]:
-            progress_id, grades = jobs[0]
+            progress_id, writes = jobs[0]
             job = self._job(progress_id)
             if job and not has_ended(job):
                 waiting.add(progress_id)
                 continue
             if job:
-                try:
-                    self._restore(job, grades)
-                except (ApiError, LmsNotFound) as error:
-                    # A missing scope or an ended course would refuse again, and must not stop every later read.
-                    log.warning("edits not put back", extra={"fields": {"assignment": self._id, "cause": str(error)}})
+                self._restore(writes, Interval.of_job(job))
             queued_grades.forget(course, progress_id)
+
+    @contextmanager
+    def restoring_edits(self, grades: Grades, interval: Interval) -> Iterator[set[str]]:
+        """Around grades that are written another way. Afterwards, the set holds those whose excuse was put back."""
+        seen = submissions_of(self._client, self._id)
+        yield self._excused_again
+        self._restore(self._writes(grades, seen), interval)
+        self.restore_edits()
 
     def write(
         self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
@@ -150,17 +154,29 @@ class AssignmentSheet(GradeSheet):
         data: Record = {student: {"posted_grade": self._posted_grade(grade)} for student, grade in grades.items()}
         data |= {student: {"excuse": True} for student in excuse}
         progress_id = str(self._client.call(Api.UPDATE_GRADES, self._id, body={"grade_data": data})["id"])
-        points = {key: None if grade is None else grade * self._max_points / 100 for key, grade in grades.items()}
-        queued_grades.remember(self._client.course, self._id, progress_id, points, seen)
+        queued_grades.remember(self._client.course, self._id, progress_id, self._writes(grades, seen))
         if on_queued:
             on_queued(progress_id)
         return bool(self._client.outcome(progress_id)["workflow_state"] == "completed")
 
-    def _restore(self, job: Record, grades: Collection[QueuedGrade]) -> None:
-        edits = queued_grades.replaced_edits(self._client, job, grades)
-        present = submissions_of(self._client, self._id) if edits else {}
-        ours = {each.person.lms_id: each.points for each in grades}
-        edits = {key: edit for key, edit in edits.items() if key in present and holds(present[key], ours[key])}
+    def _writes(self, grades: Grades, seen: Mapping[str, Record]) -> dict[str, Write]:
+        return {
+            student: Write.over(seen[student], None if grade is None else grade * self._max_points / 100)
+            for student, grade in grades.items()
+            if student in seen
+        }
+
+    def _restore(self, writes: Mapping[str, Write], interval: Interval) -> None:
+        try:
+            if edits := queued_grades.replaced_edits(self._client, self._id, writes, interval):
+                self._put_back(edits, writes)
+        except (ApiError, LmsNotFound) as error:
+            # A missing scope or an ended course would refuse again, and must not stop every later read.
+            log.warning("edits not put back", extra={"fields": {"assignment": self._id, "cause": str(error)}})
+
+    def _put_back(self, edits: Mapping[str, Record], writes: Mapping[str, Write]) -> None:
+        present = submissions_of(self._client, self._id)
+        edits = {key: edit for key, edit in edits.items() if key in present and holds(present[key], writes[key].points)}
         excused = {student for student, edit in edits.items() if edit.get("excused")}
         self._excused_again |= excused
         theirs = self._grades({student: edit for student, edit in edits.items() if student not in excused})
@@ -207,9 +223,22 @@ def _obstacle(submission: Record | None, grade: float | None) -> Refusal | None:
 class OurColumn(columns.ColumnSheet):
     """LTI shows an excused student as one with no grade, so the gradebook is asked too."""
 
-    def __init__(self, course: Course, column: Column, excused: Callable[[], Collection[str]]) -> None:
-        super().__init__(course, column)
-        self._excused = excused
+    def __init__(self, client: Client, column: Column, namesakes: Callable[[], list[Record]]) -> None:
+        """`namesakes` lists the assignments that have the column's name, one of which is the column."""
+        super().__init__(client.course, column)
+        self._client, self._namesakes = client, namesakes
+
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
+        named = self._namesakes()
+        if len(named) != 1 or not named[0]["points_possible"]:
+            return super().write(grades, expected, on_queued)
+        from_now = Interval(self._read_column().timestamp())
+        with AssignmentSheet(self._client, named[0]).restoring_edits(grades, from_now) as excused:
+            refusals = super().write(grades, expected, on_queued)
+        return refusals | dict.fromkeys(excused, EXCUSED)
 
     def unlisted(self, students: Collection[str]) -> columns.Unlisted:
-        return columns.Unlisted(refusals=dict.fromkeys(self._excused(), EXCUSED))
+        rows = (row for each in self._namesakes() for row in submissions_of(self._client, each["id"]).items())
+        return columns.Unlisted(refusals={student: EXCUSED for student, row in rows if row.get("excused")})

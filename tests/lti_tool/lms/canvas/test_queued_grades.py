@@ -12,7 +12,7 @@ from lti_tool.lms.canvas.queued_grades import QueuedGrade
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.canvas.sheets import EXCUSED
 from sample_lms.canvas.gradebook import Assignment
-from support.grading import Desk, last_deliveries
+from support.grading import Desk, last_deliveries, our_column
 
 
 @pytest.fixture(autouse=True)
@@ -103,3 +103,13 @@ def test_a_consent_without_the_history_still_publishes(sheet, canvas, book, plai
     canvas.tokens[0].scopes -= {Api.GRADE_HISTORY.scope}
     assert sheet().write({str(plain[0]): 50}) == {}
     assert book.points(plain[0]) == 40 and db.scalars(select(QueuedGrade)).all() == []
+
+
+@pytest.mark.parametrize("points", [11, None], ids=["grade", "excuse"])
+def test_an_edit_just_before_a_score_reaches_our_column_is_put_back(look, canvas, course, essay, plain, points):
+    reviews, activity = look(essay)
+    sheet, column = reviews.column_sheet(reviews.column(activity)), our_column(course)
+    ours = Assignment(column.id, column.label, column, canvas.terms(column.id))
+    canvas.traffic.before("score", lambda call: ours.grade(plain[0], points, course.teacher.id, points is None))
+    assert sheet.write({str(plain[0]): 50}) == ({} if points else {str(plain[0]): EXCUSED})
+    assert (column.points(plain[0]), ours.terms.excused) == (points, set() if points else {plain[0]})
