@@ -129,7 +129,7 @@ def pass_back(course: Course, progress: Progress) -> None:
     for activity in activities:
         if publication := passback.pass_back(course, grading, activity):
             send.enqueue(course.id, publication=publication.id)
-            db.commit()
+        db.commit()
     _report_failure(course, None)
     db.commit()
 

@@ -4,8 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import select, update
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
@@ -205,6 +204,10 @@ def undo_obstacle(activity: Activity, sheet: Sheet) -> str | None:
 
 def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic: bool = False) -> Publication | None:
     """Write down what is to be sent, uncommitted. None if another publication of the activity is under way."""
+    # Writing first locks the row, so that two who publish at once can't both pass the check.
+    db.execute(update(Activity).filter_by(id=plan.activity.id).values(position=Activity.position))
+    if db.scalar(select(Publication.id).filter_by(activity_id=plan.activity.id, finished_at=None)):
+        return None
     publication = Publication(
         activity_id=plan.activity.id,
         sheet=plan.sheet,
@@ -216,11 +219,7 @@ def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic:
         teacher_grades=grading.teacher_grades,
     )
     db.add(publication)
-    try:
-        db.flush()
-    except IntegrityError:
-        db.rollback()
-        return None
+    db.flush()
     for planned in plan.to_send:
         explained = plan.sheet != Sheet.REVIEWING and not plan.undo and planned.row.source == GradeSource.PEERS
         replaced = our_delivery(planned.row.cells.get(plan.sheet))

@@ -8,6 +8,7 @@ from functools import cached_property
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
+from engines.grades.records import Grade
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
@@ -75,6 +76,11 @@ class GradeRow:
     @property
     def grade(self) -> float | None:
         return self._source_and_grade[1]
+
+    @property
+    def explanation(self) -> Grade | None:
+        """The interval and the account behind `grade`, if it comes from the peer reviews. Pages show this one."""
+        return self.entry.estimate if self.source == GradeSource.PEERS else None
 
     @property
     def overridden(self) -> bool:
