@@ -36,6 +36,7 @@ class Separator(IntEnum):
 
 
 def _separator(between: str) -> Separator:
+    between = between.replace("**", "")
     if regex.search(r"[.!?。！？।؟]\W{0,4}\s|[。！？]", between):
         return Separator.SENTENCE
     if regex.search(r"[\n\r•▪●■]", between):
@@ -130,8 +131,9 @@ class Corpus:
             keys = keys[longer] * self._shift[following] + self.hash[following]
 
     def text(self, first: int, last: int) -> str:
-        """From one word to another of the same document, as written."""
-        return self.documents[int(self.document[first])].text[self.start[first] : self.end[last]]
+        """From one word to another of the same document, as written but for the marks."""
+        written = self.documents[int(self.document[first])].text[self.start[first] : self.end[last]]
+        return written.replace("**", "").replace("\n# ", "\n")
 
     @cached_property
     def is_filler(self) -> Flags:

@@ -90,7 +90,7 @@ def find_passages(corpus: Corpus, mentions: Mentions, concepts: int) -> Passages
 
 def _excerpt(corpus: Corpus, first: int, last: int) -> bytes:
     closing = _CLOSING.match(corpus.documents[corpus.document[last]].text, corpus.end[last])
-    text = " ".join((corpus.text(first, last) + (closing[0] if closing else "")).split())
+    text = " ".join((corpus.text(first, last) + (closing[0].replace("*", "") if closing else "")).split())
     return text[:_PASSAGE_CHARACTERS].encode(errors="replace")
 
 

@@ -1,1 +1,1 @@
-"""Course files as plain text."""
+"""Course files as prose, with its headings and emphasis marked."""

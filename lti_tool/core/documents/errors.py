@@ -15,7 +15,7 @@ class Cause(StrEnum):
 
 
 _EXPLANATIONS = {
-    Cause.UNSUPPORTED: "is not a PDF, DOCX, PPTX, Markdown, HTML or text file. Save it as one of those.",
+    Cause.UNSUPPORTED: "is not a kind of file that can be read. Save it as PDF, DOCX, PPTX, Markdown, HTML or text.",
     Cause.TOO_LARGE: "is over the size limit. Split it into smaller files.",
     Cause.ENCRYPTED: "is encrypted. Save a copy with no password.",
     Cause.CORRUPT: "is corrupt, or is not the kind of file that its name says. Save it again.",

@@ -24,7 +24,7 @@ _BLOCKS = (
     "h1, h2, h3, h4, h5, h6, header, hr, li, main, nav, ol, option, p, pre, section, summary, table, td, th, ul"
 )
 # Unlike a line feed, this is no mere space in the source.
-_BREAK = "\u2029"
+BREAK = "\u2029"
 
 
 def read_html(html: str, read: Callable[[LexborHTMLParser], _Result]) -> _Result:
@@ -34,15 +34,13 @@ def read_html(html: str, read: Callable[[LexborHTMLParser], _Result]) -> _Result
     return within_limits(partial(_parse, read), html, SECONDS + SECONDS_PER_MB * len(html) / 2**20)
 
 
-def page_text(html: str) -> str:
-    """Plain text, with a line for each block. It must still be escaped before it goes into a page."""
-    return read_html(html, _visible_text)
-
-
 def html_text(html: str) -> str:
-    """As `page_text`, for one answer or title among many. If it can't be parsed, its tags are simply dropped."""
+    """An answer or title as plain text, with a line for each block. It must still be escaped for a page.
+
+    If it can't be parsed, its tags are simply dropped.
+    """
     try:
-        return page_text(html)
+        return read_html(html, visible_text)
     except Unreadable:
         return "\n".join(tidy_lines([unescape(_TAG.sub(" ", html))]))
 
@@ -55,15 +53,15 @@ def _parse(read: Callable[[LexborHTMLParser], _Result], html: str) -> _Result:
         raise Unreadable(Cause.TOO_LARGE) from None
 
 
-def _visible_text(page: LexborHTMLParser) -> str:
+def visible_text(page: LexborHTMLParser) -> str:
     body = page.body
     if body is None:
         return ""
     for node in reversed(body.css(_UNSEEN)):
         node.decompose(recursive=False)
     for node in body.css("pre"):
-        node.replace_with(_BREAK + node.text().replace("\n", _BREAK) + _BREAK)
+        node.replace_with(BREAK + node.text().replace("\n", BREAK) + BREAK)
     for node in body.css(_BLOCKS):
-        node.insert_before(_BREAK)
-        node.insert_after(_BREAK)
-    return "\n".join(tidy_lines(body.text().split(_BREAK)))
+        node.insert_before(BREAK)
+        node.insert_after(BREAK)
+    return "\n".join(tidy_lines(body.text().split(BREAK)))

@@ -102,7 +102,7 @@ def _outcome(parse: Callable[[Any], object], source: object) -> tuple[object, st
         return parse(source), None
     except Unreadable as refusal:
         return None, refusal.cause
-    except MemoryError:
+    except (MemoryError, RecursionError):
         return None, Cause.TOO_LARGE
     except Exception as error:
         return None, type(error).__name__

@@ -1,6 +1,5 @@
 """CSV and TSV as rows of text."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,9 +8,9 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 
 import polars as pl
-from bs4 import UnicodeDammit
 
 from engines.errors import UserError
+from lti_tool.core.decoding import decode
 from lti_tool.core.spreadsheets.sources import MAX_BYTES, MAX_CELLS, MAX_ROWS, check_shape
 
 # The first never occurs, and so reads a one-column file whose lines hold commas.
@@ -28,12 +27,10 @@ def decoded(name: str, data: bytes) -> str:
     )
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
         raise refusal
-    if data in (b"", codecs.BOM_UTF8):
-        return ""
-    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
+    text = decode(data)
     if _PAGE_OR_JSON.match(text[:200]):
         raise refusal
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return text.replace("\0", "")
 
 
 def top_rows(text: str, separator: str) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """Running the engine on what is stored. Only workers import this, and only when a job runs."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -128,4 +129,4 @@ class MapFit:
 
 def _with_title(title: str, text: str) -> str:
     """The engine takes the first line for the title. A file's name is not a title."""
-    return text if is_readable(title) or text.startswith(f"{title}\n") else f"{title}\n{text}"
+    return text if is_readable(title) else f"# {title}\n" + re.sub(rf"\A(# )?{re.escape(title)}\n", "", text)

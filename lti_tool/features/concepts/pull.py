@@ -10,7 +10,7 @@ from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.documents.errors import Cause, Unreadable
-from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
+from lti_tool.core.documents.reader import MAX_BYTES, READER_VERSION, document_text, is_readable
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.features.concepts.models import CourseDocument, digest_of, documents_of, map_of
 from lti_tool.lms.connect import connect
@@ -32,7 +32,7 @@ class MaterialPull:
         self._material = connect(course).material
         items = self._material.items()
         self._documents = _store_list(course.id, items)
-        self._changed = [item for item in items if item.version != self._documents[item.id].version]
+        self._changed = [item for item in items if _version(item) != self._documents[item.id].version]
 
     @property
     def is_large(self) -> bool:
@@ -43,7 +43,7 @@ class MaterialPull:
         """Each is committed as it is read, so a pull that is cut short goes on from there."""
         for done, item in enumerate(self._changed):
             progress("Reading the material", done / len(self._changed))
-            text, problem, version = "", None, item.version or None
+            text, problem, version = "", None, _version(item) if item.version else None
             try:
                 text = self._text(item)
             except Unreadable as error:
@@ -79,6 +79,10 @@ class MaterialPull:
             log.exception("A reader failed on an item of the material")
             raise _ReaderFailed(f"{_name(item)} could not be read, and will be tried again. Save it anew.") from None
         return text.replace("\0", "")
+
+
+def _version(item: Item) -> str:
+    return f"{item.version} reader {READER_VERSION}"
 
 
 def _name(item: Item) -> str:

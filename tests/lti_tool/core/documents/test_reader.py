@@ -29,6 +29,10 @@ FILES = {
 }
 
 
+def plain_text(name, data):
+    return document_text(name, data).removeprefix("# ").replace("**", "")
+
+
 def cause(name, data):
     with pytest.raises(Unreadable, match=name) as raised:
         document_text(name, data)
@@ -47,7 +51,7 @@ def with_part(package, name, content):
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_gives_the_same_text(name):
-    assert document_text(name, FILES[name]) == TEXT
+    assert plain_text(name, FILES[name]) == TEXT
 
 
 def test_chinese_in_its_legacy_encoding():
@@ -71,14 +75,13 @@ def test_slides_include_groups_and_notes_but_not_hidden_slides():
     deck.slides[0].shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text = "grouped"
     deck.slides[0].notes_slide.notes_text_frame.text = "spoken"
     deck.slides[1].element.set("show", "0")
-    assert document_text("a.pptx", saved(deck)) == "One\nfirst\ngrouped\nspoken"
+    assert document_text("a.pptx", saved(deck)) == "# One\nfirst\ngrouped\nspoken"
 
 
 def test_pdf_lines_are_rejoined_and_running_heads_dropped():
     pages = [f"Physics notes, page {n}\n{word} is covered here." for n, word in enumerate(["Mass", "Work", "Heat"])]
     last = "Physics notes, page 9\nA body that moves is said to have some kinetic\nenergy."
     assert document_text("a.pdf", pdf_file(*pages, last)).splitlines() == [
-        "Physics notes, page 0",
         *(f"{word} is covered here." for word in ["Mass", "Work", "Heat"]),
         "A body that moves is said to have some kinetic energy.",
     ]
@@ -102,6 +105,8 @@ def test_wrapped_chinese_is_rejoined_without_a_space():
         ("essay.pptx", FILES["A.DOCX"], Cause.CORRUPT),
         ("broken.docx", with_part(FILES["A.DOCX"], "word/document.xml", "<w:"), Cause.CORRUPT),
         ("binary.txt", FILES["A.DOCX"], Cause.CORRUPT),
+        ("cut.ipynb", b'{"cells": [', Cause.CORRUPT),
+        ("code.ipynb", b'{"cells": [{"cell_type": "code", "source": "run()"}]}', Cause.EMPTY),
         ("film.mp4", b"film", Cause.UNSUPPORTED),
         ("nothing.docx", b"", Cause.EMPTY),
     ],
@@ -144,7 +149,7 @@ def test_damage_anywhere_gives_text_or_a_cause(name):
         data = bytearray(FILES[name])
         data[-chance.randrange(1, 3000)] ^= 0xFF
         try:
-            assert document_text(name, bytes(data)) == TEXT
+            assert plain_text(name, bytes(data)) == TEXT
         except Unreadable as error:
             causes.add(error.cause)
     assert Cause.CORRUPT in causes
@@ -152,4 +157,4 @@ def test_damage_anywhere_gives_text_or_a_cause(name):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "  \n"])
 def test_front_matter_is_left_out_however_the_lines_end(line_end):
-    assert document_text("a.md", "---\ntitle: x\n---\n# Loops\0".replace("\n", line_end).encode()) == "Loops"
+    assert document_text("a.md", "---\ntitle: x\n---\n# Loops\0".replace("\n", line_end).encode()) == "# Loops"

@@ -61,7 +61,7 @@ def test_each_unreadable_file_is_listed_with_its_cause_and_the_rest_go_on(findab
     page = page_text(teacher, "material", only="unread")
     for cause in ("whiteboard.pdf is scanned", "locked.pdf is encrypted", "broken.docx is corrupt"):
         assert cause in page
-    assert "code.zip is not a PDF" in page and "huge.txt is over the size limit" in page
+    assert "code.zip is not a kind of file" in page and "huge.txt is over the size limit" in page
     assert "photo.png" not in documents(teacher)
     assert "A queue is a line." in documents(teacher)["week 3/slides.pptx"].text
     assert "merge sort" in names(teacher)
