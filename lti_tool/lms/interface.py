@@ -3,8 +3,9 @@
 from typing import Protocol
 
 from lti_tool.core.roster import Access, Member
+from lti_tool.lms.marking import Work
 from lti_tool.lms.material import Material
-from lti_tool.lms.peer_review import PeerReviews
+from lti_tool.lms.peer_review import PeerActivity, PeerReviews
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
@@ -15,6 +16,9 @@ class Lms(Protocol):
 
     def enrolled(self) -> set[str]:
         """The ids of all whose enrolment is active. A page waits for this too."""
+
+    def handed_in(self, activity: PeerActivity, student: str) -> Work:
+        """One student's work. A page waits for this too."""
 
     def roster(self) -> list[Member]:
         """Everyone enrolled, suspended enrolments included."""

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Protocol
 
 from engines.progress import Progress
+from lti_tool.lms.marking import Rubric
 
 Grades = Mapping[str, float | None]
 """By student."""
@@ -103,6 +104,7 @@ class PeerWork:
     """Peers', authors' and teachers' alike."""
     reviewing: Grades | None = None
     """What the activity's sheet for reviewing holds, where that comes with the reviews."""
+    rubric: Rubric | None = None
 
 
 @dataclass(frozen=True)

@@ -105,8 +105,10 @@ def test_grades_go_into_the_workshop(teacher, student, name, link, course_id, wo
     workshop = workshops[0]
     title, by_teachers = open_workshop(teacher, workshop), overrides(teacher, workshop)
     tool = open_activity(teacher, link, title)
-    tool.locator("[data-focus-next]").first.fill("1")
-    press(tool, "Save")
+    press(tool, "Start marking", "link")
+    tool.locator("#points").fill("60")
+    press(tool, "Save and next")
+    press(tool, title, "link")
     teacher.photograph("review")
 
     publish(tool, "Into the activity", name)
@@ -192,9 +194,8 @@ def test_a_recheck_ends_in_a_new_grade_by_automatic_passback(teacher, student, n
     press(tool, tool.locator("#save-automatic").inner_text())
     press(tool, name, "link")
     tool.locator("#reply").fill("You are right.")
-    press(tool, "Send the reply")
     tool.locator("#points").fill("61.5")
-    press(tool, "Save")
+    press(tool, "Send the reply")
 
     assert own_grade(student, course_id, f"{title} (CourseLens)") == 61.5
     assert shown_grade(student, link, title) == 61.5

@@ -41,6 +41,14 @@ class Desk:
     def mark(self, user, points, **fields):
         return self.post(f"{self.work(user)}/mark", points=points, **fields)
 
+    def form(self, user, action):
+        """One of the marking screen's forms."""
+        page = document(self.visitor.get(self.path + self.work(user)))
+        return next(form for form in page.forms if form.get("action", "").endswith(f"{self.work(user)}/{action}"))
+
+    def submit(self, user, action, **fields):
+        return self.post(f"{self.work(user)}/{action}", **dict(self.form(user, action).form_values()) | fields)
+
     def refresh(self, allow_failure=False):
         self.visitor.post("grades/pull")
         self.settle(allow_failure)

@@ -42,7 +42,11 @@ def html_text(html: str) -> str:
     try:
         return read_html(html, visible_text)
     except Unreadable:
-        return "\n".join(tidy_lines([unescape(_TAG.sub(" ", html))]))
+        return without_tags(html)
+
+
+def without_tags(html: str) -> str:
+    return "\n".join(tidy_lines([unescape(_TAG.sub(" ", html))]))
 
 
 def _parse(read: Callable[[LexborHTMLParser], _Result], html: str) -> _Result:

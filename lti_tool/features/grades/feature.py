@@ -1,5 +1,7 @@
 """Peer grades, as the rest of the tool sees them."""
 
+from collections.abc import Iterator
+
 from flask import url_for
 
 from lti_tool.core.courses import Course, Person
@@ -8,12 +10,21 @@ from lti_tool.core.wording import counted
 from lti_tool.features.grades import jobs, resets
 from lti_tool.features.grades.models import grading_of
 from lti_tool.features.grades.tallies import Tally, tallies_of
-from lti_tool.features.grades.views import activities, marking, publishing, reviewers, settings, student
+from lti_tool.features.grades.views import (
+    activities,
+    marking,
+    publishing,
+    replies,
+    results,
+    reviewers,
+    settings,
+    student,
+)
 from lti_tool.features.grades.views.common import blueprint, for_graders
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "activities", "marking", "publishing", "reviewers", "settings", "student"]
+__all__ = ["FEATURE", "activities", "marking", "publishing", "replies", "results", "reviewers", "settings", "student"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
@@ -25,22 +36,22 @@ def card(course: Course, viewer: Person) -> Card | None:
         return Card("No peer-assessed activity yet")
     sent = sum(each.sent for each in tallies)
     summary = f"{counted(len(tallies), 'activity', 'activities')}, {counted(sent, 'grade')} sent"
-    return Card(summary, [task for each in tallies if (task := _next_task(each, viewer))])
+    return Card(summary, [task for each in tallies for task in _tasks(each, viewer)])
 
 
-def _next_task(tally: Tally, viewer: Person) -> Task | None:
+def _tasks(tally: Tally, viewer: Person) -> Iterator[Task]:
     details, url = tally.activity.details, url_for("grades.activity", activity_id=tally.activity.id)
     # A teacher who closed an activity on its own grades may want nothing more from it.
     urgency = Urgency.LATER if details.released and not (details.writable or tally.sent) else Urgency.SOON
     if tally.waiting:
         text = f"{counted(tally.waiting, 'submission')} for you to look at"
-        return Task(urgency, text, f"{url}?show=waiting", details.title)
+        yield Task(urgency, text, f"{url}?show=waiting", details.title)
     if not tally.unsent or tally.automatic or not viewer.may(Right.PUBLISH):
-        return None
+        return
     if tally.sent:
-        return Task(urgency, f"Publish {counted(tally.unsent, 'new or changed grade')}", url, details.title)
-    ready = details.reviews_over and details.writable
-    return Task(urgency, "Check and publish the grades", url, details.title) if ready else None
+        yield Task(urgency, f"Publish {counted(tally.unsent, 'new or changed grade')}", url, details.title)
+    elif details.reviews_over and details.writable and not tally.waiting:
+        yield Task(urgency, "Check and publish the grades", url, details.title)
 
 
 FEATURE = Feature(

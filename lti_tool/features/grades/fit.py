@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import joinedload
@@ -10,6 +11,7 @@ from engines.grades import engine, records
 from engines.progress import Progress
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
+from lti_tool.features.grades.cells import same_grade
 from lti_tool.features.grades.models import Activity, Grading, ReviewerRecord, StoredReview
 from lti_tool.features.grades.rows import GradeRow, activities_of, rows_of
 
@@ -28,6 +30,7 @@ def fit_grades(grading: Grading, progress: Progress) -> None:
         row.entry.estimate = grades.get(_key(row))
     for activity in activities:
         activity.expected_error = result.expected_errors.get(str(activity.id))
+        activity.class_shift = result.class_shifts.get(str(activity.id))
     db.execute(delete(ReviewerRecord).where(ReviewerRecord.course_id == grading.course_id))
     if reviewers:
         stored = [{"course_id": grading.course_id, "person_id": int(each.grader), "record": each} for each in reviewers]
@@ -72,6 +75,8 @@ def _engine_input(grading: Grading, activities: Sequence[Activity], rows: Sequen
         [grade for key, group in members.items() for grade in _teacher_grades(key, group, assessments[key])],
         [records.Submission(*key, tuple(str(row.student.id) for row in group)) for key, group in members.items()],
         lead_marker=str(grading.lead_marker_id) if grading.lead_marker_id else None,
+        max_fall=grading.max_fall,
+        max_rise=grading.max_rise,
     )
 
 
@@ -83,9 +88,12 @@ def _teacher_grades(
         marker = str(row.entry.marker_id or "")
         judged = row.grade if row.override_calibrates else row.mark if row.entry.mark_calibrates else None
         if judged is not None:
-            yield records.TeacherGrade(*key, _within_scale(judged), marker, confirmed=row.override_calibrates)
+            confirmed = row.override_calibrates or same_grade(row.entry.confirmed_grade, judged)
+            yield records.TeacherGrade(*key, _within_scale(judged), marker, confirmed=confirmed)
             return
-    yield from assessments
+    entry = group[0].entry
+    confirmed, penalty = (same_grade(each, entry.assessed) for each in (entry.confirmed_grade, entry.penalty_grade))
+    yield from (replace(each, confirmed=confirmed, calibrates=not penalty) for each in assessments)
     if not assessments and all(row.by_teacher for row in group):
         # This only takes the work out of the queue to grade.
         yield records.TeacherGrade(*key, _within_scale(group[0].grade or 0), calibrates=False)

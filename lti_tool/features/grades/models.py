@@ -10,6 +10,7 @@ from engines.grades.records import ExpectedError, Grade, Reviewer, Verdict
 from lti_tool.core.courses import ActorId, CourseId, Person, PersonId, course_row
 from lti_tool.core.database import Base, Record, history, now, unique_while
 from lti_tool.features.grades.enums import Outcome, Sheet
+from lti_tool.lms.marking import Rubric
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
 
 ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
@@ -29,6 +30,10 @@ class Grading(Base):
     teacher_grades_needed: Mapped[int] = mapped_column(default=5)
     hold_wider_than: Mapped[float] = mapped_column(default=50.0)
     hold_moved_beyond: Mapped[float] = mapped_column(default=20.0)
+    max_fall: Mapped[float | None]
+    max_rise: Mapped[float | None]
+    shows_intervals: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether students see a grade's interval."""
 
     pulled_at: Mapped[datetime | None]
     watch_seconds: Mapped[int | None]
@@ -71,6 +76,9 @@ class Activity(Base):
     known_submissions: Mapped[list[str]] = mapped_column("cohort", default=list)
     """Every submission that this cohort has had, including those that are missing just now."""
     expected_error: Mapped[ExpectedError | None] = mapped_column("outlook", Record(ExpectedError))
+    class_shift: Mapped[float | None]
+    """How far the teachers' grades move the other grades, on average."""
+    rubric: Mapped[Rubric | None] = mapped_column(Record(Rubric))
 
     route: Mapped[str] = mapped_column(default=Sheet.ACTIVITY)
     """The sheet that its grades go to: the activity itself, or a gradebook column."""
@@ -136,7 +144,14 @@ class Entry(Base):
     mark_calibrates: Mapped[bool] = mapped_column(default=True)
     marked_submission: Mapped[str | None]
     """A mark lapses if the student hands in other work."""
+    mark_criteria: Mapped[dict[str, Any] | None]
+    """The points for each criterion, by its key."""
+    mark_comment: Mapped[str | None]
     marker_id: Mapped[ActorId]
+    confirmed_grade: Mapped[float | None]
+    """A mark or assessment far from the reviews, which the teacher has said is meant."""
+    penalty_grade: Mapped[float | None]
+    """Likewise, an assessment that the teacher has said is a penalty."""
     calibrating_override: Mapped[float | None]
     """The override that the teacher confirmed as their judgement of the work. If it changes, it stops calibrating."""
 
@@ -171,6 +186,16 @@ class StoredReview(Base):
     """Missing from the LMS. Only an excluded review is kept so, to stay excluded if it comes back."""
 
     reviewer: Mapped[Person] = relationship()
+
+
+class HeldQueue(Base):
+    """The submissions that one marker was asked to grade next."""
+
+    __tablename__ = "grades_queues"
+
+    activity_id: Mapped[ActivityId] = mapped_column(primary_key=True, index=False)
+    marker_id: Mapped[PersonId] = mapped_column(primary_key=True)
+    submissions: Mapped[list[str]]
 
 
 class ReviewerRecord(Base):

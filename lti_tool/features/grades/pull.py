@@ -90,6 +90,7 @@ def pull_course(course: Course, progress: Progress) -> None:
             resets.hand_over_columns(retired[details.id], activity)
         if details.id in found:
             work, lms_grades = found[details.id]
+            activity.rubric = work.rubric
             _store_work(activity, work, people)
             store_lms_grades(activity, lms_grades, people)
     # Without its students, a column reads as empty.

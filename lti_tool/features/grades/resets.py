@@ -70,7 +70,7 @@ def forget(course: Course, person: Person | None) -> None:
     """A refit without the person moves everyone's grade a little, and that must not go out by itself."""
     of_course = Activity.course_id == course.id
     if person is None:
-        db.execute(update(Activity).where(of_course).values(automatic=None, expected_error=None))
+        db.execute(update(Activity).where(of_course).values(automatic=None, expected_error=None, class_shift=None))
         never_sent = Cell.activity_id.in_(select(Activity.id).where(of_course)) & Cell.delivery_id.is_(None)
         db.execute(delete(Cell).where(never_sent))
         return

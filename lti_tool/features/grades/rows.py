@@ -49,7 +49,15 @@ class GradeRow:
     @property
     def marking_state(self) -> tuple[object, ...]:
         """What a teacher has in front of them when they mark. A form from before it changed is refused."""
-        return self.entry.submission, self.mark, self.entry.mark_calibrates, self.entry.assessed
+        entry = self.entry
+        return (
+            entry.submission,
+            self.mark,
+            entry.mark_calibrates,
+            entry.assessed,
+            entry.mark_comment,
+            entry.mark_criteria,
+        )
 
     @cached_property
     def _source_and_grade(self) -> tuple[GradeSource, float | None]:

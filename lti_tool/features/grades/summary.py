@@ -9,11 +9,10 @@ from sqlalchemy import select
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades import passback, plans
-from lti_tool.features.grades.enums import GradeSource, HoldReason
+from lti_tool.features.grades.concerns import concerns_of
+from lti_tool.features.grades.enums import HoldReason
 from lti_tool.features.grades.models import Activity, Grading, Recheck
 from lti_tool.features.grades.rows import GradeRow, rows_of
-
-QUEUE_LENGTH = 5
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,8 @@ class ActivitySummary:
 
     def is_held_up(self, row: GradeRow) -> bool:
         """While reviews are still coming in, work with too few of them needs nobody yet."""
-        return (self.activity.details.reviews_over and row.too_few_reviews) or row.entry.student_id in self.holds
+        unreviewed = self.activity.details.reviews_over and row.too_few_reviews
+        return unreviewed or row.entry.student_id in self.holds or bool(concerns_of(row))
 
     def needs_teacher(self, row: GradeRow) -> bool:
         return self.is_held_up(row) or row.entry.student_id in self.rechecks
@@ -47,18 +47,6 @@ class ActivitySummary:
     @cached_property
     def waiting(self) -> int:
         return sum(map(self.needs_teacher, self.rows))
-
-    @property
-    def grade_next(self) -> list[GradeRow]:
-        """Students' requests first, then the work whose grade would teach the model most."""
-        ranks = {
-            row.entry.submission: (row.entry.estimate.check_next, row)
-            for row in self.rows
-            if row.source == GradeSource.PEERS and row.student.active and row.entry.estimate
-            if row.entry.estimate.check_next and row.student.id not in self.rechecks
-        }
-        best = [row for _, row in sorted(ranks.values(), key=lambda ranked: ranked[0])[:QUEUE_LENGTH]]
-        return [row for row in self.rows if row.student.id in self.rechecks] + best
 
 
 def summarise(grading: Grading, activity: Activity, viewer: Person | None = None) -> ActivitySummary:

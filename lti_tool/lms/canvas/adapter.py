@@ -12,9 +12,12 @@ from lti_tool.lms.canvas.peer_reviews import Assignments
 from lti_tool.lms.canvas.quizzes import CanvasQuizzes
 from lti_tool.lms.canvas.scopes import NEEDS
 from lti_tool.lms.canvas.surveys import CanvasSurveys
+from lti_tool.lms.canvas.work import read_work
 from lti_tool.lms.connect import Credential
 from lti_tool.lms.consent import Authorizer
 from lti_tool.lms.interface import Lms
+from lti_tool.lms.marking import Work
+from lti_tool.lms.peer_review import PeerActivity
 
 __all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "connect"]
 
@@ -39,6 +42,9 @@ class Canvas:
 
     def enrolled(self) -> set[str]:
         return people.enrolled(self._impatient_client())
+
+    def handed_in(self, activity: PeerActivity, student: str) -> Work:
+        return read_work(self._impatient_client(), activity, student)
 
     def _impatient_client(self) -> CourseClient:
         return CourseClient(self._client.course, read_seconds=_LAUNCH_SECONDS, retries=1)

@@ -56,7 +56,7 @@ class Assignments:
             for row in rows
             if (work := work_ids[str(row["id"])]) in handed_in
         ]
-        return PeerWork(submissions, reviews)
+        return PeerWork(submissions, reviews, rubric=rubrics.rubric_of(assignment))
 
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None

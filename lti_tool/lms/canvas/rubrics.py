@@ -4,10 +4,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Mapping
 
+from lti_tool.core.documents.html import html_text
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.errors import ApiError, IncludesNotAllowed, included
 from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.marking import Criterion, Level, Rubric
 from lti_tool.lms.peer_review import CriterionScore, Review
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,24 @@ LEAST_FILLED = {"peer_review": 0.5, "self_assessment": 0.5, "grading": 1.0}
 def scored_criteria(assignment: Record) -> dict[str, Record]:
     criteria = assignment.get("rubric") or []
     return by_id([each for each in criteria if each.get("points") and not each.get("ignore_for_scoring")])
+
+
+def rubric_of(assignment: Record) -> Rubric:
+    free_form = (assignment.get("rubric_settings") or {}).get("free_form_criterion_comments")
+    return Rubric(tuple(_criterion(key, each, not free_form) for key, each in scored_criteria(assignment).items()))
+
+
+def _criterion(key: str, criterion: Record, rated: bool) -> Criterion:
+    ratings = (criterion.get("ratings") or ()) if rated else ()
+    levels = tuple(
+        Level(float(each["points"]), ": ".join(filter(None, (each.get("description"), each.get("long_description")))))
+        for each in ratings
+    )
+    points, description = float(criterion["points"]), html_text(criterion.get("long_description") or "")
+    levels_only = len(levels) > 1 and not criterion.get("criterion_use_range")
+    return Criterion(
+        key, criterion.get("description") or "Criterion", 0.0, points, points, description, levels, levels_only
+    )
 
 
 def assessments_of(client: Client, assignment: Record) -> list[Record]:

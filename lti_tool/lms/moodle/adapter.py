@@ -6,6 +6,7 @@ from lti_tool.core.courses import Course
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms.connect import Credential
 from lti_tool.lms.interface import Lms
+from lti_tool.lms.marking import Work
 from lti_tool.lms.material import Material
 from lti_tool.lms.moodle.checks import checks
 from lti_tool.lms.moodle.client import Client
@@ -16,7 +17,8 @@ from lti_tool.lms.moodle.needs import NEEDS
 from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.quizzes import MoodleQuizzes
-from lti_tool.lms.peer_review import PeerReviews
+from lti_tool.lms.moodle.work import read_work
+from lti_tool.lms.peer_review import PeerActivity, PeerReviews
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
@@ -38,10 +40,15 @@ class Moodle:
     def enrolled(self) -> set[str]:
         return self._impatient_people().enrolled()
 
+    def handed_in(self, activity: PeerActivity, student: str) -> Work:
+        return read_work(self._impatient_client(), activity, student)
+
     def _impatient_people(self) -> People:
+        return People(self._impatient_client(), self._course.platform.role_rights)
+
+    def _impatient_client(self) -> CourseClient:
         course = self._course
-        impatient = CourseClient(Client(course.platform, _LAUNCH_SECONDS, retries=1), course.lms_id, course.title)
-        return People(impatient, course.platform.role_rights)
+        return CourseClient(Client(course.platform, _LAUNCH_SECONDS, retries=1), course.lms_id, course.title)
 
     def roster(self) -> list[Member]:
         return People(self._client, self._course.platform.role_rights).roster()

@@ -1,14 +1,15 @@
-"""The score for each criterion, from a Workshop's assessment form."""
+"""The rubric, and the score for each criterion, from a Workshop's assessment form."""
 
 import hashlib
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from lti_tool.core.documents.html import html_text
+from lti_tool.lms.marking import Criterion, Level, Rubric
 from lti_tool.lms.peer_review import CriterionScore
 
 SUMMED_STRATEGIES = ("accumulative", "rubric")
@@ -25,30 +26,58 @@ def form_digest(form: Mapping[str, Any]) -> str:
     return hashlib.blake2b(repr((fields, ranges)).encode(), digest_size=8).hexdigest()
 
 
+def rubric_of(form: Mapping[str, Any]) -> Rubric:
+    return Rubric(tuple(criterion for _, criterion in _criteria(form)))
+
+
 def criteria(form: Mapping[str, Any], percent: float) -> tuple[CriterionScore, ...]:
     """Scaled to add up as Moodle adds them. Empty if they don't give `percent`, as after an edit of the form."""
-    fields, answers = ({pair["name"]: pair["value"] for pair in form[part]} for part in ("fields", "current"))
-    # This list can come in another order than the fields.
-    ranges = {str(dimension["id"]): dimension for dimension in form["dimensionsinfo"]}
+    fields, answers = _pairs(form["fields"]), _pairs(form["current"])
     scores = []
-    seen: Counter[str] = Counter()
-    for index in range(form["dimenssionscount"]):
-        dimension = ranges.get(str(fields[f"dimensionid__idx_{index}"]))
-        given = _given(fields, answers, index)
-        if dimension is None or given is None:
+    for index, criterion in _criteria(form):
+        if (given := _given(fields, answers, index)) is None:
             return ()
-        low, weight = float(dimension["min"]), float(dimension["weight"])
-        span = float(dimension["max"]) - low
-        name = _name(fields[f"description__idx_{index}"] or "") or f"Criterion {index + 1}"
-        seen[name] += 1
-        if span > 0 and weight > 0:
-            # A rubric adds points up. Accumulative grading averages shares, by weight.
-            worth = span if f"numoflevels__idx_{index}" in fields else weight
-            label = name if seen[name] == 1 else f"{name} ({seen[name]})"
-            scores.append(CriterionScore(label, worth * (given - low) / span, worth))
+        share = (given - criterion.low) / (criterion.high - criterion.low)
+        scores.append(CriterionScore(criterion.key, criterion.weight * share, criterion.weight))
     possible = sum(score.max_score for score in scores)
     adds_up = math.isclose(100 * sum(score.score for score in scores), percent * possible, abs_tol=0.001 * possible)
     return tuple(scores) if adds_up and all(0 <= score.score <= score.max_score for score in scores) else ()
+
+
+def _pairs(listed: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    return {pair["name"]: pair["value"] for pair in listed}
+
+
+def _criteria(form: Mapping[str, Any]) -> list[tuple[int, Criterion]]:
+    """Those that count, each with its place in the form."""
+    fields = _pairs(form["fields"])
+    # This list can come in another order than the fields.
+    ranges = {str(dimension["id"]): dimension for dimension in form["dimensionsinfo"]}
+    found = []
+    seen: Counter[str] = Counter()
+    for index in range(form["dimenssionscount"]):
+        dimension = ranges.get(str(fields[f"dimensionid__idx_{index}"]))
+        if dimension is None:
+            return []
+        low, high, weight = (float(dimension[key]) for key in ("min", "max", "weight"))
+        text = _text(fields[f"description__idx_{index}"] or "")
+        line, _, rest = text.partition("\n")
+        name = (line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…") or f"Criterion {index + 1}"
+        seen[name] += 1
+        if high > low and weight > 0:
+            # A rubric adds points up. Accumulative grading averages shares, by weight.
+            worth = high - low if f"numoflevels__idx_{index}" in fields else weight
+            label = name if seen[name] == 1 else f"{name} ({seen[name]})"
+            levels, description = _levels(fields, dimension, index), rest if name == line else text
+            found.append((index, Criterion(label, label, low, high, worth, description, levels, bool(levels))))
+    return found
+
+
+def _levels(fields: Mapping[str, Any], dimension: Mapping[str, Any], index: int) -> tuple[Level, ...]:
+    if scale := dimension.get("scale"):
+        return tuple(Level(float(place), item.strip()) for place, item in enumerate(scale.split(","), 1))
+    places = (f"idx_{index}__idy_{level}" for level in range(int(fields.get(f"numoflevels__idx_{index}", 0))))
+    return tuple(Level(float(fields[f"grade__{at}"]), _text(fields.get(f"definition__{at}") or "")) for at in places)
 
 
 def _given(fields: Mapping[str, Any], answers: Mapping[str, Any], index: int) -> float | None:
@@ -61,7 +90,7 @@ def _given(fields: Mapping[str, Any], answers: Mapping[str, Any], index: int) ->
     return None
 
 
-@lru_cache(maxsize=256)
-def _name(description: str) -> str:
-    line = html_text(description).partition("\n")[0]
-    return line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…"
+@lru_cache(maxsize=1024)
+def _text(html: str) -> str:
+    """Every review comes with the same descriptions."""
+    return html_text(html)

@@ -7,10 +7,11 @@ from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.rights import Role
 from lti_tool.lms import columns
+from lti_tool.lms.marking import Rubric
 from lti_tool.lms.moodle import gradebook, phases
 from lti_tool.lms.moodle.counting import column_counts, counting
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria, form_digest
+from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria, form_digest, rubric_of
 from lti_tool.lms.moodle.modules import Module, modules
 from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.phases import Phase
@@ -51,7 +52,11 @@ class Workshops:
             assessments += received
             progress("Reading reviews", len(submissions) / len(workshop.submissions))
         reviewing = reviewing_overrides(self._client, assessments)
-        return PeerWork(submissions, _reviews(workshop, assessments, known, progress), reviewing)
+        # Moodle gives the form only along with a review.
+        summed = workshop.settings["strategy"] in SUMMED_STRATEGIES
+        form = next(workshop.forms(assessments[:1])) if summed and assessments else None
+        reviews = _reviews(workshop, assessments, form, known, progress)
+        return PeerWork(submissions, reviews, reviewing, rubric_of(form) if form else Rubric())
 
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
@@ -124,21 +129,20 @@ def _activity(module: Module) -> PeerActivity:
 
 
 def _reviews(
-    workshop: Workshop, assessments: Sequence[Record], known: Collection[str], progress: Progress
+    workshop: Workshop, assessments: Sequence[Record], form: Record | None, known: Collection[str], progress: Progress
 ) -> list[Review]:
-    strategy = workshop.settings["strategy"]
     # Under "comments" every review is worth 100%, which says nothing about the work.
-    if strategy == "comments" or not assessments:
+    if workshop.settings["strategy"] == "comments":
         return []
-    if strategy not in SUMMED_STRATEGIES:
+    if form is None:
         return [_review(each, (), "") for each in assessments]
     # Each review's criteria take a call, which is most of a pull's time. Editing the form touches no review.
-    digest = form_digest(next(workshop.forms(assessments[:1])))
+    digest = form_digest(form)
     revisions = {each["id"]: f"{each['id']} {each['timemodified']} {each['grade']} {digest}" for each in assessments}
     unknown = [each for each in assessments if revisions[each["id"]] not in known]
     scores: dict[int, tuple[CriterionScore, ...]] = {}
-    for assessment, form in zip(unknown, workshop.forms(unknown), strict=True):
-        scores[assessment["id"]] = criteria(form, assessment["grade"])
+    for assessment, filled in zip(unknown, workshop.forms(unknown), strict=True):
+        scores[assessment["id"]] = criteria(filled, assessment["grade"])
         progress("Reading criteria", len(scores) / len(unknown))
     return [_review(each, scores.get(each["id"]), revisions[each["id"]]) for each in assessments]
 

@@ -9,7 +9,9 @@ from sqlalchemy import select
 
 from lti_tool.core.database import db
 from lti_tool.features.grades import counting, jobs, plans, wording
+from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.enums import GradeSource
+from lti_tool.features.grades.marking_queue import queue_of
 from lti_tool.features.grades.models import Activity, Publication, grading_of
 from lti_tool.features.grades.rows import GradeRow, may_open
 from lti_tool.features.grades.summary import ActivitySummary, summarise
@@ -73,6 +75,8 @@ def activity(activity_id: int) -> str:
         table=page_of(_sorted(rows, sort)),
         sort=sort,
         notices=notices_about(summary.activity),
+        queue=queue_of(grading_of(current_course().id), summary, current_person()),
+        odd=odd_marks(summary.rows),
         chart=_chart(summary.rows),
         can_undo=bool(plans.undoable(summary.rows)),
     )

@@ -8,6 +8,7 @@ from lti_tool.core.database import db
 from lti_tool.core.notices import Notice, notices_for
 from lti_tool.core.rights import Right
 from lti_tool.features.grades import passback, wording
+from lti_tool.features.grades.concerns import concerns_of, judgement
 from lti_tool.features.grades.models import Activity, grading_of
 from lti_tool.features.grades.rows import GradeRow, activities_of, may_open, rows_of, sees_everyone
 from lti_tool.web.access import current_course, current_person, for_staff
@@ -46,6 +47,8 @@ def page(template: str, **values: Any) -> str:
         f"grades/{template}.html",
         grading=grading_of(current_course().id),
         wording=wording,
+        concerns_of=concerns_of,
+        judgement=judgement,
         manages_course=all(map(current_person().may, for_course_managers.rights)),
         **values,
     )

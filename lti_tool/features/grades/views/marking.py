@@ -1,121 +1,123 @@
-"""One student's work: its reviews, and what a teacher can say about it."""
+"""What a teacher can say about one student's work: a mark, and whether it should move the other grades."""
 
-from flask import abort, request
+import hmac
+import json
+from dataclasses import replace
+
+from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import select, update
-from sqlalchemy.orm import joinedload
 
 from engines.errors import UserError
-from lti_tool.core.database import db, now
-from lti_tool.core.rights import Role
-from lti_tool.features.grades import jobs, rechecks
-from lti_tool.features.grades.cells import same_grade
-from lti_tool.features.grades.models import Cell, Delivery, Entry, Publication, Recheck, StoredReview
+from lti_tool.core.wording import number
+from lti_tool.features.grades import jobs, marks
+from lti_tool.features.grades.concerns import judgement
+from lti_tool.features.grades.marking_queue import next_after, queue_of
+from lti_tool.features.grades.marks import Mark
+from lti_tool.features.grades.models import grading_of
 from lti_tool.features.grades.rows import GradeRow
-from lti_tool.features.grades.views.common import blueprint, for_graders, open_row, page
+from lti_tool.features.grades.summary import summarise
+from lti_tool.features.grades.views.common import blueprint, for_graders, open_row
+from lti_tool.features.grades.views.mark_form import read_mark
+from lti_tool.features.grades.views.work import WORK
 from lti_tool.web.access import current_person
-from lti_tool.web.forms import back, number_field, text_field
-from lti_tool.web.undo import require_unchanged
-
-WORK = "/<int:activity_id>/students/<int:student_id>"
+from lti_tool.web.forms import back, notify
+from lti_tool.web.undo import Undo, fingerprint, require_unchanged, undo_by
 
 
-def _reviews(row: GradeRow) -> list[StoredReview]:
-    query = select(StoredReview).filter_by(
-        activity_id=row.activity.id, submission=row.entry.submission, withdrawn=False
-    )
-    return list(db.scalars(query.options(joinedload(StoredReview.reviewer)).order_by(StoredReview.percent)))
+def address_of(row: GradeRow, view: str = "work") -> str:
+    return url_for(f"grades.{view}", activity_id=row.activity.id, student_id=row.student.id)
 
 
-@blueprint.get(WORK)
-@for_graders
-def work(activity_id: int, student_id: int) -> str:
-    row = open_row(activity_id, student_id)
-    sent = select(Delivery).join(Publication).where(Publication.activity_id == activity_id)
-    sent = sent.where(Delivery.student_id == student_id).options(joinedload(Delivery.publication))
-    asked = select(Recheck).filter_by(activity_id=activity_id, student_id=student_id).order_by(Recheck.id)
-    return page(
-        "work",
-        activity=row.activity,
-        row=row,
-        reviews=_reviews(row),
-        deliveries=db.scalars(sent.order_by(Delivery.id.desc())).all(),
-        rechecks=db.scalars(asked).all(),
-    )
+def out_of(row: GradeRow, percent: float | None) -> str:
+    return f"{number(row.activity.points(percent), 2)} out of {row.activity.max_points():g}"
 
 
-def _set_mark(row: GradeRow, mark: float | None, calibrates: bool) -> None:
-    if not row.entry.submission:
-        raise UserError("This student handed nothing in, so there is nothing to mark.")
-    # Writing first locks the row, so that two teachers who save at once can't both pass the check.
-    db.execute(update(Entry).filter_by(id=row.entry.id).values(mark=Entry.mark))
-    db.refresh(row.entry)
-    if not (same_grade(row.mark, mark) and row.entry.marker_id == current_person().id):
-        require_unchanged(row.marking_state, f"{row.student.name}'s mark or work")
-    # A group's members share the submission, and so the mark.
-    members = update(Entry).filter_by(activity_id=row.activity.id, submission=row.entry.submission)
-    marker = {"marker_id": current_person().id, "marked_submission": row.entry.submission}
-    students = db.scalars(members.values(mark=mark, mark_calibrates=calibrates, **marker).returning(Entry.student_id))
-    # If our last grade was removed in the LMS, marking the work allows one to be sent again.
-    emptied = update(Cell).where(Cell.activity_id == row.activity.id, Cell.student_id.in_(students.all()))
-    db.execute(emptied.where(Cell.value.is_(None)).values(removed=False))
+def _save(row: GradeRow, mark: Mark, **more: str) -> Undo:
+    """The Undo carries the earlier mark, signed, since that also says who gave it."""
+    before = json.dumps(vars(marks.mark_of(row)))
+    marks.save(row, mark)
+    signature = fingerprint([row.entry.id, before])
+    return undo_by(address_of(row, "restore_mark"), row.marking_state, before=before, signature=signature, **more)
 
 
 @blueprint.post(f"{WORK}/mark")
 @for_graders
 def mark(activity_id: int, student_id: int) -> ResponseReturnValue:
     row = open_row(activity_id, student_id)
-    maximum = row.activity.max_points()
-    points = number_field("points", "A grade", 0, maximum)
-    _set_mark(row, 100 * points / maximum, calibrates="stands_only" not in request.form)
-    _answer(row, "")
-    jobs.refit(row.activity.course_id)
-    but = " The override still comes first." if row.overridden else ""
-    return back(f"{row.student.name} is marked {points:g} out of {maximum:g}.{but}")
+    given, grading = read_mark(row), grading_of(row.activity.course_id)
+    summary = summarise(grading, row.activity, current_person())
+    queue = queue_of(grading, summary, current_person(), marking=True)
+    following = next_after(row, summary, queue)
+    message = f"{row.student.name} is marked {out_of(row, given.mark)}."
+    if row.overridden:
+        message += " The override still comes first."
+    if student_id in summary.rechecks:
+        message += " Their request for a re-check still waits for your reply."
+    if request.form.get("then") != "next":
+        return back(message, undo=_save(row, given))
+    if following is None:
+        message += " That was the last one in the queue." if queue.place_of(row) else " That was the last one."
+    notify(message, undo=_save(row, given, then="work"))
+    return redirect(address_of(following) if following else url_for("grades.activity", activity_id=activity_id), 303)
 
 
 @blueprint.post(f"{WORK}/unmark")
 @for_graders
 def unmark(activity_id: int, student_id: int) -> ResponseReturnValue:
-    row = open_row(activity_id, student_id)
-    _set_mark(row, None, calibrates=True)
-    jobs.refit(row.activity.course_id)
-    return back("The mark is removed.")
+    row = _unchanged_row(activity_id, student_id)
+    undo = _save(
+        row, replace(marks.mark_of(row), mark=None, mark_calibrates=True, mark_criteria=None, mark_comment=None)
+    )
+    return back(f"{row.student.name}'s mark is removed.", undo=undo)
+
+
+@blueprint.post(f"{WORK}/restore")
+@for_graders
+def restore_mark(activity_id: int, student_id: int) -> ResponseReturnValue:
+    row, before = _unchanged_row(activity_id, student_id), request.form.get("before", "")
+    if not hmac.compare_digest(
+        request.form.get("signature", "").encode(), fingerprint([row.entry.id, before]).encode()
+    ):
+        abort(400)
+    undo = _save(row, Mark(**json.loads(before)))
+    state = "has no mark" if row.mark is None else f"is marked {out_of(row, row.mark)}"
+    notify(f"Undone: {row.student.name} {state}.", undo=undo)
+    return redirect(address_of(row), 303) if request.form.get("then") == "work" else back()
+
+
+@blueprint.post(f"{WORK}/confirm")
+@for_graders
+def confirm_mark(activity_id: int, student_id: int) -> ResponseReturnValue:
+    """The teacher's answer about a grade that is far from its reviews."""
+    row = _unchanged_row(activity_id, student_id)
+    before, given = marks.mark_of(row), judgement(row)
+    if given is None:
+        raise UserError(f"{row.student.name} has no teacher's grade to confirm.")
+    about = f"{row.student.name}'s {out_of(row, given)}"
+    if request.form.get("calibrates") == "yes":
+        undo = _save(row, replace(before, confirmed_grade=given, penalty_grade=None))
+        return back(f"{about} is confirmed, and now calibrates the other grades.", undo=undo)
+    alone = replace(before, mark_calibrates=False) if given == row.mark else replace(before, penalty_grade=given)
+    return back(f"{about} stands, and moves no other grade.", undo=_save(row, replace(alone, confirmed_grade=None)))
 
 
 @blueprint.post(f"{WORK}/calibrate")
 @for_graders
 def calibrate(activity_id: int, student_id: int) -> ResponseReturnValue:
     row = open_row(activity_id, student_id)
+    require_unchanged(row.grade, f"{row.student.name}'s grade")
+    undo = undo_by(request.path, row.grade, calibrates="yes" if row.override_calibrates else "no")
     wanted = request.form.get("calibrates") == "yes" and row.overridden
     row.entry.calibrating_override = row.grade if wanted else None
     if wanted:
         row.entry.marker_id = current_person().id
     jobs.refit(row.activity.course_id)
-    return back("The override now calibrates the other grades." if wanted else "The override calibrates nothing.")
+    effect = "now calibrates the other grades" if wanted else "calibrates nothing"
+    return back(f"{row.student.name}'s override {effect}.", undo=undo)
 
 
-@blueprint.post(f"{WORK}/reviews/<int:review_id>")
-@for_graders
-def exclude(activity_id: int, student_id: int, review_id: int) -> ResponseReturnValue:
+def _unchanged_row(activity_id: int, student_id: int) -> GradeRow:
     row = open_row(activity_id, student_id)
-    review = next((each for each in _reviews(row) if each.id == review_id and each.reviewer.role != Role.STAFF), None)
-    if review is None:
-        abort(404)
-    review.excluded = request.form.get("excluded") == "yes"
-    jobs.refit(row.activity.course_id)
-    return back("The review is left out." if review.excluded else "The review counts again.")
-
-
-@blueprint.post(f"{WORK}/answer")
-@for_graders
-def answer(activity_id: int, student_id: int) -> ResponseReturnValue:
-    row = open_row(activity_id, student_id)
-    _answer(row, text_field("reply", "A reply", rechecks.MAX_CHARACTERS))
-    return back("The request is answered.")
-
-
-def _answer(row: GradeRow, reply: str) -> None:
-    unanswered = update(Recheck).filter_by(activity_id=row.activity.id, student_id=row.student.id, answered_at=None)
-    db.execute(unanswered.values(answered_at=now(), answered_by_id=current_person().id, reply=reply))
-    rechecks.tell_teachers(row.activity)
+    marks.lock(row)
+    require_unchanged(row.marking_state, f"{row.student.name}'s mark or work")
+    return row

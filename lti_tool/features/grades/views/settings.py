@@ -1,4 +1,4 @@
-"""The method, and automatic passback for the course and for one activity."""
+"""The method, its caps, what students see, and automatic passback for the course and for one activity."""
 
 from datetime import UTC, date, datetime, time
 
@@ -39,6 +39,26 @@ def choose_method() -> ResponseReturnValue:
     grading.method, grading.lead_marker_id = method, lead.id if lead else None
     jobs.refit(grading.course_id)
     return back("Saved.")
+
+
+@blueprint.post("/settings/caps")
+@for_course_managers
+def set_caps() -> ResponseReturnValue:
+    grading = grading_of(current_course().id)
+    grading.max_fall, grading.max_rise = (
+        number_field(name, "A cap", 0, 100) if request.form.get(name, "").strip() else None
+        for name in ("max_fall", "max_rise")
+    )
+    jobs.refit(grading.course_id)
+    return back("The caps are saved.")
+
+
+@blueprint.post("/settings/students")
+@for_course_managers
+def show_intervals() -> ResponseReturnValue:
+    grading = grading_of(current_course().id)
+    grading.shows_intervals = "shows_intervals" in request.form
+    return back(f"Students {'see' if grading.shows_intervals else 'do not see'} their grades' intervals.")
 
 
 @blueprint.post("/settings/automatic")

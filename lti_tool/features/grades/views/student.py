@@ -9,7 +9,7 @@ from sqlalchemy import select
 from engines.errors import UserError
 from engines.grades.records import Grade
 from lti_tool.core.database import db, insert_missing
-from lti_tool.features.grades import rechecks, wording
+from lti_tool.features.grades import marks, rechecks, wording
 from lti_tool.features.grades.cells import our_delivery, same_grade
 from lti_tool.features.grades.enums import Sheet
 from lti_tool.features.grades.models import Recheck
@@ -77,6 +77,7 @@ def mine() -> str:
             if (row.entry.submission or row.entry.unconfirmed_since) and row.activity.id not in shown
         ],
         rechecks=db.scalars(select(Recheck).filter_by(student_id=current_person().id).order_by(Recheck.id)).all(),
+        released_comment=marks.released_comment,
         max_characters=rechecks.MAX_CHARACTERS,
         max_requests=rechecks.MAX_REQUESTS,
     )

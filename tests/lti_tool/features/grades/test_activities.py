@@ -103,7 +103,7 @@ def test_an_excluded_review_stays_out_after_a_pull(desk, course, essay):
     desk.post(f"{desk.work(student)}/reviews/{review_id}", excluded="yes")
     desk.refresh()
     assert int(desk.grades()[student.id]["peer_reviews"]) == count - 1
-    assert "Left out" in desk.text(desk.work(student))
+    assert "Left out" in desk.text(desk.work(student), peers="yes")
 
 
 def test_the_table_sorts_and_searches(desk, course):
