@@ -8,21 +8,19 @@ from scipy.special import expit
 
 from benchmarks.concepts.protocol import Benchmark, arguments, f1, load_benchmark, scores
 from benchmarks.measure import print_table
-from engines.concepts import auto
+from engines.concepts import auto, engine
 from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import differences
+from engines.concepts.atlas.files import SHIPPED, Subjects, read_subjects
+from engines.concepts.atlas.graph import Atlas, shipped_atlas
 from engines.concepts.comparison import auc
 from engines.concepts.corpus import split_words
-from engines.concepts.drafting import Draft
 from engines.concepts.extraction import extract_concepts
 from engines.concepts.mentions import without_qualifier
-from engines.concepts.prior import Prior, shipped_prior
+from engines.concepts.prior import shipped_prior
 from engines.concepts.questions import most_informative
 from engines.concepts.records import DECISION_THRESHOLD
 from engines.text.words import words
-from training.concepts.datasets import read_data_set
-from training.concepts.prior import TRAINING_SETS, fit_prior
-from training.concepts.subject_maps import read_subject_maps
 
 _ASKED, _AT_ONCE, _POOL = 50, 5, 300
 
@@ -64,7 +62,7 @@ def _asked(benchmark: Benchmark, known: AnswerArrays) -> AnswerArrays:
     return known[is_asked]
 
 
-def figures(benchmark: Benchmark, prior: Prior, seed: int) -> Iterator[tuple[str, float]]:
+def figures(benchmark: Benchmark, atlas: Atlas, seed: int) -> Iterator[tuple[str, float]]:
     analysis, (known, test) = benchmark.analysis, benchmark.split_by_pair(seed)
     by_order = -differences(benchmark.first_named.astype(float))
     yield "No answers: AUC", auc(test.needed, scores(analysis.prior_log_odds, test))
@@ -80,32 +78,47 @@ def figures(benchmark: Benchmark, prior: Prior, seed: int) -> Iterator[tuple[str
     yield "100 yeses and no noes: AUC", auc_after(benchmark, known[known.needed][:100], test)
     yield "70% answered: F1", f1(test.needed, expit(scores(auto.fit(analysis, known)[0], test)) >= DECISION_THRESHOLD)
     if seed == 0:
-        before, after = np.array(Draft(analysis, known[:0], analysis.prior_log_odds).drafted).T
-        yield "No answers: the map's edges that are listed or follow", float(benchmark.closure[before, after].mean())
-        yield "… of any pairs", float(benchmark.closure[~np.eye(len(benchmark.concepts), dtype=bool)].mean())
+        yield from map_figures(benchmark)
         top = 2 * len(benchmark.concepts)
-        yield (
-            "Concepts found",
-            recall(benchmark, (concept.name for concept in extract_concepts(benchmark.corpus, top, prior))),
-        )
+        found = [concept.name for concept in extract_concepts(benchmark.corpus, top, shipped_prior(), atlas=atlas)]
+        yield "The first 30 found are listed", recall(benchmark, found[:30]) * len(benchmark.concepts) / 30
+        yield "Concepts found", recall(benchmark, found)
         yield "… by frequent phrases", recall(benchmark, frequent_phrases(benchmark, top))
+
+
+def map_figures(benchmark: Benchmark) -> Iterator[tuple[str, float]]:
+    analysis, is_true = benchmark.analysis, benchmark.closure
+    edges = engine.draw_map(analysis).edges
+    pairs = tuple(np.array([(analysis.index[edge.prerequisite], analysis.index[edge.concept]) for edge in edges]).T)
+    yield "No answers: arrows that are listed or follow", float(is_true[pairs].mean())
+    yield "… of any pairs", float(is_true[~np.eye(len(is_true), dtype=bool)].mean())
+    yield "No answers: arrows whose reverse is true", float((is_true.T & ~is_true)[pairs].mean())
+    is_likely = np.array([edge.probability >= 0.75 for edge in edges])
+    for name, own in (("Likely", is_likely), ("Possible", ~is_likely)):
+        yield f"{name} arrows: mean probability", float(np.array([edge.probability for edge in edges])[own].mean())
+        yield f"{name} arrows: listed or follow", float(is_true[pairs][own].mean())
+
+
+def _without_their_subjects() -> Atlas:
+    fields = {path.stem: path.read_text(encoding="utf-8").splitlines()[1] for path in SHIPPED.glob("*.txt")}
+    dropped = {subject for subject, field in fields.items() if field in ("field: computing", "field: mathematics")}
+    subjects = read_subjects(sorted(SHIPPED.glob("*.txt")))
+    kept = [number for number, entry in enumerate(subjects.entries) if entry.subject not in dropped]
+    new = {old: number for number, old in enumerate(kept)}
+    links = [(new[before], new[after]) for before, after in subjects.links if before in new and after in new]
+    return Atlas(Subjects(subjects.titles, [subjects.entries[number] for number in kept], links))
 
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument(
-        "--new-subject", action="store_true", help="refit the prior with no computing in its reference graph"
-    )
+    parser.add_argument("--new-subject", action="store_true", help="use an atlas with no computing or mathematics")
     args = parser.parse_args()
-    prior = shipped_prior()
-    if args.new_subject:
-        others = read_subject_maps("[!c]*.txt")
-        prior = fit_prior([read_data_set(args.data / name) for name in TRAINING_SETS], others, in_reference=others)
+    atlas = _without_their_subjects() if args.new_subject else shipped_atlas()
     results: dict[str, dict[str, list[float]]] = {}
     for name in args.sets:
-        benchmark = load_benchmark(args.data / name, prior)
+        benchmark = load_benchmark(args.data / name, atlas)
         for seed in range(args.splits):
-            for figure, value in figures(benchmark, prior, seed):
+            for figure, value in figures(benchmark, atlas, seed):
                 results.setdefault(figure, {}).setdefault(name, []).append(value)
     means = {figure: [float(np.mean(each)) for each in by_set.values()] for figure, by_set in results.items()}
     print_table(

@@ -9,13 +9,13 @@ import numpy as np
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Flags, Floats, Ints
+from engines.concepts.atlas.graph import Atlas
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import find_mentions
 from engines.concepts.preprocessing import build_analysis
-from engines.concepts.prior import Prior, shipped_prior
+from engines.concepts.prior import shipped_prior
 from engines.concepts.records import Concept
-from training.concepts.datasets import DataSet, read_data_set
-from training.concepts.reference_graph import path_lengths
+from training.concepts.datasets import DataSet, path_lengths, read_data_set
 
 PAPERS_SETS = ("lecturebank", "mooc_dsa", "mooc_ml", "university")
 # The paper draws these sets' noes from all unlisted pairs, and the others' from the pairs judged unrelated.
@@ -54,12 +54,12 @@ class Benchmark:
         return pairs[is_known], pairs[~is_known]
 
 
-def load_benchmark(folder: Path, prior: Prior | None = None) -> Benchmark:
+def load_benchmark(folder: Path, atlas: Atlas | None = None) -> Benchmark:
     data = read_data_set(folder)
     corpus = Corpus(data.documents)
     named = np.unique(find_mentions(corpus, data.concepts).concept)
     concepts = sorted((data.concepts[number] for number in named), key=lambda concept: concept.name)
-    analysis = build_analysis(corpus, concepts, prior or shipped_prior())
+    analysis = build_analysis(corpus, concepts, shipped_prior(), atlas=atlas)
     pairs = [pair for pair in data.pairs if pair.prerequisite in analysis.index and pair.concept in analysis.index]
     listed = AnswerArrays.of(pairs, analysis.index)
     yes, closure = listed[listed.needed], np.isfinite(path_lengths(DataSet(data.name, [], concepts, pairs)))

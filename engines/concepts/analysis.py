@@ -8,12 +8,12 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from engines.concepts.arrays import Floats, Ints
+from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.passages import Passages
 from engines.concepts.prior import PRIOR_INTERCEPT, PRIOR_WEIGHTS
 
-FORMAT = 1
-"""Goes up whenever what an analysis holds, or means, changes."""
+FORMAT = 2
+"""Goes up whenever what an analysis holds, or means, changes. Format 1 knew no atlas, and is still read."""
 
 _STORED_AS = {
     "mention_counts": "mentions",
@@ -56,6 +56,11 @@ class Analysis:
     """Each document's course and position."""
     hypercprl_log_odds: Floats
     """Of every pair. Empty until that method has been trained."""
+    importance: Floats
+    is_found: Flags
+    """Whether the engine found each concept, and no person listed it."""
+    subjects: list[str]
+    """The titles of the atlas's subjects that the course is about."""
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -66,6 +71,15 @@ class Analysis:
     def prior_log_odds(self) -> Floats:
         """The log-odds of every pair before any answer."""
         return self.weighted_sum(np.array(list(PRIOR_WEIGHTS.values()))) + PRIOR_INTERCEPT
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """0 for the most important concept, then 1, and so on."""
+        return np.argsort(np.argsort(-self.importance, kind="stable"))
+
+    def pair_feature(self, name: str) -> Floats:
+        feature: Floats = self._pair_features_float32[list(PRIOR_WEIGHTS).index(name)]
+        return feature
 
     def weighted_sum(self, weights: Floats) -> Floats:
         """Of the pair features, for every pair."""
@@ -78,7 +92,9 @@ class Analysis:
 
     def to_bytes(self) -> bytes:
         """In the safetensors format. It holds the sentences that name a concept, hidden documents' included."""
-        header = json.dumps({"format": FORMAT, "concepts": self.concepts, "documents": self.documents})
+        header = json.dumps(
+            {"format": FORMAT, "concepts": self.concepts, "documents": self.documents, "subjects": self.subjects}
+        )
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays |= {f"passages.{name}": value for name, value in vars(self.passages).items()}
         arrays["header"] = np.frombuffer(header.encode(), np.uint8)
@@ -92,7 +108,12 @@ class Analysis:
             header = json.loads(arrays.pop("header").tobytes())
         except (SafetensorError, KeyError, ValueError) as error:
             raise StaleAnalysis from error
-        if header["format"] != FORMAT:
+        if header["format"] == 1:
+            features = arrays["pair_features"]
+            arrays["pair_features"] = np.pad(features, [(0, len(PRIOR_WEIGHTS) - len(features)), (0, 0), (0, 0)])
+            arrays["importance"] = np.log1p(arrays["mention_counts"])
+            arrays["is_found"] = np.zeros(len(header["concepts"]), bool)
+        elif header["format"] != FORMAT:
             raise StaleAnalysis
         passages = Passages(**{field.name: arrays.pop(f"passages.{field.name}") for field in fields(Passages)})
-        return cls(header["concepts"], header["documents"], passages, **arrays)
+        return cls(header["concepts"], header["documents"], passages, subjects=header.get("subjects", []), **arrays)

@@ -6,6 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from engines.concepts.arrays import Flags, Floats, Ints
+from engines.concepts.atlas.graph import Atlas
+from engines.concepts.atlas.matching import ATLAS_LANGUAGES, MAX_TERM_WORDS
 from engines.concepts.corpus import Corpus, Hashes, Separator
 from engines.concepts.cues import Cues
 from engines.text.language import COMMONEST, is_han
@@ -27,28 +29,48 @@ class Candidates:
     """Where each candidate's occurrences start in `first` and `last`."""
     is_filler: Flags
     """For each word of the text. A connective that is part of a name does not count as filler."""
+    in_atlas: Flags
+    is_marked: Flags
+    """Defined, emphasised, or the whole of a heading."""
+    piece_share: Floats
+    """The share of its uses that have the same word stuck to one side, as "hidden Markov" has "model"."""
 
     def occurrences(self, candidate: int) -> slice:
         return slice(self.bounds[candidate], self.bounds[candidate + 1])
 
 
-def find_candidates(corpus: Corpus, limit: int = 40_000) -> Candidates:
+def find_candidates(corpus: Corpus, atlas: Atlas, limit: int = 40_000) -> Candidates:
     """At most `limit` phrases of each length. Beyond that, the rarest are dropped."""
     is_word = np.array([_is_word(word) for word in corpus.plain], bool)
     cues = Cues(corpus)
     keys, first, last = _occurrences(
-        corpus, (is_word & ~corpus.is_function_word)[corpus.token], cues.is_modifier, limit
+        corpus, atlas, (is_word & ~corpus.is_function_word)[corpus.token], cues.is_modifier, limit
     )
-    _, bounds, uses = np.unique(keys, return_index=True, return_counts=True)
+    distinct, bounds, uses = np.unique(keys, return_index=True, return_counts=True)
     candidate = np.repeat(np.arange(len(uses)), uses)
-    features = _features(corpus, cues, is_word, candidate, first, last) if len(uses) else {}
+    is_defined = cues.defines(first, last) | corpus.is_emphasised(first, last)
+    is_filler = corpus.is_filler[corpus.token] & ~cues.is_modifier
+    breaks = np.append(corpus.separator, Separator.LINE) > Separator.SPACE
+    is_number = np.array([word[0].isdigit() for word in corpus.plain], bool)[corpus.token]
+    is_heading = (corpus.prominence[first] > 0) & (breaks[first] | is_number[first - 1]) & breaks[last + 1]
+    sides = (
+        _commonest_neighbour_share(candidate, corpus.hash[corpus.token[word]], ~gap & ~is_filler[word], uses)
+        for word, gap in ((first - 1, breaks[first]), ((last + 1) % max(len(is_filler), 1), breaks[last + 1]))
+    )
     return Candidates(
-        features, first, last, np.append(bounds, len(first)), corpus.is_filler[corpus.token] & ~cues.is_modifier
+        _features(corpus, cues, is_word, candidate, first, last, is_defined) if len(uses) else {},
+        first,
+        last,
+        np.append(bounds, len(first)),
+        is_filler,
+        in_atlas=atlas.has(distinct) & (corpus.language.code in ATLAS_LANGUAGES),
+        is_marked=np.bincount(candidate, is_defined | is_heading) > 0,
+        piece_share=np.maximum(*sides) if len(uses) else np.zeros(0),
     )
 
 
 def _features(
-    corpus: Corpus, cues: Cues, is_word: Flags, candidate: Ints, first: Ints, last: Ints
+    corpus: Corpus, cues: Cues, is_word: Flags, candidate: Ints, first: Ints, last: Ints, is_defined: Flags
 ) -> dict[str, Floats]:
     """For every feature, a higher value makes a concept more likely. The keys are those of the shipped weights."""
     language, uses = corpus.language, np.bincount(candidate)
@@ -90,7 +112,7 @@ def _features(
         "ends_clause": share(separator_after > Separator.SPACE),
         "free_on_left": -_commonest_neighbour_share(candidate, corpus.hash[previous], ~opens, uses),
         "in_titles": np.log1p(count(alone * _TITLE_WEIGHTS[corpus.prominence[first]])),
-        "defined": np.sqrt(count(is_new_context & cues.defines(first, last)) / (count(is_new_context) + 1)),
+        "defined": np.sqrt(count(is_new_context & is_defined) / (count(is_new_context) + 1)),
         "compound": np.minimum(parts, 2),
         "short": -np.maximum(words - 2, 0),
         "no_filler": (count(cues.is_modifier[first]) / uses - over_words(is_filler)) / words,
@@ -112,14 +134,23 @@ def _is_word(word: str) -> bool:
     )
 
 
-def _occurrences(corpus: Corpus, is_content_word: Flags, is_modifier: Flags, limit: int) -> tuple[Hashes, Ints, Ints]:
-    """Phrases that neither start nor end with a function word, unless it is a modifier. Sorted by key."""
+def _occurrences(
+    corpus: Corpus, atlas: Atlas, is_content_word: Flags, is_modifier: Flags, limit: int
+) -> tuple[Hashes, Ints, Ints]:
+    """The atlas's terms, and phrases that neither start nor end with a function word but a modifier. Sorted by key."""
     # "K-means" and "X-ray" start with a mere letter.
     hyphened = np.append(corpus.separator == Separator.HYPHEN, False)
     may_start = (is_content_word | is_modifier | hyphened[1:]) & ~hyphened[:-1]
+    # An exercise's story is about noodles or trains, unless the course consists of exercises.
+    is_story = corpus.in_exercise & (2 * corpus.in_exercise.sum() < len(corpus.token))
+    # "A cyclic graph" has the key of "acyclic graph".
+    is_article = np.array([word in ("a", "an", "the") for word in corpus.plain], bool)[corpus.token]
     found = []
-    for size, starts, keys in corpus.phrases(MAX_PHRASE_WORDS):
-        fits = may_start[starts] & is_content_word[starts + size - 1]
+    for size, starts, keys in corpus.phrases(MAX_TERM_WORDS):
+        fits = may_start[starts] & is_content_word[starts + size - 1] & ~is_story[starts] & (size <= MAX_PHRASE_WORDS)
+        if corpus.language.code in ATLAS_LANGUAGES:
+            may_be_term = is_content_word[starts] if size == 1 else ~is_article[starts] | hyphened[starts + 1]
+            fits |= atlas.has(keys) & may_be_term & ~hyphened[starts]
         starts, keys = starts[fits], keys[fits]
         if len(keys) > limit:
             _, which, uses = np.unique(keys, return_inverse=True, return_counts=True)

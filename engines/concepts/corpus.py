@@ -1,7 +1,7 @@
 """The tokenised material: arrays with an entry for each word, in teaching order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import count
@@ -10,6 +10,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from engines.concepts import markup
 from engines.concepts.arrays import Flags, Ints
 from engines.concepts.records import MAX_CHARACTERS, MAX_DOCUMENTS, Document
 from engines.errors import UserError
@@ -19,10 +20,10 @@ from engines.text.words import spans
 
 Hashes = NDArray[np.uint64]
 
-_BASE, _MODULUS = 0x9E3779B97F4A7C15, 2**64
+_BASE = np.uint64(0x9E3779B97F4A7C15)
 _HEADING_WORDS = 10
 _ELISION = regex.compile(r"(?i)\b(?:[ldjnsc]|qu|un|dell|all|nell|dall|sull)['’](?=[aeiouyhàâéèêëîïôœ]\p{L})")
-_STARRED = regex.compile(r"\b\p{L}\*(?![\w*])")
+_STARRED = regex.compile(r"\b\p{L}\*(?=\*\*|[^\w*]|$)")
 
 
 class Separator(IntEnum):
@@ -67,12 +68,18 @@ def split_words(text: str) -> list[str]:
     return [text[start:end] for start, end in word_spans(text)]
 
 
-def _hash(stem: str) -> tuple[int, int]:
-    """A polynomial hash h, and the shift s for which h(prefix + stem) = h(prefix) · s + h."""
-    value = 0
-    for letter in stem:
-        value = (value * _BASE + ord(letter)) % _MODULUS
-    return value, pow(_BASE, len(stem), _MODULUS)
+def hashes(stems: Sequence[str]) -> Hashes:
+    """A polynomial hash h of each, modulo 2⁶⁴. So h(prefix + stem) = h(prefix) · BASE ** len(stem) + h(stem)."""
+    lengths = np.array([len(stem) for stem in stems], np.intp)
+    letters = np.frombuffer("".join(stems).encode("utf-32-le", "surrogatepass"), np.uint32)
+    ends = np.cumsum(lengths)
+    sums = np.zeros(len(letters) + 1, np.uint64)
+    sums[1:] = np.cumsum(letters * _powers(np.repeat(ends, lengths) - np.arange(len(letters)) - 1))
+    return sums[ends] - sums[ends - lengths]
+
+
+def _powers(exponents: Ints) -> Hashes:
+    return np.power(_BASE, exponents.astype(np.uint64))
 
 
 class Corpus:
@@ -94,7 +101,7 @@ class Corpus:
         rows = [np.zeros((0, 4), np.int32)]
         for number, document in enumerate(self.documents):
             progress("Reading the material", number / len(documents))
-            rows.append(_rows(document.text, vocabulary, between))
+            rows.append(_rows(markup.prose(document.text), vocabulary, between))
         self.start, self.end, self.token, separator = np.concatenate(rows).T.copy()
         self.document_length = np.array([len(each) for each in rows[1:]], np.intp)
         self.course = np.unique([each.course for each in self.documents], return_inverse=True)[1]
@@ -112,12 +119,13 @@ class Corpus:
         for word, uses in zip(self.plain, np.bincount(self.token).tolist(), strict=True):
             counts[word] += uses
         self.language = Language.of(counts)
-        hashes = {word: _hash(self.language.stem(word)) for word in counts}
-        self.hash, self._shift = np.array([hashes[word] for word in self.plain], np.uint64).reshape(-1, 2).T
+        stem = {word: self.language.stem(word) for word in counts}
+        self.stems = [stem[word] for word in self.plain]
+        self.hash, self._shift = hashes(self.stems), _powers(np.array(list(map(len, self.stems))))
         self.is_function_word = np.array([self.language.is_function_word(word) for word in self.plain], bool)
 
     def key(self, words: Sequence[str]) -> int:
-        return _hash("".join(self.language.stem(plain(word)) for word in words))[0]
+        return int(hashes(["".join(self.language.stem(plain(word)) for word in words)])[0])
 
     def phrases(self, longest: int, across: Separator = Separator.SPACE) -> Iterator[tuple[int, Ints, Hashes]]:
         """For each number of words, where every unbroken phrase of that length starts, and its key."""
@@ -132,8 +140,7 @@ class Corpus:
 
     def text(self, first: int, last: int) -> str:
         """From one word to another of the same document, as written but for the marks."""
-        written = self.documents[int(self.document[first])].text[self.start[first] : self.end[last]]
-        return written.replace("**", "").replace("\n# ", "\n")
+        return markup.without_marks(self.documents[int(self.document[first])].text[self.start[first] : self.end[last]])
 
     @cached_property
     def is_filler(self) -> Flags:
@@ -141,12 +148,41 @@ class Corpus:
 
     @cached_property
     def prominence(self) -> NDArray[np.int8]:
-        """For each word: 2 in its document's title, 1 in a heading, else 0."""
+        """For each word: 2 in its document's title, 1 in a heading, else 0. Where none is marked, short lines count."""
         sizes = np.diff(self.sentence_start, append=len(self.separator))
         short = sizes <= _HEADING_WORDS
         ends_line = np.append(self.separator[self.sentence_start[1:]] == Separator.LINE, False)[: len(sizes)]
         opens = np.isin(self.sentence_start, self.document_start)
-        return np.where(opens, 2 * short, short & ends_line).astype(np.int8)[self.sentence]
+        is_marked = self._span_numbers(markup.headings) > 0
+        # The title alone may have been marked afterwards.
+        has_marks = np.bincount(self.document, is_marked & ~opens[self.sentence], len(self.documents)) > 0
+        is_heading = is_marked | ((short & ends_line)[self.sentence] & ~has_marks[self.document])
+        return np.where((opens & short)[self.sentence], 2, is_heading).astype(np.int8)
+
+    @cached_property
+    def emphasis(self) -> Ints:
+        """For each word, a number that it shares with the rest of its emphasised phrase, or else 0."""
+        return self._span_numbers(markup.emphases)
+
+    @cached_property
+    def in_exercise(self) -> Flags:
+        return self._span_numbers(markup.exercises) > 0
+
+    def is_emphasised(self, first: Ints, last: Ints) -> Flags:
+        """Whether each phrase is emphasised, and is not just a part of what is."""
+        number, joined = np.append(self.emphasis, 0), np.append(self.separator <= Separator.SPACE, False)
+        goes_on = (joined[first] & (number[first - 1] == number[first])) | (
+            joined[last + 1] & (number[last + 1] == number[last])
+        )
+        is_whole: Flags = (number[first] > 0) & (number[first] == number[last]) & ~goes_on
+        return is_whole
+
+    def _span_numbers(self, find: Callable[[str], list[markup.Span]]) -> Ints:
+        numbers = np.zeros(len(self.token), np.int32)
+        for document, start, length in zip(self.documents, self.document_start, self.document_length, strict=True):
+            for first, end in start + self.start[start : start + length].searchsorted(find(document.text)):
+                numbers[first:end] = first + 1
+        return numbers
 
 
 def _rows(text: str, vocabulary: dict[str, int], between: dict[str, int]) -> NDArray[np.int32]:

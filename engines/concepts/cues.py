@@ -1,4 +1,4 @@
-"""Lexical cues in English text: that a phrase is being defined, or that a connective is part of it."""
+"""Lexical cues in English and Chinese: that a phrase is being defined, or that a connective is part of it."""
 
 import numpy as np
 
@@ -12,8 +12,8 @@ class Cues:
     """Flags for each word. In another language, none is set."""
 
     def __init__(self, corpus: Corpus) -> None:
-        def among(words: str) -> Flags:
-            wanted = set(words.split()) if corpus.language.code == "en" else set()
+        def among(words: str, language: str = "en") -> Flags:
+            wanted = set(words.split()) if corpus.language.code == language else set()
             holds: Flags = np.array([word in wanted for word in corpus.plain], bool)[corpus.token]
             return holds
 
@@ -33,9 +33,15 @@ class Cues:
             corpus.separator >= Separator.SENTENCE,
             after(among("called termed")) | after(after(among("known"))),
         )
+        # jieba may leave 称之为 or 是指 as one word or as two.
+        naming |= after(among("称为 称作 称做 叫做 叫作 称之为 统称 简称 所谓 又称 也称", "zh"))
+        naming |= after(among("为", "zh") & after(among("称之 统称 简称 定义", "zh")))
         self._is_named = naming | after(naming & article)
         self._is_subject = opens | after(opens & article)
         explains = (copula & before(article)) | among("means refers denotes")
+        explains |= among("是指 指 指的是", "zh") | (
+            among("是 就是", "zh") & before(among("指 一种 一类 一个 一组", "zh"))
+        )
         self._is_explained = before(explains)
         self._is_glossed = np.roll(among("which") & (corpus.separator == Separator.PUNCTUATION) & before(explains), -1)
         self._ends = np.roll((corpus.separator > Separator.SPACE) | is_function, -1)
@@ -49,7 +55,7 @@ class Cues:
         """A preposition or conjunction that is part of a name, as in "a for loop"."""
 
     def defines(self, first: Ints, last: Ints) -> Flags:
-        """As in "A cell is the…", "a cell, which is the…" and "…is called a cell"."""
+        """As in "A cell is the…", "a cell, which is the…" "…is called a cell", "细胞是一种…" and "…称为细胞"."""
         defined: Flags = (
             (self._is_subject[first] & self._is_explained[last])
             | (self._after_article[first] & self._is_glossed[last])

@@ -16,12 +16,12 @@ from engines.concepts.prior import PRIOR_WEIGHTS
 
 Pair = tuple[int, int]
 
-MAX_PREREQUISITES = 3
-_CANDIDATES_PER_CONCEPT = 6
-_MIN_LOG_ODDS, _MIN_LOG_ODDS_IF_ONLY_EDGE = 0.0, -1.0
-"""The log-odds that an edge needs, and that a concept's only edge needs."""
+MAX_PREREQUISITES = 4
+_CANDIDATES_PER_CONCEPT = 12
 # The odds count indirect prerequisites too. A direct one is close to its concept, and not merely basic.
-_DIRECTNESS = {"text_lead": 0.1, "names_close": 0.2, "text_close": 0.6, "breadth": -0.3, "in_name": 0.5}
+_DIRECTNESS = {"names_close": 0.15, "text_close": 0.5, "breadth": -0.25, "in_name": 0.3, "atlas_step": 1.1}
+_GAP = 0.2
+"""Nor is it far more basic than its concept. This is what each unit of log-odds over its reverse costs."""
 
 
 class Reachability:
@@ -52,7 +52,8 @@ class Reachability:
 
 
 class Draft:
-    def __init__(self, analysis: Analysis, answers: AnswerArrays, log_odds: Floats) -> None:
+    def __init__(self, analysis: Analysis, answers: AnswerArrays, of_edges: Floats) -> None:
+        """`of_edges` holds the log-odds of each possible edge. Those from 0 up may be drawn."""
         size = len(analysis.concepts)
         self.teacher_edges: list[Pair] = []
         """They stay even if a longer path implies them."""
@@ -69,24 +70,25 @@ class Draft:
         denied, no = np.zeros((size, size), bool), answers[~answers.needed]
         denied[no.before, no.after] = True
         settled = np.unpackbits(paths.bits, axis=1, count=size).astype(bool)
-        self.candidates = _candidates(analysis, log_odds, ~(denied | settled | settled.T))
-        """The pairs that were considered, strongest first."""
+        candidates = _candidates(analysis, of_edges, ~(denied | settled | settled.T))
+        self._believed = [pair for pair in candidates if of_edges[pair] >= 0]
         # Only direct yeses count towards MAX_PREREQUISITES, and it takes a first pass to see which those are.
-        direct, drafted = self._select_edges(deepcopy(paths), denied, log_odds, [])
-        self.drafted = self._select_edges(paths, denied, log_odds, direct)[1] if direct else drafted
+        drawn = deepcopy(paths)
+        direct, self.drafted = self._select_edges(drawn, denied, [])
+        if direct:
+            self.drafted = self._select_edges(drawn := paths, denied, direct)[1]
+        joined = np.unpackbits(drawn.bits, axis=1, count=size)
+        joined |= joined.T
+        self.undecided = [pair for pair in candidates if not joined[pair]]
+        """The other candidates, between whose ends the map has no path."""
 
-    def _select_edges(
-        self, paths: Reachability, denied: Flags, log_odds: Floats, direct: list[Pair]
-    ) -> tuple[list[Pair], list[Pair]]:
+    def _select_edges(self, paths: Reachability, denied: Flags, direct: list[Pair]) -> tuple[list[Pair], list[Pair]]:
         """Returns the teacher's edges and the drafted ones, each without those that a longer path implies."""
         noes, has_noes = np.packbits(denied, axis=1), denied.sum(axis=1) > 0
         prerequisite_counts = Counter(after for _, after in direct)
         drafted = []
-        for before, after in self.candidates:
-            count = prerequisite_counts[after]
-            if count >= MAX_PREREQUISITES or log_odds[before, after] < (
-                _MIN_LOG_ODDS if count else _MIN_LOG_ODDS_IF_ONLY_EDGE
-            ):
+        for before, after in self._believed:
+            if prerequisite_counts[after] >= MAX_PREREQUISITES:
                 continue
             if paths.reaches(before, after) or paths.reaches(after, before):
                 continue
@@ -103,9 +105,10 @@ class Draft:
         ]
 
 
-def _candidates(analysis: Analysis, log_odds: Floats, is_unsettled: Flags) -> list[Pair]:
-    strength = log_odds + analysis.weighted_sum(np.array([_DIRECTNESS.get(name, 0) for name in PRIOR_WEIGHTS]))
-    is_ahead = (log_odds > log_odds.T) | np.triu(log_odds == log_odds.T)
+def _candidates(analysis: Analysis, of_edges: Floats, is_unsettled: Flags) -> list[Pair]:
+    directness = analysis.weighted_sum(np.array([_DIRECTNESS.get(name, 0) for name in PRIOR_WEIGHTS]))
+    strength = of_edges + directness - _GAP * (of_edges - of_edges.T)
+    is_ahead = (of_edges > of_edges.T) | np.triu(of_edges == of_edges.T)
     strength = np.where(is_unsettled & is_ahead, strength, -np.inf)
     most = min(_CANDIDATES_PER_CONCEPT, len(strength))
     before = np.argpartition(-strength, most - 1, axis=0)[:most].ravel()

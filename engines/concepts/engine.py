@@ -1,25 +1,27 @@
 """The engine's one interface: find the concepts, analyse the material once, then draw the map after each answer."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
 from engines.concepts import auto
-from engines.concepts.analysis import Analysis
+from engines.concepts.analysis import FORMAT, Analysis
 from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats
+from engines.concepts.atlas.files import own_files
 from engines.concepts.comparison import compare_methods
 from engines.concepts.corpus import Corpus
 from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.drafting import Draft
+from engines.concepts.edge_odds import edge_log_odds
 from engines.concepts.evidence import EvidenceFinder
 from engines.concepts.extraction import extract_concepts, include_names
 from engines.concepts.gaussian_process import Posterior
 from engines.concepts.preprocessing import build_analysis
 from engines.concepts.prior import shipped_prior
-from engines.concepts.questions import most_informative
+from engines.concepts.questions import questions
 from engines.concepts.records import (
     ANSWERS_TO_COMPARE,
     ANSWERS_TO_TRAIN,
@@ -36,9 +38,13 @@ from engines.progress import Progress, silent
 
 QUESTIONS = 20
 
-_QUESTION_POOL = 300
 # Only the teacher is certain.
 _MAX_DRAFT_PROBABILITY = 0.99
+
+
+def knowledge() -> tuple[int, list[bytes]]:
+    """What the engine brings to any material. When this changes, the concepts should be found and analysed again."""
+    return FORMAT, [path.read_bytes() for path in own_files()]
 
 
 def find_concepts(
@@ -53,12 +59,17 @@ def analyse_course(
     concepts: Sequence[Concept] | None = None,
     progress: Progress = silent,
     including: Sequence[str] = (),
+    found: Collection[str] = (),
 ) -> Analysis:
-    """The slow step, which no answer changes. Without concepts, they are found, and those in `including` are added."""
+    """The slow step, which no answer changes. Without concepts, they are found, and those in `including` are added.
+
+    `found` names the given concepts that came from `find_concepts`, and not from a person.
+    """
     corpus = Corpus(documents, progress)
     if concepts is None:
-        concepts = include_names(corpus, extract_concepts(corpus, None, shipped_prior(), progress), including)
-    return build_analysis(corpus, concepts, shipped_prior(), progress)
+        extracted = extract_concepts(corpus, None, shipped_prior(), progress)
+        concepts, found = include_names(corpus, extracted, including), {concept.name for concept in extracted}
+    return build_analysis(corpus, concepts, shipped_prior(), progress, found=found)
 
 
 def lessons(analysis: Analysis) -> tuple[Lesson, ...]:
@@ -75,20 +86,16 @@ def draw_map(
 ) -> ConceptMap:
     """Answers come oldest first. Those on concepts that the analysis lacks are ignored."""
     known = AnswerArrays.of(answers, analysis.index)
-    log_odds, posterior = _log_odds(analysis, known, method, verdict, progress)
-    draft, evidence, names = Draft(analysis, known, log_odds), EvidenceFinder(analysis), analysis.concepts
-    # Two close concepts have high odds both ways, but a map holds only one of the two edges. So this is a softmax over
-    # a → b, b → a and no edge: exp(f_ab) / (1 + exp(f_ab) + exp(f_ba)).
-    probability = np.minimum(expit(log_odds - np.logaddexp(0, log_odds.T)), _MAX_DRAFT_PROBABILITY)
+    log_odds, posterior, share = _log_odds(analysis, known, method, verdict, progress)
+    of_edges = edge_log_odds(analysis, log_odds, 1 - share)
+    draft, evidence, names = Draft(analysis, known, of_edges), EvidenceFinder(analysis), analysis.concepts
+    probability = np.minimum(expit(of_edges), _MAX_DRAFT_PROBABILITY)
     edges = [evidence.edge(*pair, 1.0, by_teacher=True) for pair in draft.teacher_edges]
     edges += [evidence.edge(*pair, float(probability[pair])) for pair in draft.drafted]
     in_order = evidence.lessons()
     place = {lesson.concept: place for place, lesson in enumerate(in_order)}
 
-    pool = list(dict.fromkeys(draft.drafted + draft.candidates))[: max(len(draft.drafted), QUESTIONS * 2)]
-    pool = sorted(pool, key=lambda pair: abs(log_odds[pair]))[:_QUESTION_POOL]
-    before, after = np.array(pool, np.intp).reshape(-1, 2).T
-    asked = [pool[index] for index in most_informative(posterior, log_odds, (before, after), QUESTIONS)]
+    asked = questions(analysis, draft, posterior, of_edges, QUESTIONS)
 
     teacher_edges = [(names[before], names[after]) for before, after in draft.teacher_edges]
     refused = [(names[before], names[after]) for before, after in draft.refused]
@@ -98,6 +105,7 @@ def draw_map(
         lessons=in_order,
         questions=tuple(evidence.edge(*pair, float(probability[pair])) for pair in asked),
         refused=tuple(cycle_closed_by(*pair, teacher_edges) or () for pair in refused),
+        subjects=tuple(analysis.subjects),
     )
 
 
@@ -111,7 +119,7 @@ def predict_pairs(
 ) -> Floats:
     """The probability that each pair's first concept is a prerequisite of its second, directly or not."""
     known = AnswerArrays.of(answers, analysis.index)
-    log_odds, _ = _log_odds(analysis, known, method, verdict, progress)
+    log_odds = _log_odds(analysis, known, method, verdict, progress)[0]
     probability = expit(np.clip(log_odds.astype(float), -13, 13))
     np.fill_diagonal(probability, 0)
     probability[known.before, known.after] = known.needed
@@ -140,7 +148,8 @@ def check_method(method: str) -> None:
 
 def _log_odds(
     analysis: Analysis, answers: AnswerArrays, method: str, verdict: Verdict | None, progress: Progress
-) -> tuple[Floats, Posterior]:
+) -> tuple[Floats, Posterior, float]:
+    """Also returns the weight that HyperCPRL got."""
     check_method(method)
     share = 1.0 if method == "hypercprl" else verdict.hypercprl_share if verdict else 0.0
     log_odds, posterior = auto.fit(analysis, answers)
@@ -154,7 +163,8 @@ def _log_odds(
             # The answers behind a verdict may since have been withdrawn, and auto always answers.
             if method != "auto":
                 raise
-    return log_odds, posterior
+            share = 0.0
+    return log_odds, posterior, share
 
 
 def _train(analysis: Analysis, answers: AnswerArrays, progress: Progress) -> Floats:

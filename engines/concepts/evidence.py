@@ -4,10 +4,9 @@ from functools import cache
 
 from engines.concepts.analysis import Analysis
 from engines.concepts.passages import NO_PASSAGE
-from engines.concepts.prior import PRIOR_WEIGHTS
 from engines.concepts.records import Edge, Lesson, Passage, Reason, core_size
 
-_IN_NAME = list(PRIOR_WEIGHTS).index("in_name")
+_MIN_ATLAS_CONFIDENCE = 0.3
 
 
 class EvidenceFinder:
@@ -19,7 +18,7 @@ class EvidenceFinder:
 
     def lessons(self) -> tuple[Lesson, ...]:
         analysis, taught = self._analysis, self._taught
-        rank = (-analysis.mention_counts).argsort(kind="stable").argsort().tolist()
+        rank = analysis.ranks.tolist()
         return tuple(
             Lesson(
                 analysis.concepts[concept],
@@ -47,7 +46,9 @@ class EvidenceFinder:
             is_earlier = course == its_course and in_order
         holds = {
             Reason.TEACHER: by_teacher,
-            Reason.IN_NAME: analysis.pair_features[_IN_NAME, before, after] > 0,
+            Reason.ATLAS: analysis.pair_feature("in_atlas")[before, after] >= _MIN_ATLAS_CONFIDENCE,
+            Reason.IN_NAME: analysis.pair_feature("in_name")[before, after] > 0,
+            Reason.DEFINES: analysis.pair_feature("in_definition")[before, after] > 0,
             Reason.EXPLAINS: bool(used) and document[first] != document[second],
             Reason.EARLIER: is_earlier,
             Reason.TOGETHER: bool(together),

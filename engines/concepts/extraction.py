@@ -1,10 +1,10 @@
 """Term extraction: finds the concepts among the material's phrases.
 
-score = w · x + EMBEDDING_WEIGHT · z(v · d) − 2 e²
+score = w · x + Σₖ SCORE_WEIGHTS[k] · yₖ − 2 e²
 
-x holds the phrase's features (`candidates.py`) and w the shipped logistic regression's weights. v is the phrase's
-vector, d the direction that separates terms from ordinary phrases, and z standardises over the shortlist. e is the
-share of its occurrences that have a wrong boundary.
+x holds the phrase's features (`candidates.py`) and w the shipped logistic regression's weights. y says how far its
+vector lies towards terms, and what the atlas knows of it. e is the share of its occurrences that have a wrong boundary.
+A phrase that the atlas lacks must be a noun phrase (`noun_phrases.py`).
 """
 
 import re
@@ -14,55 +14,148 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engines.concepts.arrays import Floats, standardise
-from engines.concepts.candidates import MAX_PHRASE_WORDS, Candidates, find_candidates
+from engines.concepts.arrays import Flags, Floats, standardise
+from engines.concepts.atlas.files import Entry
+from engines.concepts.atlas.graph import Atlas, is_acronym, load_atlas
+from engines.concepts.atlas.matching import MAX_TERM_WORDS
+from engines.concepts.candidates import Candidates, find_candidates
 from engines.concepts.corpus import Corpus, Separator, split_words
-from engines.concepts.mentions import without_qualifier
-from engines.concepts.name_signals import name_vectors
+from engines.concepts.importance import importance
+from engines.concepts.lookup import Lookup
+from engines.concepts.mentions import find_mentions, without_qualifier
+from engines.concepts.noun_phrases import NounPhrases
 from engines.concepts.prior import Prior
 from engines.concepts.records import Concept
 from engines.progress import Progress, silent
-from engines.text.encoder import shared_encoder
 from engines.text.language import is_han, plain
 
-DEFAULT_LIMIT = 300
-EMBEDDING_WEIGHT = 0.8
+DEFAULT_LIMIT, _MIN_SIZE = 300, 60
+SCORE_WEIGHTS = {"termhood": 0.8, "closeness": 0.5, "known": 3.0, "core": 2.0}
 _BOUNDARY_PENALTY = 2.0
-_SHORTLIST_FACTOR = 4
-_LOOK_AHEAD = 5
+_SHORTLIST_FACTOR, _LOOK_FACTOR = 3, 10
 _MAX_ALIASES = 5
+_MIN_CONFIDENCE = 0.5
+_MAX_PIECE_SHARE = 0.7
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
 _OPENS_BRACKET = re.compile(r"[(（]\w+$")
 
 
 def extract_concepts(
-    corpus: Corpus,
-    limit: int | None,
-    prior: Prior,
-    progress: Progress = silent,
-    embedding_weight: float = EMBEDDING_WEIGHT,
+    corpus: Corpus, limit: int | None, prior: Prior, progress: Progress = silent, atlas: Atlas | None = None
 ) -> list[Concept]:
+    """The concepts that we are sure of, most important first. With a limit, the less sure ones follow."""
     progress("Finding the concepts", 0)
-    candidates = find_candidates(corpus)
+    atlas = atlas or load_atlas()
+    candidates = find_candidates(corpus, atlas)
     if not candidates.features:
         return []
     scores = np.sum([weight * candidates.features[name] for name, weight in prior.experts["term"].items()], axis=0)
-    # The same shortlist for any usual limit, so that a longer list only adds to a shorter one.
-    listed = np.argsort(-scores, kind="stable")[: _SHORTLIST_FACTOR * max(limit or 0, DEFAULT_LIMIT)].tolist()
+    listed, is_noun_phrase = _shortlist(corpus, candidates, atlas, scores, max(limit or 0, DEFAULT_LIMIT))
+    if not listed:
+        return []
     forms = {candidate: _forms(corpus, candidates, candidate) for candidate in listed}
-    if shared_encoder(progress=progress).fingerprint == prior.encoder:
-        termhood = name_vectors([forms[candidate][0] for candidate in listed], progress) @ prior.term_direction
-        scores[listed] += embedding_weight * standardise(termhood)
-    ranked = _by_score(
-        listed, scores - _BOUNDARY_PENALTY * _boundary_errors(corpus, candidates, _by_score(listed, scores))
-    )
+    lookup = Lookup(corpus, [Concept(forms[candidate][0]) for candidate in listed], atlas, prior, progress)
+    features = {
+        "termhood": standardise(lookup.termhood),
+        "closeness": standardise(lookup.closeness),
+        "known": lookup.confidence,
+        "core": lookup.core,
+    }
+    scores[listed] += sum(weight * features[name] for name, weight in SCORE_WEIGHTS.items())
+    is_known = candidates.in_atlas[listed] & (lookup.confidence >= _MIN_CONFIDENCE)
+    kept = np.array(listed)[is_known | is_noun_phrase].tolist()
+    errors = _boundary_errors(corpus, candidates, _by_score(kept, scores))
+    ranked = _by_score(kept, scores - _BOUNDARY_PENALTY * errors)
+    is_sure = np.zeros(len(scores), bool)
+    is_sure[listed] = _is_sure(corpus, candidates, listed, lookup, is_known) & (errors[listed] < 0.75)
 
+    entry_of = dict(
+        zip(np.array(listed)[is_known].tolist(), lookup.senses.argmax(axis=1)[is_known].tolist(), strict=True)
+    )
     spelled_out = _abbreviations(corpus, candidates, ranked, forms)
-    for short, full in spelled_out.items():
-        forms[full] = [forms[full][0], *forms[short], *forms[full][1:]]
-    best = list(dict.fromkeys(spelled_out.get(candidate, candidate) for candidate in ranked))
-    best = best[: _default_count(corpus, candidates, best) if limit is None else limit]
-    return [Concept(forms[candidate][0], tuple(forms[candidate][1 : 1 + _MAX_ALIASES])) for candidate in best]
+    is_sure[[*spelled_out, *spelled_out.values()]] = True
+    concepts = _merged(corpus, spelled_out, ranked, forms, entry_of, atlas)
+    # 0.9 √words, after Heaps' law. A short text is denser than that in terms that it defines or the atlas has.
+    size = min(DEFAULT_LIMIT, max(_MIN_SIZE, round(0.9 * len(corpus.separator) ** 0.5)))
+    sure = [concept for concept, group in concepts.items() if is_sure[group].any()][:size]
+    if sure:
+        weights = importance(corpus, Lookup(corpus, sure, atlas, prior), find_mentions(corpus, sure))
+        sure = [sure[each] for each in np.argsort(-weights, kind="stable")]
+    return sure if limit is None else list(dict.fromkeys([*sure, *concepts]))[:limit]
+
+
+def _shortlist(
+    corpus: Corpus, candidates: Candidates, atlas: Atlas, scores: Floats, wanted: int
+) -> tuple[list[int], Flags]:
+    """The best noun phrases and the atlas's terms, and which of them are noun phrases.
+
+    It is the same for any usual limit, so that a longer list only adds to a shorter one.
+    """
+    order = np.argsort(-(scores + SCORE_WEIGHTS["known"] * candidates.in_atlas), kind="stable")
+    noun_phrases = NounPhrases(corpus, atlas.head_words)
+    listed: dict[int, bool] = {}
+    for candidate in order[: _LOOK_FACTOR * wanted].tolist():
+        own, is_marked = candidates.occurrences(candidate), bool(candidates.is_marked[candidate])
+        holds = (is_marked or candidates.piece_share[candidate] < _MAX_PIECE_SHARE) and noun_phrases.holds(
+            candidates.first[own], candidates.last[own], is_marked
+        )
+        if holds or candidates.in_atlas[candidate]:
+            listed[candidate] = bool(holds)
+        if len(listed) == _SHORTLIST_FACTOR * wanted:
+            break
+    return list(listed), np.array(list(listed.values()), bool)
+
+
+def _is_sure(corpus: Corpus, candidates: Candidates, listed: list[int], lookup: Lookup, is_known: Flags) -> Flags:
+    """Better silent than wrong: a concept needs two signs, from among the atlas, its name and the text."""
+    uses, is_marked = np.exp(candidates.features["uses"][listed]).round(), candidates.is_marked[listed]
+    specificity, relevance = lookup.specificity, lookup.relevance
+    is_relevant, is_specific, is_termlike = relevance >= 0.5, specificity >= 0.5, lookup.termhood >= 0
+    is_defined = candidates.features["defined"][listed] > 0
+    by_atlas = np.where(is_relevant, is_marked | (is_specific & (uses >= 2)), is_specific & is_marked & (uses >= 2))
+    by_atlas |= (relevance >= 0.75) & ((uses >= 3) | (specificity == 1))
+    # An everyday word, such as "summary" or "function", is a term only in its own subject.
+    by_atlas &= is_specific | (lookup.prominence >= 0.7)
+    is_compound = candidates.features["compound"][listed] > 1.5
+    # In a longer text, more phrases recur by chance.
+    recurring = max(2, len(corpus.token) ** 0.25 / 3)
+    by_text = is_marked & np.where(is_specific, (uses >= 2) | (is_defined & is_termlike), is_defined & (uses >= 3))
+    by_text |= is_termlike & is_specific & (uses >= np.where(is_compound, 1, 2.5) * recurring)
+    sure: Flags = np.where(is_known, by_atlas, by_text | (is_relevant & (uses >= 3)))
+    return sure
+
+
+def _merged(
+    corpus: Corpus,
+    spelled_out: dict[int, int],
+    ranked: list[int],
+    forms: dict[int, list[str]],
+    entry_of: dict[int, int],
+    atlas: Atlas,
+) -> dict[Concept, list[int]]:
+    """Each concept and its candidates: an atlas entry's synonyms, or a phrase and its abbreviation."""
+    groups: dict[tuple[bool, int], list[int]] = {}
+    for candidate in ranked:
+        full = spelled_out.get(candidate, candidate)
+        groups.setdefault((full in entry_of, entry_of.get(full, full)), []).append(candidate)
+    concepts = {}
+    for (is_known, entry), group in groups.items():
+        name = _name(corpus, [forms[candidate] for candidate in group], atlas.entries[entry] if is_known else None)
+        others = {plain(form): form for candidate in group for form in forms[candidate] if plain(form) != plain(name)}
+        concepts[Concept(name, tuple(others.values())[:_MAX_ALIASES])] = group
+    return concepts
+
+
+def _name(corpus: Corpus, synonyms: list[list[str]], entry: Entry | None) -> str:
+    """The best synonym that is in the course's script and no acronym. The atlas gives its case and number."""
+    tidy = {_words(spelling): spelling for spelling in ((*entry.aliases, entry.name) if entry else ())}
+    names = [next(filter(None, (tidy.get(_words(form)) for form in forms)), forms[0]) for forms in synonyms]
+    is_chinese, usual = corpus.language.code == "zh", entry and entry.name
+    return min(names, key=lambda name: (is_chinese and name.isascii(), is_acronym(name) and name != usual))
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(plain(word).removesuffix("s") for word in split_words(name))
 
 
 def include_names(corpus: Corpus, found: list[Concept], names: Sequence[str]) -> list[Concept]:
@@ -76,14 +169,6 @@ def include_names(corpus: Corpus, found: list[Concept], names: Sequence[str]) ->
         else:
             concepts.setdefault(concept.name, concept)
     return list(concepts.values())
-
-
-def _default_count(corpus: Corpus, candidates: Candidates, ranked: list[int]) -> int:
-    """0.9 √words, after Heaps' law. If one of the next few candidates is defined in the text, the list reaches it."""
-    recurring = int(candidates.features["repeated"].sum())
-    number = max(5, min(recurring, round(0.9 * len(corpus.separator) ** 0.5)))
-    defined = np.flatnonzero(candidates.features["defined"][ranked[number : number + _LOOK_AHEAD]])
-    return min(DEFAULT_LIMIT, number + int(defined.max(initial=-1)) + 1)
 
 
 def _by_score(listed: list[int], scores: Floats) -> list[int]:
@@ -103,9 +188,10 @@ def _forms(corpus: Corpus, candidates: Candidates, candidate: int) -> list[str]:
         is_mid_sentence = corpus.separator[first] < Separator.SENTENCE and not corpus.prominence[first]
         cases.setdefault(plain(form), Counter())[form] += 100 if is_mid_sentence or form.islower() else 1
     by_use = [form for form, _ in uses.most_common()]
-    # The singular, if it is not rare.
+    # The singular, if it is not rare. But "economic" is not that of "economics".
+    adjective = next((form[:-1] for form in by_use if form.endswith("ics") and uses[form] >= uses[form[:-1]] / 5), "")
     name = min(
-        (form for form in by_use if uses[form] >= uses[by_use[0]] / 5),
+        (form for form in by_use if uses[form] >= uses[by_use[0]] / 5 and form != adjective),
         key=lambda form: sum(map(str.isalnum, form)),
     )
     return [
@@ -120,7 +206,7 @@ def _boundary_errors(corpus: Corpus, candidates: Candidates, ranked: list[int]) 
     higher-ranked one plus a filler word.
     """
     tied_to_previous = np.zeros(len(corpus.separator) + 1, bool)
-    better = np.zeros((MAX_PHRASE_WORDS, len(corpus.separator) + 1), bool)
+    better = np.zeros((MAX_TERM_WORDS, len(corpus.separator) + 1), bool)
     is_filler = candidates.is_filler
     is_defined_or_heading = (candidates.features["defined"] > 0) | (candidates.features["in_titles"] > 0)
     errors = np.zeros(len(candidates.bounds) - 1)
@@ -130,13 +216,15 @@ def _boundary_errors(corpus: Corpus, candidates: Candidates, ranked: list[int]) 
         is_piece = tied_to_previous[first] | tied_to_previous[last + 1]
         shorter = last - first - 1
         is_padded = (is_filler[first] & better[shorter, first + 1]) | (is_filler[last] & better[shorter, first])
-        if len(first) == 1 and not is_defined_or_heading[candidate]:
+        if candidates.in_atlas[candidate]:
+            is_padded[:] = False
+        elif len(first) == 1 and not is_defined_or_heading[candidate]:
             # Said once, "enzymes work" is a remark about enzymes.
             is_padded |= any(better[size, first[0] : last[0] - size + 1].any() for size in range(shorter[0] + 1))
         errors[candidate] = (is_piece | (is_padded & (shorter >= 0))).mean()
         if errors[candidate] < 0.75:
             better[last - first, first] = True
-            for step in range(1, MAX_PHRASE_WORDS):
+            for step in range(1, MAX_TERM_WORDS):
                 tied_to_previous[first[first + step <= last] + step] = True
     return errors**2
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.corpus import Corpus
+from engines.concepts.markup import without_marks
 from engines.concepts.mentions import Mentions
 
 NO_PASSAGE = -1
@@ -15,7 +16,7 @@ _PASSAGE_WORDS, _PASSAGE_CHARACTERS = 60, 1000
 _PROMINENCE = np.array([0, 1.5, 3])
 _NESTED_WEIGHT = 0.2
 _MIN_SHARE_OF_TOP_SCORE = 0.75
-_CLOSING = re.compile(r"[^\w\s]{0,3}")
+_CLOSING = re.compile(r"[^\w\s]{0,5}")
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def find_passages(corpus: Corpus, mentions: Mentions, concepts: int) -> Passages
 
 def _excerpt(corpus: Corpus, first: int, last: int) -> bytes:
     closing = _CLOSING.match(corpus.documents[corpus.document[last]].text, corpus.end[last])
-    text = " ".join((corpus.text(first, last) + (closing[0].replace("*", "") if closing else "")).split())
+    text = " ".join((corpus.text(first, last) + without_marks(closing[0] if closing else "")).split())
     return text[:_PASSAGE_CHARACTERS].encode(errors="replace")
 
 

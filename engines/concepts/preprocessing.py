@@ -1,55 +1,70 @@
 """Builds an `Analysis` from the material and its concepts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from engines.concepts.analysis import Analysis
 from engines.concepts.arrays import Floats, ranks
+from engines.concepts.atlas.graph import Atlas, load_atlas
 from engines.concepts.corpus import Corpus
+from engines.concepts.importance import importance
+from engines.concepts.lookup import Lookup
 from engines.concepts.mentions import Mentions, find_mentions
-from engines.concepts.name_signals import NameSignals, name_vectors
+from engines.concepts.name_signals import NameSignals
 from engines.concepts.passages import find_passages
 from engines.concepts.prior import Prior, pair_features
 from engines.concepts.records import MAX_CONCEPTS, Concept
 from engines.concepts.text_signals import TextSignals
 from engines.errors import UserError
 from engines.progress import Progress, silent
-from engines.text.encoder import shared_encoder
 
 _CONCEPT_FEATURES = ("basic", "central", "everyday", "first", "early", "spread", "dwelt_on")
 _WINDOW_WORDS, _WINDOW_STEP = 30, 10
 
 
-def build_analysis(corpus: Corpus, concepts: Sequence[Concept], prior: Prior, progress: Progress = silent) -> Analysis:
+def build_analysis(
+    corpus: Corpus,
+    concepts: Sequence[Concept],
+    prior: Prior,
+    progress: Progress = silent,
+    atlas: Atlas | None = None,
+    found: Collection[str] = (),
+) -> Analysis:
     # Sorted, so that the order of the list changes nothing.
     concepts = sorted(concepts, key=lambda concept: concept.name)
     listed = [concept.name for concept in concepts]
     _check(listed)
-    vectors = name_vectors(listed, progress)
+    atlas = atlas or load_atlas()
+    lookup = Lookup(corpus, concepts, atlas, prior, progress)
     progress("Relating the concepts", 0)
     mentions = find_mentions(corpus, concepts)
-    reference = prior.reference if shared_encoder().fingerprint == prior.encoder else None
-    text, names = TextSignals(corpus, mentions, len(listed)), NameSignals(listed, vectors, corpus.language, reference)
+    text = TextSignals(corpus, mentions, len(listed))
+    names = NameSignals(listed, lookup.vectors, corpus.language, lookup.basic_direction)
+    signals = text.signals() | names.signals() | lookup.atlas_signals()
     progress("Relating the concepts", 0.6)
     concept_features = np.stack(
         [(text.concept_features | names.concept_features)[name] for name in _CONCEPT_FEATURES], axis=1
     )
+    kernel = _concept_kernel(text, names, concept_features)
     counts = text.counts.tocoo()
     return Analysis(
         concepts=listed,
         documents=[document.id for document in corpus.documents],
         passages=find_passages(corpus, mentions, len(listed)),
         mention_counts=np.bincount(mentions.concept, minlength=len(listed)),
-        pair_features=pair_features(text.signals() | names.signals(), prior.experts).astype(np.float16),
+        pair_features=pair_features(signals, prior.experts, kernel).astype(np.float16),
         concept_features=concept_features,
-        kernel=_concept_kernel(text, names, concept_features).astype(np.float16),
-        vectors=vectors.astype(np.float16),
+        kernel=kernel.astype(np.float16),
+        vectors=lookup.vectors.astype(np.float16),
         ppmi=_ppmi(corpus, mentions, len(listed)).astype(np.float16),
         document_counts=np.stack([counts.row, counts.col, counts.data], axis=1).astype(np.int32),
         document_order=np.stack([corpus.course, ranks(corpus.position)], axis=1),
         hypercprl_log_odds=np.zeros(0, np.float16),
+        importance=importance(corpus, lookup, mentions).astype(np.float32),
+        is_found=np.array([name in found for name in listed]),
+        subjects=lookup.course.subjects,
     )
 
 

@@ -55,6 +55,8 @@ class Reason(StrEnum):
     """The atlas has this link, or a chain of links between the two."""
     IN_NAME = "in_name"
     """The prerequisite's name is part of the concept's."""
+    DEFINES = "defines"
+    """The sentence that defines the concept uses the prerequisite."""
     EXPLAINS = "explains"
     """The prerequisite is used in the document that teaches the concept."""
     EARLIER = "earlier"

@@ -6,9 +6,11 @@ from scipy.sparse import csr_array
 
 from engines.concepts.arrays import Floats, Ints, cosine_similarities, differences, double_centred, ranks, standardise
 from engines.concepts.corpus import Corpus
+from engines.concepts.cues import Cues
 from engines.concepts.mentions import Mentions
 
 _CONTEXT_WORDS = 30
+_DEFINITION_WORDS = 40
 _MAX_CONTEXTS = 200
 _TOPICS = 24
 _NEAR = 0.05
@@ -45,6 +47,7 @@ class TextSignals:
         self.nearness = cosine_similarities(_timelines(weights, corpus, middles))
         sentences = mentions.count_matrix(concepts, corpus.sentence[mentions.first], len(corpus.sentence_start))
         self._in_a_sentence = (sentences @ sentences.T).toarray() > 0
+        self._in_definition = _in_definition(corpus, mentions, concepts, early)
         self._introduced = _introduced(weights, corpus, middles)
 
     def signals(self) -> dict[str, Floats]:
@@ -57,8 +60,23 @@ class TextSignals:
             "documents": double_centred(self.documents),
             "nearness": double_centred(self.nearness),
             "sentences": double_centred(self._in_a_sentence.astype(np.float32)),
+            "in_definition": self._in_definition,
             "both_spread": spread[:, None] + spread,
         }
+
+
+def _in_definition(corpus: Corpus, mentions: Mentions, concepts: int, time: Floats) -> Floats:
+    """1 where the first sentence that defines the column concept uses the row concept, which came earlier."""
+    sentence, sentences = corpus.sentence[mentions.first], len(corpus.sentence_start)
+    is_short = np.diff(corpus.sentence_start, append=len(corpus.token))[sentence] <= _DEFINITION_WORDS
+    defining = np.flatnonzero(Cues(corpus).defines(mentions.first, mentions.last) & is_short & ~mentions.nested)
+    is_first = np.zeros(len(sentence), bool)
+    is_first[defining[np.unique(mentions.concept[defining], return_index=True)[1]]] = True
+    used, defined = (
+        mentions.count_matrix(concepts, sentence, sentences, each) for each in (~mentions.nested, is_first)
+    )
+    holds: Floats = (((used @ defined.T).toarray() > 0) & (differences(time) < 0)).astype(np.float32)
+    return holds
 
 
 def _document_times(corpus: Corpus) -> tuple[Floats, Floats]:

@@ -5,6 +5,10 @@ import gzip
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+
+from engines.concepts.arrays import Floats
 from engines.concepts.records import Concept, Document, PairAnswer
 
 
@@ -26,6 +30,16 @@ def read_data_set(folder: Path) -> DataSet:
     ]
     pairs = [PairAnswer(row["prerequisite"], row["concept"], row["label"] == "1") for row in _rows(folder, "pairs")]
     return DataSet(folder.name, documents, concepts, pairs)
+
+
+def path_lengths(data: DataSet) -> Floats:
+    """The length of the shortest chain of prerequisites between each two concepts."""
+    number = {concept.name: number for number, concept in enumerate(data.concepts)}
+    edges = np.zeros((len(number), len(number)))
+    for pair in data.pairs:
+        edges[number[pair.prerequisite], number[pair.concept]] = pair.needed
+    lengths: Floats = shortest_path(edges)
+    return lengths
 
 
 def _rows(folder: Path, name: str) -> list[dict[str, str]]:

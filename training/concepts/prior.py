@@ -2,51 +2,59 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from engines.concepts.arrays import Floats, standardise
+from engines.concepts.atlas.graph import Atlas, shipped_atlas
+from engines.concepts.atlas.vectors import entry_vectors
 from engines.concepts.corpus import Corpus
+from engines.concepts.lookup import Lookup
 from engines.concepts.mentions import find_mentions
-from engines.concepts.name_signals import NameSignals, name_vectors
+from engines.concepts.name_signals import NameSignals
 from engines.concepts.prior import Prior
 from engines.concepts.text_signals import TextSignals
 from engines.text.encoder import shared_encoder
-from engines.text.language import Language
-from training.concepts.datasets import DataSet
+from training.concepts.datasets import DataSet, path_lengths
 from training.concepts.experts import TrainingCourse, closeness_expert, direction_expert
-from training.concepts.reference_graph import build_reference_graph, names_in, path_lengths
 from training.concepts.terms import term_direction, term_expert
 
 TRAINING_SETS = ("preap_networks", "metacademy")
 
 
-def fit_prior(
-    with_text: Sequence[DataSet], subject_maps: Sequence[DataSet], in_reference: Sequence[DataSet] = ()
-) -> Prior:
-    """Unless told otherwise, the reference graph holds every course."""
-    everything = [*with_text, *subject_maps]
-    in_reference = in_reference or everything
-    courses = [_course(data, [other for other in in_reference if other is not data]) for data in everything]
-    read = courses[: len(with_text)]
-    in_order = [course for course in read if course.signals["first"].any()]
-    experts = {
-        "names_lead": direction_expert(
-            courses, ["basic", "first_elsewhere", "everyday", "rarest_word", "in_names", "central"]
-        ),
-        "order": direction_expert(in_order, ["first", "early", "introduced"]),
-        "reliance": direction_expert(read, ["spread"]),
-        "names_close": closeness_expert(courses, ["meanings", "linked_elsewhere", "overlap"]),
+def fit_prior(data_sets: Sequence[DataSet]) -> Prior:
+    atlas = shipped_atlas()
+    prior = Prior(shared_encoder().fingerprint, {}, _basic_direction(atlas), term_direction(atlas))
+    courses = [_course(data, atlas, prior) for data in data_sets]
+    in_order = [course for course in courses if course.signals["first"].any()]
+    prior.experts.update(
+        names_lead=direction_expert(courses, ["basic", "everyday", "rarest_word", "in_names", "central"]),
+        atlas_lead=direction_expert(courses, ["first_elsewhere", "leads_to_more", "listed_earlier", "earlier_subject"]),
+        order=direction_expert(in_order, ["first", "early", "introduced"]),
+        reliance=direction_expert(courses, ["spread"]),
+        names_close=closeness_expert(courses, ["meanings", "overlap"]),
+        atlas_close=closeness_expert(courses, ["meanings", "linked_elsewhere", "kinship", "overlap"]),
         # These signals are alike and the courses are two, so the weights are held near each other.
-        "text_close": closeness_expert(read, ["topics", "documents", "nearness", "sentences"], penalty=1),
-        "breadth": closeness_expert(read, ["both_spread", "both_central", "both_basic"]),
-        "term": term_expert(with_text),
-    }
-    direction = term_direction(list(names_in(in_reference)))
-    return Prior(shared_encoder().fingerprint, experts, build_reference_graph(in_reference), direction)
+        text_close=closeness_expert(courses, ["topics", "documents", "nearness", "sentences"], penalty=1),
+        breadth=closeness_expert(courses, ["both_spread", "both_central", "both_basic"]),
+        term=term_expert(data_sets, atlas),
+    )
+    return prior
 
 
-def _course(data: DataSet, others: Sequence[DataSet]) -> TrainingCourse:
-    """Its signals come from a reference graph of the other courses, since a user's course is not in the graph."""
-    listed = [concept.name for concept in data.concepts]
-    signals = NameSignals(listed, name_vectors(listed), Language("en"), build_reference_graph(others)).signals()
-    if data.documents:
-        corpus = Corpus(data.documents)
-        signals |= TextSignals(corpus, find_mentions(corpus, data.concepts), len(listed)).signals()
-    return TrainingCourse(signals, path_lengths(data))
+def _basic_direction(atlas: Atlas) -> Floats:
+    """Ridge regression from an entry's vector to ln((descendants + 1) / (ancestors + 1)), standardised by subject."""
+    ancestors = atlas.ancestors.sign()
+    basic = np.log((ancestors.sum(axis=0) + 1) / (ancestors.sum(axis=1) + 1))
+    for subject in np.unique(atlas.subject):
+        basic[atlas.subject == subject] = standardise(basic[atlas.subject == subject])
+    direction: Floats = Ridge(alpha=3).fit(entry_vectors(atlas), basic).coef_.astype(np.float32)
+    return direction
+
+
+def _course(data: DataSet, atlas: Atlas, prior: Prior) -> TrainingCourse:
+    corpus, listed = Corpus(data.documents), [concept.name for concept in data.concepts]
+    lookup = Lookup(corpus, data.concepts, atlas, prior)
+    signals = NameSignals(listed, lookup.vectors, corpus.language, prior.basic_direction).signals()
+    signals |= TextSignals(corpus, find_mentions(corpus, data.concepts), len(listed)).signals()
+    return TrainingCourse(signals | lookup.atlas_signals(), path_lengths(data))

@@ -9,6 +9,8 @@ import wordfreq
 from sklearn.linear_model import LogisticRegression
 
 from engines.concepts.arrays import Floats
+from engines.concepts.atlas.graph import Atlas
+from engines.concepts.atlas.vectors import entry_vectors
 from engines.concepts.candidates import find_candidates
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import find_mentions
@@ -19,7 +21,7 @@ from training.concepts.experts import fit_expert
 ORDINARY = Path(__file__).with_name("ordinary.txt")
 
 
-def term_expert(data_sets: Sequence[DataSet]) -> dict[str, float]:
+def term_expert(data_sets: Sequence[DataSet], atlas: Atlas) -> dict[str, float]:
     examples = []
     for data in data_sets:
         # Where each document is titled with a listed concept, the titles would give the answer away.
@@ -31,7 +33,7 @@ def term_expert(data_sets: Sequence[DataSet]) -> dict[str, float]:
                 for document, (title, _, body) in zip(data.documents, parts, strict=True)
             ]
         )
-        candidates, mentions = find_candidates(corpus), find_mentions(corpus, data.concepts)
+        candidates, mentions = find_candidates(corpus, atlas), find_mentions(corpus, data.concepts)
         named = set(zip(mentions.first.tolist(), mentions.last.tolist(), strict=True))
         firsts = candidates.bounds[:-1]
         spans = zip(candidates.first[firsts].tolist(), candidates.last[firsts].tolist(), strict=True)
@@ -41,13 +43,14 @@ def term_expert(data_sets: Sequence[DataSet]) -> dict[str, float]:
     return fit_expert(examples, list(candidates.features), penalty=0.005, balance=False)
 
 
-def term_direction(concepts: Sequence[str]) -> Floats:
+def term_direction(atlas: Atlas) -> Floats:
     """Separates concepts' names from model-written ordinary phrases and from everyday words."""
+    concepts = {entry.name for entry in atlas.entries}
     phrases = [phrase for line in ORDINARY.read_text(encoding="utf-8").splitlines() for phrase in line.split(", ")]
     words = [word for word in wordfreq.top_n_list("en", 2500)[100::3] if word.isalpha() and word not in concepts]
-    sizes = np.array([len(concepts), len(phrases), len(words)])
-    model = LogisticRegression(C=10, max_iter=1000).fit(
-        name_vectors([*concepts, *phrases, *words]),
+    sizes = np.array([len(atlas.entries), len(phrases), len(words)])
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(
+        np.vstack([entry_vectors(atlas), name_vectors([*phrases, *words])]),
         np.repeat([1, 0, 0], sizes),
         sample_weight=np.repeat(np.array([1000, 500, 500]) / sizes, sizes),
     )

@@ -35,7 +35,9 @@ class MapFit:
         self._course_id, self._progress = course_id, progress
         self._map = map_of(course_id)
         self._documents = [document for document in documents_of(course_id).values() if document.is_used]
-        self._material_digest = digest_of(*((each.lms_id, each.title, each.digest) for each in self._documents))
+        self._material_digest = digest_of(
+            engine.knowledge(), *((each.lms_id, each.title, each.digest) for each in self._documents)
+        )
         self._answers = answers_of(course_id)
         self._analysis: Analysis | None = None
         self._analysed_digest, self._concepts, self._trained_on = "", ConceptList(), ""
@@ -73,7 +75,8 @@ class MapFit:
             self._map.found, self._map.material_digest = ConceptList(tuple(found)), self._material_digest
             db.commit()
         concepts = concepts_of(self._course_id)
-        self._analysis = engine.analyse_course(documents, concepts, self._progress) if concepts else None
+        names = {concept.name for concept in self._map.found.listed}
+        self._analysis = engine.analyse_course(documents, concepts, self._progress, found=names) if concepts else None
         self._analysed_digest, self._concepts = self._material_digest, ConceptList(tuple(concepts))
         self._trained_on = ""
         self._store_analysis()

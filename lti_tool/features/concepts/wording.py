@@ -10,6 +10,7 @@ _REASONS = {
     Reason.TEACHER: "You set this link.",
     Reason.ATLAS: "The atlas, our model-written map of common subjects, puts “{prerequisite}” before “{concept}”.",
     Reason.IN_NAME: "The name “{concept}” builds on “{prerequisite}”.",
+    Reason.DEFINES: "The definition of “{concept}” uses “{prerequisite}”.",
     Reason.EXPLAINS: "The material that teaches “{concept}” uses “{prerequisite}”.",
     Reason.EARLIER: "“{prerequisite}” is taught first.",
     Reason.TOGETHER: "A sentence names both.",

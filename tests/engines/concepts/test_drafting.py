@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from engines.concepts.answers import AnswerArrays
 from engines.concepts.cycles import cycle_closed_by
-from engines.concepts.drafting import Draft
+from engines.concepts.drafting import MAX_PREREQUISITES, Draft
 from engines.concepts.engine import analyse_course
 from engines.concepts.records import PairAnswer
 from support.textbooks import made_up_course
@@ -73,7 +73,7 @@ def test_direct_yeses_count_towards_the_limit_on_prerequisites():
     draft = Draft(
         course(), AnswerArrays.of([PairAnswer(names[a], names[0], True) for a in (1, 2)], course().index), log_odds
     )
-    assert (len(draft.teacher_edges), len(draft.drafted)) == (2, 1)
+    assert (len(draft.teacher_edges), len(draft.drafted)) == (2, MAX_PREREQUISITES - 2)
 
 
 def test_the_shortest_cycle_is_shown():

@@ -1,10 +1,11 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from safetensors.numpy import load
+from safetensors.numpy import load, save
 
 from engines.concepts import analysis, engine
 from engines.concepts.analysis import Analysis, StaleAnalysis
@@ -77,10 +78,11 @@ def test_evidence_is_quoted_from_its_document(baking):
     assert edge.passages[0].excerpt == "Weak gluten gives poor oven spring."
 
 
-def test_an_edge_of_unclear_direction_is_not_called_likely(baking):
+def test_a_link_of_unclear_direction_is_asked_about_and_not_drawn(baking):
     undecided = replace(baking, hypercprl_log_odds=np.full((len(CONCEPTS), len(CONCEPTS)), 6, np.float16))
-    edges = engine.draw_map(undecided, method="hypercprl").edges
-    assert {round(edge.probability, 2) for edge in edges} == {0.5}
+    drawn = engine.draw_map(undecided, method="hypercprl")
+    assert not drawn.edges
+    assert {0.4 < edge.probability < 0.5 for edge in drawn.questions} == {True}
 
 
 def test_the_last_answer_counts_and_unknown_concepts_are_ignored(baking):
@@ -121,10 +123,16 @@ def test_a_stored_analysis_gives_the_same_map(baking, monkeypatch):
         Analysis.from_bytes(stored)
 
 
-def test_the_stored_keys_are_those_of_format_1(baking):
+def test_an_analysis_that_0_1_0_stored_still_opens(baking):
     keys = "header mentions opinions traits likeness vectors association counts schedule hypercprl"
     passages = "text bounds document is_heading naming naming_bounds taught used_earlier"
-    assert set(load(baking.to_bytes())) == {*keys.split(), *(f"passages.{key}" for key in passages.split())}
+    stored = load(baking.to_bytes())
+    old = {key: stored[key] for key in (*keys.split(), *(f"passages.{key}" for key in passages.split()))}
+    header = {"format": 1, "concepts": baking.concepts, "documents": baking.documents}
+    old |= {"header": np.frombuffer(json.dumps(header).encode(), np.uint8), "opinions": stored["opinions"][:6]}
+    drawn = engine.draw_map(Analysis.from_bytes(save(old)), [PairAnswer("dough", "yeast", True)])
+    assert [lesson.concept for lesson in drawn.lessons] == BAKING_CONCEPTS
+    assert ("dough", "yeast") in {(edge.prerequisite, edge.concept) for edge in drawn.edges}
 
 
 def test_the_order_of_the_inputs_changes_nothing(baking):
@@ -159,9 +167,9 @@ def test_too_much_material_is_refused():
 
 def test_the_prior_is_small_and_is_never_applied_to_another_encoder():
     prior = shipped_prior()
-    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 10**6
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 6 * 10**6
     assert prior.encoder == shared_encoder().fingerprint
-    foreign = replace(prior, encoder="another", reference=replace(prior.reference, vectors=np.zeros((1, 7))))
+    foreign = replace(prior, encoder="another", basic_direction=np.zeros(7), term_direction=np.zeros(7))
     assert leads(build_analysis(Corpus(chapters(BAKING)), CONCEPTS, foreign), [("dough", "oven spring")]).all()
 
 

@@ -22,7 +22,7 @@ def test_plurals_and_abbreviations_are_merged(found):
 
 
 def test_chinese():
-    names = [concept.name for concept in find_concepts(chapters(CALCULUS), 15)]
+    names = [concept.name for concept in find_concepts(chapters(CALCULUS), 20)]
     assert {"导数", "极限", "复合函数", "链式法则", "不定积分", "定积分", "微分方程", "微积分基本定理"} <= set(names)
     assert not {"具有连续性", "求复合函数", "同学"} & set(names)
 

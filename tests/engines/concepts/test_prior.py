@@ -23,12 +23,12 @@ def test_a_name_comes_before_a_longer_name_that_holds_it():
     assert log_odds[0, 1] == log_odds[~np.eye(4, dtype=bool)].max() > log_odds[1, 0] + 1
 
 
-def test_the_reference_graph_gives_the_order_where_word_frequency_misleads():
-    names = "multiplication power electron current fraction percentage atom bond derivative integral neuron memory"
+def test_the_atlas_gives_the_order_where_word_frequency_misleads():
+    names = "multiplication power electron current fraction percentage atom molecule derivative integral neuron memory"
     log_odds = log_odds_without_text(names.split())
-    fraction, percentage, atom, bond = range(4, 8)
+    fraction, percentage, atom, molecule = range(4, 8)
     assert log_odds[fraction, percentage] > log_odds[percentage, fraction]
-    assert log_odds[atom, bond] > log_odds[bond, atom]
+    assert log_odds[atom, molecule] > log_odds[molecule, atom]
 
 
 def test_reversing_the_material_moves_every_pair_towards_its_reverse():
@@ -54,7 +54,9 @@ def test_concepts_among_the_same_words_share_a_topic_though_no_document_names_bo
 def test_the_material_s_order_counts_less_where_basic_names_come_last(agreement, weight):
     experts = shipped_prior().experts
     order = np.arange(50.0) - np.arange(50.0)[:, None]
-    signals = {name: np.zeros_like(order) for expert in [*experts.values(), ["in_name"]] for name in expert}
-    features = pair_features(signals | {"first": order, "basic": agreement * order}, experts)
+    signals = {name: np.zeros_like(order) for expert in [*experts.values(), PRIOR_WEIGHTS] for name in expert}
+    features = pair_features(
+        signals | {"first": order, "basic": agreement * order, "known": np.ones(50)}, experts, np.eye(50)
+    )
     from_text = features[list(PRIOR_WEIGHTS).index("text_lead")]
     assert from_text == pytest.approx(weight * experts["order"]["first"] * order, abs=1e-4)

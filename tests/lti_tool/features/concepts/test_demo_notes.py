@@ -1,3 +1,4 @@
+import networkx as nx
 import pytest
 
 from engines.concepts import engine
@@ -21,4 +22,13 @@ def test_terms_made_of_everyday_words_are_found_and_remarks_are_not(notes):
 def test_a_yes_on_an_indirect_pair_keeps_the_steps_between(notes):
     answers = [PairAnswer("variable", "recursion", True), PairAnswer("call stack", "recursion", True)]
     links = {(edge.prerequisite, edge.concept) for edge in engine.draw_map(notes, answers).edges}
-    assert {("variable", "recursion"), ("call stack", "recursion"), ("function", "call stack")} <= links
+    assert {("variable", "recursion"), ("call stack", "recursion")} <= links
+    assert nx.has_path(nx.DiGraph(links), "function", "call stack")
+
+
+def test_the_general_comes_before_the_special_and_siblings_stay_apart(notes):
+    drawn = engine.draw_map(notes)
+    links = {(edge.prerequisite, edge.concept) for edge in drawn.edges}
+    assert {("loop", "for loop"), ("loop", "while loop")} <= links
+    assert not {("for loop", "while loop"), ("while loop", "for loop")} & links
+    assert {"loop", "function", "variable", "recursion"} <= set(drawn.core)

@@ -1,0 +1,113 @@
+"""Reads and checks the atlas's text files. docs/atlas.md gives the format."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import NamedTuple
+
+from engines.errors import UserError
+
+SHIPPED = Path(__file__).with_name("subjects")
+MAX_BYTES = 1_000_000
+
+
+class Entry(NamedTuple):
+    """One sense of a concept: "tree" has an entry in each subject that teaches it."""
+
+    subject: str
+    name: str
+    aliases: list[str]
+    """English and Chinese."""
+    prerequisites: list[str]
+    is_core: bool
+    place: str
+    """The file and line, for messages."""
+
+
+@dataclass(frozen=True)
+class Subjects:
+    titles: dict[str, list[str]]
+    """Each subject's names, by its id, which is its file's name."""
+    entries: list[Entry]
+    links: list[tuple[int, int]]
+    """A prerequisite's index in `entries`, and its dependant's."""
+
+
+def own_files() -> list[Path]:
+    """The files in the folder that COURSELENS_ATLAS names."""
+    folder = os.environ.get("COURSELENS_ATLAS")
+    if not folder:
+        return []
+    if not Path(folder).is_dir():
+        raise UserError(f"COURSELENS_ATLAS names {folder}, which is not a folder.")
+    return sorted(path for path in Path(folder).glob("*.txt") if not path.name.startswith("."))
+
+
+def read_subjects(paths: Sequence[Path]) -> Subjects:
+    """A file with the name of an earlier one adds to that subject, and replaces the concepts that it lists again."""
+    titles: dict[str, list[str]] = {}
+    entries: dict[tuple[str, str], Entry] = {}
+    for path in paths:
+        own: dict[tuple[str, str], Entry] = {}
+        titles.setdefault(path.stem, [path.stem])
+        for place, line in _lines(path):
+            if line.startswith("subject:"):
+                titles[path.stem] = _items(line.removeprefix("subject:").replace("|", ";")) or [path.stem]
+            elif not line.startswith(("#", "field:")):
+                entry = _entry(path.stem, line, place)
+                if own.setdefault((path.stem, entry.name.casefold()), entry) is not entry:
+                    raise UserError(f'{place}: "{entry.name}" is listed twice. Keep one.')
+        entries |= own
+    listed = list(entries.values())
+    return Subjects(titles, listed, _links(listed))
+
+
+def _lines(path: Path) -> Iterator[tuple[str, str]]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is over the atlas's limit of {MAX_BYTES:,} bytes a file. Split it.")
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not in UTF-8. Save it in that encoding.") from None
+    except OSError as error:
+        raise UserError(f"{path} cannot be opened: {error.strerror}.") from None
+    name = path.name
+    for number, line in enumerate(text.replace("；", ";").replace("｜", "|").splitlines(), 1):
+        if line := line.strip():
+            yield f"{name}, line {number}", line
+
+
+def _items(part: str) -> list[str]:
+    return [item for each in part.split(";") if (item := each.strip())]
+
+
+def _entry(subject: str, line: str, place: str) -> Entry:
+    parts = line.removeprefix("*").split("|")
+    if len(parts) != 4 or not parts[0].strip():
+        raise UserError(f"{place}: write a concept as name | aliases | Chinese names | prerequisites.")
+    name, aliases, chinese, prerequisites = parts
+    return Entry(subject, name.strip(), _items(f"{aliases};{chinese}"), _items(prerequisites), line[0] == "*", place)
+
+
+def _links(entries: Sequence[Entry]) -> list[tuple[int, int]]:
+    index: dict[str, int] = {}
+    for number, entry in enumerate(entries):
+        for name in (entry.name, *entry.aliases):
+            if (owner := index.setdefault(f"{entry.subject}/{name}".casefold(), number)) != number:
+                raise UserError(f'{entry.place}: "{name}" already names the concept in {entries[owner].place}.')
+    needs: dict[int, list[int]] = {}
+    for number, entry in enumerate(entries):
+        for name in entry.prerequisites:
+            found = index.get(f"{entry.subject}/{name}".casefold(), index.get(name.casefold()))
+            if found is None:
+                raise UserError(f'{entry.place}: the prerequisite "{name}" is not in the atlas. Add or correct it.')
+            needs.setdefault(number, []).append(found)
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        cycle = [entries[number] for number in error.args[1]]
+        names = " → ".join(entry.name for entry in cycle)
+        raise UserError(f"{cycle[0].place}: these prerequisites form a cycle: {names}. Remove one.") from None
+    return [(before, after) for after, befores in needs.items() for before in dict.fromkeys(befores)]

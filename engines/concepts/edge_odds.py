@@ -1,0 +1,38 @@
+"""How far to believe an arrow, given the log-odds f that one concept is needed for another.
+
+    g = _SLOPE · (f_ab − ln(1 + exp(f_ba))) + _INTERCEPT
+    log-odds(arrow a → b) = g + _ATLAS · s − u · (_DOUBT + _SHRINKAGE · max(g, 0))
+
+Two close concepts have high f both ways, but a map holds only one of the two arrows. So g sets a → b
+against b → a and no arrow. s is the strength of the atlas's chain from a to b, less that of the reverse. u is 0 between
+concepts that a person listed. Found ones are many and alike, and some are not concepts, so that good odds often come by
+chance: for them u is 1, less any direct evidence from the atlas, a name or a definition.
+"""
+
+import numpy as np
+
+from engines.concepts.analysis import Analysis
+from engines.concepts.arrays import Floats
+
+_SLOPE, _INTERCEPT = 0.45, -0.17
+_ATLAS, _DOUBT = 0.85, 0.9
+_CROWD = 10, 50
+"""Between these numbers of concepts, the doubt rises from none to all. It is whole where the atlas knows both."""
+_SHRINKAGE = 0.5
+"""Basic concepts, such as "value", have high odds of being needed for anything."""
+_NAME_EVIDENCE, _DEFINITION_EVIDENCE = 0.85, 0.85
+
+
+def edge_log_odds(analysis: Analysis, log_odds: Floats, share_of_auto: float = 1.0) -> Floats:
+    """The last two terms are `auto`'s own, and count as far as it does."""
+    atlas = np.sqrt(analysis.pair_feature("atlas_step") * analysis.pair_feature("in_atlas"))
+    evidence = np.maximum(
+        _NAME_EVIDENCE * analysis.pair_feature("in_name"), _DEFINITION_EVIDENCE * analysis.pair_feature("in_definition")
+    )
+    evidence = np.maximum(evidence, atlas)
+    is_known = np.maximum(atlas.max(axis=0), atlas.max(axis=1))
+    crowding = np.maximum(np.interp(len(analysis.concepts), _CROWD, (0, 1)), is_known[:, None] * is_known)
+    doubt = (analysis.is_found[:, None] | analysis.is_found) * (1 - evidence) * crowding
+    odds: Floats = _SLOPE * (log_odds - np.log1p(np.exp(np.minimum(log_odds.T, 60)))) + _INTERCEPT
+    odds += share_of_auto * (_ATLAS * (atlas - atlas.T) - doubt * (_DOUBT + _SHRINKAGE * np.maximum(odds, 0)))
+    return odds
