@@ -4,7 +4,8 @@ import { actionOf, keyOf, roleOf } from "./controls.js";
 
 const CONTROLS = "main :is(a[href], button, input:not([type=hidden]), select, textarea, summary, [tabindex]):not(.toasts *)";
 const controls = () => [...document.querySelectorAll(CONTROLS)];
-const kindOf = (control) => `${actionOf(control).replace(/\d+|\?.*/g, "")} ${roleOf(control)}`;
+// An item's id is any part of the address that holds a digit. Some are hashes.
+const kindOf = (control) => `${actionOf(control).replace(/\?.*|\w*\d\w*/g, "")} ${roleOf(control)}`;
 
 // Controls that are alike in everything, such as two summaries, are told apart by their order.
 function keysOf(all) {

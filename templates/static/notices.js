@@ -1,4 +1,4 @@
-// The notices at the foot of the window. One with an error or an Undo stays until the next action, or until it is dismissed.
+// The notices, usually at the foot of the window. One with an error or an Undo stays until the next action, or until it is dismissed.
 
 let anchor = 0;
 let typed = false;
@@ -11,12 +11,23 @@ export function actedOn(element) {
   typed = false;
 }
 
-// In a frame that the LMS has stretched to fit the page, the window's foot is out of sight.
-// There the notices go above what was pressed, since the next item is below it.
+// How much of the page's controls the notices cover. The one with the focus is the next to be pressed.
+function covered(controls) {
+  const boxes = notices().map((each) => each.getBoundingClientRect());
+  const isCovered = ([, { left, right, top, bottom }]) => boxes.some((box) => left < box.right && right > box.left && top < box.bottom && bottom > box.top);
+  return controls.filter(isCovered).reduce((sum, [control]) => sum + (control === document.activeElement ? controls.length : 1), 0);
+}
+
+// The notices go where they cover least. In a frame that the LMS has stretched to fit the page, the window's edges are
+// out of sight. There they go above what was pressed, since the next item is below it.
 export function placeNotices(atTop = false) {
-  if (!area() || innerHeight <= screen.availHeight) return;
-  const top = Math.max(12, atTop ? 0 : anchor - area().offsetHeight);
-  Object.assign(area().style, { inset: `${top}px 12px auto`, justifyItems: "end" });
+  if (!area()?.children.length) return;
+  const fromTop = (pixels) => `${Math.max(12, pixels)}px 12px auto`;
+  const insets = innerHeight <= screen.availHeight ? ["auto 12px 12px", fromTop(0)] : [fromTop(atTop ? 0 : anchor - area().offsetHeight)];
+  const places = insets.flatMap((inset) => ["center", "end", "start"].map((justifyItems) => ({ inset, justifyItems })));
+  const controls = [...document.querySelectorAll(":is(button, input, select, textarea, summary):not(.toasts *)")].map((each) => [each, each.getBoundingClientRect()]);
+  const costs = places.map((place) => Object.assign(area().style, place) && covered(controls));
+  Object.assign(area().style, places[costs.indexOf(Math.min(...costs))]);
 }
 
 const notice = (text, kind, role) => Object.assign(document.createElement("div"), { className: `toast ${kind}`, role, textContent: text });

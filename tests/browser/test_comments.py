@@ -6,6 +6,13 @@ from sample_lms.synthetic.surveys import add_surveys
 
 expect.set_options(timeout=60_000)
 
+UNDER_THE_NOTICE = """() => {
+  const notice = document.querySelector(".toast.undoable").getBoundingClientRect();
+  const buttons = [...document.activeElement.form.elements].map((each) => each.getBoundingClientRect());
+  const across = buttons.filter((box) => box.left < notice.right && box.right > notice.left);
+  return across.filter((box) => box.top < notice.bottom && box.bottom > notice.top).length;
+}"""
+
 
 def test_a_teacher_reads_corrects_and_handles_a_survey(live_lms, page):
     page.set_default_timeout(120_000)
@@ -17,6 +24,8 @@ def test_a_teacher_reads_corrects_and_handles_a_survey(live_lms, page):
     expect(distress.get_by_role("button", name="Urgent", pressed=True)).to_be_visible()
     distress.get_by_role("button", name="Mark handled").click()
     expect(distress).to_have_count(0)
+    expect(frame.locator(":focus")).to_have_text("Mark handled")
+    assert frame.evaluate(UNDER_THE_NOTICE) == 0
 
     frame.get_by_role("link", name="All answers").click()
     abuse = frame.get_by_text("useless idiot")
