@@ -1,7 +1,10 @@
 """HTML as the text that a reader sees. All HTML from outside is parsed through `read_html`, which bounds its cost."""
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from html import unescape
 from typing import TypeVar
@@ -13,6 +16,10 @@ from lti_tool.core.documents.limited import within_limits
 from lti_tool.core.documents.lines import tidy_lines
 
 SECONDS, SECONDS_PER_MB = 1.0, 5.0
+SPARE_SECONDS = 3.0
+"""By how much the pieces of one file may together exceed what ordinary HTML of their size takes."""
+_ORDINARY_SECONDS, _ORDINARY_SECONDS_PER_MB = 0.005, 1.0
+_spare: ContextVar[float] = ContextVar("spare seconds", default=math.inf)
 # A tag can at worst make the parser walk or copy all that came before it, so characters times tags bounds its work.
 _HARMLESS_WORK, _HARMLESS_LENGTH = 50_000, 5000
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -31,7 +38,24 @@ def read_html(html: str, read: Callable[[LexborHTMLParser], _Result]) -> _Result
     """What a module-level function finds in the parsed page. Raises `Unreadable` if that takes too much."""
     if len(html) <= _HARMLESS_LENGTH and len(html) * html.count("<") <= _HARMLESS_WORK:
         return _parse(read, html)
-    return within_limits(partial(_parse, read), html, SECONDS + SECONDS_PER_MB * len(html) / 2**20)
+    if _spare.get() <= 0:
+        raise Unreadable(Cause.TOO_LARGE)
+    megabytes = len(html) / 2**20
+
+    def charge(used: float) -> None:
+        _spare.set(_spare.get() - max(0, used - _ORDINARY_SECONDS - _ORDINARY_SECONDS_PER_MB * megabytes))
+
+    return within_limits(partial(_parse, read), html, SECONDS + SECONDS_PER_MB * megabytes, charge)
+
+
+@contextmanager
+def shared_limit() -> Iterator[None]:
+    """For a file of many pieces of HTML, each of which could otherwise use up a limit of its own."""
+    token = _spare.set(SPARE_SECONDS)
+    try:
+        yield
+    finally:
+        _spare.reset(token)
 
 
 def html_text(html: str) -> str:

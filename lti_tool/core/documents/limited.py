@@ -26,8 +26,13 @@ _idle: list[subprocess.Popen[bytes]] = []
 _is_limited = False
 
 
-def within_limits(parse: Callable[[Any], _Result], source: object, seconds: float) -> _Result:
-    """`parse(source)`, for a module-level function. Raises `Unreadable` past these CPU seconds or the memory limit."""
+def within_limits(
+    parse: Callable[[Any], _Result], source: object, seconds: float, charge: Callable[[float], None] = lambda used: None
+) -> _Result:
+    """`parse(source)`, for a module-level function. Raises `Unreadable` past these CPU seconds or the memory limit.
+
+    `charge` is told how many of the seconds it took. A failure takes them all.
+    """
     if _is_limited:
         return parse(source)
     process = _take_process()
@@ -41,8 +46,10 @@ def within_limits(parse: Callable[[Any], _Result], source: object, seconds: floa
         _stop(process)
         # The timer ends it with a signal, and so does a C library that reaches the memory limit.
         if process.returncode < 0:
+            charge(seconds)
             raise Unreadable(Cause.TOO_LARGE) from None
         raise RuntimeError(f"The parser's process ended with status {process.returncode}") from None
+    charge(seconds if failure else used)
     # After a long or failed job it may hold much memory.
     if failure or used > _QUICK_SECONDS:
         _stop(process)

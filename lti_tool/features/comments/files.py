@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Label, Survey, Triage
 from engines.errors import UserError
-from lti_tool.core.documents.html import html_text
+from lti_tool.core.documents.html import html_text, shared_limit
 from lti_tool.core.spreadsheets import Columns, ColumnSpec, MissingColumn, Source, Table, read_grid, read_table
 from lti_tool.core.spreadsheets.columns import bare_id, header_positions
 from lti_tool.features.comments import wording
@@ -79,6 +79,7 @@ def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Column
     }
 
 
+@shared_limit()
 def _read_comments(source: Source, others: Sequence[ColumnSpec]) -> SurveyFile:
     try:
         table = read_table(source, [_TEXT, *others])

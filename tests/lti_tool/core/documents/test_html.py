@@ -7,6 +7,8 @@ from lti_tool.core.documents import limited
 from lti_tool.core.documents.errors import Cause, Unreadable
 from lti_tool.core.documents.html import html_text
 from lti_tool.core.documents.reader import document_text
+from lti_tool.core.spreadsheets import Upload
+from lti_tool.features.comments.files import read_survey
 from lti_tool.lms.moodle.questions import read_question
 
 TAKES_ALL_MEMORY = "<p>" + "".join(f"<b id={number}>" for number in range(1900)) + "<p>x" * 20_000
@@ -56,6 +58,18 @@ def test_memory_is_limited_however_much_time_there_is():
 def test_a_costly_answer_keeps_its_words_and_a_costly_question_is_left_out(impatient):
     assert html_text(f"I need help &amp; soon{TAKES_MINUTES}") == "I need help & soon"
     assert read_question({"type": "essay", "slot": 1, "html": f"<div class=formulation>{TAKES_ALL_MEMORY}"}) is None
+
+
+def test_the_answers_of_one_file_share_a_limit(impatient, monkeypatch):
+    parsed = []
+    monkeypatch.setattr(html_module, "SPARE_SECONDS", 0.15)
+    monkeypatch.setattr(limited, "_take_process", lambda take=limited._take_process: parsed.append(1) or take())
+    rows = [f"Answer {number}<p>{'<li><dd>' * 20_000}" for number in range(20)]
+    monkeypatch.setattr(html_module, "_ORDINARY_SECONDS_PER_MB", 0)
+    read = read_survey(Upload("survey.csv", "\n".join(["text", *rows]).encode()))
+    assert [each.text for each in read.survey.comments] == [f"Answer {number}" for number in range(20)]
+    assert len(parsed) == 2
+    assert document_text("a.html", b"<p>word</p>" * 1000).count("word") == 1000
 
 
 def test_a_snippet_needs_no_process():
