@@ -11,6 +11,7 @@ from engines.concepts.analysis import Analysis, StaleAnalysis
 from engines.concepts.records import Document
 from engines.errors import TooFewLabels
 from engines.progress import Progress
+from engines.text import cache
 from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.documents.reader import is_readable
 from lti_tool.features.concepts.concept_list import concepts_of
@@ -68,6 +69,8 @@ class MapFit:
         is_wanted = self._map.method == "hypercprl" or bool(self._map.verdict and self._map.verdict.hypercprl_share)
         return is_wanted and self.has_analysis and self._trained_on != digest_of(self._answers)
 
+    # A course's phrases are not recorded, so their vectors could never be erased with it.
+    @cache.read_only()
     def analyse(self) -> None:
         documents = self._read_texts()
         if self._map.material_digest != self._material_digest:
