@@ -1,6 +1,6 @@
 """Whether the system's clock can be believed. It may jump by years, and come back."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import select
 
@@ -32,3 +32,9 @@ def is_trusted() -> bool:
     """Ask before deleting anything for its age. A jump looks just like time spent switched off, so both must wait."""
     steady = db.scalar(select(Installation.steady_at))
     return steady is None or abs(now() - steady) < _TOLERANCE
+
+
+def believed_now() -> datetime:
+    """For a date that must not come early. After a jump forward, it follows only as fast as the jump is believed."""
+    moment, steady = now(), db.scalar(select(Installation.steady_at))
+    return steady if steady and moment - steady >= _TOLERANCE else moment

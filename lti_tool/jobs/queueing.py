@@ -32,6 +32,8 @@ class JobKind:
     lock: str
     work: Work
     on_failure: OnFailure | None
+    shown: bool
+    """Whether pages tell of it."""
 
     def __call__(self, course: Course, progress: Progress, **ids: Any) -> None:
         """Do the work here and now, as a part of another job."""
@@ -72,12 +74,18 @@ KINDS: dict[str, JobKind] = {}
 
 
 def job(
-    name: str, label: str, queue: Queue, lock: str | None = None, on_failure: OnFailure | None = None
+    name: str,
+    label: str,
+    queue: Queue,
+    lock: str | None = None,
+    on_failure: OnFailure | None = None,
+    shown: bool = True,
 ) -> Callable[[Work], JobKind]:
     """Declare a kind of job, named "feature.verb". By default a feature's jobs on one queue share a lock."""
 
     def declare(work: Work) -> JobKind:
-        KINDS[name] = JobKind(name, label, queue, lock or f"{name.partition('.')[0]}.{queue}", work, on_failure)
+        feature = name.partition(".")[0]
+        KINDS[name] = JobKind(name, label, queue, lock or f"{feature}.{queue}", work, on_failure, shown)
         return KINDS[name]
 
     return declare

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, select
 from lti_tool.core.database import db
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.models import Job, State
+from lti_tool.jobs.queueing import KINDS
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ def _outstanding(*among: ColumnElement[bool]) -> Select[Any]:
 
 @cache
 def _of_feature(feature: str) -> Select[Any]:
-    return _outstanding(Job.course_id == bindparam("course_id"), Job.kind.startswith(f"{feature}."))
+    shown = Job.kind.startswith(f"{feature}."), Job.kind.not_in([name for name in KINDS if not KINDS[name].shown])
+    return _outstanding(Job.course_id == bindparam("course_id"), *shown)
 
 
 def job_status(course_id: int, feature: str) -> JobStatus:

@@ -14,7 +14,7 @@ from lti_tool.features.comments.marks import label_counts, minority_count
 from lti_tool.features.comments.models import IS_PRESENT, AbsentMarks, Pull, StoredSurvey
 from lti_tool.features.comments.pull import pull_surveys, waiting_responses
 from lti_tool.jobs.broker import Queue
-from lti_tool.jobs.freshness import DAY, FRESH, HOUR, QUIET, is_old, opened_within
+from lti_tool.jobs.freshness import DAY, FRESH, HOUR, QUIET, opened_within
 from lti_tool.jobs.models import Job
 from lti_tool.jobs.queueing import is_scheduled, job
 from lti_tool.jobs.scheduling import repeat
@@ -58,27 +58,32 @@ def refit(course_id: int) -> None:
 def pull(course: Course, progress: Progress) -> None:
     if allowed := may_read_surveys(course.platform):
         digest = watching.open_answers_digest(course) if is_scheduled() else None
-        releasing = _with_waiting_responses(course.id).where(StoredSurvey.release_at <= now())
+        releasing = _with_waiting_responses(course.id).where(StoredSurvey.release_at <= clock.believed_now())
+        overdue = watching.is_unread_for_a_day(course)
         if not watching.is_unchanged(course, digest) or db.scalar(releasing.limit(1)):
             pull_surveys(course, progress)
-            watching.remember(course, digest)
             if db.scalar(_with_waiting_responses(course.id).limit(1)):
-                check.enqueue(course.id)
+                check.enqueue(course.id, overdue=int(overdue))
+        watching.remember(course, digest)
     alerts.report_failure(course.id, "read", failed=not allowed)
     alerts.report_urgent(course.id)
     if db.scalar(_unsorted(course.id).limit(1)):
         sort.enqueue(course.id)
 
 
-@job("comments.check", "Checking for anything urgent", Queue.ENGINES, lock="comments.check")
-def check(course: Course, progress: Progress) -> None:
+# On a page, it would tell that a response is waiting.
+@job("comments.check", "Checking for anything urgent", Queue.ENGINES, lock="comments.check", shown=False)
+def check(course: Course, progress: Progress, overdue: int = 0) -> None:
     """Decide whether the anonymous responses that make no batch come in within a day, or within a week."""
     from lti_tool.features.comments import fit
 
     for survey in db.scalars(_with_waiting_responses(course.id)).all():
         if survey.details and (release_at := survey.release_at) and may_read_surveys(course.platform):
             urgent = fit.any_urgent(survey, waiting_responses(course, survey.id, survey.details))
-            wanted = min(release_at, daily_release_after(now())) if urgent else weekly_release_from(release_at)
+            # What arrived at any time in the last day has waited already, and can't be dated more closely.
+            moment = clock.believed_now()
+            soonest = min(release_at, moment if overdue else daily_release_after(moment))
+            wanted = soonest if urgent else weekly_release_from(release_at)
             # Not if a pull has let them in meanwhile.
             db.execute(update(StoredSurvey).filter_by(id=survey.id, release_at=release_at).values(release_at=wanted))
             db.commit()
@@ -128,8 +133,7 @@ def compare(course: Course, progress: Progress) -> None:
 
 def on_launch(course: Course, person: Person) -> None:
     if person.may(Right.SURVEYS):
-        last = db.get(Pull, course.id)
-        if last is None or is_old(last.pulled_at):
+        if watching.is_due_at_launch(course, pull.name):
             pull.enqueue(course.id)
         # Their rights and groups have just been read, and may have changed.
         alerts.report_urgent(course.id)
@@ -141,7 +145,8 @@ def schedule() -> None:
     unread = select(Course.id, opened_within(QUIET)).where(Course.id.not_in(select(Pull.course_id)), tried)
     intervals = {each: HOUR if at_work else DAY for each, at_work in db.execute(unread)} | watching.intervals()
     courses = select(StoredSurvey.course_id)
-    repeat(pull, intervals | dict.fromkeys(db.scalars(courses.where(StoredSurvey.release_at <= now())), FRESH))
+    releasing = db.scalars(courses.where(StoredSurvey.release_at <= clock.believed_now()))
+    repeat(pull, watching.with_last_look(intervals) | dict.fromkeys(releasing, FRESH))
     if clock.is_trusted():
         repeat(purge, dict.fromkeys(db.scalars(courses.where(StoredSurvey.delete_at <= now())), FRESH))
         db.execute(delete(AbsentMarks).where(AbsentMarks.delete_at <= now()))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import delete, select
 
 from engines.progress import Progress
+from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.core.roster import store_roster
@@ -68,7 +69,7 @@ def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Map
     # Someone who is missing from `authors` has been erased, and stays out.
     responses = [each for each in responses if each.author is None or each.author in authors]
     db.refresh(survey, ["release_at"])
-    moment = now()
+    moment = believed_now()
     due = survey.release_at is not None and survey.release_at <= moment
     entries, waiting = answers_to_store(survey.id, responses, known, in_batches=details.open and not due)
     store_answers(survey, entries, authors, given.questions)

@@ -4,18 +4,24 @@ import hmac
 import json
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, func, select
 
+from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.core.installation import permanent_key
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.features.comments.anonymity import daily_release_after
 from lti_tool.features.comments.models import IS_PRESENT, Pull, StoredSurvey
 from lti_tool.jobs.freshness import DAY, DORMANT, FRESH, HOUR, QUIET, is_old, opened_within
+from lti_tool.jobs.models import Job
 from lti_tool.lms.connect import connect
 
 _LOOKS_PER_PULL = 12
 """An open survey's answers are looked at this many times for each full pull, unless they change."""
+_STAGGER = 4451
+"""Seconds by which each course's periods follow the last one's, so that their full pulls are spread evenly."""
+_LAST_LOOK = timedelta(minutes=15)
 
 
 def intervals(*among: ColumnElement[bool]) -> dict[int, timedelta]:
@@ -27,6 +33,27 @@ def intervals(*among: ColumnElement[bool]) -> dict[int, timedelta]:
         course_id: FRESH if collecting and busy else HOUR if collecting and awake else DAY
         for course_id, collecting, busy, awake in db.execute(query)
     }
+
+
+def with_last_look(intervals: dict[int, timedelta]) -> dict[int, timedelta]:
+    """Those that are read hourly are read just before the daily release too, or an answer could miss it by an hour."""
+    if daily_release_after(now()) - now() > _LAST_LOOK:
+        return intervals
+    return {course_id: _LAST_LOOK if interval == HOUR else interval for course_id, interval in intervals.items()}
+
+
+def is_unread_for_a_day(course: Course) -> bool:
+    last = db.get(Pull, course.id)
+    return last is not None and believed_now() - last.pulled_at > DAY - HOUR
+
+
+def is_due_at_launch(course: Course, pull_kind: str) -> bool:
+    last = db.get(Pull, course.id)
+    if last is None or is_old(last.pulled_at):
+        return True
+    # The clock's last look may have been a quick one, which finds no new survey.
+    asked_for = select(func.max(Job.created_at)).filter_by(course_id=course.id, kind=pull_kind, scheduled=False)
+    return last.collecting and is_old(db.scalar(asked_for))
 
 
 def open_answers_digest(course: Course) -> str | None:
@@ -54,13 +81,16 @@ def is_unchanged(course: Course, digest: str | None) -> bool:
     if last is None or digest is None or digest != last.digest:
         return False
     interval = intervals(Pull.course_id == course.id)[course.id]
-    return interval < DAY and not is_old(last.pulled_at, interval * _LOOKS_PER_PULL)
+    # By fixed periods, because the time of the last full pull would date the answer that caused it.
+    period = (interval * _LOOKS_PER_PULL).total_seconds()
+    earlier, present = ((each.timestamp() + course.id * _STAGGER) // period for each in (last.pulled_at, now()))
+    return interval < DAY and earlier == present
 
 
 def remember(course: Course, digest: str | None) -> None:
-    """After a full pull, with the digest from just before it."""
+    """After a look, with its digest. Pages show its time, which must not depend on whether it found anything."""
     if digest and (last := db.get(Pull, course.id)):
         if last.digest not in (None, digest):
             # An anonymous answer's time is never stored.
             last.answered_in = now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-        last.digest = digest
+        last.digest, last.pulled_at = digest, now()

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
+from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.features.grades import passback
@@ -23,7 +24,7 @@ def watch_interval(course: Course, grading: Grading, activities: Sequence[Activi
     interval = at_work if quiet < QUIET else when_quiet if quiet < DORMANT else when_dormant
     # A date that is known is met, however quiet the course.
     dates = [date for each in awaited for date in (each.send_after, each.details.review_deadline) if date]
-    if soonest := min((date - now() for date in dates if date > now()), default=None):
+    if soonest := min((date - now() for date in dates if date > believed_now()), default=None):
         return min(interval, HOUR if soonest > HOUR else WATCH_EVERY)
     return interval
 

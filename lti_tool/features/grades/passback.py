@@ -7,6 +7,7 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from lti_tool.core import notices
+from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course, Person, people_of
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
@@ -30,7 +31,7 @@ def is_on(activity: Activity, grading: Grading) -> bool:
 
 def is_due(activity: Activity) -> bool:
     date = (activity.send_after or activity.details.review_deadline) if activity.route == Sheet.COLUMN else None
-    return date <= now() if date else activity.details.reviews_over
+    return date <= believed_now() if date else activity.details.reviews_over
 
 
 def is_pending(activity: Activity, grading: Grading) -> bool:

@@ -69,6 +69,6 @@ class Catalogue:
         return conditions
 
 
-def is_in_dates(record: Record) -> bool:
+def is_in_dates(record: Record, moment: float | None = None) -> bool:
     opens, closes = seconds(record.get("unlock_at")), seconds(record.get("lock_at"))
-    return (opens or 0) <= time.time() < (closes or float("inf"))
+    return (opens or 0) <= (moment or time.time()) < (closes or float("inf"))

@@ -1,9 +1,9 @@
 """When an assignment's reviewing is over."""
 
-import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
+from lti_tool.core.clock import believed_now
 from lti_tool.lms.canvas.client import Client, Record, seconds
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.canvas.sheets import submissions_of
@@ -22,11 +22,12 @@ def deadline(assignment: Record) -> datetime | None:
 def is_over(client: Client, assignment: Record) -> bool:
     requests = client.rows(Api.PEER_REVIEWS, assignment["id"])
     start = max(seconds(assignment.get(key)) or 0 for key in ("due_at", "peer_reviews_assign_at"))
-    if not requests or time.time() < start:
+    moment = believed_now().timestamp()
+    if not requests or moment < start:
         return False
     due = deadline(assignment)
     end = due.timestamp() if due else start + REVIEWING_TIME.total_seconds() if start else float("inf")
-    if time.time() > end:
+    if moment > end:
         return True
     if any(each["workflow_state"] != "completed" for each in requests):
         return False

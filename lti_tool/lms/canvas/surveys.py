@@ -1,5 +1,6 @@
 """Classic surveys, graded or not, as `Surveys`."""
 
+from lti_tool.core.clock import believed_now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas import reports
 from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
@@ -27,7 +28,7 @@ class CanvasSurveys:
                 visible=bool(quiz["published"]),
                 groups=self._catalogue.sections,
                 anonymous=reports.is_anonymous(quiz),
-                open=any(map(is_in_dates, quiz.get("all_dates") or [quiz])),
+                open=any(is_in_dates(each, believed_now().timestamp()) for each in quiz.get("all_dates") or [quiz]),
             )
             for quiz in listed
         ]

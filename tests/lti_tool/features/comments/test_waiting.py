@@ -1,14 +1,18 @@
 """Anonymous responses that make no batch."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import select, update
 
 from engines.errors import UserError
 from engines.text import cache
-from lti_tool.core.database import db
+from lti_tool.core.clock import record_tick
+from lti_tool.core.courses import Course
+from lti_tool.core.database import db, now
 from lti_tool.features.comments import jobs
-from lti_tool.features.comments.models import SurveyAnswer
+from lti_tool.features.comments.models import Pull, SurveyAnswer
+from support.grading import notices
 from support.installation import run_jobs
 from support.surveys import everything_stored, refresh, respond, triage_by_keyword
 
@@ -16,18 +20,16 @@ TUESDAY, WEDNESDAY, SUNDAY, MONDAY = 4, 5, 9, 10
 
 
 @pytest.fixture
-def stored_at(enter, monkeypatch):
+def stored_at(enter, clock):
     """Pulls at a time in March 2025, and gives the answers that are then stored."""
 
-    def stored_at(day, hour, minute=0):
-        for module in ("pull", "jobs"):
-            moment = datetime(2025, 3, day, hour, minute, tzinfo=UTC)
-            monkeypatch.setattr(f"lti_tool.features.comments.{module}.now", lambda moment=moment: moment)
-        jobs.pull.enqueue(teacher.course_id)
+    def stored_at(day, hour, minute=0, by_the_clock=False):
+        clock.offset = datetime(2025, 3, day, hour, minute, tzinfo=UTC) - datetime.now(UTC)
+        jobs.schedule() if by_the_clock else jobs.pull.enqueue(teacher.course_id)
         run_jobs(allow_failure=True)
         return sorted(each.text for each in db.query(SurveyAnswer))
 
-    stored_at.teacher = teacher = enter()
+    teacher = enter()
     return stored_at
 
 
@@ -36,7 +38,7 @@ def test_an_urgent_one_comes_in_at_the_next_fixed_hour_with_the_others(add_surve
     assert stored_at(TUESDAY, 14, 20) == stored_at(WEDNESDAY, 5, 59) == []
     assert "Help" not in everything_stored()
     assert stored_at(WEDNESDAY, 6) == ["Fine", "Help me"]
-    assert "looks urgent" in stored_at.teacher.get("").text
+    assert "looks urgent" in notices()
 
 
 def test_the_rest_come_in_on_monday_and_a_later_one_waits_again(school, add_survey, stored_at):
@@ -52,6 +54,44 @@ def test_an_urgent_one_brings_forward_those_that_were_waiting_for_monday(school,
     stored_at(TUESDAY, 3)
     respond(school, survey, "Help me")
     assert (stored_at(TUESDAY, 14), stored_at(WEDNESDAY, 6)) == ([], ["Fine", "Help me"])
+
+
+def test_an_urgent_one_that_nobody_looked_for_in_a_day_waits_no_longer(add_survey, stored_at):
+    stored_at(TUESDAY, 9)
+    add_survey("Help me", closes=0)
+    assert stored_at(WEDNESDAY, 9, 1, by_the_clock=True) == []
+    assert stored_at(WEDNESDAY, 9, 12, by_the_clock=True) == ["Help me"]
+
+
+def test_a_course_that_is_read_hourly_is_read_just_before_the_fixed_hour(school, add_survey, stored_at):
+    survey = add_survey(closes=0)
+    stored_at(TUESDAY, 5, 20)
+    db.execute(update(Course).values(last_launch_at=now() - timedelta(days=40)))
+    respond(school, survey, "Help me")
+    assert stored_at(TUESDAY, 5, 46, by_the_clock=True) == []
+    assert stored_at(TUESDAY, 6, 1, by_the_clock=True) == ["Help me"]
+
+
+def test_a_clock_that_jumps_ahead_releases_none(school, add_survey, stored_at):
+    add_survey("Fine", closes=0)
+    stored_at(TUESDAY, 14)
+    record_tick()
+    assert stored_at(MONDAY, 7) == stored_at(TUESDAY, 15) == []
+
+
+def test_the_time_of_the_last_read_does_not_depend_on_an_answer(add_survey, stored_at):
+    add_survey(closes=0)
+    stored_at(TUESDAY, 14)
+    for minute in (11, 22, 33):
+        stored_at(TUESDAY, 14, minute, by_the_clock=True)
+        assert db.scalar(select(Pull.pulled_at)).minute == minute
+
+
+def test_no_page_shows_the_check(add_survey, enter):
+    teacher = enter()
+    jobs.check.enqueue(teacher.course_id)
+    db.commit()
+    assert "anything urgent" not in teacher.get("comments/").text + teacher.get("").text
 
 
 def test_what_cannot_be_checked_counts_as_urgent(add_survey, stored_at, monkeypatch):

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select, update
 
+from lti_tool.core.clock import record_tick
 from lti_tool.core.database import db, now
 from lti_tool.features.grades import jobs
 from lti_tool.features.grades.models import Grading, Publication
@@ -80,6 +81,18 @@ def test_a_column_waits_for_its_date_and_gets_no_held_grade(desk, column, course
     desk.post("/automatic", automatic="course", route="column", send_after="2020-01-01")
     assert column.points(course.students[0].id) is not None
     assert column.points(course.students[cases.WITH_ONE_REVIEW].id) is None
+
+
+def test_a_clock_that_jumps_ahead_brings_no_date_forward(desk, column, course, essay, clock):
+    essay.review_deadline = int(time.time()) + 86400
+    desk.refresh()
+    desk.post("/automatic", automatic="course", route="column")
+    switch_on(desk)
+    record_tick()
+    clock.move(days=3)
+    jobs.pull.enqueue(desk.visitor.course_id)
+    run_jobs()
+    assert column.points(course.students[0].id) is None
 
 
 def test_a_column_that_would_count_twice_is_reported_and_left_empty(desk, course):
