@@ -85,7 +85,7 @@ def run_queued(course_id: int) -> list[str]:
 
 
 def set_up_courses(moodle: SampleMoodle) -> None:
-    """Every feature is on. Unless the course is finished, one Workshop is awaited and one survey is open."""
+    """Every feature is on, and a Workshop has a column. Unless the course is finished, a survey is open."""
     for sort in SORTS:
         course = add_course(moodle.school, CLASS_SIZE, DEMO_PARTS)
         for place, survey in enumerate(course.all(Survey)):
@@ -98,6 +98,9 @@ def set_up_courses(moodle: SampleMoodle) -> None:
         db.execute(update(ProblemSource).values(practice=True))
         db.execute(update(CourseMap).values(concepts=1))
         grades_jobs.refit(sort)
+        run_queued(sort)
+        with_column = db.scalars(select(Activity.id).filter_by(course_id=sort).order_by(Activity.id)).first()
+        grades_jobs.make_column.enqueue(sort, activity=with_column or 0)
         run_queued(sort)
         if sort == FINISHED:
             for workshop in course.all(PeerAssignment):

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from sqlalchemy import Select, select
+from sqlalchemy import select
 
 from lti_tool.core import notices
 from lti_tool.core.courses import Course
@@ -11,11 +11,9 @@ from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.grades.enums import Miscount, Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Cell, Delivery, Grading, Publication
-from lti_tool.jobs.freshness import opened_within
+from lti_tool.jobs.freshness import DAY, QUIET, WEEK, opened_within
 from lti_tool.lms.peer_review import Column, PeerReviews
 
-CHECK_EVERY = timedelta(days=1)
-CHECKED_UNOPENED_FOR = timedelta(days=60)
 _ORPHANS = "grades.orphans"
 
 
@@ -23,9 +21,11 @@ def is_watched(activity: Activity) -> bool:
     return activity.column is not None or activity.counting is not None or _ever_sent(activity, Sheet.COLUMN)
 
 
-def courses_to_read() -> Select[int]:
-    watched = select(Activity.course_id).join(Course).where(Activity.counting.is_not(None))
-    return watched.where(opened_within(CHECKED_UNOPENED_FOR))
+def intervals() -> dict[int, timedelta]:
+    """How often each course with a watched activity is read, until it expires."""
+    watched = Course.id.in_(select(Activity.course_id).where(Activity.counting.is_not(None)))
+    courses = db.execute(select(Course.id, opened_within(QUIET)).where(watched))
+    return {course_id: DAY if at_work else WEEK for course_id, at_work in courses}
 
 
 def column_holds_our_grades(activity: Activity) -> bool:

@@ -180,8 +180,8 @@ def on_launch(course: Course, person: Person) -> None:
 
 def _schedule_checks() -> None:
     """With or without automatic passback: writes that are not confirmed, and weights that a teacher may change."""
-    intervals = dict.fromkeys(db.scalars(counting.courses_to_read()), counting.CHECK_EVERY)
-    repeat(pull, intervals | dict.fromkeys(db.scalars(unconfirmed.courses_to_read()), unconfirmed.ARRIVES_WITHIN))
+    unsettled = dict.fromkeys(db.scalars(unconfirmed.courses_to_read()), unconfirmed.ARRIVES_WITHIN)
+    repeat(pull, counting.intervals() | unsettled)
 
 
 def schedule() -> None:

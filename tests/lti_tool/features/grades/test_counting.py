@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
+from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.features.grades import jobs
 from lti_tool.features.grades.models import Grading
@@ -74,11 +75,15 @@ def test_work_that_no_longer_counts_is_reported_with_the_steps(desk, column, cou
     assert "course total" not in notices()
 
 
-def test_counting_twice_is_noticed_with_nobody_looking_and_can_be_accepted(desk, column, course, essay):
+@pytest.mark.parametrize(("unopened_days", "noticed_days"), [(2, 2), (300, 8)])
+def test_counting_twice_is_noticed_with_nobody_looking_and_can_be_accepted(
+    desk, column, course, essay, unopened_days, noticed_days
+):
     desk.publish("column")
     essay.switch_phase(course, Phase.CLOSED)
     course.columns_of(essay)[0].weight = 1
-    earlier = now() - timedelta(days=2)
+    earlier = now() - timedelta(days=noticed_days)
+    db.execute(update(Course).values(last_launch_at=now() - timedelta(days=unopened_days)))
     db.execute(update(Job).values(created_at=earlier))
     db.execute(update(Grading).values(pulled_at=earlier))
     jobs.schedule()
