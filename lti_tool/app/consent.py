@@ -46,7 +46,7 @@ def connection_of(visit: Visit) -> Connection | None:
     lms = authorizer(visit.course) if visit.role == Role.STAFF else None
     if lms is None:
         return None
-    standing = [grant.person for grant in consent.grants_in(visit.course) if grant.refresh_token]
+    standing = [grant.person for grant in consent.grants_in(visit.course) if grant.is_active]
     address = None
     if lms.ready and not standing:
         address = url_for("consent.start", state=_signer().dumps([visit.person_id, _last_given(visit.person_id)]))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from celery import Celery
 from celery.exceptions import SecurityWarning
 
-from lti_tool.app import mail, models  # noqa: F401
+from lti_tool.app import absences, mail, models  # noqa: F401
 from lti_tool.app.features import FEATURES
 from lti_tool.app.processes import tune_garbage_collector
 from lti_tool.core import clock
@@ -50,7 +50,7 @@ def tick() -> None:
     steps += [running.send_again, *(feature.schedule for feature in FEATURES), running.wake_for_scheduled]
     steps += [mail.mail_due, prune_embedded_broker]
     if last is None or f"{last:%F %H}" != f"{state.ticked_at:%F %H}":
-        steps += [running.delete_old, _look_after_old_data]
+        steps += [running.delete_old, _look_after_old_data, absences.look_for_absent_teachers]
     for step in steps:
         try:
             step()

@@ -25,8 +25,14 @@ class Grant(Base):
     given_at: Mapped[datetime] = mapped_column(default=now)
     locked_until: Mapped[datetime] = mapped_column(default=now)
     """In the future while one worker renews the access token."""
+    absent_since: Mapped[datetime | None]
+    """While its teacher does not see the whole course, it serves only to find out whether they are back."""
 
     person: Mapped[Person] = relationship()
+
+    @property
+    def is_active(self) -> bool:
+        return bool(self.refresh_token) and self.absent_since is None
 
 
 class Authorizer(Protocol):
@@ -40,6 +46,9 @@ class Authorizer(Protocol):
     def accept(self, person: Person, code: str | None, error: str | None) -> None:
         """Turn the LMS's answer into a grant, or raise an LmsError that says why not."""
 
+    def look_for(self, grant: Grant) -> None:
+        """Use the grant again if its teacher is back in the course."""
+
     def revoke(self, grant: Grant) -> None:
         """Tell the LMS that the grant is no longer wanted."""
 
@@ -51,18 +60,27 @@ def grants_in(course: Course) -> list[Grant]:
 
 
 def active_grant(course: Course) -> Grant | None:
-    return next((grant for grant in grants_in(course) if grant.refresh_token), None)
+    return next((grant for grant in grants_in(course) if grant.is_active), None)
 
 
 def give(course: Course, person: Person, access_token: str, refresh_token: str) -> None:
-    db.merge(Grant(person_id=person.id, access_token=access_token, refresh_token=refresh_token, given_at=now()))
+    tokens = {"access_token": access_token, "refresh_token": refresh_token}
+    db.merge(Grant(person_id=person.id, given_at=now(), absent_since=None, **tokens))
     update_pause(course)
 
 
 def end(course: Course, grant: Grant) -> None:
+    _change(course, grant, access_token=None, refresh_token=None, absent_since=None)
+
+
+def note_presence(course: Course, grant: Grant, present: bool) -> None:
+    _change(course, grant, absent_since=None if present else grant.absent_since or now())
+
+
+def _change(course: Course, grant: Grant, **values: object) -> None:
     """Leaves alone a consent that has been given again since `grant` was read."""
     same = update(Grant).filter_by(person_id=grant.person_id, given_at=grant.given_at)
-    db.execute(same.values(access_token=None, refresh_token=None))
+    db.execute(same.values(values))
     update_pause(course)
 
 

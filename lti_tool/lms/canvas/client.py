@@ -173,6 +173,10 @@ class CourseClient(Client):
         if grant is None:
             consent.update_pause(self.course)
             raise ConsentExpired(NOT_CONNECTED)
+        self.try_grant(grant)
+
+    def try_grant(self, grant: consent.Grant) -> None:
+        """Use it from here on, if its teacher sees the whole course."""
         self._grant, self._token = grant, grant.access_token or ""
         good = False
         try:
@@ -180,8 +184,8 @@ class CourseClient(Client):
         finally:
             if not good:
                 self._grant = None
-        if not good:
-            consent.end(self.course, grant)
+        if good == bool(grant.absent_since):
+            consent.note_presence(self.course, grant, present=good)
 
     def _renew(self) -> None:
         if self._grant:

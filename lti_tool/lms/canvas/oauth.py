@@ -10,7 +10,7 @@ from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.platforms import Platform
 from lti_tool.lms import consent
 from lti_tool.lms.canvas import permissions, tokens
-from lti_tool.lms.canvas.client import Client
+from lti_tool.lms.canvas.client import Client, CourseClient
 from lti_tool.lms.canvas.errors import MISSING_SCOPES, WRONG_KEY
 from lti_tool.lms.canvas.scopes import OPTIONAL, OPTIONAL_SETS, Api
 from lti_tool.lti.addresses import tool_url
@@ -83,6 +83,11 @@ class OAuth:
             raise
         consent.give(self._course, person, reply["access_token"], reply["refresh_token"])
         permissions.update_notice(self._course, client.permissions)
+
+    def look_for(self, grant: consent.Grant) -> None:
+        # A failure is as good as an absence: the next look is in an hour.
+        with suppress(LmsError):
+            CourseClient(self._course).try_grant(grant)
 
     def revoke(self, grant: consent.Grant) -> None:
         # Canvas wants a live access token for this.

@@ -66,7 +66,7 @@ def access(client: Client, user_id: str) -> Access:
     except ConsentExpired:
         return _while_disconnected(course, user_id)
     # Canvas tells only a token's owner what a custom role may do, and theirs was checked when they connected.
-    connected = any(each.refresh_token and each.person.lms_id == user_id for each in consent.grants_in(course))
+    connected = any(each.is_active and each.person.lms_id == user_id for each in consent.grants_in(course))
     rights: set[Right] = set()
     for each in enrolments:
         role = each.get("role") or each["type"]

@@ -7,6 +7,7 @@ import pytest
 import requests
 from sqlalchemy import select, text
 
+from lti_tool.app.absences import look_for_absent_teachers
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError
@@ -100,6 +101,24 @@ def test_a_lapse_pauses_automatic_work_and_tells_the_teacher(teacher, canvas, co
     assert "grades.watch" not in db.scalars(select(Job.kind)).all()
     page = teacher.get().text
     assert "Automatic work is paused" in page and "Connect to Canvas" in page
+
+
+@pytest.mark.parametrize(("days", "resumes"), [(1, True), (8, False)])
+def test_a_consent_outlives_its_teachers_passing_absence(teacher, canvas, course, lms, clock, days, resumes):
+    def is_paused_after_a_look():
+        look_for_absent_teachers()
+        run_jobs(allow_failure=True)
+        return db.get_one(Course, teacher.course_id).paused
+
+    canvas.section_limited.add(course.teacher.id)
+    with pytest.raises(LmsError, match="not connected"):
+        lms().roster()
+    assert is_paused_after_a_look()
+    canvas.section_limited.clear()
+    clock.move(days=days)
+    assert is_paused_after_a_look() != resumes
+    assert bool(canvas.tokens) == resumes
+    assert ("consent" in db.scalars(select(Notice.key)).all()) != resumes
 
 
 def test_consenting_again_resumes_what_had_failed(teacher, canvas, launch, course, essay):
