@@ -56,6 +56,8 @@ class Submission:
     """The grade set on it in the activity, by a teacher or by us."""
     review_note: str | None = None
     """For the teacher: what was left out of its reviews. It names no reviewer."""
+    override_is_ours: bool = False
+    """Whether the LMS says that CourseLens's own account set it."""
 
 
 @dataclass(frozen=True)

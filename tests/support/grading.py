@@ -112,3 +112,8 @@ def switch_on(desk, teacher_grades=1, width=100, move=100):
 
 def our_column(course):
     return next(column for column in course.columns if column.client_id)
+
+
+def override(activity, student, teacher, percent):
+    work = activity.submission_of(student.id)
+    work.override, work.overridden_by = percent, teacher.id

@@ -12,6 +12,7 @@ from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication
+from lti_tool.features.grades.recovery import students_with_recovered_grades
 from lti_tool.features.grades.rows import rows_of
 
 
@@ -48,6 +49,14 @@ def report_outcomes(activity: Activity) -> None:
     report("unsent", [each for each in deliveries if each.outcome != Outcome.UNKNOWN], "could not be sent.")
     unknown = [each for each in deliveries if each.outcome == Outcome.UNKNOWN and each.publication.finished_at]
     report("unconfirmed", unknown, "may or may not have arrived. CourseLens keeps checking.")
+
+    def unrecorded(count: int) -> str:
+        return (
+            f"CourseLens has lost its record of {counted(count, 'grade')} that it sent, as happens when it is restored "
+            "from a backup. Teachers' marks may be among them: check the preview, and mark again, before you publish."
+        )
+
+    tell(activity, "recovered", students_with_recovered_grades(activity), unrecorded, "")
 
 
 def warn_before_closing(activity: Activity) -> None:

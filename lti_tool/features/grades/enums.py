@@ -67,6 +67,7 @@ class HoldReason(StrEnum):
     LOWERED = "lowered"
     REMOVED = "removed"
     ALTERED = "altered"
+    RECOVERED = "recovered"
 
 
 class GradeStatus(StrEnum):

@@ -15,6 +15,8 @@ from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActiv
 
 ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
 DeliveryId = Annotated[int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete="SET NULL"), index=True)]
+RECOVERED = "recovered"
+"""In place of a method, for a publication that was found in the LMS: see `recovery`."""
 
 
 class Grading(Base):
@@ -231,6 +233,10 @@ class Publication(Base):
 
     activity: Mapped[Activity] = relationship()
     actor: Mapped[Person | None] = relationship()
+
+    @property
+    def recovered(self) -> bool:
+        return self.method == RECOVERED
 
 
 class Delivery(Base):

@@ -74,9 +74,8 @@ def _plan_grade(row: GradeRow, sheet: Sheet, grade: float | None) -> PlannedGrad
         return PlannedGrade(row, Action.SEND if lapsed else Action.NO_GRADE, current)
     value = grade if for_work and row.by_teacher else _rounded(row, sheet, grade)
     settled = current is not None and not is_unconfirmed(cell)
-    unchanged = (
-        cell and delivery and settled and same_grade(standing_grade(cell, delivery), value) and not delivery.provisional
-    )
+    final = delivery and not (delivery.provisional or delivery.publication.recovered)
+    unchanged = cell and delivery and settled and final and same_grade(standing_grade(cell, delivery), value)
     return PlannedGrade(row, Action.UNCHANGED if unchanged else Action.SEND, current, value)
 
 
@@ -101,6 +100,8 @@ def _with_automatic_rules(planned: PlannedGrade, sheet: Sheet, grading: Grading)
     if planned.action not in (Action.SEND, Action.WAIT):
         return planned
     delivery = our_delivery(cell)
+    if delivery and delivery.publication.recovered:
+        return PlannedGrade(row, Action.WAIT, planned.current, planned.value, HoldReason.RECOVERED)
     change = (
         abs(planned.value - standing_grade(cell, delivery)) if cell and delivery and planned.value is not None else None
     )

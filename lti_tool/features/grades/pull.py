@@ -14,7 +14,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import refuse_short_roster, store_roster
-from lti_tool.features.grades import counting, resets, restores
+from lti_tool.features.grades import counting, recovery, resets, restores
 from lti_tool.features.grades.lms_grades import (
     LmsGrades,
     overdue_in_activity,
@@ -93,6 +93,7 @@ def pull_course(course: Course, progress: Progress) -> None:
             activity.rubric = work.rubric
             _store_work(activity, work, people)
             store_lms_grades(activity, lms_grades, people)
+            recovery.recover(activity, work, people)
     # Without its students, a column reads as empty.
     if students:
         counting.store_orphans(grading, orphans)

@@ -71,6 +71,7 @@ HOLD_REASONS = {
     HoldReason.LOWERED: "It would lower a grade that the student has seen.",
     HoldReason.REMOVED: "Someone changed or removed the grade that was sent.",
     HoldReason.ALTERED: "The grade that was sent has since been rounded, or given another maximum.",
+    HoldReason.RECOVERED: "CourseLens sent the present grade, and has no record of why. It may have been a teacher's.",
 }
 _SOURCES = {
     GradeSource.COLUMN: "A teacher changed this grade in the gradebook column, so it stands.",

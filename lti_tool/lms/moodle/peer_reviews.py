@@ -101,6 +101,7 @@ class Workshops:
             url=f"{self._client.client.site_url}/mod/workshop/submission.php?{address}",
             lms_grade=_weighted_mean(received) if stored is None else stored,
             override=submission.get("gradeover"),
+            override_is_ours=submission.get("gradeoverby") == self._client.account_id,
         )
 
 

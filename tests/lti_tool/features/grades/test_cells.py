@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.grading import notices, switch_on
+from support.grading import notices, override, switch_on
 
 
 def statuses(desk):
@@ -33,7 +33,8 @@ def test_a_grade_that_moodles_form_rounded_is_still_ours(desk, course, essay):
     for student in (rounded, changed):
         desk.mark(student, 60.5)
     desk.publish()
-    essay.submission_of(rounded.id).override, essay.submission_of(changed.id).override = 61 / 0.8, 60 / 0.8
+    override(essay, rounded, course.teacher, 61 / 0.8)
+    override(essay, changed, course.teacher, 60 / 0.8)
     desk.refresh()
     assert [desk.grades()[each.id]["status"] for each in (rounded, changed)] == ["Changed since sent", "Override"]
     desk.publish()
@@ -45,7 +46,8 @@ def test_where_the_form_does_not_round_a_whole_number_is_a_teachers(desk, course
     typed, cleared = course.students[:2]
     desk.mark(typed, 60.6)
     desk.publish()
-    essay.submission_of(typed.id).override, essay.submission_of(cleared.id).override = 61 / 0.8, None
+    override(essay, typed, course.teacher, 61 / 0.8)
+    override(essay, cleared, course.teacher, None)
     desk.refresh()
     assert desk.grades()[typed.id]["status"] == "Override"
     assert "1 grade that CourseLens sent is no longer there" in notices()

@@ -7,7 +7,7 @@ from lti_tool.features.grades.models import Grading, Publication
 from lti_tool.jobs.models import Job
 from sample_lms.school.peer_work import Phase
 from sample_lms.synthetic import peer_work as cases
-from support.grading import last_deliveries, our_column
+from support.grading import last_deliveries, our_column, override
 from support.installation import run_jobs
 from support.sample_lms import text_of
 
@@ -102,7 +102,7 @@ def test_undo_goes_back_a_publication_at_a_time_and_skips_what_someone_changed(d
     desk.mark(course.students[0], 10)
     desk.publish()
     assert desk.overrides()[course.students[0].id] == pytest.approx(10)
-    essay.submission_of(edited.id).override = 50
+    override(essay, edited, course.teacher, 50)
 
     digest = desk.digest("/undo")
     desk.post("/undo", digest=digest)
@@ -236,7 +236,7 @@ def test_a_grade_typed_after_a_failed_write_is_the_teachers(desk, course, essay,
     moodle.missing_functions.add(WRITE)
     desk.publish(allow_failure=True)
     desk.refresh()
-    essay.submission_of(student.id).override = 75
+    override(essay, student, course.teacher, 75)
     desk.refresh()
     assert desk.grades()[student.id]["status"] == "Override"
 

@@ -7,7 +7,7 @@ import pytest
 
 from lti_tool.core.database import db, engine
 from lti_tool.features.grades import jobs
-from support.grading import Desk, attempts_grow_old, last_deliveries, notices, retry_until_done, switch_on
+from support.grading import Desk, attempts_grow_old, last_deliveries, notices, override, retry_until_done, switch_on
 from support.installation import run_jobs
 from support.sample_canvas import consent
 from support.skew import shift_our_clock
@@ -70,7 +70,7 @@ def test_a_write_that_never_arrived_is_given_up_and_its_number_is_then_a_teacher
     assert set(outcomes()) == {"failed"}
     assert "may or may not" not in notices()
     desk.refresh()
-    essay.submission_of(student.id).override = 75
+    override(essay, student, course.teacher, 75)
     desk.refresh()
     assert student.id in overridden(desk)
 
@@ -137,6 +137,31 @@ def test_a_restored_backup_does_not_send_again_what_was_undone(request, desk, co
     assert "Someone changed or removed the grade" in desk.text()
     desk.publish(route)
     assert held() != before
+
+
+def test_grades_sent_since_a_backup_are_ours_and_wait_for_the_teacher(desk, course, essay):
+    marked, edited = course.students[:2]
+    before, backup = desk.overrides(), sqlite3.connect(":memory:")
+    with engine().connect() as connection:
+        connection.connection.driver_connection.backup(backup)
+    desk.mark(marked, 79)
+    desk.publish()
+    override(essay, edited, course.teacher, 10)
+    sent = desk.overrides()
+    with engine().connect() as connection:
+        backup.backup(connection.connection.driver_connection)
+    backup.close()
+
+    desk.refresh()
+    switch_on(desk)
+    assert desk.overrides().items() >= sent.items()
+    assert f"lost its record of {len(sent) - len(before) - 1} grades" in notices()
+    assert "found there" in desk.text("/history") and "found there" in desk.text("/history/1")
+    # First the provisional grade that automatic passback has added, and then those that were found.
+    desk.undo()
+    desk.undo()
+    assert desk.overrides() == before | {edited.id: sent[edited.id]}
+    assert "lost its record" not in notices()
 
 
 def test_passback_goes_on_after_our_clock_has_been_three_days_ahead(desk, course, essay, monkeypatch):
