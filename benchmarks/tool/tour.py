@@ -17,6 +17,8 @@ from benchmarks.tool.browser import Browser
 from benchmarks.tool.growth import add_class_survey, add_readings
 from lti_tool.app.web import create_app
 from lti_tool.core.database import db
+from lti_tool.features.concepts.models import map_of
+from lti_tool.features.concepts.records import ImportedLink, MapFile
 from lti_tool.features.grades import jobs as grades_jobs
 from lti_tool.features.grades.models import Activity
 from lti_tool.features.practice import jobs as practice_jobs
@@ -83,6 +85,10 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         teacher.post(preview, teacher.open(preview))
         extra_pages = [teacher.url, f"{home}grades/{activity.id}", preview]
         db.execute(update(ProblemSource).values(practice=True))
+        concept_map = map_of(activity.course_id)
+        concept_map.released = True
+        concept_map.pending_import = MapFile("links.csv", (ImportedLink("list", "matrix", True, exported=False),))
+        extra_pages.append(f"{home}concepts/import")
         practice_jobs.pull.enqueue(activity.course_id)
         db.commit()
         _run_jobs(costs, moodle.traffic)

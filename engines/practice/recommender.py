@@ -21,6 +21,7 @@ from engines.practice.records import (
     StudentReport,
     Suggestion,
     SuggestionRequest,
+    Topic,
 )
 from engines.practice.retries import RetryModel
 from engines.progress import Progress, silent
@@ -74,6 +75,9 @@ class Recommender:
     def problem_reports(self) -> list[ProblemReport]:
         """One for each problem, in course order."""
         return alerts.problem_reports(self._history, self._catalogue)
+
+    def problem_topics(self) -> dict[str, tuple[Topic, ...]]:
+        return dict(zip(self._catalogue.ids, self._catalogue.problem_topics, strict=True))
 
     @cached_property
     def _ranker(self) -> Ranker:

@@ -2,13 +2,16 @@
 
 from random import Random
 
-import pytest
 from playwright.sync_api import expect
 
 from sample_lms.synthetic.material import add_material
 from support.browser import photograph
 
 PATIENCE_MS = 120_000
+NEAR_ITS_END = """line => {
+  const { x, y } = line.getPointAtLength(line.getTotalLength() - 12).matrixTransform(line.getScreenCTM());
+  return [x, y];
+}"""
 
 
 def large_map(size):
@@ -22,7 +25,7 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     page.set_viewport_size({"width": 1280, "height": 1200})
     course = live.add_course(12, parts=[add_material])
     frame = live.enter(page, course, course.teacher)
-    own_links, viewport = frame.locator(".edge[marker-end*=own]"), frame.locator(".viewport")
+    own_links = frame.locator(".edge.own")
 
     def go(tab):
         frame.get_by_role("navigation").get_by_role("link", name=tab, exact=True).click()
@@ -30,24 +33,33 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     def settle():
         expect(frame.locator("[data-progress]")).to_have_count(0, timeout=PATIENCE_MS)
 
-    def scale():
-        return viewport.locator("svg").evaluate("svg => svg.width.baseVal.value / svg.viewBox.baseVal.width")
-
     go("Concept map")
-    first = frame.locator("#question").inner_text()
+    frame.get_by_role("link", name="Check the concepts").click()
+    frame.get_by_role("radiogroup", name="string", exact=True).get_by_label("Remove").check()
+    frame.get_by_role("radiogroup", name="recursion", exact=True).get_by_label("Core").check()
+    frame.get_by_role("radiogroup", name="for loop", exact=True).get_by_label("Merge", exact=True).check()
+    frame.get_by_label("Merge for loop into").fill("while loop")
+    photograph(page, "concepts-review")
+    frame.get_by_role("button", name="Save and show the map").click()
+    expect(frame.get_by_text("removed 1 and merged 1")).to_be_visible()
     settle()
-    frame.get_by_role("button", name="Zoom in").click()
-    zoomed = scale()
+    first = frame.locator("#question").inner_text()
     frame.get_by_role("button", name="Yes").press("Enter")
     expect(frame.locator("#question")).not_to_have_text(first)
     expect(own_links).to_have_count(1, timeout=PATIENCE_MS)
     expect(frame.get_by_role("button", name="Yes")).to_be_focused()
     settle()
-    assert scale() == pytest.approx(zoomed, abs=0.001)
-    frame.get_by_role("button", name="Fit").click()
     photograph(page, "concepts-map")
 
-    frame.locator(".node[data-name='recursion']").click()
+    # A few pixels beside the arrow's end is near enough.
+    own_links.scroll_into_view_if_needed()
+    x, y = own_links.locator(".line").evaluate(NEAR_ITS_END)
+    corner = frame.frame_element().bounding_box()
+    page.mouse.click(corner["x"] + x + 4, corner["y"] + y + 4)
+    expect(frame.locator(".links").get_by_text("Set by you")).to_be_visible()
+    frame.get_by_role("link", name="Back to the map").click()
+
+    frame.locator(".node[data-name='recursion'] a").press("Enter")
     expect(frame.locator(".concept-name")).to_have_text("recursion")
     with page.context.expect_page() as opened:
         frame.locator(".passage a").first.click()
@@ -55,14 +67,14 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     opened.value.close()
     frame.get_by_label("Another prerequisite").fill("call stack")
     frame.get_by_label("Another prerequisite").press("Enter")
-    expect(frame.locator(".edge[data-from='call stack'][data-to='recursion'][marker-end*=own]")).to_have_count(
+    expect(frame.locator(".edge.own[data-from='call stack'][data-to='recursion']")).to_have_count(
         1, timeout=PATIENCE_MS
     )
     frame.get_by_label("Another concept that needs it").fill("call stack")
     frame.get_by_label("Another concept that needs it").press("Enter")
     expect(frame.get_by_role("alert")).to_contain_text("recursion → call stack → recursion")
     photograph(page, "concepts-focus")
-    for tab in ("List", "Used early", "Your answers", "Material", "Settings"):
+    for tab in ("List", "Used early", "Your answers", "Changes", "Material", "Settings"):
         go(tab)
         expect(frame.locator(".subtabs [aria-current]")).to_have_text(tab)
         photograph(page, f"concepts-{tab}")
@@ -73,18 +85,18 @@ def test_a_teacher_answers_explores_and_edits_the_map(live, page):
     frame.get_by_label("File").set_input_files(
         {"name": "map.csv", "mimeType": "text/csv", "buffer": large_map(300).encode()}
     )
-    frame.get_by_role("button", name="Import").click()
-    expect(frame.get_by_text("with 300 new concepts")).to_be_visible(timeout=PATIENCE_MS)
+    frame.get_by_role("button", name="Preview the import").click()
+    expect(frame.locator("#outcome")).to_contain_text("300 concepts added")
+    photograph(page, "concepts-import")
+    frame.get_by_role("button", name="Import", exact=True).click()
+    expect(frame.get_by_text("Imported map.csv")).to_be_visible(timeout=PATIENCE_MS)
     settle()
-    go("Map")
-    wanted = frame.locator(".node[data-name='topic 250']")
-    expect(wanted).to_be_attached()
-    frame.wait_for_load_state("networkidle")
-    frame.get_by_label("Find a concept").fill("topic 250")
-    expect(wanted).to_be_in_viewport()
+    assert 20 <= frame.locator(".node").count() <= 60
     photograph(page, "concepts-large")
 
     page.set_viewport_size({"width": 380, "height": 1200})
+    expect(frame.locator(".outline").get_by_role("link", name="recursion", exact=True)).to_be_visible()
+    frame.get_by_label("Find a concept").fill("topic 250")
     frame.get_by_label("Find a concept").press("Enter")
     expect(frame.locator(".concept-name")).to_have_text("topic 250")
     assert frame.locator(".node").count() < 30

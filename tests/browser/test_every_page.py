@@ -23,4 +23,5 @@ def test_no_page_has_a_serious_accessibility_fault_or_overflows_a_phone(installa
                 page.goto(url)
                 faults += page_faults(page, f"{who}-{name}")
     assert {"grades.preview", "grades.mine", "practice.mine", "comments.index", "concepts.index"} <= seen
+    assert {"concepts.link", "concepts.review", "concepts.preview_import", "practice.my_concept"} <= seen
     assert faults == []

@@ -1,9 +1,11 @@
 """A teacher at work on the sample course's concept map."""
 
+from io import BytesIO
+
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import for_practice
-from lti_tool.features.concepts.models import map_of
+from lti_tool.features.concepts.models import edited_concepts_of, map_of, stored_answers_of
 from support.installation import run_jobs
 from support.sample_lms import document, text_of
 
@@ -21,6 +23,31 @@ def act(teacher, path, **fields):
 
 def answer(teacher, prerequisite, concept, answer="yes"):
     return act(teacher, "answer", prerequisite=prerequisite, concept=concept, answer=answer)
+
+
+def preview(teacher, text, **choices):
+    page = teacher.post("concepts/import", file=(BytesIO(text.encode()), "map.csv"))
+    return teacher.get("concepts/import", **choices) if choices else page
+
+
+def confirm(teacher, page):
+    (form,) = document(page).xpath("//form[contains(@action, 'import/apply')]")
+    return teacher.post(form.action, **dict(form.fields))
+
+
+def upload(teacher, text, **choices):
+    page = confirm(teacher, preview(teacher, text, **choices))
+    run_jobs()
+    return text_of(page)
+
+
+def edits(teacher):
+    db.remove()
+    concepts = {
+        each.name: (each.aliases, each.removed, each.added, each.core) for each in edited_concepts_of(teacher.course_id)
+    }
+    answers = stored_answers_of(teacher.course_id, include_removed=True)
+    return concepts, [(each.pair, each.needed, each.actor_id) for each in answers]
 
 
 def snapshot(teacher):

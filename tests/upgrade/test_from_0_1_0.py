@@ -177,7 +177,8 @@ def test_no_field_of_a_stored_record_is_dropped_on_reading():
     for column in columns:
         for text, record in db.execute(select(type_coerce(column, Text), column).where(column.is_not(None))):
             written_again = column.type.process_bind_param(record, engine().dialect)
-            assert lost(json.loads(text), json.loads(written_again)) == [], column
+            # Where a map's boxes go is worked out for each page.
+            assert lost(json.loads(text), json.loads(written_again)) == ["layout"] * (column.name == "drawing"), column
 
 
 def test_all_work_is_on_the_pages_before_any_job_has_run(teacher):

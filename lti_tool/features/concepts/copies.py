@@ -76,6 +76,7 @@ def _copy(original: Course, course: Course) -> None:
                 aliases=edited.aliases,
                 removed=edited.removed,
                 added=edited.added,
+                core=edited.core,
             )
         )
     for each in stored_answers_of(original.id, include_removed=True):
@@ -90,3 +91,4 @@ def _copy(original: Course, course: Course) -> None:
         document.left_out |= document.title in titles or (document.title, document.digest) in left_out
     copy, source = map_of(course.id), map_of(original.id)
     copy.method, copy.verdict, copy.inherited_from = source.method, source.verdict, original.title
+    copy.drafts_links = source.drafts_links

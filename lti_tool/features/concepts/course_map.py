@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
-from lti_tool.features.concepts.models import CourseMap, documents_of, edited_concepts_of
+from lti_tool.features.concepts.models import CourseDocument, CourseMap, documents_of, edited_concepts_of
+from lti_tool.features.concepts.overview import core_of, is_believed
 
 subscribers: list[Callable[[int], None]] = []
-"""Each is called with the course's id, in the job that has changed what `for_practice` gives."""
+"""Each is called with the course's id when a job has changed what `for_practice` gives, or the map is released."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class TeachingPage:
     excerpt: str
     is_open: bool
     """Whether every student could open it at the last pull. If not, all of this is for staff only."""
+    section: str = ""
+    position: int = 0
 
 
 _DELETED = TeachingPage("", "", "", is_open=False)
@@ -31,6 +36,14 @@ class MappedConcept:
     prerequisites: tuple[str, ...]
     page: TeachingPage | None
     """None for a concept that the teacher added and the material never names."""
+    core: bool = False
+    guesses: tuple[str, ...] = ()
+    """Those of the prerequisites that are too doubtful to draw."""
+
+
+def is_released(course_id: int) -> bool:
+    """Whether the teacher lets students see the map."""
+    return bool(db.scalar(select(CourseMap.released).filter_by(course_id=course_id)))
 
 
 def for_practice(course: Course) -> list[MappedConcept]:
@@ -40,15 +53,22 @@ def for_practice(course: Course) -> list[MappedConcept]:
         return []
     snapshot, documents = stored.snapshot, documents_of(course.id)
     aliases = {concept.name: concept.aliases for concept in snapshot.concepts}
-    prerequisites = defaultdict(list)
+    edges, edits = defaultdict(list), edited_concepts_of(course.id)
     for edge in snapshot.map.edges:
-        prerequisites[edge.concept].append(edge.prerequisite)
-    concepts, added = [], {edited.name for edited in edited_concepts_of(course.id) if edited.added}
+        edges[edge.concept].append(edge)
+    concepts, added, core = [], {edited.name for edited in edits if edited.added}, core_of(snapshot.map, edits)
     for lesson in snapshot.map.lessons:
         name = lesson.concept
         page = None if name in added else _DELETED
         if lesson.taught:
-            document, excerpt = documents.get(lesson.taught.document), lesson.taught.excerpt
-            page = TeachingPage(document.title, document.url, excerpt, document.is_open) if document else _DELETED
-        concepts.append(MappedConcept(name, aliases[name], tuple(prerequisites[name]), page))
+            page = _page(documents.get(lesson.taught.document), lesson.taught.excerpt)
+        prerequisites = tuple(edge.prerequisite for edge in edges[name])
+        guesses = tuple(edge.prerequisite for edge in edges[name] if not is_believed(edge))
+        concepts.append(MappedConcept(name, aliases[name], prerequisites, page, name in core, guesses))
     return concepts
+
+
+def _page(document: CourseDocument | None, excerpt: str) -> TeachingPage:
+    if document is None:
+        return _DELETED
+    return TeachingPage(document.title, document.url, excerpt, document.is_open, document.section, document.position)

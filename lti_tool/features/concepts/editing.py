@@ -1,12 +1,12 @@
 """The teacher's edits. They are stored apart from what is found, so that no pull can undo them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from sqlalchemy import update
 
 from engines.concepts.cycles import cycle_closed_by
-from engines.concepts.records import MAX_CONCEPTS, Concept, PairAnswer
+from engines.concepts.records import MAX_CONCEPTS, Concept
 from engines.errors import UserError
 from lti_tool.core.database import db
 from lti_tool.features.concepts import wording
@@ -51,13 +51,24 @@ class MapEditor:
         self.refuse_cycle(f"“{edited.name}” cannot be restored, because its links")
         return edited.name
 
-    def remove(self, name: str) -> None:
-        self._existing(name).removed = True
+    def include(self, name: str) -> None:
+        """Adds or restores the concept, unless the map has it. The caller checks for cycles."""
+        if folded(clean_name(name)) not in self._concepts:
+            self._add_or_restore(name)
 
-    def rename(self, name: str, new_name: str, aliases: Iterable[str]) -> str:
-        """The old name stays as a spelling, since the material still uses it."""
+    def remove(self, name: str) -> None:
+        edited = self._existing(name)
+        edited.removed, self._count = True, self._count - 1
+        self._forget_spellings(edited)
+        self._removed |= dict.fromkeys(map(folded, spellings(edited)), edited)
+
+    def set_core(self, name: str, is_core: bool) -> None:
+        self._existing(name).core = is_core
+
+    def rename(self, name: str, new_name: str, aliases: Iterable[str] | None = None) -> str:
+        """The old name stays as a spelling, since the material still uses it. Without `aliases`, the others do too."""
         edited, new_name = self._existing(name), _required(new_name)
-        wanted = _distinct([new_name, *map(clean_name, aliases), edited.name])
+        wanted = _distinct([new_name, *map(clean_name, edited.aliases if aliases is None else aliases), edited.name])
         if len(wanted) > MAX_ALIASES + 1:
             raise UserError(f"A concept can have {MAX_ALIASES} other spellings at most.")
         for spelling in {*map(folded, wanted)} - {*map(folded, spellings(edited))}:
@@ -66,16 +77,21 @@ class MapEditor:
             if (removed := self._removed.get(spelling)) and removed.name in self._edited:
                 self._take_spelling(removed, spelling)
         self._move_answers(edited.name, new_name)
+        self._forget_spellings(edited)
+        self._edited[new_name] = self._edited.pop(edited.name)
         edited.name, edited.aliases = new_name, wanted[1:]
+        self._learn_spellings(edited)
         return new_name
 
     def merge(self, name: str, into: str) -> str:
         edited, kept = self._existing(name), self._existing(into)
         if edited is kept:
-            raise UserError("Choose another concept to merge it into.")
+            raise UserError(f"Choose another concept to merge “{name}” into.")
         kept.aliases = _distinct([*spellings(kept), *spellings(edited)])[1:]
         self._move_answers(edited.name, kept.name)
+        kept.core = edited.core or kept.core
         self._delete(edited)
+        self._learn_spellings(kept)
         self.refuse_cycle(f"“{edited.name}” cannot be merged into “{kept.name}”, because your links")
         return kept.name
 
@@ -93,18 +109,15 @@ class MapEditor:
         if answer := self._answers.pop((self._existing(prerequisite).name, self._existing(concept).name), None):
             db.delete(answer)
 
-    def import_answers(self, imported: Sequence[PairAnswer]) -> int:
-        """All or nothing. Returns how many concepts the answers brought with them."""
-        before, answers = self._count, dict[tuple[str, str], bool | None]()
-        for each in imported:
-            first, second = (self._existing_or_new(name).name for name in (each.prerequisite, each.concept))
-            if first == second:
-                raise UserError(f"Nothing was imported: the file has “{first}” as its own prerequisite.")
-            if answers.setdefault((first, second), each.needed) != each.needed:
-                raise UserError(f"Nothing was imported: the file says both yes and no to “{first}” before “{second}”.")
-        self._store(answers)
-        self.refuse_cycle("Nothing was imported, because the file's links, with your own,")
-        return self._count - before
+    def import_answers(self, answers: Mapping[tuple[str, str], bool], replace: bool) -> None:
+        """With `replace`, they become the map's only links. The caller checks for cycles."""
+        named = {(self._existing(a).name, self._existing(b).name): needed for (a, b), needed in answers.items()}
+        if replace:
+            for pair in {*self._links()} - named.keys():
+                db.delete(self._answers.pop(pair))
+            map_of(self._course_id).drafts_links = False
+        standing = {pair: answer.needed for pair, answer in self._answers.items()}
+        self._store({pair: needed for pair, needed in named.items() if standing.get(pair) != needed})
 
     def _existing(self, name: str) -> EditedConcept:
         """A found concept becomes an edited one, which stays in the map whatever later pulls find."""
@@ -115,9 +128,6 @@ class MapEditor:
             raise UserError(f"The map has no concept “{name}”. Choose one from the list, or add it first.")
         return self._edited.get(concept.name) or self._create(concept)
 
-    def _existing_or_new(self, name: str) -> EditedConcept:
-        return self._existing(name) if folded(clean_name(name)) in self._concepts else self._add_or_restore(name)
-
     def _add_or_restore(self, name: str) -> EditedConcept:
         name = _required(name)
         self._count += 1
@@ -125,8 +135,16 @@ class MapEditor:
             raise UserError(f"A map can have {MAX_CONCEPTS:,} concepts at most. Remove some first.")
         edited = self._removed.get(folded(name)) or self._create(Concept(name), added=True)
         edited.removed = False
-        self._concepts |= by_spelling([Concept(edited.name, tuple(edited.aliases))])
+        self._learn_spellings(edited)
         return edited
+
+    def _learn_spellings(self, edited: EditedConcept) -> None:
+        self._concepts |= by_spelling([Concept(edited.name, tuple(edited.aliases))])
+
+    def _forget_spellings(self, edited: EditedConcept) -> None:
+        for spelling in {*map(folded, spellings(edited))} & self._concepts.keys():
+            if self._concepts[spelling].name == edited.name:
+                del self._concepts[spelling]
 
     def _create(self, concept: Concept, added: bool = False) -> EditedConcept:
         edited = EditedConcept(
@@ -150,7 +168,7 @@ class MapEditor:
         db.delete(self._edited.pop(edited.name))
         db.flush()
 
-    def _store(self, answers: dict[tuple[str, str], bool | None]) -> None:
+    def _store(self, answers: Mapping[tuple[str, str], bool | None]) -> None:
         for pair in answers.keys() & self._answers.keys():
             db.delete(self._answers[pair])
         db.flush()

@@ -8,12 +8,12 @@ from lti_tool.core.database import db
 from lti_tool.core.wording import counted
 from lti_tool.features.concepts import jobs
 from lti_tool.features.concepts.models import CourseDocument, StoredAnswer, map_of
-from lti_tool.features.concepts.views import browse, edits, import_export, material, settings
+from lti_tool.features.concepts.views import browse, edits, import_export, material, review, settings
 from lti_tool.features.concepts.views.common import blueprint, for_editors
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "browse", "edits", "import_export", "material", "settings"]
+__all__ = ["FEATURE", "browse", "edits", "import_export", "material", "review", "settings"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:

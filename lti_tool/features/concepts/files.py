@@ -11,12 +11,16 @@ from lti_tool.core.documents.errors import Unreadable
 from lti_tool.core.documents.lines import unwrapped
 from lti_tool.core.documents.order import natural_order
 from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
-from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, Table, read_table
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, MissingColumn, Source, Table, Upload, read_table
 from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.concepts import wording
-from lti_tool.features.concepts.records import MAX_NAME
+from lti_tool.features.concepts.records import MAX_NAME, ImportedConcept, ImportedLink, MapFile
+
+MAX_IMPORT_ROWS = 20_000
 
 _PAIR = (ColumnSpec("prerequisite"), ColumnSpec("concept"))
+_LABEL = ColumnSpec("label", "flag", required=False)
+_CONCEPT = (ColumnSpec("concept"), ColumnSpec("aliases", required=False))
 
 
 @dataclass(frozen=True)
@@ -117,7 +121,10 @@ def _read_files(folder: Path, paths: Sequence[Path], progress: Progress) -> Load
 
 
 def read_concepts(source: Source) -> list[Concept]:
-    table = read_table(source, [ColumnSpec("concept"), ColumnSpec("aliases", required=False)])
+    return _concepts(read_table(source, _CONCEPT))
+
+
+def _concepts(table: Table) -> list[Concept]:
     if len(table) > MAX_CONCEPTS:
         raise UserError(f"{table.name} has {len(table):,} concepts, and a map can have {MAX_CONCEPTS:,}. Remove some.")
     table.require_unique("concept")
@@ -127,8 +134,12 @@ def read_concepts(source: Source) -> list[Concept]:
 
 def read_answers(source: Source, names: NameMatcher | None = None) -> list[PairAnswer]:
     """With no label column, as in an exported map, every row is a yes."""
-    table, names = read_table(source, [*_PAIR, ColumnSpec("label", "flag", required=False)]), names or NameMatcher()
-    pairs = zip(names.column(table, "prerequisite"), names.column(table, "concept"), strict=True)
+    return list(dict.fromkeys(_answers(read_table(source, [*_PAIR, _LABEL]), names or NameMatcher())))
+
+
+def _answers(table: Table, names: NameMatcher) -> list[PairAnswer]:
+    """One for each row."""
+    pairs = list(zip(names.column(table, "prerequisite"), names.column(table, "concept"), strict=True))
     labels = table.flags("label") if "label" in table else [True] * len(table)
     answers: dict[tuple[str, str], bool] = {}
     for index, (pair, label) in enumerate(zip(pairs, labels, strict=True)):
@@ -136,7 +147,34 @@ def read_answers(source: Source, names: NameMatcher | None = None) -> list[PairA
             raise table.error(index, "label", "has no value. Write 1 for a prerequisite, or 0 for none.")
         if answers.setdefault(pair, label) != label:
             raise table.error(index, "label", "contradicts an earlier row for the same pair. Keep one of the two.")
-    return [PairAnswer(*pair, label) for pair, label in answers.items()]
+    return [PairAnswer(*pair, answers[pair]) for pair in pairs]
+
+
+def read_map_file(upload: Upload) -> MapFile:
+    """A table of links or, if it has no prerequisites but says more about its concepts, a table of concepts."""
+    try:
+        table = read_table(upload, [*_PAIR, _LABEL, ColumnSpec("source", required=False)])
+    except MissingColumn as missing:
+        optional = ColumnSpec("new_name", required=False), ColumnSpec("core", "flag", required=False)
+        try:
+            table = read_table(upload, [*_CONCEPT, *optional])
+        except MissingColumn:
+            raise missing from None
+        if not any(column in table for column in ("aliases", "new_name", "core")):
+            raise
+        core = table.flags("core") if "core" in table else [None] * len(table)
+        concepts = (
+            ImportedConcept(each.name, new_name, each.aliases if "aliases" in table else None, is_core)
+            for each, new_name, is_core in zip(_concepts(table), _names(table, "new_name"), core, strict=True)
+        )
+        return MapFile(upload.name, concepts=tuple(concepts))
+    if len(table) > MAX_IMPORT_ROWS:
+        raise UserError(f"An import can have {MAX_IMPORT_ROWS:,} pairs at most. Split the file.")
+    links = (
+        ImportedLink(each.prerequisite, each.concept, each.needed, source.lower() in ("draft", "teacher"))
+        for each, source in zip(_answers(table, NameMatcher()), table.texts("source"), strict=True)
+    )
+    return MapFile(upload.name, tuple(links))
 
 
 def read_pairs(source: Source, names: NameMatcher) -> tuple[list[tuple[str, str]], Columns]:

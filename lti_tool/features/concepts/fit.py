@@ -15,17 +15,18 @@ from engines.text import cache
 from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.documents.reader import is_readable
 from lti_tool.features.concepts.concept_list import concepts_of
-from lti_tool.features.concepts.layout import lay_out
 from lti_tool.features.concepts.models import (
     CourseDocument,
     StoredAnalysis,
     answers_of,
     digest_of,
     documents_of,
+    edited_concepts_of,
     map_of,
     stored_answers_of,
 )
-from lti_tool.features.concepts.question_queue import unanswered, with_current_first
+from lti_tool.features.concepts.overview import core_of
+from lti_tool.features.concepts.question_queue import core_first, unanswered, with_current_first
 from lti_tool.features.concepts.records import ConceptList, MapSnapshot
 
 _QUICK_CHARACTERS, _QUICK_CONCEPTS = 500_000, 600
@@ -102,13 +103,13 @@ class MapFit:
             # HyperCPRL is trained on the slow queue. Until it is, the map is drawn without it.
             chosen = (self._map.method, self._map.verdict) if self._analysis.hypercprl_log_odds.size else ("auto", None)
             drawn = engine.draw_map(self._analysis, self._answers, *chosen, self._progress)
-            pairs = [(edge.prerequisite, edge.concept) for edge in drawn.edges]
-            layout = lay_out([lesson.concept for lesson in drawn.lessons], pairs)
+            edges = tuple(edge for edge in drawn.edges if edge.by_teacher or self._map.drafts_links)
+            core = core_of(drawn, edited_concepts_of(self._course_id))
             asked = unanswered(
                 self._map.snapshot.map.questions, stored_answers_of(self._course_id), self._analysis.index
             )
-            questions = with_current_first(next(asked, None), drawn.questions)
-            snapshot = MapSnapshot(self._concepts.listed, replace(drawn, questions=questions), layout)
+            questions = with_current_first(next(asked, None), core_first(drawn.questions, core))
+            snapshot = MapSnapshot(self._concepts.listed, replace(drawn, edges=edges, questions=questions))
         self._map.snapshot, self._map.drawn_at = snapshot, now()
         self._map.concepts, self._map.links = len(snapshot.concepts), len(snapshot.map.edges)
         self._map.used_early = sum(bool(lesson.used_earlier) for lesson in snapshot.map.lessons)

@@ -40,7 +40,8 @@ class MapState:
         self.edited = {each.name: each for each in edited_concepts_of(course_id)}
         self.concepts = {each.name: ConceptState(each.name, each.aliases) for each in concepts_of(course_id)}
         for each in self.edited.values():
-            self.concepts[each.name] = ConceptState(each.name, tuple(each.aliases), each.removed, each.added)
+            self.concepts[each.name] = ConceptState(each.name, tuple(each.aliases), each.removed, each.added, each.core)
+        self.drafts_links = map_of(course_id).drafts_links
         self.answers = {
             each.pair: AnswerState(each.pair, each.needed, each.actor_id, each.id)
             for each in stored_answers_of(course_id, include_removed=True)
@@ -52,10 +53,11 @@ def record(before: MapState, summary: str, question: Edge | None = None) -> MapC
     after = MapState(before.course_id)
     concepts = _missing(before.concepts, after.concepts), _missing(after.concepts, before.concepts)
     answers = _missing(before.answers, after.answers), _missing(after.answers, before.answers)
-    if not any(concepts + answers):
+    drafted_links = None if before.drafts_links == after.drafts_links else before.drafts_links
+    if not any(concepts + answers) and drafted_links is None:
         return None
     found = ({*after.edited} | {each.name for each in concepts[0]}) - before.edited.keys()
-    difference = MapDifference(*concepts, *answers, tuple(sorted(found)), question)
+    difference = MapDifference(*concepts, *answers, tuple(sorted(found)), question, drafted_links)
     change = MapChange(course_id=before.course_id, summary=summary, difference=difference)
     db.add(change)
     db.flush()
@@ -73,6 +75,8 @@ def undo(change: MapChange) -> None:
     _restore_answers(current, difference)
     _restore_concepts(current, difference)
     MapEditor(change.course_id, None).refuse_cycle("That cannot be undone, because with later links it")
+    if difference.drafted_links is not None:
+        map_of(change.course_id).drafts_links = difference.drafted_links
     if difference.question:
         stored = map_of(change.course_id)
         questions = with_current_first(difference.question, stored.snapshot.map.questions)
@@ -135,6 +139,7 @@ def _restore_concepts(current: MapState, difference: MapDifference) -> None:
     for name in wanted.keys() & (old.keys() | answered):
         edited, state = current.edited.get(name) or EditedConcept(course_id=current.course_id, name=name), wanted[name]
         edited.aliases, edited.removed, edited.added = list(state.aliases), state.removed, state.added
+        edited.core = state.core
         db.add(edited)
 
 

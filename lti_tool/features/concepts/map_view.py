@@ -1,33 +1,48 @@
-"""The map as the pages show it."""
+"""The map as the teacher's pages show it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 from functools import cached_property
+from itertools import pairwise
 
 from engines.concepts.records import Edge, Lesson
+from lti_tool.features.concepts import overview
 from lti_tool.features.concepts.concept_list import by_spelling, concepts_of, folded, spellings
-from lti_tool.features.concepts.layout import lay_out
-from lti_tool.features.concepts.models import documents_of, map_of, stored_answers_of
+from lti_tool.features.concepts.layout import MapLayout, lay_out
+from lti_tool.features.concepts.models import (
+    CourseDocument,
+    documents_of,
+    edited_concepts_of,
+    map_of,
+    stored_answers_of,
+)
 from lti_tool.features.concepts.question_queue import unanswered
-from lti_tool.features.concepts.records import MapLayout
+
+_RUNNERS_UP = 12
 
 
 class MapView:
     """The snapshot, without what the teacher has removed since it was drawn."""
 
     def __init__(self, course_id: int) -> None:
-        self.snapshot = map_of(course_id).snapshot
+        stored, edits = map_of(course_id), edited_concepts_of(course_id)
+        self.snapshot = stored.snapshot
         self.documents, self.answers = documents_of(course_id), stored_answers_of(course_id)
         self.concepts = {concept.name: concept for concept in concepts_of(course_id)}
         drawn = {each.concept: each for each in self.snapshot.map.lessons if each.concept in self.concepts}
         self.lessons = drawn | {name: Lesson(name, 0, None, None) for name in self.concepts if name not in drawn}
         self.pending = self.concepts.keys() - drawn.keys()
-        self.edges = {(edge.prerequisite, edge.concept): edge for edge in self.snapshot.map.edges}
+        self.core = overview.core_of(self.snapshot.map, edits) & self.concepts.keys()
+        self.chosen = {each.name: each.core for each in edits if each.core is not None}
+        """Where the teacher has said whether a concept is core."""
+        self.edges: dict[tuple[str, str], Edge] = {}
         self.needs: dict[str, list[Edge]] = defaultdict(list)
         self.leads_to: dict[str, list[Edge]] = defaultdict(list)
         denied = {answer.pair for answer in self.answers if answer.needed is False}
-        for (before, after), edge in self.edges.items():
-            if before in drawn and after in drawn and (before, after) not in denied:
+        for edge in self.snapshot.map.edges:
+            before, after = pair = edge.prerequisite, edge.concept
+            if before in drawn and after in drawn and pair not in denied and (edge.by_teacher or stored.drafts_links):
+                self.edges[pair] = edge
                 self.needs[after].append(edge)
                 self.leads_to[before].append(edge)
 
@@ -38,6 +53,21 @@ class MapView:
     @property
     def answered(self) -> int:
         return sum(answer.needed is not None for answer in self.answers)
+
+    @property
+    def needs_review(self) -> bool:
+        return 2 * len(self.core - self.chosen.keys()) > len(self.core)
+
+    @property
+    def runners_up(self) -> list[str]:
+        """The most important concepts that are not core."""
+        others = [each for name, each in self.lessons.items() if name not in self.core and name not in self.pending]
+        return [each.concept for each in sorted(others, key=lambda each: (each.rank, -each.mentions))[:_RUNNERS_UP]]
+
+    @property
+    def closed_core(self) -> int:
+        """How many core concepts are taught in material that not every student can open."""
+        return sum(not source.is_open for source in map(self.source, self.core) if source)
 
     def resolve_name(self, text: str) -> str | None:
         concept = self.concepts.get(text) or by_spelling(list(self.concepts.values())).get(folded(text))
@@ -52,17 +82,26 @@ class MapView:
             if any(wanted in folded(spelling) for spelling in spellings(self.concepts[name]))
         ]
 
+    def source(self, name: str) -> CourseDocument | None:
+        taught = self.lessons[name].taught
+        return self.documents.get(taught.document) if taught else None
+
+    def groups(self, names: Collection[str]) -> list[overview.Group]:
+        return overview.grouped({name: self.source(name) for name in self.lessons if name in names})
+
+    def picture(self, names: Collection[str]) -> MapLayout:
+        in_order = [name for name in self.lessons if name in names]
+        return lay_out(self.groups(names), overview.arrows_between(in_order, self._believed))
+
     def neighbourhood(self, name: str, steps: int) -> MapLayout:
-        """The concept, with what is up to that many links before it and after it."""
-        near = _within(name, steps, self.needs) | _within(name, steps, self.leads_to)
-        names = [each for each in self.lessons if each in near]
-        pairs = [(edge.prerequisite, each) for each in names for edge in self.needs[each] if edge.prerequisite in near]
-        return lay_out(names, pairs)
+        return self.picture(overview.neighbours(name, self._believed, steps))
 
+    def steps(self, arrow: overview.Arrow) -> list[Edge]:
+        """The links that an arrow stands for, less any that have gone since it was drawn."""
+        pairs = pairwise((arrow.prerequisite, *arrow.through, arrow.concept))
+        return [self.edges[pair] for pair in pairs if pair in self.edges]
 
-def _within(name: str, steps: int, edges: Mapping[str, Sequence[Edge]]) -> set[str]:
-    reached, last = {name}, {name}
-    while steps and last:
-        last = {end for each in last for edge in edges[each] for end in (edge.prerequisite, edge.concept)} - reached
-        reached, steps = reached | last, steps - 1
-    return reached
+    @cached_property
+    def _believed(self) -> overview.Needs:
+        needs = self.needs.items()
+        return {name: [edge.prerequisite for edge in edges if overview.is_believed(edge)] for name, edges in needs}

@@ -4,13 +4,13 @@ import hashlib
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, LargeBinary, UniqueConstraint, select
+from sqlalchemy import ForeignKey, LargeBinary, UniqueConstraint, false, select, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.concepts.records import PairAnswer, Verdict
 from lti_tool.core.courses import ActorId, CourseId, course_row
 from lti_tool.core.database import Base, Record, db, now
-from lti_tool.features.concepts.records import ConceptList, MapDifference, MapSnapshot
+from lti_tool.features.concepts.records import ConceptList, MapDifference, MapFile, MapSnapshot
 from lti_tool.lms.material import Audience
 
 
@@ -35,6 +35,12 @@ class CourseMap(Base):
     """These three count what is in the snapshot, for the pages that need no more of it."""
     absent_left_out: Mapped[dict[str, Any] | None]
     """What the teacher left out and the LMS no longer lists: by its id there, a digest of its title and text."""
+    drafts_links: Mapped[bool] = mapped_column(default=True, server_default=true())
+    """False once an import has replaced the links. The engine's then come only as questions."""
+    released: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether students are shown the map."""
+    pending_import: Mapped[MapFile | None] = mapped_column(Record(MapFile), deferred=True)
+    """The file whose preview is open."""
 
 
 class StoredAnalysis(Base):
@@ -63,6 +69,7 @@ class CourseDocument(Base):
     position: Mapped[int]
     kind: Mapped[str]
     title: Mapped[str]
+    section: Mapped[str] = mapped_column(default="", server_default="")
     url: Mapped[str]
     audience: Mapped[str]
     version: Mapped[str | None]
@@ -97,6 +104,8 @@ class EditedConcept(Base):
     removed: Mapped[bool] = mapped_column(default=False)
     added: Mapped[bool] = mapped_column(default=False)
     """Its name is the teacher's own, and was not found in material that may be hidden."""
+    core: Mapped[bool | None]
+    """None leaves it to the engine."""
 
 
 class StoredAnswer(Base):

@@ -102,7 +102,7 @@ def _store_list(course_id: int, items: Sequence[Item]) -> dict[str, CourseDocume
         document = gone.pop(item.id) if item.id in gone else CourseDocument(course_id=course_id, lms_id=item.id)
         documents[item.id] = document
         document.position, document.kind, document.title = position, item.kind, item.title
-        document.url, document.audience = item.url, item.audience
+        document.url, document.audience, document.section = item.url, item.audience, item.section
         db.add(document)
     if absent := {each.lms_id: digest_of(each.title, each.digest) for each in gone.values() if each.left_out}:
         stored = map_of(course_id)

@@ -21,3 +21,8 @@ def with_current_first(current: Edge | None, questions: Sequence[Edge]) -> tuple
     """The question on the screen stays first: one that changed under the pointer would get a wrong answer."""
     by_pair = {(each.prerequisite, each.concept): each for each in (current, *questions) if each}
     return tuple(by_pair.values())
+
+
+def core_first(questions: Iterable[Edge], core: Collection[str]) -> list[Edge]:
+    """Those on two core concepts, then those on one. The engine does not know the teacher's choice of them."""
+    return sorted(questions, key=lambda each: (each.prerequisite not in core) + (each.concept not in core))

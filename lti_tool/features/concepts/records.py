@@ -1,4 +1,4 @@
-"""What is stored of a map once it is drawn, and of each change to it."""
+"""What is stored of a map once it is drawn, of each change to it, and of a file that waits to be imported."""
 
 from dataclasses import dataclass, field
 
@@ -6,33 +6,7 @@ from engines.concepts.records import Concept, ConceptMap, Edge
 
 MAX_NAME = 200
 
-Point = tuple[float, float]
 _NO_MAP = ConceptMap((), (), (), ())
-
-
-@dataclass(frozen=True)
-class Box:
-    name: str
-    lines: tuple[str, ...]
-    x: float
-    y: float
-    """Of its centre."""
-
-
-@dataclass(frozen=True)
-class Route:
-    prerequisite: str
-    concept: str
-    path: str
-    """The `d` attribute of an SVG path."""
-
-
-@dataclass(frozen=True)
-class MapLayout:
-    width: float = 0
-    height: float = 0
-    boxes: tuple[Box, ...] = ()
-    routes: tuple[Route, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -46,7 +20,6 @@ class MapSnapshot:
 
     concepts: tuple[Concept, ...] = ()
     map: ConceptMap = _NO_MAP
-    layout: MapLayout = MapLayout()
 
 
 @dataclass(frozen=True)
@@ -55,6 +28,7 @@ class ConceptState:
     aliases: tuple[str, ...]
     removed: bool = False
     added: bool = False
+    core: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -76,3 +50,33 @@ class MapDifference:
     taken_over: tuple[str, ...]
     """The concepts that no edit had concerned before."""
     question: Edge | None
+    drafted_links: bool | None = None
+    """What `drafts_links` was, if the edit changed that."""
+
+
+@dataclass(frozen=True)
+class ImportedLink:
+    prerequisite: str
+    concept: str
+    needed: bool
+    exported: bool
+    """Whether the row came from an export, and was not typed in."""
+
+
+@dataclass(frozen=True)
+class ImportedConcept:
+    """None stands for what the file does not say."""
+
+    name: str
+    new_name: str
+    aliases: tuple[str, ...] | None
+    core: bool | None
+
+
+@dataclass(frozen=True)
+class MapFile:
+    """A table of links, or one of concepts."""
+
+    name: str
+    links: tuple[ImportedLink, ...] = ()
+    concepts: tuple[ImportedConcept, ...] = ()

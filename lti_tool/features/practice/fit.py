@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from itertools import product
 
 import numpy as np
 from sqlalchemy import bindparam, delete, insert, select, update
@@ -21,12 +22,13 @@ from lti_tool.features.practice.models import (
     lock_student_states,
     practice_of,
 )
-from lti_tool.features.practice.records import AnalysisDetails
+from lti_tool.features.practice.records import AnalysisDetails, ConceptProblem, ConceptProblems, PageLink
 from lti_tool.features.practice.visible_map import visible_map_of
 from lti_tool.features.practice.widget_content import WidgetBuilder, excerpt
 
 KEPT_SUGGESTIONS = 12
 """More than the widget shows, so that one which is dismissed is replaced at once."""
+_PROBLEMS_PER_CONCEPT = 3
 
 
 def fit_course(course: Course, progress: Progress) -> None:
@@ -63,6 +65,7 @@ def fit_course(course: Course, progress: Progress) -> None:
         ]
         db.connection().execute(update(StudentState).where(StudentState.student_id == bindparam("student")), rows)
     practice.answers, practice.concepts, practice.fitted_revision = answers, len(concept_map.concepts), revision
+    practice.concept_problems = _concept_problems(data, recommender.problem_topics())
 
 
 def compare_methods(course: Course, progress: Progress) -> records.Verdict:
@@ -91,6 +94,23 @@ def _student_states(
         counts = {"offered": len(suggestions), "stuck": report.stuck.wrong if report.stuck else 0}
         states[student] = {"advice": content, "standing": report, "fitted_at": at, **counts}
     return states
+
+
+def _concept_problems(data: CourseData, topics: Mapping[str, Sequence[records.Topic]]) -> ConceptProblems:
+    """The source with most problems on a concept comes first. A judge's problems have addresses of their own."""
+    links = defaultdict[tuple[str, int], list[PageLink | None]](list)
+    for problem, own in topics.items():
+        concepts = [topic.name for topic in own if topic.kind == records.TopicKind.CONCEPT]
+        for concept, each in product(concepts, data.locations[problem]):
+            if each.current and each.source.practice:
+                links[concept, each.source.id].append(PageLink(each.label, each.link) if each.link else None)
+    return ConceptProblems(
+        tuple(
+            ConceptProblem(*key, link)
+            for key in sorted(links, key=lambda key: -len(links[key]))
+            for link in list(dict.fromkeys(links[key]))[:_PROBLEMS_PER_CONCEPT]
+        )
+    )
 
 
 def _reactions(course_id: int, at: datetime) -> Mapping[int, list[records.Reaction]]:

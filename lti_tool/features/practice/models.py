@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from engines.practice.records import TARGET, Problem, StudentReport, Verdict
 from lti_tool.core.courses import CourseId, PersonId, course_row
 from lti_tool.core.database import Base, Record, db, now
-from lti_tool.features.practice.records import AnalysisDetails, UploadReport, WidgetContent
+from lti_tool.features.practice.records import AnalysisDetails, ConceptProblems, UploadReport, WidgetContent
 from lti_tool.lms.quizzes import Availability, Quiz
 
 SourceId = Annotated[int, mapped_column(ForeignKey("practice_sources.id", ondelete="CASCADE"), primary_key=True)]
@@ -36,6 +36,8 @@ class PracticeCourse(Base):
     upload_error: Mapped[str | None]
     upload_form: Mapped[dict[str, Any] | None]
     """What the upload form held, until its upload is accepted."""
+    concept_problems: Mapped[ConceptProblems | None] = mapped_column(Record(ConceptProblems), deferred=True)
+    """Where each concept can be practised, by a student to whom that source is open."""
 
 
 class ProblemSource(Base):

@@ -45,6 +45,7 @@ class TopicProgress:
     level: MasteryLevel
     tried: int
     solved: int
+    is_concept: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,20 @@ class WidgetContent:
     """The pages to read again."""
     informed_by: tuple[int, ...]
     """The sources whose results it reveals. It is not shown if one of them is no longer released."""
+
+
+@dataclass(frozen=True)
+class ConceptProblem:
+    """A quiz that has questions on a concept, or one of a judge's problems on it."""
+
+    concept: str
+    source: int
+    problem: PageLink | None
+
+
+@dataclass(frozen=True)
+class ConceptProblems:
+    listed: tuple[ConceptProblem, ...]
 
 
 @dataclass(frozen=True)

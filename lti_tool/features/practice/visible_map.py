@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engines.practice.records import Concept
 from lti_tool.core.courses import Course
-from lti_tool.features.concepts.course_map import for_practice
+from lti_tool.features.concepts.course_map import MappedConcept, for_practice
 from lti_tool.features.practice.models import practice_of
 from lti_tool.features.practice.records import PageLink
 from lti_tool.lms.interface import Lms
@@ -18,12 +18,16 @@ class VisibleMap:
     """The page that teaches each concept."""
 
 
-def visible_map_of(course: Course) -> VisibleMap:
+def open_concepts(course: Course) -> list[MappedConcept]:
     """A concept's very name comes from its page, so one whose page is closed to any student is left out."""
     closed = practice_of(course.id).closed_pages
-    shown = [
+    return [
         each for each in for_practice(course) if not each.page or (each.page.is_open and each.page.url not in closed)
     ]
+
+
+def visible_map_of(course: Course) -> VisibleMap:
+    shown = open_concepts(course)
     names = {each.name for each in shown}
     concepts = [
         Concept(

@@ -56,7 +56,10 @@ class WidgetBuilder:
                 to_read.setdefault(page, PageToRead(page, wording.to_read(each)))
         return WidgetContent(
             tuple(self._suggestion(student, each, each.problem in seen) for each in suggestions),
-            tuple(TopicProgress(each.topic.name, *each[1:]) for each in report.mastery),
+            tuple(
+                TopicProgress(each.topic.name, *each[1:], each.topic.kind == TopicKind.CONCEPT)
+                for each in report.mastery
+            ),
             tuple(to_read.values())[:_MAX_PAGES],
             tuple(sorted({attempt.source_id for attempt in attempts})),
         )

@@ -1,6 +1,7 @@
 """The words of the practice pages and command. A student's reasons never mention a classmate."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from engines.practice.records import (
     NOT_NOW_DAYS,
@@ -43,6 +44,23 @@ TONES = {
     MasteryLevel.GROWING: "warn",
     MasteryLevel.STRONG: "good",
     MasteryLevel.TOO_EARLY: "plain",
+}
+
+
+class Look(NamedTuple):
+    """The mark says the same as the colour."""
+
+    label: str
+    tone: str
+    mark: str
+
+
+STANDINGS = {
+    "strong": Look(LEVEL_NAMES[MasteryLevel.STRONG], "good", "✓"),
+    "growing": Look(LEVEL_NAMES[MasteryLevel.GROWING], "warn", "↑"),
+    "weak": Look(LEVEL_NAMES[MasteryLevel.WEAK], "bad", "!"),
+    "ready": Look("Ready for you", "lit", "→"),
+    "later": Look(LEVEL_NAMES[MasteryLevel.TOO_EARLY], "plain", ""),
 }
 _REASONS = {
     SuggestionReason.PREREQUISITE: (

@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from engines.concepts.records import MAX_CONCEPTS
 from lti_tool.features.concepts.map_view import MapView
 from lti_tool.features.concepts.models import edited_concepts_of
+from lti_tool.features.concepts.overview import Arrow
 from lti_tool.features.concepts.views.common import blueprint, for_editors, page
 from lti_tool.web.access import current_course
 from lti_tool.web.paging import page_of
@@ -16,7 +17,8 @@ STEPS = {"1": 1, "2": 2, "all": MAX_CONCEPTS}
 @blueprint.get("/")
 @for_editors
 def index() -> str:
-    return page("index", view=MapView(current_course().id))
+    view = MapView(current_course().id)
+    return page("index", view=view, layout=view.picture(view.core))
 
 
 @blueprint.get("/find")
@@ -31,13 +33,24 @@ def find() -> ResponseReturnValue:
 @blueprint.get("/concept")
 @for_editors
 def concept() -> ResponseReturnValue:
-    view, steps = MapView(current_course().id), request.args.get("steps", "2")
+    view, steps = MapView(current_course().id), request.args.get("steps", "1")
     name = view.resolve_name(request.args.get("name", ""))
     if name is None:
         flash("That concept is no longer in the map.")
         return redirect(url_for(".index"))
-    steps = steps if steps in STEPS else "2"
+    steps = steps if steps in STEPS else "1"
     return page("concept", view=view, name=name, steps=steps, layout=view.neighbourhood(name, STEPS[steps]))
+
+
+@blueprint.get("/link")
+@for_editors
+def link() -> ResponseReturnValue:
+    view, query = MapView(current_course().id), request.args
+    arrow = Arrow(query.get("prerequisite", ""), query.get("concept", ""), tuple(query.getlist("through")))
+    if len(edges := view.steps(arrow)) <= len(arrow.through):
+        flash("That link is no longer in the map.")
+        return redirect(url_for(".index"))
+    return page("link", view=view, arrow=arrow, edges=edges)
 
 
 @blueprint.get("/list")

@@ -7,7 +7,7 @@ from werkzeug.wrappers import Response
 
 from engines.concepts.records import Edge
 from lti_tool.core.rights import Right
-from lti_tool.features.concepts import history, jobs, layout, wording
+from lti_tool.features.concepts import history, jobs, wording
 from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.models import map_of
 from lti_tool.web.access import current_course, current_person, for_staff
@@ -21,9 +21,8 @@ for_editors = for_staff(Right.EDIT, Right.HIDDEN)
 
 
 def page(template: str, suffix: str = "html", **values: Any) -> str:
-    box = {"width": layout.BOX_WIDTH, "height": layout.BOX_HEIGHT}
     return render_template(
-        f"concepts/{template}.{suffix}", stored=map_of(current_course().id), wording=wording, box=box, **values
+        f"concepts/{template}.{suffix}", stored=map_of(current_course().id), wording=wording, **values
     )
 
 

@@ -30,15 +30,18 @@ def _name(field: str) -> str:
 @blueprint.post("/answer")
 @for_editors
 def answer() -> ResponseReturnValue:
+    """`reverse` answers a question the other way round, and `turn` reverses a link, which may be the teacher's own."""
     pair, given = (_name("prerequisite"), _name("concept")), request.form.get("answer", "")
-    if given == "reverse":
+    edit = Edit()
+    if given == "turn":
+        edit.editor.withdraw(*pair)
+    if given in ("reverse", "turn"):
         pair, given = (pair[1], pair[0]), "yes"
     needed, message = _ANSWERS.get(given) or abort(400)
-    edit = Edit()
     edit.editor.answer(*pair, needed)
     questions = map_of(current_course().id).snapshot.map.questions
     question = next((each for each in questions if {each.prerequisite, each.concept} == {*pair}), None)
-    return edit.done(message.format(*pair), question=question)
+    return edit.done(message.format(*pair), url_for(".index") if "leave" in request.form else None, question)
 
 
 @blueprint.post("/withdraw")

@@ -8,23 +8,29 @@ from engines.errors import UserError
 from engines.practice.records import Opinion
 from lti_tool.core.database import db, insert_missing
 from lti_tool.core.rights import Role
+from lti_tool.features.concepts.course_map import is_released
 from lti_tool.features.practice import jobs, wording
 from lti_tool.features.practice.models import Reaction, StudentState
 from lti_tool.features.practice.views.common import blueprint, page
-from lti_tool.features.practice.widget import widget_of
+from lti_tool.features.practice.widget import Widget, widget_of
 from lti_tool.jobs.status import job_status
 from lti_tool.web.access import current_person, for_students
 from lti_tool.web.forms import back
 
 
-@blueprint.get("/mine")
-@for_students
-def mine() -> str:
+def own_widget() -> Widget:
+    """Asks for a new reading if the last is too old to show."""
     widget = widget_of(current_person())
     if widget.needs_reading:
         jobs.request_refresh(current_person())
         g.status = job_status(current_person().course_id, blueprint.name)
-    return page("mine", widget=widget)
+    return widget
+
+
+@blueprint.get("/mine")
+@for_students
+def mine() -> str:
+    return page("mine", widget=own_widget(), has_map=is_released(current_person().course_id))
 
 
 @blueprint.post("/mine/update")

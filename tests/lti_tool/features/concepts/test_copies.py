@@ -5,11 +5,12 @@ from sqlalchemy import select
 
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsUnavailable
+from lti_tool.features.concepts.course_map import is_released
 from lti_tool.features.concepts.models import CourseDocument
 from sample_lms.school.records import TEACHER
 from sample_lms.synthetic.course import add_course
 from sample_lms.synthetic.material import add_material
-from support.concept_maps import act, answer, links, names, page_text, titled
+from support.concept_maps import act, answer, links, mapped, names, page_text, titled
 from support.installation import run_jobs
 
 EDITED = {("procedure", "recursion")}
@@ -21,6 +22,8 @@ def copy(teacher, school, course):
     answer(teacher, "function", "recursion")
     act(teacher, "rename", name="function", new_name="procedure", aliases="")
     act(teacher, "remove", name="operator")
+    act(teacher, "core", name="string", core=0)
+    act(teacher, "release", released=1)
     copy = add_course(school, 12, parts=[add_material])
     copy.copied_from = [course.id]
     return copy
@@ -39,7 +42,8 @@ def enter(launch, copy):
 def test_a_colleague_who_is_given_the_course_inherits_its_edits_and_then_edits_separately(teacher, course, copy, enter):
     colleague = enter(copy.teacher)
     assert links(colleague, own=True) == EDITED and "operator" not in names(colleague)
-    assert course.title in page_text(colleague, "")
+    assert course.title in page_text(colleague, "") and not mapped(colleague)["string"].core
+    assert (is_released(teacher.course_id), is_released(colleague.course_id)) == (True, False)
     answer(colleague, "procedure", "recursion", "no")
     assert links(enter(copy.teacher), own=True) == set()
     assert links(teacher, own=True) == EDITED

@@ -1,4 +1,3 @@
-from io import BytesIO
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +7,7 @@ from engines.concepts.records import Verdict
 from lti_tool.core.database import db
 from lti_tool.features.concepts import jobs
 from lti_tool.features.concepts.models import StoredAnalysis, map_of
-from support.concept_maps import act, answer, links, mapped, names, page_text, snapshot, titled
+from support.concept_maps import act, answer, links, mapped, names, page_text, snapshot, titled, upload
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import document
 
@@ -133,9 +132,7 @@ def test_an_analysis_from_another_version_is_built_again(teacher):
 def answered(teacher, findable):
     """Every pair, by the order of the list."""
     rows = [f"{first},{second},1\n{second},{first},0\n" for first, second in combinations(findable, 2)]
-    return lambda: act(
-        teacher, "import", file=(BytesIO(f"prerequisite,concept,label\n{''.join(rows)}".encode()), "a.csv")
-    )
+    return lambda: upload(teacher, f"prerequisite,concept,label\n{''.join(rows)}")
 
 
 def test_hypercprl_is_chosen_once_it_can_train_and_the_methods_are_then_compared(teacher, answered, monkeypatch):

@@ -1,27 +1,23 @@
-from io import BytesIO
-
 import pytest
 from sqlalchemy import select, update
 
 from lti_tool.core.database import db, now
 from lti_tool.features.concepts import history, jobs
-from lti_tool.features.concepts.models import MapChange, edited_concepts_of, stored_answers_of
-from support.concept_maps import act, answer, links, names, page_text
+from lti_tool.features.concepts.models import MapChange
+from support.concept_maps import act, answer, confirm, edits, links, names, page_text, preview
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import document
 from support.undo import undo_of
 
 
-def edits(teacher):
-    db.remove()
-    concepts = {each.name: (each.aliases, each.removed, each.added) for each in edited_concepts_of(teacher.course_id)}
-    answers = stored_answers_of(teacher.course_id, include_removed=True)
-    return concepts, [(each.pair, each.needed, each.actor_id) for each in answers]
-
-
 @pytest.fixture
 def edit(teacher):
-    return lambda path, **fields: undo_of(teacher, teacher.post(f"concepts/{path}", **fields))
+    def edit(path, **fields):
+        if path == "import":
+            return undo_of(teacher, confirm(teacher, preview(teacher, **fields)))
+        return undo_of(teacher, teacher.post(f"concepts/{path}", **fields))
+
+    return edit
 
 
 @on_both_databases
@@ -33,17 +29,18 @@ def test_every_edit_is_undone_whole(teacher, edit):
     answer(teacher, "for loop", "sorting")
     act(teacher, "remove", name="string")
     drawn = names(teacher), links(teacher)
-    table = b"prerequisite,concept,label\nvariable,loop,0\nlist,graph,1\n"
+    table = "prerequisite,concept,label\nvariable,loop,0\nlist,graph,1\n"
     steps = []
     for path, fields in (
         ("merge", {"name": "for loop", "into": "loop"}),
         ("merge", {"name": "merge sort", "into": "memoization"}),
         ("rename", {"name": "operator", "new_name": "string", "aliases": "op"}),
-        ("import", {"file": (BytesIO(table), "map.csv")}),
+        ("import", {"text": table}),
         ("answer", {"prerequisite": "loop", "concept": "sorting", "answer": "no"}),
         ("withdraw", {"prerequisite": "list", "concept": "graph"}),
         ("remove", {"name": "recursion"}),
         ("add", {"name": "stack"}),
+        ("core", {"name": "sorting", "core": 0}),
     ):
         steps.append((edits(teacher), edit(path, **fields)))
     run_jobs()
@@ -99,7 +96,7 @@ def test_a_merge_is_undone_from_the_list_of_changes_and_later_answers_stay(teach
     teacher.post(form.action, **dict(form.fields))
     run_jobs()
     assert ("for loop" in names(teacher), links(teacher, own=True)) == (True, {("loop", "sorting")})
-    assert edits(teacher)[0]["loop"] == (["loops"], False, False)
+    assert edits(teacher)[0]["loop"] == (["loops"], False, False, None)
 
     db.execute(update(MapChange).values(made_at=now() - history.KEPT_FOR))
     jobs.schedule()

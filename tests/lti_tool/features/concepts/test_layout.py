@@ -1,41 +1,51 @@
 import re
-from itertools import combinations
+from itertools import combinations, pairwise
 from random import Random
 
 import pytest
 
-from lti_tool.features.concepts.layout import BOX_HEIGHT, BOX_WIDTH, lay_out
+from lti_tool.features.concepts.layout import lay_out
+from lti_tool.features.concepts.overview import Arrow, Group
 
 
 def some_map(size, seed):
-    """In several parts, with long links and lone concepts."""
-    random, names = Random(seed), [f"concept {number}" for number in range(size)]
-    edges = {
-        (names[after - 3 * random.randint(1, min(after // 3, 12))], names[after])
-        for after in range(3, size)
+    """In weeks, with long links, lone concepts, and a few prerequisites that are taught too late."""
+    random = Random(seed)
+    names = [f"{'concept ' * random.randint(0, 3)}{number}" for number in range(size)]
+    pairs = {
+        (names[after - random.randint(1, min(after, 12))], names[after])
+        for after in range(1, size)
         for _ in range(random.randint(0, 3))
     }
-    return names, sorted(edges)
+    taught = sorted(names, key=lambda name: names.index(name) + random.gauss(0, 3))
+    groups = [Group(f"Week {start}", taught[start : start + 7]) for start in range(0, size, 7)]
+    return groups, [Arrow(*pair) for pair in sorted(pairs)]
 
 
-@pytest.mark.parametrize(("size", "seed"), [(1, 0), (4, 1), (9, 2), (20, 3), (20, 4), (60, 5), (300, 6)])
-def test_every_link_runs_rightwards_between_its_boxes_and_nothing_overlaps(size, seed):
-    names, edges = some_map(size, seed)
-    layout = lay_out(names, edges)
-    boxes = {box.name: box for box in layout.boxes}
-    assert sorted(box.name for box in layout.boxes) == sorted(names)
-    assert sorted((route.prerequisite, route.concept) for route in layout.routes) == edges
-    assert all(0 < box.x < layout.width and 0 < box.y < layout.height for box in layout.boxes)
-    assert all(abs(a.x - b.x) > BOX_WIDTH or abs(a.y - b.y) > BOX_HEIGHT for a, b in combinations(layout.boxes, 2))
+def distance(box, x, y):
+    """Negative inside the box, and 0 on its border."""
+    return max(abs(box.x - x) - box.width / 2, abs(box.y - y) - box.height / 2)
+
+
+@pytest.mark.parametrize(("size", "seed"), [(1, 0), (4, 1), (9, 2), (20, 3), (40, 4), (40, 5), (120, 6)])
+def test_every_box_is_in_its_band_and_every_arrow_joins_its_boxes_without_crossing_one(size, seed):
+    groups, arrows = some_map(size, seed)
+    layout = lay_out(groups, arrows)
+    boxes = {box.name: box for band in layout.bands for box in band.boxes}
+    assert [route.arrow for route in layout.routes] == arrows
+    for group, band in zip(groups, layout.bands, strict=True):
+        assert sorted(box.name for box in band.boxes) == sorted(group.names)
+        assert all(band.top < box.y - box.height / 2 < band.top + band.height - box.height for box in band.boxes)
+    assert all(0 < box.x - box.width / 2 < layout.width - box.width for box in boxes.values())
+    assert all(a.y != b.y or 2 * abs(a.x - b.x) > a.width + b.width for a, b in combinations(boxes.values(), 2))
     for route in layout.routes:
-        start, end = boxes[route.prerequisite], boxes[route.concept]
-        points = [(float(x), float(y)) for x, y in re.findall(r"([\d.]+),([\d.]+)", route.path)]
-        assert start.x < end.x
-        assert (points[0], points[-1]) == ((start.x + BOX_WIDTH / 2, start.y), (end.x - BOX_WIDTH / 2, end.y))
-        for x, y in points[4::4]:
-            assert 0 < y < layout.height
-            assert not any(box.x + BOX_WIDTH / 2 == x and abs(box.y - y) <= BOX_HEIGHT / 2 for box in layout.boxes)
-    assert lay_out(names, edges) == layout
+        points = [(int(x), int(y)) for x, y in re.findall(r"(\d+),(\d+)", route.path)]
+        assert distance(boxes[route.arrow.prerequisite], *points[0]) == 0
+        assert distance(boxes[route.arrow.concept], *points[-1]) == 0
+        middles = [((x + x2) / 2, (y + y2) / 2) for (x, y), (x2, y2) in pairwise(points)]
+        assert all(distance(box, *point) > 0 for box in boxes.values() for point in middles)
+    assert size > 40 or layout.width <= 860, "it fits Moodle's frame"
+    assert lay_out(groups, arrows) == layout
 
 
 @pytest.mark.parametrize(
@@ -43,9 +53,9 @@ def test_every_link_runs_rightwards_between_its_boxes_and_nothing_overlaps(size,
     [
         ("list", ("list",)),
         ("second law of thermodynamics", ("second law of", "thermodynamics")),
-        ("二叉搜索树的平衡旋转操作", ("二叉搜索树的平衡旋", "转操作")),
-        ("x" * 50, ("x" * 18, "x" * 18 + "…")),
+        ("二叉搜索树的平衡旋转操作", ("二叉搜索树的平衡旋转", "操作")),
+        ("x" * 50, ("x" * 17, "x" * 17 + "…")),
     ],
 )
 def test_a_name_is_wrapped_to_its_box(name, lines):
-    assert lay_out([name], []).boxes[0].lines == lines
+    assert lay_out([Group("", [name])], []).bands[0].boxes[0].lines == lines

@@ -1,35 +1,38 @@
 import csv
-from io import BytesIO, StringIO
+from io import StringIO
 
 import lxml.etree
 import requests
 
 from lti_tool.features.concepts.models import documents_of
 from sample_lms.synthetic.course import add_course
-from support.concept_maps import act, answer, links, names, page_text
+from support.concept_maps import act, answer, links, page_text, snapshot, upload
 from support.installation import run_jobs
 from support.sample_lms import document
 
 SVG = {"svg": "http://www.w3.org/2000/svg"}
 
 
-def upload(teacher, text):
-    return act(teacher, "import", file=(BytesIO(text.encode()), "links.csv"))
-
-
 def arrows(page):
-    return {(path.get("data-from"), path.get("data-to")) for path in page.xpath("//*[@class='edge']")}
+    return {(path.get("data-from"), path.get("data-to")) for path in page.xpath("//*[@data-from]")}
 
 
 def test_the_picture_the_list_and_the_exports_hold_the_same_links(teacher):
     expected = links(teacher)
-    assert arrows(document(teacher.get("concepts/"))) == expected
-    assert arrows(lxml.etree.fromstring(teacher.get("concepts/map.svg").data)) == expected
+    believed = {(each.prerequisite, each.concept) for each in snapshot(teacher).map.edges if each.probability >= 0.5}
+    assert arrows(document(teacher.get("concepts/"))) == believed != set()
+    assert arrows(lxml.etree.fromstring(teacher.get("concepts/map.svg").data)) == believed
     rows = document(teacher.get("concepts/list")).xpath("//tbody/tr")
     assert {(need, row.xpath("th/a")[0].text) for row in rows for need in row.xpath("td[1]/a/text()")} == expected
     table = list(csv.DictReader(StringIO(teacher.get("concepts/map.csv").data.decode("utf-8-sig"))))
     assert {(row["prerequisite"], row["concept"]) for row in table} == expected
     assert any("[Variables] “" in row["evidence"] for row in table)
+
+
+def test_the_picture_is_grouped_by_the_courses_sections(teacher, course):
+    bands = document(teacher.get("concepts/")).xpath("//svg/g[@aria-label]")
+    assert [band.get("aria-label") for band in bands] == course.sections[1:5]
+    assert "recursion" in bands[2].xpath("g/@data-name")
 
 
 def test_a_links_evidence_opens_the_page_that_it_quotes(teacher):
@@ -71,32 +74,14 @@ def test_names_stay_text_in_pages_pictures_and_spreadsheets(teacher):
     act(teacher, "add", name=name)
     name = name.replace("\x0b", " ")
     answer(teacher, name, "list")
-    for path, query in (("", {}), ("list", {}), ("answers", {}), ("concept", {"name": name})):
+    for path, query in (("", {}), ("list", {}), ("review", {}), ("answers", {}), ("concept", {"name": name})):
         assert not document(teacher.get(f"concepts/{path}", **query)).xpath("//b")
     assert name in lxml.etree.fromstring(teacher.get("concepts/map.svg").data).xpath(
         "//svg:title/text()", namespaces=SVG
     )
     table = teacher.get("concepts/answers.csv").data.decode("utf-8-sig")
     assert not list(csv.reader(StringIO(table)))[1][0].startswith("=")
-    assert "1 pair, with 0 new concepts" in upload(teacher, table)
-
-
-def test_an_import_adds_links_noes_and_concepts(teacher):
-    drafted = min(links(teacher))
-    said = upload(teacher, f"Prerequisite;Concept;Label\r\nRecursion;tree;1\r\n{drafted[0]};{drafted[1]};0\r\n")
-    assert "2 pairs, with 1 new concept" in said
-    assert links(teacher, own=True) == {("recursion", "tree")} and drafted not in links(teacher)
-
-
-def test_a_bad_import_changes_nothing(teacher):
-    answer(teacher, "variable", "list")
-    before = names(teacher), links(teacher)
-    said = upload(teacher, "prerequisite,concept\nlist,tree\ntree,variable\n")
-    assert "would close a cycle" in said and "list → tree" in said
-    assert "prerequisite" in upload(teacher, "from,to\na,b\n")
-    assert "both yes and no" in upload(teacher, "prerequisite,concept,label\nlist,tree,1\nlists,tree,0\n")
-    assert "Choose a file" in act(teacher, "import")
-    assert (names(teacher), links(teacher)) == before
+    assert "no change" in upload(teacher, table)
 
 
 def test_only_the_courses_editors_have_access(teacher, app, launch, course, school):

@@ -1,0 +1,65 @@
+"""Choosing the core concepts, one at a time or all in one pass, and releasing the map to students."""
+
+from flask import abort, request, url_for
+from flask.typing import ResponseReturnValue
+
+from engines.concepts.records import MAX_CONCEPTS
+from engines.errors import UserError
+from lti_tool.core.wording import counted
+from lti_tool.features.concepts.course_map import subscribers
+from lti_tool.features.concepts.map_view import MapView
+from lti_tool.features.concepts.models import map_of
+from lti_tool.features.concepts.records import MAX_NAME
+from lti_tool.features.concepts.views.common import Edit, blueprint, for_editors, page
+from lti_tool.web.access import current_course
+from lti_tool.web.forms import back, text_field
+from lti_tool.web.undo import undo_by
+
+_CHOICES = ("core", "detail", "remove", "merge")
+
+
+@blueprint.get("/review")
+@for_editors
+def review() -> str:
+    return page("review", view=MapView(current_course().id))
+
+
+@blueprint.post("/review")
+@for_editors
+def save_review() -> ResponseReturnValue:
+    """The fields are `choice:NAME` and `into:NAME`."""
+    choices = {key.removeprefix("choice:"): value for key, value in request.form.items() if key.startswith("choice:")}
+    if len(choices) > MAX_CONCEPTS or not {*choices.values()} <= {*_CHOICES}:
+        abort(400)
+    core, details, removed, merged = ([name for name in choices if choices[name] == each] for each in _CHOICES)
+    edit = Edit()
+    for name in (*core, *details):
+        edit.editor.set_core(name, choices[name] == "core")
+    for name in merged:
+        if not (into := text_field(f"into:{name}", "A concept's name", MAX_NAME)):
+            raise UserError(f"Say which concept “{name}” is to be merged into.")
+        if edit.editor.merge(name, into) in removed:
+            raise UserError(f"“{name}” cannot be merged into “{into}”, which you are removing.")
+    for name in removed:
+        edit.editor.remove(name)
+    summary = f"Kept {counted(len(core), 'core concept')}, removed {len(removed):,} and merged {len(merged):,}."
+    return edit.done(summary, url_for(".index"))
+
+
+@blueprint.post("/core")
+@for_editors
+def set_core() -> ResponseReturnValue:
+    edit, name, is_core = Edit(), text_field("name", "A concept's name", MAX_NAME), request.form.get("core") == "1"
+    edit.editor.set_core(name, is_core)
+    return edit.done(f"“{name}” is {'now' if is_core else 'no longer'} a core concept.")
+
+
+@blueprint.post("/release")
+@for_editors
+def release() -> ResponseReturnValue:
+    stored = map_of(current_course().id)
+    stored.released = request.form.get("released") == "1"
+    for subscriber in subscribers if stored.released else ():
+        subscriber(stored.course_id)
+    message = "Students now see the map, under Practice." if stored.released else "Students no longer see the map."
+    return back(message, undo=undo_by(request.path, stored.released, released=int(not stored.released)))
