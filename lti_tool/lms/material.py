@@ -1,4 +1,4 @@
-"""What a course gives its students to read: pages, chapters and files."""
+"""What a course gives its students to read: pages, chapters, files and the text on its own page."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +9,8 @@ class MaterialKind(StrEnum):
     PAGE = "page"
     CHAPTER = "chapter"
     FILE = "file"
+    TEXT = "text"
+    """Written on the course page itself."""
 
 
 class Audience(StrEnum):
@@ -32,7 +34,7 @@ class Item:
     source: str
     """What the adapter needs to fetch the content. It is not stored."""
     file_name: str = ""
-    """For a file, whose ending tells the format. Pages and chapters are HTML in UTF-8."""
+    """For a file, whose ending tells the format. All else is HTML in UTF-8."""
     size: int = 0
     """In bytes, or 0 if it is not known."""
     section: str = ""

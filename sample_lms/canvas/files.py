@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from sample_lms.canvas.api import COURSE, Caller, authenticate, bearer, endpoint, fail, find, moment, paged
 from sample_lms.canvas.records import Attachment, Reply
 from sample_lms.canvas.site import site
-from sample_lms.school.material import FileResource, Folder
+from sample_lms.school.material import FileResource, Folder, Page
 from sample_lms.school.records import Activity, Course
 
 blueprint = Blueprint("files", __name__)
@@ -24,9 +24,9 @@ def attachments(course: Course, activity: Activity) -> list[Attachment]:
             PurePosixPath(each.path).name,
             each.data,
             each.modified,
-            activity.visible,
+            activity.visible or isinstance(activity, Page),
         )
-        for each in (activity.files if isinstance(activity, FileResource | Folder) else ())
+        for each in (activity.files if isinstance(activity, FileResource | Folder | Page) else ())
     ]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from flask import Response, request
 
@@ -10,7 +11,7 @@ from sample_lms.canvas.files import attachments
 from sample_lms.canvas.gradebook import assignment_id, quiz_type
 from sample_lms.canvas.records import Reply
 from sample_lms.canvas.site import site
-from sample_lms.school.material import Book, Page
+from sample_lms.school.material import ATTACHED, Book, Page
 from sample_lms.school.peer_work import PeerAssignment
 from sample_lms.school.quizzes import Quiz
 from sample_lms.school.records import Activity, Course, ToolLink
@@ -31,10 +32,13 @@ class WikiPage:
         return re.sub(r"\W+", "-", self.title.lower()).strip("-")
 
 
-def _pages_of(activity: Activity) -> list[WikiPage]:
+def _pages_of(course: Course, activity: Activity) -> list[WikiPage]:
     restricted = activity.restriction is not None
     if isinstance(activity, Page):
-        return [WikiPage(activity.id, activity.title, activity.html, activity.modified, activity.visible, restricted)]
+        html = activity.html
+        for file in attachments(course, activity):
+            html = html.replace(ATTACHED + quote(file.name), f"{site().url}/courses/{course.id}/files/{file.id}?wrap=1")
+        return [WikiPage(activity.id, activity.title, html, activity.modified, activity.visible, restricted)]
     return [
         WikiPage(each.id, each.title, each.html, each.modified, activity.visible and not each.hidden, restricted)
         for each in (activity.chapters if isinstance(activity, Book) else ())
@@ -42,7 +46,7 @@ def _pages_of(activity: Activity) -> list[WikiPage]:
 
 
 def _pages(caller: Caller) -> list[WikiPage]:
-    pages = [page for each in caller.course.activities for page in _pages_of(each)]
+    pages = [page for each in caller.course.activities for page in _pages_of(caller.course, each)]
     return sorted(
         (page for page in pages if page.published or caller.can("read_as_admin")), key=lambda page: page.title
     )
@@ -101,8 +105,9 @@ def _items_of(course: Course, activity: Activity) -> list[Reply]:
         return [
             item("Assignment", "assignments", assignment_id(activity)) if new else item("Quiz", "quizzes", activity.id)
         ]
+    files = [] if isinstance(activity, Page) else attachments(course, activity)
     # A page's item has no content id.
-    return [item("File", "files", file.id, file.name) for file in attachments(course, activity)] + [
+    return [item("File", "files", file.id, file.name) for file in files] + [
         {
             "type": "Page",
             "title": page.title,
@@ -110,7 +115,7 @@ def _items_of(course: Course, activity: Activity) -> list[Reply]:
             "html_url": f"pages/{page.slug}",
             "published": page.published,
         }
-        for page in _pages_of(activity)
+        for page in _pages_of(course, activity)
     ]
 
 

@@ -123,7 +123,7 @@ def get_contents(caller: Caller, /, courseid: int, options: Sequence[Option] = (
             "id": course.id * 100 + place,
             "name": name,
             "visible": 1,
-            "summary": "",
+            "summary": course.summaries.get(place, ""),
             "summaryformat": 1,
             "section": place,
             "hiddenbynumsections": 0,

@@ -25,6 +25,7 @@ _MEMBER = _capabilities(
         "mod/quiz": "view",
         "mod/feedback": "view",
         "mod/book": "read",
+        "mod/label": "view",
         "mod/page": "view",
         "mod/resource": "view",
         "mod/folder": "view",

@@ -4,11 +4,29 @@ from dataclasses import dataclass, field
 
 from sample_lms.school.records import Activity
 
+ATTACHED = "@@PLUGINFILE@@/"
+"""In a text, this and a path make the address of one of its own files."""
+
+
+@dataclass(eq=False)
+class File:
+    path: str
+    data: bytes
+    modified: int = 1
+
+
+@dataclass(eq=False, kw_only=True)
+class Label(Activity):
+    """Its description stands on Moodle's course page."""
+
+    files: list[File] = field(default_factory=list)
+
 
 @dataclass(eq=False, kw_only=True)
 class Page(Activity):
     html: str
     modified: int = 1
+    files: list[File] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -19,18 +37,12 @@ class Chapter:
     hidden: bool = False
     is_subchapter: bool = False
     modified: int = 1
+    files: list[File] = field(default_factory=list)
 
 
 @dataclass(eq=False, kw_only=True)
 class Book(Activity):
     chapters: list[Chapter] = field(default_factory=list)
-
-
-@dataclass(eq=False)
-class File:
-    path: str
-    data: bytes
-    modified: int = 1
 
 
 @dataclass(eq=False, kw_only=True)

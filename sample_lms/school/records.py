@@ -88,6 +88,8 @@ class Course:
     title: str
     code: str
     sections: list[str] = field(default_factory=lambda: ["General"])
+    summaries: dict[int, str] = field(default_factory=dict)
+    """The text at the head of a section, by its place."""
     restricted_sections: set[int] = field(default_factory=set)
     enrolments: dict[int, Enrolment] = field(default_factory=dict)
     """By user id."""

@@ -9,7 +9,7 @@ from functools import partial
 from html import unescape
 from typing import TypeVar
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from lti_tool.core.documents.errors import Cause, Unreadable
 from lti_tool.core.documents.limited import within_limits
@@ -71,6 +71,26 @@ def html_text(html: str) -> str:
 
 def without_tags(html: str) -> str:
     return "\n".join(tidy_lines([unescape(_TAG.sub(" ", html))]))
+
+
+def html_links(html: str) -> list[str]:
+    """The addresses that a page links to or embeds, in order. There are none if it can't be parsed."""
+    try:
+        return read_html(html, _links)
+    except Unreadable:
+        return []
+
+
+def _links(page: LexborHTMLParser) -> list[str]:
+    for node in reversed(page.css(_UNSEEN)):
+        node.decompose(recursive=False)
+    # Deleting a link's words in an editor can leave the link, which nobody sees.
+    shown = (node for node in page.css("a, iframe, embed, object") if node.tag != "a" or _shows_anything(node))
+    return [link for node in shown for name in ("href", "src", "data") if (link := node.attributes.get(name))]
+
+
+def _shows_anything(node: LexborNode) -> bool:
+    return bool(node.text().strip() or node.css_first("img"))
 
 
 def _parse(read: Callable[[LexborHTMLParser], _Result], html: str) -> _Result:

@@ -19,6 +19,7 @@ from lti_tool.lms.material import Item, MaterialKind
 log = logging.getLogger(__name__)
 
 _QUICK_BYTES, _QUICK_FILES = 20 * 2**20, 100
+_DOWNLOADED = (MaterialKind.CHAPTER, MaterialKind.FILE)
 
 
 class _ReaderFailed(Exception):
@@ -36,7 +37,7 @@ class MaterialPull:
 
     @property
     def is_large(self) -> bool:
-        files = [item for item in self._changed if item.kind != MaterialKind.PAGE and not _known_problem(item)]
+        files = [item for item in self._changed if item.kind in _DOWNLOADED and not _known_problem(item)]
         return len(files) > _QUICK_FILES or sum(item.size for item in files) > _QUICK_BYTES
 
     def read_changed(self, progress: Progress) -> None:
@@ -47,7 +48,8 @@ class MaterialPull:
             try:
                 text = self._text(item)
             except Unreadable as error:
-                problem = str(error)
+                # Text on the course page is often just a banner or a link.
+                problem = None if (item.kind, error.cause) == (MaterialKind.TEXT, Cause.EMPTY) else str(error)
             except (LmsError, _ReaderFailed) as error:
                 if isinstance(error, LmsUnavailable):
                     # One broken file must not hold up the rest. If the LMS itself is down, this raises.

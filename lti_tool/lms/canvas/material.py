@@ -1,10 +1,13 @@
 """Pages and files, as `Material`. A teacher's token sees everything, so who else may is worked out here."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+from lti_tool.core.documents.html import html_links
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
-from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
+from lti_tool.lms.canvas.catalogue import Catalogue, ModulePlacement, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.downloads import file_content
 from lti_tool.lms.canvas.errors import ApiError
@@ -12,6 +15,7 @@ from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.material import Audience, Item, MaterialKind
 
 _MEDIA = ("image/", "audio/", "video/")
+_FILE_LINK = re.compile(r"(https?://[^/]+)?(?:/api/v1)?(?:/courses/\d+)?/files/(\d+)(?:[/?#]|$)")
 
 
 class CanvasMaterial:
@@ -20,11 +24,24 @@ class CanvasMaterial:
 
     def items(self) -> list[Item]:
         catalogue = Catalogue(self._client)
-        pages = self._client.rows(Api.PAGES, key="page_id")
         files = [each for each in self._client.rows(Api.FILES) if not each["content-type"].startswith(_MEDIA)]
         folders = by_id(self._client.rows(Api.FOLDERS)) if files else {}
+        loose = {str(each["id"]) for each in files if ("File", str(each["id"])) not in catalogue.placements}
+        pages = self._client.rows(Api.PAGES, key="page_id", query={"include[]": "body"} if loose else {})
         placed = [(catalogue.placement("Page", each["url"]), self._page(each, catalogue)) for each in pages]
-        placed += [(catalogue.placement("File", each["id"]), self._file(each, catalogue, folders)) for each in files]
+        # A file in no module takes its place from the first of the most open pages that link to it.
+        linked: dict[str, tuple[ModulePlacement, Audience]] = {}
+        for page, (placement, item) in sorted(zip(pages, placed, strict=True), key=lambda each: _openness(*each[1])):
+            for file_id in loose & self._linked_files(page) if loose else ():
+                linked.setdefault(file_id, (placement, item.audience))
+        for file in files:
+            placement = catalogue.placement("File", file["id"])
+            # Many courses hide the Files page and keep solutions there, so only a module or link offers a file.
+            is_offered = placement.open and str(file["id"]) not in loose
+            placement, offered_to = linked.get(
+                str(file["id"]), (placement, Audience.EVERYONE if is_offered else Audience.RESTRICTED)
+            )
+            placed.append((placement, self._file(file, offered_to, folders)))
         placed.sort(key=lambda pair: pair[0].position)
         return [replace(item, section=placement.module) for placement, item in placed]
 
@@ -50,6 +67,15 @@ class CanvasMaterial:
             f"page-{page['page_id']}", MaterialKind.PAGE, page["title"], url, audience, page["updated_at"], page["url"]
         )
 
+    def _linked_files(self, page: Record) -> set[str]:
+        body = page.get("body")
+        if "body" not in page:
+            with suppress(ApiError, LmsNotFound):
+                body = self._client.call(Api.PAGE, page["url"]).get("body")
+        links = html_links(body) if body and "/files/" in body else []
+        hosts = {None, *self._client.course.platform.origins}
+        return {match[2] for match in map(_FILE_LINK.match, links) if match and match[1] in hosts}
+
     def _is_assigned_to_all(self, page: Record) -> bool:
         try:
             dates = self._client.call(Api.PAGE_DATES, page["url"])
@@ -60,21 +86,17 @@ class CanvasMaterial:
             return False
         return is_in_dates(dates) and not (dates.get("only_visible_to_overrides") or dates.get("overrides"))
 
-    def _file(self, file: Record, catalogue: Catalogue, folders: Mapping[str, Record]) -> Item:
+    def _file(self, file: Record, offered_to: Audience, folders: Mapping[str, Record]) -> Item:
         chain, folder = [file], folders.get(str(file.get("folder_id")))
         while folder and folder not in chain:
             chain.append(folder)
             folder = folders.get(str(folder.get("parent_folder_id")))
-        # Many courses hide the Files page and keep solutions there, so only a module shows that a file is for students.
-        placement = catalogue.placements.get(("File", str(file["id"])))
         if any(each.get("locked") for each in chain):
             audience = Audience.HIDDEN
+        elif offered_to == Audience.EVERYONE and not all(map(is_in_dates, chain)):
+            audience = Audience.RESTRICTED
         else:
-            audience = (
-                Audience.EVERYONE
-                if placement and placement.open and all(map(is_in_dates, chain))
-                else Audience.RESTRICTED
-            )
+            audience = offered_to
         name, size = file["display_name"], file.get("size") or 0
         return Item(
             id=f"file-{file['id']}",
@@ -87,3 +109,7 @@ class CanvasMaterial:
             file_name=name,
             size=size,
         )
+
+
+def _openness(placement: ModulePlacement, item: Item) -> tuple[int, float]:
+    return list(Audience).index(item.audience), placement.position

@@ -48,6 +48,11 @@ class Restriction:
 
 def restrictions(course: CourseClient) -> dict[int, Restriction]:
     """By course-module id, for every activity."""
+    return activity_and_section_restrictions(course)[0]
+
+
+def activity_and_section_restrictions(course: CourseClient) -> tuple[dict[int, Restriction], dict[int, Restriction]]:
+    """By course-module id, and by section id."""
     contents = Call("core_course_get_contents", {"courseid": course.id, "options": options(excludecontents=1)})
     outline = Call("core_courseformat_get_state", {"courseid": course.id})
     sections, state = course.fetch([contents, outline], EVERY_ACTIVITY)
@@ -65,7 +70,10 @@ def restrictions(course: CourseClient) -> dict[int, Restriction]:
         if holder:
             yield from around(*holder)
 
-    return {module["id"]: Restriction(tuple(around(section, module))) for section, module in placed}
+    return (
+        {module["id"]: Restriction(tuple(around(section, module))) for section, module in placed},
+        {section["id"]: Restriction(tuple(around(section, {}))) for section in sections},
+    )
 
 
 def _holds(condition: Condition, student_state: StudentFacts) -> bool | None:

@@ -1,4 +1,4 @@
-"""The Page, the Book, the File and the Folder, and downloads with a token."""
+"""The Page, the Book, the Label, the File and the Folder, and downloads with a token."""
 
 import json
 import mimetypes
@@ -14,7 +14,7 @@ from sample_lms.moodle.api import Caller, Module, MoodleError, Reply, fields, fu
 from sample_lms.moodle.pages import requested_activity
 from sample_lms.moodle.rest import authenticate
 from sample_lms.moodle.site import site
-from sample_lms.school.material import Book, Chapter, File, FileResource, Folder, Page
+from sample_lms.school.material import ATTACHED, Book, Chapter, File, FileResource, Folder, Label, Page
 from sample_lms.school.records import Activity, Course
 
 blueprint = Blueprint("material", __name__)
@@ -32,7 +32,7 @@ def get_pages_by_courses(caller: Caller, /, courseids: Sequence[int] = ()) -> Re
             "intro": page.description,
             "section": page.section,
             "visible": page.visible,
-            "content": page.html,
+            "content": page.html.replace(ATTACHED, _address(page, "content/0")),
             "timemodified": page.modified,
             "displayoptions": "",
             **fields([], "introfiles contentfiles"),
@@ -45,14 +45,17 @@ def get_pages_by_courses(caller: Caller, /, courseids: Sequence[int] = ()) -> Re
     return {"pages": pages, "warnings": warnings}
 
 
+def _address(activity: Activity, area: str) -> str:
+    return f"{site().url}/webservice/pluginfile.php/{activity.module_id}/mod_{module_of(activity).name}/{area}/"
+
+
 def _entry(activity: Activity, area: str, path: str, modified: int) -> Reply:
     folder, _, name = path.rpartition("/")
-    place = f"{activity.module_id}/mod_{module_of(activity).name}/{area}/{quote(path)}"
     return {
         "type": "file",
         "filename": name,
         "filepath": f"/{folder}/" if folder else "/",
-        "fileurl": f"{site().url}/webservice/pluginfile.php/{place}",
+        "fileurl": _address(activity, area) + quote(path),
         **fields(modified, "timecreated timemodified"),
         **fields(0, "filesize sortorder"),
         **fields(None, "userid author license"),
@@ -60,7 +63,13 @@ def _entry(activity: Activity, area: str, path: str, modified: int) -> Reply:
 
 
 def _page_contents(caller: Caller, course: Course, page: Page) -> Reply:
-    return {"contents": [_entry(page, "content", "index.html", page.modified)]}
+    return {"contents": [*_files(page, "content/0", page.files), _entry(page, "content", "index.html", page.modified)]}
+
+
+def _label_text(caller: Caller, course: Course, label: Label) -> Reply:
+    """Unlike other texts, it comes with addresses for a browser."""
+    address = _address(label, "intro").replace("/webservice/", "/")
+    return {"description": label.description.replace(ATTACHED, address), "noviewlink": True}
 
 
 def _chapters(caller: Caller, course: Course, book: Book) -> list[Chapter]:
@@ -77,17 +86,21 @@ def _book_contents(caller: Caller, course: Course, book: Book) -> Reply:
             structure.append({"subitems": []})
         (structure[-1]["subitems"] if level else structure).append({**line, "subitems": []})
         contents.append({**_entry(book, "chapter", path, chapter.modified), "content": line["title"], "tags": []})
+        contents += _files(book, "chapter", chapter.files, f"{chapter.id}/")
     outline = {"type": "content", "fileurl": None, "content": json.dumps(structure)}
     return {"contents": [_entry(book, "chapter", "structure", 1) | outline, *contents]}
 
 
 def _file_contents(caller: Caller, course: Course, holder: FileResource | Folder) -> Reply:
-    contents = [
-        _entry(holder, "content/0", file.path, file.modified)
+    return {"contents": _files(holder, "content/0", holder.files)}
+
+
+def _files(holder: Activity, area: str, files: Sequence[File], folder: str = "") -> list[Reply]:
+    return [
+        _entry(holder, area, folder + file.path, file.modified)
         | {"filesize": len(file.data), "mimetype": _media_type(file), "isexternalfile": False}
-        for file in holder.files
+        for file in files
     ]
-    return {"contents": contents}
 
 
 def _media_type(file: File) -> str:
@@ -118,14 +131,21 @@ def download(context: int, component: str, area: str, path: str) -> ResponseRetu
         return reply, 404 if error.code == "filenotfound" else 200
 
 
+def _index(html: str) -> File:
+    return File("index.html", html.replace(ATTACHED, "").encode())
+
+
 def _downloads(caller: Caller, course: Course, activity: Activity) -> dict[str, File]:
     if isinstance(activity, Book):
         return {
-            f"{each.id}/index.html": File("index.html", f"<h3>{escape(each.title)}</h3>{each.html}".encode())
+            f"{each.id}/{file.path}": file
             for each in _chapters(caller, course, activity)
+            for file in (*each.files, _index(f"<h3>{escape(each.title)}</h3>{each.html}"))
         }
+    if isinstance(activity, Label):
+        return {file.path: file for file in activity.files}
     if isinstance(activity, Page):
-        return {"index.html": File("index.html", activity.html.encode())}
+        return {"index.html": _index(activity.html)} | {f"0/{file.path}": file for file in activity.files}
     return {f"0/{file.path}": file for file in activity.files} if isinstance(activity, FileResource | Folder) else {}
 
 
@@ -140,7 +160,7 @@ def view(course: Course, activity: Activity) -> str:
 @blueprint.get("/pluginfile.php/<path:path>")
 def open_file(path: str) -> Response:
     _, holder = requested_activity(Activity)
-    files = holder.files if isinstance(holder, FileResource | Folder) else []
+    files = holder.files if isinstance(holder, FileResource | Folder | Page | Label) else []
     return _sent(next((file for file in files if file.path == path), None) or abort(404))
 
 
@@ -154,6 +174,7 @@ def show_or_hide() -> ResponseReturnValue:
 MODULES = (
     Module("page", "Pages", "content", Page, view, _page_contents, blueprint),
     Module("book", "Books", "content", Book, view, _book_contents),
+    Module("label", "Text and media areas", "content", Label, view, _label_text),
     Module("resource", "Files", "content", FileResource, view, _file_contents),
     Module("folder", "Folders", "content", Folder, view, _file_contents),
 )

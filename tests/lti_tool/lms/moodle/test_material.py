@@ -5,7 +5,7 @@ import pytest
 
 from lti_tool.lms.material import Audience
 from lti_tool.lms.moodle.material import MoodleMaterial
-from sample_lms.school.material import Chapter, File
+from sample_lms.school.material import ATTACHED, Chapter, File, Label
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.material import add_material
 from support.concept_maps import titled
@@ -40,6 +40,7 @@ def test_recorded_contents_are_read(shared):
         ("112/2", "While loops", "everyone", ""),
         ("112/3", "Draft chapter", "hidden", ""),
         ("113", "Syllabus", "everyone", "syllabus.txt"),
+        ("114", "Read the notes before the lab.", "everyone", ""),
     ]
 
 
@@ -88,3 +89,45 @@ def test_a_folder_is_read_in_the_order_of_its_numbers_and_a_file_only_up_to_the_
     first, second = (item for item in lms.material.items() if item.title.startswith("week"))
     assert (first.title, second.title) == ("week 2 é.txt", "week 10 é.txt")
     assert (lms.material.content(first, 4), lms.material.content(first, 3)) == (b"four", None)
+
+
+@pytest.mark.parametrize("holder", ["Variables", "Functions"])
+def test_an_attached_document_follows_its_text_and_is_open_only_while_it_is_linked(lms, course, holder):
+    activity = titled(course, "A handbook of functions" if holder == "Functions" else holder)
+    text = activity.chapters[0] if holder == "Functions" else activity
+    text.files = [File(name, name.encode()) for name in ("a é.md", "answers.md", "data.zip", "plot.png")]
+    text.html += f'<a href="{ATTACHED}a%20%C3%A9.md?time=1">Notes</a><a href="{ATTACHED}answers.md"> </a>'
+    items = lms.material.items()
+    _, linked, unlinked, following = items[[item.title for item in items].index(holder) :][:4]
+    assert (linked.title, linked.audience, linked.section) == ("a é.md", Audience.EVERYONE, following.section)
+    assert (unlinked.title, unlinked.audience, following.file_name) == ("answers.md", Audience.RESTRICTED, "")
+    assert lms.material.content(linked, 100) == "a é.md".encode()
+    activity.visible = False
+    assert audiences(lms)["a é.md"] == Audience.HIDDEN
+
+
+def test_text_on_the_course_page_is_read_where_it_stands_with_its_own_files_only(lms, course, school, moodle):
+    def label(title, text, **rest):
+        return Label(id=school.new_id(), module_id=school.new_id(), title=title, section=1, description=text, **rest)
+
+    others = f"{moodle.url}/webservice/pluginfile.php/1/mod_label/intro/other.md", f"{ATTACHED}%2E%2E/up.md"
+    links = "".join(f'<a href="{each}">Notes</a>' for each in (f"{ATTACHED}own.md", *others))
+    course.activities[:0] = [
+        label("Notes", links, files=[File("own.md", b"Loops")]),
+        label("Banner", "<img src=a.png>"),
+        label("Draft", "<p>Trees</p>", visible=False),
+    ]
+    course.summaries = {1: "<p>Names and values</p>", 3: "<p>Calls</p>"}
+    course.restricted_sections.add(3)
+    items = lms.material.items()
+    assert [(item.title, item.kind, item.audience) for item in items[:5]] == [
+        (course.sections[1], "text", "everyone"),
+        ("Notes", "text", "everyone"),
+        ("own.md", "file", "everyone"),
+        ("Draft", "text", "hidden"),
+        ("Variables", "page", "everyone"),
+    ]
+    assert [lms.material.content(items[at], 100) for at in (0, 2)] == [b"<p>Names and values</p>", b"Loops"]
+    assert audiences(lms)[course.sections[3]] == Audience.RESTRICTED
+    course.summaries[1] = "<p>Names</p>"
+    assert lms.material.items()[0].version != items[0].version
