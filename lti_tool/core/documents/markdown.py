@@ -15,7 +15,7 @@ _FRONT_MATTER = re.compile(r"\A\s*--- *\n((?:#.*\n|\n)*[\w-]+ ?:(?s:.*?))\n(?:--
 _TITLE = re.compile(r"""^title: *["']?([^|>\n].*?)["']? *$""", re.MULTILINE)
 _LAYOUT = re.compile(
     r"""
-      ^[ >]*:::.*                                        # a fenced div's edges
+      ^[\ >*+-]*:::.* | ^[\ >]*:[a-z][\w-]*:(?:\ .*)?$    # a fenced div's edges and options
     | ^(?:class|name|layout|count|template|exclude|background-\w+):\ .* | ^(?:--|\?\?\?)\ *$    # remark slides
     | ^\([\w-]+\)=$ | ^\[TOC\]$ | ^\\(?:newpage|pagebreak|clearpage)
     | \{\{[<%][^{}\n]*\}\} | \{%[^{}\n]*%\}              # shortcodes and template tags
@@ -81,7 +81,7 @@ def _render(renderer: object, tokens: Sequence[Any], index: int, *_: object) -> 
     token = tokens[index]
     role, text = token.meta.get("name", ""), token.content
     if token.type == "fence":
-        return _rendered(re.sub(r"(?m)^:\w+:.*", "", text)) if _PROSE_DIRECTIVE.match(token.info) else "<hr>"
+        return _rendered(text) if _PROSE_DIRECTIVE.match(token.info) else "<hr>"
     if token.type.startswith("math") or role == "math":
         return escape(inline_tex(text))
     if role.startswith("cite") or (not role and _COMPUTED.match(text)):

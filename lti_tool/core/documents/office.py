@@ -34,7 +34,7 @@ def docx_text(data: bytes) -> str:
         document = docx.Document(package)
         # A style's id depends on Word's language, and its name does not.
         styles = {style.styleId: (style.name_val or "").lower() for style in document.styles.element.style_lst}
-        return _without_code(list(paragraphs(document.element.body, styles)))
+        return _without_code(list(paragraphs(document.element, styles)))
 
 
 def pptx_text(data: bytes) -> str:

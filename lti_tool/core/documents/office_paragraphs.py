@@ -33,7 +33,8 @@ _IS_TITLE = _path(
     "boolean(w:pPr/w:outlineLvl[@w:val < 9] | ../../p:nvSpPr/p:nvPr/p:ph[@type='title' or @type='ctrTitle'])"
 )
 _IS_EMPHATIC = _path(
-    "boolean(w:rPr/*[self::w:b or self::w:i][not(@w:val='0' or @w:val='false')] | a:rPr[@b='1' or @i='1'])"
+    "boolean(w:rPr/*[self::w:b or self::w:i][not(@w:val='0' or @w:val='false' or @w:val='off')]"
+    " | a:rPr[@b='1' or @i='1'])"
 )
 _FONT = _path("string(w:rPr/w:rFonts/@w:ascii | a:rPr/a:latin/@typeface)")
 _HEADING_STYLE = re.compile(r"heading \d|title$")

@@ -81,7 +81,7 @@ def _without_running_heads(pages: list[list[Line]], large: float) -> list[list[L
         repeats[at] += count if at is not None and letters and count > 1 else 0
 
     def is_running(line: Line, number: int) -> bool:
-        is_everywhere = anywhere[line.letters] >= max(4, 0.8 * len(pages)) and (number > 0 or line.size < large)
+        is_everywhere = anywhere[line.letters] >= max(4, 0.8 * len(pages)) and (number > 0 or place(line) is not None)
         return is_everywhere or repeats[place(line)] >= max(2, 0.4 * len(pages))
 
     return [[each for each in page if each.letters and not is_running(each, at)] for at, page in enumerate(pages)]

@@ -54,6 +54,7 @@ def test_markup_gives_its_prose(name):
         ("a.md", "**栈（stack）**是线性表。\n\n```c\nint top;\n```", "**栈（stack）**是线性表。"),
         ("a.md", "Heap\n: A kind of tree.\n\n!!! note\n    Keep it full.", "**Heap**\nA kind of tree.\nKeep it full."),
         ("a.md", "```{note}\nA *leaf:* no child.\n```", "A **leaf**: no child."),
+        ("a.md", "- Heaps\n- ::: {glue} plot\n  :doc: other.md\n  :::", "Heaps"),
         ("a.Rmd", "The mean is `r mean(x)` here [@key].", "The mean is … here."),
         ("a.html", "<p># of ways is <code>2**n</code> in all", "#\xa0of ways is 2∗∗n in all"),
         ("a.html", '<p>Let <img class=equation_image data-equation-content="\\pi"> be', "Let π be"),
