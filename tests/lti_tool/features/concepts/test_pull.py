@@ -197,3 +197,17 @@ def test_a_slow_jobs_failure_leaves_the_page_once_a_quick_one_has_done_its_work(
     assert "It broke." in page_text(teacher, "")
     act(teacher, "pull")
     assert "It broke." not in page_text(teacher, "")
+
+
+def test_what_an_earlier_reader_stored_is_read_again_and_no_mark_shows(teacher, course):
+    page = titled(course, "Variables")
+    page.html = "<h2>Variables</h2><p>A <b>variable</b> names a <i>value</i>.</p><h3>Uses</h3><pre>x = 1</pre>"
+    course.summaries[1] = "<p>https://example.org/week-1</p>"
+    documents(teacher)["Variables"].version = str(page.modified)
+    db.commit()
+    act(teacher, "pull")
+    stored = documents(teacher)
+    assert stored["Variables"].text == "# Variables\nA **variable** names a **value**.\n# Uses"
+    assert (stored[course.sections[1]].kind, stored[course.sections[1]].problem) == ("text", None)
+    excerpts = " ".join(each.page.excerpt for each in mapped(teacher).values() if each.page)
+    assert "A variable names a value." in excerpts and "**" not in excerpts and "# " not in excerpts
