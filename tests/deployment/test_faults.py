@@ -12,7 +12,7 @@ from sqlalchemy import func, select, text
 from lti_tool.app.web import create_app
 from lti_tool.core.database import db, engine
 from lti_tool.core.platforms import Platform
-from lti_tool.features.grades.models import Activity, Publication
+from lti_tool.features.grades.models import Activity, Grading, Publication
 from lti_tool.jobs import queueing
 from lti_tool.jobs.models import Job
 from sample_lms.moodle.running import running_moodle
@@ -136,7 +136,7 @@ def test_workers_killed_in_a_fit(university, desk, course):
         restart(university, "engines")
     university.settle()
     assert (db.get(Job, job_id).state, db.get(Job, job_id).attempts) == ("done", 2)
-    assert float(desk.grades()[course.students[1].id]["grade"]) < desk.wanted[course.students[1].id]
+    assert not db.get(Grading, desk.visitor.course_id).stale
 
 
 def test_the_broker_loses_a_publish(university, desk, moodle):
@@ -207,7 +207,9 @@ def test_a_token_revoked_half_way_fails_with_its_cause_and_disowns_no_grade(desk
     tokens = dict(moodle.tokens)
     half_way(moodle, WRITE, moodle.tokens.clear)
     desk.publish()
-    assert {(each.outcome, "token" in each.cause) for each in last_deliveries().values()} == {("failed", True)}
+    # Without a token, nothing can be read back.
+    assert {each.outcome for each in last_deliveries().values()} == {"unknown"}
+    assert "token" in desk.text()
     desk.refresh()
     assert "Read from Moodle" in desk.text() and "this failed" in desk.text()
 

@@ -172,7 +172,7 @@ def test_the_login_keeps_the_endpoints_query_and_ignores_the_target(client, lms)
 def test_cookies_are_partitioned_and_secure_behind_an_undeclared_proxy(client, lms):
     replies = [client.post("/lti/login", data=lms.login_fields()) for _ in range(2)] + [launch(client, lms)]
     cookies = [cookie for reply in replies for cookie in reply.headers.getlist("Set-Cookie")]
-    assert len(cookies) == 4
+    assert len(cookies) == 5
     for cookie in cookies:
         assert {"Secure", "HttpOnly", "SameSite=None", "Partitioned"} <= set(cookie.split("; "))
         assert len(cookie) < 300

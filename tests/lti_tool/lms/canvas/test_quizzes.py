@@ -86,7 +86,7 @@ def test_a_student_is_offered_and_shown_only_what_canvas_would(read, canvas, qui
 
 
 def test_a_quiz_in_an_unpublished_module_is_closed_and_one_behind_prerequisites_cannot_be_evaluated(read, canvas, quiz):
-    module = {"id": 1, "published": True, "prerequisite_module_ids": [7]}
+    module = {"id": 1, "name": "Week 1", "published": True, "prerequisite_module_ids": [7]}
     module["items"] = [{"id": 2, "type": "Quiz", "content_id": quiz.id}]
     canvas.traffic.before("list_modules", lambda call: [module])
     listed, status, _ = read()

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from werkzeug import Request, Response
 
-from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
+from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable, UnreadableReply
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.moodle.client import Call, Client
 from lti_tool.lms.moodle.errors import CallFailure
@@ -79,9 +79,9 @@ def test_a_site_without_a_token_says_so():
     [
         (("", 403), LmsError, "web services are off"),
         (("", 303, {"Location": "/login/index.php"}), LmsError, "redirect"),
-        (("<html><form>Log in</form></html>",), LmsError, "login page"),
-        (("<b>Warning</b>: Undefined index {}",), LmsError, "display errors"),
-        (("<script>use('moodle-core-maintenancemodetimer')</script>Log in",), LmsError, "registered address"),
+        (("<html><form>Log in</form></html>",), UnreadableReply, "login page"),
+        (("<b>Warning</b>: Undefined index {}",), UnreadableReply, "display errors"),
+        (("<script>use('moodle-core-maintenancemodetimer')</script>Log in",), UnreadableReply, "registered address"),
         (("<h1>The site is undergoing maintenance</h1>",), LmsUnavailable, "maintenance"),
         (({"exception": "e", "errorcode": "sitemaintenance"},), LmsUnavailable, "maintenance"),
         (({"exception": "e", "errorcode": "dbconnectionfailed"},), LmsUnavailable, "could not finish"),
