@@ -41,6 +41,9 @@ class PeerActivity:
     """Whether a student who has no grade in the activity gets the average of their reviews."""
     form_rounds: bool = False
     """Whether the LMS's own form rounds a grade to whole points when a teacher saves feedback beside it."""
+    reopen_step: str | None = None
+    close_step: str | None = None
+    """With `reopen_step`, for the teacher: what comes before and after a correction, where release ends writing."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,7 @@ class GradebookEntry:
     """It takes no new grade. That says nothing of whose grade it holds."""
     penalty: float = 0.0
     """What the LMS took off the grade that was entered, for lateness."""
+    excused: bool = False
 
     @property
     def entered(self) -> float | None:

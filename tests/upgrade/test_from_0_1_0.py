@@ -7,9 +7,10 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 import pytest
-from sqlalchemy import Text, select, type_coerce
+from sqlalchemy import Text, func, select, type_coerce, update
 
 from lti_tool.core.database import Base, Record, db, engine
+from lti_tool.features.grades.models import Delivery, Entry
 from lti_tool.jobs.queueing import KINDS
 from sample_lms.school.peer_work import PeerAssignment, Phase
 from support.grading import Desk, our_column
@@ -227,3 +228,39 @@ def test_queued_jobs_run_and_all_work_survives_a_fresh_pull(teacher, launch, cou
     Desk(teacher, code_review).undo()
     assert any(before[1].values())
     assert not any(in_moodle()[1].values())
+
+
+@pytest.mark.parametrize("released", [True, False], ids=["released", "staged"])
+def test_no_published_grade_moves_or_is_offered_again_even_with_automatic_passback(teacher, launch, course, released):
+    essay, code_review = course.all(PeerAssignment)
+    column = our_column(course)
+    essay.switch_phase(course, Phase.EVALUATION)
+    if not released:
+        for each in course.columns_of(essay):
+            each.marks.clear()
+        db.execute(update(Entry).filter_by(activity_id=1).values(seen=None, gradebook=None))
+        db.commit()
+
+    def in_moodle():
+        return {
+            "activity": {each.author_id: each.override * 0.8 for each in essay.submissions if each.override},
+            "column": {key: mark.points for key, mark in column.marks.items() if mark.points},
+        }
+
+    before, last = in_moodle(), db.scalar(select(func.max(Delivery.id)))
+    teacher = launch(course.teacher)
+    desks = {"activity": Desk(teacher, essay), "column": Desk(teacher, code_review)}
+    for route, desk in desks.items():
+        desk.post("/automatic", automatic="on", route=route)
+    desks["activity"].refresh()
+
+    # Work that 0.1.0 left without a grade may get its first one, while nothing is released.
+    assert all(before[route].items() <= in_moodle()[route].items() for route in desks)
+    assert not [each for each in db.scalars(select(Delivery).where(Delivery.id > last)) if released or each.replaces_id]
+    assert "nothing new to send" in desks["activity"].text("/publish/reviewing")
+    for route, desk in desks.items():
+        shown = {key: float(row["grade"]) for key, row in desk.grades().items() if key in before[route]}
+        assert shown == pytest.approx(before[route], abs=0.005)
+        assert "would lower" not in desk.text()
+        assert "nothing new to send" in desk.text(f"/publish/{route}")
+        assert "Will be sent" in desk.text(f"/regrade/{route}"), "today's engine does give other grades"

@@ -35,20 +35,47 @@ def tell(activity: Activity, cause: str, students: Collection[Person], words: Ca
         put(f"{key}.{person.id}", seen if person.may(Right.PUBLISH) else 0, [person.id])
 
 
-def report_outcomes(activity: Activity) -> None:
-    """Of each student's latest delivery to each sheet."""
+def outstanding(activity: Activity) -> dict[str, list[Delivery]]:
+    """Of each student's latest delivery to each sheet, the "unsent" and the "unconfirmed" ones."""
     latest = select(func.max(Delivery.id)).join(Publication).where(Publication.activity_id == activity.id)
     query = select(Delivery).where(Delivery.id.in_(latest.group_by(Delivery.student_id, Publication.sheet)))
     query = query.where(Delivery.outcome.in_((Outcome.REFUSED, Outcome.FAILED, Outcome.UNKNOWN)))
-    deliveries = db.scalars(query.options(joinedload(Delivery.student))).all()
+    deliveries = db.scalars(query.options(joinedload(Delivery.student), joinedload(Delivery.publication))).all()
+    unsent = [each for each in deliveries if each.outcome != Outcome.UNKNOWN]
+    # Where the earlier grade has since been released or kept, publishing again would rightly send nothing.
+    settled = {row.student.id for row in rows_of([activity]) if row.standing and row.sent} if unsent else set()
 
-    def report(cause: str, own: list[Delivery], words: str) -> None:
-        page = f"/history/{max((each.publication_id for each in own), default='')}"
-        tell(activity, cause, [each.student for each in own], lambda count: f"{counted(count, 'grade')} {words}", page)
+    def is_moot(delivery: Delivery) -> bool:
+        asked = delivery.publication
+        return delivery.student_id in settled and asked.sheet == activity.route and not (asked.undo or asked.regrade)
 
-    report("unsent", [each for each in deliveries if each.outcome != Outcome.UNKNOWN], "could not be sent.")
-    unknown = [each for each in deliveries if each.outcome == Outcome.UNKNOWN and each.publication.finished_at]
-    report("unconfirmed", unknown, "may or may not have arrived. CourseLens keeps checking.")
+    return {
+        "unsent": [each for each in unsent if not is_moot(each)],
+        "unconfirmed": [
+            each for each in deliveries if each.outcome == Outcome.UNKNOWN and each.publication.finished_at
+        ],
+    }
+
+
+def report_outcomes(activity: Activity) -> None:
+    deliveries = outstanding(activity)
+
+    def report(cause: str, words: str) -> None:
+        students = [each.student for each in deliveries[cause]]
+        tell(activity, cause, students, lambda count: f"{counted(count, 'grade')} {words}", f"/history/{cause}")
+
+    report("unsent", "could not be sent.")
+    report("unconfirmed", "may or may not have arrived. CourseLens keeps checking.")
+
+
+def remind_to_close(activity: Activity) -> None:
+    """A correction in a reopened activity reaches the gradebook only when it is closed again."""
+    rows = rows_of([activity]) if activity.details.close_step and activity.details.writable else ()
+
+    def words(count: int) -> str:
+        return f"close it again, so that {counted(count, 'new grade reaches', 'new grades reach')} the gradebook."
+
+    tell(activity, "correcting.close", [row.student for row in rows if row.awaits_closing], words, "")
 
     def unrecorded(count: int) -> str:
         return (

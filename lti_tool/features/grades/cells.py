@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 from sqlalchemy import select
-from sqlalchemy.orm import joinedload, selectinload
+from sqlalchemy.orm import joinedload, selectinload, undefer
 
 from lti_tool.core.database import db
 from lti_tool.features.grades.enums import Outcome, Sheet
@@ -31,13 +31,16 @@ def teachers_value(cell: Cell | None) -> float | None:
     return cell.value if cell and not our_delivery(cell) else None
 
 
-def cells_of(activity_ids: Iterable[int], student_id: int | None = None) -> dict[tuple[int, int, str], Cell]:
+def cells_of(
+    activity_ids: Iterable[int], student_id: int | None = None, explained: bool = False
+) -> dict[tuple[int, int, str], Cell]:
     query, delivery = select(Cell).where(Cell.activity_id.in_(activity_ids)), joinedload(Cell.delivery)
     if student_id is not None:
-        query, delivery = query.where(Cell.student_id == student_id), delivery.undefer(Delivery.explanation)
+        query = query.where(Cell.student_id == student_id)
+    loaded = [selectinload(Delivery.publication), *([undefer(Delivery.explanation)] if explained else [])]
     return {
         (cell.activity_id, cell.student_id, cell.sheet): cell
-        for cell in db.scalars(query.options(delivery, selectinload(Cell.attempt)))
+        for cell in db.scalars(query.options(delivery.options(*loaded), selectinload(Cell.attempt)))
     }
 
 
@@ -61,7 +64,7 @@ def is_unconfirmed(cell: Cell | None) -> bool:
     return bool(cell and cell.attempt and cell.attempt.outcome == Outcome.UNKNOWN)
 
 
-def standing_grade(cell: Cell, delivery: Delivery) -> float:
+def sent_grade(cell: Cell, delivery: Delivery) -> float:
     """The grade that we sent, or what the LMS has made of it since by rounding it or giving it another maximum."""
     return (delivery.value if same_grade(cell.value, delivery.read_back) else cell.value) or 0.0
 
@@ -118,3 +121,4 @@ def confirm_delivery(cell: Cell, delivery: Delivery) -> None:
     delivery.outcome, delivery.cause, delivery.read_back = Outcome.SENT, None, cell.value
     undone = delivery.replaces if delivery.publication.undo else None
     cell.delivery, cell.own_value, cell.removed = undone.replaces if undone else delivery, cell.value, False
+    cell.revised = False

@@ -1,11 +1,49 @@
-"""Sending one submission's new grade, as after a re-check."""
+"""Changing one submission's released grade, as after a re-check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from lti_tool.core.courses import Person
 from lti_tool.core.rights import Right
 from lti_tool.features.grades import jobs, plans
+from lti_tool.features.grades.cells import cell_for, cells_of
 from lti_tool.features.grades.enums import Sheet
-from lti_tool.features.grades.models import grading_of
+from lti_tool.features.grades.models import Activity, grading_of
 from lti_tool.features.grades.rows import GradeRow, rows_of
+from lti_tool.features.grades.standing import was_released
+
+
+@dataclass(frozen=True)
+class Reopening:
+    """How far the teacher has got, where a released activity must be reopened to take a correction."""
+
+    to_send: Sequence[GradeRow]
+    sent: Sequence[GradeRow]
+    reopened: bool
+
+
+def reopening(activity: Activity, rows: Sequence[GradeRow]) -> Reopening | None:
+    """None unless a correction waits for the activity to be reopened, or it is reopened."""
+    details = activity.details
+    if not details.reopen_step or activity.route != Sheet.ACTIVITY or not any(was_released(row.entry) for row in rows):
+        return None
+    to_send = [each.row for each in plans.publishing(activity, Sheet.ACTIVITY, rows).grades if each.is_correction]
+    sent = [row for row in rows if row.awaits_closing]
+    return Reopening(to_send, sent, details.writable) if to_send or details.writable else None
+
+
+def revise(row: GradeRow, undoing: bool = False) -> None:
+    """A teacher has changed which of the work's reviews count, so its grade follows them even if it is released."""
+    cells = cells_of([row.activity.id])
+    for member in _members(row, None):
+        # If the revised grade has been sent already, it stands, and undoing is one more revision.
+        if member.standing or undoing:
+            cell_for(cells, row.activity, member.student.id, row.activity.route).revised = member.standing is not None
+
+
+def _members(row: GradeRow, viewer: Person | None) -> list[GradeRow]:
+    work = row.entry.submission
+    return [each for each in rows_of([row.activity], viewer) if work and each.entry.submission == work]
 
 
 def send_correction(row: GradeRow, actor: Person) -> str | None:
@@ -14,9 +52,7 @@ def send_correction(row: GradeRow, actor: Person) -> str | None:
     Call it after storing the mark, in the same transaction. No other grade is sent.
     """
     activity, grading = row.activity, grading_of(row.activity.course_id)
-    work = row.entry.submission
-    members = [each for each in rows_of([activity], actor) if work and each.entry.submission == work]
-    plan = plans.publishing(activity, Sheet(activity.route), members)
+    plan = plans.publishing(activity, Sheet(activity.route), _members(row, actor))
     if not plan.to_send:
         return None
     if not actor.may(Right.PUBLISH):
@@ -30,5 +66,6 @@ def send_correction(row: GradeRow, actor: Person) -> str | None:
         return "Other grades are being sent just now. Afterwards, publish this one from the activity's page."
     jobs.send.enqueue(activity.course_id, publication=publication.id)
     if plan.sheet == Sheet.ACTIVITY and not activity.details.released:
-        return f"The new grade is being sent. {activity.details.write_note}"
+        close_again = activity.details.close_step if was_released(row.entry) else None
+        return f"The new grade is being sent. {close_again or activity.details.write_note}"
     return None

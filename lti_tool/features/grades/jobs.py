@@ -120,6 +120,7 @@ def pass_back(course: Course, progress: Progress) -> None:
     for activity in activities:
         alerts.report_outcomes(activity)
         alerts.warn_before_closing(activity)
+        alerts.remind_to_close(activity)
         counting.report_miscount(activity)
     _set_watch_interval(course, grading, activities)
     pending = any(passback.is_pending(activity, grading) for activity in activities)

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from sqlalchemy import ForeignKey, UniqueConstraint, false, true
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from engines.grades.records import ExpectedError, Grade, Reviewer, Verdict
 from lti_tool.core.courses import ActorId, CourseId, Person, PersonId, course_row
@@ -223,6 +223,7 @@ class Publication(Base):
     activity_id: Mapped[ActivityId]
     sheet: Mapped[str]
     undo: Mapped[bool] = mapped_column(default=False)
+    regrade: Mapped[bool] = mapped_column(default=False, server_default=false())
     automatic: Mapped[bool] = mapped_column(default=False)
     actor_id: Mapped[ActorId]
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -253,7 +254,10 @@ class Delivery(Base):
     """What the LMS held at the preview. If it holds anything else when we come to write, we don't."""
     provisional: Mapped[bool] = mapped_column(default=False)
     explanation: Mapped[Grade | None] = mapped_column(Record(Grade), deferred=True)
-    """None for a grade that a teacher set. Only the student's page reads it."""
+    """None for a grade that a teacher set."""
+    by_teacher: Mapped[bool] = column_property(explanation.is_(None))
+    kept: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It stands still although it may not be released yet: a teacher chose that, or an earlier version sent it."""
     replaces_id: Mapped[DeliveryId]
     """The delivery whose grade this one replaced."""
     outcome: Mapped[str] = mapped_column(default=Outcome.PENDING)
@@ -293,6 +297,8 @@ class Cell(Base):
     """What the last grade here was out of."""
     removed: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Someone emptied it, so automatic passback leaves it empty."""
+    revised: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """A teacher has changed what the grade rests on, so it no longer stands still, until the next one is sent."""
     attempt_id: Mapped[DeliveryId]
     """Set before a write, so that a value which arrives while we crash is still known as ours."""
 

@@ -14,7 +14,8 @@ from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.grades import alerts, counting, plans
 from lti_tool.features.grades.cells import our_delivery, same_grade
-from lti_tool.features.grades.enums import Action, Outcome, Sheet
+from lti_tool.features.grades.enums import Action, GradeSource, Outcome, Sheet
+from lti_tool.features.grades.holds import automatic_plan
 from lti_tool.features.grades.models import Activity, Delivery, Grading, Publication, grading_of
 from lti_tool.features.grades.rows import activities_of, rows_of
 from lti_tool.features.grades.sending import refresh_lms_grades
@@ -52,14 +53,20 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
     actor = _authorised_person(course, grading, activity)
     if actor and activity.route == Sheet.COLUMN and activity.column is None:
         make_column(course, activity)
-    plan = plans.automatic(activity, grading, rows_of([activity]))
+    plan = automatic_plan(activity, grading, rows_of([activity]))
     plan = plans.PublicationPlan(activity, plan.sheet, _without_refused(plan))
-    blocked = _why_blocked(activity, grading, plan, actor)
+    problem = _why_blocked(activity, plan, actor)
     closed = actor and not activity.details.writable and plan.sheet != Sheet.COLUMN
     missed = [planned.row.student for planned in plan.grades if closed and _is_missing(planned, plan.sheet)]
-    held = [planned.row.student for planned in plan.grades if planned.hold and not blocked and not missed]
-    _update_notices(activity, blocked, held, missed)
-    if blocked or actor is None or not plan.to_send or plans.obstacle(activity, plan.sheet):
+    corrected = [planned.row.student for planned in plan.grades if closed and planned.is_correction]
+    waiting, needed = None, grading.teacher_grades_needed - grading.teacher_grades
+    if needed > 0 and not closed and any(not planned.row.by_teacher for planned in plan.to_send):
+        # The wait is for the teacher's scale, which their own grades are on already.
+        waiting = f"automatic passback is waiting for you to grade {counted(needed, 'more submission')}."
+        plan = replace(plan, grades=[planned for planned in plan.grades if planned.row.by_teacher])
+    held = [planned.row.student for planned in plan.grades if planned.hold and not problem and not missed]
+    _update_notices(activity, problem or waiting, held, missed, corrected)
+    if problem or actor is None or not plan.to_send or plans.obstacle(activity, plan.sheet):
         return None
     return plans.record(plan, grading, actor, is_automatic=True)
 
@@ -103,43 +110,44 @@ def _without_refused(plan: plans.PublicationPlan) -> Sequence[plans.PlannedGrade
     return [replace(planned, action=Action.WAIT) if recently_refused(planned) else planned for planned in plan.grades]
 
 
-def _why_blocked(activity: Activity, grading: Grading, plan: plans.PublicationPlan, actor: Person | None) -> str | None:
+def _why_blocked(activity: Activity, plan: plans.PublicationPlan, actor: Person | None) -> str | None:
     if actor is None:
         return "automatic passback is paused, because whoever turned it on may no longer publish. Turn it on again."
     problem = plans.obstacle(activity, plan.sheet)
     if problem and plan.sheet == Sheet.COLUMN:
         confirm = " Then confirm it in the preview." if activity.counting and activity.counting.twice is None else ""
         return f"no grade was sent, because the course total could count this work twice. {problem}{confirm}"
-    if problem and activity.details.writable:
-        return f"no grade was sent. {problem}"
-    if problem:
-        return None
-    needed = grading.teacher_grades_needed - grading.teacher_grades
-    if needed > 0 and plan.to_send:
-        return f"automatic passback is waiting for you to grade {counted(needed, 'more submission')}."
-    return None
+    return f"no grade was sent. {problem}" if problem and activity.details.writable else None
 
 
 def _is_missing(planned: plans.PlannedGrade, sheet: Sheet) -> bool:
-    """Whether the student lacks an adjusted grade, or the one that a teacher has given since."""
-    if planned.value is None or planned.action not in (Action.SEND, Action.WAIT):
-        return False
-    delivery = our_delivery(planned.row.cells.get(sheet))
-    return delivery is None or (planned.row.by_teacher and not same_grade(delivery.value, planned.value))
+    """Whether the student was left without their adjusted grade."""
+    row = planned.row
+    unsent = planned.action in (Action.SEND, Action.WAIT, Action.RELEASED) and not our_delivery(row.cells.get(sheet))
+    return unsent and row.source != GradeSource.NONE and not planned.is_correction
 
 
 def _update_notices(
-    activity: Activity, blocked: str | None, held: Sequence[Person] = (), missed: Sequence[Person] = ()
+    activity: Activity,
+    blocked: str | None,
+    held: Sequence[Person] = (),
+    missed: Sequence[Person] = (),
+    corrected: Sequence[Person] = (),
 ) -> None:
     def holds(count: int) -> str:
         return f"automatic passback holds {counted(count, 'grade')} for you to look at."
 
     def too_late(count: int) -> str:
-        return f"it was closed before {counted(count, 'grade')} could be sent. {activity.details.write_note}"
+        advice = "What students have seen stays, unless you regrade the class."
+        return f"it was closed before {counted(count, 'grade')} could be sent. {advice}"
+
+    def reopen(count: int) -> str:
+        return f"{counted(count, 'new grade')} can't be sent while it is closed. Its page has the steps."
 
     # Each cause has its own key, so that a new cause is mailed even while an older notice stands.
     alerts.tell(activity, "held", held, holds, "?show=waiting")
     alerts.tell(activity, "missed", missed, too_late, "")
+    alerts.tell(activity, "correcting.reopen", corrected, reopen, "")
     for stage, applies in (("open", activity.details.writable), ("closed", not activity.details.writable)):
         text = f"{activity.notice_title}: {blocked}" if blocked and applies else None
         key = f"grades.{activity.id}.blocked.{stage}"

@@ -1,18 +1,20 @@
 """What publishing or undoing would do for each student. The preview and automatic passback both come from here."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from sqlalchemy import select, update
 
+from engines.grades.records import Grade
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.grades.cells import is_unconfirmed, our_delivery, same_grade, standing_grade, teachers_value
+from lti_tool.features.grades.cells import is_unconfirmed, our_delivery, same_grade, sent_grade, teachers_value
 from lti_tool.features.grades.counting import column_holds_our_grades, orphans_of
 from lti_tool.features.grades.enums import Action, GradeSource, HoldReason, Sheet
 from lti_tool.features.grades.models import Activity, Cell, Delivery, Grading, Publication, ReviewerRecord, grading_of
-from lti_tool.features.grades.rows import NEGLIGIBLE_CHANGE, GradeRow
+from lti_tool.features.grades.rows import GradeRow
+from lti_tool.features.grades.standing import was_released
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,16 @@ class PlannedGrade:
     current: float | None
     value: float | None = None
     hold: HoldReason | None = None
+    stands: bool = False
+    """The grade was released or kept, so only a regrade would change it."""
+
+    @property
+    def is_correction(self) -> bool:
+        """A teacher has chosen to change this grade since it was sent or released."""
+        row = self.row
+        if self.action != Action.SEND or self.stands or row.in_lms is None or same_grade(row.in_lms, self.value):
+            return False
+        return row.by_teacher or row.entry.seen is not None
 
     @property
     def lowers_seen(self) -> bool:
@@ -35,6 +47,7 @@ class PublicationPlan:
     sheet: Sheet
     grades: Sequence[PlannedGrade]
     undo: bool = False
+    regrade: bool = False
 
     @property
     def to_send(self) -> list[PlannedGrade]:
@@ -44,27 +57,80 @@ class PublicationPlan:
     def digest(self) -> str:
         """A hash of the preview, so that only the grades that the teacher saw are sent."""
         shown = [(planned.row.student.id, planned.current, planned.value) for planned in self.to_send]
-        return hashlib.sha256(repr((self.sheet, self.undo, shown)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.sheet, self.undo, self.regrade, shown)).encode()).hexdigest()
+
+    def only(self, student_ids: Collection[int]) -> "PublicationPlan":
+        """For these students, and those who handed in with them: an LMS can give one member's grade to them all."""
+        chosen = [planned.row for planned in self.grades if planned.row.student.id in student_ids]
+        work = {row.entry.submission for row in chosen if self.sheet != Sheet.REVIEWING} - {None}
+        grades = [
+            each for each in self.grades if each.row.student.id in student_ids or each.row.entry.submission in work
+        ]
+        return replace(self, grades=grades)
+
+    @property
+    def keepable(self) -> list[PlannedGrade]:
+        """The changes that the teacher can decline, so that what the LMS holds stands. A mark is removed instead."""
+        return [] if self.undo or self.regrade else [each for each in self.to_send if _can_keep(each, self.sheet)]
 
 
-def publishing(activity: Activity, sheet: Sheet, rows: Sequence[GradeRow]) -> PublicationPlan:
+def _can_keep(planned: PlannedGrade, sheet: Sheet) -> bool:
+    cell = planned.row.cells.get(sheet)
+    if cell is None or planned.stands or (sheet != Sheet.REVIEWING and planned.row.by_teacher):
+        return False
+    return cell.revised or (our_delivery(cell) is not None and not same_grade(cell.value, planned.value))
+
+
+def keep(plan: PublicationPlan) -> None:
+    """Let the plan's grades stand as the LMS holds them, until a mark or a regrade."""
+    for row in (planned.row for planned in plan.grades):
+        if (cell := row.cells.get(plan.sheet)) and (plan.sheet == Sheet.REVIEWING or not row.by_teacher):
+            cell.revised = False
+            if delivery := our_delivery(cell):
+                delivery.kept = True
+
+
+def publishing(activity: Activity, sheet: Sheet, rows: Sequence[GradeRow], regrade: bool = False) -> PublicationPlan:
+    """Only a regrade gives the latest estimates to those whose grades stand still."""
+    rows = [replace(row, regrade=True) for row in rows] if regrade else rows
     if sheet == Sheet.REVIEWING:
-        records = db.scalars(select(ReviewerRecord).where(ReviewerRecord.course_id == activity.course_id))
-        earned = {each.person_id: each.record.reviewing_grades.get(str(activity.id)) for each in records}
-        return PublicationPlan(activity, sheet, [_plan_grade(row, sheet, earned.get(row.student.id)) for row in rows])
-    return PublicationPlan(activity, sheet, [_plan_grade(row, sheet, row.grade) for row in rows])
+        return PublicationPlan(activity, sheet, _plan_reviewing(activity, rows), regrade=regrade)
+    return PublicationPlan(activity, sheet, [_plan_grade(row, sheet, row.grade) for row in rows], regrade=regrade)
+
+
+def _plan_reviewing(activity: Activity, rows: Sequence[GradeRow]) -> list[PlannedGrade]:
+    records = db.scalars(select(ReviewerRecord).where(ReviewerRecord.course_id == activity.course_id))
+    earned = {each.person_id: each.record.reviewing_grades.get(str(activity.id)) for each in records}
+    closed = activity.details.released or any(was_released(row.entry) for row in rows)
+
+    def plan(row: GradeRow) -> PlannedGrade:
+        planned = _plan_grade(row, Sheet.REVIEWING, earned.get(row.student.id))
+        cell = row.cells.get(Sheet.REVIEWING)
+        if row.regrade or planned.action != Action.SEND or is_unconfirmed(cell):
+            return planned
+        delivery, in_activity = our_delivery(cell), activity.reviewing_in_activity
+        if delivery and (delivery.kept or closed or not in_activity):
+            return replace(planned, action=Action.UNCHANGED, value=planned.current, stands=True)
+        if closed and in_activity:
+            return replace(planned, action=Action.RELEASED, value=None, stands=True)
+        return planned
+
+    return [plan(row) for row in rows]
 
 
 def _plan_grade(row: GradeRow, sheet: Sheet, grade: float | None) -> PlannedGrade:
     cell = row.cells.get(sheet)
     current = cell.value if cell else None
     for_work = sheet != Sheet.REVIEWING
+    standing = row.standing if for_work else None
     if not row.student.active:
         return PlannedGrade(row, Action.SUSPENDED, current)
     frozen = row.source == GradeSource.GRADEBOOK or bool(row.entry.gradebook and row.entry.gradebook.locked)
     if teachers_value(cell) is not None or (sheet == Sheet.ACTIVITY and frozen):
         return PlannedGrade(row, Action.KEEP, current)
-    if for_work and row.too_few_reviews:
+    if standing and not standing.delivery and sheet == Sheet.ACTIVITY:
+        return PlannedGrade(row, Action.RELEASED, current, stands=True)
+    if for_work and row.too_few_reviews and not (standing and row.entry.seen is not None and standing.delivery):
         return PlannedGrade(row, Action.WAIT, current, _rounded(row, sheet, grade))
     delivery = our_delivery(cell)
     if grade is None or (sheet == Sheet.ACTIVITY and not row.entry.submission):
@@ -72,77 +138,18 @@ def _plan_grade(row: GradeRow, sheet: Sheet, grade: float | None) -> PlannedGrad
         listed = for_work and current is not None and row.entry.gradebook
         lapsed = delivery and listed and (row.overridden or not delivery.for_work)
         return PlannedGrade(row, Action.SEND if lapsed else Action.NO_GRADE, current)
-    value = grade if for_work and row.by_teacher else _rounded(row, sheet, grade)
+    value = grade if standing or (for_work and row.by_teacher) else _rounded(row, sheet, grade)
     settled = current is not None and not is_unconfirmed(cell)
-    final = delivery and not (delivery.provisional or delivery.publication.recovered)
-    unchanged = cell and delivery and settled and final and same_grade(standing_grade(cell, delivery), value)
-    return PlannedGrade(row, Action.UNCHANGED if unchanged else Action.SEND, current, value)
+    there = cell and delivery and (same_grade(sent_grade(cell, delivery), value) or same_grade(current, value))
+    unapproved = delivery and ((delivery.provisional and row.entry.seen is None) or delivery.publication.recovered)
+    action = Action.UNCHANGED if settled and there and not unapproved else Action.SEND
+    return PlannedGrade(row, action, current, value, stands=standing is not None)
 
 
 def _rounded(row: GradeRow, sheet: Sheet, percent: float | None) -> float | None:
     """To the hundredth of a point, which is what a gradebook shows."""
     per_point = 100 / row.activity.max_points(sheet)
     return None if percent is None else round(percent / per_point, 2) * per_point
-
-
-def automatic(activity: Activity, grading: Grading, rows: Sequence[GradeRow]) -> PublicationPlan:
-    sheet = Sheet(activity.route)
-    return PublicationPlan(
-        activity,
-        sheet,
-        [_with_automatic_rules(planned, sheet, grading) for planned in publishing(activity, sheet, rows).grades],
-    )
-
-
-def _with_automatic_rules(planned: PlannedGrade, sheet: Sheet, grading: Grading) -> PlannedGrade:
-    """Automatic passback skips small changes, and holds doubtful grades for the teacher."""
-    row, cell = planned.row, planned.row.cells.get(sheet)
-    if planned.action not in (Action.SEND, Action.WAIT):
-        return planned
-    delivery = our_delivery(cell)
-    if delivery and delivery.publication.recovered:
-        return PlannedGrade(row, Action.WAIT, planned.current, planned.value, HoldReason.RECOVERED)
-    change = (
-        abs(planned.value - standing_grade(cell, delivery)) if cell and delivery and planned.value is not None else None
-    )
-    small = change is not None and change < NEGLIGIBLE_CHANGE
-    approved = (
-        delivery and not delivery.provisional and (row.entry.seen is not None or not delivery.publication.automatic)
-    )
-    if delivery and approved and small and not row.by_teacher:
-        return PlannedGrade(row, Action.UNCHANGED, planned.current, delivery.value)
-
-    # A teacher may have changed a column's maximum on purpose, to move the whole class.
-    altered = delivery and not small and not same_grade(planned.current, delivery.read_back)
-    hold = HoldReason.ALTERED if altered else _hold_reason(planned, grading, removed=bool(cell and cell.removed))
-    if hold is None:
-        return planned
-    # Where students can't see it yet, a held grade is staged, so that none of the class is left on the raw average.
-    unseen = sheet == Sheet.ACTIVITY and not row.activity.details.released
-    stage = (
-        unseen
-        and planned.value is not None
-        and hold not in (HoldReason.LOWERED, HoldReason.REMOVED, HoldReason.ALTERED)
-    )
-    staged = delivery and delivery.provisional and same_grade(delivery.value, planned.value)
-    return PlannedGrade(row, Action.SEND if stage and not staged else Action.WAIT, planned.current, planned.value, hold)
-
-
-def _hold_reason(planned: PlannedGrade, grading: Grading, removed: bool) -> HoldReason | None:
-    row, estimate = planned.row, planned.row.entry.estimate
-    if removed:
-        return HoldReason.REMOVED
-    # A teacher's own mark or override is their approval of a lower grade, but not of an empty one.
-    approved = row.by_teacher and row.source != GradeSource.ASSESSMENT
-    if (planned.lowers_seen and not approved) or (planned.value is None and planned.current is not None):
-        return HoldReason.LOWERED
-    if row.by_teacher:
-        return None
-    if row.too_few_reviews or not estimate or estimate.low is None or estimate.high is None:
-        return HoldReason.FEW_REVIEWS
-    if estimate.high - estimate.low > grading.hold_wider_than:
-        return HoldReason.UNCERTAIN
-    return HoldReason.MOVED if abs(row.change or 0) > grading.hold_moved_beyond else None
 
 
 def undoable(rows: Sequence[GradeRow]) -> set[int]:
@@ -213,6 +220,7 @@ def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic:
         activity_id=plan.activity.id,
         sheet=plan.sheet,
         undo=plan.undo,
+        regrade=plan.regrade,
         automatic=is_automatic,
         actor_id=actor.id,
         data_pulled_at=plan.activity.pulled_at,
@@ -222,7 +230,7 @@ def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic:
     db.add(publication)
     db.flush()
     for planned in plan.to_send:
-        explained = plan.sheet != Sheet.REVIEWING and not plan.undo and planned.row.source == GradeSource.PEERS
+        for_work = plan.sheet != Sheet.REVIEWING and not plan.undo
         replaced = our_delivery(planned.row.cells.get(plan.sheet))
         db.add(
             Delivery(
@@ -232,8 +240,14 @@ def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic:
                 expected=planned.current,
                 for_work=bool(planned.row.entry.submission),
                 provisional=planned.hold is not None,
-                explanation=planned.row.entry.estimate if explained else None,
+                explanation=_explanation(planned.row) if for_work else None,
+                # A teacher's edit in our column is their word even when the column is no longer used.
+                kept=for_work and (planned.stands or planned.row.source == GradeSource.COLUMN),
                 replaces_id=replaced.id if replaced else None,
             )
         )
     return publication
+
+
+def _explanation(row: GradeRow) -> Grade | None:
+    return row.standing.explanation if row.standing else row.explanation

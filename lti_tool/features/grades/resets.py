@@ -54,7 +54,10 @@ def hand_over_columns(retired: Activity, successor: Activity) -> None:
     successor.route, successor.counting = retired.route, retired.counting
     sheets = [Sheet.COLUMN, Sheet.REVIEWING] if retired.reviewing_column else [Sheet.COLUMN]
     in_columns = update(Cell).filter_by(activity_id=retired.id).where(Cell.sheet.in_(sheets))
-    db.execute(in_columns.values(activity_id=successor.id), execution_options={"synchronize_session": False})
+    # A grade for the last cohort's work does not stand for a repeating student's new work.
+    db.execute(
+        in_columns.values(activity_id=successor.id, revised=True), execution_options={"synchronize_session": False}
+    )
     retired.column = retired.reviewing_column = retired.counting = None
 
 

@@ -18,17 +18,14 @@ from lti_tool.features.grades.cells import (
     is_unconfirmed,
     our_delivery,
     same_grade,
-    standing_grade,
+    sent_grade,
     teachers_value,
 )
 from lti_tool.features.grades.enums import GradeSource, GradeStatus, Sheet
 from lti_tool.features.grades.models import Activity, Cell, Entry
+from lti_tool.features.grades.standing import StandingGrade, standing_grade, was_released
 
 REVIEWS_NEEDED = 2
-NEGLIGIBLE_CHANGE = 2.0
-"""Every refit moves every grade a little. Once a student has seen theirs, automatic passback ignores this much."""
-
-
 OVERRIDES = (GradeSource.COLUMN, GradeSource.GRADEBOOK, GradeSource.OVERRIDE)
 
 
@@ -37,6 +34,8 @@ class GradeRow:
     activity: Activity
     entry: Entry
     cells: Mapping[str, Cell]
+    regrade: bool = False
+    """Whether to take the latest estimate even in place of a grade that stands still."""
 
     @property
     def student(self) -> Person:
@@ -81,18 +80,51 @@ class GradeRow:
     def source(self) -> GradeSource:
         return self._source_and_grade[0]
 
+    @cached_property
+    def standing(self) -> StandingGrade | None:
+        """The grade that was released or kept, unless a teacher has given the work another."""
+        if self.regrade or self.overridden or self.source == GradeSource.MARK:
+            return None
+        standing = standing_grade(self.entry, self.cells, self.activity.route, self._source_and_grade[1])
+        # The LMS's own grade counts a teacher's assessment already. Ours was sent before there was one.
+        return None if standing and self.source == GradeSource.ASSESSMENT and not standing.unadjusted else standing
+
     @property
     def grade(self) -> float | None:
-        return self._source_and_grade[1]
+        return self.standing.percent if self.standing else self._source_and_grade[1]
+
+    @property
+    def in_lms(self) -> float | None:
+        """What the LMS holds where the grades go, or else in the gradebook."""
+        cell, gradebook = self.cells.get(self.activity.route), self.entry.gradebook
+        overridden = self.source == GradeSource.GRADEBOOK and self.activity.route == Sheet.ACTIVITY
+        if cell and cell.value is not None and not overridden:
+            return cell.value
+        return gradebook.entered if gradebook else None
+
+    @property
+    def differs_in_lms(self) -> bool:
+        return self.in_lms is not None and not self._shows_as(self.in_lms)
+
+    def _shows_as(self, percent: float) -> bool:
+        """Whether the grade is this one. An estimate is sent to the hundredth of a point."""
+        rounding = 0 if self.by_teacher else 0.5 / self.activity.max_points()
+        return self.grade is not None and abs(self.grade - percent) <= rounding + TOLERANCE
 
     @property
     def explanation(self) -> Grade | None:
         """The interval and the account behind `grade`, if it comes from the peer reviews. Pages show this one."""
+        if self.standing:
+            return None if self.standing.unadjusted else self.standing.explanation
         return self.entry.estimate if self.source == GradeSource.PEERS else None
 
     @property
     def overridden(self) -> bool:
         return self.source in OVERRIDES
+
+    @property
+    def excused(self) -> bool:
+        return self.source == GradeSource.GRADEBOOK and bool(self.entry.gradebook and self.entry.gradebook.excused)
 
     @property
     def override_calibrates(self) -> bool:
@@ -105,6 +137,11 @@ class GradeRow:
     @property
     def sent(self) -> bool:
         return our_delivery(self.cells.get(self.activity.route)) is not None
+
+    @property
+    def awaits_closing(self) -> bool:
+        """The reopened activity holds a new grade, and the gradebook still has the released one."""
+        return was_released(self.entry) and self.status == GradeStatus.STAGED
 
     @property
     def peer_reviews(self) -> int:
@@ -134,11 +171,12 @@ class GradeRow:
             return GradeStatus.NOT_ENROLLED
         if is_unconfirmed(cell):
             return GradeStatus.UNCONFIRMED
+        if self.excused and not (cell and cell.value is not None):
+            return GradeStatus.EXCUSED
         if cell and delivery and delivery.value is not None:
-            if delivery.provisional:
+            if delivery.provisional and self.entry.seen is None:
                 return GradeStatus.PROVISIONAL
-            allowed = TOLERANCE if self.by_teacher else NEGLIGIBLE_CHANGE
-            if self.grade is None or abs(self.grade - standing_grade(cell, delivery)) > allowed:
+            if not (self._shows_as(sent_grade(cell, delivery)) or same_grade(self.grade, cell.value)):
                 return GradeStatus.CHANGED_SINCE_SENT
             gradebook = self.entry.gradebook
             if self.activity.route == Sheet.COLUMN or (gradebook and same_grade(gradebook.entered, cell.value)):
@@ -148,6 +186,8 @@ class GradeRow:
             return GradeStatus.OVERRIDDEN
         if self.too_few_reviews:
             return GradeStatus.NEEDS_TEACHER
+        if self.standing and not self.standing.delivery:
+            return GradeStatus.RELEASED_UNADJUSTED
         return GradeStatus.NOT_SENT if self.entry.submission else GradeStatus.NO_SUBMISSION
 
 
@@ -169,10 +209,11 @@ def sees_everyone(viewer: Person, activities: Sequence[Activity]) -> bool:
 def rows_of(
     activities: Sequence[Activity], viewer: Person | None = None, student_id: int | None = None
 ) -> list[GradeRow]:
-    """The rows that the viewer may see (all, without one), in two queries."""
+    """The rows that the viewer may see (all, without one), in a few queries."""
     by_id = {activity.id: activity for activity in activities}
     cells: dict[tuple[int, int], dict[str, Cell]] = defaultdict(dict)
-    for (activity_id, person_id, sheet), cell in cells_of(by_id, student_id).items():
+    # Only pages show explanations, which are slow to read.
+    for (activity_id, person_id, sheet), cell in cells_of(by_id, student_id, explained=viewer is not None).items():
         cells[activity_id, person_id][sheet] = cell
     query = select(Entry).where(Entry.activity_id.in_(by_id)).options(joinedload(Entry.student)).order_by(Entry.id)
     if student_id is not None:

@@ -24,7 +24,7 @@ from lti_tool.features.grades.cells import (
     same_grade,
 )
 from lti_tool.features.grades.enums import Outcome, Sheet
-from lti_tool.features.grades.lms_grades import read_lms_grades, store_lms_grades
+from lti_tool.features.grades.lms_grades import read_lms_grades, store_entry, store_lms_grades
 from lti_tool.features.grades.models import Activity, Cell, Delivery, Entry, Publication
 from lti_tool.jobs.freshness import is_old
 from lti_tool.lms.connect import connect
@@ -35,6 +35,7 @@ from lti_tool.lms.peer_review import Grades, GradeSheet, PeerReviews, Refusal
 SMALLEST_BATCH = 25
 BATCHES = 12
 UNRECORDED = "A grade was removed here, and CourseLens has no record of it. To send this one anyway, publish by hand."
+RELEASED_SINCE = "The student has been shown their grade in the meantime, so it stands."
 _UNSETTLED = Delivery.outcome.in_((Outcome.PENDING, Outcome.UNKNOWN))
 
 Write = tuple[Delivery, Cell]
@@ -56,6 +57,8 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
         for delivery in _cleared(target, unrecorded):
             delivery.outcome, delivery.cause = Outcome.KEPT, UNRECORDED
             cell_for(cells, activity, delivery.student_id, sheet).removed = True
+    if publication.automatic and sheet == Sheet.ACTIVITY and activity.details.released:
+        _keep_newly_released(lms, activity, deliveries)
     batches, broken = _batches(activity, [each for each in deliveries if each.outcome != Outcome.KEPT]), []
     db.commit()
     for done, batch in enumerate(batches):
@@ -69,6 +72,20 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
     refresh_lms_grades(course, lms, activity)
     publication.finished_at = now()
     db.commit()
+
+
+def _keep_newly_released(lms: PeerReviews, activity: Activity, deliveries: Sequence[Delivery]) -> None:
+    """A teacher may have posted the grades since the pull on which automatic passback decided to replace them."""
+    updates = {each.student_id: each for each in deliveries if each.replaces_id and not each.by_teacher}
+    unseen = select(Entry).filter_by(activity_id=activity.id, seen=None).where(Entry.student_id.in_(updates))
+    entries = db.scalars(unseen).all()
+    db.commit()
+    gradebook = lms.gradebook(activity.details) if entries else {}
+    for entry in entries:
+        delivery = updates[entry.student_id]
+        store_entry(activity, entry, gradebook.get(delivery.student.lms_id), entry.in_column)
+        if entry.seen is not None and delivery.attempted_at is None:
+            delivery.outcome, delivery.cause = Outcome.KEPT, RELEASED_SINCE
 
 
 def _ever_cleared(activity: Activity, sheet: Sheet) -> bool:

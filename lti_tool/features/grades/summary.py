@@ -8,9 +8,10 @@ from sqlalchemy import select
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.grades import passback, plans
+from lti_tool.features.grades import passback
 from lti_tool.features.grades.concerns import concerns_of
 from lti_tool.features.grades.enums import HoldReason
+from lti_tool.features.grades.holds import automatic_plan
 from lti_tool.features.grades.models import Activity, Grading, Recheck
 from lti_tool.features.grades.rows import GradeRow, rows_of
 
@@ -35,6 +36,10 @@ class ActivitySummary:
     @property
     def sent(self) -> int:
         return sum(row.sent for row in self.rows)
+
+    @cached_property
+    def standing(self) -> int:
+        return sum(row.standing is not None for row in self.rows)
 
     def is_held_up(self, row: GradeRow) -> bool:
         """While reviews are still coming in, work with too few of them needs nobody yet."""
@@ -61,6 +66,6 @@ def _holds(activity: Activity, grading: Grading, rows: Sequence[GradeRow]) -> di
         return {}
     return {
         planned.row.student.id: planned.hold
-        for planned in plans.automatic(activity, grading, rows).grades
+        for planned in automatic_plan(activity, grading, rows).grades
         if planned.hold
     }

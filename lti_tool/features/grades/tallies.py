@@ -8,7 +8,7 @@ from sqlalchemy import Text, cast, func, select
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades import passback, plans
-from lti_tool.features.grades.cells import our_delivery, same_grade
+from lti_tool.features.grades.cells import our_delivery
 from lti_tool.features.grades.enums import Action, Sheet
 from lti_tool.features.grades.models import Activity, Entry, Grading, Recheck
 from lti_tool.features.grades.rows import activities_of
@@ -37,14 +37,14 @@ def update_tallies(grading: Grading) -> None:
 
 
 def _is_unsent(planned: plans.PlannedGrade) -> bool:
-    """A first grade, or a teacher's new one. Every refit moves the others a little, which is no reason to publish."""
+    """A first grade, or a teacher's new one. Every refit moves the staged ones, which is no reason to publish."""
     if planned.action != Action.SEND or planned.value is None:
         return False
     cell = planned.row.cells.get(planned.row.activity.route)
     delivery = our_delivery(cell)
     if delivery is None:
         return not (cell and cell.removed)
-    return planned.row.by_teacher and not same_grade(delivery.value, planned.value)
+    return planned.is_correction
 
 
 def tallies_of(grading: Grading, viewer: Person) -> list[Tally]:

@@ -22,6 +22,7 @@ from engines.grades.records import (
 from lti_tool.features.grades.enums import Action, GradeSource, GradeStatus, HoldReason, Outcome, Sheet
 
 if TYPE_CHECKING:
+    from lti_tool.features.grades.models import Publication
     from lti_tool.features.grades.rows import GradeRow
 
 METHOD_NAMES = {"auto": "Automatic", "mean": "Plain mean", "gat-siroan": "GAT-SIROAN"}
@@ -51,6 +52,7 @@ ACTIONS = {
     Action.SEND: ("Will be sent", ""),
     Action.UNCHANGED: ("Already there", "good"),
     Action.KEEP: ("A teacher's grade stays", "plain"),
+    Action.RELEASED: ("The released grade stays", "plain"),
     Action.WAIT: ("Waits for you", "warn"),
     Action.NO_GRADE: ("No grade", "plain"),
     Action.SUSPENDED: ("Not enrolled", "plain"),
@@ -68,6 +70,9 @@ HOLD_REASONS = {
     HoldReason.FEW_REVIEWS: "It has fewer than two peer reviews.",
     HoldReason.UNCERTAIN: "The grade is very uncertain.",
     HoldReason.MOVED: "The grade is far from the plain average.",
+    HoldReason.RING: CONCERNS[Concern.RING],
+    HoldReason.SPLIT_REVIEWS: CONCERNS[Concern.SPLIT_REVIEWS],
+    HoldReason.RELEASED: "The activity has released its own grade. Publish that one, or regrade the class.",
     HoldReason.LOWERED: "It would lower a grade that the student has seen.",
     HoldReason.REMOVED: "Someone changed or removed the grade that was sent.",
     HoldReason.ALTERED: "The grade that was sent has since been rounded, or given another maximum.",
@@ -85,6 +90,8 @@ STATUSES = {
     GradeStatus.NO_SUBMISSION: ("No submission", "plain"),
     GradeStatus.NEEDS_TEACHER: ACTIONS[Action.WAIT],
     GradeStatus.OVERRIDDEN: ("Override", "plain"),
+    GradeStatus.EXCUSED: ("Excused", "plain"),
+    GradeStatus.RELEASED_UNADJUSTED: ("Released unadjusted", "plain"),
     GradeStatus.NOT_SENT: ("Not sent", "plain"),
     GradeStatus.UNCONFIRMED: ACTIONS[Action.UNCONFIRMED],
     GradeStatus.PROVISIONAL: ("Provisional", "warn"),
@@ -126,16 +133,26 @@ def reason(grade: Grade) -> str:
 
 def row_reason(row: "GradeRow") -> str:
     """Why the student has this grade, for the teacher."""
+    if row.excused:
+        return "A teacher excused this student, so they get no grade."
+    if row.standing and not row.explanation:
+        unadjusted = "The student has seen this grade in the gradebook, so it stands. It is not from CourseLens."
+        return unadjusted if row.standing.unadjusted else "This grade was sent earlier, and stands as it is."
     if row.source == GradeSource.MARK and not row.entry.mark_calibrates:
         return "Set by a teacher here. It does not calibrate the other grades."
     if row.by_teacher:
         return _SOURCES[row.source]
     if not row.entry.submission:
         return "Nothing was handed in."
-    estimate = row.entry.estimate
+    estimate = row.explanation or row.entry.estimate
     if estimate is None or (estimate.account is None and estimate.grade is not None):
         return "Being worked out."
     return reason(in_points(estimate, row.activity.max_points()))
+
+
+def publication_title(publication: "Publication") -> str:
+    what = "Undo in" if publication.undo else "Regrade in" if publication.regrade else "Publication into"
+    return f"{what} {SHEETS[Sheet(publication.sheet)]}"
 
 
 def in_points(grade: Grade, max_points: float) -> Grade:

@@ -18,6 +18,7 @@ _NO_RUBRIC = "It has no rubric with points, so its reviews are comments only. At
 _ANONYMOUS = "It is graded anonymously. CourseLens will read it once its grades are posted and Canvas shows the names."
 _UNDO = "You can undo this for as long as Canvas takes grades: until the grading period closes or the course ends."
 _MODERATED = "Its grading is moderated. Release the moderated grades in Canvas first, or use a gradebook column."
+_HIDDEN_UNTIL_POSTED = "A grade that is not yet posted stays hidden until you post it."
 _OMIT = "“Do not count this assignment towards the final grade”"
 
 
@@ -125,7 +126,7 @@ class Assignments:
         over = published and not unscored and review_period.is_over(self._client, assignment)
         released = published and (not manual or any(not each.hidden for each in self._entries(assignment).values()))
         obstacle = _obstacle(assignment) or self._moderation_obstacle(assignment)
-        seen = "A grade that is not yet posted stays hidden until you post it." if manual else "Students see them now."
+        seen = _HIDDEN_UNTIL_POSTED if manual else "Students see each grade as soon as it is sent."
         return PeerActivity(
             id=str(assignment["id"]),
             title=assignment["name"],

@@ -44,7 +44,8 @@ def gradebook_entry(submission: Record, max_points: float | None) -> GradebookEn
     excused = bool(submission.get("excused"))
     percent = None if excused else _percent(submission.get("score"), max_points)
     penalty = 0.0 if percent is None else (entered_percent(submission, max_points) or 0.0) - percent
-    return GradebookEntry(percent, overridden=excused, hidden=not submission.get("posted_at"), penalty=penalty)
+    hidden = not submission.get("posted_at")
+    return GradebookEntry(percent, overridden=excused, hidden=hidden, penalty=penalty, excused=excused)
 
 
 def _percent(points: float | None, max_points: float | None) -> float | None:

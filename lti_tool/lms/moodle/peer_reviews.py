@@ -126,6 +126,8 @@ def _activity(module: Module) -> PeerActivity:
         unscored_note=phases.COMMENTS_ONLY if settings["strategy"] == "comments" else None,
         # With decimals, the form finds no such choice in its menu, and clears the override instead.
         form_rounds=not settings["gradedecimals"],
+        reopen_step=phases.REOPEN if graded and phase >= Phase.EVALUATION else None,
+        close_step=phases.CLOSE_AGAIN if graded and phase >= Phase.EVALUATION else None,
     )
 
 

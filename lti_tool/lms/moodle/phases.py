@@ -37,6 +37,8 @@ _UNDO_CLOSED = (
     "again. The gradebook keeps the present grades until you do."
 )
 
+REOPEN = "Open the Workshop in Moodle and choose “Switch to the evaluation phase”. The gradebook keeps its grades."
+CLOSE_AGAIN = "In the Workshop, choose “Close workshop”. A corrected grade needs no “Re-calculate grades”."
 COMMENTS_ONLY = (
     "This Workshop's grading strategy is “Comments”: reviewers write feedback and give no scores, and Moodle awards "
     "100% to all work that was reviewed. There is nothing to adjust. For scores, choose “Accumulative grading” or "

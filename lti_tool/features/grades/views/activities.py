@@ -1,16 +1,15 @@
 """The list of activities, and an activity's table of grades."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flask import request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_tool.core.database import db
-from lti_tool.features.grades import counting, jobs, plans, wording
+from lti_tool.features.grades import corrections, counting, jobs, plans, wording
 from lti_tool.features.grades.concerns import odd_marks
-from lti_tool.features.grades.enums import GradeSource
 from lti_tool.features.grades.marking_queue import queue_of
 from lti_tool.features.grades.models import Activity, Publication, grading_of
 from lti_tool.features.grades.rows import GradeRow, may_open
@@ -25,7 +24,7 @@ from lti_tool.web.paging import page_of
 
 
 def _width(row: GradeRow) -> float | None:
-    estimate = row.entry.estimate if row.source == GradeSource.PEERS else None
+    estimate = row.explanation
     return None if estimate is None or estimate.low is None or estimate.high is None else estimate.high - estimate.low
 
 
@@ -68,16 +67,20 @@ def activity(activity_id: int) -> str:
     rows = searched(summary.rows, lambda row: f"{row.student.name} {row.entry.title or ''}")
     if request.args.get("show") == "waiting":
         rows = [row for row in rows if summary.needs_teacher(row)]
+    elif request.args.get("show") == "few":
+        rows = [row for row in rows if row.too_few_reviews]
+    reopening = corrections.reopening(summary.activity, summary.rows)
     return page(
         "activity",
         activity=summary.activity,
         summary=summary,
         table=page_of(_sorted(rows, sort)),
         sort=sort,
-        notices=notices_about(summary.activity),
         queue=queue_of(grading_of(current_course().id), summary, current_person()),
         odd=odd_marks(summary.rows),
+        notices=[each for each in notices_about(summary.activity) if not (reopening and ".correcting." in each.key)],
         chart=_chart(summary.rows),
+        reopening=reopening,
         can_undo=bool(plans.undoable(summary.rows)),
     )
 
@@ -119,7 +122,9 @@ def _chart(rows: Sequence[GradeRow]) -> Chart | None:
 def export(activity_id: int, suffix: str) -> ResponseReturnValue:
     summary = _summary(activity_id)
     rows = _sorted(summary.rows, "name")
-    estimates = [row.entry.estimate if row.source == GradeSource.PEERS else None for row in rows]
+    if "regrade" in request.args:
+        rows = [replace(row, regrade=True) for row in rows]
+    estimates = [row.explanation for row in rows]
 
     def points(percents: Sequence[float | None]) -> list[float | None]:
         return [None if each is None else round(summary.activity.points(each) or 0, 2) for each in percents]
@@ -136,5 +141,6 @@ def export(activity_id: int, suffix: str) -> ResponseReturnValue:
         "peer_reviews": [row.peer_reviews for row in rows],
         "status": [wording.STATUSES[row.status][0] for row in rows],
         "reason": [wording.row_reason(row) for row in rows],
+        "in_lms": points([row.in_lms for row in rows]),
     }
     return table_download(f"grades-{activity_id}", columns, suffix)

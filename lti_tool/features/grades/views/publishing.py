@@ -1,7 +1,8 @@
-"""Preview, publish, undo, and the history of all three."""
+"""Preview, publish, regrade, keep and undo, and their history."""
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from datetime import timedelta
 
 from flask import abort, flash, redirect, request, url_for
@@ -12,10 +13,12 @@ from sqlalchemy.orm import joinedload
 from engines.errors import UserError
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.grades import counting, jobs, passback, plans
+from lti_tool.core.wording import counted
+from lti_tool.features.grades import alerts, corrections, counting, jobs, passback, plans
 from lti_tool.features.grades.enums import Action, Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication, grading_of
 from lti_tool.features.grades.rows import rows_of, sees_everyone
+from lti_tool.features.grades.standing import was_released
 from lti_tool.features.grades.views.common import (
     blueprint,
     for_course_managers,
@@ -32,14 +35,15 @@ from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import page_of
 
 SHEET = "/<int:activity_id>/publish/<any(activity, column, reviewing):sheet>"
+REGRADE = SHEET.replace("publish", "regrade")
 PREVIEW_FRESH = timedelta(seconds=30)
 
 
-def _publishing(activity_id: int, sheet: str) -> plans.PublicationPlan:
+def _publishing(activity_id: int, sheet: str, regrade: bool = False) -> plans.PublicationPlan:
     activity = open_activity(activity_id)
     if activity.details.unscored_note:
         abort(404)
-    return plans.publishing(activity, Sheet(sheet), rows_of([activity], current_person()))
+    return plans.publishing(activity, Sheet(sheet), rows_of([activity], current_person()), regrade)
 
 
 def _undoing(activity_id: int) -> tuple[Activity, plans.PublicationPlan | None]:
@@ -52,7 +56,16 @@ def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
     grades = sorted(plan.grades, key=lambda planned: (order.index(planned.action), plain(planned.row.student.name)))
     counts = Counter(planned.action for planned in grades)
     table = page_of(searched(grades, lambda planned: planned.row.student.name))
-    return page("preview", activity=plan.activity, plan=plan, table=table, counts=counts, obstacle=obstacle)
+    reopened = any(was_released(planned.row.entry) for planned in grades) and plan.activity.details.close_step
+    return page(
+        "preview",
+        activity=plan.activity,
+        plan=plan,
+        table=table,
+        counts=counts,
+        obstacle=obstacle,
+        close_again=reopened,
+    )
 
 
 @blueprint.post(f"{SHEET}/prepare")
@@ -60,9 +73,10 @@ def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
 def prepare(activity_id: int, sheet: str) -> ResponseReturnValue:
     """A preview should show the LMS as it is now."""
     activity = open_activity(activity_id)
-    if is_old(activity.pulled_at, PREVIEW_FRESH):
+    if "read" in request.form or is_old(activity.pulled_at, PREVIEW_FRESH):
         jobs.pull.enqueue(activity.course_id)
-    return redirect(url_for(".preview", activity_id=activity_id, sheet=sheet), 303)
+    endpoint = ".preview_regrade" if "regrade" in request.form else ".preview"
+    return redirect(url_for(endpoint, activity_id=activity_id, sheet=sheet), 303)
 
 
 @blueprint.get(SHEET)
@@ -76,6 +90,44 @@ def preview(activity_id: int, sheet: str) -> str:
 @for_publishers
 def publish(activity_id: int, sheet: str) -> ResponseReturnValue:
     plan = _publishing(activity_id, sheet)
+    return _keep(plan) if "keep" in request.form else _publish(plan)
+
+
+@blueprint.get(REGRADE)
+@for_publishers
+def preview_regrade(activity_id: int, sheet: str) -> str:
+    plan = _publishing(activity_id, sheet, regrade=True)
+    return _preview(plan, plans.obstacle(plan.activity, plan.sheet))
+
+
+@blueprint.post(REGRADE)
+@for_publishers
+def regrade(activity_id: int, sheet: str) -> ResponseReturnValue:
+    return _publish(_publishing(activity_id, sheet, regrade=True))
+
+
+def _as_chosen(plan: plans.PublicationPlan) -> plans.PublicationPlan:
+    """The plan that was on the screen: all of it, or its ticked rows."""
+    if request.form.get("digest") != plan.digest:
+        raise UserError("The grades changed after this preview was made, so nothing was done. Look at it again.")
+    if "ticked" not in request.form:
+        return plan
+    chosen = plan.only(set(request.form.getlist("student", type=int)))
+    if not chosen.to_send:
+        raise UserError("Tick at least one student first.")
+    return chosen
+
+
+def _keep(plan: plans.PublicationPlan) -> ResponseReturnValue:
+    if not plan.keepable or not (plan := _as_chosen(plan)).keepable:
+        return back("There is no such change to decline. To keep the sent grade in place of a mark, remove the mark.")
+    kept = counted(len(plan.keepable), "grade stays", "grades stay")
+    plans.keep(plan)
+    jobs.pass_back.enqueue(plan.activity.course_id)
+    return back(f"{kept} as sent, until you mark the work or regrade the class.")
+
+
+def _publish(plan: plans.PublicationPlan) -> ResponseReturnValue:
     if problem := plans.obstacle(plan.activity, plan.sheet):
         raise UserError(problem)
     if plan.sheet not in (plan.activity.route, Sheet.REVIEWING) and not sees_everyone(
@@ -119,9 +171,7 @@ def _start_publication(plan: plans.PublicationPlan) -> ResponseReturnValue:
     activity_id = activity.id
     if not plan.to_send:
         return back("There is nothing new to send.")
-    if request.form.get("digest") != plan.digest:
-        raise UserError("The grades changed after this preview was made, so nothing was sent. Look at it again.")
-    publication = plans.record(plan, grading, current_person())
+    publication = plans.record(_as_chosen(plan), grading, current_person())
     if publication is None:
         flash("This activity's grades are being sent already.")
         return redirect(url_for(".history", activity_id=activity_id), 303)
@@ -182,6 +232,21 @@ def history(activity_id: int) -> str:
     return page("history", activity=activity, table=table, counts=counts, undoable=undoable)
 
 
+@blueprint.get("/<int:activity_id>/history/<any(unsent, unconfirmed):cause>")
+@for_graders
+def outstanding(activity_id: int, cause: str) -> str:
+    """The very grades that a notice counts. They may come from several publications."""
+    activity = open_activity(activity_id)
+    deliveries = _visible(activity, alerts.outstanding(activity)[cause])
+    table = page_of(searched(deliveries, lambda each: each.student.name))
+    return page("outstanding", activity=activity, table=table, count=len(deliveries), cause=cause)
+
+
+def _visible(activity: Activity, deliveries: Iterable[Delivery]) -> list[Delivery]:
+    own = (each for each in deliveries if current_person().can_see(each.student, activity.details.groups))
+    return sorted(own, key=lambda each: (each.outcome == Outcome.SENT, plain(each.student.name)))
+
+
 @blueprint.get("/<int:activity_id>/history/<int:publication_id>")
 @for_graders
 def outcome(activity_id: int, publication_id: int) -> str:
@@ -189,8 +254,7 @@ def outcome(activity_id: int, publication_id: int) -> str:
     if publication is None or publication.activity_id != activity_id:
         abort(404)
     query = select(Delivery).filter_by(publication_id=publication_id).options(joinedload(Delivery.student))
-    deliveries = [each for each in db.scalars(query) if current_person().can_see(each.student, activity.details.groups)]
-    deliveries.sort(key=lambda each: (each.outcome == Outcome.SENT, plain(each.student.name)))
+    deliveries = _visible(activity, db.scalars(query))
     counts = Counter(each.outcome for each in deliveries)
     table = page_of(searched(deliveries, lambda each: each.student.name))
     return page(
@@ -200,4 +264,5 @@ def outcome(activity_id: int, publication_id: int) -> str:
         table=table,
         counts=counts,
         notices=notices_about(activity, "closing.", "counts."),
+        reopening=corrections.reopening(activity, rows_of([activity], current_person())),
     )

@@ -10,9 +10,9 @@ from engines.errors import UserError
 from engines.grades.records import Grade
 from lti_tool.core.database import db, insert_missing
 from lti_tool.features.grades import marks, rechecks, wording
-from lti_tool.features.grades.cells import our_delivery, same_grade
+from lti_tool.features.grades.cells import same_grade, teachers_value
 from lti_tool.features.grades.enums import Sheet
-from lti_tool.features.grades.models import Recheck
+from lti_tool.features.grades.models import Cell, Delivery, Recheck
 from lti_tool.features.grades.rows import GradeRow, activities_of, rows_of
 from lti_tool.features.grades.views.common import blueprint, page
 from lti_tool.web.access import current_course, current_person, for_students
@@ -34,27 +34,40 @@ def _released(row: GradeRow) -> ReleasedGrade | None:
     entry, details = row.entry, row.activity.details
     if entry.unconfirmed_since:
         return None
-    entries = {Sheet.ACTIVITY: entry.gradebook if details.released else None, Sheet.COLUMN: entry.in_column}
+    # A reopened activity hides its reviews again, but the gradebook goes on showing the grade.
+    entries = {Sheet.ACTIVITY: entry.gradebook, Sheet.COLUMN: entry.in_column}
     shown = {sheet: each.percent if each and not each.hidden else None for sheet, each in entries.items()}
     sheet = Sheet(row.activity.route) if shown[Sheet(row.activity.route)] is not None else Sheet.ACTIVITY
     percent, in_book = shown[sheet], entries[sheet]
     if percent is None or in_book is None:
         return None
-    delivery = our_delivery(row.cells.get(sheet))
-    held = delivery if delivery and same_grade(row.cells[sheet].value, in_book.entered) else None
+    held = _delivery_behind(row.cells.get(sheet), in_book.entered)
+    adjusted = held.explanation if held and held.explanation and held.explanation.account else None
     # Once the LMS has rounded or rescaled the grade, the sum no longer comes to it.
-    explanation = held.explanation if held and same_grade(held.read_back, in_book.entered) else None
-    reviews_shown = shown[Sheet.ACTIVITY] is not None
+    explanation = adjusted if held and same_grade(held.read_back, in_book.entered) else None
+    reviews_shown = details.released and shown[Sheet.ACTIVITY] is not None
     return ReleasedGrade(
         row,
         percent,
         in_book.penalty,
         by_teacher=held.explanation is None if held else row.overridden,
-        adjusted=held is not None and held.explanation is not None,
+        adjusted=adjusted is not None,
         explanation=wording.in_points(explanation, row.activity.max_points())
         if explanation and reviews_shown
         else None,
     )
+
+
+def _delivery_behind(cell: Cell | None, in_gradebook: float | None) -> Delivery | None:
+    """While a correction waits in a reopened activity, the gradebook's grade is from an earlier delivery."""
+    if cell is None or (teachers_value(cell) is not None and same_grade(cell.value, in_gradebook)):
+        return None
+    if same_grade(cell.own_value, in_gradebook):
+        return cell.delivery
+    delivery = cell.delivery
+    while delivery and not same_grade(delivery.read_back, in_gradebook):
+        delivery = delivery.replaces
+    return delivery
 
 
 def _my_rows() -> list[GradeRow]:

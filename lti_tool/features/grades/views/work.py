@@ -8,7 +8,7 @@ from sqlalchemy.orm import joinedload
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Role
-from lti_tool.features.grades import jobs, marks, rechecks
+from lti_tool.features.grades import corrections, jobs, marks, rechecks
 from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.marking_queue import next_after, queue_of
 from lti_tool.features.grades.models import Delivery, Publication, Recheck, StoredReview, grading_of
@@ -85,8 +85,10 @@ def exclude(activity_id: int, student_id: int, review_id: int) -> ResponseReturn
     if review is None:
         abort(404)
     require_unchanged(review.excluded, "That review")
+    stood = {"unrevise": "yes"} if row.standing else {}
     before, review.excluded = review.excluded, request.form.get("excluded") == "yes"
+    corrections.revise(row, undoing="unrevise" in request.form)
     jobs.refit(row.activity.course_id)
     which = f"The review that gave {row.student.name} {round(row.activity.points(review.percent) or 0, 1):g}"
-    undo = undo_by(request.path, review.excluded, excluded="yes" if before else "no")
+    undo = undo_by(request.path, review.excluded, excluded="yes" if before else "no", **stood)
     return back(f"{which} {'is left out' if review.excluded else 'counts again'}.", undo=undo)

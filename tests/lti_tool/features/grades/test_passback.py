@@ -46,7 +46,8 @@ def test_by_default_it_waits_for_five_teacher_grades(desk, course):
     desk.post("/automatic", automatic="on")
     assert "waiting for you to grade 2 more submissions" in notices()
     desk.mark(course.students[0], 60)
-    assert len(desk.overrides()) == 1
+    by_teachers = {key for key, row in desk.grades().items() if row["grade"] and not row["low"]}
+    assert course.students[0].id in set(desk.overrides()) <= by_teachers
     desk.mark(course.students[1], 60)
     assert len(desk.overrides()) > 10
     assert "waiting for you" not in notices()
@@ -102,31 +103,29 @@ def test_a_column_that_would_count_twice_is_reported_and_left_empty(desk, course
     assert db.scalar(select(func.count()).select_from(Publication)) == 0
 
 
-def test_a_seen_grade_is_not_lowered_without_the_teacher(desk, column, course):
+def test_work_whose_grade_hangs_on_one_review_is_held(desk, column, course, essay):
+    student = course.students[0]
+    for review, share in zip(essay.submission_of(student.id).reviews, (0.1, 1, 1, 1), strict=False):
+        review.scores, review.edited_at = [round(share * each.maximum) for each in essay.criteria], 2_000_000_000
+    desk.refresh()
     desk.post("/automatic", automatic="course", route="column")
     switch_on(desk)
-    seen = {key: mark.points for key, mark in column.marks.items()}
-    marked = course.students[:3]
-    for student in marked:
-        desk.mark(student, 45)
-
-    assert [column.points(each.id) for each in marked] == pytest.approx([45, 45, 45])
-    assert all(column.points(key) >= points for key, points in seen.items() if key not in {s.id for s in marked})
-    assert "It would lower a grade that the student has seen" in desk.text()
+    assert column.points(student.id) is None
+    assert "Held. The reviews are far apart" in desk.text(q=student.name)
 
 
-def test_an_activity_closed_too_early_is_reported_and_reopening_lowers_no_seen_grade(desk, course, essay):
+def test_an_activity_closed_too_early_is_reported_and_reopening_changes_no_grade(desk, course, essay):
     switch_on(desk, teacher_grades=50)
     essay.switch_phase(course, Phase.CLOSED)
     an_hour_passes()
     assert "it was closed before" in notices()
 
-    seen = {key: mark.points for key, mark in course.columns_of(essay)[0].marks.items()}
+    before = desk.overrides()
     essay.switch_phase(course, Phase.EVALUATION)
     an_hour_passes()
     switch_on(desk)
     assert "it was closed before" not in notices()
-    assert all(points >= seen[key] - 0.01 for key, points in desk.overrides().items())
+    assert desk.overrides() == before
 
 
 def test_an_activity_that_was_closed_before_the_switch_is_left_alone(desk, course, essay):

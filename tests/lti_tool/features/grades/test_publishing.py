@@ -7,9 +7,10 @@ from lti_tool.features.grades.models import Grading, Publication
 from lti_tool.jobs.models import Job
 from sample_lms.school.peer_work import Phase
 from sample_lms.synthetic import peer_work as cases
-from support.grading import last_deliveries, our_column, override
+from support.grading import Desk, last_deliveries, notices, our_column, override
 from support.installation import run_jobs
-from support.sample_lms import text_of
+from support.sample_canvas import consent
+from support.sample_lms import document, text_of
 
 WRITE = "mod_workshop_evaluate_submission"
 
@@ -249,3 +250,47 @@ def test_a_failure_that_refresh_cannot_repeat_can_be_dismissed(desk):
     assert "Dismiss" in desk.text()
     desk.refresh()
     assert "Making the column" not in desk.text() + text_of(desk.visitor.get(""))
+
+
+def test_mark_it_first_lists_that_work_while_reviews_are_still_open(desk, column, course, essay):
+    essay.switch_phase(course, Phase.ASSESSMENT)
+    desk.refresh()
+    (link,) = document(desk.visitor.get(f"{desk.path}/publish/column")).xpath("//a[.='Mark it first']/@href")
+    listed = text_of(desk.visitor.client.get(link))
+    assert course.students[cases.WITH_ONE_REVIEW].name in listed
+    assert course.students[0].name not in listed
+
+
+def test_an_edit_left_in_an_undone_column_goes_into_the_activity_and_stays(desk, column, course):
+    edited = course.students[0]
+    desk.publish("column")
+    column.edit(edited.id, 3)
+    desk.undo()
+    desk.publish("activity")
+    desk.refresh()
+    assert desk.overrides()[edited.id] == pytest.approx(3)
+    assert "nothing new to send" in desk.text("/publish/activity")
+
+
+def test_a_notice_of_unsent_grades_opens_those_very_grades(desk, moodle):
+    moodle.missing_functions.add(WRITE)
+    desk.publish(allow_failure=True)
+    failed = len(last_deliveries())
+    moodle.missing_functions.clear()
+    boxes = document(desk.visitor.get(f"{desk.path}/publish/activity")).xpath("//input[@name='student']/@value")
+    desk.post("/publish/activity", digest=desk.digest("/publish/activity"), ticked="yes", student=boxes[:4])
+
+    words = f"{failed - 4} grades could not be sent"
+    assert words in notices()
+    (link,) = document(desk.visitor.get("")).xpath("//a/@href[contains(., '/history/')]")
+    opened = desk.visitor.client.get(link)
+    assert words in text_of(opened)
+    assert len(document(opened).xpath("//tbody/tr")) == failed - 4
+
+
+def test_canvas_names_an_excused_student_and_claims_no_release(launch, canvas, course, essay):
+    student = course.students[0]
+    canvas.terms(essay.id).excused.add(student.id)
+    desk = Desk(consent(launch(course.teacher, lms=canvas)), essay)
+    assert desk.grades()[student.id]["status"] == "Excused"
+    assert "Students see each grade as soon as it is sent" in desk.text()

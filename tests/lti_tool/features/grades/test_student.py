@@ -44,12 +44,11 @@ def test_the_explanation_is_that_of_the_grade_that_was_sent(desk, student, cours
     assert page(student) == before
 
 
-@pytest.mark.parametrize("hide", ["grade", "activity", "reopen"])
+@pytest.mark.parametrize("hide", ["grade", "activity"])
 def test_what_the_lms_hides_is_hidden(desk, student, course, essay, hide):
     release(desk, course)
     course.columns_of(essay)[0].hidden = hide == "grade"
     essay.visible = hide != "activity"
-    essay.switch_phase(course, Phase.EVALUATION if hide == "reopen" else Phase.CLOSED)
     desk.refresh()
     assert "out of" not in page(student)
     assert (essay.title in page(student)) == (hide != "activity")
