@@ -9,7 +9,7 @@ from lti_tool.core.wording import counted
 from lti_tool.features.concepts.concept_list import by_spelling, clean_name, folded
 from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.map_view import MapView
-from lti_tool.features.concepts.overview import paths_to
+from lti_tool.features.concepts.overview import within
 from lti_tool.features.concepts.records import ImportedConcept, MapFile
 
 Pair = tuple[str, str]
@@ -180,7 +180,8 @@ def apply_plan(plan: ImportPlan, editor: MapEditor) -> None:
         for before, after in filter(plan.answers.get, plan.answers):
             needs[after].append(before)
         # A link that a longer path still implies was left out as needless, which is not a no.
-        noes = [(before, after) for before, after in plan.removed if not paths_to(after, needs, {before})]
+        implied = {after: within(after, needs, len(needs)) for after in {after for _, after in plan.removed}}
+        noes = [(before, after) for before, after in plan.removed if before not in implied[after]]
         noes += [(after, before) for before, after in plan.turned]
         editor.import_answers(dict.fromkeys(noes, False) | plan.answers, plan.replaces)
     editor.refuse_cycle("The file's links" if plan.replaces else "The file's links, with your own,")

@@ -97,10 +97,11 @@ def neighbours(name: str, needs: Needs, steps: int) -> set[str]:
     for concept, prerequisites in needs.items():
         for before in prerequisites:
             leads_to.setdefault(before, []).append(concept)
-    return _within(name, needs, steps) | _within(name, leads_to, steps)
+    return within(name, needs, steps) | within(name, leads_to, steps)
 
 
-def _within(name: str, onward: Needs, steps: int) -> set[str]:
+def within(name: str, onward: Needs, steps: int) -> set[str]:
+    """The concept, and all that up to that many steps lead to."""
     reached, last = {name}, {name}
     while steps and last:
         last = {end for each in last for end in onward.get(each, ())} - reached

@@ -83,7 +83,10 @@ def upload_import() -> ResponseReturnValue:
     data = file.read(MAX_IMPORT_BYTES + 1)
     if len(data) > MAX_IMPORT_BYTES:
         raise UserError(f"An import can be {MAX_IMPORT_BYTES // 2**20} MB at most. Split the file.")
-    map_of(current_course().id).pending_import = read_map_file(Upload(file.filename, data))
+    table = read_map_file(Upload(file.filename, data))
+    if not (table.links or table.concepts):
+        raise UserError(f"{table.name} has no rows under its header, so there is nothing to import.")
+    map_of(current_course().id).pending_import = table
     return redirect(url_for(".preview_import"), 303)
 
 

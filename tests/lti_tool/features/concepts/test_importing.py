@@ -109,6 +109,7 @@ def test_a_bad_import_changes_nothing(teacher):
         assert problem in act(teacher, "import/apply")
     for text in ("from,to\na,b\n", "before,concept\na,b\n"):
         assert "prerequisite" in act(teacher, "import", file=(BytesIO(text.encode()), "map.csv"))
+    assert "no rows" in act(teacher, "import", file=(BytesIO(b"prerequisite,concept\n"), "map.csv"))
     assert "Choose a file" in act(teacher, "import")
     assert (edits(teacher), links(teacher)) == before
 
