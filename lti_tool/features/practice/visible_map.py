@@ -43,7 +43,11 @@ def visible_map_of(course: Course) -> VisibleMap:
 
 def closed_pages(course: Course, lms: Lms) -> list[str]:
     """The map's pages that have been hidden, restricted or deleted since the map last read them."""
-    used = {each.page.url for each in for_practice(course) if each.page and each.page.is_open}
+    # A file shares its address with the folder or page that holds it, which may stay open without it.
+    used = {
+        PageLink(each.page.title, each.page.url) for each in for_practice(course) if each.page and each.page.is_open
+    }
     if not used:
         return []
-    return sorted(used - {item.url for item in lms.material.items() if item.audience == Audience.EVERYONE})
+    still_open = {PageLink(item.title, item.url) for item in lms.material.items() if item.audience == Audience.EVERYONE}
+    return sorted({page.url for page in used - still_open})

@@ -92,6 +92,7 @@ def test_a_map_that_is_withdrawn_goes_at_once(visit, teacher):
 @pytest.mark.parametrize("known_to_the_map", [True, False])
 def test_nothing_of_a_closed_page_is_shown(visit, concepts, listed, known_to_the_map):
     visit()
+    listed.append(replace(listed[1], title="The page that the notes are attached to"))
     listed[1] = replace(listed[1], audience=Audience.RESTRICTED)
     if known_to_the_map:
         concepts[1] = replace(concepts[1], page=replace(concepts[1].page, is_open=False))
