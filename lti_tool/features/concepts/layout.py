@@ -186,7 +186,15 @@ def _arrange(
             pairs = sorted(((wanted(slot, sides), slot) for slot in row), key=lambda each: each[0] + each[1].width / 2)
             row[:] = [slot for _, slot in pairs]
             place(row, [left for left, _ in pairs])
-    return x
+    edges = [
+        x[node] - offset + side
+        for row in rows
+        for slot in row
+        for node, offset in slot.offsets.items()
+        for side in (0, slot.width)
+    ]
+    to_centre = (width - min(edges, default=0) - max(edges, default=0)) / 2
+    return {node: along + to_centre for node, along in x.items()}
 
 
 def _gaps(row: Sequence[_Slot], extra: float) -> list[float]:
