@@ -219,3 +219,16 @@ def test_material_comes_in_course_order_with_its_audience_and_content(lms, schoo
     page.html, page.modified = "<p>A label.</p>", 2
     edited = lms().material.items()[0]
     assert (edited.id, edited.version != first.version) == (first.id, True)
+
+
+def test_the_work_and_its_rubric_can_be_read_for_marking(lms, course):
+    assignment, student = peer_assignment(course, "rubric"), course.students[0]
+    assignment.submission_of(student.id).text = "<p>One &amp; two</p><p>Three</p>"
+    activity = next(each for each in lms().peer_reviews.activities() if each.title == assignment.title)
+    assert lms().handed_in(activity, str(student.id)).text == "One & two\n\nThree"
+
+    work = lms().peer_reviews.work(activity, lambda *_: None)
+    for read, set_up in zip(work.rubric.criteria, assignment.criteria, strict=True):
+        assert read.name == set_up.description
+        assert {each.points for each in read.levels} == {each.points for each in set_up.levels}
+    assert [each.criterion for each in work.reviews[0].criteria] == [each.key for each in work.rubric.criteria]
