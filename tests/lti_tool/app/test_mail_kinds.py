@@ -7,22 +7,24 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import delete, update
 
 import lti_tool
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
+from lti_tool.features.grades.models import Publication
 from lti_tool.privacy.courses import expire_due
 from sample_lms.school.peer_work import Phase
 from sample_lms.school.quizzes import KeptAttempt
 from sample_lms.school.records import TEACHER, GroupMode
-from support.grading import Desk
+from support.grading import Desk, override
 from support.installation import run_jobs
 from support.practice import mark_for_practice, quiz_named
 from support.sample_canvas import consent
 from support.surveys import add_survey, keyword_engine  # noqa: F401
 
 CAUSES = []
+PER_GROUP = "features.grades.alerts.put"
 
 
 def raised_in(function, saying):
@@ -107,13 +109,79 @@ def a_failed_pull(desk, moodle):
     desk.refresh(allow_failure=True)
 
 
-@raised_in("features.grades.jobs._report_outcome", "could not be sent")
+@raised_in(PER_GROUP, "could not be sent")
 def a_refused_publication(desk, moodle):
     moodle.missing_functions.add("mod_workshop_evaluate_submission")
     desk.publish(allow_failure=True)
 
 
-@raised_in("features.grades.passback._update_notices", "for you to look at")
+@raised_in(PER_GROUP, "may or may not have arrived")
+def a_page_in_place_of_a_reply(desk, moodle):
+    def break_down(call):
+        moodle.traffic.before("mod_workshop_get_workshops_by_courses", lambda call: "<html>Gateway</html>")
+        return "<html>Gateway</html>"
+
+    moodle.traffic.before("mod_workshop_evaluate_submission", break_down)
+    desk.publish(allow_failure=True)
+    moodle.traffic.hooks.clear()
+
+
+@raised_in("features.grades.alerts.tell", "will get zero when you close it")
+def unreviewed_work(desk, course, essay):
+    essay.submission_of(course.students[0].id).reviews.clear()
+    essay.recalculate()
+    desk.refresh()
+
+
+@raised_in(PER_GROUP, "no longer there")
+def a_cleared_grade(desk, course, essay):
+    desk.publish()
+    override(essay, course.students[0], course.teacher, None)
+    desk.refresh()
+
+
+@raised_in(PER_GROUP, "lost its record")
+def grades_with_no_record(desk):
+    desk.publish()
+    db.execute(delete(Publication))
+    db.commit()
+    desk.refresh()
+
+
+@raised_in(PER_GROUP, "it was closed before")
+def a_workshop_closed_too_early(desk, course, essay):
+    switch_on(desk, teacher_grades=50)
+    essay.switch_phase(course, Phase.CLOSED)
+    desk.refresh()
+
+
+def publish_to_a_column(desk, course, essay):
+    course.columns_of(essay)[0].weight = 0
+    desk.post("/column")
+    desk.post("/column", counts_once="yes")
+    desk.publish("column")
+
+
+@raised_in("features.grades.counting.report_miscount", "not count this work")
+def an_undone_column(desk, course, essay):
+    publish_to_a_column(desk, course, essay)
+    desk.undo()
+
+
+@raised_in("features.grades.counting.report_orphans", "has lost its activity")
+def a_column_without_its_activity(desk, course, essay):
+    publish_to_a_column(desk, course, essay)
+    course.remove(essay)
+    desk.refresh()
+
+
+@raised_in("lms.canvas.permissions.update_notice", "lacks Canvas's permission")
+def a_missing_permission(opened, canvas, course):
+    canvas.permissions[course.enrolments[course.teacher.id].role].remove("manage_rubrics")
+    consent(opened("concepts", lms=canvas))
+
+
+@raised_in(PER_GROUP, "for you to look at")
 def held_grades(desk):
     switch_on(desk, move=0)
 
