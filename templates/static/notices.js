@@ -11,22 +11,25 @@ export function actedOn(element) {
   typed = false;
 }
 
-// How much of the page's controls the notices cover. The one with the focus is the next to be pressed.
-function covered(controls) {
-  const boxes = notices().map((each) => each.getBoundingClientRect());
-  const isCovered = ([, { left, right, top, bottom }]) => boxes.some((box) => left < box.right && right > box.left && top < box.bottom && bottom > box.top);
-  return controls.filter(isCovered).reduce((sum, [control]) => sum + (control === document.activeElement ? controls.length : 1), 0);
+// How many of these boxes the notices cover.
+function covered(boxes) {
+  const own = notices().map((each) => each.getBoundingClientRect());
+  return boxes.filter(({ left, right, top, bottom }) => own.some((box) => left < box.right && right > box.left && top < box.bottom && bottom > box.top)).length;
 }
 
-// The notices go where they cover least. In a frame that the LMS has stretched to fit the page, the window's edges are
-// out of sight. There they go above what was pressed, since the next item is below it.
+// The notices keep clear of the item with the focus, which is the next to be read, and then of other controls.
+// In a frame that the LMS has stretched to fit the page, the window's edges are out of sight, so they go above what was pressed.
 export function placeNotices(atTop = false) {
   if (!area()?.children.length) return;
+  const isStretched = innerHeight > screen.availHeight && document.documentElement.scrollHeight < innerHeight + 200;
   const fromTop = (pixels) => `${Math.max(12, pixels)}px 12px auto`;
-  const insets = innerHeight <= screen.availHeight ? ["auto 12px 12px", fromTop(0)] : [fromTop(atTop ? 0 : anchor - area().offsetHeight)];
+  const above = atTop ? [0] : [1, 2, 3, 4].map((steps) => anchor - steps * area().offsetHeight);
+  const insets = isStretched ? above.map(fromTop) : ["auto 12px 12px", fromTop(0)];
   const places = insets.flatMap((inset) => ["center", "end", "start"].map((justifyItems) => ({ inset, justifyItems })));
-  const controls = [...document.querySelectorAll(":is(button, input, select, textarea, summary):not(.toasts *)")].map((each) => [each, each.getBoundingClientRect()]);
-  const costs = places.map((place) => Object.assign(area().style, place) && covered(controls));
+  const boxesOf = (elements) => [...elements].filter((each) => each && !area().contains(each)).map((each) => each.getBoundingClientRect());
+  const next = boxesOf(["li, tr", "form"].map((item) => document.activeElement.closest(item)));
+  const controls = boxesOf(document.querySelectorAll("button, input, select, textarea, summary"));
+  const costs = places.map((place) => Object.assign(area().style, place) && covered(next) * controls.length + covered(controls));
   Object.assign(area().style, places[costs.indexOf(Math.min(...costs))]);
 }
 

@@ -3,14 +3,14 @@
 from playwright.sync_api import expect
 
 from sample_lms.synthetic.surveys import add_surveys
+from support.browser import photograph
 
 expect.set_options(timeout=60_000)
 
-UNDER_THE_NOTICE = """() => {
+NOTICE_COVERS_THE_NEXT = """() => {
   const notice = document.querySelector(".toast.undoable").getBoundingClientRect();
-  const buttons = [...document.activeElement.form.elements].map((each) => each.getBoundingClientRect());
-  const across = buttons.filter((box) => box.left < notice.right && box.right > notice.left);
-  return across.filter((box) => box.top < notice.bottom && box.bottom > notice.top).length;
+  const next = document.activeElement.closest("li").getBoundingClientRect();
+  return next.left < notice.right && next.right > notice.left && next.top < notice.bottom && next.bottom > notice.top;
 }"""
 
 
@@ -25,7 +25,8 @@ def test_a_teacher_reads_corrects_and_handles_a_survey(live_lms, page):
     distress.get_by_role("button", name="Mark handled").click()
     expect(distress).to_have_count(0)
     expect(frame.locator(":focus")).to_have_text("Mark handled")
-    assert frame.evaluate(UNDER_THE_NOTICE) == 0
+    photograph(page, "comments-undo")
+    assert not frame.evaluate(NOTICE_COVERS_THE_NEXT)
 
     frame.get_by_role("link", name="All answers").click()
     abuse = frame.get_by_text("useless idiot")
