@@ -12,7 +12,7 @@ from lti_tool.features.grades import passback
 from lti_tool.features.grades.models import Activity, Grading, Publication
 from lti_tool.jobs.freshness import DAY, DORMANT, FRESH, HOUR, PULL_EVERY, QUIET, WEEK
 
-WATCH_EVERY = timedelta(minutes=5)
+WATCH_EVERY = timedelta(minutes=6)
 
 
 def watch_interval(course: Course, grading: Grading, activities: Sequence[Activity]) -> timedelta:

@@ -48,13 +48,13 @@ def watch_interval():
 
 
 def test_a_course_is_watched_less_as_less_can_happen(desk, course, essay, rubric, moodle, ticks):
-    assert watch_interval() == timedelta(minutes=5)
+    assert watch_interval() == timedelta(minutes=6)
     ticks(days=31)
     assert watch_interval() == timedelta(hours=1)
     for activity in (essay, rubric):
         activity.switch_phase(course, Phase.CLOSED)
     ticks(hours=1)
-    assert watch_interval() == timedelta(minutes=5)
+    assert watch_interval() == timedelta(minutes=6)
     ticks(days=2)
     assert watch_interval() == timedelta(hours=1)
     ticks(days=30)
@@ -76,7 +76,7 @@ def test_passback_goes_on_after_a_jump_and_nothing_is_lost(desk, course, rubric,
     assert db.scalar(select(Notice).filter_by(key="expiry")) is None
 
     rubric.switch_phase(course, Phase.EVALUATION)
-    ticks(minutes=6)
+    ticks(minutes=7)
     assert desk.overrides()
 
 
