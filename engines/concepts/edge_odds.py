@@ -15,7 +15,7 @@ from engines.concepts.analysis import Analysis
 from engines.concepts.arrays import Floats
 
 _SLOPE, _INTERCEPT = 0.45, -0.17
-_ATLAS, _DOUBT = 0.85, 0.9
+_ATLAS, _DOUBT = 0.85, 1.1
 _CROWD = 10, 50
 """Between these numbers of concepts, the doubt rises from none to all. It is whole where the atlas knows both."""
 _SHRINKAGE = 0.5

@@ -34,7 +34,7 @@ SCORE_WEIGHTS = {"termhood": 0.8, "closeness": 0.5, "known": 3.0, "core": 2.0}
 _BOUNDARY_PENALTY = 2.0
 _SHORTLIST_FACTOR, _LOOK_FACTOR = 3, 10
 _MAX_ALIASES = 5
-_MIN_CONFIDENCE = 0.5
+_MIN_CONFIDENCE, _MIN_RELEVANCE = 0.5, 0.2
 _MAX_PIECE_SHARE = 0.7
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
 _OPENS_BRACKET = re.compile(r"[(（]\w+$")
@@ -63,6 +63,8 @@ def extract_concepts(
     }
     scores[listed] += sum(weight * features[name] for name, weight in SCORE_WEIGHTS.items())
     is_known = candidates.in_atlas[listed] & (lookup.confidence >= _MIN_CONFIDENCE)
+    # "Learning objective" is a concept in a course on education, and a signpost in any other.
+    is_known &= is_noun_phrase | (lookup.relevance >= _MIN_RELEVANCE)
     kept = np.array(listed)[is_known | is_noun_phrase].tolist()
     errors = _boundary_errors(corpus, candidates, _by_score(kept, scores))
     ranked = _by_score(kept, scores - _BOUNDARY_PENALTY * errors)
@@ -134,13 +136,15 @@ def _merged(
     atlas: Atlas,
 ) -> dict[Concept, list[int]]:
     """Each concept and its candidates: an atlas entry's synonyms, or a phrase and its abbreviation."""
-    groups: dict[tuple[bool, int], list[int]] = {}
+    groups: dict[int | tuple[str, ...], list[int]] = {}
     for candidate in ranked:
         full = spelled_out.get(candidate, candidate)
-        groups.setdefault((full in entry_of, entry_of.get(full, full)), []).append(candidate)
+        groups.setdefault(entry_of.get(full, _words(forms[full][0])), []).append(candidate)
     concepts = {}
-    for (is_known, entry), group in groups.items():
-        name = _name(corpus, [forms[candidate] for candidate in group], atlas.entries[entry] if is_known else None)
+    for key, group in groups.items():
+        name = _name(
+            corpus, [forms[candidate] for candidate in group], atlas.entries[key] if isinstance(key, int) else None
+        )
         others = {plain(form): form for candidate in group for form in forms[candidate] if plain(form) != plain(name)}
         concepts[Concept(name, tuple(others.values())[:_MAX_ALIASES])] = group
     return concepts

@@ -14,8 +14,8 @@ from engines.concepts.lookup import Lookup
 from engines.concepts.mentions import Mentions
 
 IMPORTANCE_WEIGHTS = {
-    "uses": 0.6,
-    "headings": 0.6,
+    "uses": 0.5,
+    "headings": 0.8,
     "titles": 0.8,
     "marked": 0.4,
     "known": 1.2,
@@ -24,6 +24,7 @@ IMPORTANCE_WEIGHTS = {
     "specific": 2.5,
     "termhood": 0.2,
 }
+_UNTAUGHT = 0.5
 
 
 def importance(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Floats:
@@ -44,14 +45,18 @@ def importance(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Floats:
         return np.log1p(np.bincount(mentions.concept, holds * counts, size))
 
     chains = strongest_chains(lookup.senses, lookup.course.atlas.ancestors)
+    headings = log_count(stands_alone & (corpus.prominence[first] > 0))
+    marked = log_count(corpus.is_emphasised(first, last) | Cues(corpus).defines(first, last))
+    # What no heading or definition introduces may be core to its subject, and still be mere background here.
+    taught = np.where(headings + marked > 0, 1, _UNTAUGHT)
     features = {
         "uses": log_count(np.where(stands_alone, 1, 0.3)),
-        "headings": log_count(stands_alone & (corpus.prominence[first] > 0)),
+        "headings": headings,
         "titles": np.minimum(log_count(stands_alone & (corpus.prominence[first] == 2)), 1),
-        "marked": log_count(corpus.is_emphasised(first, last) | Cues(corpus).defines(first, last)),
-        "known": lookup.relevance,
-        "core": lookup.core,
-        "supports": np.log1p((chains**4).sum(axis=1)),
+        "marked": marked,
+        "known": lookup.relevance * taught,
+        "core": lookup.core * taught,
+        "supports": np.log1p((chains**4).sum(axis=1)) * taught,
         # In its own subject, "function" is no everyday word.
         "specific": np.maximum(lookup.specificity, 0.6 * lookup.core),
         "termhood": standardise(lookup.termhood),

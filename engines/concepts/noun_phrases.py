@@ -40,9 +40,12 @@ _ABSTRACT_NOUN = re.compile(r"(?<=....)(?:ism|ment|tion|ance|ity|ogy)$")
 _VAGUE = _set(
     "simple basic easy good bad better best nice important interesting useful efficient specific particular classic "
     "typical usual original actual whole entire previous following different similar various possible main key "
-    "fundamental elementary additional extra single full resulting corresponding observed "
+    "fundamental elementary additional extra single full resulting corresponding observed same equal final "
+    "higher lower larger smaller practical "
     "不同 具体 各种 主要 常见 重要 其他"
 )
+_OF = _set("of de del la du des d l di della da do dos das der von van")
+_IMPERATIVES = _set("suppose consider assume let recall remember imagine explain describe define compute calculate")
 _ARTICLES = ("a", "an", "the")
 _CHINESE_NOUN_TAGS = ("n", "vn", "an", "l", "j", "i", "eng", "x")
 _CHINESE_GRAMMAR_TAGS = ("u", "p", "c", "d", "r", "f", "y", "t")
@@ -75,6 +78,8 @@ class NounPhrases:
             return False
         if corpus.language.code == "zh":
             return self._is_chinese_term(tokens, is_marked)
+        if any(corpus.is_filler[token] and not self._may_be_inside(token) for token in tokens[1:-1]):
+            return False
         if len("".join(stems)) < 3 and stems[0].isascii():
             return False
         if corpus.language.code == "en":
@@ -98,15 +103,13 @@ class NounPhrases:
     def _is_english_term(self, tokens: list[int], first: Ints, last: Ints, is_marked: bool) -> bool:
         corpus = self._corpus
         words, head = [corpus.plain[token] for token in tokens], corpus.stems[tokens[-1]]
-        if any(corpus.is_function_word[token] and corpus.plain[token] != "of" for token in tokens[1:]):
-            return False
         if len(words) > 1 and (corpus.stems[tokens[0]] in _SIGNPOSTS or self._before_article[last].mean() > 0.4):
             return False
         if head not in self._nouns and (corpus.is_filler[tokens[-1]] or _ADJECTIVE_OR_ADVERB.search(words[-1])):
             return False
-        if words[0] in _VAGUE and not is_marked:
+        if words[0] in _IMPERATIVES or (words[0] in _VAGUE and not is_marked):
             return False
-        follows_article = bool(self._after_article[first].any())
+        follows_article = bool(self._after_article[first].mean() >= 0.15)
         if self._is_verb(head):
             # "The node holds" is never singular, as a noun would be, and seldom ends a clause.
             is_third_person = all(corpus.plain[each] != head for each in corpus.token[last[:50]].tolist())
@@ -120,7 +123,13 @@ class NounPhrases:
         is_hyphened = len(words) > 1 and corpus.separator[first[0] + 1] == Separator.HYPHEN
         if len(words) > 1 and is_action and opening not in self._nouns and not (follows_article or is_hyphened):
             return False
-        return is_marked or is_hyphened or corpus.is_function_word[tokens[0]] or not corpus.is_filler[tokens[0]]
+        if not corpus.is_filler[tokens[0]] or corpus.is_function_word[tokens[0]] or is_hyphened:
+            return True
+        return is_marked and (follows_article or opening in self._nouns)
+
+    def _may_be_inside(self, token: int) -> bool:
+        corpus = self._corpus
+        return corpus.plain[token] in _OF or (corpus.stems[token] in self._nouns and not corpus.is_function_word[token])
 
     def _is_verb(self, word: str) -> bool:
         """Whether its -ing form is in everyday use."""

@@ -16,8 +16,8 @@ from engines.concepts.gaussian_process import Pairs, Posterior
 from engines.concepts.records import core_size
 
 _POOL = 200
-_MIN_LOG_ODDS = -1.0
-"""An edge that is less likely than this is asked about only when no other is left."""
+_MAX_LOG_ODDS = 1.0
+"""An edge that is clearer than this, either way, is asked about only when no other is left."""
 
 
 def questions(analysis: Analysis, draft: Draft, posterior: Posterior, log_odds: Floats, count: int) -> list[Pair]:
@@ -25,7 +25,7 @@ def questions(analysis: Analysis, draft: Draft, posterior: Posterior, log_odds: 
     is_core = analysis.ranks < core_size(len(analysis.concepts))
     before, after = np.array(draft.drafted + draft.undecided, np.intp).reshape(-1, 2).T
     odds = log_odds[before, after]
-    tier = np.where(odds < _MIN_LOG_ODDS, 3, 2 - is_core[before].astype(int) - is_core[after])
+    tier = np.where(np.abs(odds) > _MAX_LOG_ODDS, 3, 2 - is_core[before].astype(int) - is_core[after])
     asked: list[Pair] = []
     for level in range(4):
         if len(asked) < count and (own := np.flatnonzero(tier == level)).size:
