@@ -107,7 +107,7 @@ class NounPhrases:
             return False
         if head not in self._nouns and (corpus.is_filler[tokens[-1]] or _ADJECTIVE_OR_ADVERB.search(words[-1])):
             return False
-        if words[0] in _IMPERATIVES or (words[0] in _VAGUE and not is_marked):
+        if words[0] in _IMPERATIVES or (words[0] in _VAGUE and not (is_marked and len(first) >= 5)):
             return False
         follows_article = bool(self._after_article[first].mean() >= 0.15)
         if self._is_verb(head):

@@ -12,7 +12,6 @@ from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
 from lti_tool.features.concepts import files, wording
 
-SUMMARY_ROWS = 20
 SUMMARY_NOTES = 5
 
 
@@ -86,11 +85,14 @@ def _summarise(drawn: ConceptMap) -> None:
         needs.setdefault(edge.concept, []).append(f"{edge.prerequisite} ({wording.confidence(edge).lower()})")
     rows = [
         (lesson.concept, ", ".join(needs.get(lesson.concept, ())), lesson.taught and lesson.taught.document)
-        for lesson in drawn.lessons[:SUMMARY_ROWS]
+        for lesson in drawn.lessons
+        if lesson.core
     ]
     out.print(f"Concepts: {len(drawn.lessons):,}. Links: {len(drawn.edges):,}.")
+    if drawn.subjects:
+        out.print(printable(f"Subjects in the atlas: {', '.join(drawn.subjects)}."))
     print_rows(
-        ("Concept", "Needs", "Taught in"), rows, "The first concepts" if drawn.lessons[SUMMARY_ROWS:] else "The map"
+        ("Concept", "Needs", "Taught in"), rows, "The core concepts" if drawn.lessons[len(rows) :] else "The map"
     )
     notes = {
         "Used before they are taught": list(filter(None, map(wording.early_use, drawn.lessons))),
