@@ -11,7 +11,7 @@ from benchmarks.concepts.protocol import PAPERS_SETS, Benchmark, arguments, load
 from benchmarks.measure import print_table
 from engines.concepts import auto
 from engines.concepts.comparison import auc
-from engines.concepts.extraction import EMBEDDING_WEIGHT, extract_concepts
+from engines.concepts.extraction import SCORE_WEIGHTS, extract_concepts
 from engines.concepts.gaussian_process import Variances
 from engines.concepts.prior import PRIOR_INTERCEPT, PRIOR_WEIGHTS, shipped_prior
 
@@ -47,7 +47,7 @@ def _answered(benchmark: Benchmark, variances: Constants) -> float:
 
 def _found(benchmark: Benchmark, constants: Constants) -> float:
     found = extract_concepts(
-        benchmark.corpus, 2 * len(benchmark.concepts), shipped_prior(), embedding_weight=constants["embedding_weight"]
+        benchmark.corpus, 2 * len(benchmark.concepts), shipped_prior(), weights=SCORE_WEIGHTS | dict(constants)
     )
     return recall(benchmark, (concept.name for concept in found))
 
@@ -74,9 +74,14 @@ def main() -> None:
         "pair": 1.0,
     }
     tasks: list[tuple[str, Score, Constants, Constants]] = [
-        ("No answers: AUC", _unanswered, dict.fromkeys(PRIOR_WEIGHTS, 0.4), PRIOR_WEIGHTS),
+        (
+            "No answers: AUC",
+            _unanswered,
+            {name: 0.4 * np.sign(weight) for name, weight in PRIOR_WEIGHTS.items()},
+            PRIOR_WEIGHTS,
+        ),
         ("100 answers: AUC", _answered, neutral, free),
-        ("Concepts found", _found, {"embedding_weight": 0.4}, {"embedding_weight": EMBEDDING_WEIGHT}),
+        ("Concepts found", _found, {"known": 2.0}, {"known": SCORE_WEIGHTS["known"]}),
     ]
     rows = []
     for title, measure, start, shipped in tasks:

@@ -10,7 +10,7 @@ A phrase that the atlas lacks must be a noun phrase (`noun_phrases.py`).
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -41,7 +41,12 @@ _OPENS_BRACKET = re.compile(r"[(（]\w+$")
 
 
 def extract_concepts(
-    corpus: Corpus, limit: int | None, prior: Prior, progress: Progress = silent, atlas: Atlas | None = None
+    corpus: Corpus,
+    limit: int | None,
+    prior: Prior,
+    progress: Progress = silent,
+    atlas: Atlas | None = None,
+    weights: Mapping[str, float] = SCORE_WEIGHTS,
 ) -> list[Concept]:
     """The concepts that we are sure of, most important first. With a limit, the less sure ones follow."""
     progress("Finding the concepts", 0)
@@ -61,7 +66,7 @@ def extract_concepts(
         "known": lookup.confidence,
         "core": lookup.core,
     }
-    scores[listed] += sum(weight * features[name] for name, weight in SCORE_WEIGHTS.items())
+    scores[listed] += sum(weight * features[name] for name, weight in weights.items())
     is_known = candidates.in_atlas[listed] & (lookup.confidence >= _MIN_CONFIDENCE)
     # "Learning objective" is a concept in a course on education, and a signpost in any other.
     is_known &= is_noun_phrase | (lookup.relevance >= _MIN_RELEVANCE)
@@ -81,8 +86,8 @@ def extract_concepts(
     size = min(DEFAULT_LIMIT, max(_MIN_SIZE, round(0.9 * len(corpus.separator) ** 0.5)))
     sure = [concept for concept, group in concepts.items() if is_sure[group].any()][:size]
     if sure:
-        weights = importance(corpus, Lookup(corpus, sure, atlas, prior), find_mentions(corpus, sure))
-        sure = [sure[each] for each in np.argsort(-weights, kind="stable")]
+        centrality = importance(corpus, Lookup(corpus, sure, atlas, prior), find_mentions(corpus, sure))
+        sure = [sure[each] for each in np.argsort(-centrality, kind="stable")]
     return sure if limit is None else list(dict.fromkeys([*sure, *concepts]))[:limit]
 
 

@@ -132,7 +132,9 @@ class CourseAtlas:
 
     def specificity(self, name: str) -> float:
         """From near 0 for an everyday word to 1 for a name that only its subject uses."""
-        rarity = sum(COMMONEST - self._corpus.language.commonness(plain(word)) for word in split_words(name))
+        commonness = [self._corpus.language.commonness(plain(word)) for word in split_words(name)]
+        # Even two common words, as in "union find", are rare together.
+        rarity = sum(COMMONEST - each for each in commonness) + len(commonness) - 1
         return min(max((rarity - _EVERYDAY) / (_SPECIFIC - _EVERYDAY), 0.05), 1)
 
     def _terms_in_text(self) -> list[tuple[list[int], float, int]]:

@@ -40,3 +40,40 @@ def test_a_given_name_takes_over_the_found_spelling():
     names = analyse_course(chapters(BAKING), including=["Sourdough Starters", "rye"]).concepts
     assert {"Sourdough Starters", "rye", "gluten"} <= set(names)
     assert "sourdough starter" not in names
+
+
+def names_in(*texts):
+    return {each.name for each in find_concepts([Document(str(n), n, text) for n, text in enumerate(texts)])}
+
+
+def test_names_fragments_stories_and_code_are_not_concepts():
+    page = (
+        "# Warp tension\nWEAV 2010 by Marta Lindqvist, https://looms.example/warp\n"
+        "The **heddle frame** lifts the warp. Each shuttle holds the weft, and a shuttle holds a bobbin.\n"
+        "Weaving relies on tension, as Marta Lindqvist showed. [door slams] Good weaving relies on a heddle frame.\n"
+        "```\nloom speed = thread count\n```\n# Exercise 1\nBen sells pickled turnips. The pickled turnips cost more.\n"
+    )
+    found = names_in(page, page.replace("# Warp tension", "# Summary\nWe set the warp tension."))
+    assert {"heddle frame", "warp tension"} <= found
+    junk = "weav marta lindqvist looms holds relies slams speed turnips summary exercise"
+    assert not set(junk.split()) & set(" ".join(found).lower().split())
+
+
+def test_chinese_definitions_single_characters_and_whole_compounds():
+    found = names_in(
+        "# 堆\n堆是一种完全二叉树。堆可以实现优先队列。堆排序先建立堆。",
+        "# 图\n图由顶点和边组成。邻接矩阵可以存储图。最小生成树连接图的所有顶点。",
+        "# 纹样\n这种反复出现的花纹称为缠枝纹。我们常在瓷器上看到缠枝纹。",
+    )
+    assert {"堆", "图", "完全二叉树", "优先队列", "最小生成树", "缠枝纹"} <= found
+    assert not {"生成树", "二叉", "实现优先队列", "存储图"} & found
+
+
+def test_the_atlas_merges_synonyms_and_keeps_a_term_that_ends_in_a_verb():
+    text = (
+        "Union-find keeps the components. We use union find with path compression in Kruskal's algorithm. "
+        "A binary search tree is slower, and a BST needs rotations. A hash table or a priority queue will not do."
+    )
+    found = {concept.name: concept.aliases for concept in find_concepts([Document("a", 1, text)])}
+    assert "union-find" in found
+    assert found["binary search tree"] == ("BST",)
