@@ -21,7 +21,7 @@ from engines.concepts.atlas.matching import MAX_TERM_WORDS
 from engines.concepts.candidates import Candidates, find_candidates
 from engines.concepts.corpus import Corpus, Separator, split_words
 from engines.concepts.importance import importance
-from engines.concepts.lookup import Lookup
+from engines.concepts.lookup import Lookup, look_up
 from engines.concepts.mentions import find_mentions, without_qualifier
 from engines.concepts.noun_phrases import NounPhrases
 from engines.concepts.prior import Prior
@@ -37,6 +37,7 @@ _MAX_ALIASES = 5
 _MIN_CONFIDENCE, _MIN_RELEVANCE = 0.5, 0.5
 _MAX_PIECE_SHARE = 0.7
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
+_BETWEEN_WORDS = re.compile(r"[\s‐‑–-]+")
 _OPENS_BRACKET = re.compile(r"[(（]\w+$")
 
 
@@ -59,7 +60,7 @@ def extract_concepts(
     if not listed:
         return []
     forms = {candidate: _forms(corpus, candidates, candidate) for candidate in listed}
-    lookup = Lookup(corpus, [Concept(forms[candidate][0]) for candidate in listed], atlas, prior, progress)
+    lookup = look_up(corpus, [Concept(forms[candidate][0]) for candidate in listed], atlas, prior, progress)
     features = {
         "termhood": standardise(lookup.termhood),
         "closeness": standardise(lookup.closeness),
@@ -86,7 +87,8 @@ def extract_concepts(
     size = min(DEFAULT_LIMIT, max(_MIN_SIZE, round(0.9 * len(corpus.separator) ** 0.5)))
     sure = [concept for concept, group in concepts.items() if is_sure[group].any()][:size]
     if sure:
-        centrality = importance(corpus, Lookup(corpus, sure, atlas, prior), find_mentions(corpus, sure))
+        vectors = lookup.vectors[[listed.index(concepts[concept][0]) for concept in sure]]
+        centrality = importance(corpus, Lookup(lookup.course, sure, vectors, lookup.prior), find_mentions(corpus, sure))
         sure = [sure[each] for each in np.argsort(-centrality, kind="stable")]
     return sure if limit is None else list(dict.fromkeys([*sure, *concepts]))[:limit]
 
@@ -164,7 +166,7 @@ def _name(corpus: Corpus, synonyms: list[list[str]], entry: Entry | None) -> str
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(plain(word).removesuffix("s") for word in split_words(name))
+    return tuple(word.removesuffix("s") for word in _BETWEEN_WORDS.split(plain(name)))
 
 
 def include_names(corpus: Corpus, found: list[Concept], names: Sequence[str]) -> list[Concept]:
@@ -187,15 +189,17 @@ def _by_score(listed: list[int], scores: Floats) -> list[int]:
 def _forms(corpus: Corpus, candidates: Candidates, candidate: int) -> list[str]:
     """A phrase's spellings, the preferred one first."""
     own = candidates.occurrences(candidate)
-    sample = slice(own.start, own.stop, 1 + (own.stop - own.start) // 100)
+    sample = slice(own.start, own.stop, 1 + (own.stop - own.start) // 50)
     cases: dict[str, Counter[str]] = {}
     uses: Counter[str] = Counter()
-    for first, last in zip(candidates.first[sample].tolist(), candidates.last[sample].tolist(), strict=True):
-        form = unicodedata.normalize("NFKC", " ".join(corpus.text(first, last).split()))
-        uses[plain(form)] += 1
-        # Capitals at the start of a sentence or in a heading say little.
-        is_mid_sentence = corpus.separator[first] < Separator.SENTENCE and not corpus.prominence[first]
-        cases.setdefault(plain(form), Counter())[form] += 100 if is_mid_sentence or form.islower() else 1
+    firsts, lasts = candidates.first[sample], candidates.last[sample]
+    # Capitals at the start of a sentence or in a heading say little.
+    is_telling = (corpus.separator[firsts] < Separator.SENTENCE.value) & (corpus.prominence[firsts] == 0)
+    written = Counter(zip(map(corpus.text, firsts.tolist(), lasts.tolist()), is_telling.tolist(), strict=True))
+    for (text, is_mid_sentence), times in written.items():
+        form = unicodedata.normalize("NFKC", " ".join(text.split()))
+        uses[plain(form)] += times
+        cases.setdefault(plain(form), Counter())[form] += times * (100 if is_mid_sentence or form.islower() else 1)
     by_use = [form for form, _ in uses.most_common()]
     # The singular, if it is not rare. But "economic" is not that of "economics".
     adjective = next((form[:-1] for form in by_use if form.endswith("ics") and uses[form] >= uses[form[:-1]] / 5), "")

@@ -1,4 +1,4 @@
-"""A course's concepts, looked up in its text and in the atlas."""
+"""A course's concepts, looked up in the atlas."""
 
 from collections.abc import Sequence
 
@@ -17,17 +17,20 @@ from engines.progress import Progress, silent
 from engines.text.encoder import shared_encoder
 
 
+def look_up(
+    corpus: Corpus, concepts: Sequence[Concept], atlas: Atlas, prior: Prior, progress: Progress = silent
+) -> "Lookup":
+    vectors = name_vectors([concept.name for concept in concepts], progress)
+    # The shipped vectors mean nothing to another encoder.
+    is_ours = shared_encoder().fingerprint == prior.encoder
+    course = CourseAtlas(atlas, entry_vectors(atlas) if is_ours else None, corpus, concepts, vectors)
+    return Lookup(course, concepts, vectors, prior if is_ours else None)
+
+
 class Lookup:
-    def __init__(
-        self, corpus: Corpus, concepts: Sequence[Concept], atlas: Atlas, prior: Prior, progress: Progress = silent
-    ) -> None:
-        self.concepts = concepts
-        self.vectors = name_vectors([concept.name for concept in concepts], progress)
-        # The shipped vectors mean nothing to another encoder.
-        is_ours = shared_encoder().fingerprint == prior.encoder
-        self.basic_direction = prior.basic_direction if is_ours else None
-        self.termhood: Floats = self.vectors @ prior.term_direction if is_ours else np.zeros(len(concepts))
-        self.course = CourseAtlas(atlas, entry_vectors(atlas) if is_ours else None, corpus, concepts, self.vectors)
+    def __init__(self, course: CourseAtlas, concepts: Sequence[Concept], vectors: Floats, prior: Prior | None) -> None:
+        self.course, self.concepts, self.vectors, self.prior, atlas = course, concepts, vectors, prior, course.atlas
+        self.termhood: Floats = vectors @ prior.term_direction if prior else np.zeros(len(concepts))
         self.senses, self.closeness = self.course.senses(concepts, self.vectors)
         self.confidence: Floats = self.senses.max(axis=1).toarray()
         """That the atlas has each concept."""

@@ -10,7 +10,7 @@ from engines.concepts.arrays import Floats, ranks
 from engines.concepts.atlas.graph import Atlas, load_atlas
 from engines.concepts.corpus import Corpus
 from engines.concepts.importance import importance
-from engines.concepts.lookup import Lookup
+from engines.concepts.lookup import look_up
 from engines.concepts.mentions import Mentions, find_mentions
 from engines.concepts.name_signals import NameSignals
 from engines.concepts.passages import find_passages
@@ -37,11 +37,11 @@ def build_analysis(
     listed = [concept.name for concept in concepts]
     _check(listed)
     atlas = atlas or load_atlas()
-    lookup = Lookup(corpus, concepts, atlas, prior, progress)
+    lookup = look_up(corpus, concepts, atlas, prior, progress)
     progress("Relating the concepts", 0)
     mentions = find_mentions(corpus, concepts)
     text = TextSignals(corpus, mentions, len(listed))
-    names = NameSignals(listed, lookup.vectors, corpus.language, lookup.basic_direction)
+    names = NameSignals(listed, lookup.vectors, corpus.language, prior.basic_direction if lookup.prior else None)
     signals = text.signals() | names.signals() | lookup.atlas_signals()
     progress("Relating the concepts", 0.6)
     concept_features = np.stack(

@@ -9,7 +9,7 @@ from engines.concepts.arrays import Floats, standardise
 from engines.concepts.atlas.graph import Atlas, shipped_atlas
 from engines.concepts.atlas.vectors import entry_vectors
 from engines.concepts.corpus import Corpus
-from engines.concepts.lookup import Lookup
+from engines.concepts.lookup import look_up
 from engines.concepts.mentions import find_mentions
 from engines.concepts.name_signals import NameSignals
 from engines.concepts.prior import Prior
@@ -54,7 +54,7 @@ def _basic_direction(atlas: Atlas) -> Floats:
 
 def _course(data: DataSet, atlas: Atlas, prior: Prior) -> TrainingCourse:
     corpus, listed = Corpus(data.documents), [concept.name for concept in data.concepts]
-    lookup = Lookup(corpus, data.concepts, atlas, prior)
+    lookup = look_up(corpus, data.concepts, atlas, prior)
     signals = NameSignals(listed, lookup.vectors, corpus.language, prior.basic_direction).signals()
     signals |= TextSignals(corpus, find_mentions(corpus, data.concepts), len(listed)).signals()
     return TrainingCourse(signals | lookup.atlas_signals(), path_lengths(data))

@@ -10,6 +10,7 @@ matched by the cosine of their vectors.
 """
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,7 +20,7 @@ from engines.concepts.atlas.graph import Atlas, is_acronym, name_keys
 from engines.concepts.corpus import Corpus, split_words
 from engines.concepts.mentions import without_qualifier
 from engines.concepts.records import Concept
-from engines.text.language import COMMONEST, plain
+from engines.text.language import COMMONEST, Language, plain
 
 ATLAS_LANGUAGES = ("en", "zh")
 MAX_TERM_WORDS = 6
@@ -46,6 +47,7 @@ class CourseAtlas:
     ) -> None:
         """`names` are concepts or likely ones. Without `entry_vectors`, only spellings are matched."""
         self.atlas, self._entry_vectors, self._corpus = atlas, entry_vectors, corpus
+        self.specificity = cache(partial(_specificity, corpus.language))
         self._is_spelled = corpus.language.code in ATLAS_LANGUAGES
         terms = self._terms_in_text() if self._is_spelled else []
         terms += [
@@ -130,13 +132,6 @@ class CourseAtlas:
         least = np.maximum((_SIMILAR + _SAME) / 2, cosines.max(axis=1) - 0.02)
         return [np.flatnonzero(row >= each).tolist() for row, each in zip(cosines, least, strict=True)]
 
-    def specificity(self, name: str) -> float:
-        """From near 0 for an everyday word to 1 for a name that only its subject uses."""
-        commonness = [self._corpus.language.commonness(plain(word)) for word in split_words(name)]
-        # Even two common words, as in "union find", are rare together.
-        rarity = sum(COMMONEST - each for each in commonness) + len(commonness) - 1
-        return min(max((rarity - _EVERYDAY) / (_SPECIFIC - _EVERYDAY), 0.05), 1)
-
     def _terms_in_text(self) -> list[tuple[list[int], float, int]]:
         """The entries, specificity and uses of each atlas term that the material has."""
         corpus, terms = self._corpus, []
@@ -163,6 +158,14 @@ class CourseAtlas:
         enough = np.clip(specificity @ has - _MIN_TERMS + 2, 0, 2) / 2
         relevance: Floats = enough * np.minimum(1, mass / max(_OF_MAIN_SUBJECT * mass.max(), _OF_TEXT * words**0.5, 1))
         return relevance
+
+
+def _specificity(language: Language, name: str) -> float:
+    """From near 0 for an everyday word to 1 for a name that only its subject uses."""
+    commonness = [language.commonness(plain(word)) for word in split_words(name)]
+    # Even two common words, as in "union find", are rare together.
+    rarity = sum(COMMONEST - each for each in commonness) + len(commonness) - 1
+    return min(max((rarity - _EVERYDAY) / (_SPECIFIC - _EVERYDAY), 0.05), 1)
 
 
 def _shares(weights: csr_array) -> csr_array:

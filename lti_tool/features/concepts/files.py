@@ -201,6 +201,8 @@ def concept_columns(concepts: Sequence[Concept]) -> Columns:
 def lesson_columns(lessons: Sequence[Lesson]) -> Columns:
     return {
         "concept": [lesson.concept for lesson in lessons],
+        "rank": [lesson.rank for lesson in lessons],
+        "core": [int(lesson.core) for lesson in lessons],
         "mentions": [lesson.mentions for lesson in lessons],
         "taught_in": [lesson.taught and lesson.taught.document for lesson in lessons],
         "passage": [lesson.taught and lesson.taught.excerpt for lesson in lessons],
