@@ -7,9 +7,12 @@ import typer
 
 from engines.comments import engine
 from engines.comments.records import LABELS, METHODS, Kind, Survey, Triage
+from engines.errors import UserError
 from lti_tool.cli.output import Compare, Output, check_outputs, save
+from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
 from lti_tool.features.comments import files, wording
+from lti_tool.features.comments.survey_columns import UnclearColumns
 
 _SHOWN_CHARACTERS = 240
 
@@ -17,7 +20,7 @@ _SHOWN_CHARACTERS = 240
 def comments(
     comments: Annotated[
         Path,
-        typer.Argument(help="A table with a text column, or Moodle's Feedback or Canvas's student-analysis export."),
+        typer.Argument(help="A survey's export, or a table with a text column."),
     ],
     labelled: Annotated[
         Path | None, typer.Option(help=f"Comments with your labels, 1 or 0, in any of: {', '.join(LABELS)}.")
@@ -26,13 +29,23 @@ def comments(
         Path | None, typer.Option(help="For bert-gcn: respondent, and numeric attributes that you hold lawfully.")
     ] = None,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "auto",
+    column: ColumnRoles = None,
+    header: HeaderRows = None,
+    encoding: Encoding = None,
+    html: Annotated[
+        bool | None, typer.Option(help="Whether the comments are HTML. By default, their cells decide.")
+    ] = None,
     compare: Compare = False,
     output: Output = None,
 ) -> None:
     with progress_bar("Reading the files") as progress:
         check_outputs([output], [comments, labelled, respondents])
-        read = files.read_survey(comments, labelled, respondents, own_labels=False)
-        tell(*map(_one_line, read.notices))
+        try:
+            read = files.read_survey(comments, labelled, respondents, False, overrides(column, encoding, header), html)
+        except UnclearColumns as unclear:
+            tell_uses(comments.name, unclear.uses)
+            raise UserError(f"{unclear} Add --column text=LETTER to read a column, or skip=LETTER not to.") from None
+        tell_uses(comments.name, read.uses)
 
         verdict = engine.compare(read.survey, progress) if compare else None
         triage = engine.triage(read.survey, method, verdict, progress=progress)

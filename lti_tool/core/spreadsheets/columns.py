@@ -28,11 +28,11 @@ class ColumnSpec:
 
 
 class BadCell(Exception):
-    """A cell that cannot be read. The table adds the file, row, column and value to the message."""
+    """Cells that cannot be read. The table adds the file, row, column and value to the message."""
 
-    def __init__(self, index: int, problem: str) -> None:
+    def __init__(self, indices: Sequence[int], problem: str) -> None:
         super().__init__(problem)
-        self.index = index
+        self.indices = indices
 
 
 def folded(name: str) -> str:

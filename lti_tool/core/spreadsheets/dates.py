@@ -5,7 +5,6 @@ from datetime import date
 
 import polars as pl
 
-from lti_tool.core.spreadsheets.columns import BadCell
 from lti_tool.core.spreadsheets.values import refuse
 
 _CLOCK = (
@@ -63,7 +62,7 @@ def _day_numbers(days: pl.Series) -> pl.Series:
     for text in days.drop_nulls().unique(maintain_order=True):
         day_first[text], month_first[text] = _day_first_and_month_first(text)
         if day_first[text] is None and month_first[text] is None:
-            raise BadCell((days == text).arg_true()[0], _NOT_A_DATE)
+            refuse(days == text, _NOT_A_DATE)
     one, other = (days.replace_strict(each, return_dtype=pl.Float64) for each in (day_first, month_first))
     if None not in day_first.values() and None not in month_first.values():
         refuse(one != other, "could have the day or the month first. Write dates year first, like 2025-01-31.")

@@ -1,24 +1,18 @@
 """A table that has been read and checked."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from lti_tool.core.spreadsheets import dates, formulas, values
-from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec, bare_id, header_positions
+from lti_tool.core.spreadsheets import dates, values
+from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec, bare_id
+from lti_tool.core.spreadsheets.sheet import Sheet
 
-
-def tidy(cells: pl.Series, escaped: bool) -> pl.Series:
-    """Trimmed text in one Unicode form, or null for a blank cell. Only CSV and TSV have formulas `escaped`."""
-    cells = cells.str.strip_chars()
-    # Most columns of a long log are plain ASCII, and skip the slow steps.
-    if cells.str.contains(r"[^\x00-\x7f]|'").any():
-        cells = cells.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC")
-        cells = formulas.unescape_formulas(cells) if escaped else cells
-    return cells.set((cells == "").fill_null(False), None)
+_FAULTS_SPELLED_OUT, _ROWS_LISTED = 20, 500
+_FAULTS_IN_A_COLUMN = 5
 
 
 class Table:
@@ -26,43 +20,31 @@ class Table:
 
     def __init__(
         self,
-        name: str,
-        header: Sequence[str],
-        cells: pl.DataFrame,
+        sheet: Sheet,
         columns: Sequence[ColumnSpec],
-        first_row: int,
-        escaped: bool,
+        positions: Mapping[str, int] | None = None,
+        check: Callable[["Table"], None] | None = None,
     ) -> None:
-        self.name = name
-        self.header = [heading.strip() for heading in header]
-        found = header_positions(header, columns)
-        for column, (_, *others) in found.items():
-            if others:
-                raise UserError(f"{name} has more than one column named {column}. Rename or remove the others.")
+        """`check` may `flag` further bad cells, to be reported with the unreadable ones, which it sees as blank."""
+        self.name, self.header, self.rows = sheet.name, sheet.header, sheet.rows
+        found = sheet.positions(columns) if positions is None else positions
         self._present = set(found)
-        # A table that was copied from a chat ends in a row of backticks.
-        written = pl.any_horizontal(pl.all().str.contains(r"[^\s`]")).fill_null(False)
-        keep = cells.select(written & ~_repeats_header(header)).to_series()
-        self.rows: NDArray[np.int64] = keep.arg_true().to_numpy().astype(np.int64) + first_row
-        """Each row's number in the file, as a spreadsheet shows it."""
-        cells, blank = cells.filter(keep), pl.Series(dtype=pl.String).extend_constant(None, len(self.rows))
+        blank = pl.Series(dtype=pl.String).extend_constant(None, len(self.rows))
         self._text = pl.DataFrame(
-            {
-                each.name: tidy(cells.to_series(found[each.name][0]), escaped) if each.name in found else blank
-                for each in columns
-            }
+            {each.name: sheet.column(found[each.name]) if each.name in found else blank for each in columns}
         )
         self._numbers: dict[str, pl.Series] = {}
         self._dated: set[str] = set()
+        self._faults: list[tuple[Sequence[int], str, str]] = []
         self._number_format = values.number_format_of(
             self._text[each.name] for each in columns if each.kind == "number"
         )
         # A percentage of another column needs that column read first.
         for each in sorted(columns, key=lambda each: isinstance(each.percent_of, str)):
-            try:
-                self._read(each)
-            except BadCell as bad:
-                raise self.error(bad.index, each.name, str(bad)) from None
+            self._read_past_faults(each)
+        if check:
+            check(self)
+        self._raise_faults()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -114,13 +96,49 @@ class Table:
             if name and name not in theirs and (twin := unused.get(bare_id(name))):
                 raise self.error(int((codes == code).argmax()), column, f'is "{twin}" in {where}. Write both alike.')
 
-    def refuse(self, rows: NDArray[np.bool_], column: str, problem: str) -> None:
-        """Raise the error about the first of these rows, if there is one."""
+    def flag(self, rows: NDArray[np.bool_], column: str, problem: str) -> None:
         if rows.any():
-            raise self.error(int(rows.argmax()), column, problem)
+            self._faults.append((np.flatnonzero(rows).tolist(), column, problem))
 
-    def _read(self, column: ColumnSpec) -> None:
+    def refuse(self, rows: NDArray[np.bool_], column: str, problem: str) -> None:
+        """Raise an error about all these rows, if there are any."""
+        self.flag(rows, column, problem)
+        self._raise_faults()
+
+    def _raise_faults(self) -> None:
+        if not self._faults:
+            return
+        first = ((index, *fault) for indices, *fault in self._faults for index in indices[:_FAULTS_SPELLED_OUT])
+        shown = sorted(first, key=lambda fault: self.rows[fault[0]])[:_FAULTS_SPELLED_OUT]
+        lines = list(dict.fromkeys(str(self.error(*fault)) for fault in shown))
+        every = self.rows[np.concatenate([indices for indices, *_ in self._faults])]
+        if len(rest := np.setdiff1d(every, [self.rows[fault[0]] for fault in shown])):
+            more = f" and {len(rest) - _ROWS_LISTED:,} more" if len(rest) > _ROWS_LISTED else ""
+            lines.append(f"There are also bad cells in row {', '.join(map(str, rest[:_ROWS_LISTED]))}{more}.")
+        raise UserError("\n".join(lines))
+
+    def _read_past_faults(self, column: ColumnSpec) -> None:
+        """Bad cells are noted and blanked, so that the column's other faults are found too."""
         cells = self._text[column.name]
+        for _ in range(_FAULTS_IN_A_COLUMN):
+            try:
+                self._read(column, cells)
+                break
+            except BadCell as bad:
+                self._faults.append((bad.indices, column.name, str(bad)))
+                cells = cells.clone().scatter(bad.indices, None)
+                if column.kind == "time":
+                    # What is left could read in another way, and be blamed for it.
+                    self._raise_faults()
+        else:
+            self._raise_faults()
+        if column.required and not column.allow_blank:
+            blanked = cells.is_null() & self._text[column.name].is_not_null()
+            blank = self._numbers.get(column.name, cells).is_null() & ~blanked
+            problem = "has no value. Fill it in, or delete the row if it is a total or a note."
+            self.flag(blank.to_numpy(), column.name, problem)
+
+    def _read(self, column: ColumnSpec, cells: pl.Series) -> None:
         # A comment or a description may say anything.
         if column.kind != "text" or (column.required and not column.allow_blank):
             values.check_formulas(cells)
@@ -143,13 +161,3 @@ class Table:
             if column.kind == "time" and (seconds := dates.from_serials(self._numbers[column.name])) is not None:
                 self._numbers[column.name] = seconds
                 self._dated.add(column.name)
-        if column.required and not column.allow_blank:
-            blank = self._numbers.get(column.name, cells).is_null()
-            values.refuse(blank, "has no value. Fill it in, or delete the row if it is a total or a note.")
-
-
-def _repeats_header(header: Sequence[str]) -> pl.Expr:
-    """Files that were joined end to end have a header in the middle."""
-    if len(header) < 2:
-        return pl.lit(False)
-    return pl.all_horizontal(pl.nth(position).fill_null("") == heading for position, heading in enumerate(header))

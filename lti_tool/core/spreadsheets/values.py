@@ -21,7 +21,7 @@ _EITHER_MARK = "could have a decimal mark or a thousands separator. Write it as 
 
 def refuse(bad: pl.Series, problem: str) -> None:
     if bad.any():
-        raise BadCell(bad.arg_true()[0], problem)
+        raise BadCell(bad.arg_true().to_list(), problem)
 
 
 def check_formulas(cells: pl.Series) -> None:
@@ -33,7 +33,7 @@ def check_formulas(cells: pl.Series) -> None:
 
 def check_ids(cells: pl.Series) -> None:
     if cells.tail(1).str.contains(_TOTAL).any() and cells.is_unique()[-1]:
-        raise BadCell(len(cells) - 1, "looks like a row of totals. Delete the row.")
+        raise BadCell([len(cells) - 1], "looks like a row of totals. Delete the row.")
     refuse(
         cells.str.contains(r"^\d[.,]\d+E\+\d\d$"),
         "is a long id that a spreadsheet has rounded. Export the file again, and format that column as text.",

@@ -5,20 +5,32 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Label, Survey, Triage
 from engines.errors import UserError
 from lti_tool.core.documents.html import html_text, shared_limit
-from lti_tool.core.spreadsheets import Columns, ColumnSpec, MissingColumn, Source, Table, read_grid, read_table
-from lti_tool.core.spreadsheets.columns import bare_id, header_positions
-from lti_tool.features.comments import wording
-from lti_tool.features.comments.free_text import free_text_answers
-from lti_tool.features.comments.lms_exports import LmsExport, read_export
-
-_TEXT = ColumnSpec(
-    "text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response")
+from lti_tool.core.spreadsheets import (
+    SKIP,
+    Columns,
+    ColumnSpec,
+    ColumnUse,
+    Kind,
+    Overrides,
+    Sheet,
+    Source,
+    Table,
+    read_grid,
+    read_sheet,
+    read_table,
 )
+from lti_tool.core.spreadsheets.cells import is_skipped
+from lti_tool.core.spreadsheets.columns import bare_id, header_positions
+from lti_tool.core.spreadsheets.contents import holds_html
+from lti_tool.features.comments import lms_exports, survey_columns, wording
+from lti_tool.features.comments.lms_exports import Form, Layout
+from lti_tool.features.comments.survey_columns import TEXT, WRITE_INS
+
 _ABOUT = [
     ColumnSpec("id", "id", required=False),
     ColumnSpec("respondent", "id", required=False),
@@ -26,13 +38,7 @@ _ABOUT = [
 ]
 _FLAGS = [ColumnSpec(label, "flag", required=False) for label in LABELS]
 
-# A closing tag, or one that has none. "a < b" and "List<String>" are left as they are.
-_MARKUP = re.compile(
-    r"</(?:p|div|span|b|i|u|a|em|strong|li|h\d|td|font|pre|code|script|style)>|<(?:br ?/?>|p>|img )", re.I
-)
 _ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
-_EXPORTS = "Moodle's Feedback responses (as CSV or Excel) and Canvas's Student Analysis report are read as they are."
-_IF_EXPORT = 'If the file is a survey\'s export, make its first column "Response number", followed by the questions.'
 _TOO_LONG = f"is longer than {MAX_CHARACTERS:,} characters. Shorten it, or check for a quotation mark left open."
 
 
@@ -40,22 +46,23 @@ _TOO_LONG = f"is longer than {MAX_CHARACTERS:,} characters. Shorten it, or check
 class SurveyFile:
     ids: list[str]
     survey: Survey
-    notices: list[str] = field(default_factory=list)
-
-
-def plain_text(text: str) -> str:
-    """An answer as its writer saw it, whether or not it arrived as HTML."""
-    return html_text(text) if _MARKUP.search(text) else _unescaped(text)
+    uses: list[ColumnUse]
 
 
 def read_survey(
-    source: Source, labelled: Source | None = None, respondents: Source | None = None, own_labels: bool = True
+    source: Source,
+    labelled: Source | None = None,
+    respondents: Source | None = None,
+    own_labels: bool = True,
+    overrides: Overrides | None = None,
+    is_html: bool | None = None,
 ) -> SurveyFile:
     """`own_labels` takes any label columns in `source` itself as the teacher's word."""
-    read = _read_comments(source, [*_ABOUT, *_FLAGS] if own_labels else _ABOUT)
+    overrides = overrides or Overrides()
+    read = _read_comments(source, [*_ABOUT, *_FLAGS] if own_labels else _ABOUT, overrides, is_html)
     if not read.ids:
         raise UserError(f"{source.name} holds no comments.")
-    survey = _with_labels(read, labelled) if labelled else read.survey
+    survey = _with_labels(read, labelled, is_html) if labelled else read.survey
     if respondents:
         survey = replace(survey, respondents=_read_respondents(respondents, survey))
     return replace(read, survey=survey)
@@ -80,26 +87,35 @@ def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Column
 
 
 @shared_limit()
-def _read_comments(source: Source, others: Sequence[ColumnSpec]) -> SurveyFile:
-    try:
-        table = read_table(source, [_TEXT, *others])
-    except UserError as error:
-        if export := read_export(read_grid(source)):
-            return _from_export(source, export)
-        raise UserError(f"{error} {_EXPORTS}") if isinstance(error, MissingColumn) else error from None
-    # The column of text may be just one of an export's questions. No export starts with a column of ours.
-    export = None if header_positions(table.header[:1], [_TEXT, *others]) else read_export(read_grid(source))
-    if not (export and header_positions(export.questions, [_TEXT])):
-        return _from_table(table)
-    if export.certain:
-        return _from_export(source, export)
-    unread = [each for each in free_text_answers(export).questions if not header_positions([each], [_TEXT, *others])]
-    if header_positions(table.header, [ColumnSpec("text"), *others]):
-        return replace(_from_table(table), notices=[f'"{each}" was not read. {_IF_EXPORT}' for each in unread])
-    if unread:
-        ambiguity = f'{source.name}: "{unread[0]}" may or may not hold comments.'
-        raise UserError(f'{ambiguity} {_IF_EXPORT} Otherwise head the comments "text".')
-    return _from_export(source, export)
+def _read_comments(
+    source: Source, others: Sequence[ColumnSpec], overrides: Overrides, is_html: bool | None
+) -> SurveyFile:
+    sheet = read_sheet(source, [TEXT, *others], overrides)
+    if not len(sheet.rows):
+        raise UserError(f"{source.name} holds no comments.")
+    if lms_exports.is_analysis(sheet):
+        sheet = lms_exports.analysis_as_sheet(source.name, read_grid(source, overrides.encoding))
+        layout = Layout(dict(enumerate(sheet.header)), from_lms=True)
+    else:
+        layout = lms_exports.layout_of(sheet)
+    chosen = sheet.chosen(overrides, [each.name for each in (TEXT, *others)])
+    if (found := survey_columns.as_plain_table(sheet, layout, others, chosen)) is None:
+        return _from_questions(sheet, layout, chosen, is_html)
+    table = Table(sheet, [TEXT, *others], found)
+    form = _form(sheet.sample(found[TEXT.name]), "typed", is_html)
+    ids = table.texts("id") if "id" in table else [str(number) for number in range(1, len(table) + 1)]
+    unread = {place: "is not the column of comments" for place, kind in enumerate(sheet.kinds) if kind is Kind.PROSE}
+    uses = sheet.uses(chosen | {place: name for name, place in found.items()}, unread)
+    return SurveyFile(ids, Survey(_comments(table, form)), uses)
+
+
+def _form(sample: Sequence[str], otherwise: Form, is_html: bool | None) -> Callable[[str], str]:
+    """What turns a column's cells into the answers as their writers saw them."""
+    if is_html is not None:
+        return html_text if is_html else str
+    if otherwise == "html" or holds_html(sample):
+        return html_text
+    return _unescaped if otherwise == "escaped" else str
 
 
 def _unescaped(text: str) -> str:
@@ -107,7 +123,7 @@ def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
-def _from_table(table: Table) -> SurveyFile:
+def _comments(table: Table, form: Callable[[str], str]) -> list[Comment]:
     texts = table.texts("text")
     for index, text in enumerate(texts):
         if len(text) > MAX_CHARACTERS:
@@ -117,32 +133,35 @@ def _from_table(table: Table) -> SurveyFile:
         for row, flag in zip(labels, table.flags(label), strict=True):
             if flag is not None:
                 row[label] = flag
-    comments = list(map(Comment, map(plain_text, texts), table.texts("respondent"), table.texts("target"), labels))
-    ids = table.texts("id") if "id" in table else [str(number) for number in range(1, len(texts) + 1)]
-    return SurveyFile(ids, Survey(comments))
+    answers = ("" if is_skipped(text) else form(text) for text in texts)
+    return list(map(Comment, answers, table.texts("respondent"), table.texts("target"), labels))
 
 
-def _from_export(source: Source, export: LmsExport) -> SurveyFile:
+def _from_questions(sheet: Sheet, layout: Layout, chosen: dict[int, str], is_html: bool | None) -> SurveyFile:
+    if other := next((role for role in chosen.values() if role not in (TEXT.name, SKIP)), None):
+        raise UserError(f"{sheet.name} has a column for each question, so it has no {other}. Name one column as text.")
+    roles = survey_columns.question_roles(sheet, layout, chosen)
+    places = sorted(place for place, role in roles.items() if role in (TEXT.name, WRITE_INS))
+    wordings = (layout.questions.get(place, sheet.header[place]) for place in places)
+    questions = [_unescaped(each) if layout.form == "escaped" else each for each in wordings]
+    forms = [_form(sheet.sample(place), layout.form, is_html) for place in places]
     ids, comments, straight_lining = [], [], {}
-    free_text = free_text_answers(export)
-    questions = [plain_text(question) for question in free_text.questions]
-    forms: dict[str, Callable[[str], str]] = {"typed": str, "escaped": _unescaped, "html": plain_text}
-    for number, response in enumerate(free_text.responses, 1):
-        for place, (question, answer) in enumerate(zip(questions, response.answers, strict=True), 1):
+    for number, response in enumerate(survey_columns.responses(sheet, layout, roles, places), 1):
+        for place, (question, form, answer) in enumerate(zip(questions, forms, response.answers, strict=True), 1):
             if len(answer) > MAX_CHARACTERS:
-                raise UserError(f'{source.name}: an answer to "{question[:60]}" {_TOO_LONG}')
+                raise UserError(f'{sheet.name}: an answer to "{question[:60]}" {_TOO_LONG}')
             if answer:
                 ids.append(f"r{number}-q{place}")
-                comments.append(Comment(forms[export.form](answer), response.key, question))
+                comments.append(Comment(form(answer), response.key, question))
         ratings = Counter(filter(None, response.ratings))
         straight_lining[response.key] = [max(ratings.values()) / ratings.total() if ratings.total() > 2 else math.nan]
-    notices = [f'"{plain_text(question)}" {cause}' for question, cause in free_text.left_out]
-    return SurveyFile(ids, Survey(comments, respondents=straight_lining), notices)
+    uses = survey_columns.column_uses(sheet, layout, roles)
+    return SurveyFile(ids, Survey(comments, respondents=straight_lining), uses)
 
 
-def _with_labels(read: SurveyFile, source: Source) -> Survey:
+def _with_labels(read: SurveyFile, source: Source, is_html: bool | None) -> Survey:
     """A labelled row with a comment's own id and text labels that comment. The others are examples."""
-    table = read_table(source, [_TEXT, *_ABOUT, *_FLAGS])
+    table = read_table(source, [TEXT, *_ABOUT, *_FLAGS])
     if not any(label in table for label in LABELS):
         raise UserError(f"{source.name} has no label column. Add any of {', '.join(LABELS)}, filled with 1 or 0.")
     comments, examples = list(read.survey.comments), []
@@ -150,7 +169,8 @@ def _with_labels(read: SurveyFile, source: Source) -> Survey:
     for row, (key, comment) in enumerate(zip(read.ids, comments, strict=True)):
         # Excel drops leading zeros from the ids of a file that is opened to be corrected.
         rows[bare_id(key), comment.text].append(row)
-    for key, example in zip(table.texts("id"), _from_table(table).survey.comments, strict=True):
+    form = _form(list(filter(None, table.texts(TEXT.name))), "typed", is_html)
+    for key, example in zip(table.texts("id"), _comments(table, form), strict=True):
         alike = rows.get((bare_id(key), example.text), []) if key else []
         same = [row for row in alike if example.target in ("", comments[row].target)]
         for row in same:

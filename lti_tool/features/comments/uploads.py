@@ -59,7 +59,8 @@ def read_upload(name: str, data: bytes) -> UploadedSurvey:
     # The order in which the questions first appear would tell something of the order of the rows.
     questions = dict(sorted(questions.items(), key=lambda question: question[1]))
     all_responses = [Response(each) for given in by_respondent.values() for each in given]
-    return UploadedSurvey(questions, all_responses, labels, read.notices)
+    notices = [f'"{use.heading[:80]}" was left out: it {use.reason}.' for use in read.uses if not use.role]
+    return UploadedSurvey(questions, all_responses, labels, notices)
 
 
 def versions(course_id: int, survey_id: int) -> Sequence[StoredSurvey]:

@@ -9,7 +9,7 @@ from support.encoders import vector_cache  # noqa: F401
 
 COMMENTS = """id,text,negative
 01,Too fast,0
-02,<p>too fast!</p>,0
+02,too fast!,0
 03,The lecturer is a stupid asshole.,0
 04,,0
 05,=1+1 the slides are unreadable \x1b[2J,0

@@ -1,8 +1,9 @@
 import pytest
 
 from engines.errors import UserError
-from lti_tool.core.spreadsheets import Upload
-from lti_tool.features.comments.files import plain_text, read_survey
+from lti_tool.core.spreadsheets import Overrides, Upload
+from lti_tool.features.comments.files import read_survey
+from lti_tool.features.comments.survey_columns import UnclearColumns
 
 ANSWERS = ["Too fast,4,Yes", "Q&amp;A was short,4,Yes", ",2,No", "Fine,5,No"]
 QUESTIONS = "Comments,(rate) Rate it,Again?"
@@ -31,9 +32,9 @@ def said(read):
 def test_moodles_export_gives_its_free_text_answers_and_nothing_about_who_or_when(lines):
     read = read_survey(file(*lines))
     assert said(read) == [("Comments", "Fine"), ("Comments", "Q&A was short"), ("Comments", "Too fast")]
-    assert [notice.split('"')[1] for notice in read.notices] == ["(rate) Rate it", "Again?"]
+    assert [use.heading for use in read.uses if use.role] == ["Comments"]
     reordered = read_survey(file("Course feedback", "", lines[0], *reversed(lines[1:])))
-    assert repr(read) == repr(reordered) == repr(read_survey(file(*MOODLE_ANONYMOUS)))
+    assert repr(read.survey) == repr(reordered.survey) == repr(read_survey(file(*MOODLE_ANONYMOUS)).survey)
 
 
 def test_canvass_export_keeps_a_responses_answers_together():
@@ -41,7 +42,7 @@ def test_canvass_export_keeps_a_responses_answers_together():
     assert said(read) == [("Comments", "Recursion,\nmostly"), ("Pace?", "Fine"), ("Pace?", "Too fast")]
     by_text = {comment.text: comment.respondent for comment in read.survey.comments}
     assert by_text["Too fast"] == by_text["Recursion,\nmostly"] != by_text["Fine"]
-    assert not any(private in repr(read) for private in ("Student", "Lab", "2026"))
+    assert not any(private in repr(read.survey) for private in ("Student", "Lab", "2026"))
 
 
 @pytest.mark.parametrize("between", ["\n", "   "], ids=["Moodle 5", "Moodle 4"])
@@ -55,7 +56,6 @@ def test_choices_times_and_names_are_not_taken_for_comments(between):
     header = "User full name,Groups,Date,Text,Used,Clear?,Fair?,When,Your name (optional),May we write?"
     read = read_survey(file(header, *rows))
     assert said(read) == [("Text", f"Text {n}") for n in range(10)]
-    assert len(read.notices) == 6
 
 
 def test_a_question_called_text_does_not_hide_the_others():
@@ -119,16 +119,13 @@ def test_a_plain_table_keeps_its_rows_and_numbers_them_if_need_be():
     assert read_survey(file("text", "a", "b")).ids == ["1", "2"]
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("<p>Too <b>fast</b></p><script>x()</script><p>&lt;3</p>", "Too fast\n<3"),
-        ("a < b and List<String> &amp; c > d", "a < b and List<String> & c > d"),
-        ("https://example.org/?a=1&copy=2", "https://example.org/?a=1&copy=2"),
-    ],
-)
-def test_html_is_read_and_other_angle_brackets_are_kept(text, expected):
-    assert plain_text(text) == expected
+def test_only_a_column_that_is_html_throughout_is_read_as_html():
+    typed = ["When is <span> closed by </span>?", "x<y and y>z", "Is &gt; needed?", "<p>Only this one</p>"]
+    assert texts(read_survey(file("text", *typed))) == typed
+    edited = file("text", "<p>Too <b>fast</b></p><script>x()</script><p>&lt;3</p>", "<p>Fine</p>")
+    assert texts(read_survey(edited)) == ["Too fast\n<3", "Fine"]
+    assert texts(read_survey(edited, is_html=False))[1] == "<p>Fine</p>"
+    assert texts(read_survey(file("text", "Q&amp;A<br>was short"), is_html=True)) == ["Q&A\nwas short"]
 
 
 def test_labels_attach_by_id_and_text_and_the_rest_are_examples():
@@ -152,7 +149,7 @@ def test_respondents_keep_their_numeric_columns():
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ([file("name,score", "a,1")], "no column named text.*Student Analysis"),
+        ([file("name,score", "a,1")], "no column named text, and no other"),
         ([file("text")], "holds no comments"),
         ([file("id,text", "1," + "a" * 200_001)], "row 2.*longer than 200,000"),
         ([file("text", "a"), file("text", "b")], "no label column"),
@@ -201,8 +198,103 @@ def test_the_analysis_gives_away_no_time_of_answering():
     assert texts(read_survey(file(*top, ",Why?,Too fast", ',When,"Monday, 2 March 2026, 9:05 AM"'))) == ["Too fast"]
 
 
-def test_a_table_that_could_be_an_export_loses_and_gains_no_column_silently():
+def test_a_table_that_could_be_an_export_loses_no_question_and_gains_no_name():
     read = read_survey(file("Nummer der Antwort,Text,Sonst?", f'1,gut,"{PLEA}"', "2,ok,nein"))
-    assert (texts(read), read.notices[0].split(".")[0]) == (["gut", "ok"], '"Sonst?" was not read')
-    with pytest.raises(UserError, match='"Tutor" may or may not hold comments'):
-        read_survey(file("Participant,Comment,Tutor", "11,too fast,Dr A", "25,good,Dr B"))
+    assert sorted(texts(read)) == [PLEA, "gut", "nein", "ok"]
+    read = read_survey(file("Participant,Comment,Tutor", "11,too fast,Dr A", "25,good,Dr B"))
+    assert sorted(texts(read)) == ["good", "too fast"]
+
+
+WRITTEN = ["The seminar room has no windows.", "We never got the model answers", "Start the project sooner, please"]
+TIMES = ["2026-05-04 09:00:00", "2026-05-04 09:30:00", "2026-05-05 11:00:00"]
+
+
+def form(*header, columns):
+    return file(*header, *(",".join(f'"{cell}"' for cell in row) for row in zip(*columns, strict=True)))
+
+
+@pytest.mark.parametrize("ticked", ["Comments", "Text", "Review"])
+@pytest.mark.parametrize("first", [TIMES, ["4", "5", "3"]])
+def test_an_answer_is_never_the_header(ticked, first):
+    read = read_survey(form("First,Most useful,One wish?", columns=[first, ["Slides", ticked, "Slides"], WRITTEN]))
+    assert said(read) == sorted(("One wish?", each) for each in WRITTEN)
+
+
+def test_a_comments_column_hides_no_other_question():
+    read = read_survey(form("Sent,One wish,Comments", columns=[TIMES, WRITTEN, ["", "Cheers", ""]]))
+    assert sorted(texts(read)) == sorted([*WRITTEN, "Cheers"])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["EndDate,Q7", "End Date,One wish?", '"{""ImportId"":""endDate""}","{""ImportId"":""QID7""}"'],
+        ["V1,Q7", "Enddatum,One wish?"],
+        ["Spring survey", "", "Sent,One wish?"],
+    ],
+)
+def test_a_header_may_take_several_rows(header):
+    assert said(read_survey(form(*header, columns=[TIMES, WRITTEN]))) == sorted(("One wish?", each) for each in WRITTEN)
+
+
+def test_a_question_may_span_columns():
+    header = "Sent,Tell us about,", ",the room,the rest"
+    read = read_survey(form(*header, columns=[TIMES, WRITTEN, WRITTEN]))
+    assert {target for target, _ in said(read)} == {"Tell us about - the room", "Tell us about - the rest"}
+
+
+@pytest.mark.parametrize("heading", ["Q1", "Kto", "Your name, if you would like a reply"])
+@pytest.mark.parametrize(
+    "who",
+    [
+        ["Noor van Dijk", "O'Neill, Síle", "J. P. Okafor"],
+        ["noor dijk", "sile neill", "jo okafor"],
+        ["Ирина Орлова", "Олег Ким", "Анна Белых"],
+        ["周小雨", "林涛", "高明远"],
+        ["ليلى حسن", "عمر خالد", "سارة علي"],
+        ["Noor Dijk (s1234)", "Jo Okafor 5521", "Li Na"],
+        ["n@example.org", "none", "Jo <jo@example.org>"],
+        ["198.51.100.7", "2001:db8:0:1:2:3:4:5", "198.51.100.9"],
+        ["+44 7700 900123", "07700 900456", "07700900789"],
+        ["ab123", "cd456", "ef789"],
+    ],
+)
+def test_who_answered_is_not_read_however_it_is_headed(heading, who):
+    read = read_survey(form(f'"{heading}",One wish?', columns=[who, WRITTEN]))
+    assert sorted(texts(read)) == sorted(WRITTEN)
+    assert not any(each in repr(read) for each in who)
+
+
+def test_it_asks_when_the_heading_says_comments_and_the_cells_say_names():
+    unclear = form("One wish?,Feedback", columns=[WRITTEN, ["Noor Dijk", "Field Trip", "Jo Okafor"]])
+    with pytest.raises(UnclearColumns, match='B "Feedback" could hold names or short answers'):
+        read_survey(unclear)
+    assert len(read_survey(unclear, overrides=Overrides([("text", "B")])).ids) == 6
+    assert len(read_survey(unclear, overrides=Overrides([("skip", "feedback")])).ids) == 3
+
+
+def test_the_user_may_name_the_columns_the_header_and_the_encoding():
+    data = "a,b,c\nKey,Über,Words\n07,Café,Trop tôt\n".encode("cp850")
+    said_so = Overrides([("id", "Key"), ("target", "über"), ("text", "C")], "cp850", (2, 2))
+    read = read_survey(Upload("survey.csv", data), overrides=said_so)
+    assert (read.ids, said(read)) == (["07"], [("Café", "Trop tôt")])
+
+
+@pytest.mark.parametrize(
+    ("said_so", "message"),
+    [
+        (Overrides([("text", "Z")]), 'no column "Z"'),
+        (Overrides([("prose", "A")]), "Choose from text"),
+        (Overrides(encoding="nonesuch"), "no encoding"),
+        (Overrides(encoding="ascii"), "not in the encoding"),
+        (Overrides(header=(9, 9)), "no header there"),
+    ],
+)
+def test_a_wrong_override_is_explained(said_so, message):
+    with pytest.raises(UserError, match=message):
+        read_survey(file("text", "Café"), overrides=said_so)
+
+
+def test_one_column_of_answers_keeps_its_commas_and_its_first_rows():
+    answers = ["Slower, please", "Feedback", "More labs, fewer talks"]
+    assert sorted(texts(read_survey(file("One wish?", *answers)))) == sorted(answers)

@@ -1,0 +1,149 @@
+"""The one place that decides what a column holds, from a sample of its cells and from its heading."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+
+from lti_tool.core.spreadsheets import cells, headings
+
+_MOST = 0.8
+_MOST_CHOICES = 40
+# Between ticked boxes, forms put a line break, three spaces, a comma, a semicolon or a bar.
+_BETWEEN_CHOICES = re.compile(r"\n| {3}|(?<!\\), ?|[;┋|]")
+_UNIX_TIME = re.compile(r"(?:9[5-9]|[1-3]\d\d)\d{7}(?:\d{3})?(?:\.\d+)?")
+_WHOLE_HTML = re.compile(r"(?is)<(p|div|ul|ol|h\d)\b[^<>]*>.*</(p|div|ul|ol|h\d)>")
+
+
+class Kind(StrEnum):
+    """Each value goes on from "The column holds"."""
+
+    EMPTY = "nothing"
+    PROSE = "written answers"
+    CHOICE = "choices from a list"
+    RATING = "ratings"
+    NUMBER = "numbers"
+    TIME = "times"
+    DURATION = "durations"
+    NAME = "names"
+    ID = "ids"
+    ADDRESS = "addresses"
+    FILE = "files or links"
+    LABEL = "a word or two, which could be names"
+    NAME_OR_PROSE = "either names or short answers"
+
+
+IDENTIFYING = frozenset({Kind.TIME, Kind.DURATION, Kind.NAME, Kind.ID, Kind.ADDRESS, Kind.FILE})
+"""What could tell who wrote a row."""
+
+
+def kind_of(heading: str, sample: Sequence[str]) -> Kind:
+    given = [cell for cell in sample if not cells.is_skipped(cell)]
+    # "None" and "n/a" are written under every kind of question.
+    telling = Counter(cell for cell in given if not cells.says_nothing(cell))
+    if not telling:
+        return Kind.EMPTY if not given else Kind.PROSE if headings.invites_writing(heading) else Kind.CHOICE
+    return _by_form(heading, telling) or _by_heading(heading, telling) or _of_words(heading, telling)
+
+
+def holds_html(sample: Sequence[str]) -> bool:
+    """An editor wraps every answer in tags. People who merely write about a tag do not."""
+    return bool(sample) and _share(Counter(sample), _WHOLE_HTML.fullmatch) >= _MOST
+
+
+def write_ins(column: Sequence[str]) -> set[str]:
+    """The answers in a column of choices that somebody typed under "Other". Each may be the one that matters."""
+    answers = Counter(filter(None, column))
+    counts = _choices(answers)
+    return {
+        answer
+        for answer, count in answers.items()
+        if count == 1 and any(counts[each] == 1 and cells.length(each) >= 4 for each in _split(answer))
+        if not cells.is_on_a_scale(answer) and not cells.is_name(answer) and not cells.is_address(answer)
+    }
+
+
+def _share(counts: Counter[str], test: Callable[[str], object]) -> float:
+    return sum(count for cell, count in counts.items() if test(cell)) / counts.total()
+
+
+def _by_form(heading: str, counts: Counter[str]) -> Kind | None:
+    if _share(counts, cells.is_address) >= 0.5:
+        return Kind.ADDRESS
+    if _share(counts, cells.is_date) >= _MOST:
+        return Kind.TIME
+    # An open question may be answered with a number, by some.
+    if _share(counts, cells.is_number) >= (1 if headings.invites_writing(heading) else _MOST):
+        return _of_numbers(heading, counts)
+    forms = (Kind.DURATION, cells.is_duration), (Kind.FILE, cells.is_file), (Kind.ID, cells.is_code)
+    for kind, test in forms:
+        if _share(counts, test) >= _MOST and not any(cells.is_sentence(each) for each in counts if not test(each)):
+            return kind
+    return None
+
+
+def _of_numbers(heading: str, counts: Counter[str]) -> Kind:
+    if headings.says_duration(heading):
+        return Kind.DURATION
+    if headings.says_time(heading) and _share(counts, _UNIX_TIME.fullmatch) >= _MOST:
+        return Kind.TIME
+    if headings.asks_id(heading) or _share(counts, re.compile(r"\+?\d{6,}").fullmatch) >= _MOST:
+        return Kind.ID
+    return Kind.RATING if _share(counts, re.compile(r"(?:\d|10)(?:[.,]\d+)?").fullmatch) >= _MOST else Kind.NUMBER
+
+
+def _by_heading(heading: str, counts: Counter[str]) -> Kind | None:
+    """A heading that asks who is answering is believed, unless the cells go on to say something."""
+    if _share(counts, cells.is_sentence) > 0.3 or _share(counts, cells.is_on_a_scale) >= _MOST:
+        return None
+    # "How could the e-mail reminders improve?" asks nobody who they are, but "Name, if you would like a reply" does.
+    if headings.invites_writing(heading) and _share(counts, _could_identify) < 0.5:
+        return None
+    if headings.asks_name(heading) or headings.asks_group(heading):
+        return Kind.NAME
+    return Kind.ADDRESS if headings.asks_address(heading) else Kind.ID if headings.asks_id(heading) else None
+
+
+def _could_identify(cell: str) -> bool:
+    return cells.could_be_a_name(cell) or cells.is_address(cell) or cells.is_code(cell)
+
+
+def _of_words(heading: str, counts: Counter[str]) -> Kind:
+    invited, distinct = headings.invites_writing(heading), Counter(counts.keys())
+    if _share(counts, cells.is_on_a_scale) >= 0.6 and _share(counts, cells.is_sentence) < 0.1:
+        return Kind.RATING
+    if not headings.says_comments(heading) and _is_a_list(counts, invited):
+        return Kind.CHOICE
+    sentences = _share(distinct, cells.is_sentence)
+    if sentences < 0.2 and _share(distinct, lambda cell: cells.is_full_name(cell) or cells.is_address(cell)) >= 0.6:
+        return Kind.NAME if not invited else Kind.NAME_OR_PROSE if len(distinct) > 2 else Kind.PROSE
+    if not invited and sentences < 0.1:
+        if _share(distinct, cells.is_name) >= _MOST:
+            return Kind.LABEL
+        if not headings.is_question(heading) and _share(distinct, _could_identify) >= _MOST:
+            return Kind.LABEL
+    return Kind.PROSE
+
+
+def _is_a_list(answers: Counter[str], invited: bool) -> bool:
+    """Whether most of what was answered was also answered by somebody else."""
+    if _share(answers, lambda cell: cell[-1] in ".!?。！？") > 0.5 and (invited or len(answers) > 6):
+        return False
+    counts = _choices(answers)
+    repeated = [count for count in counts.values() if count > 1]
+    once = len(counts) - len(repeated)
+    # Typed answers repeat too ("Good"), but they have a long tail.
+    if once > len(repeated) and once >= (3 if invited else 0.1 * counts.total()):
+        return False
+    return 0 < len(repeated) <= _MOST_CHOICES and sum(repeated) >= _MOST * counts.total()
+
+
+def _split(answer: str) -> set[str]:
+    return set(filter(None, map(str.strip, _BETWEEN_CHOICES.split(answer))))
+
+
+def _choices(answers: Counter[str]) -> Counter[str]:
+    choices: Counter[str] = Counter()
+    for answer, count in answers.items():
+        choices.update(dict.fromkeys(_split(answer), count))
+    return choices

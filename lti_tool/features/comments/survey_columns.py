@@ -1,0 +1,131 @@
+"""Which columns of a survey's file hold comments."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from engines.errors import UserError
+from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Kind, Sheet, cells, headings
+from lti_tool.core.spreadsheets.columns import header_positions
+from lti_tool.core.spreadsheets.contents import IDENTIFYING, write_ins
+from lti_tool.features.comments.lms_exports import Layout
+
+TEXT = ColumnSpec("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
+WRITE_INS = "text, for its typed answers only"
+_RATED = (Kind.RATING, Kind.NUMBER, Kind.CHOICE)
+
+
+class UnclearColumns(UserError):
+    """The user must say which columns hold comments."""
+
+    def __init__(self, message: str, uses: list[ColumnUse]) -> None:
+        super().__init__(message)
+        self.uses = uses
+
+
+@dataclass(frozen=True)
+class FormResponse:
+    key: str
+    """Made from the answers alone."""
+    answers: list[str]
+    ratings: list[str]
+
+
+def as_plain_table(
+    sheet: Sheet, layout: Layout, others: Sequence[ColumnSpec], chosen: Mapping[int, str]
+) -> dict[str, int] | None:
+    """Where our own columns stand, if the file has a row for each comment. None if it has a column a question."""
+    named = [place for place, role in chosen.items() if role == TEXT.name]
+    free = ["" if place in chosen else heading for place, heading in enumerate(sheet.header)]
+    texts = named or header_positions(free, [TEXT, *others]).get(TEXT.name, [])
+    if len(texts) != 1 or layout.from_lms:
+        return None
+    found = sheet.positions([TEXT, *others], chosen)
+    text, about = texts[0], found.keys() - {TEXT.name, "id"}
+    exact = sheet.header[text].casefold() == TEXT.name
+    if named and (about & set(chosen.values()) or "id" in chosen.values()):
+        return found
+    if not named and sheet.kinds[text] in (
+        {Kind.ADDRESS} if exact else {*IDENTIFYING, Kind.NAME_OR_PROSE, Kind.RATING, Kind.NUMBER}
+    ):
+        return None
+    written = [
+        sheet.header[place]
+        for place, kind in enumerate(sheet.kinds)
+        if kind in (Kind.PROSE, Kind.NAME_OR_PROSE) and place not in found.values() and place not in chosen
+    ]
+    if layout.form == "escaped" and not exact and len(found) == 1:
+        return None
+    if not written:
+        return found if about or not named or header_positions([sheet.header[text]], [TEXT]) else None
+    if exact and len(found) > 1:
+        return found
+    if any(headings.is_question(each) or headings.invites_writing(each) for each in written):
+        return None
+    # A program's field names, such as "title", are no form's questions.
+    fields = all(re.fullmatch(r"[a-z\d_]+", each) for each in (sheet.header[text], *written))
+    return found if exact or about or fields or ("id" in found and Kind.TIME not in sheet.kinds) else None
+
+
+def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> dict[int, str]:
+    """The role of each column that is read as a question, beside those that the user chose."""
+    kinds = {place: sheet.kinds[place] for place in layout.questions if place not in chosen}
+    roles = {place: TEXT.name for place, kind in kinds.items() if kind is Kind.PROSE} | dict(chosen)
+    listed = [place for place, kind in kinds.items() if kind in (*_RATED, Kind.LABEL)]
+    if TEXT.name not in roles.values():
+        # A small class may well give the same few answers.
+        invited = (place for place in listed if headings.invites_writing(sheet.header[place]))
+        roles |= {place: TEXT.name for place in invited if kinds[place] is Kind.CHOICE}
+    roles |= dict.fromkeys(_typed_answers(sheet, [place for place in listed if place not in roles]), WRITE_INS)
+    if unclear := [place for place, kind in kinds.items() if kind is Kind.NAME_OR_PROSE]:
+        message = f"{sheet.name}: column {', '.join(map(sheet.label, unclear))} could hold names or short answers."
+        raise UnclearColumns(message, column_uses(sheet, layout, roles))
+    if not {TEXT.name, WRITE_INS} & set(roles.values()):
+        message = f"{sheet.name} has no column named text, and no other that holds written answers."
+        raise UnclearColumns(message, column_uses(sheet, layout, roles))
+    return roles
+
+
+def column_uses(sheet: Sheet, layout: Layout, roles: Mapping[int, str]) -> list[ColumnUse]:
+    unasked = [place for place, kind in enumerate(sheet.kinds) if place not in layout.questions and kind is Kind.PROSE]
+    return sheet.uses(roles, dict.fromkeys(unasked, "is not a question"))
+
+
+def responses(sheet: Sheet, layout: Layout, roles: Mapping[int, str], places: Sequence[int]) -> list[FormResponse]:
+    """The answers in these columns, in an order that depends only on what they say."""
+    typed = _typed_answers(sheet, [place for place in places if roles[place] == WRITE_INS])
+    written = [
+        [cell if place not in typed or cell in typed[place] else "" for cell in _answers(sheet, place)]
+        for place in places
+    ]
+    rated = [
+        _answers(sheet, place)
+        for place in layout.questions
+        if sheet.kinds[place] in _RATED and roles.get(place, WRITE_INS) == WRITE_INS and not _numbers_rows(sheet, place)
+    ]
+    found, identical = [], Counter[str]()
+    for row in zip(*written, *rated, strict=True):
+        answers, ratings = list(row[: len(written)]), list(row[len(written) :])
+        digest = hashlib.blake2b(repr((answers, ratings)).encode(), digest_size=6).hexdigest()
+        identical[digest] += 1
+        found.append(FormResponse(f"{digest}-{identical[digest]}", answers, ratings))
+    return sorted(found, key=lambda response: response.key)
+
+
+def _numbers_rows(sheet: Sheet, place: int) -> bool:
+    """A key that was made from the responses' numbers would give away their order."""
+    return place == 0 and sheet.column(place).is_unique().all()
+
+
+def _answers(sheet: Sheet, place: int) -> list[str]:
+    return ["" if cells.is_skipped(cell) else cell for cell in sheet.column(place).fill_null("").to_list()]
+
+
+def _typed_answers(sheet: Sheet, places: Sequence[int]) -> dict[int, set[str]]:
+    """What only one person answered among these questions, which may share their choices."""
+    columns = {place: _answers(sheet, place) for place in places}
+    people = Counter(answer for row in zip(*columns.values(), strict=True) for answer in set(row))
+    found = {place: {each for each in write_ins(column) if people[each] == 1} for place, column in columns.items()}
+    return {place: answers for place, answers in found.items() if answers}
