@@ -5,24 +5,28 @@ from typing import Annotated
 
 import typer
 
+from engines.errors import UserError
 from engines.practice import engine
 from engines.practice.engine import Recommender
 from engines.practice.records import Course, MasteryLevel, StudentReport, SuggestionRequest
 from engines.practice.summary import summarise
 from lti_tool.cli.output import Compare, Output, check_outputs, save
+from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
-from lti_tool.core.spreadsheets import Columns
+from lti_tool.core.spreadsheets import Columns, Overrides
 from lti_tool.features.practice import files, wording
 
 SHOWN = 10
 
 
 def practice(
-    attempts: Annotated[Path, typer.Argument(help="A row for each try: student, problem, time, and score or verdict.")],
-    problems: Annotated[
-        Path,
-        typer.Option(help="The problems in course order: problem, and any of title, text, tags, difficulty, activity."),
+    attempts: Annotated[
+        Path, typer.Argument(help="A judge's log or a quiz's export, or: student, problem, time, score.")
     ],
+    problems: Annotated[
+        Path | None,
+        typer.Option(help="The problems in course order: problem, and any of title, text, tags, difficulty, activity."),
+    ] = None,
     concept_map: Annotated[Path | None, typer.Option("--map", help="A concept map: prerequisite and concept.")] = None,
     top: Annotated[
         int, typer.Option(min=1, max=1000, metavar="N", help="How many problems to suggest to each student.")
@@ -35,12 +39,15 @@ def practice(
         Path | None, typer.Option(help="Also write each student's mastery by topic to this file.")
     ] = None,
     method: Annotated[str, typer.Option(help="One of auto, lgcnr.")] = "auto",
+    column: ColumnRoles = None,
+    header: HeaderRows = None,
+    encoding: Encoding = None,
     compare: Compare = False,
     output: Output = None,
 ) -> None:
     with progress_bar("Reading the files") as progress:
         check_outputs([output, mastery], [attempts, problems, concept_map, pairs])
-        course = _read_course(attempts, problems, concept_map)
+        course = _read_course(attempts, problems, concept_map, overrides(column, encoding, header))
         asked = files.read_pairs(pairs, course) if pairs else None
         comparison = engine.compare(course, progress) if compare else None
         recommender = engine.fit(course, method, comparison, progress)
@@ -73,13 +80,19 @@ def practice(
         out.print(wording.comparison(comparison))
 
 
-def _read_course(attempts: Path, problems: Path, concept_map: Path | None) -> Course:
-    log = files.read_log(attempts)
+def _read_course(attempts: Path, problems: Path | None, concept_map: Path | None, chosen: Overrides) -> Course:
+    log = files.read_log(attempts, chosen)
+    tell_uses(attempts.name, log.uses)
+    tell(*log.notices)
+    if not problems and not log.problems:
+        raise UserError(f"{attempts.name} has no attempts, and so names no problems. List them with --problems.")
     concepts = files.read_map(concept_map) if concept_map else []
-    course, unlisted = files.as_course(log, files.read_problems(problems)[0], concepts)
+    course, unlisted = files.as_course(
+        log, files.read_problems(problems)[0] if problems else log.own_problems(), concepts
+    )
     if log.unjudged:
         tell(f"{attempts.name}: rows left out because they are not judged: {log.unjudged:,}.")
-    if unlisted:
+    if problems and unlisted:
         tell(
             f"{attempts.name}: rows left out because {problems.name} lacks their problem: {len(unlisted):,}, "
             f"starting at row {unlisted[0]}."

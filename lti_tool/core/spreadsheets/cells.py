@@ -19,7 +19,7 @@ WORDED_DATE = regex.compile(
 )
 _DURATION = regex.compile(
     r"(?i)\d+:\d\d(?::\d\d)?(?:\.\d+)?|(?:\d+(?:[.,]\d+)? ?"
-    r"(?:ms|s|m|h|se[ckg]\p{L}*+|min\p{L}*+|hours?|hrs?|days?|std|毫?秒|分钟?|小时|天)\.? ?)++"
+    r"(?:se[ckg]\p{L}*+|min\p{L}*+|hours?|hrs?|days?|std|ms|[smh]|毫?秒|分钟?|小时|天)\.? ?)++"
 )
 _ADDRESS = regex.compile(r"[^\s@]@[\w-]+\.\w|(?<![\d.])(?:\d{1,3}\.){3}[\d*]{1,3}|(?i:\b(?:[\da-f]{0,4}:){4,7}[\da-f])")
 _PHONE = regex.compile(r"\+?\(?\d(?:[ ()-]{0,2}\d){7,14}")

@@ -21,7 +21,7 @@ class Kind(StrEnum):
     EMPTY = "nothing"
     PROSE = "written answers"
     CHOICE = "choices from a list"
-    RATING = "ratings"
+    RATING = "ratings or small numbers"
     NUMBER = "numbers"
     TIME = "times"
     DURATION = "durations"

@@ -85,16 +85,13 @@ def require_columns(
     row: int,
     columns: Sequence[ColumnSpec],
     found: Mapping[str, object],
-    fix: str = "",
 ) -> None:
     lacking = [column.name for column in columns if column.required and column.name not in found]
     if lacking or not found:
         *others, last = lacking or [column.name for column in columns]
         missing = f"columns named {', '.join(others)} and {last}" if others else f"column named {last}"
         seen = ", ".join(cell[:30] for cell in header[:12] if cell)
-        raise UserError(
-            f"{name} has no {missing}. Row {row} has: {seen}. Add or rename columns in the header row{fix}."
-        )
+        raise UserError(f"{name} has no {missing}. Row {row} has: {seen}. Add or rename columns in the header row.")
 
 
 def _text(name: str, data: bytes, encoding: str | None) -> str:

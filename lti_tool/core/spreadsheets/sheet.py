@@ -76,6 +76,11 @@ class Sheet:
     def column(self, position: int) -> pl.Series:
         return tidy(self.cells.to_series(position), self.escaped)
 
+    def add(self, cells: pl.Series) -> int:
+        """Append a column that was made from others, and give its position."""
+        self.cells = self.cells.with_columns(cells.alias(f"made {self.cells.width}"))
+        return self.cells.width - 1
+
     def sample(self, position: int) -> list[str]:
         """Filled cells from all down the column."""
         column = self.cells.to_series(position)

@@ -56,6 +56,11 @@ class Table:
         """Any column as it was written, with "" for a blank."""
         return self._text[column].fill_null("").to_list()
 
+    def first_texts(self, column: str, key: str) -> list[str]:
+        """The first text that stands beside each distinct key, in the order of `codes`."""
+        groups = self._text.group_by(key, maintain_order=True).agg(pl.col(column).drop_nulls().first())
+        return groups[column].fill_null("").to_list()
+
     def numbers(self, column: str) -> NDArray[np.float64]:
         """A number, flag or time column, with NaN for a blank. Dates are seconds since 1970, UTC."""
         return self._numbers[column].to_numpy(writable=True)

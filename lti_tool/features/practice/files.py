@@ -10,22 +10,14 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tries, Try
-from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, read_table
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, ColumnUse, Overrides, Source, Table, read_table
 from lti_tool.core.spreadsheets.columns import bare_id, folded
 from lti_tool.features.practice import wording
+from lti_tool.features.practice.log_columns import ABOUT_PROBLEMS, ATTEMPTS, PROBLEM, STUDENT, find_columns
+from lti_tool.features.practice.verdicts import Outcome, outcome
 
-_STUDENT = ColumnSpec("student", "id", aliases=("student_id", "user", "user_id", "username"))
-_PROBLEM = ColumnSpec("problem", "id", aliases=("problem_id", "question", "question_id"))
-_ATTEMPTS = (
-    _STUDENT,
-    _PROBLEM,
-    ColumnSpec("time", "time", aliases=("timestamp", "date", "submit_time", "submitted_at")),
-    ColumnSpec("score", "number", required=False, low=0, percent_of="max_score"),
-    ColumnSpec("max_score", "number", required=False, low=0),
-    ColumnSpec("verdict", required=False, aliases=("result", "status")),
-)
 _PROBLEMS = (
-    ColumnSpec("problem", "id", aliases=(*_PROBLEM.aliases, "id")),
+    ColumnSpec("problem", "id", aliases=(*PROBLEM.aliases, "id")),
     ColumnSpec("title", required=False, aliases=("name",)),
     ColumnSpec("text", required=False, aliases=("statement", "description")),
     ColumnSpec("tags", required=False),
@@ -41,18 +33,6 @@ _MAP = (
     ColumnSpec("label", "flag", required=False, aliases=("predicted",)),
 )
 
-# Verdicts as judges write them, without case, spaces or punctuation.
-_ACCEPTED = "ac|ok|accepted|correct|right|pass|passed|solved|答案正确|正确|通过"
-_COMPILE_ERROR = "ce|compileerror|compilererror|compilationerror|编译错误"
-_FAILED = (
-    "wa|pe|re|rte|tle?|mle?|ole?|ile|ir|nzec|wrong|incorrect|fail|failed|rejected|unaccepted|wronganswer.*|nooutput"
-    "|(presentation|runtime|run)error.*|(time|memory|output|idleness)limit.*|segmentationfault|pac?|partial.*"
-    "|答案错误|错误|部分正确|格式错误|运行错误|运行超时|时间超限|内存超限|输出超限|段错误|多种错误"
-)
-_NOT_JUDGED = (
-    "pending|queued?|inqueue|waiting|judging|running|compiling|testing|skipped|se|ie|(system|internal|judge)error"
-)
-
 
 @dataclass(frozen=True)
 class AttemptLog:
@@ -66,33 +46,40 @@ class AttemptLog:
     """Each try's row in the file."""
     unjudged: int
     """Rows that were left out because the judge had not judged them."""
+    titles_and_tags: list[tuple[str, str]]
+    """Of each of `problems`, as far as the file gives them."""
+    uses: list[ColumnUse]
+    notices: list[str]
+
+    def own_problems(self) -> list[Problem]:
+        """In place of a list of problems: those that were tried, in the order in which the class came to them."""
+        first = np.full(len(self.problems), np.inf)
+        np.minimum.at(first, self.tries.problem, self.tries.time)
+        named = [(name, *rest) for name, rest in zip(self.problems, self.titles_and_tags, strict=True)]
+        ordered = (named[index] for index in np.argsort(first, kind="stable").tolist())
+        return [Problem(name, title, tags=_split(tags)) for name, title, tags in ordered]
 
     def __iter__(self) -> Iterator[Try]:
         for student, problem, *rest in zip(*(each.tolist() for each in vars(self.tries).values()), strict=True):
             yield Try(self.students[student], self.problems[problem], *rest)
 
 
-def read_log(source: Source) -> AttemptLog:
-    table = read_table(source, _ATTEMPTS)
-    if "score" not in table and "verdict" not in table:
-        raise UserError(f"{table.name} has no column named score or verdict. Add one of them to the header row.")
-    score = table.numbers("score")
-    if "max_score" in table:
-        table.refuse(~np.isnan(score) & ~(table.numbers("max_score") > 0), "max_score", "must be above 0.")
-        score = score / table.numbers("max_score")
-    table.refuse(score > 1, "score", "is above full marks. Give scores from 0 to 1, or add a max_score column.")
+def read_log(source: Source, overrides: Overrides | None = None, match_by: str = "") -> AttemptLog:
+    found = find_columns(source, overrides or Overrides(), match_by)
+    if found.positions.keys().isdisjoint(["score", "verdict"]):
+        raise UserError(f"{source.name} has no column named score or verdict. Add one of them to the header row.")
+    described = [each for each in ABOUT_PROBLEMS if each.name in found.positions]
+    table = Table(found.sheet, [*ATTEMPTS, *described], found.positions, _check_scores)
+    score = table.numbers("score") / (table.numbers("max_score") if "max_score" in table else 1)
 
     verdicts, verdict_of = table.codes("verdict")
-    plain = [re.sub(r"[\W_]", "", verdict.casefold()) for verdict in verdicts]
-    accepted, compile_error, failed, waiting = (
-        np.array([bool(re.fullmatch(pattern, verdict)) for verdict in plain], bool)[verdict_of]
-        for pattern in (_ACCEPTED, _COMPILE_ERROR, _FAILED, _NOT_JUDGED)
-    )
-    unknown = np.isnan(score) & ~(accepted | compile_error | failed | waiting)
+    outcomes = np.array([outcome(verdict) for verdict in verdicts], np.int8)[verdict_of]
+    unknown = np.isnan(score) & (outcomes == Outcome.UNKNOWN)
     if "verdict" in table:
         table.refuse(unknown, "verdict", "does not say how the try went. Write AC, WA or CE, or give a score.")
     table.refuse(unknown, "score", "has no value. Fill it in, or delete the row if the try is not graded yet.")
-    score = np.where(np.isnan(score), accepted, score)
+    score = np.where(np.isnan(score), outcomes == Outcome.ACCEPTED, score)
+    compile_error, waiting = outcomes == Outcome.COMPILE_ERROR, outcomes == Outcome.NOT_JUDGED
 
     (students, student), (problems, problem) = table.codes("student"), table.codes("problem")
     # Sorted, so that the order in which students appear cannot change a result.
@@ -102,8 +89,20 @@ def read_log(source: Source) -> AttemptLog:
     # A judge lists its newest try first, and only the order of its rows separates tries in the same minute.
     if (steps <= 0).all() and steps.any():
         kept = kept[::-1]
-    dated = table.has_dates("time")
-    return AttemptLog(sorted(students), problems, tries.where(kept), dated, table.rows[kept], int(waiting.sum()))
+    titles, tags = (
+        table.first_texts(each.name, "problem") if each in described else [""] * len(problems)
+        for each in ABOUT_PROBLEMS
+    )
+    counts = tries.where(kept), table.has_dates("time"), table.rows[kept], int(waiting.sum())
+    about = list(zip(titles, tags, strict=True))
+    return AttemptLog(sorted(students), problems, *counts, about, found.uses, found.notices)
+
+
+def _check_scores(table: Table) -> None:
+    score, maximum = table.numbers("score"), table.numbers("max_score") if "max_score" in table else np.ones(1)
+    table.flag(~np.isnan(score) & ~(maximum > 0), "max_score", "must be above 0.")
+    problem = "is above full marks. Give scores from 0 to 1, or add a max_score column."
+    table.flag((score > maximum) & (maximum > 0), "score", problem)
 
 
 def read_problems(source: Source) -> tuple[list[Problem], dict[str, str]]:
@@ -142,7 +141,7 @@ def read_map(source: Source) -> list[Concept]:
 
 
 def read_pairs(source: Source, course: Course) -> tuple[list[str], list[str]]:
-    table = read_table(source, (_STUDENT, _PROBLEM))
+    table = read_table(source, (STUDENT, PROBLEM))
     known, names = {problem.id for problem in course.problems}, table.texts("problem")
     table.require_spelling("student", course.students, "the attempts")
     table.require_spelling("problem", known, "the list of problems")

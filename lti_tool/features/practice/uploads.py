@@ -39,12 +39,18 @@ _NAMES: dict[str, Callable[[Member], Iterable[str]]] = {
 
 def store(course: Course, upload: PendingUpload) -> None:
     """Store it, in place of any earlier upload of that title."""
-    problems, links = files.read_problems(Upload(upload.problems_name, upload.problems))
-    log = files.read_log(Upload(upload.log_name, upload.log))
+    log = files.read_log(Upload(upload.log_name, upload.log), match_by=upload.match_by)
+    if upload.problems_name:
+        problems, links = files.read_problems(Upload(upload.problems_name, upload.problems))
+    else:
+        problems, links = log.own_problems(), {}
+    if not problems:
+        raise UserError(f"{upload.log_name} has no tries, and so names no problems. Add a list of problems.")
+    listed_in = upload.problems_name or upload.log_name
     if len(problems) > MAX_PROBLEMS or len(log.tries) > MAX_TRIES:
         raise UserError(f"An upload can have {MAX_PROBLEMS:,} problems and {MAX_TRIES:,} tries at most.")
     if any(len(problem.id) > MAX_ID_CHARACTERS for problem in problems):
-        raise UserError(f"A problem's id in {upload.problems_name} can have {MAX_ID_CHARACTERS} characters at most.")
+        raise UserError(f"A problem's id in {listed_in} can have {MAX_ID_CHARACTERS} characters at most.")
     # This refuses ids that differ only as a spreadsheet changes them, such as 007 and 7.
     files.as_course(log, problems)
     members = connect(course).roster()
@@ -70,7 +76,7 @@ def store(course: Course, upload: PendingUpload) -> None:
 
     if earlier and earlier.upload and earlier.upload.tries and not tries:
         raise UserError(
-            f"{upload.log_name} has no judged try by a student of this course at a problem in {upload.problems_name}, "
+            f"{upload.log_name} has no judged try by a student of this course at a problem in {listed_in}, "
             f"so it cannot replace “{upload.title}”. Check that these are the right files."
         )
 

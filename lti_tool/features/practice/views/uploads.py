@@ -20,14 +20,16 @@ MAX_TITLE = 100
 def upload() -> ResponseReturnValue:
     course, title = current_course(), text_field("title", "The name", MAX_TITLE)
     log, problems, match_by = request.files.get("log"), request.files.get("problems"), request.form.get("match_by")
-    if not (title and log and problems and match_by in wording.MATCH_BY):
-        raise UserError("Give a name, the log, the list of problems, and how the log names students.")
+    if not (title and log and match_by in wording.MATCH_BY):
+        raise UserError("Give a name, the log, and how the log names students.")
     form = {"title": title, "match_by": match_by, "practice": "practice" in request.form}
     practice = practice_of(course.id)
     practice.upload_error, practice.upload_form = None, form
     pending = PendingUpload(course_id=course.id, **form)
-    pending.log_name, pending.problems_name = (str(file.filename).replace("\0", "") for file in (log, problems))
-    pending.log, pending.problems = log.read(), problems.read()
+    pending.log_name, pending.problems_name = (
+        str(file.filename).replace("\0", "") if file else "" for file in (log, problems)
+    )
+    pending.log, pending.problems = log.read(), problems.read() if problems else b""
     db.add(pending)
     db.flush()
     jobs.import_upload.enqueue(course.id, upload=pending.id)

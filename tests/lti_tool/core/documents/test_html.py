@@ -66,7 +66,7 @@ def test_the_answers_of_one_file_share_a_limit(impatient, monkeypatch):
     monkeypatch.setattr(limited, "_take_process", lambda take=limited._take_process: parsed.append(1) or take())
     rows = [f"Answer {number}<p>{'<li><dd>' * 20_000}" for number in range(20)]
     monkeypatch.setattr(html_module, "_ORDINARY_SECONDS_PER_MB", 0)
-    read = read_survey(Upload("survey.csv", "\n".join(["text", *rows]).encode()))
+    read = read_survey(Upload("survey.csv", "\n".join(["text", *rows]).encode()), is_html=True)
     assert [each.text for each in read.survey.comments] == [f"Answer {number}" for number in range(20)]
     assert len(parsed) == 2
     assert document_text("a.html", b"<p>word</p>" * 1000).count("word") == 1000

@@ -173,3 +173,10 @@ def test_an_upload_shows_an_assistant_no_other_group(upload, teacher, launch, co
         assert (mine.name in students, other.name in students) == (True, False)
         assert "Task 1" in text_of(teacher.get("practice/questions"))
         assert "Task 1" not in text_of(assistant.get("practice/questions"))
+
+
+def test_a_quizs_export_needs_no_list_of_problems(teacher, student):
+    export = f"Email address,Completed,Q. 1 /2.00,Q. 2 /1.00\n{student.email},2026-10-01 10:00,2.00,0.00"
+    teacher.post("practice/uploads", title="Quiz", match_by="account", log=(BytesIO(export.encode()), "grades.csv"))
+    run_jobs()
+    assert "2 tries by 1 student, and 2 problems" in text_of(teacher.get("practice/quizzes"))
