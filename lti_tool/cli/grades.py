@@ -12,6 +12,7 @@ import typer
 from engines.grades import engine
 from engines.grades.records import METHODS, Basis, Concern, Grade, GradingResult
 from lti_tool.cli.output import Compare, Output, check_outputs, save
+from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
 from lti_tool.features.grades import files, wording
 
@@ -19,7 +20,9 @@ SHOWN, QUERIED = 5, 10
 
 
 def grades(
-    reviews: Annotated[Path, typer.Argument(help="A table of assignment, submission, grader, score and max_score.")],
+    reviews: Annotated[
+        Path, typer.Argument(help="A peer sheet, or: assignment, submission, grader, score, max_score.")
+    ],
     teacher: Annotated[
         Path | None, typer.Option(help="The teacher's grades: assignment, submission, score and max_score.")
     ] = None,
@@ -35,12 +38,19 @@ def grades(
         float | None, typer.Option(min=0, max=100, help="The most points, out of 100, above the peer mean.")
     ] = None,
     method: Annotated[str, typer.Option(help=f"One of {', '.join(METHODS)}.")] = "auto",
+    max_score: Annotated[
+        float | None, typer.Option(min=0.001, help="What the scores are out of, where the reviews do not say.")
+    ] = None,
+    column: ColumnRoles = None,
+    header: HeaderRows = None,
+    encoding: Encoding = None,
     compare: Compare = False,
     output: Output = None,
 ) -> None:
     with progress_bar("Reading the files") as progress:
         check_outputs([output, reviewers], [reviews, teacher, authors])
-        read = files.read_course(reviews, teacher, authors, lead)
+        read = files.read_course(reviews, teacher, authors, lead, overrides(column, encoding, header), max_score)
+        tell_uses(reviews.name, read.uses)
         tell(*read.notices)
         verdict = engine.compare(read.course, progress) if compare else None
         result = engine.grade(replace(read.course, max_fall=max_fall, max_rise=max_rise), method, verdict, progress)

@@ -1,6 +1,7 @@
 """A table that has been read and checked."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -73,6 +74,25 @@ class Table:
         cells = self._text[column].fill_null("")
         distinct = cells.unique(maintain_order=True)
         return distinct.to_list(), cells.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64)
+
+    def rewrite(self, column: str, texts: Mapping[str, str]) -> None:
+        self._text = self._text.with_columns(pl.col(column).replace(texts))
+
+    def keep(self, rows: NDArray[np.bool_]) -> None:
+        """Drop the other rows."""
+        if not rows.all():
+            self.rows, self._text = self.rows[rows], self._text.filter(pl.Series(rows))
+            self._numbers = {name: cells.filter(pl.Series(rows)) for name, cells in self._numbers.items()}
+
+    def superseded(self, keys: Sequence[str], times: str) -> NDArray[np.bool_]:
+        """The rows that a later one repeats in these columns: later by the times if they can be read, else by row."""
+        same = self._text.select(pl.struct(keys)).to_series()
+        earlier: NDArray[np.bool_] = (~same.is_last_distinct()).to_numpy(writable=True)
+        if earlier.any() and times in self:
+            with suppress(BadCell):
+                order = np.argsort(dates.seconds(self._text[times]).fill_null(0).to_numpy(), kind="stable")
+                earlier[order] = (~same.gather(order).is_last_distinct()).to_numpy()
+        return earlier
 
     def has_dates(self, column: str) -> bool:
         """Whether a time column held dates rather than plain numbers."""

@@ -1,17 +1,21 @@
 """Tables of reviews, teacher grades and authors as the grades engine's records, and its results as columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.grades.records import Basis, CourseReviews, Grade, Review, Reviewer, Submission, TeacherGrade
-from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, Table, read_table
-from lti_tool.features.grades import wording
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, ColumnUse, Overrides, Source, Table, read_sheet
+from lti_tool.core.spreadsheets.reading import require_columns
+from lti_tool.features.grades import peer_sheets, wording
+from lti_tool.features.grades.typed_names import Spellings, name_key
 
 _SUBMISSION = [ColumnSpec("assignment", "id"), ColumnSpec("submission", "id")]
 _SCORE = [
@@ -34,6 +38,7 @@ TEACHER = [
 ]
 AUTHORS = [*_SUBMISSION, ColumnSpec("author", "id")]
 ROWS_NAMED = 5
+_KEYS = ("assignment", "submission", "grader")
 
 
 @dataclass(frozen=True)
@@ -41,22 +46,45 @@ class CourseFiles:
     course: CourseReviews
     notices: list[str]
     """For the user: rows that are no error, but did not count in the usual way."""
+    uses: list[ColumnUse]
+    """Of the reviews' columns."""
 
 
 def read_course(
-    reviews: Source, teacher: Source | None = None, authors: Source | None = None, lead_marker: str | None = None
+    reviews: Source,
+    teacher: Source | None = None,
+    authors: Source | None = None,
+    lead_marker: str | None = None,
+    overrides: Overrides | None = None,
+    max_score: float | None = None,
 ) -> CourseFiles:
-    table = read_table(reviews, REVIEWS)
-    if not len(table):
+    found = peer_sheets.find_columns(reviews, REVIEWS, overrides or Overrides(), max_score)
+    columns = [replace(each, allow_blank=each.kind == "number") for each in REVIEWS]
+    table = Table(found.sheet, [*columns, ColumnSpec(peer_sheets.SENT, required=False)], found.positions, _check_scores)
+    if np.isnan(table.numbers("score")).all():
         raise UserError(f"{table.name} has no reviews under its header.")
+    spellings = {key: Spellings(found.from_form) for key in _KEYS}
+    notices = [notice for key in _KEYS for notice in spellings[key].unify(table, key)]
+    sole_assignment = None if found.names_assignment else table.texts("assignment")[0]
+
+    def companion(source: Source, columns: Sequence[ColumnSpec]) -> Table:
+        read = _read_companion(source, columns, sole_assignment)
+        for column, key in zip(("assignment", "submission", "author"), _KEYS, strict=True):
+            notices.extend(spellings[key].unify(read, column) if column in read else [])
+        return read
+
+    unreviewed = _leave_out_unfinished(table, notices)
+    _leave_out_repeats(table, notices)
     assessments = _Assessments(table, "grader")
-    every_review = _reviews(assessments)
-    notices = assessments.incomplete() + _notice(table, table.numbers("weight") == 0, "left out for a weight of 0")
+    names = None if authors is None else companion(authors, AUTHORS)
+    own = _own_work(assessments, names, found.from_form, notices)
+    every_review = _reviews(assessments, own)
+    notices += assessments.incomplete() + _notice(table, table.numbers("weight") == 0, "left out for a weight of 0")
     counted = [review for review in every_review if review.weight]
     authors_of: dict[tuple[str, str], list[str]] = defaultdict(list)
     authors_of |= {(review.assignment, review.submission): [] for review in every_review if not review.weight}
-    if authors is not None:
-        names = read_table(authors, AUTHORS)
+    authors_of |= {key: [] for key in unreviewed}
+    if names is not None:
         for column, counterpart in zip(AUTHORS, ("assignment", "submission", "grader"), strict=True):
             names.require_spelling(column.name, table.codes(counterpart)[0], table.name)
         for assignment, submission, author in zip(*(names.texts(column.name) for column in AUTHORS), strict=True):
@@ -66,14 +94,16 @@ def read_course(
     grades = []
     if teacher is not None:
         known = {(review.assignment, review.submission) for review in counted} | authors_of.keys()
-        marks = _Assessments(read_table(teacher, TEACHER), "marker")
+        given = companion(teacher, TEACHER)
+        given.require_unique(*(each for each in ("criterion", "assignment", "submission", "marker") if each in given))
+        marks = _Assessments(given, "marker")
         for place, column in enumerate(_SUBMISSION):
             marks.table.require_spelling(column.name, {key[place] for key in known}, table.name)
         grades = _teacher_grades(marks, known)
         notices += marks.incomplete()
     if lead_marker is not None and all(grade.marker != lead_marker for grade in grades):
         raise UserError(f'No teacher grade has "{lead_marker}" in its marker column, so they cannot be the lead.')
-    return CourseFiles(CourseReviews(counted, grades, submissions, lead_marker), notices)
+    return CourseFiles(CourseReviews(counted, grades, submissions, lead_marker), notices, found.uses)
 
 
 def grade_columns(grades: Sequence[Grade]) -> Columns:
@@ -117,9 +147,6 @@ class _Assessments:
         self.table = table
         keys = ("assignment", "submission", assessor)
         score, maximum = table.numbers("score"), table.numbers("max_score")
-        table.refuse(maximum == 0, "max_score", "must be above 0. Correct it, or delete the row.")
-        table.refuse(score > maximum, "score", "is above max_score. Correct one of the two.")
-        table.require_unique(*(column for column in ("criterion", *keys) if column in table))
 
         group = np.zeros(len(table), dtype=np.int64)
         for column in keys:
@@ -159,13 +186,88 @@ class _Assessments:
 
 
 def _notice(table: Table, rows: NDArray[np.bool_], what: str) -> list[str]:
-    numbers = table.rows[rows].tolist()
+    numbers = np.unique(table.rows[rows]).tolist()
     more = f" and {len(numbers) - ROWS_NAMED:,} more" if numbers[ROWS_NAMED:] else ""
     return [f"{table.name}, row {', '.join(map(str, numbers[:ROWS_NAMED]))}{more}: {what}."] if numbers else []
 
 
-def _reviews(found: _Assessments) -> list[Review]:
-    is_self, weights = found.shared("is_self", 0).astype(bool).tolist(), found.shared("weight", 1).tolist()
+def _check_scores(table: Table) -> None:
+    if "score" in table:
+        score, maximum = table.numbers("score"), table.numbers("max_score")
+        blank = np.isnan(maximum) & ~np.isnan(score)
+        table.flag(blank, "max_score", "has no value. Fill it in.")
+        table.flag(maximum == 0, "max_score", "must be above 0. Correct it, or delete the row.")
+        table.flag((score > maximum) & (maximum > 0), "score", "is above max_score. Correct one of the two.")
+
+
+def _read_companion(source: Source, columns: Sequence[ColumnSpec], sole_assignment: str | None) -> Table:
+    """The teacher's grades or the authors. Beside a sheet that names no assignment, they need name none either."""
+    needed = columns[bool(sole_assignment) :]
+    sheet = read_sheet(source, needed, Overrides())
+    found = sheet.positions(columns)
+    require_columns(sheet.name, sheet.header, len(sheet.above), needed, found)
+    if sole_assignment:
+        if "assignment" in found and sheet.column(found["assignment"]).drop_nulls().n_unique() > 1:
+            raise UserError(
+                f"{sheet.name} has several assignments, but the reviews name none. Add that column to them."
+            )
+        found["assignment"] = sheet.add(pl.repeat(sole_assignment, len(sheet.rows), dtype=pl.String, eager=True))
+    return Table(sheet, columns, found, _check_scores)
+
+
+def _leave_out_unfinished(table: Table, notices: list[str]) -> list[tuple[str, str]]:
+    """Gives the submissions that they were for, which may have no other review."""
+    blank = np.isnan(table.numbers("score"))
+    if not blank.any():
+        return []
+    notices += _notice(table, blank, "a score is missing, so it was left out as unfinished")
+    keys = [np.array(table.texts(column), dtype=object)[blank].tolist() for column in _KEYS[:2]]
+    table.keep(~blank)
+    return list(zip(*keys, strict=True))
+
+
+def _leave_out_repeats(table: Table, notices: list[str]) -> None:
+    keys = [*_KEYS, "criterion"]
+    earlier = table.superseded(keys, peer_sheets.SENT)
+    if not earlier.any():
+        return
+    changed = earlier & ~table.superseded([*keys, "score"], peer_sheets.SENT)
+    if len(np.unique(table.rows[changed])) > max(3, len(np.unique(table.rows)) / 5):
+        raise table.error(
+            int(changed.argmax()),
+            "grader",
+            "scores the same work again, as many others do. If a column tells these rows apart, head it criterion or "
+            "assignment.",
+        )
+    notices += _notice(table, earlier, "sent again later, so only the later review counts")
+    table.keep(~earlier)
+
+
+def _own_work(found: _Assessments, authors: Table | None, from_form: bool, notices: list[str]) -> NDArray[np.bool_]:
+    """The reviews of work that bears the reviewer's own name, where no column or file says whose it is."""
+    (works, work), (graders, grader) = found.table.codes("submission"), found.table.codes("grader")
+    work_keys, grader_keys = (np.array(list(map(name_key, names)), dtype=object) for names in (works, graders))
+    if set(work_keys).isdisjoint(grader_keys):
+        return np.zeros(len(found.first), dtype=bool)
+    same: NDArray[np.bool_] = work_keys[work[found.first]] == grader_keys[grader[found.first]]
+    same &= found.shared("is_self", -1) < 0
+    if authors is not None:
+        listed = set(zip(authors.texts("assignment"), authors.texts("submission"), strict=True))
+        same &= np.array([key not in listed for key in zip(*found.keys[:2], strict=True)], dtype=bool)
+    # Submission 3 need not be student 3's, unless the two are numbered alike throughout.
+    numbered = all(re.fullmatch(r"\d{1,4}", name) for name in works)
+    if numbered and not (set(works) == set(graders) and (from_form or len(set(work[found.first[same]])) == len(works))):
+        what = (
+            "the grader has the submission's number, but counts as a peer. Add is_self or --authors if it is their own"
+        )
+        notices += _notice(found.table, same[found.group], what)
+        return np.zeros_like(same)
+    notices += _notice(found.table, same[found.group], "a review of the grader's own work, so it counts for no grade")
+    return same
+
+
+def _reviews(found: _Assessments, own: NDArray[np.bool_]) -> list[Review]:
+    is_self, weights = (found.shared("is_self", 0).astype(bool) | own).tolist(), found.shared("weight", 1).tolist()
     return list(map(Review, *found.keys, found.scores, is_self, weights, found.criteria()))
 
 

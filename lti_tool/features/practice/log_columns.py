@@ -8,7 +8,17 @@ import numpy as np
 import polars as pl
 
 from engines.errors import UserError
-from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Kind, Overrides, Sheet, Source, headings, quizzes, read_sheet
+from lti_tool.core.spreadsheets import (
+    ColumnSpec,
+    ColumnUse,
+    Kind,
+    Overrides,
+    Sheet,
+    Source,
+    headings,
+    quizzes,
+    read_sheet,
+)
 from lti_tool.core.spreadsheets.cells import NUMBER, is_date
 from lti_tool.core.spreadsheets.columns import heading_key
 from lti_tool.core.spreadsheets.reading import require_columns
@@ -125,8 +135,10 @@ def _choose_time(sheet: Sheet, free: list[int], found: dict[str, int]) -> tuple[
 
 
 def _is_run_time(sheet: Sheet, found: Mapping[str, int], words: list[str]) -> bool:
-    """Times that rise or fall with the rows give an order. Others stand beside the memory, or peak at the time limit."""
-    times = sheet.cells.to_series(found[_TIME.name]).head(_ROWS_COMPARED).str.strip_chars().cast(pl.Float64, strict=False)
+    """Times that follow the rows give an order. Run times stand beside the memory, or peak at the time limit."""
+    times = (
+        sheet.cells.to_series(found[_TIME.name]).head(_ROWS_COMPARED).str.strip_chars().cast(pl.Float64, strict=False)
+    )
     if any(map(_RESOURCES.search, words)):
         rising = len(times) > 9 and times.n_unique() > len(times) / 2
         return not (rising and (times.is_sorted() or times.is_sorted(descending=True)))
@@ -146,7 +158,9 @@ def _refines(sheet: Sheet, found: Mapping[str, int], dates: int) -> bool:
         return False
     # Dates need not be read for this: in the right order, the rows of one date lie together.
     rows = rows.sort("student", "time", "date")
-    together = rows.select(pl.struct("student", "date").rle_id().n_unique()).item() == rows.n_unique(["student", "date"])
+    together = rows.select(pl.struct("student", "date").rle_id().n_unique()).item() == rows.n_unique(
+        ["student", "date"]
+    )
     return bool(together) and not any(":" in each or each.isdecimal() for each in sheet.sample(dates))
 
 
@@ -188,7 +202,9 @@ def _from_quiz(
     who_cells, when = who.to_series().replace("", None), pl.Series(sheet.rows).cast(pl.String)
     if times:
         # The end of an attempt if it has one. A row of averages has no time at all.
-        dated = [(cells := sheet.column(place)).set(~cells.str.contains(r"\d").fill_null(False), None) for place in times]
+        dated = [
+            (cells := sheet.column(place)).set(~cells.str.contains(r"\d").fill_null(False), None) for place in times
+        ]
         when = pl.select(pl.coalesce(dated[::-1])).to_series()
     parts = []
     for place, question in questions.items():

@@ -50,7 +50,7 @@ def test_it_writes_a_row_for_every_submission():
 def test_ids_that_excel_would_change_are_pointed_out_for_csv_alone():
     assert 'Excel would change "01"' in run("-o", "out.csv").stderr
     result = run("-o", "out.xlsx")
-    assert (result.stdout, result.stderr.splitlines()[1:]) == ("", ["Wrote 3 rows to out.xlsx."])
+    assert (result.stdout, result.stderr.splitlines()[2:]) == ("", ["Wrote 3 rows to out.xlsx."])
 
 
 def test_no_input_is_overwritten(tmp_path):

@@ -52,10 +52,8 @@ def test_a_review_of_weight_zero_is_reported_and_its_submission_kept():
     [
         (f"{ONE_REVIEW}\nessay,2,x,11,10", 'row 3: score "11" is above max_score'),
         (f"{ONE_REVIEW}\nessay,2,x,-1,10", 'row 3: score "-1"'),
-        (f"{ONE_REVIEW}\nessay,2,x,,10", "row 3: score has no value"),
+        (f"{ONE_REVIEW}\nessay,2,x,3,", "row 3: max_score has no value"),
         (f"{ONE_REVIEW}\nessay,2,x,0,0", 'row 3: max_score "0" must be above 0'),
-        (f"{ONE_REVIEW}\nessay,007,x,7,10", 'row 3: grader "x" is also in row 2'),
-        (f"{HEADER},criterion\nessay,1,x,1,2,style\nessay,1,x,2,2,style", "row 3: .* is also in row 2"),
         (f"{HEADER},criterion,is_self\nessay,1,x,1,2,a,1\nessay,1,x,2,2,b,0", 'row 3: is_self "0" differs'),
         (HEADER, "no reviews|no rows"),
     ],
@@ -80,7 +78,7 @@ def test_a_bad_teacher_grade_is_reported_with_its_row(row, message):
 
 
 def test_a_review_split_by_a_mistyped_id_is_reported():
-    files = read(f"{HEADER},criterion\nessay,1,x,1,2,a\nessay,1,x,2,2,b\nessay,1,y,1,2,a\nessay,1,Y,2,2,b")
+    files = read(f"{HEADER},criterion\nessay,1,x,1,2,a\nessay,1,x,2,2,b\nessay,1,y,1,2,a\nessay,1,yy,2,2,b")
     assert [notice.split(" than ")[0] for notice in files.notices] == ["reviews.csv, row 4, 5: fewer criteria"]
 
 

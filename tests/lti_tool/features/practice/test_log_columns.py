@@ -96,5 +96,9 @@ def test_moodles_grades_give_a_try_for_each_marked_answer():
 def test_canvass_analysis_gives_a_try_for_each_answer_and_names_the_problems():
     header = "name,id,section_id,submitted,71: A prime?,2.0,72: A square?,1.0,73: Your mood?,0.0,score"
     log = read(header, f"Mia Roth,14,3,{DATES[0]},7,2.0,,,Fine,0,2", f"Can Kaya,15,3,{DATES[1]},8,0.0,9,1.0,Fine,0,1")
-    assert [(each.student, each.problem, each.score) for each in log] == [("14", "71", 1), ("15", "71", 0), ("15", "72", 1)]
+    assert [(each.student, each.problem, each.score) for each in log] == [
+        ("14", "71", 1),
+        ("15", "71", 0),
+        ("15", "72", 1),
+    ]
     assert log.own_problems() == [Problem("71", "A prime?"), Problem("72", "A square?")]
