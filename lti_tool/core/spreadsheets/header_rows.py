@@ -74,7 +74,12 @@ def _continues(header: Sequence[str], row: Sequence[str], below: Rows) -> bool:
     words = {cell for cell in over_numbers if not cells.says_nothing(cell) and not cells.is_on_a_scale(cell)}
     if len(words) > 1 or (over_dates and not any(map(cells.says_nothing, over_dates))):
         return True
-    return bool(over_dates) and not any(over_dates) and (_fills_gaps(header, row) or len(over_dates) > 1)
+    if any(over_dates) or not (over_dates or (over_numbers and not row[0])):
+        return False
+    # A label such as "Response" stands under several questions, and nobody answers with it.
+    labels = {cell for cell, count in Counter(row).items() if cell and count > 1}
+    labelled = len(below) > 9 and bool(labels.difference(cell.strip() for each in below for cell in each))
+    return _fills_gaps(header, row) or len(over_dates) > 1 or labelled
 
 
 def _fills_gaps(upper: Sequence[str], lower: Sequence[str]) -> bool:

@@ -150,6 +150,8 @@ def _may_be_an_answer(rows: Rows, index: int, columns: Sequence[ColumnSpec]) -> 
     above = [each for each in rows[:index] if filled(each)]
     if above and not filled(rows[index - 1]) and len(above) <= 3:
         return False
+    if index and filled(rows[index - 1]) > 1 and not row[0].strip() and rows[index - 1][0].strip():
+        return True
     if max(map(filled, rows)) == 1:
         return len(above) > 1 or any("?" in "".join(each) for each in above)
     return any(filled(each) >= max(2, filled(row)) for each in above)

@@ -14,6 +14,7 @@ from lti_tool.features.comments.lms_exports import Layout
 
 TEXT = ColumnSpec("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
 WRITE_INS = "text, for its typed answers only"
+_SMALL_CLASS = 40
 _RATED = (Kind.RATING, Kind.NUMBER, Kind.CHOICE)
 
 
@@ -73,8 +74,12 @@ def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> d
     """The role of each column that is read as a question, beside those that the user chose."""
     kinds = {place: sheet.kinds[place] for place in layout.questions if place not in chosen}
     roles = {place: TEXT.name for place, kind in kinds.items() if kind is Kind.PROSE} | dict(chosen)
-    listed = [place for place, kind in kinds.items() if kind in (*_RATED, Kind.LABEL)]
-    if TEXT.name not in roles.values():
+    listed = [
+        place
+        for place, kind in kinds.items()
+        if kind in _RATED or (kind is Kind.LABEL and headings.is_question(sheet.header[place]))
+    ]
+    if TEXT.name not in roles.values() and len(sheet.rows) <= _SMALL_CLASS:
         # A small class may well give the same few answers.
         invited = (place for place in listed if headings.invites_writing(sheet.header[place]))
         roles |= {place: TEXT.name for place in invited if kinds[place] is Kind.CHOICE}

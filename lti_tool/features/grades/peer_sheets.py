@@ -31,9 +31,7 @@ _OWN_GROUP = re.compile(r"\b(?:your|my) (?:own )?(?:group|team)|[你您]的小?�
 _WORK = re.compile(r"group|team|student|project|grupo|equipo|équipe|小组|组别|学生")
 _PERSON = re.compile(r"\b(?:peer|judge|reviewer|assessor|rater|grader|evaluator)\b|评委")
 _TOTAL = re.compile(r"\b(?:total|sum|average|avg|mean|gesamt)\b|总分|合计|平均")
-_NO_SCORE = re.compile(
-    r"\b(?:year|section|attempt|week|age|rank|progress|finished|status|latitude|longitude)\b|^no\W*$"
-)
+_NO_SCORE = re.compile(r"^(?:no|year|section|attempt|week|age|rank|progress|finished|status|location \w+)\W*$")
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _MAXIMUM = re.compile(
     rf"(?i)(?:/|out of|\bmax(?:imum)?\W*|满分)\s*{_NUMBER}|[(\[（]\s*(?:[01]\s*(?:-|–|to)\s*)?{_NUMBER}\s*"
@@ -190,8 +188,9 @@ def _lengthened(sheet: Sheet, layout: Sequence[_Score], found: Mapping[str, int]
     given = None if max_score is None else f"{max_score:g}"
     maxima = {each.position: _maximum(sheet.header[each.position]) or given for each in layout}
     if "max_score" not in found and (lacking := [place for place, maximum in maxima.items() if not maximum]):
+        labels = ", ".join(map(sheet.label, lacking[:8]))
         raise UserError(
-            f"{sheet.name} does not say what the scores in column {', '.join(map(sheet.label, lacking[:8]))} are out of. "
+            f"{sheet.name} does not say what the scores in column {labels} are out of. "
             'Add --max-score N or, if they differ, end each heading like "Content /5".'
         )
     shared = {name: sheet.column(place) for name, place in found.items() if name != "score"}
@@ -199,7 +198,7 @@ def _lengthened(sheet: Sheet, layout: Sequence[_Score], found: Mapping[str, int]
     for each in layout:
         made = {"assignment": PurePath(sheet.name).stem, "max_score": maxima[each.position]}
         if len(layout) > 1:
-            # Two questions may be worded alike, so a criterion is told by its column where it has just one.
+            # Two questions may be worded alike, and are then told apart by their columns.
             alike = sum(other[1:] == each[1:] for other in layout) > 1
             made["criterion"] = f"{each.criterion} ({each.position + 1})" if alike else each.criterion
         who = {"submission": each.submission, "grader": each.grader}

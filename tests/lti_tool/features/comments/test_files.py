@@ -298,3 +298,12 @@ def test_a_wrong_override_is_explained(said_so, message):
 def test_one_column_of_answers_keeps_its_commas_and_its_first_rows():
     answers = ["Slower, please", "Feedback", "More labs, fewer talks"]
     assert sorted(texts(read_survey(file("One wish?", *answers)))) == sorted(answers)
+
+
+def test_a_second_header_row_of_labels_is_neither_the_header_nor_an_answer():
+    rows = [
+        f"{90210 + n},{('Online', 'On site')[n % 2]},{('Year 1', 'Year 2')[n % 2]},Week {n} was rushed"
+        for n in range(12)
+    ]
+    read = read_survey(file("Key,Where?,Which year?,One wish?", ",Response,Response,Response", *rows))
+    assert said(read) == sorted(("One wish?", f"Week {n} was rushed") for n in range(12))

@@ -88,7 +88,7 @@ def test_wide_sheets(lines):
 
 
 def test_only_the_missing_maximum_is_asked_for():
-    with pytest.raises(UserError, match='scores in column D "Talk" are out of. Add --max-score'):
+    with pytest.raises(UserError, match=r'scores in column D "Talk" are out of\. Add --max-score'):
         read("Assessor,Assessee,Idea /7,Talk", "Can,Mia,4,2")
 
 
