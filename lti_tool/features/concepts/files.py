@@ -11,7 +11,7 @@ from lti_tool.core.documents.errors import Unreadable
 from lti_tool.core.documents.lines import unwrapped
 from lti_tool.core.documents.order import natural_order
 from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
-from lti_tool.core.spreadsheets import Columns, ColumnSpec, MissingColumn, Source, Table, Upload, read_table
+from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, Table, Upload, read_table
 from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.concepts import wording
 from lti_tool.features.concepts.records import MAX_NAME, ImportedConcept, ImportedLink, MapFile
@@ -150,24 +150,29 @@ def _answers(table: Table, names: NameMatcher) -> list[PairAnswer]:
     return [PairAnswer(*pair, answers[pair]) for pair in pairs]
 
 
-def read_map_file(upload: Upload) -> MapFile:
-    """A table of links or, if it has no prerequisites but says more about its concepts, a table of concepts."""
+def _lists_concepts(upload: Upload) -> bool:
+    """Whether the table has no prerequisites, but says more about its concepts."""
+    more = ("aliases", "new_name", "core")
     try:
-        table = read_table(upload, [*_PAIR, _LABEL, ColumnSpec("source", required=False)])
-    except MissingColumn as missing:
+        table = read_table(upload, [ColumnSpec(name, required=False) for name in ("concept", "prerequisite", *more)])
+    except UserError:
+        # Reading it as links gives the message.
+        return False
+    return "prerequisite" not in table and any(name in table for name in more)
+
+
+def read_map_file(upload: Upload) -> MapFile:
+    """A table of links, or one of concepts."""
+    if _lists_concepts(upload):
         optional = ColumnSpec("new_name", required=False), ColumnSpec("core", "flag", required=False)
-        try:
-            table = read_table(upload, [*_CONCEPT, *optional])
-        except MissingColumn:
-            raise missing from None
-        if not any(column in table for column in ("aliases", "new_name", "core")):
-            raise
+        table = read_table(upload, [*_CONCEPT, *optional])
         core = table.flags("core") if "core" in table else [None] * len(table)
         concepts = (
             ImportedConcept(each.name, new_name, each.aliases if "aliases" in table else None, is_core)
             for each, new_name, is_core in zip(_concepts(table), _names(table, "new_name"), core, strict=True)
         )
         return MapFile(upload.name, concepts=tuple(concepts))
+    table = read_table(upload, [*_PAIR, _LABEL, ColumnSpec("source", required=False)])
     if len(table) > MAX_IMPORT_ROWS:
         raise UserError(f"An import can have {MAX_IMPORT_ROWS:,} pairs at most. Split the file.")
     links = (
