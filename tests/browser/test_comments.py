@@ -54,4 +54,6 @@ def test_a_teacher_reads_corrects_and_handles_a_survey(live_lms, page):
     table = "text\nThe slides are full of mistakes and nobody fixes them.\n老师讲得很好\n".encode()
     frame.get_by_label("File").set_input_files({"name": "Spring.csv", "mimeType": "text/csv", "buffer": table})
     frame.get_by_role("button", name="Upload", exact=True).click()
+    expect(frame.get_by_text("老师讲得很好")).to_be_visible()
+    frame.get_by_role("button", name="Store the answers").click()
     expect(first.first).to_contain_text("full of mistakes")

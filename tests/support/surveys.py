@@ -1,5 +1,7 @@
 """Surveys in the sample LMS, and a triage by keyword for the tests that are not about the engine."""
 
+import io
+
 import pytest
 from sqlalchemy import select
 
@@ -103,3 +105,15 @@ def press(visitor, text, button, path="comments/1/answers", **query):
     """Press one of an answer's buttons: a label, or "handled"."""
     form = item(visitor.get(path, **query), text).find("form")
     return visitor.post(form.action, set=form.xpath(f".//button[starts-with(@id, '{button}-')]/@value")[0])
+
+
+def preview(visitor, content, path="comments/uploads", name="Spring.csv", **fields):
+    data = content.encode() if isinstance(content, str) else content
+    return visitor.post(path, file=(io.BytesIO(data), name), **fields)
+
+
+def send_survey(visitor, content, path="comments/uploads", name="Spring.csv", **fields):
+    """Upload a file, and confirm how it was read."""
+    response = preview(visitor, content, path, name, **fields)
+    shown = document(response).xpath("//input[@name='shown']/@value")
+    return preview(visitor, content, path, name, shown=shown[0], confirm="yes", **fields) if shown else response

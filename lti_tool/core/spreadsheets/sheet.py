@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from lti_tool.core.spreadsheets import formulas
+from lti_tool.core.spreadsheets.cells import is_skipped, says_nothing
 from lti_tool.core.spreadsheets.columns import ColumnSpec, header_positions, heading_key
-from lti_tool.core.spreadsheets.contents import Kind, kind_of
+from lti_tool.core.spreadsheets.contents import IDENTIFYING, Kind, kind_of
 
 SKIP = "skip"
 """The role that leaves a column out."""
 _SAMPLE, _SAMPLED_ROWS = 400, 20_000
+_EXAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class ColumnUse:
     """What it was read as. Blank if it was left out."""
     reason: str
     """Why it was left out, going on from "it"."""
+    examples: tuple[str, ...]
+    """A few cells in alphabetical order, and none of a column that could tell who wrote a row."""
 
 
 def letter(position: int) -> str:
@@ -128,8 +132,24 @@ class Sheet:
             if role == SKIP:
                 role, reason = "", "was skipped, as you asked"
             if heading or kind is not Kind.EMPTY:
-                found.append(ColumnUse(letter(place), heading, kind, role, "" if role else reason))
+                found.append(
+                    ColumnUse(letter(place), heading, kind, role, "" if role else reason, self._examples(place, role))
+                )
         return found
+
+    def _examples(self, position: int, role: str) -> tuple[str, ...]:
+        kind = self.kinds[position]
+        if kind in IDENTIFYING or role in ("id", "respondent"):
+            return ()
+        distinct = sorted(
+            {" ".join(cell[:_EXAMPLE].split()) + "…" * (len(cell) > _EXAMPLE) for cell in self.sample(position)}
+        )
+        # Among so few, what may be a name could be matched to its answer.
+        if kind in (Kind.LABEL, Kind.NAME_OR_PROSE) and len(distinct) < 5:
+            return ()
+        # Letters outside ASCII show whether the encoding is right.
+        telling = sorted(distinct, key=lambda cell: (says_nothing(cell) or is_skipped(cell), cell.isascii()))
+        return tuple(sorted(telling[:3]))
 
     def label(self, position: int) -> str:
         return f'{letter(position)} "{" ".join(self.header[position].split())[:60]}"'

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from sqlalchemy import RowMapping, select, update
 
@@ -18,6 +19,9 @@ from lti_tool.features.comments.models import FIRST_VERSION, GRACE, IS_PRESENT, 
 from lti_tool.features.comments.storage import chunks, hide, insert_rows, lock, lock_unchanged, new_row
 from lti_tool.lms.surveys import Response
 
+if TYPE_CHECKING:
+    from lti_tool.core.spreadsheets import ColumnUse, Overrides
+
 MAX_ANSWERS = 500_000
 _ABANDONED_AFTER = timedelta(hours=6)
 _MARKS = (SurveyAnswer.corrections, SurveyAnswer.handled)
@@ -28,15 +32,18 @@ class UploadedSurvey:
     questions: dict[str, str]
     responses: list[Response]
     labels: dict[tuple[str, str], dict[Label, bool]]
-    notices: list[str]
-    """What the reader left out."""
+    uses: "list[ColumnUse]"
 
 
-def read_upload(name: str, data: bytes) -> UploadedSurvey:
+def read_upload(name: str, data: bytes, overrides: "Overrides") -> UploadedSurvey:
     from lti_tool.core.spreadsheets import Upload
+    from lti_tool.core.spreadsheets.contents import IDENTIFYING
     from lti_tool.features.comments.files import read_survey
 
-    read = read_survey(Upload(name, data))
+    read = read_survey(Upload(name, data), overrides=overrides)
+    chosen = {column for role, column in overrides.columns if role == "text"}
+    if private := next((use for use in read.uses if use.letter in chosen and use.kind in IDENTIFYING), None):
+        raise UserError(f"Column {private.letter} of {name} holds {private.kind}, which an upload never keeps.")
     comments = read.survey.comments
     if len(comments) > MAX_ANSWERS:
         raise UserError(f"{name} holds more than the limit of {MAX_ANSWERS:,} answers. Split it.")
@@ -59,8 +66,7 @@ def read_upload(name: str, data: bytes) -> UploadedSurvey:
     # The order in which the questions first appear would tell something of the order of the rows.
     questions = dict(sorted(questions.items(), key=lambda question: question[1]))
     all_responses = [Response(each) for given in by_respondent.values() for each in given]
-    notices = [f'"{use.heading[:80]}" was left out: it {use.reason}.' for use in read.uses if not use.role]
-    return UploadedSurvey(questions, all_responses, labels, notices)
+    return UploadedSurvey(questions, all_responses, labels, read.uses)
 
 
 def versions(course_id: int, survey_id: int) -> Sequence[StoredSurvey]:

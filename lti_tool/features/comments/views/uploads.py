@@ -1,5 +1,6 @@
 """Surveys that were run elsewhere."""
 
+import hashlib
 from datetime import timedelta
 from pathlib import PurePath
 
@@ -13,13 +14,32 @@ from lti_tool.features.comments import jobs
 from lti_tool.features.comments.models import StoredSurvey
 from lti_tool.features.comments.storage import hide, lock
 from lti_tool.features.comments.uploads import UploadedSurvey, read_upload, show, store_upload, versions
-from lti_tool.features.comments.views.common import blueprint, for_readers, managed_survey
+from lti_tool.features.comments.views.common import blueprint, for_readers, managed_survey, page
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, notify, text_field
 from lti_tool.web.undo import require_unchanged, undo_by
 
 _TITLE_LENGTH = 200
-_NOTICES_SHOWN = 3
+_ROLES = {"text": "Read as comments", "skip": "Leave out"}
+_ENCODINGS = {
+    "": "Detect it",
+    "utf-8": "Unicode (UTF-8)",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "mac-roman": "Western European (Mac)",
+}
 
 
 def _managed_upload(survey_id: int) -> StoredSurvey:
@@ -27,12 +47,43 @@ def _managed_upload(survey_id: int) -> StoredSurvey:
     return survey if survey.details is None else abort(404)
 
 
-def _sent_file() -> tuple[str, UploadedSurvey]:
+def _confirm_or_store(title: str, replacing: StoredSurvey | None = None) -> ResponseReturnValue:
+    """The file is sent twice, so that none of it is kept until the teacher has seen this very reading of it."""
+    from lti_tool.core.spreadsheets import Kind, Overrides
+    from lti_tool.core.spreadsheets.contents import IDENTIFYING
+    from lti_tool.features.comments.survey_columns import UnclearColumns
+
     file = request.files.get("file")
     if file is None or not file.filename:
         raise UserError("Choose a file to upload.")
-    name = file.filename.replace("\0", "")
-    return name, read_upload(name, file.read())
+    name, data = file.filename.replace("\0", ""), file.read()
+    fields = ((key.partition("-"), role) for key, role in request.form.items() if role in _ROLES)
+    columns = sorted((role, letter) for (prefix, _, letter), role in fields if prefix == "column")
+    encoding = request.form.get("encoding", "")
+    overrides = Overrides(columns, encoding if encoding in _ENCODINGS and encoding else None)
+    digest = hashlib.sha256(repr(overrides).encode() + data).hexdigest()
+    try:
+        uploaded = read_upload(name, data, overrides)
+    except UnclearColumns as unclear:
+        reading: dict[str, object] = {"uses": unclear.uses, "problem": str(unclear)}
+    else:
+        if "confirm" in request.form and request.form.get("shown") == digest:
+            return _store(title or PurePath(name).stem[:_TITLE_LENGTH], uploaded, replacing)
+        answers = sum(len(response.answers) for response in uploaded.responses)
+        reading = {"uses": uploaded.uses, "answers": answers, "questions": len(uploaded.questions)}
+    return page(
+        "confirm_upload",
+        name=name,
+        title=title,
+        digest=digest,
+        replacing=replacing,
+        is_workbook=data.startswith(b"PK"),
+        ROLES=_ROLES,
+        ENCODINGS=_ENCODINGS,
+        NEVER_READ=IDENTIFYING | {Kind.EMPTY},
+        UNCLEAR=Kind.NAME_OR_PROSE,
+        **{"problem": None, **reading},
+    )
 
 
 def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None = None) -> ResponseReturnValue:
@@ -44,29 +95,25 @@ def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None 
     )
     store_upload(survey, uploaded, replacing)
     jobs.after_change(survey.course_id)
-    more = len(uploaded.notices) - _NOTICES_SHOWN
-    rest = [f"So {'was' if more == 1 else 'were'} {more} more."] if more > 0 else []
     read = (
         f"Read {counted(survey.size, 'answer')}{f' into {title}, in place of {replacing.size:,}' if replacing else ''}."
     )
     undo = undo_by(url_for("comments.restore", survey_id=replacing.id), survey.id) if replacing else None
-    notify(" ".join([read, *uploaded.notices[:_NOTICES_SHOWN], *rest]), undo=undo)
+    notify(read, undo=undo)
     return redirect(url_for("comments.overview", survey_id=survey.id), 303)
 
 
 @blueprint.post("/uploads")
 @for_readers
 def upload() -> ResponseReturnValue:
-    title = text_field("title", "The title", _TITLE_LENGTH)
-    name, uploaded = _sent_file()
-    return _store(title or PurePath(name).stem[:_TITLE_LENGTH], uploaded)
+    return _confirm_or_store(text_field("title", "The title", _TITLE_LENGTH))
 
 
 @blueprint.post("/<int:survey_id>/file")
 @for_readers
 def replace_file(survey_id: int) -> ResponseReturnValue:
     survey = _managed_upload(survey_id)
-    return _store(survey.title, _sent_file()[1], replacing=survey)
+    return _confirm_or_store(survey.title, replacing=survey)
 
 
 @blueprint.post("/<int:survey_id>/restore")

@@ -1,7 +1,5 @@
 """The marks of staff who see one group. Students alternate between two, and the assistant has the first."""
 
-import io
-
 import pytest
 from sqlalchemy import select, update
 
@@ -10,7 +8,7 @@ from lti_tool.core.notices import Notice
 from lti_tool.features.comments.models import SurveyAnswer
 from sample_lms.school.records import GroupMode
 from support.installation import on_both_databases, run_jobs
-from support.surveys import listed, press, refresh, respond, share, triage_by_keyword, undo
+from support.surveys import listed, press, refresh, respond, send_survey, share, triage_by_keyword, undo
 
 DIVIDED = {"anonymous": False, "group_mode": GroupMode.SEPARATE}
 
@@ -80,7 +78,7 @@ def test_their_labels_in_another_survey_or_an_upload_teach_that_one_alone(school
     divided, _, _ = add_survey("Fine", **DIVIDED), add_survey("Help me"), add_survey("Nice")
     teacher, assistant = staff(1, 2)
     press(assistant, "Help me", "urgent", "comments/2/answers")
-    assistant.post("comments/uploads", file=(io.BytesIO(b"text,urgent\nHelp us,0\n"), "a.csv"))
+    send_survey(assistant, b"text,urgent\nHelp us,0\n", "comments/uploads", "a.csv")
     press(teacher, "Nice", "junk", "comments/3/answers")
     respond(school, divided, "Help us all")
     refresh(teacher)

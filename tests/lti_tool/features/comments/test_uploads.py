@@ -1,5 +1,3 @@
-import io
-
 import pytest
 from sqlalchemy import event, select, update
 
@@ -7,11 +5,12 @@ from lti_tool.core.database import db, engine, now
 from lti_tool.features.comments import jobs, uploads
 from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, SurveyAnswer
 from support.installation import on_both_databases, run_jobs
-from support.surveys import listed, press, refresh, triage_by_keyword, undo
+from support.sample_lms import document
+from support.surveys import listed, press, preview, refresh, send_survey, triage_by_keyword, undo
 
 
 def upload(visitor, content, path="comments/uploads", name="Spring.csv"):
-    response = visitor.post(path, file=(io.BytesIO(content.encode()), name))
+    response = send_survey(visitor, content, path, name)
     run_jobs()
     return response
 
@@ -69,7 +68,7 @@ def test_an_upload_that_follows_one_deleted_during_its_sorting_is_sorted(enter, 
     def interrupted(survey, *arguments, **more):
         monkeypatch.setattr("engines.comments.engine.triage", triage_by_keyword)
         teacher.post("comments/1/delete")
-        teacher.post("comments/uploads", file=(io.BytesIO(b"text\nToo fast\n"), "Right.csv"))
+        send_survey(teacher, b"text\nToo fast\n", "comments/uploads", "Right.csv")
         return triage_by_keyword(survey)
 
     teacher = enter()
@@ -155,3 +154,33 @@ def test_a_click_made_while_a_newer_file_is_stored_is_kept(enter, monkeypatch):
     monkeypatch.setattr(uploads, "lock_unchanged", interrupted)
     upload(teacher, "text\nToo fast\nToo long\n", "comments/1/file")
     assert listed(teacher.get("comments/1")) == ["Too long"]
+
+
+FORM = "Sent,Who,Most useful,One wish?\n" + "".join(
+    f"2026-05-04 09:0{n},{who},{('Slides', 'Labs')[n % 2]},Café {n} closes before our break\n"
+    for n, who in enumerate(["Noor Dijk", "Jo Okafor", "Mia Roth", "Can Kaya"])
+)
+
+
+def test_nothing_is_stored_until_the_reading_that_was_shown_is_confirmed(enter):
+    teacher = enter()
+    page = preview(teacher, FORM)
+    assert ("Café 0 closes" in page.text, "It holds names." in page.text, "Okafor" in page.text) == (True, True, False)
+    shown = {"shown": document(page).xpath("//input[@name='shown']/@value")[0], "confirm": "yes"}
+    assert "8 answers" in preview(teacher, FORM, **shown, **{"column-C": "text"}).text
+    assert "Check how" in preview(teacher, FORM.replace("break", "lunch"), **shown).text
+    assert db.scalar(select(StoredSurvey)) is None
+    assert "Read 4 answers." in preview(teacher, FORM, **shown).text
+
+
+def test_the_teacher_may_change_the_columns_and_the_encoding_but_keep_no_names(enter):
+    teacher = enter()
+    assert "never keeps" in send_survey(teacher, FORM, **{"column-B": "text"}).text
+    send_survey(teacher, FORM.encode("mac-roman"), encoding="mac-roman", **{"column-C": "text"})
+    assert {"Labs", "Café 1 closes before our break"} < set(db.scalars(select(SurveyAnswer.text)))
+
+
+def test_an_unclear_column_is_put_to_the_teacher(enter):
+    teacher, unclear = enter(), FORM.replace("Who", "Feedback")
+    assert "could hold names or short answers" in send_survey(teacher, unclear).text
+    assert "Read 4 answers." in send_survey(teacher, unclear, **{"column-B": "skip"}).text

@@ -1,5 +1,3 @@
-import io
-
 from sqlalchemy import select
 
 from lti_tool.core.courses import Person
@@ -9,7 +7,7 @@ from sample_lms.school.records import GroupMode
 from sample_lms.synthetic.course import add_course
 from support.installation import run_jobs
 from support.sample_canvas import consent
-from support.surveys import listed, refresh, share
+from support.surveys import listed, refresh, send_survey, share
 
 PAGES = ("", "/suggestions", "/answers", "/answers.csv", "/settings")
 
@@ -80,7 +78,7 @@ def test_staff_of_one_group_learn_nothing_of_the_other_groups_named_answers(cour
 def test_an_upload_is_for_its_uploader_and_those_who_see_every_group(course, enter):
     teacher, assistant = enter(), enter(course.assistant)
     for visitor in (teacher, assistant):
-        visitor.post("comments/uploads", file=(io.BytesIO(b"text\nFine\n"), "a.csv"))
+        send_survey(visitor, b"text\nFine\n", "comments/uploads", "a.csv")
     assert statuses(assistant) == {404}
     assert [each.get("comments/2").status_code for each in (teacher, assistant)] == [200, 200]
 
@@ -116,10 +114,10 @@ def test_staff_who_cannot_edit_see_nothing_of_a_moodle_survey_until_it_is_shared
 def test_an_upload_too_must_be_shared_and_stays_so_when_its_file_is_replaced(course, enter, moodle):
     moodle.role_capabilities["assistant"] = {*moodle.role_capabilities["assistant"], "moodle/site:accessallgroups"}
     teacher, assistant = enter(), enter(course.assistant)
-    teacher.post("comments/uploads", file=(io.BytesIO(b"text\nFine\n"), "a.csv"))
+    send_survey(teacher, b"text\nFine\n", "comments/uploads", "a.csv")
     assert statuses(assistant) == {404}
     share(teacher)
-    teacher.post("comments/1/file", file=(io.BytesIO(b"text\nGood\n"), "a.csv"))
+    send_survey(teacher, b"text\nGood\n", "comments/1/file", "a.csv")
     assert listed(assistant.get("comments/1/answers")) == ["Good"]
 
 
