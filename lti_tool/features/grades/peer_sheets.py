@@ -98,7 +98,7 @@ def _maximum(heading: str) -> str | None:
 def _score_columns(sheet: Sheet, free: Sequence[int], max_score: float | None) -> list[int]:
     def holds_scores(place: int) -> bool:
         words, sample = headings.words_of(sheet.header[place]), sheet.sample(place)
-        numbers = sum(bool(re.match(rf"-?{_NUMBER}(?:$| ?%| ?[-–:=(] ?\D)", cell)) for cell in sample)
+        numbers = sum(bool(re.match(rf"-?{_NUMBER}(?:$|[eE][-+]?\d| ?%| ?[-–:=(] ?\D)", cell)) for cell in sample)
         if sheet.kinds[place] in IDENTIFYING or not sample or numbers < len(sample) / 2 or not words:
             return False
         # "Group" or "Which team presented?" may be answered with a number, but "Presentation skills" is a criterion.

@@ -192,10 +192,13 @@ def _quiz_questions(sheet: Sheet, chosen: Mapping[int, str]) -> dict[int, quizze
 def _from_quiz(
     sheet: Sheet, questions: Mapping[int, quizzes.QuizQuestion], chosen: Mapping[int, str], match_by: str
 ) -> LogColumns:
-    before = [place for place in range(min(each.position for each in questions.values())) if place not in chosen]
-    students = [place for place, role in chosen.items() if role == STUDENT.name] or _students(sheet, before, match_by)
+    asked = {*questions, *(each.position for each in questions.values())}
+    others = [place for place in range(len(sheet.header)) if place not in chosen and place not in asked]
+    students = [place for place, role in chosen.items() if role == STUDENT.name] or _students(sheet, others, match_by)
     times = [place for place, role in chosen.items() if role == _TIME.name]
-    times = times or [place for place in before if sheet.kinds[place] is Kind.TIME]
+    times = times or [place for place in others if sheet.kinds[place] is Kind.TIME]
+    if not len(sheet.rows):
+        raise UserError(f"{sheet.name} has no attempts under its header.")
     if not students:
         raise UserError(f"{sheet.name} does not say who answered. Export a quiz that is not anonymous.")
     who = pl.select(pl.concat_str([sheet.column(place) for place in students], separator=" ", ignore_nulls=True))

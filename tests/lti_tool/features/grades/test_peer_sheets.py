@@ -71,7 +71,7 @@ def test_all_bad_rows_are_reported_at_once():
 @pytest.mark.parametrize(
     "lines",
     [
-        ["Reviewee,Reviewer name,Total (10),Idea (7),Talk (3)", "Mia,Can,6,4,2", "Can,Mia,8,5,3", "Can,Ute,,,"],
+        ["Reviewee,Reviewer name,Total (10),Idea (7),Talk (3)", "Mia,Can,6,4,2", "Can,Mia,8,5,3.0E+00", "Can,Ute,,,"],
         [
             "Sent,Email,Your name,Who is presenting?,Idea,Talk",
             "2026-05-04,c@x.org,Can,Mia,3,3",
