@@ -37,7 +37,8 @@ def read_mark(row: GradeRow) -> Mark:
         mark=percent,
         mark_calibrates="stands_only" not in request.form,
         mark_criteria=given or (before.mark_criteria if unchanged and not criteria else None),
-        marker_id=current_person().id,
+        # Adding a comment or a reply leaves a colleague's mark on that colleague's scale.
+        marker_id=before.marker_id if unchanged else current_person().id,
     )
     if "comment" in request.form:
         mark = replace(mark, mark_comment=text_field("comment", "A comment", marks.MAX_COMMENT) or None)
