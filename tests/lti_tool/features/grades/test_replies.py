@@ -39,6 +39,7 @@ def test_one_action_replies_marks_and_sends_that_grade_alone(desk, column, ask, 
 def test_a_grade_that_cannot_be_sent_is_said_and_stays_on_the_home_page(desk, closed, ask, course):
     ask()
     assert "not sent yet" in text_of(desk.submit(course.students[0], "answer", points=71.5, reply="Raised."))
+    assert "still holds the earlier grade" in desk.text(desk.work(course.students[0]))
     home = text_of(desk.visitor.get(""))
     assert "for you to look at" in home and "1 new or changed grade" in home
 
@@ -72,3 +73,12 @@ def test_a_student_sees_the_interval_only_if_the_teacher_says_so(desk, closed, l
     assert "would probably be" not in student.get("grades/mine").text
     desk.visitor.post("grades/settings/students", shows_intervals="on")
     assert "would probably be" in student.get("grades/mine").text
+
+
+def test_after_a_reply_the_screen_leads_to_the_next_request(desk, closed, ask, launch, course):
+    ask()
+    other = launch(course.students[1])
+    run_jobs()
+    other.post(f"grades/mine/{desk.path.split('/')[1]}/recheck", message="Mine too.")
+    desk.submit(course.students[0], "answer", reply="It stays.")
+    assert "Next request" in desk.text(desk.work(course.students[0]))
