@@ -97,7 +97,8 @@ def _by_heading(heading: str, counts: Counter[str]) -> Kind | None:
     if _share(counts, cells.is_sentence) > 0.3 or _share(counts, cells.is_on_a_scale) >= _MOST:
         return None
     # "How could the e-mail reminders improve?" asks nobody who they are, but "Name, if you would like a reply" does.
-    if headings.invites_writing(heading) and _share(counts, _could_identify) < 0.5:
+    asks = headings.invites_writing(heading) or headings.is_question(heading)
+    if asks and _share(counts, _could_identify) < 0.5:
         return None
     if headings.asks_name(heading) or headings.asks_group(heading):
         return Kind.NAME
@@ -120,7 +121,9 @@ def _of_words(heading: str, counts: Counter[str]) -> Kind:
     if not invited and sentences < 0.1:
         if _share(distinct, cells.is_name) >= _MOST:
             return Kind.LABEL
-        if not headings.is_question(heading) and _share(distinct, _could_identify) >= _MOST:
+        # Not everybody types their name with capitals.
+        some_names = _share(distinct, cells.is_name) >= 0.5
+        if (some_names or not headings.is_question(heading)) and _share(distinct, _could_identify) >= _MOST:
             return Kind.LABEL
     return Kind.PROSE
 
@@ -130,6 +133,9 @@ def _is_a_list(answers: Counter[str], invited: bool) -> bool:
     if _share(answers, lambda cell: cell[-1] in ".!?。！？") > 0.5 and (invited or len(answers) > 6):
         return False
     counts = _choices(answers)
+    # Whole sentences under an open question are read even if they repeat, unless several were ticked at once.
+    if invited and counts.total() < 1.2 * answers.total() and _share(answers, cells.is_sentence) >= 0.4:
+        return False
     repeated = [count for count in counts.values() if count > 1]
     once = len(counts) - len(repeated)
     # Typed answers repeat too ("Good"), but they have a long tail.

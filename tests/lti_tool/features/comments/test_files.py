@@ -307,3 +307,19 @@ def test_a_second_header_row_of_labels_is_neither_the_header_nor_an_answer():
     ]
     read = read_survey(file("Key,Where?,Which year?,One wish?", ",Response,Response,Response", *rows))
     assert said(read) == sorted(("One wish?", f"Week {n} was rushed") for n in range(12))
+
+
+def test_a_question_about_e_mail_asks_for_no_address():
+    answers = ["too many reminders", "very slow replies", "all fine"]
+    read = read_survey(form("How was contact by e-mail?,One wish?", columns=[answers, WRITTEN]))
+    assert sorted(texts(read)) == sorted([*answers, *WRITTEN])
+
+
+def test_names_typed_with_and_without_capitals_are_not_read_under_a_question():
+    read = read_survey(form("Hoe heet je?,One wish?", columns=[["noor", "Jo", "Mia Roth"], WRITTEN]))
+    assert sorted(texts(read)) == sorted(WRITTEN)
+
+
+def test_sentences_that_repeat_under_an_open_question_are_read():
+    same = ["We need a break in the middle", "Put the slides up the day before"] * 30
+    assert set(same) <= set(texts(read_survey(form("What would you improve?,One wish?", columns=[same, WRITTEN * 20]))))
