@@ -99,9 +99,8 @@ def map_figures(benchmark: Benchmark) -> Iterator[tuple[str, float]]:
         yield f"{name} arrows: listed or follow", float(is_true[pairs][own].mean())
 
 
-def _without_their_subjects() -> Atlas:
-    fields = {path.stem: path.read_text(encoding="utf-8").splitlines()[1] for path in SHIPPED.glob("*.txt")}
-    dropped = {subject for subject, field in fields.items() if field in ("field: computing", "field: mathematics")}
+def _without_computing() -> Atlas:
+    dropped = {path.stem for path in SHIPPED.glob("*.txt") if "field: computing" in path.read_text(encoding="utf-8")}
     subjects = read_subjects(sorted(SHIPPED.glob("*.txt")))
     kept = [number for number, entry in enumerate(subjects.entries) if entry.subject not in dropped]
     new = {old: number for number, old in enumerate(kept)}
@@ -111,9 +110,9 @@ def _without_their_subjects() -> Atlas:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--new-subject", action="store_true", help="use an atlas with no computing or mathematics")
+    parser.add_argument("--new-subject", action="store_true", help="use an atlas with no computing in it")
     args = parser.parse_args()
-    atlas = _without_their_subjects() if args.new_subject else shipped_atlas()
+    atlas = _without_computing() if args.new_subject else shipped_atlas()
     results: dict[str, dict[str, list[float]]] = {}
     for name in args.sets:
         benchmark = load_benchmark(args.data / name, atlas)

@@ -1,5 +1,6 @@
 """Chooses the constants on all data sets but one, and scores them on that one."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
@@ -77,7 +78,7 @@ def main() -> None:
         (
             "No answers: AUC",
             _unanswered,
-            {name: 0.4 * np.sign(weight) for name, weight in PRIOR_WEIGHTS.items()},
+            {name: math.copysign(0.4, weight) for name, weight in PRIOR_WEIGHTS.items()},
             PRIOR_WEIGHTS,
         ),
         ("100 answers: AUC", _answered, neutral, free),

@@ -1,7 +1,7 @@
 """The tokenised material: arrays with an entry for each word, in teaching order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import count
@@ -79,7 +79,8 @@ def hashes(stems: Sequence[str]) -> Hashes:
 
 
 def _powers(exponents: Ints) -> Hashes:
-    return np.power(_BASE, exponents.astype(np.uint64))
+    powers: Hashes = np.power(_BASE, exponents.astype(np.uint64))
+    return powers
 
 
 class Corpus:
@@ -88,7 +89,9 @@ class Corpus:
     That also makes Chinese phrases match however they were segmented.
     """
 
-    def __init__(self, documents: Sequence[Document], progress: Progress = silent) -> None:
+    def __init__(self, documents: Sequence[Document], progress: Progress = silent, listed: Iterable[str] = ()) -> None:
+        """Code and the like are left out, but for the `listed` names."""
+        kept = {part for name in map(str.casefold, listed) for part in (name, *name.split())}
         if len(documents) > MAX_DOCUMENTS or sum(len(document.text) for document in documents) > MAX_CHARACTERS:
             raise UserError(
                 f"The material is over the limit of {MAX_DOCUMENTS:,} documents or {MAX_CHARACTERS:,} characters. "
@@ -101,7 +104,7 @@ class Corpus:
         rows = [np.zeros((0, 4), np.int32)]
         for number, document in enumerate(self.documents):
             progress("Reading the material", number / len(documents))
-            rows.append(_rows(markup.prose(document.text), vocabulary, between))
+            rows.append(_rows(markup.prose(document.text, kept), vocabulary, between))
         self.start, self.end, self.token, separator = np.concatenate(rows).T.copy()
         self.document_length = np.array([len(each) for each in rows[1:]], np.intp)
         self.course = np.unique([each.course for each in self.documents], return_inverse=True)[1]

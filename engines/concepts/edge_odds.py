@@ -17,7 +17,7 @@ from engines.concepts.arrays import Floats
 _SLOPE, _INTERCEPT = 0.45, -0.17
 _ATLAS, _DOUBT = 0.85, 1.1
 _CROWD = 10, 50
-"""Between these numbers of concepts, the doubt rises from none to all. It is whole where the atlas knows both."""
+"""Among fewer concepts than these, the doubt is less, unless the atlas knows them and has no link."""
 _SHRINKAGE = 0.5
 """Basic concepts, such as "value", have high odds of being needed for anything."""
 _NAME_EVIDENCE, _DEFINITION_EVIDENCE = 0.85, 0.85
@@ -31,7 +31,7 @@ def edge_log_odds(analysis: Analysis, log_odds: Floats, share_of_auto: float = 1
     )
     evidence = np.maximum(evidence, atlas)
     is_known = np.maximum(atlas.max(axis=0), atlas.max(axis=1))
-    crowding = np.maximum(np.interp(len(analysis.concepts), _CROWD, (0, 1)), is_known[:, None] * is_known)
+    crowding = np.maximum(np.interp(len(analysis.concepts), _CROWD, (is_known.mean(), 1)), is_known[:, None] * is_known)
     doubt = (analysis.is_found[:, None] | analysis.is_found) * (1 - evidence) * crowding
     odds: Floats = _SLOPE * (log_odds - np.log1p(np.exp(np.minimum(log_odds.T, 60)))) + _INTERCEPT
     odds += share_of_auto * (_ATLAS * (atlas - atlas.T) - doubt * (_DOUBT + _SHRINKAGE * np.maximum(odds, 0)))

@@ -65,7 +65,8 @@ def analyse_course(
 
     `found` names the given concepts that came from `find_concepts`, and not from a person.
     """
-    corpus = Corpus(documents, progress)
+    spellings = [form for concept in concepts or () for form in (concept.name, *concept.aliases)]
+    corpus = Corpus(documents, progress, [*spellings, *including])
     if concepts is None:
         extracted = extract_concepts(corpus, None, shipped_prior(), progress)
         concepts, found = include_names(corpus, extracted, including), {concept.name for concept in extracted}

@@ -35,6 +35,7 @@ _BOUNDARY_PENALTY = 2.0
 _SHORTLIST_FACTOR, _LOOK_FACTOR = 3, 10
 _MAX_ALIASES = 5
 _MIN_CONFIDENCE, _MIN_RELEVANCE = 0.5, 0.5
+_MIN_DEFINED = 0.25
 _MAX_PIECE_SHARE = 0.7
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
 _BETWEEN_WORDS = re.compile(r"[\s‐‑–-]+")
@@ -127,10 +128,12 @@ def _is_sure(corpus: Corpus, candidates: Candidates, listed: list[int], lookup: 
     by_atlas &= is_specific | (lookup.prominence >= 0.7)
     is_compound = candidates.features["compound"][listed] > 1.5
     # In a longer text, more phrases recur by chance.
-    recurring = max(2, len(corpus.token) ** 0.25 / 3)
+    recurring = len(corpus.token) ** 0.25 / 3
     by_text = is_marked & np.where(is_specific, (uses >= 2) | (is_defined & is_termlike), is_defined & (uses >= 3))
-    by_text |= is_termlike & is_specific & (uses >= np.where(is_compound, 1, 2.5) * recurring)
-    sure: Flags = np.where(is_known, by_atlas, by_text | (is_relevant & (uses >= 3)))
+    by_text |= is_termlike & is_specific & (uses >= np.where(is_compound, max(2, recurring), max(3, 2.5 * recurring)))
+    # Even an everyday word is a term if the course dwells on defining it.
+    is_introduced = (candidates.features["defined"][listed] >= _MIN_DEFINED) & (uses >= 3)
+    sure: Flags = np.where(is_known, by_atlas | is_introduced, by_text | (is_relevant & (uses >= 3)))
     return sure
 
 

@@ -5,6 +5,7 @@ table may have neither, and may still hold code, formulas and addresses.
 """
 
 import re
+from collections.abc import Container
 
 Span = tuple[int, int]
 
@@ -42,11 +43,14 @@ _EXERCISE = re.compile(
 )
 
 
-def prose(text: str) -> str:
-    """The text with its noise overwritten by punctuation, so that every word keeps its place."""
+def prose(text: str, kept: Container[str] = ()) -> str:
+    """The text with its noise overwritten by punctuation, so that every word keeps its place.
+
+    `kept` holds case-folded words, such as "node.js", that look like code but that a teacher has listed.
+    """
 
     def blank(match: re.Match[str]) -> str:
-        return "|" * len(match[0])
+        return match[0] if match[0].casefold().rstrip(".:") in kept else "|" * len(match[0])
 
     lines = _NOISE.sub(blank, text).split("\n")
     return "\n".join("|" * len(line) if _is_code(line) else line for line in lines)

@@ -14,7 +14,7 @@ from engines.text.language import plain
 
 _MAX_NAME_WORDS = 12
 _QUALIFIER = re.compile(r"\s*[(（].*?[)）]")
-_PUNCTUATION = re.compile(r"[^\w\s'’-]")
+_PUNCTUATION = re.compile(r"[^\w\s'’-]|_")
 
 
 @dataclass(frozen=True)

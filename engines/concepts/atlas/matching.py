@@ -117,7 +117,7 @@ class CourseAtlas:
     def _spelled(self, concepts: Sequence[Concept]) -> list[list[int]]:
         """The entries that have each concept's name or, failing that, one of its aliases."""
         forms = [(without_qualifier(concept.name), *concept.aliases) for concept in concepts]
-        keys = iter(name_keys([form for each in forms for form in each]) if self._is_spelled else ())
+        keys = iter(name_keys([form for each in forms for form in each if self._is_spelled]))
         found = []
         for spellings in forms:
             options = [self.atlas.spellings(key, is_acronym(form)) for form, key in zip(spellings, keys, strict=False)]

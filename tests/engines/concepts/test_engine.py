@@ -60,6 +60,12 @@ def test_a_small_map_is_all_core_and_an_unranked_one_opens_on_the_most_named(bak
     assert unranked.core == tuple(map(str, range(299, 259, -1)))
 
 
+def test_a_listed_name_that_looks_like_code_is_still_found():
+    names = ["Node.js", "toString method", "max_depth"]
+    text = "We run Node.js. It calls the toString method up to max_depth times."
+    assert engine.analyse_course([Document("a", 1, text)], list(map(Concept, names))).mention_counts.tolist() == [1] * 3
+
+
 def test_a_syllabus_is_no_early_use():
     syllabus = Document("Syllabus", -1, "Syllabus\nWe will cover " + ", ".join(BAKING_CONCEPTS) + ".")
     lessons = engine.lessons(engine.analyse_course([syllabus, *chapters(BAKING)], CONCEPTS))

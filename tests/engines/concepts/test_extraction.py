@@ -77,3 +77,11 @@ def test_the_atlas_merges_synonyms_and_keeps_a_term_that_ends_in_a_verb():
     found = {concept.name: concept.aliases for concept in find_concepts([Document("a", 1, text)])}
     assert "union-find" in found
     assert found["binary search tree"] == ("BST",)
+
+
+def test_everyday_words_that_a_short_course_defines_are_found():
+    found = names_in(
+        "# Angles\nAn **angle** is a turn between two lines. Measure the angle. A wide angle is a long turn.",
+        "# Areas\nThe **area** of a field says how large it is. Find the area. An area is never negative.",
+    )
+    assert {"angle", "area"} <= found
