@@ -12,7 +12,7 @@ def benchmark(shared):
     return load_benchmark(shared / "data" / "concepts" / "mooc_ml")
 
 
-@pytest.mark.parametrize(("answers", "least"), [(0, 0.81), (100, 0.85), (1000, 0.95)])
+@pytest.mark.parametrize(("answers", "least"), [(0, 0.85), (100, 0.88), (1000, 0.95)])
 def test_pairs(benchmark, answers, least):
     splits = map(benchmark.split_by_pair, range(3))
     assert np.mean([auc_after(benchmark, known[:answers], test) for known, test in splits]) > least
