@@ -75,7 +75,8 @@ def hashes(stems: Sequence[str]) -> Hashes:
     ends = np.cumsum(lengths)
     sums = np.zeros(len(letters) + 1, np.uint64)
     sums[1:] = np.cumsum(letters * _powers(np.repeat(ends, lengths) - np.arange(len(letters)) - 1))
-    return sums[ends] - sums[ends - lengths]
+    values: Hashes = sums[ends] - sums[ends - lengths]
+    return values
 
 
 def _powers(exponents: Ints) -> Hashes:
