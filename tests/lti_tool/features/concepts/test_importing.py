@@ -57,8 +57,16 @@ def test_an_import_reverses_a_link_of_the_teachers_own(teacher, mode):
     assert "1 link reversed" in upload(teacher, "prerequisite,concept\nlist,loop\n", mode=mode)
     assert links(teacher, own=True) == {("list", "loop")}
     assert (len(links(teacher)) == 1) == (mode == "replace")
+
+
+def test_new_links_are_drafted_after_a_replacing_import_only_once_the_teacher_asks(teacher):
+    act(teacher, "remove", name="for loop")
+    upload(teacher, saved(exported(teacher)))
+    imported = links(teacher)
+    act(teacher, "add", name="for loop")
+    assert links(teacher) == imported
     act(teacher, "draft")
-    assert len(links(teacher)) > 1
+    assert links(teacher) > imported
 
 
 def test_a_name_that_was_replaced_in_the_exported_links_renames_its_concept_unless_the_teacher_says_not(teacher):
