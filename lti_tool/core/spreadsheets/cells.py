@@ -66,7 +66,7 @@ def says_nothing(cell: str) -> bool:
 def length(cell: str) -> float:
     """In words. Scripts without spaces have about two characters to a word."""
     rest, unspaced = _UNSPACED.subn(" ", cell[:_LONGEST])
-    return len(rest.split()) + unspaced / 2
+    return len(rest.split()) + int(unspaced) / 2
 
 
 def is_sentence(cell: str) -> bool:

@@ -99,7 +99,7 @@ class Sheet:
 
     def chosen(self, overrides: Overrides, roles: Collection[str]) -> dict[int, str]:
         """The role that the user gave to each of some columns."""
-        found = {}
+        found: dict[int, str] = {}
         for role, column in overrides.columns:
             if role not in (*roles, SKIP):
                 raise UserError(f'No column can be read as "{role}". Choose from {", ".join([*roles, SKIP])}.')

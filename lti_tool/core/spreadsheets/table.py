@@ -133,7 +133,11 @@ class Table:
     def _raise_faults(self) -> None:
         if not self._faults:
             return
-        first = ((index, *fault) for indices, *fault in self._faults for index in indices[:_FAULTS_SPELLED_OUT])
+        first = (
+            (index, column, problem)
+            for indices, column, problem in self._faults
+            for index in indices[:_FAULTS_SPELLED_OUT]
+        )
         shown = sorted(first, key=lambda fault: self.rows[fault[0]])[:_FAULTS_SPELLED_OUT]
         lines = list(dict.fromkeys(str(self.error(*fault)) for fault in shown))
         every = self.rows[np.concatenate([indices for indices, *_ in self._faults])]

@@ -69,7 +69,8 @@ def find_columns(source: Source, overrides: Overrides, match_by: str = "") -> Lo
     free = [place for place in range(len(sheet.header)) if place not in chosen]
     if _VERDICT.name not in chosen.values():
         _choose_result(sheet, free, found)
-    reasons, notices = {}, []
+    reasons: dict[int, str] = {}
+    notices: list[str] = []
     if _TIME.name not in chosen.values() and found.keys() >= {STUDENT.name, PROBLEM.name}:
         reasons, notices = _choose_time(sheet, free, found)
     required = ATTEMPTS if not notices else [each for each in ATTEMPTS if each is not _TIME]

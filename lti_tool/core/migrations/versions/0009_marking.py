@@ -16,8 +16,9 @@ def upgrade() -> None:
     op.add_column("grades_entries", sa.Column("mark_comment", sa.Text()))
     for name in ("confirmed_grade", "penalty_grade"):
         op.add_column("grades_entries", sa.Column(name, sa.Double()))
-    flag = sa.Column("shows_intervals", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("grades_courses", flag)
+    op.add_column(
+        "grades_courses", sa.Column("shows_intervals", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     op.create_table(
         "grades_queues",
         sa.Column("activity_id", sa.Integer(), nullable=False),
