@@ -24,6 +24,10 @@ class MarkingQueue:
     def left(self) -> list[GradeRow]:
         return [row for row in self.rows if not row.by_teacher]
 
+    @property
+    def started(self) -> bool:
+        return len(self.left) < len(self.rows)
+
     def place_of(self, row: GradeRow) -> int | None:
         submissions = [each.entry.submission for each in self.rows]
         return submissions.index(row.entry.submission) + 1 if row.entry.submission in submissions else None

@@ -40,10 +40,18 @@ def standing_grade(entry: Entry, cells: Mapping[str, Cell], route: str, estimate
             delivery, sent = cell.delivery, cell.delivery.value
             # The LMS may have stored it in whole points.
             as_stored = cell.value if same_grade(cell.value, delivery.read_back) else None
-            stands = _stands(entry, delivery, estimate is not None and abs(estimate - sent) < NEGLIGIBLE_CHANGE)
+            stands = _stands(entry, delivery, _is_negligible(sent, estimate, entry.estimate))
             return StandingGrade(sent if as_stored is None else as_stored, delivery) if stands else None
     in_gradebook = entry.gradebook.entered if entry.gradebook and entry.submission else None
     return None if entry.seen is None or in_gradebook is None else StandingGrade(in_gradebook)
+
+
+def _is_negligible(sent: float, grade: float | None, estimate: Grade | None) -> bool:
+    """A teacher's cap is a promise, so no breach of it is too small to put right."""
+    if grade is None:
+        return False
+    cap = estimate.account.cap if estimate and estimate.account else 0
+    return abs(grade - sent) < NEGLIGIBLE_CHANGE and cap * (grade - sent) <= 0
 
 
 def _still_counts(entry: Entry, cell: Cell) -> bool:

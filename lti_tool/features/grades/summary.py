@@ -41,6 +41,11 @@ class ActivitySummary:
     def standing(self) -> int:
         return sum(row.standing is not None for row in self.rows)
 
+    @cached_property
+    def released(self) -> int:
+        """The grades that stand because their students have seen them."""
+        return sum(row.standing is not None and row.entry.seen is not None for row in self.rows)
+
     def is_held_up(self, row: GradeRow) -> bool:
         """While reviews are still coming in, work with too few of them needs nobody yet."""
         unreviewed = self.activity.details.reviews_over and row.too_few_reviews

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from lti_tool.core.database import db
 from lti_tool.features.grades import corrections, counting, jobs, plans, wording
 from lti_tool.features.grades.concerns import odd_marks
-from lti_tool.features.grades.marking_queue import queue_of
+from lti_tool.features.grades.marking_queue import MarkingQueue, queue_of
 from lti_tool.features.grades.models import Activity, Publication, grading_of
 from lti_tool.features.grades.rows import GradeRow, may_open
 from lti_tool.features.grades.summary import ActivitySummary, summarise
@@ -70,19 +70,28 @@ def activity(activity_id: int) -> str:
     elif request.args.get("show") == "few":
         rows = [row for row in rows if row.too_few_reviews]
     reopening = corrections.reopening(summary.activity, summary.rows)
+    queue = queue_of(grading_of(current_course().id), summary, current_person())
     return page(
         "activity",
         activity=summary.activity,
         summary=summary,
         table=page_of(_sorted(rows, sort)),
         sort=sort,
-        queue=queue_of(grading_of(current_course().id), summary, current_person()),
+        queue=queue,
+        scores_hidden=_to_mark_unswayed(queue, summary),
         odd=odd_marks(summary.rows),
         notices=[each for each in notices_about(summary.activity) if not (reopening and ".correcting." in each.key)],
         chart=_chart(summary.rows),
         reopening=reopening,
         can_undo=bool(plans.undoable(summary.rows)),
     )
+
+
+def _to_mark_unswayed(queue: MarkingQueue, summary: ActivitySummary) -> set[str | None]:
+    """The submissions whose scores the table leaves out, since they would sway the marks that the queue asks for."""
+    expected, asked = summary.activity.expected_error, request.args.keys() & {"peers", "sort", "show", "q"}
+    marking_is_over = summary.sent or summary.released or (expected and not (expected.worth_marking or queue.started))
+    return set() if asked or marking_is_over else {row.entry.submission for row in queue.left if row.grade is not None}
 
 
 def _sorted(rows: Sequence[GradeRow], sort: str) -> list[GradeRow]:

@@ -15,6 +15,7 @@ from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.wording import counted
 from lti_tool.features.grades import alerts, corrections, counting, jobs, passback, plans
+from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.enums import Action, Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication, grading_of
 from lti_tool.features.grades.rows import rows_of, sees_everyone
@@ -65,6 +66,7 @@ def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
         counts=counts,
         obstacle=obstacle,
         close_again=reopened,
+        odd=[] if plan.undo or plan.sheet == Sheet.REVIEWING else odd_marks(each.row for each in plan.to_send),
     )
 
 

@@ -1,8 +1,9 @@
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
+from engines.grades.records import ExpectedError
 from lti_tool.core.database import Base, db
-from lti_tool.features.grades.models import Grading, StoredReview
+from lti_tool.features.grades.models import Activity, Entry, Grading, StoredReview
 from sample_lms.school.peer_work import Phase
 from support.grading import Desk
 from support.installation import run_jobs
@@ -152,6 +153,85 @@ def test_the_queue_holds_still_and_save_and_next_walks_it(desk):
         assert f"{done + 1} of 5 in your queue" in response.text or done == 5
     assert "the last one in the queue" in response.text
     assert len(queue()) == 5 and not set(queue()) & set(first)
+
+
+def expect_error(now, after):
+    db.execute(update(Activity).values(expected_error=ExpectedError(now, after, 5)))
+    db.commit()
+
+
+def test_the_table_hides_the_queues_scores_until_they_are_marked_or_asked_for(desk):
+    def hidden(**query):
+        return document(desk.visitor.get(desk.path, **query)).xpath("//tr[contains(., 'In your queue')]")
+
+    expect_error(10, 5)
+    rows = hidden()
+    assert rows and not any(row.find_class("numeric") or "Accept" in row.text_content() for row in rows)
+    assert not hidden(peers="yes")
+    desk.visitor.post(rows[0].xpath(".//form/@action")[0], points=60)
+    assert len(hidden()) == len(rows) - 1
+    run_jobs()
+    desk.publish()
+    assert not hidden()
+
+
+def test_the_queue_says_when_more_marking_is_not_worth_it(desk):
+    expect_error(10, 5)
+    assert "Start marking" in desk.text() and "should bring that to about 4.0" in desk.text()
+    expect_error(10, 9.9)
+    page = desk.text()
+    assert "no longer worth your time" in page and "Mark these anyway" in page and "In your queue" not in page
+
+
+def test_marks_are_said_to_move_the_class_only_until_it_is_released(desk, course, essay):
+    desk.mark(course.students[1], 60)
+    desk.publish()
+    assert "Your grades " in desk.text() and "changes that grade alone" not in desk.text()
+    essay.switch_phase(course, Phase.CLOSED)
+    desk.refresh()
+    page = desk.text()
+    assert "Your grades " not in page and "only if you regrade" in page and "changes that grade alone" in page
+    assert "The student has seen their grade" in desk.text(desk.work(course.students[0]))
+
+
+def test_the_preview_queries_an_odd_mark_before_it_is_sent(desk, course):
+    desk.mark(course.students[0], 6.1)
+    assert "Did you mean 6.1" in desk.text("/publish/activity")
+
+
+@pytest.mark.parametrize("class_size", [30])
+def test_a_ring_is_listed_queued_and_signed(desk, course, essay):
+    pair = course.students[:2]
+    ids = {each.id for each in pair}
+    for work in essay.submissions:
+        if work.author_id in ids:
+            del work.reviews[1:]
+            (work.reviews[0].reviewer_id,) = ids - {work.author_id}
+        else:
+            work.reviews[:] = [each for each in work.reviews if each.reviewer_id not in ids]
+    desk.refresh()
+    queue = " ".join(document(desk.visitor.get(desk.path)).xpath("//section[@aria-labelledby='next']//li//text()"))
+    assert any(each.name in queue for each in pair)
+    for student in pair:
+        assert "reviewed only each other" in desk.text(show="waiting", q=student.name)
+        assert "One of 2 students" in text_of(desk.visitor.get("grades/reviewers", q=student.name))
+
+
+def test_a_cap_reaches_staged_grades_however_little_they_break_it(desk):
+    def lowered():
+        entries = db.scalars(select(Entry).join(Activity).where(Activity.lms_id == str(desk.assignment.id)))
+        peers = {int(each.student.lms_id): each.estimate for each in entries if each.estimate and each.estimate.account}
+        sent = desk.overrides()
+        return [
+            peers[key].peer_mean * 0.8 - sent[key] for key in peers.keys() & sent.keys() if peers[key].peer_reviews > 1
+        ]
+
+    desk.publish()
+    cap = max(lowered()) - 0.5
+    desk.visitor.post("grades/settings/caps", max_fall=cap / 0.8, max_rise="")
+    run_jobs()
+    desk.publish()
+    assert max(lowered()) == pytest.approx(cap, abs=0.01)
 
 
 def test_caps_bound_every_adjusted_grade(desk):
