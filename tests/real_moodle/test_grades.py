@@ -1,11 +1,12 @@
 """From registration to the student's view, by both routes. What arrived is read from Moodle's own pages."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-CLOSED = 50
+EVALUATION, CLOSED = 40, 50
 
 
 def settle(tool):
@@ -90,9 +91,38 @@ def shown_grade(student, link, title):
     return float(card.locator(".score strong").inner_text()) if card.locator(".score").count() else None
 
 
+def gradebook(teacher, course_id):
+    """Every grade in the grader report but the totals, by its cell."""
+    page = teacher.go("/grade/report/grader/index.php", id=course_id, perpage=100)
+    cells = page.locator("#user-grades td.grade:not(.course, .cat)")
+    return dict(cells.evaluate_all("all => all.map(td => [td.id, td.querySelector('.gradevalue')?.textContent])"))
+
+
+def name_of(student):
+    return student.go("/user/profile.php").locator("#page-header h1").inner_text()
+
+
+def ask_for_recheck(student, link, title):
+    tool = student.launch(link)
+    enter(tool, "My grades")
+    card = tool.locator(".mine").filter(has_text=title)
+    card.get_by_text("Ask for a re-check").click()
+    card.locator("textarea").fill("Please look at part 2.")
+    tool.locator("main h1").evaluate("heading => heading.dataset.left = true")
+    card.get_by_role("button", name="Send to my teacher").click()
+    settle(tool)
+
+
+def answer(tool, name, points):
+    press(tool, name, "link")
+    tool.locator("#reply").fill("You are right.")
+    tool.locator("#points").fill(str(points))
+    press(tool, "Send the reply")
+
+
 @pytest.fixture(scope="module")
 def name(student):
-    return student.go("/user/profile.php").locator("#page-header h1").inner_text()
+    return name_of(student)
 
 
 def test_the_doctor_finds_no_fault_after_a_launch(tool, teacher, link):
@@ -129,6 +159,45 @@ def test_grades_go_into_the_workshop(teacher, student, name, link, course_id, wo
     teacher.photograph("closed")
     assert shown_grade(student, link, title) == points
     student.photograph("student")
+
+
+def test_two_rechecks_after_release_change_exactly_two_grades(teacher, student, sign_in, link, course_id, workshops):
+    """Ends the term that the last test began: it marked, published and released."""
+    workshop, students = workshops[0], [student, sign_in("OTHER_STUDENT")]
+    marks = [37.5, 41.5]
+    title, before = open_workshop(teacher, workshop), gradebook(teacher, course_id)
+    released = own_grade(student, course_id, f"{title} (submission)")
+    for each in students:
+        ask_for_recheck(each, link, title)
+    tool = open_activity(teacher, link, title)
+    for each, points in zip(students, marks, strict=True):
+        answer(tool, name_of(each), points)
+        press(tool, title, "link")
+    expect(tool.locator(".reopening")).to_contain_text("2 new grades are not in the gradebook yet")
+    teacher.photograph("reopen")
+
+    with teacher.page.context.new_page() as other_tab:
+        in_moodle = replace(teacher, page=other_tab)
+        open_workshop(in_moodle, workshop)
+        switch_phase(in_moodle, workshop, EVALUATION)
+    press(tool, "I have reopened it")
+    teacher.photograph("corrections")
+    press(tool, "Publish 2 grades")
+    expect(tool.locator(".reopening [aria-current]")).to_contain_text("Close workshop")
+    teacher.photograph("close-again")
+    assert shown_grade(student, link, title) == released
+    expect(student.page.frame_locator("#contentframe").get_by_text("You are right.")).to_be_visible()
+    student.photograph("student-meanwhile")
+
+    switch_phase(teacher, workshop, CLOSED)
+    after = gradebook(teacher, course_id)
+    assert sorted(float(after[cell]) for cell in before if after[cell] != before[cell]) == marks
+    tool = open_activity(teacher, link, title)
+    expect(tool.locator(".reopening")).to_have_count(0)
+    assert shown_grade(student, link, title) == marks[0]
+    press(tool, "Regrade the class")
+    expect(tool.locator("table")).to_contain_text("Will be sent")
+    teacher.photograph("regrade")
 
 
 def test_grades_go_into_a_column(teacher, student, name, link, course_id, workshops):
@@ -180,22 +249,14 @@ def test_grades_go_into_a_column(teacher, student, name, link, course_id, worksh
 def test_a_recheck_ends_in_a_new_grade_by_automatic_passback(teacher, student, name, link, course_id, workshops):
     """Goes on from the column that the last test published."""
     title = open_workshop(teacher, workshops[1])
-    tool = student.launch(link)
-    enter(tool, "My grades")
-    card = tool.locator(".mine").filter(has_text=title)
-    card.get_by_text("Ask for a re-check").click()
-    card.locator("textarea").fill("Please look at part 2.")
-    press(tool, "Send to my teacher")
+    ask_for_recheck(student, link, title)
 
     tool = open_activity(teacher, link, title)
     tool.get_by_text("Automatic passback is off").click()
     tool.locator("#switch").select_option("on")
     tool.locator("#route").select_option("column")
     press(tool, tool.locator("#save-automatic").inner_text())
-    press(tool, name, "link")
-    tool.locator("#reply").fill("You are right.")
-    tool.locator("#points").fill("61.5")
-    press(tool, "Send the reply")
+    answer(tool, name, 61.5)
 
     assert own_grade(student, course_id, f"{title} (CourseLens)") == 61.5
     assert shown_grade(student, link, title) == 61.5
