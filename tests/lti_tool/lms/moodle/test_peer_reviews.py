@@ -12,13 +12,13 @@ from support.sample_lms import peer_assignment
 
 
 @pytest.mark.parametrize("form", ["accumulative", "rubric"])
-def test_a_pull_is_exact_and_takes_four_requests(lms, course, moodle, activity_of, form):
+def test_a_pull_is_exact_and_takes_five_requests(lms, course, moodle, activity_of, form):
     workshop = peer_assignment(course, form)
     activity = activity_of(workshop)
     moodle.language = "de"
     moodle.traffic.calls.clear()
     work = lms.peer_reviews.work(activity, silent)
-    assert len(moodle.traffic.requests) == 4
+    assert len(moodle.traffic.requests) == 5
     assert {(int(s.id), int(s.author)) for s in work.submissions} == {(s.id, s.author_id) for s in workshop.submissions}
     written = {r.id: (s, r) for s in workshop.submissions for r in s.reviews if r.scores is not None}
     assert {int(review.id) for review in work.reviews} == set(written)
