@@ -2,6 +2,7 @@
 
 const fieldOf = (criterion) => criterion.querySelector("input[type=number], input:checked");
 const firstFieldOf = (criterion) => fieldOf(criterion) ?? criterion.querySelector("input");
+const isBlank = (form) => ![...form.querySelectorAll("input[type=number], input[type=radio]:checked, textarea")].some((field) => field.value);
 
 // The points that the rubric comes to, or null while a criterion is open.
 function total(criteria, maximum) {
@@ -38,8 +39,9 @@ export default function start(form) {
     const submits = event.ctrlKey || event.metaKey;
     if (!submits && at < 0) return;
     event.preventDefault();
-    if (submits) form.requestSubmit(form.querySelector("button.primary"));
-    else (criteria[at + 1] ? firstFieldOf(criteria[at + 1]) : points).focus();
+    if (!submits) (criteria[at + 1] ? firstFieldOf(criteria[at + 1]) : points).focus();
+    // Pressed twice, it reaches the next, blank form, whose error would take the place of the Undo.
+    else if (!isBlank(form)) form.requestSubmit(form.querySelector("button.primary"));
   });
 
   // On a phone, the keyboard would cover the work.

@@ -10,6 +10,10 @@ def test_the_rubric_adds_up_and_save_and_next_leads_on_and_undo_leads_back(live,
     course = live.add_course()
     essay = peer_assignment(course, "accumulative")
     frame = open_activity(live, page, course, essay)
+    # The width of Moodle's frame on a laptop.
+    size = page.viewport_size
+    page.set_viewport_size(size | {"width": size["width"] - frame.locator("html").evaluate("innerWidth") + 885})
+    assert frame.locator(".grades td.wide:not([colspan])").first.bounding_box()["width"] > 400
     frame.get_by_role("link", name="Start marking").or_(frame.get_by_role("link", name="Mark these")).press("Enter")
     expect(frame.locator("#criterion-1")).to_be_focused()
     first = frame.get_by_role("heading", level=1).inner_text()
@@ -26,6 +30,9 @@ def test_the_rubric_adds_up_and_save_and_next_leads_on_and_undo_leads_back(live,
     expect(frame.locator("#criterion-1")).to_be_focused()
     expect(frame.locator("#comment")).to_be_empty()
 
+    page.keyboard.press("Control+Enter")
+    expect(frame.locator("form[aria-busy], .toast.error")).to_have_count(0)
     page.keyboard.press("Control+z")
     expect(frame.get_by_role("heading", level=1)).to_have_text(first)
     expect(frame.locator("#points")).to_be_empty()
+    expect(frame.locator("#comment")).to_have_value("Well argued.")

@@ -30,8 +30,13 @@ class Mark:
 def mark_of(row: GradeRow) -> Mark:
     entry = row.entry
     if row.mark is None:
-        # What is left of a mark that has lapsed was about other work.
-        return Mark(marker_id=entry.marker_id, confirmed_grade=entry.confirmed_grade, penalty_grade=entry.penalty_grade)
+        # An undone mark leaves its comment as a draft. What is left of a mark that has lapsed was about other work.
+        return Mark(
+            mark_comment=entry.mark_comment if entry.marked_submission == entry.submission else None,
+            marker_id=entry.marker_id,
+            confirmed_grade=entry.confirmed_grade,
+            penalty_grade=entry.penalty_grade,
+        )
     return Mark(**{field.name: getattr(entry, field.name) for field in fields(Mark)})
 
 

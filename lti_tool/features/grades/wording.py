@@ -196,11 +196,12 @@ def shown_account(account: Account, grade: float) -> ShownAccount:
     return ShownAccount(rows, lines, _cents(grade))
 
 
-def class_shift(points: float) -> str:
+def class_shift(points: float, graded_here: bool = True) -> str:
     """How far the teacher's grades move the rest of one assignment's class."""
+    yours, others = ("Your grades", "the others") if graded_here else ("Your grades in other activities", "these")
     if abs(points) < 0.05:
-        return "Your grades leave the others' average where the peers put it."
-    return f"Your grades {'raise' if points > 0 else 'lower'} the others by {abs(points):.1f} points on average."
+        return f"{yours} leave {others} where the peers put them, on average."
+    return f"{yours} {'raise' if points > 0 else 'lower'} {others} by {abs(points):.1f} points on average."
 
 
 def expected_error(expected: ExpectedError, max_points: float = 100) -> str:

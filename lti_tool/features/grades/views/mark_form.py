@@ -42,6 +42,9 @@ def read_mark(row: GradeRow) -> Mark:
     )
     if "comment" in request.form:
         mark = replace(mark, mark_comment=text_field("comment", "A comment", marks.MAX_COMMENT) or None)
+    elif before.mark is None:
+        # A draft goes to the student only from a form that showed it.
+        mark = replace(mark, mark_comment=None)
     if mark != before:
         require_unchanged(row.marking_state, f"{row.student.name}'s mark or work")
     return mark

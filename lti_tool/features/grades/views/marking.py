@@ -79,7 +79,11 @@ def restore_mark(activity_id: int, student_id: int) -> ResponseReturnValue:
         request.form.get("signature", "").encode(), fingerprint([row.entry.id, before]).encode()
     ):
         abort(400)
-    undo = _save(row, Mark(**json.loads(before)))
+    earlier = Mark(**json.loads(before))
+    if earlier.mark is None:
+        # Undoing a slip in the grade must not cost the comment.
+        earlier = replace(earlier, mark_comment=marks.mark_of(row).mark_comment or earlier.mark_comment)
+    undo = _save(row, earlier)
     state = "has no mark" if row.mark is None else f"is marked {out_of(row, row.mark)}"
     notify(f"Undone: {row.student.name} {state}.", undo=undo)
     return redirect(address_of(row), 303) if request.form.get("then") == "work" else back()

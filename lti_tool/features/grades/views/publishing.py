@@ -259,6 +259,8 @@ def outcome(activity_id: int, publication_id: int) -> str:
     deliveries = _visible(activity, db.scalars(query))
     counts = Counter(each.outcome for each in deliveries)
     table = page_of(searched(deliveries, lambda each: each.student.name))
+    rows = rows_of([activity], current_person())
+    unsent = [each for each in plans.publishing(activity, Sheet.ACTIVITY, rows).to_send if each.current is None]
     return page(
         "outcome",
         activity=activity,
@@ -266,5 +268,6 @@ def outcome(activity_id: int, publication_id: int) -> str:
         table=table,
         counts=counts,
         notices=notices_about(activity, "closing.", "counts."),
-        reopening=corrections.reopening(activity, rows_of([activity], current_person())),
+        reopening=corrections.reopening(activity, rows),
+        unsent=len(unsent),
     )

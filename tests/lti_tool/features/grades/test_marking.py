@@ -87,6 +87,15 @@ def test_undo_brings_back_the_earlier_mark_and_comment(desk, course):
     assert desk.post(f"{desk.work(student)}/restore", before='{"marker_id": 1}', signature="é").status_code == 400
 
 
+def test_undoing_a_typo_keeps_the_comment_as_a_draft_that_only_the_marking_screen_sends(desk, course):
+    student = course.students[0]
+    undo_of(desk.visitor, desk.submit(student, "mark", points=6.1, comment="A long comment"))()
+    fields = desk.form(student, "mark").fields
+    assert (fields["points"], fields["comment"]) == ("", "A long comment")
+    desk.mark(student, 61)
+    assert not desk.form(student, "mark").fields["comment"]
+
+
 def test_leaving_a_review_out_can_be_undone(desk, course, essay):
     student, before = course.students[0], desk.grades()
     review = db.scalar(select(StoredReview.id).filter_by(lms_id=str(essay.submission_of(student.id).reviews[0].id)))

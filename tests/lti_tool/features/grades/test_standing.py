@@ -146,6 +146,15 @@ def test_staged_grades_can_be_published_by_row_and_the_rest_kept(desk, course):
     assert changed(before, desk.overrides()) & before.keys() == marked | {drifted}
 
 
+def test_publishing_some_rows_asks_for_the_rest_before_release(desk):
+    page = "/publish/activity"
+    box = document(desk.visitor.get(desk.path + page)).xpath("//input[@name='student']/@value")[0]
+    outcome = desk.post(page, digest=desk.digest(page), ticked="yes", student=box).request.path
+    assert "other grades are not sent yet" in text_of(desk.visitor.get(outcome))
+    desk.publish()
+    assert "not sent yet" not in text_of(desk.visitor.get(outcome))
+
+
 def test_grades_posted_in_canvas_since_the_last_pull_are_not_replaced(launch, canvas, course, essay):
     column, canvas.terms(essay.id).post_manually = course.columns_of(essay)[0], True
     desk = Desk(consent(launch(course.teacher, lms=canvas)), essay)
