@@ -146,6 +146,14 @@ def test_staged_grades_can_be_published_by_row_and_the_rest_kept(desk, course):
     assert changed(before, desk.overrides()) & before.keys() == marked | {drifted}
 
 
+def test_a_regrade_counts_the_grades_that_it_lowers_before_the_workshop_is_reopened(desk, course):
+    desk.publish()
+    switch(desk, course, Phase.CLOSED)
+    mark_lower(desk, course.students[:3])
+    page = desk.text("/regrade/activity")
+    assert "Nothing can be sent yet" in page and "that students have already seen" in page
+
+
 def test_publishing_some_rows_asks_for_the_rest_before_release(desk):
     page = "/publish/activity"
     box = document(desk.visitor.get(desk.path + page)).xpath("//input[@name='student']/@value")[0]
