@@ -18,6 +18,7 @@ from engines.memory import GpuUse, within_gpu_memory
 from lti_tool.core import clock
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, engine, now
+from lti_tool.core.documents.html import shared_limit
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.settings import settings
 from lti_tool.jobs.models import UNFINISHED, Job, State
@@ -165,6 +166,7 @@ def _attempt(job: Job) -> None:
     heartbeat = Heartbeat(job)
     heartbeat.start()
 
+    @shared_limit()
     def work() -> None:
         KINDS[job.kind](db.get_one(Course, job.course_id), heartbeat.report, **json.loads(job.arguments))
 

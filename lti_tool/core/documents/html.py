@@ -17,11 +17,13 @@ from lti_tool.core.documents.lines import tidy_lines
 
 SECONDS, SECONDS_PER_MB = 1.0, 5.0
 SPARE_SECONDS = 3.0
-"""By how much the pieces of one file may together exceed what ordinary HTML of their size takes."""
+"""By how much the pieces of one file or job may together exceed what ordinary HTML of their size takes."""
 _ORDINARY_SECONDS, _ORDINARY_SECONDS_PER_MB = 0.005, 1.0
 _spare: ContextVar[float] = ContextVar("spare seconds", default=math.inf)
 # A tag can at worst make the parser walk or copy all that came before it, so characters times tags bounds its work.
 _HARMLESS_WORK, _HARMLESS_LENGTH = 50_000, 5000
+_MODEST_WORK = 10_000_000
+"""Still parsed once a shared limit is spent, so that one student's answers can't shut out everyone else's."""
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _Result = TypeVar("_Result")
 
@@ -36,9 +38,10 @@ BREAK = "\u2029"
 
 def read_html(html: str, read: Callable[[LexborHTMLParser], _Result]) -> _Result:
     """What a module-level function finds in the parsed page. Raises `Unreadable` if that takes too much."""
-    if len(html) <= _HARMLESS_LENGTH and len(html) * html.count("<") <= _HARMLESS_WORK:
+    work = len(html) * html.count("<")
+    if len(html) <= _HARMLESS_LENGTH and work <= _HARMLESS_WORK:
         return _parse(read, html)
-    if _spare.get() <= 0:
+    if _spare.get() <= 0 and work > _MODEST_WORK:
         raise Unreadable(Cause.TOO_LARGE)
     megabytes = len(html) / 2**20
 
@@ -50,7 +53,7 @@ def read_html(html: str, read: Callable[[LexborHTMLParser], _Result]) -> _Result
 
 @contextmanager
 def shared_limit() -> Iterator[None]:
-    """For a file of many pieces of HTML, each of which could otherwise use up a limit of its own."""
+    """Around many pieces of HTML, each of which could otherwise use up a limit of its own."""
     token = _spare.set(SPARE_SECONDS)
     try:
         yield

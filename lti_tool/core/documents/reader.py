@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from lti_tool.core.decoding import decode
 from lti_tool.core.documents.captions import captions_text
 from lti_tool.core.documents.errors import Cause, Unreadable
+from lti_tool.core.documents.html import shared_limit
 from lti_tool.core.documents.limited import within_limits
 from lti_tool.core.documents.lines import unwrapped
 from lti_tool.core.documents.markdown import markdown_html, notebook_html, r_markdown_html
@@ -30,6 +31,8 @@ def is_readable(name: str) -> bool:
     return _ending(name) in _READERS
 
 
+# A limit of its own, since a refusal is stored until the document changes and must not depend on the others.
+@shared_limit()
 def document_text(name: str, data: bytes) -> str:
     """Raises `Unreadable`, with the cause, for a file that gives no text."""
     if not is_readable(name):

@@ -1,7 +1,10 @@
 import sys
+from dataclasses import replace
 
 import pytest
+from sqlalchemy import delete
 
+from lti_tool.core.database import db
 from lti_tool.core.documents import html as html_module
 from lti_tool.core.documents import limited
 from lti_tool.core.documents.errors import Cause, Unreadable
@@ -9,7 +12,10 @@ from lti_tool.core.documents.html import html_text
 from lti_tool.core.documents.reader import document_text
 from lti_tool.core.spreadsheets import Upload
 from lti_tool.features.comments.files import read_survey
+from lti_tool.jobs.models import Job
+from lti_tool.jobs.queueing import KINDS
 from lti_tool.lms.moodle.questions import read_question
+from support.installation import run_jobs
 
 TAKES_ALL_MEMORY = "<p>" + "".join(f"<b id={number}>" for number in range(1900)) + "<p>x" * 20_000
 TAKES_MINUTES = "<li><dd>" * 200_000
@@ -70,6 +76,27 @@ def test_the_answers_of_one_file_share_a_limit(impatient, monkeypatch):
     assert [each.text for each in read.survey.comments] == [f"Answer {number}" for number in range(20)]
     assert len(parsed) == 2
     assert document_text("a.html", b"<p>word</p>" * 1000).count("word") == 1000
+
+
+def test_the_questions_of_one_job_share_a_limit_and_an_ordinary_one_is_still_read(
+    impatient, launch, course, monkeypatch
+):
+    def pull(course, progress):
+        for stem in [TAKES_MINUTES] * 20 + ["<div class=qtext>Why?</div>" + "<span>Because</span>" * 100]:
+            read.append(read_question({"type": "essay", "slot": 1, "html": f"<div class=formulation>{stem}"}))
+        parses.append(len(parsed))
+        read.append(document_text("a.html", b"<p>word</p>" * 1000))
+
+    course_id, read, parsed, parses = launch(course.teacher).course_id, [], [], []
+    db.execute(delete(Job))
+    monkeypatch.setattr(html_module, "SPARE_SECONDS", 0.15)
+    monkeypatch.setattr(html_module, "_ORDINARY_SECONDS_PER_MB", 0)
+    monkeypatch.setattr(limited, "_take_process", lambda take=limited._take_process: parsed.append(1) or take())
+    monkeypatch.setitem(KINDS, "practice.pull", replace(KINDS["practice.pull"], work=pull))
+    KINDS["practice.pull"].enqueue(course_id)
+    run_jobs()
+    assert (read[:20], parses) == ([None] * 20, [3])
+    assert read[20] is not None and read[21].count("word") == 1000
 
 
 def test_a_snippet_needs_no_process():
