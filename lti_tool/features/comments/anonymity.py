@@ -17,8 +17,11 @@ from lti_tool.core.installation import permanent_key
 from lti_tool.lms.surveys import Response
 
 BATCH_SIZE = 5
-RELEASE_HOUR = 6
-"""In UTC. Responses that make no batch come in at this hour: on the next day if one is urgent, or else on Monday."""
+RELEASE_HOURS = (6, 18)
+"""In UTC. Responses that make no batch come in at the next of these if one is urgent, or else at Monday's first.
+
+Twice a day leaves the other half of the promised day for noticing a response, even in a survey that has just opened.
+"""
 
 
 class KeyedAnswer(NamedTuple):
@@ -39,14 +42,16 @@ class StoredAnswerText(NamedTuple):
     text: str
 
 
-def daily_release_after(moment: datetime) -> datetime:
-    today = moment.replace(hour=RELEASE_HOUR, minute=0, second=0, microsecond=0)
-    return today if today > moment else today + timedelta(days=1)
+def urgent_release_after(moment: datetime) -> datetime:
+    midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)
+    releases = (midnight + timedelta(days=day, hours=hour) for day in (0, 1) for hour in RELEASE_HOURS)
+    return next(each for each in releases if each > moment)
 
 
-def weekly_release_from(daily: datetime) -> datetime:
+def weekly_release_from(release: datetime) -> datetime:
     """A fixed weekday, since a fixed delay would tell the day on which the first of them arrived."""
-    return daily + timedelta(days=-daily.weekday() % 7)
+    monday = release.replace(hour=RELEASE_HOURS[0]) + timedelta(days=-release.weekday() % 7)
+    return monday if monday >= release else monday + timedelta(weeks=1)
 
 
 class KeyedHasher:

@@ -9,7 +9,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.features.comments import alerts, storage, watching
-from lti_tool.features.comments.anonymity import daily_release_after, weekly_release_from
+from lti_tool.features.comments.anonymity import urgent_release_after, weekly_release_from
 from lti_tool.features.comments.marks import label_counts, minority_count
 from lti_tool.features.comments.models import IS_PRESENT, AbsentMarks, Pull, StoredSurvey
 from lti_tool.features.comments.pull import pull_surveys, waiting_responses
@@ -82,7 +82,7 @@ def check(course: Course, progress: Progress, overdue: int = 0) -> None:
             urgent = fit.any_urgent(survey, waiting_responses(course, survey.id, survey.details))
             # What arrived at any time in the last day has waited already, and can't be dated more closely.
             moment = clock.believed_now()
-            soonest = min(release_at, moment if overdue else daily_release_after(moment))
+            soonest = min(release_at, moment if overdue else urgent_release_after(moment))
             wanted = soonest if urgent else weekly_release_from(release_at)
             # Not if a pull has let them in meanwhile.
             db.execute(update(StoredSurvey).filter_by(id=survey.id, release_at=release_at).values(release_at=wanted))
@@ -146,7 +146,7 @@ def schedule() -> None:
     intervals = {each: HOUR if at_work else DAY for each, at_work in db.execute(unread)} | watching.intervals()
     courses = select(StoredSurvey.course_id)
     releasing = db.scalars(courses.where(StoredSurvey.release_at <= clock.believed_now()))
-    repeat(pull, watching.with_last_look(intervals) | dict.fromkeys(releasing, FRESH))
+    repeat(pull, intervals | dict.fromkeys(releasing, FRESH))
     if clock.is_trusted():
         repeat(purge, dict.fromkeys(db.scalars(courses.where(StoredSurvey.delete_at <= now())), FRESH))
         db.execute(delete(AbsentMarks).where(AbsentMarks.delete_at <= now()))

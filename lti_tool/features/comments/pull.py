@@ -9,7 +9,12 @@ from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.core.roster import store_roster
-from lti_tool.features.comments.anonymity import StoredAnswerText, answers_to_store, daily_release_after, not_yet_stored
+from lti_tool.features.comments.anonymity import (
+    StoredAnswerText,
+    answers_to_store,
+    not_yet_stored,
+    urgent_release_after,
+)
 from lti_tool.features.comments.models import GRACE, Pull, Share, StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.storage import hide, store_answers
 from lti_tool.lms.connect import connect
@@ -74,7 +79,7 @@ def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Map
     entries, waiting = answers_to_store(survey.id, responses, known, in_batches=details.open and not due)
     store_answers(survey, entries, authors, given.questions)
     # They count as urgent until a check says otherwise, so a check that fails or never runs holds nothing back.
-    survey.release_at = daily_release_after(moment) if waiting else None
+    survey.release_at = urgent_release_after(moment) if waiting else None
 
 
 def waiting_responses(course: Course, survey_id: int, details: Survey) -> Responses:

@@ -11,9 +11,8 @@ from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.core.installation import permanent_key
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
-from lti_tool.features.comments.anonymity import daily_release_after
 from lti_tool.features.comments.models import IS_PRESENT, Pull, StoredSurvey
-from lti_tool.jobs.freshness import DAY, DORMANT, FRESH, HOUR, QUIET, is_old, opened_within
+from lti_tool.jobs.freshness import DAY, DORMANT, FRESH, HOUR, PULL_EVERY, QUIET, is_old, opened_within
 from lti_tool.jobs.models import Job
 from lti_tool.lms.connect import connect
 
@@ -21,7 +20,6 @@ _LOOKS_PER_PULL = 12
 """An open survey's answers are looked at this many times for each full pull, unless they change."""
 _STAGGER = 4451
 """Seconds by which each course's periods follow the last one's, so that their full pulls are spread evenly."""
-_LAST_LOOK = timedelta(minutes=15)
 
 
 def intervals(*among: ColumnElement[bool]) -> dict[int, timedelta]:
@@ -30,16 +28,9 @@ def intervals(*among: ColumnElement[bool]) -> dict[int, timedelta]:
     at_work = opened_within(QUIET) | (Pull.answered_in > now() - 2 * QUIET)
     query = select(Pull.course_id, Pull.collecting, at_work, opened_within(DORMANT)).join(Course).where(*among)
     return {
-        course_id: FRESH if collecting and busy else HOUR if collecting and awake else DAY
+        course_id: (FRESH if collecting else PULL_EVERY) if busy else HOUR if collecting and awake else DAY
         for course_id, collecting, busy, awake in db.execute(query)
     }
-
-
-def with_last_look(intervals: dict[int, timedelta]) -> dict[int, timedelta]:
-    """Those that are read hourly are read just before the daily release too, or an answer could miss it by an hour."""
-    if daily_release_after(now()) - now() > _LAST_LOOK:
-        return intervals
-    return {course_id: _LAST_LOOK if interval == HOUR else interval for course_id, interval in intervals.items()}
 
 
 def is_unread_for_a_day(course: Course) -> bool:

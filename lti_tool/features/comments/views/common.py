@@ -9,7 +9,7 @@ from engines.comments.records import LABELS
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.comments import wording
-from lti_tool.features.comments.anonymity import BATCH_SIZE, RELEASE_HOUR
+from lti_tool.features.comments.anonymity import BATCH_SIZE, RELEASE_HOURS
 from lti_tool.features.comments.models import Pull, StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.uploads import versions
 from lti_tool.features.comments.visibility import VisibleSurvey, may_open
@@ -54,7 +54,7 @@ def page(template: str, **values: Any) -> str:
         reason_for=reason_for,
         LABELS=LABELS,
         BATCH_SIZE=BATCH_SIZE,
-        RELEASE_HOUR=RELEASE_HOUR,
+        RELEASE_HOURS=RELEASE_HOURS,
         surveys_allowed=may_read_surveys(current_course().platform),
         **values,
     )

@@ -35,7 +35,7 @@ def stored_at(enter, clock):
 
 def test_an_urgent_one_comes_in_at_the_next_fixed_hour_with_the_others(add_survey, stored_at):
     add_survey("Fine", "Help me", closes=0)
-    assert stored_at(TUESDAY, 14, 20) == stored_at(WEDNESDAY, 5, 59) == []
+    assert stored_at(TUESDAY, 18, 20) == stored_at(WEDNESDAY, 5, 59) == []
     assert "Help" not in everything_stored()
     assert stored_at(WEDNESDAY, 6) == ["Fine", "Help me"]
     assert "looks urgent" in notices()
@@ -46,14 +46,14 @@ def test_the_rest_come_in_on_monday_and_a_later_one_waits_again(school, add_surv
     assert stored_at(TUESDAY, 14) == stored_at(WEDNESDAY, 7) == stored_at(SUNDAY, 7) == stored_at(MONDAY, 5, 59) == []
     assert stored_at(MONDAY, 6) == ["Fine"]
     respond(school, survey, "Help me")
-    assert stored_at(MONDAY, 6, 10) == stored_at(MONDAY, 23) == ["Fine"]
+    assert stored_at(MONDAY, 6, 10) == stored_at(MONDAY, 17, 59) == ["Fine"]
 
 
 def test_an_urgent_one_brings_forward_those_that_were_waiting_for_monday(school, add_survey, stored_at):
     survey = add_survey("Fine", closes=0)
     stored_at(TUESDAY, 3)
     respond(school, survey, "Help me")
-    assert (stored_at(TUESDAY, 14), stored_at(WEDNESDAY, 6)) == ([], ["Fine", "Help me"])
+    assert (stored_at(TUESDAY, 14), stored_at(TUESDAY, 18)) == ([], ["Fine", "Help me"])
 
 
 def test_an_urgent_one_that_nobody_looked_for_in_a_day_waits_no_longer(add_survey, stored_at):
@@ -63,13 +63,22 @@ def test_an_urgent_one_that_nobody_looked_for_in_a_day_waits_no_longer(add_surve
     assert stored_at(WEDNESDAY, 9, 12, by_the_clock=True) == ["Help me"]
 
 
-def test_a_course_that_is_read_hourly_is_read_just_before_the_fixed_hour(school, add_survey, stored_at):
-    survey = add_survey(closes=0)
-    stored_at(TUESDAY, 5, 20)
-    db.execute(update(Course).values(last_launch_at=now() - timedelta(days=40)))
-    respond(school, survey, "Help me")
-    assert stored_at(TUESDAY, 5, 46, by_the_clock=True) == []
-    assert stored_at(TUESDAY, 6, 1, by_the_clock=True) == ["Help me"]
+def test_one_that_just_misses_monday_morning_does_not_come_in_that_evening(add_survey, stored_at):
+    add_survey("Fine", closes=0)
+    assert stored_at(MONDAY, 7) == stored_at(MONDAY, 19) == stored_at(MONDAY + 7, 5, 59) == []
+    assert stored_at(MONDAY + 7, 6) == ["Fine"]
+
+
+@pytest.mark.parametrize("days_unopened", [0, 40], ids=["a new survey in a course in use", "a quiet course"])
+def test_an_urgent_one_that_just_misses_a_look_still_comes_in_within_a_day(
+    school, add_survey, stored_at, days_unopened
+):
+    survey = add_survey(closes=0) if days_unopened else None
+    stored_at(TUESDAY, 5, 50)
+    db.execute(update(Course).values(last_launch_at=now() - timedelta(days=days_unopened)))
+    respond(school, survey or add_survey(closes=0), "Help me")
+    assert stored_at(TUESDAY, 6, 1, by_the_clock=True) == stored_at(TUESDAY, 11, 51, by_the_clock=True) == []
+    assert stored_at(TUESDAY, 18, 1, by_the_clock=True) == ["Help me"]
 
 
 def test_a_clock_that_jumps_ahead_releases_none(school, add_survey, stored_at):
