@@ -1,7 +1,8 @@
-"""What the clock costs a university, in simulated time: python -m benchmarks.tool.years [HOURS]
+"""What the clock costs a university, in simulated time: python -m benchmarks.tool.years [HOURS | weeks]
 
 One course of each sort first runs its real jobs against the sample Moodle, which counts their requests. The real tick
 then schedules 2,000 copies of them, all due at once, and each job that it starts replays one of those recordings.
+`weeks` follows the size of the tables instead, over three weeks, with fewer copies and fewer ticks.
 """
 
 import os
@@ -27,6 +28,7 @@ from lti_tool.app.worker import tick
 from lti_tool.core import migrations
 from lti_tool.core.courses import Course, staff_of
 from lti_tool.core.database import Base, db, now
+from lti_tool.core.installation import Installation
 from lti_tool.core.logs import start_logging
 from lti_tool.features.comments.models import Pull, StoredSurvey
 from lti_tool.features.concepts.models import CourseMap
@@ -49,6 +51,7 @@ from sample_lms.tool_setup import connect_moodle
 AT_WORK, LEFT_OPEN, FINISHED = 1, 2, 3
 SORTS = {AT_WORK: ("at work", 200), LEFT_OPEN: ("left open", 200), FINISHED: ("finished", 1600)}
 CLASS_SIZE, QUIET_DAYS = 30, 60
+LONG_DAYS, LONG_SHRINK, LONG_TICK = 21, 20, timedelta(minutes=30)
 
 
 class Clock:
@@ -130,11 +133,11 @@ def record(moodle: SampleMoodle, clock: Clock, sorts: list[int], step: timedelta
     return recordings
 
 
-def copy_courses() -> dict[int, int]:
+def copy_courses(shrink: int = 1) -> dict[int, int]:
     """With the rows that the tick reads. Returns each course's sort."""
     sorts = {sort: sort for sort in SORTS}
     for sort, (_, count) in SORTS.items():
-        ids = range(len(sorts) + 1, len(sorts) + count)
+        ids = range(len(sorts) + 1, len(sorts) + count // shrink)
         sorts |= dict.fromkeys(ids, sort)
         for model in (Course, Grading, Activity, Pull, PracticeCourse, ProblemSource, CourseMap):
             table = Base.metadata.tables[model.__tablename__]
@@ -149,6 +152,25 @@ def copy_courses() -> dict[int, int]:
     return sorts
 
 
+def replay_queued(sorts: dict[int, int], recordings: Recordings, random: Random) -> Counter[int]:
+    """Returns the requests of each sort of course."""
+    finish, following, requests = update(Job).filter_by(state=State.QUEUED).values(state=State.DONE), [], Counter[int]()
+    for course_id, kind in db.execute(finish.returning(Job.course_id, Job.kind)).all():
+        recording = random.choice(recordings[sorts[course_id], kind])
+        requests[sorts[course_id]] += recording.requests
+        following += [{"course_id": course_id, "kind": each} for each in recording.following]
+    if following:
+        same = {"arguments": "{}", "queue": "", "lock": "", "step": "", "state": State.DONE, "scheduled": True}
+        db.execute(insert(Job), [same | each for each in following])
+    db.commit()
+    return requests
+
+
+def row_counts() -> Counter[str]:
+    tables = Base.metadata.tables.items()
+    return Counter({name: db.scalar(select(func.count()).select_from(table)) or 0 for name, table in tables})
+
+
 def simulate(clock: Clock, recordings: Recordings, hours: int) -> Iterator[tuple[object, ...]]:
     sorts, random = copy_courses(), Random(0)
     # As a worker does.
@@ -160,21 +182,28 @@ def simulate(clock: Clock, recordings: Recordings, hours: int) -> Iterator[tuple
             began = time.process_time()
             tick()
             seconds.append(time.process_time() - began)
-            finish, following = update(Job).filter_by(state=State.QUEUED).values(state=State.DONE), []
-            for course_id, kind in db.execute(finish.returning(Job.course_id, Job.kind)).all():
-                recording = random.choice(recordings[sorts[course_id], kind])
-                requests[sorts[course_id]] += recording.requests
-                following += [{"course_id": course_id, "kind": each} for each in recording.following]
-            if following:
-                same = {"arguments": "{}", "queue": "", "lock": "", "step": "", "state": State.DONE, "scheduled": True}
-                db.execute(insert(Job), [same | each for each in following])
-            db.commit()
-        rows = sum(db.scalar(select(func.count()).select_from(table)) or 0 for table in Base.metadata.sorted_tables)
+            requests += replay_queued(sorts, recordings, random)
         ticks = f"{np.median(seconds):.3f}, {max(seconds):.3f}"
-        yield hour, requests.total(), *(requests[sort] for sort in SORTS), ticks, rows
+        yield hour, requests.total(), *(requests[sort] for sort in SORTS), ticks, row_counts().total()
 
 
-def main(hours: int = 27) -> None:
+def simulate_weeks(clock: Clock, recordings: Recordings) -> Iterator[tuple[object, ...]]:
+    sorts, random = copy_courses(LONG_SHRINK), Random(0)
+    at_work = Course.id.in_([each for each, sort in sorts.items() if sort == AT_WORK])
+    # Nothing is deleted for its age until the jump to the simulated time is believed.
+    db.execute(update(Installation).values(steady_at=now()))
+    for day in range(1, LONG_DAYS + 1):
+        db.execute(update(Course).where(at_work).values(last_launch_at=now()))
+        db.commit()
+        for _ in range(timedelta(days=1) // LONG_TICK):
+            clock.moment += LONG_TICK
+            tick()
+            replay_queued(sorts, recordings, random)
+        rows = row_counts()
+        yield day, rows[Job.__tablename__], rows.total() - rows[Job.__tablename__]
+
+
+def main(span: str = "8") -> None:
     listener, clock = listen(), Clock()
     with tempfile.TemporaryDirectory() as folder, running_moodle(School()) as moodle:
         chosen = {"url": f"http://localhost:{listener.getsockname()[1]}", "secret_key": secrets.token_hex(32)}
@@ -188,7 +217,9 @@ def main(hours: int = 27) -> None:
             set_up_courses(moodle)
             clock.moment = now() + timedelta(days=QUIET_DAYS)
             with patch("lti_tool.core.database.datetime", clock):
+                before = row_counts()
                 recordings = record(moodle, clock, [LEFT_OPEN, FINISHED], timedelta(hours=1), timedelta(weeks=1))
+                print_table(("Table", "Rows added in a week of real jobs"), (row_counts() - before).items())
                 db.execute(update(Course).filter_by(id=AT_WORK).values(last_launch_at=now()))
                 recordings |= record(moodle, clock, [AT_WORK], timedelta(minutes=5), timedelta(hours=12))
                 means = (
@@ -196,9 +227,12 @@ def main(hours: int = 27) -> None:
                     for (sort, kind), runs in sorted(recordings.items())
                 )
                 print_table(("Course", "Job", "Runs", "Mean requests"), means)
+                if span == "weeks":
+                    print_table(("Day", "Jobs", "Other rows"), simulate_weeks(clock, recordings))
+                    return
                 headings = ("Hour", "Requests", *(name for name, _ in SORTS.values()), "Tick: median, longest", "Rows")
-                print_table(headings, simulate(clock, recordings, hours))
+                print_table(headings, simulate(clock, recordings, int(span)))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])
