@@ -66,13 +66,14 @@ class Assignment:
             mark.sent, mark.overridden, mark.changed_at = None if excuse else points, False, int(time.time())
             self.terms.graders[member] = grader_id
             (self.terms.excused.add if excuse else self.terms.excused.discard)(member)
-            self._keep_version(member, was_graded)
+            ever_graded = any(each["entered_score"] is not None for each in self._versions_of(member))
+            self._keep_version(member, was_graded or (ever_graded and not self.terms.reuses_emptied_versions))
 
     def _versions_of(self, user_id: int) -> list[Reply]:
         return [each for each in self.terms.versions if each["user_id"] == user_id]
 
     def _keep_version(self, user_id: int, new: bool) -> None:
-        """Grading an empty cell changes the last version in place."""
+        """A cell's first grade changes the last version in place."""
         version = {
             "user_id": user_id,
             "score": self.score(user_id),

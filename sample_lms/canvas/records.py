@@ -64,6 +64,8 @@ class ItemSettings:
     graders: dict[int, int] = field(default_factory=dict)
     versions: list[Reply] = field(default_factory=list)
     """The grade history, oldest first."""
+    reuses_emptied_versions: bool = False
+    """In older Canvas, a grade takes the place in the history of the removal before it."""
     tool_attempts: Counter[int] = field(default_factory=Counter)
     comments: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Those that came with a grade."""

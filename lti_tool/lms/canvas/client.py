@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 import requests
+from werkzeug.http import parse_date
 
 from lti_tool.core.courses import Course
 from lti_tool.core.http import READ_SECONDS, LmsSession
@@ -59,6 +60,8 @@ class Client:
         self._pauses = THROTTLE_PAUSES[:retries]
         self.permissions: Mapping[str, bool] = {}
         """Those of the token's owner, once `sees_whole_course` has asked."""
+        self.answered_at = time.time()
+        """When Canvas last answered, by its own clock."""
 
     def address(self, path: str) -> str:
         """Of a page in the course, for a browser."""
@@ -125,6 +128,8 @@ class Client:
             if _refuses_token(reply):
                 raise LmsUnavailable("Canvas refused a new access token. A proxy may drop the Authorization header.")
         if reply.ok:
+            date = parse_date(reply.headers.get("Date"))
+            self.answered_at = date.timestamp() if date else time.time()
             return reply
         status = reply.status_code
         if "Insufficient scopes" in reply.text:

@@ -4,19 +4,21 @@ import logging
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
 from lti_tool.lms.canvas import queued_grades
 from lti_tool.lms.canvas.client import Client, Record, by_id, has_ended
-from lti_tool.lms.canvas.errors import ApiError, included
-from lti_tool.lms.canvas.queued_grades import UNUSED_FIELDS, Interval, Write, entered_points, holds
+from lti_tool.lms.canvas.errors import ApiError, ConsentExpired, included
+from lti_tool.lms.canvas.queued_grades import UNUSED_FIELDS, Batch, History, Interval, Write, entered_points, holds
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, GradeSheet, OnQueued, Refusal, still_expected
 
 log = logging.getLogger(__name__)
 
 EXCUSED = Refusal("They are excused in Canvas, and a grade would end that.")
+REMOVED = Refusal("Someone removed this grade while ours was on its way, so the cell was left empty.")
 ABSENT = Refusal("Canvas does not give them this assignment.")
 OUT_OF_RANGE = Refusal("The grade is outside the assignment's range.")
 SPLIT_GROUP = Refusal(
@@ -57,7 +59,8 @@ class AssignmentSheet(GradeSheet):
         self._client, self._assignment = client, assignment
         self._id, self._max_points = str(assignment["id"]), assignment["points_possible"]
         self.max_points = self._max_points
-        self._excused_again: set[str] = set()
+        self._taken_back: dict[str, Refusal] = {}
+        """Those whose excuse or empty cell was put back."""
 
     def read(self, students: Collection[str]) -> dict[str, float | None]:
         self.restore_edits()
@@ -73,26 +76,27 @@ class AssignmentSheet(GradeSheet):
         return job is not None and not has_ended(job)
 
     def restore_edits(self) -> None:
-        """Put back each grade or excuse that a teacher entered while one of our jobs, which has now ended, waited."""
-        course = self._client.course
-        waiting: set[str] = set()
+        """Put back each edit that a teacher made while one of our writes, which has now arrived, waited."""
+        course, done, waiting = self._client.course, set[str](), set[str]()
         # Putting an edit back is another job, which is checked in its turn.
-        while jobs := [each for each in queued_grades.unchecked(course, self._id).items() if each[0] not in waiting]:
-            progress_id, writes = jobs[0]
-            job = self._job(progress_id)
+        while batches := [each for each in queued_grades.unchecked(course, self._id) if each.progress_id not in done]:
+            batch = batches[0]
+            done.add(batch.progress_id)
+            job = self._job(batch.progress_id) if batch.acknowledged else None
             if job and not has_ended(job):
-                waiting.add(progress_id)
-                continue
-            if job:
-                self._restore(writes, Interval.of_job(job))
-            queued_grades.forget(course, progress_id)
+                waiting |= batch.writes.keys()
+            elif writes := {student: write for student, write in batch.writes.items() if student not in waiting}:
+                self._restore(replace(batch, writes=writes), Interval.of_job(job) if job else None)
 
     @contextmanager
-    def restoring_edits(self, grades: Grades, interval: Interval) -> Iterator[set[str]]:
-        """Around grades that are written another way. Afterwards, the set holds those whose excuse was put back."""
-        seen = submissions_of(self._client, self._id)
-        yield self._excused_again
-        self._restore(self._writes(grades, seen), interval)
+    def restoring_edits(self, grades: Grades) -> Iterator[dict[str, Refusal]]:
+        """Around grades that are written another way. Afterwards, it holds those that were taken back."""
+        course, seen = self._client.course, submissions_of(self._client, self._id)
+        own_id = queued_grades.remember(course, self._id, self._client.answered_at, self._writes(grades, seen))
+        yield self._taken_back
+        for batch in queued_grades.unchecked(course, self._id):
+            if batch.progress_id == own_id:
+                self._restore(batch, batch.longest_interval)
         self.restore_edits()
 
     def write(
@@ -122,7 +126,7 @@ class AssignmentSheet(GradeSheet):
             if student not in refusals and self._points(grade) != self._points(present[student])
         }
         refusals |= self._post_all(changes, submissions, on_queued)
-        return refusals | dict.fromkeys(self._excused_again & changes.keys(), EXCUSED)
+        return refusals | {student: refusal for student, refusal in self._taken_back.items() if student in changes}
 
     def _post_all(self, changes: Grades, seen: Mapping[str, Record], on_queued: OnQueued | None) -> dict[str, Refusal]:
         """Canvas stops at the first student that it can't grade, so a failed batch is halved until they are found."""
@@ -154,8 +158,14 @@ class AssignmentSheet(GradeSheet):
     ) -> bool:
         data: Record = {student: {"posted_grade": self._posted_grade(grade)} for student, grade in grades.items()}
         data |= {student: {"excuse": True} for student in excuse}
-        progress_id = str(self._client.call(Api.UPDATE_GRADES, self._id, body={"grade_data": data})["id"])
-        queued_grades.remember(self._client.course, self._id, progress_id, self._writes(grades, seen))
+        writes = self._writes(grades, seen)
+        own_id = queued_grades.remember(self._client.course, self._id, self._client.answered_at, writes)
+        try:
+            progress_id = str(self._client.call(Api.UPDATE_GRADES, self._id, body={"grade_data": data})["id"])
+        except (ApiError, ConsentExpired, LmsNotFound):
+            queued_grades.withdraw(own_id)
+            raise
+        queued_grades.acknowledge(own_id, progress_id)
         if on_queued:
             on_queued(progress_id)
         return bool(self._client.outcome(progress_id)["workflow_state"] == "completed")
@@ -167,20 +177,27 @@ class AssignmentSheet(GradeSheet):
             if student in seen
         }
 
-    def _restore(self, writes: Mapping[str, Write], interval: Interval) -> None:
+    def _restore(self, batch: Batch, interval: Interval | None) -> None:
+        """Without the interval of a write that has ended, those that have not arrived are left for the next time."""
+        writes = batch.writes
         try:
-            if edits := queued_grades.replaced_edits(self._client, self._id, writes, interval):
+            history = History(self._client, self._id, grades_together(self._assignment))
+            if interval is None and self._client.answered_at < batch.longest_interval.end:
+                writes = {student: writes[student] for student in history.arrived(writes)}
+            if edits := history.replaced_edits(writes, interval or batch.longest_interval):
                 self._put_back(edits, writes)
         except (ApiError, LmsNotFound) as error:
             # A missing scope or an ended course would refuse again, and must not stop every later read.
             log.warning("edits not put back", extra={"fields": {"assignment": self._id, "cause": str(error)}})
+        queued_grades.forget(self._client.course, self._id, batch.progress_id, writes)
 
     def _put_back(self, edits: Mapping[str, Record], writes: Mapping[str, Write]) -> None:
         present = submissions_of(self._client, self._id)
         edits = {key: edit for key, edit in edits.items() if key in present and holds(present[key], writes[key].points)}
         excused = {student for student, edit in edits.items() if edit.get("excused")}
-        self._excused_again |= excused
         theirs = self._grades({student: edit for student, edit in edits.items() if student not in excused})
+        self._taken_back |= dict.fromkeys(excused, EXCUSED)
+        self._taken_back |= {student: REMOVED for student, grade in theirs.items() if grade is None}
         if edits and not self._post(theirs, present, excuse=excused):
             raise ApiError(NOT_TAKEN.cause, 200)
 
@@ -232,13 +249,20 @@ class OurColumn(columns.ColumnSheet):
     def write(
         self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
     ) -> dict[str, Refusal]:
-        named = self._namesakes()
-        if len(named) != 1 or not named[0]["points_possible"]:
+        if (behind := self._assignment_sheet()) is None:
             return super().write(grades, expected, on_queued)
-        from_now = Interval(self._read_column().timestamp())
-        with AssignmentSheet(self._client, named[0]).restoring_edits(grades, from_now) as excused:
+        with behind.restoring_edits(grades) as taken_back:
             refusals = super().write(grades, expected, on_queued)
-        return refusals | dict.fromkeys(excused, EXCUSED)
+        return refusals | taken_back
+
+    def read(self, students: Collection[str]) -> dict[str, float | None]:
+        if queued_grades.any_unchecked(self._client.course) and (behind := self._assignment_sheet()):
+            behind.restore_edits()
+        return super().read(students)
+
+    def _assignment_sheet(self) -> AssignmentSheet | None:
+        named = self._namesakes()
+        return AssignmentSheet(self._client, named[0]) if len(named) == 1 and named[0]["points_possible"] else None
 
     def unlisted(self, students: Collection[str]) -> columns.Unlisted:
         rows = (row for each in self._namesakes() for row in submissions_of(self._client, each["id"]).items())

@@ -14,13 +14,15 @@ from lti_tool.core.database import db
 from lti_tool.features.grades.cells import teachers_value
 from lti_tool.features.grades.models import Cell, Delivery
 from lti_tool.jobs.models import Job
+from lti_tool.lms.canvas.queued_grades import QueuedGrade
+from sample_lms.canvas.gradebook import Assignment
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.peer_work import add_peer_work
 from support.grading import Desk, attempts_grow_old, believe_short_rosters, our_column, retry_until_done
 from support.sample_canvas import consent
 from support.skew import shift_our_clock
 
-ROUNDS = 9
+ROUNDS = {"moodle": 9, "canvas": 7}
 PAGE = "<html>Gateway</html>"
 
 
@@ -54,6 +56,9 @@ class Term:
         if self.in_workshop:
             work = self.essay.submission_of(student)
             work.override, work.overridden_by = points and points / 0.8, min(self.everyone)
+        elif self.kind == "canvas":
+            key = self.column.id if self.route == "column" else self.essay.id
+            Assignment(key, "", self.column, self.site.terms(key)).grade(student, points, self.course.teacher.id)
         else:
             self.column.edit(student, points)
             mark = self.column.mark(student)
@@ -70,11 +75,9 @@ class Term:
         pass
 
     def edit(self, student=None):
-        # An edit while Canvas's queue holds our write is left to the tests of Canvas's sheets.
-        if not self.queued():
-            student = student or self.random.choice(self.students).id
-            self.by_teacher[student] = self.random.randrange(1, 30) + 0.125
-            self.put(student, self.by_teacher[student])
+        student = student or self.random.choice(self.students).id
+        self.by_teacher[student] = self.random.randrange(1, 30) + 0.125
+        self.put(student, self.by_teacher[student])
 
     def clear(self):
         student = self.random.choice([*self.by_teacher, self.random.choice(self.students).id])
@@ -115,20 +118,23 @@ class Term:
     # What goes wrong with the next write.
 
     def edited_by(self, call):
+        """A student whose grade this call carries."""
+        if carried := call.arguments.get("grade_data"):
+            return int(self.random.choice(sorted(carried)))
         named = call.arguments.get("userId", "")
-        return int(named) if self.kind == "moodle" and named else None
+        if self.kind == "canvas":
+            return next(each.id for each in self.students if self.site.sub(each) == named)
+        return int(named) if named else None
 
     def busy_while_a_teacher_edits(self):
         def hook(call):
-            # Canvas takes any score, so its other scores under way could replace the edit.
-            if (self.kind, self.route) != ("canvas", "column"):
-                self.edit(self.edited_by(call))
+            self.edit(self.edited_by(call))
             return "", 503, {"Retry-After": "0"}
 
         self.site.traffic.before(self.write, hook, times=1)
 
     def edit_during_the_write(self):
-        if (self.kind, self.route) == ("moodle", "column"):
+        if not self.in_workshop:
             self.site.traffic.before(self.write, lambda call: self.edit(self.edited_by(call)), times=1)
 
     def cut_short(self):
@@ -173,7 +179,12 @@ class Term:
 
     # What must hold.
 
-    def nothing_is_lost(self):
+    def nothing_is_lost(self, recovered=True):
+        # What a write to Canvas replaced is put back by the next read that Canvas answers.
+        if db.scalar(select(QueuedGrade.id)) and any(self.held(key) != each for key, each in self.by_teacher.items()):
+            if not recovered:
+                return
+            self.refresh()
         assert not db.scalar(select(Job.kind).where(Job.error.contains("unexpected error"))), self.log
         assert {key: self.held(key) for key in self.by_teacher} == pytest.approx(self.by_teacher), self.log
         # Time passes in Moodle too, which wants a second between two changes of a grade.
@@ -205,11 +216,13 @@ def test_no_teachers_grade_is_lost_and_none_of_ours_is_taken_for_one(
     faults = [term.busy_while_a_teacher_edits, term.cut_short, term.lose_the_reply, term.go_down, term.nothing]
     faults += [term.read_back_nothing, term.edit_during_the_write] if route == "column" else [term.queue_for_long]
 
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS[kind]):
         term.play(*changes)
+        if kind == "canvas":
+            term.play(term.edit_during_the_write, term.nothing)
         term.play(*faults)
         term.play(term.publish, term.publish, term.undo)
-        term.nothing_is_lost()
+        term.nothing_is_lost(recovered=False)
         term.play(term.nothing, term.edit, term.refresh, retry_until_done, attempts_grow_old, term.publish, term.undo)
         term.recover()
         term.play(term.nothing, retry_until_done, term.every_grade_is_known_for_whose_it_is)

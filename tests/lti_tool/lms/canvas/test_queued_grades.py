@@ -1,16 +1,16 @@
 """A teacher edits a grade after our last look, while Canvas's job is still waiting."""
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
-from lti_tool.core.lms_errors import LmsUnavailable
+from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.roster import store_roster
 from lti_tool.lms.canvas import client
 from lti_tool.lms.canvas.queued_grades import QueuedGrade
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.canvas.sheets import EXCUSED
+from lti_tool.lms.canvas.sheets import EXCUSED, REMOVED
 from sample_lms.canvas.gradebook import Assignment
 from support.grading import Desk, last_deliveries, our_column
 
@@ -66,11 +66,66 @@ def test_a_group_gets_its_grade_back_and_a_member_their_excuse(sheet, canvas, es
     assert [book.points(each) for each in plain[:3]] == [11, None, 11]
 
 
-def test_a_grade_that_was_removed_before_our_look_does_not_come_back(sheet, book, plain, enter):
+@pytest.mark.parametrize("older_canvas", [False, True])
+def test_a_grade_that_was_removed_before_our_look_does_not_come_back(
+    sheet, canvas, essay, book, plain, enter, older_canvas
+):
+    canvas.terms(essay.id).reuses_emptied_versions = older_canvas
     enter(plain[0], 11)
     enter(plain[0], None)
     sheet().write({str(plain[0]): 50})
     assert book.points(plain[0]) == 40
+
+
+def test_a_grade_that_is_removed_while_ours_waits_is_removed_again(sheet, canvas, book, plain, enter):
+    sheet().write({str(plain[0]): 50})
+    while_waiting(canvas, lambda: enter(plain[0], None))
+    assert sheet().write({str(plain[0]): 75}) == {str(plain[0]): REMOVED}
+    assert book.points(plain[0]) is None
+
+
+def test_an_edit_that_the_teacher_removes_during_an_undo_stays_removed(sheet, canvas, book, plain, enter):
+    sheet().write({str(plain[0]): 50})
+    while_waiting(canvas, lambda: enter(plain[0], 11) or enter(plain[0], None))
+    sheet().write({str(plain[0]): None})
+    assert book.points(plain[0]) is None
+
+
+@pytest.mark.parametrize("again", [None, 50, 75], ids=["not sent again", "sent again", "another grade sent"])
+def test_an_edit_is_put_back_when_canvas_never_acknowledged_our_request(sheet, canvas, book, plain, enter, again):
+    students = [str(each) for each in plain[:2]]
+    canvas.job_wait, canvas.traffic.lost_replies["update_grades"] = 10**6, ("", 504)
+    with pytest.raises(LmsUnavailable):
+        sheet().write(dict.fromkeys(students, 50))
+    assert sheet().read(students) == dict.fromkeys(students)
+
+    def edit_and_run_the_queue():
+        enter(plain[0], 11)
+        (job,) = canvas.jobs.values()
+        job.wait = canvas.job_wait = 0
+
+    if again:
+        while_waiting(canvas, edit_and_run_the_queue)
+        sheet().write(dict.fromkeys(students, again))
+    else:
+        edit_and_run_the_queue()
+        sheet().read(students)
+    assert [book.points(each) for each in plain[:2]] == [11, 0.8 * (again or 50)]
+    assert db.scalars(select(QueuedGrade)).all() == []
+
+
+def test_an_undo_that_never_arrived_brings_nothing_back_and_is_forgotten(sheet, canvas, book, plain, enter):
+    students = [str(each) for each in plain[:2]]
+    sheet().write(dict.fromkeys(students, 50))
+    canvas.traffic.before("update_grades", lambda call: ("", 504), times=1)
+    with pytest.raises(LmsUnavailable):
+        sheet().write(dict.fromkeys(students))
+    enter(plain[0], 11), enter(plain[0], None)
+    assert list(sheet().read(students).values()) == [None, 50]
+    db.execute(update(QueuedGrade).values(sent_at=QueuedGrade.sent_at - 25 * 3600))
+    db.commit()
+    assert list(sheet().read(students).values()) == [None, 50]
+    assert db.scalars(select(QueuedGrade)).all() == []
 
 
 def test_a_job_that_outlasts_the_worker_is_checked_at_the_next_pull(
@@ -113,3 +168,15 @@ def test_an_edit_just_before_a_score_reaches_our_column_is_put_back(look, canvas
     canvas.traffic.before("score", lambda call: ours.grade(plain[0], points, course.teacher.id, points is None))
     assert sheet.write({str(plain[0]): 50}) == ({} if points else {str(plain[0]): EXCUSED})
     assert (column.points(plain[0]), ours.terms.excused) == (points, set() if points else {plain[0]})
+
+
+def test_an_edit_in_our_column_is_put_back_when_the_reply_to_our_score_is_lost(look, canvas, course, essay, plain):
+    reviews, activity = look(essay)
+    sheet, column = reviews.column_sheet(reviews.column(activity)), our_column(course)
+    ours = Assignment(column.id, column.label, column, canvas.terms(column.id))
+    canvas.traffic.before("score", lambda call: ours.grade(plain[0], 11, course.teacher.id))
+    canvas.traffic.lost_replies["score"] = "", 504
+    with pytest.raises(LmsError):
+        sheet.write({str(plain[0]): 50})
+    sheet.read([str(plain[0])])
+    assert column.points(plain[0]) == 11
