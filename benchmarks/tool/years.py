@@ -203,7 +203,7 @@ def simulate_weeks(clock: Clock, recordings: Recordings) -> Iterator[tuple[objec
         yield day, rows[Job.__tablename__], rows.total() - rows[Job.__tablename__]
 
 
-def main(span: str = "8") -> None:
+def main(span: str = "11") -> None:
     listener, clock = listen(), Clock()
     with tempfile.TemporaryDirectory() as folder, running_moodle(School()) as moodle:
         chosen = {"url": f"http://localhost:{listener.getsockname()[1]}", "secret_key": secrets.token_hex(32)}
