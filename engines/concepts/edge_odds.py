@@ -7,12 +7,16 @@ Two close concepts have high f both ways, but a map holds only one of the two ar
 against b → a and no arrow. s is the strength of the atlas's chain from a to b, less that of the reverse. u is 0 between
 concepts that a person listed. Found ones are many and alike, and some are not concepts, so that good odds often come by
 chance: for them u is 1, less any direct evidence from the atlas, a name or a definition.
+
+An arrow without grounds (`grounds.py`) is held just under even odds, where it is asked about, until the teacher's
+answers have clearly raised f.
 """
 
 import numpy as np
 
 from engines.concepts.analysis import Analysis
 from engines.concepts.arrays import Floats
+from engines.concepts.grounds import has_grounds
 
 _SLOPE, _INTERCEPT = 0.45, -0.17
 _ATLAS, _DOUBT = 0.85, 1.1
@@ -21,10 +25,11 @@ _CROWD = 10, 50
 _SHRINKAGE = 0.5
 """Basic concepts, such as "value", have high odds of being needed for anything."""
 _NAME_EVIDENCE, _DEFINITION_EVIDENCE = 0.85, 0.85
+_WITHOUT_GROUNDS, _CLEARLY_RAISED = -0.1, 2.0
 
 
 def edge_log_odds(analysis: Analysis, log_odds: Floats, share_of_auto: float = 1.0) -> Floats:
-    """The last two terms are `auto`'s own, and count as far as it does."""
+    """The last two terms and the need for grounds are `auto`'s own, and count as far as it does."""
     atlas = np.sqrt(analysis.pair_feature("atlas_step") * analysis.pair_feature("in_atlas"))
     evidence = np.maximum(
         _NAME_EVIDENCE * analysis.pair_feature("in_name"), _DEFINITION_EVIDENCE * analysis.pair_feature("in_definition")
@@ -35,4 +40,6 @@ def edge_log_odds(analysis: Analysis, log_odds: Floats, share_of_auto: float = 1
     doubt = (analysis.is_found[:, None] | analysis.is_found) * (1 - evidence) * crowding
     odds: Floats = _SLOPE * (log_odds - np.log1p(np.exp(np.minimum(log_odds.T, 60)))) + _INTERCEPT
     odds += share_of_auto * (_ATLAS * (atlas - atlas.T) - doubt * (_DOUBT + _SHRINKAGE * np.maximum(odds, 0)))
+    is_held = ~has_grounds(analysis) & (log_odds - analysis.prior_log_odds < _CLEARLY_RAISED)
+    odds -= share_of_auto * is_held * np.maximum(odds - _WITHOUT_GROUNDS, 0)
     return odds

@@ -39,6 +39,8 @@ _MIN_DEFINED = 0.25
 _MAX_PIECE_SHARE = 0.7
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
 _BETWEEN_WORDS = re.compile(r"[\s‐‑–-]+")
+# A single word is another thing without its suffix: "graph algorithm", "static method".
+_SUFFIXED = re.compile(r"(.+[ -].+) (?:algorithm|method|technique|procedure|approach)s?|(\w{2,}?)(?:算法|方法|法)")
 _OPENS_BRACKET = re.compile(r"[(（]\w+$")
 
 
@@ -150,6 +152,7 @@ def _merged(
     for candidate in ranked:
         full = spelled_out.get(candidate, candidate)
         groups.setdefault(entry_of.get(full, _words(forms[full][0])), []).append(candidate)
+    _merge_variants(groups, forms)
     concepts = {}
     for key, group in groups.items():
         name = _name(
@@ -158,6 +161,20 @@ def _merged(
         others = {plain(form): form for candidate in group for form in forms[candidate] if plain(form) != plain(name)}
         concepts[Concept(name, tuple(others.values())[:_MAX_ALIASES])] = group
     return concepts
+
+
+def _merge_variants(groups: dict[int | tuple[str, ...], list[int]], forms: dict[int, list[str]]) -> None:
+    """Joins "variable elimination algorithm" to "variable elimination", and "loci" to "locus".
+
+    What the atlas has as an entry of its own stays apart.
+    """
+    owner = {_words(forms[candidate][0]): key for key, group in groups.items() for candidate in group}
+    for key, group in list(groups.items()):
+        name = plain(forms[group[0]][0])
+        suffixed = _SUFFIXED.fullmatch(name)
+        base = suffixed[1] or suffixed[2] if suffixed else re.sub(r"(?<=...)i$", "us", name)
+        if isinstance(key, tuple) and (into := owner.get(_words(base), key)) != key and into in groups:
+            groups[into] += groups.pop(key)
 
 
 def _name(corpus: Corpus, synonyms: list[list[str]], entry: Entry | None) -> str:

@@ -28,6 +28,12 @@ _NOISE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE | re.ASCII,
 )
+# The label of an exercise's part, on a line of its own or before its text. "Solutions" may be a chapter of chemistry.
+_LABEL = re.compile(
+    r"^[#*\d. ]{0,12}(?:solution|problem statement|learning (?:objective|outcome|goal|module)s?|解答)"
+    r"(?=[*\d. ]{0,12}(?:$|[:：]|(?:using|by|with|part) ))",
+    re.MULTILINE | re.IGNORECASE,
+)
 _CODE_SIGN = re.compile(
     r"[{}]|[=!+<>-]=|\+\+[;)]|\);|<-|\w\[\w|^\s*(?:#include|import [\w.]+$|def |>>>|//)|= ?\w.*;$", re.ASCII
 )
@@ -52,7 +58,7 @@ def prose(text: str, kept: Container[str] = ()) -> str:
     def blank(match: re.Match[str]) -> str:
         return match[0] if match[0].casefold().rstrip(".:") in kept else "|" * len(match[0])
 
-    lines = _NOISE.sub(blank, text).split("\n")
+    lines = _NOISE.sub(blank, _LABEL.sub(lambda label: "|" * len(label[0]), text)).split("\n")
     return "\n".join("|" * len(line) if _is_code(line) else line for line in lines)
 
 

@@ -85,3 +85,27 @@ def test_everyday_words_that_a_short_course_defines_are_found():
         "# Areas\nThe **area** of a field says how large it is. Find the area. An area is never negative.",
     )
     assert {"angle", "area"} <= found
+
+
+def test_a_suffix_or_a_latin_plural_makes_no_second_concept():
+    page = (
+        "# Warp doubling\nWe use **warp doubling** on a loom. The **warp doubling algorithm** is quick.\n"
+        "# Warp doubling algorithm\nA **locus** is a place on a chromosome. Genes lie at **loci**, and so do alleles.\n"
+        "Each locus has an allele, and the loci of a genotype differ. It ends with the warp doubling algorithm.\n"
+    )
+    found = {each.name: each.aliases for each in find_concepts([Document("a", 1, page)], 30)}
+    assert "warp doubling algorithm" in found["warp doubling"]
+    assert "loci" in found["locus"]
+    assert not {"warp doubling algorithm", "loci"} & set(found)
+
+
+@pytest.mark.parametrize("label", ["# Solution", "**Solution:** see below.", "# Solution using a chart"])
+def test_an_exercises_labels_are_not_concepts(label):
+    pages = [
+        f"# {term}\n# Problem Statement\nFind the {term} from the molar mass and the mole fraction.\n{label}\nIt is 2."
+        for term in ("vapor pressure", "enthalpy", "partial pressure", "molarity")
+    ]
+    found = {name.lower() for name in names_in(*pages)}
+    assert "vapor pressure" in found
+    assert not {"solution", "problem statement"} & found
+    assert "solution" in names_in(*pages, "# Solutions\nA **solution** is a mixture. The solution has a solute.")
