@@ -41,7 +41,9 @@ _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
 _BETWEEN_WORDS = re.compile(r"[\s‐‑–-]+")
 # A single word is another thing without its suffix: "graph algorithm", "static method".
 _SUFFIXED = re.compile(r"(.+[ -].+) (?:algorithm|method|technique|procedure|approach)s?|(\w{2,}?)(?:算法|方法|法)")
-_OPENS_BRACKET = re.compile(r"[(（]\w+$")
+_LATIN_PLURALS = (("i", "us"), ("a", "um"), ("a", "on"), ("ae", "a"), ("ices", "ex"), ("ices", "ix"))
+_IN_BRACKETS = re.compile(r"[(（][A-Za-z]+(?:\s*[)）,，;；]|$)")
+_POSSESSIVE = re.compile(r"['’]s$")
 
 
 def extract_concepts(
@@ -172,9 +174,20 @@ def _merge_variants(groups: dict[int | tuple[str, ...], list[int]], forms: dict[
     for key, group in list(groups.items()):
         name = plain(forms[group[0]][0])
         suffixed = _SUFFIXED.fullmatch(name)
-        base = suffixed[1] or suffixed[2] if suffixed else re.sub(r"(?<=...)i$", "us", name)
-        if isinstance(key, tuple) and (into := owner.get(_words(base), key)) != key and into in groups:
+        bases = [suffixed[1] or suffixed[2]] if suffixed else _latin_singulars(name)
+        owners = (owner.get(_words(base)) for base in bases)
+        into = next((each for each in owners if each is not None and each != key and each in groups), None)
+        if isinstance(key, tuple) and into is not None:
             groups[into] += groups.pop(key)
+
+
+def _latin_singulars(name: str) -> list[str]:
+    """What "loci", "equilibria" or "vortices" could be the plural of. "Cola" is too short to tell."""
+    return [
+        stem + singular
+        for plural, singular in _LATIN_PLURALS
+        if (stem := name.removesuffix(plural)) != name and len(stem) >= (3 if plural in ("i", "ices") else 4)
+    ]
 
 
 def _name(corpus: Corpus, synonyms: list[list[str]], entry: Entry | None) -> str:
@@ -218,6 +231,8 @@ def _forms(corpus: Corpus, candidates: Candidates, candidate: int) -> list[str]:
     written = Counter(zip(map(corpus.text, firsts.tolist(), lasts.tolist()), is_telling.tolist(), strict=True))
     for (text, is_mid_sentence), times in written.items():
         form = unicodedata.normalize("NFKC", " ".join(text.split()))
+        # "Alzheimer's" is a name as it stands, and "the cell wall's" is not.
+        form = _POSSESSIVE.sub("", form) if form.islower() else form
         uses[plain(form)] += times
         cases.setdefault(plain(form), Counter())[form] += times * (100 if is_mid_sentence or form.islower() else 1)
     by_use = [form for form, _ in uses.most_common()]
@@ -271,13 +286,17 @@ def _abbreviations(
     for candidate in ranked:
         own = candidates.occurrences(candidate)
         first, last = candidates.first[own], candidates.last[own]
-        for place in last[corpus.separator.take(last + 1, mode="wrap") == Separator.PUNCTUATION].tolist():
+        may_be_full = corpus.separator.take(last + 1, mode="wrap") == Separator.PUNCTUATION
+        if is_han(forms[candidate][0]):
+            # No initials show where a Chinese name starts, and in 生产者价格指数 (PPI) it is not at 价格.
+            may_be_full &= (corpus.separator[first] > Separator.SPACE) | candidates.is_filler[first - 1]
+        for place in last[may_be_full].tolist():
             ending_at.setdefault(place, []).append(candidate)
         if _ABBREVIATION.fullmatch(forms[candidate][0]):
             bracketed[candidate] = [
                 place
                 for place in first[corpus.separator[first] == Separator.PUNCTUATION].tolist()
-                if _OPENS_BRACKET.search(corpus.text(place - 1, place))
+                if _is_in_brackets(corpus, place)
             ]
     spelled_out = {}
     for short, places in bracketed.items():
@@ -285,6 +304,12 @@ def _abbreviations(
         if (full := next((each for each in fulls if _stands_for(forms[short][0], forms[each][0])), None)) is not None:
             spelled_out[short] = full
     return spelled_out
+
+
+def _is_in_brackets(corpus: Corpus, place: int) -> bool:
+    """Alone, or before a comma. In "price index (GDP deflator)", the brackets hold an example."""
+    goes_on = place + 1 < len(corpus.token) and corpus.separator[place + 1] < Separator.SENTENCE
+    return bool(_IN_BRACKETS.search(corpus.text(place - 1, place + int(goes_on))))
 
 
 def _stands_for(abbreviation: str, phrase: str) -> bool:

@@ -5,17 +5,23 @@ or stands somewhere below it in the atlas.
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from engines.concepts.analysis import Analysis
-from engines.concepts.arrays import Flags
+from engines.concepts.arrays import Flags, Floats
 from engines.concepts.atlas.graph import STEP
+from engines.concepts.passages import NO_PASSAGE
 from engines.concepts.records import core_size
 from engines.text.language import is_han, plain
 
 LARGE_MAP = 50
 """A map of up to this many concepts has too little text for counts to tell, and is read whole anyway."""
-_SURE_OF_SENSES, _CERTAIN_OF_SENSES = 0.5, 0.9
-_PASSAGES_IF_TAUGHT, _SENTENCES_IF_A_TERM = 3, 5
+_SURE_OF_SENSES = 0.5
+_COVERED = 0.5
+"""The share of the core that the atlas links, if it has the course's own subject."""
+_PASSAGES_IF_TAUGHT, _PASSAGES_TOGETHER = 3, 2
+_DWELT_ON = 0.25
+"""A concept is dwelt on if this many passages name it, for each unit of the square root of all passages."""
 
 
 def has_grounds(analysis: Analysis) -> Flags:
@@ -25,32 +31,58 @@ def has_grounds(analysis: Analysis) -> Flags:
     if size <= LARGE_MAP or is_listed.all():
         return np.ones((size, size), bool)
     is_core = (analysis.ranks < core_size(size)) | is_listed
-    named = np.diff(passages.concept_bounds)
-    in_prose = np.bincount(np.repeat(np.arange(size), named), ~passages.is_heading[passages.by_concept], size)
-    is_taught = is_core | (named >= _PASSAGES_IF_TAUGHT)
+    naming = csr_array(
+        (np.ones(len(passages.by_concept)), passages.by_concept, passages.concept_bounds),
+        shape=(size, len(passages.document)),
+    )
+    named, is_headed, together = naming.sum(axis=1), naming @ passages.is_heading > 0, (naming @ naming.T).toarray()
+    is_defined = analysis.pair_feature("in_definition") > 0
+    is_introduced = is_headed | is_defined.any(axis=0)
+    is_dwelt_on = named >= max(_PASSAGES_IF_TAUGHT, _DWELT_ON * len(passages.document) ** 0.5)
+    recurs = named >= _PASSAGES_IF_TAUGHT
+    is_taught = is_listed | is_dwelt_on | (is_core & (is_introduced | recurs)) | (is_introduced & recurs)
+    # "Parameter" and "incentive" are used all along, and are themselves no lesson.
+    is_compound = np.array([" " in name or (is_han(name) and len(name) > 2) for name in analysis.concepts])
+    is_lesson = is_taught & (is_core | is_compound | is_introduced)
 
     confidence, in_name = analysis.pair_feature("in_atlas"), analysis.pair_feature("in_name") > 0
     is_chained = confidence >= _SURE_OF_SENSES
     # Halfway between the strengths of two lengths of chain, since they are stored rounded.
-    one_link, two_links = (
-        is_chained & (analysis.pair_feature("atlas_step") > confidence * STEP ** (links - 0.5)) for links in (1, 2)
+    one_link, two_links, three_links = (
+        is_chained & (analysis.pair_feature("atlas_step") > confidence * STEP ** (links - 0.5)) for links in (1, 2, 3)
     )
     both_core = is_core[:, None] & is_core
-    grounds: Flags = one_link | (two_links & (both_core | in_name))
-    grounds |= both_core & (analysis.pair_feature("in_definition") > 0)
+    grounds: Flags = one_link | (both_core & (two_links | is_defined))
+    grounds |= both_core & three_links & (together >= _PASSAGES_TOGETHER)
+    grounds &= _is_used_for(analysis, together) | in_name
+    is_known = (is_chained | is_chained.T).sum(axis=1) > 0
+    if is_known[is_core].mean() < _COVERED:
+        # The links are a neighbouring subject's, which passes through these concepts in an order of its own.
+        grounds &= (together > 0) | in_name
 
-    is_known = is_chained.any(axis=0) | is_chained.any(axis=1)
-    # "Principle" and "coefficient" head many terms, and are themselves no lesson.
-    is_genus = is_core | is_known | np.array([" " in name for name in analysis.concepts])
-    is_term = is_core | is_known | (in_prose >= _SENTENCES_IF_A_TERM)
-    for before, after in np.argwhere(in_name & is_genus[:, None] & is_term).tolist():
+    is_genus = (is_core & is_known) | is_compound
+    is_term = is_core | (is_introduced & is_dwelt_on)
+    for before, after in np.argwhere(in_name & (is_chained | (is_genus[:, None] & is_term))).tolist():
         grounds[before, after] |= is_kind_of(analysis.concepts[after], analysis.concepts[before])
-    grounds &= is_taught[:, None] & is_taught
-    # Slides name a term seldom, so the atlas's best evidence needs only that both terms recur.
-    recurs = is_core | (named > 1)
-    grounds |= one_link & (confidence >= _CERTAIN_OF_SENSES) & recurs[:, None] & recurs
+    grounds &= is_lesson[:, None] & is_taught
     grounds |= is_listed[:, None] & is_listed
     return grounds
+
+
+def _is_used_for(analysis: Analysis, together: Floats) -> Flags:
+    """The atlas's order is one among several, so this course must be seen to build the one concept on the other.
+
+    The document that teaches the concept names the prerequisite. Or an earlier one does, and a sentence names both.
+    """
+    passages, size = analysis.passages, len(analysis.concepts)
+    names = np.zeros((size, len(analysis.documents)), bool)
+    names[tuple(analysis.document_counts.T[:2])] = True
+    # A listed concept that the material never names has no document to go by.
+    is_unnamed = passages.taught == NO_PASSAGE
+    teaching = np.append(passages.document, 0)[passages.taught]
+    is_used: Flags = names[:, teaching] | ((names.argmax(axis=1)[:, None] < teaching) & (together > 0))
+    is_used |= is_unnamed | is_unnamed[:, None]
+    return is_used
 
 
 def is_kind_of(longer: str, shorter: str) -> bool:

@@ -46,6 +46,8 @@ _VAGUE = _set(
 )
 _OF = _set("of de del la du des d l di della da do dos das der von van")
 _IMPERATIVES = _set("suppose consider assume let recall remember imagine explain describe define compute calculate")
+_INSTRUCTIONS = _set("update approximate estimate evaluate apply use train solve find choose select reach")
+_NUMBERED_PART = re.compile(r"第[一二三四五六七八九十百\d]+(?:[章节讲篇课]|部分|单元)")
 _ARTICLES = ("a", "an", "the")
 _CHINESE_NOUN_TAGS = ("n", "vn", "an", "l", "j", "i", "eng", "x")
 _CHINESE_GRAMMAR_TAGS = ("u", "p", "c", "d", "r", "f", "y", "t")
@@ -110,6 +112,9 @@ class NounPhrases:
         if words[0] in _IMPERATIVES or (words[0] in _VAGUE and not (is_marked and len(first) >= 5)):
             return False
         follows_article = bool(self._after_article[first].mean() >= 0.15)
+        # "Update policy network" is a step to take, and "update rule" is a term.
+        if words[0] in _INSTRUCTIONS and len(words) > 2 and corpus.separator[first[0] + 1] != Separator.HYPHEN:
+            return False
         if self._is_verb(head):
             # "The node holds" is never singular, as a noun would be, and seldom ends a clause.
             is_third_person = all(corpus.plain[each] != head for each in corpus.token[last[:50]].tolist())
@@ -145,7 +150,7 @@ class NounPhrases:
         # Other Latin words are glosses, or come from code.
         if any(not is_han(word) and not word.isupper() for word in words) or not any(map(is_han, words)):
             return False
-        if "".join(words)[-2:] in _SIGNPOSTS or words[0] in _VAGUE:
+        if "".join(words)[-2:] in _SIGNPOSTS or words[0] in _VAGUE or _NUMBERED_PART.match("".join(words)):
             return False
         tags = [tag for _, tag in rjieba.tag("".join(words))]
         if any(tag.startswith(_CHINESE_GRAMMAR_TAGS) for tag in tags) or corpus.is_function_word[tokens].any():

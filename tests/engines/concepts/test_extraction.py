@@ -109,3 +109,36 @@ def test_an_exercises_labels_are_not_concepts(label):
     assert "vapor pressure" in found
     assert not {"solution", "problem statement"} & found
     assert "solution" in names_in(*pages, "# Solutions\nA **solution** is a mixture. The solution has a solute.")
+
+
+@pytest.mark.parametrize(("one", "many"), [("warp equilibrium", "warp equilibria"), ("loom vortex", "loom vortices")])
+def test_other_latin_plurals_are_merged(one, many):
+    page = f"# {one}\nA **{one}** is a state. We seek the {one}.\n# {many}\nThe **{many}** differ. Count the {many}."
+    found = {each.name: each.aliases for each in find_concepts([Document("a", 1, page)], 30)}
+    assert many in found[one]
+    assert many not in found
+
+
+def test_steps_possessives_and_numbered_sections_are_not_concepts():
+    page = (
+        "# Policy network\nA **policy network** is a model. It was one of artificial intelligence’s aims.\n"
+        "# Update policy network\nWe **update policy network** by an **update rule**. The update rule is short.\n"
+    )
+    found = {each.name.lower() for each in find_concepts([Document("a", 1, page)], 30)}
+    assert {"policy network", "update rule", "artificial intelligence"} <= found
+    assert "update policy network" not in found
+    page = "**第二节 财政政策**\n财政政策是指政府的支出和税收。我们用它来调节总需求，也用货币政策。\n"
+    found = names_in(page, page + "这是重要的。")
+    assert "财政政策" in found
+    assert not any("第二节" in name for name in found)
+
+
+def test_only_a_whole_name_and_a_whole_bracket_make_an_abbreviation():
+    page = (
+        "# 价格指数\n**价格指数**是指物价的水平。我们用价格指数 (GDP 平减指数或 CPI) 来衡量它。\n"
+        "它也有别的形式，如厂家价格指数 (PPI)。这里的 PPI 和 GDP 都是常用的。\n"
+        "# 国内生产总值\n**国内生产总值** (GDP) 是一种产出。我们的 GDP 很大，所以它是重要的。"
+    )
+    found = {each.name: each.aliases for each in find_concepts([Document("a", 1, page)], 30)}
+    assert not {"GDP", "PPI"} & set(found["价格指数"])
+    assert "GDP" in found["国内生产总值"]

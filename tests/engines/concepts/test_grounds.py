@@ -8,21 +8,29 @@ from engines.concepts.grounds import LARGE_MAP, has_grounds, is_kind_of
 from engines.concepts.records import Concept, Document, PairAnswer
 
 CORE = ["probability", "random variable", "sample space", "event", "conditional probability", "queue"]
-MINOR = {"beta distribution": 1, "expected value": 4, "variance": 4, "standard deviation": 4, "covariance": 1}
+LINKED = ["Bayes' theorem", "Markov chain", "binomial distribution", "Poisson distribution", "central limit theorem"]
+LINKED += ["normal distribution", "law of large numbers"]
+MINOR = {"beta distribution": 1, "expected value": 6, "variance": 6, "standard deviation": 6, "covariance": 2}
 MINOR |= {"ticket queue": 6, "weak queue": 1, "queue principles": 6, "gadget": 6, "brass gadget": 6}
+MINOR |= {"probability distribution": 6, "tall ticket queue": 6, "short ticket queue": 6}
+HEADED = {"variance", "ticket queue", "short ticket queue", "queue principles", "brass gadget"}
+USES = {"variance": "expected value", "standard deviation": "variance", "covariance": "variance"}
 OTHERS = [f"{first}{second}ium" for first in ("zor", "bal", "quen", "vit", "mul") for second in "bdfgklmnprs"]
+
+
+def lesson(name, times):
+    sentences = [f"We meet the {name} in case {case}." for case in range(times)]
+    sentences += [f"We need the {USES[name]} here."] if name in USES else []
+    return f"{name if name in HEADED else 'Notes'}\n" + " ".join(sentences)
 
 
 @pytest.fixture(scope="module")
 def course():
-    uses = dict.fromkeys(CORE, 8) | MINOR | dict.fromkeys(OTHERS, 1)
-    documents = [
-        Document(name, place, "Notes\n" + " ".join(f"We meet the {name} in case {case}." for case in range(times)))
-        for place, (name, times) in enumerate(uses.items())
-    ]
+    uses = dict.fromkeys(CORE + LINKED, 8) | MINOR | dict.fromkeys(OTHERS, 1)
+    documents = [Document(name, place, lesson(name, times)) for place, (name, times) in enumerate(uses.items())]
     analysis = engine.analyse_course(documents, list(map(Concept, uses)), found=uses)
     assert len(analysis.concepts) > LARGE_MAP
-    importance = [2 * (name in CORE) + (name in OTHERS) for name in analysis.concepts]
+    importance = [2 * (name in CORE + LINKED) + (name in OTHERS) for name in analysis.concepts]
     return replace(analysis, importance=np.array(importance, np.float32))
 
 
@@ -35,7 +43,9 @@ def links(edges):
     [
         ("expected value", "variance", True),
         ("variance", "standard deviation", True),
-        ("queue", "ticket queue", True),
+        ("ticket queue", "short ticket queue", True),
+        ("ticket queue", "tall ticket queue", False),  # never introduced
+        ("random variable", "probability distribution", False),  # taught without it
         ("sample space", "standard deviation", False),  # a long chain
         ("variance", "covariance", False),  # a passing mention
         ("queue", "weak queue", False),
@@ -55,8 +65,21 @@ def test_only_arrows_with_grounds_are_drawn_and_others_are_asked_about(course, m
     assert ("queue", "weak queue") in links(drawn.questions)
 
 
+def test_a_lone_word_that_is_never_introduced_leads_nowhere(course):
+    unheaded = replace(course.passages, is_heading=np.zeros_like(course.passages.is_heading))
+    grounds = has_grounds(replace(course, passages=unheaded))
+    assert grounds[course.index["expected value"], course.index["variance"]]
+    assert not grounds[course.index["variance"], course.index["standard deviation"]]
+
+
+def test_a_neighbouring_subjects_link_needs_a_sentence_with_both(course):
+    pair = course.index["expected value"], course.index["variance"]
+    assert has_grounds(course)[pair]
+    assert not has_grounds(replace(course, importance=np.isin(course.concepts, OTHERS).astype(np.float32)))[pair]
+
+
 def test_the_teacher_needs_no_grounds(course):
-    pair = "queue", "weak queue"
+    pair = "ticket queue", "tall ticket queue"
     assert pair in links(engine.draw_map(course, [PairAnswer(*pair, True)]).edges)
     assert pair in links(engine.draw_map(replace(course, is_found=~course.is_found)).edges)
 
