@@ -31,7 +31,8 @@ def test_a_concept_leads_back_to_the_material_that_teaches_it(concept, teacher, 
 def test_a_student_opens_the_released_map_and_a_concepts_page(concept, teacher, student, link):
     tool = teacher.launch(link)
     tool.get_by_role("navigation").get_by_role("link", name="Concept map").click()
-    tool.get_by_role("button", name="Release to students").click(timeout=PATIENCE_MS)
+    # By keyboard, because a scripted click below the frame's edge misses while the page is still scrolling.
+    tool.get_by_role("button", name="Release to students").press("Enter", timeout=PATIENCE_MS)
     expect(tool.get_by_role("heading", name="Students see this map")).to_be_visible()
 
     tool = student.launch(link)

@@ -186,7 +186,7 @@ def test_two_rechecks_after_release_change_exactly_two_grades(teacher, student, 
     expect(tool.locator(".reopening [aria-current]")).to_contain_text("Close workshop")
     teacher.photograph("close-again")
     assert shown_grade(student, link, title) == released
-    expect(student.page.frame_locator("#contentframe").get_by_text("You are right.")).to_be_visible()
+    expect(student.page.frame_locator("#contentframe").get_by_text("You are right.").last).to_be_visible()
     student.photograph("student-meanwhile")
 
     switch_phase(teacher, workshop, CLOSED)
@@ -260,4 +260,4 @@ def test_a_recheck_ends_in_a_new_grade_by_automatic_passback(teacher, student, n
 
     assert own_grade(student, course_id, f"{title} (CourseLens)") == 61.5
     assert shown_grade(student, link, title) == 61.5
-    expect(student.page.frame_locator("#contentframe").get_by_text("You are right.")).to_be_visible()
+    expect(student.page.frame_locator("#contentframe").get_by_text("You are right.").last).to_be_visible()
