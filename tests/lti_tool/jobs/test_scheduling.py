@@ -12,7 +12,7 @@ from lti_tool.jobs.queueing import JobKind
 from lti_tool.jobs.scheduling import repeat
 from support.installation import add_course, on_both_databases
 
-KIND = JobKind("test.work", "Working", Queue.LMS, "test", lambda course, progress: None, None)
+KIND = JobKind("test.work", "Working", Queue.LMS, "test", lambda course, progress: None, None, shown=True)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ def test_a_student_is_found_on_every_list_and_told_from_a_namesake(launch, cours
     run_jobs()
 
     def names(path, **query):
-        cells = document(teacher.get(path, **query)).xpath("//tbody/tr/th/*[1]")
+        cells = document(teacher.get(path, **query)).xpath("//tbody/tr/th/*[not(self::input)][1]")
         return [each.text_content() for each in cells]
 
     for path in LISTS:

@@ -30,6 +30,9 @@ class Replay:
     def __init__(self, recorded, strategy):
         self.recorded, self.strategy = recorded, strategy
 
+    def site_info(self):
+        return {"userid": 2}
+
     def attempt(self, calls, size=None, ahead=0):
         return map(self.answer, calls)
 
