@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import json
 import secrets
 from datetime import datetime, timedelta
 from functools import cache
@@ -51,8 +52,11 @@ def start_visit(person: Person, role: str) -> str:
     """Add a visit, and return the token that stands for it."""
     token = secrets.token_urlsafe(32)
     db.execute(delete(Visit).where(Visit.expires_at < now()))
-    expires_at = now() + LIFETIME
-    db.add(Visit(token_hash=_hash(token), course_id=person.course_id, person=person, role=role, expires_at=expires_at))
+    # Left to Flask-WTF, two pages that load at once would each make a CSRF token, and one page's forms would fail.
+    session = json.dumps({"csrf_token": secrets.token_hex(20)})
+    visit = Visit(token_hash=_hash(token), course_id=person.course_id, person=person, role=role, session=session)
+    visit.expires_at = now() + LIFETIME
+    db.add(visit)
     return token
 
 

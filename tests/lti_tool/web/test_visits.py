@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import select, update
 
 from lti_tool.core.database import db, now
-from lti_tool.web.visits import TAB_HEADER, Visit
+from lti_tool.web.visits import TAB_HEADER, Visit, start_visit
 from sample_lms.synthetic.course import add_course
 from support.sample_lms import document
 
@@ -84,3 +84,21 @@ def test_a_tab_key_works_only_whole_and_in_its_own_browser(app, launch, course):
     db.execute(update(Visit).values(expires_at=now()))
     db.commit()
     assert post() == 401
+
+
+def test_two_first_pages_that_load_at_once_both_have_forms_that_work(app, launch, course):
+    visitor = launch(course.teacher)
+    token = start_visit(db.scalars(select(Visit)).one().person, "staff")
+    db.commit()
+    headers, client = {"Authorization": f"Bearer {token}"}, app.test_client()
+    newest = select(Visit).order_by(Visit.expires_at.desc()).limit(1)
+    token_hash, at_start = db.scalar(newest).token_hash, db.scalar(newest).session
+    forms = []
+    for _ in range(2):
+        # Each request finds the session as it was before the other.
+        db.execute(update(Visit).filter_by(token_hash=token_hash).values(session=at_start))
+        db.commit()
+        page = document(client.get(f"{visitor.home}grades/", headers=headers))
+        forms.append({"csrf_token": page.xpath("//input[@name='csrf_token']/@value")[0]})
+    statuses = [client.post(f"{visitor.home}grades/pull", data=form, headers=headers).status_code for form in forms]
+    assert statuses == [303, 303]
