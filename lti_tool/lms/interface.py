@@ -23,6 +23,9 @@ class Lms(Protocol):
     def roster(self) -> list[Member]:
         """Everyone enrolled, suspended enrolments included."""
 
+    def message_url(self, user_id: str, name: str) -> str:
+        """The page on which a member of staff writes to this person. Nothing is asked of the LMS."""
+
     @property
     def peer_reviews(self) -> PeerReviews: ...
 

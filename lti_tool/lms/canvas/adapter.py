@@ -1,5 +1,7 @@
 """A Canvas course, as an `Lms`."""
 
+from urllib.parse import urlencode
+
 from lti_tool.core.courses import Course
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms.canvas import people, permissions
@@ -53,6 +55,12 @@ class Canvas:
         members = people.roster(self._client)
         permissions.update_notice(self._client.course, self._client.permissions)
         return members
+
+    def message_url(self, user_id: str, name: str) -> str:
+        """The Inbox fills in a recipient only if it is given their name too."""
+        course = self._client.course
+        query = urlencode({"context_id": f"course_{course.lms_id}", "user_id": user_id, "user_name": name})
+        return f"{course.platform.site_url}/conversations?{query}"
 
 
 def connect(course: Course) -> Lms:

@@ -1,6 +1,7 @@
 """A Moodle course, as an `Lms`."""
 
 from functools import cached_property
+from urllib.parse import urlencode
 
 from lti_tool.core.courses import Course
 from lti_tool.core.roster import Access, Member
@@ -52,6 +53,9 @@ class Moodle:
 
     def roster(self) -> list[Member]:
         return People(self._client, self._course.platform.role_rights).roster()
+
+    def message_url(self, user_id: str, name: str) -> str:
+        return f"{self._client.client.site_url}/message/index.php?{urlencode({'id': user_id})}"
 
     @cached_property
     def peer_reviews(self) -> PeerReviews:

@@ -1,5 +1,7 @@
 """What the features rely on, asked of each LMS through the same interface and about the same school."""
 
+import re
+
 import pytest
 
 from lti_tool.core.courses import Course
@@ -58,6 +60,13 @@ def test_the_roster_has_everyone_once_with_role_state_and_groups(lms, course):
     assert len(roster) == len(expected)
     first = next(each for each in roster if each.id == str(course.students[0].id))
     assert first.groups == {str(course.groups[0].id)}
+
+
+def test_a_message_link_names_the_student_on_the_lmss_own_site(lms):
+    path = lms().message_url("42", "Zoë & co").split("/", 3)[3]
+    assert re.fullmatch(
+        r"message/index\.php\?id=42|conversations\?context_id=course_\d+&user_id=42&user_name=Zo%C3%AB\+%26\+co", path
+    )
 
 
 def test_a_teacher_may_do_everything_an_assistant_less_and_a_student_nothing(lms, course):
