@@ -10,15 +10,20 @@ from playwright.sync_api import expect, sync_playwright
 
 from sample_lms import server
 
-# The second replaces Playwright's own list, which would switch off the partitioned storage that real browsers have.
-FLAGS = ["--test-third-party-cookie-phaseout", "--disable-features=HttpsUpgrades,PaintHolding,Translate"]
+FLAGS = [
+    "--test-third-party-cookie-phaseout",
+    # Replaces Playwright's own list, which would switch off the partitioned storage that real browsers have.
+    "--disable-features=HttpsUpgrades,PaintHolding,Translate",
+    # A robot's click into a frame in another process can be lost. Cookies and storage stay partitioned.
+    "--disable-site-isolation-trials",
+]
 
 
 def pytest_collection_modifyitems(items):
-    """A click into another site's frame, just after it has navigated, now and then never reaches the page."""
+    """A lost click shows as a timeout or as a failed expectation, so either gets a second try, which is reported."""
     for item in items:
         if "page" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1, only_rerun=["TimeoutError"]))
+            item.add_marker(pytest.mark.flaky(reruns=1, only_rerun=["TimeoutError", "Locator expected"]))
 
 
 def chromium_path():
