@@ -6,6 +6,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.practice import jobs, wording
+from lti_tool.features.practice.bank import models
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.erasure import forget
 from lti_tool.features.practice.models import practice_of
@@ -14,7 +15,7 @@ from lti_tool.features.practice.views.common import blueprint, for_teachers
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "concept_map", "quizzes", "settings", "student", "teacher", "uploads"]
+__all__ = ["FEATURE", "concept_map", "models", "quizzes", "settings", "student", "teacher", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:

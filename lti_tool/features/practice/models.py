@@ -38,6 +38,12 @@ class PracticeCourse(Base):
     """What the upload form held, until its upload is accepted."""
     concept_problems: Mapped[ConceptProblems | None] = mapped_column(Record(ConceptProblems), deferred=True)
     """Where each concept can be practised, by a student to whom that source is open."""
+    analysed_answer: Mapped[int] = mapped_column(default=0)
+    """The id of the latest answer in place that the questions' analyses count."""
+    quiz_keys: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """The keys of the questions that each quiz can ask, where the LMS lists them."""
+    pools_known: Mapped[bool] = mapped_column(default=False)
+    """Whether those lists are complete, random draws included."""
 
 
 class ProblemSource(Base):
@@ -128,6 +134,8 @@ class StudentState(Base):
     suggestion_count: Mapped[int] = mapped_column("offered", default=0)
     stuck_tries: Mapped[int] = mapped_column("stuck", default=0)
     """The wrong tries in `report.stuck`, so that a class can be counted and sorted without reading that."""
+    practised_at: Mapped[datetime | None]
+    """The time of their latest answer in place."""
     content: Mapped[WidgetContent | None] = mapped_column("advice", Record(WidgetContent))
     report: Mapped[StudentReport | None] = mapped_column("standing", Record(StudentReport))
 

@@ -1,0 +1,24 @@
+"""Students' answers in place."""
+
+from sqlalchemy import ColumnElement, insert, or_, update
+
+from lti_tool.core.database import db, now
+from lti_tool.features.practice.bank.models import Answer, HostedQuestion
+from lti_tool.features.practice.models import StudentState
+
+MAX_RESPONSE = 500
+
+COUNTS: ColumnElement[bool] = or_(
+    HostedQuestion.answers_from.is_(None), Answer.answered_at >= HostedQuestion.answers_from
+) & ~(HostedQuestion.excluded & HostedQuestion.flag.is_not(None))
+"""Of an answer, joined to its question: it was not marked by a key that the teacher has since disowned."""
+
+
+def record_answer(student_id: int, question_id: int, response: str, fraction: float) -> None:
+    """It enqueues nothing. The next fit takes it in, and the clock asks for one within minutes."""
+    answer = {"student_id": student_id, "question_id": question_id, "answered_at": (at := now())}
+    summary = response.replace("\0", "")[:MAX_RESPONSE]
+    db.execute(insert(Answer), {**answer, "response": summary, "fraction": min(max(fraction, 0.0), 1.0)})
+    theirs = update(StudentState).filter_by(student_id=student_id)
+    changes = theirs.values(revision=StudentState.revision + 1, practised_at=at)
+    db.execute(changes, execution_options={"synchronize_session": False})
