@@ -43,11 +43,22 @@ def compare(course: Course, progress: Progress = silent) -> Verdict:
 def _prepare(course: Course, progress: Progress) -> tuple[History, ProblemCatalogue]:
     if len(course.problems) > MAX_PROBLEMS:
         raise UserError(f"A course can have at most {MAX_PROBLEMS:,} problems, and this has {len(course.problems):,}.")
-    ties = []
-    if course.concepts and course.problems:
+    history = History(course.tries, len(course.students) + 1, len(course.problems))
+    return history, ProblemCatalogue(course.problems, _ties(course, progress))
+
+
+def _ties(course: Course, progress: Progress) -> list[list[str]]:
+    """The teacher's concepts are spelt as the map has them, or else as they were first written."""
+    names = {name.casefold(): each.name for each in course.concepts for name in (*each.aliases, each.name)}
+    ties = [
+        list(dict.fromkeys(names.setdefault(name.casefold(), name) for name in each.concepts))
+        for each in course.problems
+    ]
+    untied = [row for row, own in enumerate(ties) if not own]
+    if course.concepts and untied:
         from engines.practice.ties import tie
 
-        ties = tie(course.problems, course.concepts, progress)
-    return History(course.tries, len(course.students) + 1, len(course.problems)), ProblemCatalogue(
-        course.problems, ties
-    )
+        guesses = tie([course.problems[row] for row in untied], course.concepts, progress)
+        for row, guess in zip(untied, guesses, strict=True):
+            ties[row] = guess
+    return ties

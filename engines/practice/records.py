@@ -29,6 +29,8 @@ class Problem:
     """On any scale, higher for harder."""
     activity: str = ""
     """The quiz or problem set that holds it."""
+    concepts: tuple[str, ...] = ()
+    """The teacher's own, which need not be in the map. A problem that has any is tied to no other."""
 
 
 class Try(NamedTuple):

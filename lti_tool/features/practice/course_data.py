@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from sqlalchemy import select
 
@@ -11,6 +11,7 @@ from engines.practice.records import Concept, Course, Problem, Tries, Try
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
+from lti_tool.features.practice.bank.bank_data import BankData
 from lti_tool.features.practice.models import Attempt, ProblemSource, Question, sources_of
 from lti_tool.features.practice.permissions import access_by_student
 from lti_tool.features.practice.records import QuestionRef
@@ -47,11 +48,19 @@ class CourseData:
             questions[question.source_id][question.key] = question
         for attempt in self.attempts:
             refs_by_attempt[attempt.source_id].append(attempt.questions)
+        in_quizzes = (each for source in self.sources if not source.upload for each in questions[source.id].values())
+        self.bank = BankData(course_id, {each.key: each.problem.text for each in in_quizzes})
         self.locations: dict[str, list[ProblemLocation]] = {}
-        """Where each problem is, in course order."""
+        """Where each problem is, in course order. A hosted question that no quiz has is not here."""
         for source in self.sources:
-            for location in _locations(source, questions[source.id], refs_by_attempt[source.id] or [source.preview]):
-                self.locations.setdefault(location.problem.id, []).append(location)
+            refs = refs_by_attempt[source.id] or [source.preview if source.practice else []]
+            for location in _locations(source, questions[source.id], refs):
+                problem = replace(location.problem, id=self.problem_of(location.problem.id))
+                self.locations.setdefault(problem.id, []).append(replace(location, problem=problem))
+
+    def problem_of(self, key: str) -> str:
+        """The id of the problem that a quiz or an upload knows by this key."""
+        return self.bank.same_as.get(key, key)
 
     def course(self, concepts: Sequence[Concept] = (), unreleased_too: bool = False) -> Course:
         """By default it holds only released results, so that no other result can affect a widget."""
@@ -60,10 +69,17 @@ class CourseData:
         kept = (
             [location for location in locations if location.source.id in used] for locations in self.locations.values()
         )
-        problems = [min(locations, key=_hidden_last).problem for locations in kept if locations]
+        located = (min(locations, key=_hidden_last).problem for locations in kept if locations)
+        problems = list({each.id: each for each in (*located, *self.bank.problems)}.values())
         students = list(map(str, self.students))
-        tries = (Try(str(attempt.student_id), *each) for attempt in attempts for each in attempt.tries)
-        return Course(students, problems, Tries.of(tries, students, problems), concepts=concepts)
+        tries = (
+            Try(str(attempt.student_id), self.problem_of(key), *rest)
+            for attempt in attempts
+            for key, *rest in attempt.tries
+        )
+        return Course(
+            students, problems, Tries.of(chain(tries, self.bank.tries), students, problems), concepts=concepts
+        )
 
 
 def _hidden_last(location: ProblemLocation) -> tuple[bool, bool]:

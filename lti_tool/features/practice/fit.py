@@ -12,6 +12,7 @@ from engines.practice import engine, records
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
+from lti_tool.features.practice.bank import analyses
 from lti_tool.features.practice.course_data import CourseData
 from lti_tool.features.practice.models import (
     PracticeCourse,
@@ -41,6 +42,7 @@ def fit_course(course: Course, progress: Progress) -> None:
     revisions = dict(db.execute(outdated).all())
     if not revisions and revision == practice.fitted_revision:
         return
+    latest_answer = analyses.latest_answer(course.id)
     data, concept_map = CourseData(course.id), visible_map_of(course)
     released = data.course(concept_map.concepts)
     answers = len(np.unique(released.tries.student * len(released.problems) + released.tries.problem))
@@ -50,7 +52,7 @@ def fit_course(course: Course, progress: Progress) -> None:
         recommender, WidgetBuilder(data, concept_map.pages), list(revisions), practice, started, progress
     )
 
-    if revision != practice.fitted_revision:
+    if revision != practice.fitted_revision or latest_answer != practice.analysed_answer:
         # The teacher may see what students may not, and should hear of a faulty exam question before its marks go out.
         everything = data.course(concept_map.concepts, unreleased_too=True)
         whole = recommender if len(data.released) == len(data.attempts) else engine.fit(everything, progress=progress)
@@ -64,7 +66,9 @@ def fit_course(course: Course, progress: Progress) -> None:
             {**state, "student": student, "fitted_revision": revisions[student]} for student, state in states.items()
         ]
         db.connection().execute(update(StudentState).where(StudentState.student_id == bindparam("student")), rows)
-    practice.answers, practice.concepts, practice.fitted_revision = answers, len(concept_map.concepts), revision
+    concepts = {each.name for each in concept_map.concepts}.union(*(each.concepts for each in data.bank.problems))
+    practice.answers, practice.concepts, practice.fitted_revision = answers, len(concepts), revision
+    practice.analysed_answer = latest_answer
     practice.concept_problems = _concept_problems(data, recommender.problem_topics())
 
 
@@ -101,7 +105,7 @@ def _concept_problems(data: CourseData, topics: Mapping[str, Sequence[records.To
     links = defaultdict[tuple[str, int], list[PageLink | None]](list)
     for problem, own in topics.items():
         concepts = [topic.name for topic in own if topic.kind == records.TopicKind.CONCEPT]
-        for concept, each in product(concepts, data.locations[problem]):
+        for concept, each in product(concepts, data.locations.get(problem, ())):
             if each.current and each.source.practice:
                 links[concept, each.source.id].append(PageLink(each.label, each.link) if each.link else None)
     return ConceptProblems(
@@ -123,10 +127,13 @@ def _reactions(course_id: int, at: datetime) -> Mapping[int, list[records.Reacti
 
 
 def _store_analyses(course: Course, data: CourseData, reports: Sequence[records.ProblemReport]) -> None:
+    hosted, confirmed = analyses.changed_analyses(course.id, reports), analyses.confirmed_problems(course.id)
+    lock_student_states(course.id)
+    analyses.store_analyses(course.id, reports, hosted)
     ours = select(ProblemSource.id).filter_by(course_id=course.id)
     db.execute(delete(QuestionAnalysis).where(QuestionAnalysis.source_id.in_(ours)))
     remaining, rows = set(db.scalars(ours)), []
-    for position, report in enumerate(reports):
+    for position, report in enumerate(each for each in reports if each.problem in data.locations):
         locations = data.locations[report.problem]
         location = next((each for each in locations if each.current), locations[0])
         label = location.label if location.current else f"{location.label} (an earlier wording)"
@@ -134,7 +141,7 @@ def _store_analyses(course: Course, data: CourseData, reports: Sequence[records.
             label, excerpt(location.problem.text), report, tuple(dict.fromkeys(each.source.id for each in locations))
         )
         if location.source.id in remaining:
-            odd = location.current and report.oddity is not None
+            odd = location.current and report.oddity is not None and report.problem not in confirmed
             rows.append({"source_id": location.source.id, "position": position, "odd": odd, "details": details})
     if rows:
         db.execute(insert(QuestionAnalysis), rows)

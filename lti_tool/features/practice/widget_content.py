@@ -49,7 +49,7 @@ class WidgetBuilder:
 
     def content(self, student: int, suggestions: Sequence[Suggestion], report: StudentReport) -> WidgetContent:
         attempts = self._released[student]
-        seen = {key for attempt in attempts for key, *_ in attempt.questions}
+        seen = {self._data.problem_of(key) for attempt in attempts for key, *_ in attempt.questions}
         to_read: dict[PageLink, PageToRead] = {}
         for each in report.readings:
             if page := self._pages.get(each.concept):
