@@ -57,8 +57,7 @@ def database_url(request, tmp_path):
 def installation(database_url, compiled_templates, monkeypatch):
     """An empty installation. Jobs wait until the test calls `run_jobs`."""
     from lti_tool.app import models  # noqa: F401
-    from lti_tool.core.database import Base, engine
-    from support.installation import forget_settings, refuse_lms_calls_inside_writes
+    from support.installation import compile_once, create_tables, forget_settings, refuse_lms_calls_inside_writes
 
     monkeypatch.setattr("flask.Flask.jinja_options", {"bytecode_cache": compiled_templates})
     monkeypatch.setenv("COURSELENS_DATABASE_URL", database_url)
@@ -69,7 +68,8 @@ def installation(database_url, compiled_templates, monkeypatch):
     monkeypatch.setenv("COURSELENS_URL", "http://localhost")
     forget_settings()
     refuse_lms_calls_inside_writes(monkeypatch)
-    Base.metadata.create_all(engine())
+    compile_once(monkeypatch)
+    create_tables()
     yield
     forget_settings()
 

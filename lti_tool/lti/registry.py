@@ -84,6 +84,6 @@ def registration_of(platform: Platform) -> Registration:
         .set_auth_login_url(platform.auth_url.partition("?")[0])
         .set_auth_token_url(platform.token_url)
         .set_auth_audience(platform.token_audience or platform.token_url)
-        .set_tool_private_key(key.private_pem)
+        .set_tool_private_key(key.private_key)
         .set_tool_public_key(key.public_pem)
     )

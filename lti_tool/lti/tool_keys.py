@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from jwcrypto.jwk import JWK
 from pylti1p3.registration import Registration
 from sqlalchemy import delete, select, update
@@ -20,6 +21,11 @@ class ToolKey(Base):
     private_pem: Mapped[str] = mapped_column(Encrypted)
     public_pem: Mapped[str]
     signs_from: Mapped[datetime]
+
+    @property
+    def private_key(self) -> Any:
+        # Given the PEM, PyJWT would spend 50 ms on each signature checking a key that we made ourselves.
+        return load_pem_private_key(self.private_pem.encode(), None, unsafe_skip_rsa_key_validation=True)
 
 
 def signing_key() -> ToolKey:

@@ -1,7 +1,12 @@
 """A throw-away installation inside the test process."""
 
+import sqlite3
+from contextlib import closing
+from functools import cache
+
 import pytest
-from sqlalchemy import select
+from sqlalchemy import create_engine, select
+from werkzeug.routing import Rule
 
 from lti_tool.core import database, vault
 from lti_tool.core.database import db
@@ -19,6 +24,43 @@ def forget_settings():
         database.engine().dispose()
     for cached in (settings, vault.secret, database.engine, broker.celery_app):
         cached.cache_clear()
+
+
+_dialects, _statements = {}, {}
+
+
+def compile_once(monkeypatch):
+    """Each test makes an engine and an application, which would compile every statement and address again."""
+
+    def sharing_statements(*args, **options):
+        engine = create_engine(*args, **options)
+        if engine.name == "sqlite":
+            engine.dialect = _dialects.setdefault(engine.name, engine.dialect)
+            engine.update_execution_options(compiled_cache=_statements)
+        return engine
+
+    def on_first_use(rule, append_unknown=True, compile_builder=Rule._compile_builder):
+        builder = cache(lambda: compile_builder(rule, append_unknown))
+        return lambda *args, **values: builder()(*args, **values)
+
+    monkeypatch.setattr(database, "create_engine", sharing_statements)
+    monkeypatch.setattr(Rule, "_compile_builder", on_first_use)
+
+
+@cache
+def _empty_tables(names):
+    engine = create_engine("sqlite://")
+    database.Base.metadata.create_all(engine)
+    return engine.raw_connection()
+
+
+def create_tables():
+    engine = database.engine()
+    if engine.name == "sqlite":
+        with closing(sqlite3.connect(engine.url.database)) as file:
+            _empty_tables(tuple(database.Base.metadata.tables)).driver_connection.backup(file)
+    else:
+        database.Base.metadata.create_all(engine)
 
 
 def refuse_lms_calls_inside_writes(monkeypatch):
