@@ -11,7 +11,7 @@ from benchmarks.practice.classes import data_folder, data_sets, history_of, load
 from engines.practice.alerts import problem_reports
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.records import Concept, Course
-from engines.practice.ties import tie
+from engines.practice.ties.assign import tie
 from lti_tool.core.spreadsheets import ColumnSpec, read_table
 
 DRAWS = 20
@@ -39,15 +39,22 @@ def wrong_key_rows(name: str, course: Course) -> Iterator[list[object]]:
 
 def tie_rows(folder: Path) -> Iterator[list[object]]:
     """The teachers' tags are hidden, and then serve as the truth."""
-    problems, table = (
-        load(folder).problems,
-        read_table(folder / "concepts.csv", [ColumnSpec("tag"), ColumnSpec("description", required=False)]),
-    )
-    untagged = [replace(problem, tags=()) for problem in problems]
-    for given, excerpts in (("names", [""] * len(table)), ("names and passages", table.texts("description"))):
-        concepts = [Concept(name, excerpt=text) for name, text in zip(table.texts("tag"), excerpts, strict=True)]
-        right = [found[0] in each.tags for found, each in zip(tie(untagged, concepts), problems, strict=True) if found]
-        yield [f"{folder.name}, {len(concepts)} concepts", given, len(right) / len(problems), float(np.mean(right))]
+    course = load(folder)
+    table = read_table(folder / "concepts.csv", [ColumnSpec("tag"), ColumnSpec("description", required=False)])
+    untagged = replace(course, problems=[replace(problem, tags=()) for problem in course.problems])
+    named = [Concept(name) for name in table.texts("tag")]
+    taught = [replace(each, excerpt=text) for each, text in zip(named, table.texts("description"), strict=True)]
+    fifth = {each.id: each.tags for each in course.problems[::5]}
+    for given, concepts, corrections in (
+        ("names", named, {}),
+        ("names and passages", taught, {}),
+        ("those, and a fifth corrected", taught, fifth),
+    ):
+        ties = zip(course.problems, tie(replace(untagged, concepts=concepts, corrections=corrections)), strict=True)
+        right = [
+            [each.concept in problem.tags for each in own] for problem, own in ties if problem.id not in corrections
+        ]
+        yield [folder.name, given, sum(map(sum, right)) / sum(map(len, right)), sum(map(any, right)) / len(right)]
 
 
 def main() -> None:
@@ -56,7 +63,7 @@ def main() -> None:
     print_table(["Data, students", "Wrong keys flagged", "Other problems flagged"], rows)
     print()
     rows = (row for path in sorted(data.glob("*/concepts.csv")) for row in tie_rows(path.parent))
-    print_table(["Data", "Given", "Problems tied", "First concept is among the teachers' tags"], rows)
+    print_table(["Data", "Given", "Ties that are the teachers'", "Problems with a right tie"], rows)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,27 @@
 """What is known of the problems before anyone tries them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from engines.practice.arrays import Floats, Ints, membership, scale_rows
-from engines.practice.records import Problem, Topic, TopicKind
+from engines.practice.records import Concept, Problem, Tie, Topic, TopicKind
 
 
 class ProblemCatalogue:
-    def __init__(self, problems: Sequence[Problem], ties: Sequence[Sequence[str]] = ()) -> None:
-        """`ties` names each problem's concepts."""
+    def __init__(
+        self, problems: Sequence[Problem], ties: Sequence[Sequence[Tie]] = (), concepts: Sequence[Concept] = ()
+    ) -> None:
         self.ids = [problem.id for problem in problems]
         self.index = {name: row for row, name in enumerate(self.ids)}
-        pairs = list(zip(problems, ties or [()] * len(problems), strict=True))
+        self.ties = ties or [()] * len(problems)
+        pairs = [(each, [tie.concept for tie in own]) for each, own in zip(problems, self.ties, strict=True)]
         self.activities = membership([[each.activity] if each.activity else [] for each in problems])[1]
         self.skills = _unit_rows(membership([[*map(str.casefold, (*each.tags, *tied))] for each, tied in pairs])[1])
-        self.problem_topics = [_topics(*pair) for pair in pairs]
+        mapped = {each.name for each in concepts}
+        tags = {tag for each in problems for tag in each.tags} - mapped
+        self.problem_topics = [_topics(*pair, tags) for pair in pairs]
         self.topics, self.in_topic = membership(self.problem_topics)
 
         given = np.array([each.difficulty for each in problems], float)
@@ -37,12 +41,10 @@ class ProblemCatalogue:
         return len(self.ids)
 
 
-def _topics(problem: Problem, concepts: Sequence[str]) -> tuple[Topic, ...]:
-    if concepts:
-        return tuple(Topic(TopicKind.CONCEPT, name) for name in concepts)
-    if problem.activity:
+def _topics(problem: Problem, tied: Sequence[str], tags: Container[str]) -> tuple[Topic, ...]:
+    if not tied and problem.activity:
         return (Topic(TopicKind.ACTIVITY, problem.activity),)
-    return tuple(Topic(TopicKind.TAG, tag) for tag in dict.fromkeys(problem.tags))
+    return tuple(Topic(TopicKind.TAG if name in tags else TopicKind.CONCEPT, name) for name in tied)
 
 
 def _unit_rows(table: csr_array) -> csr_array:

@@ -8,9 +8,10 @@ from engines.practice.predictor import Blend, Predictor
 from engines.practice.rasch import Rasch
 from engines.practice.recommender import Recommender
 from engines.practice.records import ANSWERS_TO_TRAIN, MAX_PROBLEMS, METHODS, Course, Verdict
+from engines.practice.ties.assign import tie
 from engines.progress import Progress, silent
 
-__all__ = ["METHODS", "Recommender", "compare", "fit"]
+__all__ = ["METHODS", "Recommender", "compare", "fit", "tie"]
 
 
 def fit(
@@ -44,21 +45,4 @@ def _prepare(course: Course, progress: Progress) -> tuple[History, ProblemCatalo
     if len(course.problems) > MAX_PROBLEMS:
         raise UserError(f"A course can have at most {MAX_PROBLEMS:,} problems, and this has {len(course.problems):,}.")
     history = History(course.tries, len(course.students) + 1, len(course.problems))
-    return history, ProblemCatalogue(course.problems, _ties(course, progress))
-
-
-def _ties(course: Course, progress: Progress) -> list[list[str]]:
-    """The teacher's concepts are spelt as the map has them, or else as they were first written."""
-    names = {name.casefold(): each.name for each in course.concepts for name in (*each.aliases, each.name)}
-    ties = [
-        list(dict.fromkeys(names.setdefault(name.casefold(), name) for name in each.concepts))
-        for each in course.problems
-    ]
-    untied = [row for row, own in enumerate(ties) if not own]
-    if course.concepts and untied:
-        from engines.practice.ties import tie
-
-        guesses = tie([course.problems[row] for row in untied], course.concepts, progress)
-        for row, guess in zip(untied, guesses, strict=True):
-            ties[row] = guess
-    return ties
+    return history, ProblemCatalogue(course.problems, tie(course, progress), course.concepts)

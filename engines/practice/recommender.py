@@ -21,6 +21,7 @@ from engines.practice.records import (
     StudentReport,
     Suggestion,
     SuggestionRequest,
+    Tie,
     Topic,
 )
 from engines.practice.retries import RetryModel
@@ -78,6 +79,10 @@ class Recommender:
 
     def problem_topics(self) -> dict[str, tuple[Topic, ...]]:
         return dict(zip(self._catalogue.ids, self._catalogue.problem_topics, strict=True))
+
+    def problem_ties(self) -> Sequence[Sequence[Tie]]:
+        """In course order."""
+        return self._catalogue.ties
 
     @cached_property
     def _ranker(self) -> Ranker:

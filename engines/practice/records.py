@@ -1,7 +1,7 @@
 """What the practice engine takes and gives. Chances and scores run from 0 to 1."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -91,6 +91,17 @@ class Course:
     dated: bool = True
     """Whether times are seconds since 1970. Otherwise they only give an order."""
     concepts: Sequence[Concept] = ()
+    corrections: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The concepts, perhaps none, that the teacher has put in place of a problem's others."""
+
+
+@dataclass(frozen=True)
+class Tie:
+    """A concept that a problem practises."""
+
+    concept: str
+    chance: float | None = None
+    """That a guess is right. The teacher's own has none."""
 
 
 class Opinion(StrEnum):

@@ -10,6 +10,7 @@ from engines.practice import engine
 from engines.practice.engine import Recommender
 from engines.practice.records import Course, MasteryLevel, StudentReport, SuggestionRequest
 from engines.practice.summary import summarise
+from engines.progress import Progress
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
@@ -35,6 +36,9 @@ def practice(
     pairs: Annotated[
         Path | None, typer.Option(help="Instead of suggesting, give the chance for each student and problem here.")
     ] = None,
+    ties: Annotated[
+        bool, typer.Option("--ties", help="Instead of suggesting, list the concepts that each problem is tied to.")
+    ] = False,
     mastery: Annotated[
         Path | None, typer.Option(help="Also write each student's mastery by topic to this file.")
     ] = None,
@@ -45,9 +49,13 @@ def practice(
     compare: Compare = False,
     output: Output = None,
 ) -> None:
+    if ties and (pairs or mastery or compare):
+        raise UserError("--ties lists concepts and fits nothing, so leave out --pairs, --mastery and --compare.")
     with progress_bar("Reading the files") as progress:
         check_outputs([output, mastery], [attempts, problems, concept_map, pairs])
         course = _read_course(attempts, problems, concept_map, overrides(column, encoding, header))
+        if ties:
+            return _list_ties(course, output, progress)
         asked = files.read_pairs(pairs, course) if pairs else None
         comparison = engine.compare(course, progress) if compare else None
         recommender = engine.fit(course, method, comparison, progress)
@@ -102,6 +110,22 @@ def _read_course(attempts: Path, problems: Path | None, concept_map: Path | None
     elif (course.tries.score >= 1).all():
         tell("Every try has full marks, so the chances say little and suggestions go by relevance.")
     return course
+
+
+def _list_ties(course: Course, output: Path | None, progress: Progress) -> None:
+    ties = engine.tie(course, progress)
+    if not course.concepts and not any(ties):
+        raise UserError("There are no concepts to tie the problems to. Add --map, or give the problems tags.")
+    tell(f"Problems with a concept: {sum(map(bool, ties)):,} of {len(ties):,}. The rest have no likely one.")
+    if output:
+        return save(output, files.tie_columns(course.problems, ties), progress)
+    rows = [
+        (problem.id, each.concept, f"{each.chance:.0%}" if each.chance else "tagged")
+        for problem, own in zip(course.problems, ties, strict=True)
+        for each in own
+    ]
+    print_rows(("Problem", "Concept", "Chance"), rows[:SHOWN], "First ties")
+    out.print("\nAdd -o ties.xlsx (or .csv) for every row.")
 
 
 def _show_class(course: Course, recommender: Recommender, reports: list[StudentReport]) -> None:

@@ -15,6 +15,7 @@ from lti_tool.features.practice.bank.bank_data import BankData
 from lti_tool.features.practice.models import Attempt, ProblemSource, Question, sources_of
 from lti_tool.features.practice.permissions import access_by_student
 from lti_tool.features.practice.records import QuestionRef
+from lti_tool.features.practice.ties import corrections_of
 
 DRAWN, SHUFFLED, WHOLE = "A question drawn at random", "One of its questions", "The whole quiz"
 _MAX_WORDINGS = 3
@@ -50,6 +51,7 @@ class CourseData:
             refs_by_attempt[attempt.source_id].append(attempt.questions)
         in_quizzes = (each for source in self.sources if not source.upload for each in questions[source.id].values())
         self.bank = BankData(course_id, {each.key: each.problem.text for each in in_quizzes})
+        self._corrections = {self.problem_of(key): own for key, own in corrections_of(course_id).items()}
         self.locations: dict[str, list[ProblemLocation]] = {}
         """Where each problem is, in course order. A hosted question that no quiz has is not here."""
         for source in self.sources:
@@ -77,9 +79,8 @@ class CourseData:
             for attempt in attempts
             for key, *rest in attempt.tries
         )
-        return Course(
-            students, problems, Tries.of(chain(tries, self.bank.tries), students, problems), concepts=concepts
-        )
+        every_try = Tries.of(chain(tries, self.bank.tries), students, problems)
+        return Course(students, problems, every_try, concepts=concepts, corrections=self._corrections)
 
 
 def _hidden_last(location: ProblemLocation) -> tuple[bool, bool]:

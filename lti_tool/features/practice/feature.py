@@ -10,12 +10,12 @@ from lti_tool.features.practice.bank import models
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.erasure import forget
 from lti_tool.features.practice.models import practice_of
-from lti_tool.features.practice.views import concept_map, quizzes, settings, student, teacher, uploads
+from lti_tool.features.practice.views import concept_map, quizzes, settings, student, teacher, ties, uploads
 from lti_tool.features.practice.views.common import blueprint, for_teachers
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "concept_map", "models", "quizzes", "settings", "student", "teacher", "uploads"]
+__all__ = ["FEATURE", "concept_map", "models", "quizzes", "settings", "student", "teacher", "ties", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tries, Try
+from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tie, Tries, Try
 from lti_tool.core.spreadsheets import Columns, ColumnSpec, ColumnUse, Overrides, Source, Table, read_table
 from lti_tool.core.spreadsheets.columns import bare_id, folded
 from lti_tool.features.practice import wording
@@ -178,6 +178,16 @@ def suggestion_columns(students: Sequence[str], lists: Iterable[Sequence[Suggest
         columns["p_success"] += [each.p_success for each in suggestions]
         columns["reason"] += [reason(*each[2:]) for each in suggestions]
     return columns
+
+
+def tie_columns(problems: Sequence[Problem], ties: Iterable[Sequence[Tie]]) -> Columns:
+    rows = [(problem.id, each) for problem, own in zip(problems, ties, strict=True) for each in own]
+    return {
+        "problem": [problem for problem, _ in rows],
+        "concept": [each.concept for _, each in rows],
+        "source": ["guess" if each.chance else "teacher" for _, each in rows],
+        "probability": [each.chance or 1.0 for _, each in rows],
+    }
 
 
 def mastery_columns(reports: Iterable[StudentReport]) -> Columns:

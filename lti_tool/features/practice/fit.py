@@ -24,6 +24,7 @@ from lti_tool.features.practice.models import (
     practice_of,
 )
 from lti_tool.features.practice.records import AnalysisDetails, ConceptProblem, ConceptProblems, PageLink
+from lti_tool.features.practice.ties import ProblemTies
 from lti_tool.features.practice.visible_map import visible_map_of
 from lti_tool.features.practice.widget_content import WidgetBuilder, excerpt
 
@@ -57,6 +58,7 @@ def fit_course(course: Course, progress: Progress) -> None:
         everything = data.course(concept_map.concepts, unreleased_too=True)
         whole = recommender if len(data.released) == len(data.attempts) else engine.fit(everything, progress=progress)
         _store_analyses(course, data, whole.problem_reports())
+        _store_ties(course, data, released.problems, recommender.problem_ties())
     if not closed.issuperset(lock_student_states(course.id)):
         # This content may name a page that was closed meanwhile. The job that found that asks for another fit.
         return
@@ -145,3 +147,25 @@ def _store_analyses(course: Course, data: CourseData, reports: Sequence[records.
             rows.append({"source_id": location.source.id, "position": position, "odd": odd, "details": details})
     if rows:
         db.execute(insert(QuestionAnalysis), rows)
+
+
+def _store_ties(
+    course: Course, data: CourseData, problems: Sequence[records.Problem], ties: Sequence[Sequence[records.Tie]]
+) -> None:
+    db.execute(delete(ProblemTies).filter_by(course_id=course.id))
+    hosted = {each.id for each in data.bank.problems}
+    rows = [
+        {
+            "course_id": course.id,
+            "problem": problem.id,
+            "position": position,
+            "excerpt": excerpt(". ".join(filter(None, (problem.title, problem.text)))) or problem.id,
+            "activity": problem.activity,
+            "source_id": None if problem.id in hosted else data.locations[problem.id][0].source.id,
+            "concepts": [each.concept for each in own],
+            "is_guess": any(each.chance for each in own),
+        }
+        for position, (problem, own) in enumerate(zip(problems, ties, strict=True))
+    ]
+    if rows:
+        db.execute(insert(ProblemTies), rows)

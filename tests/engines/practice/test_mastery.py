@@ -1,6 +1,6 @@
 import pytest
 
-from engines.practice import engine, ties
+from engines.practice import engine
 from engines.practice.records import (
     Concept,
     ConceptToRead,
@@ -28,7 +28,7 @@ PROBLEMS = [
 
 @pytest.fixture(autouse=True)
 def no_encoder(monkeypatch):
-    monkeypatch.setattr(ties, "_semantic_similarity", lambda *_: None)
+    monkeypatch.setattr("engines.practice.ties.guessing._vectors", lambda *_: None)
 
 
 def recommender_after(concepts=CONCEPTS, **scores):

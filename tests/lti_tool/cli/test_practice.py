@@ -3,7 +3,6 @@ import csv
 import pytest
 
 from engines.errors import UserError
-from engines.practice import ties
 from lti_tool.cli.practice import practice
 from support.practice_logs import rasch_class
 
@@ -41,7 +40,7 @@ def test_every_student_gets_a_ranked_list_and_their_mastery(inputs, tmp_path, ca
 
 
 def test_a_map_brings_prerequisites(inputs, tmp_path, monkeypatch):
-    monkeypatch.setattr(ties, "_semantic_similarity", lambda *_: None)
+    monkeypatch.setattr("engines.practice.ties.guessing._vectors", lambda *_: None)
     concept_map = write(tmp_path / "map.csv", ("prerequisite", "concept"), ("variable", "loop"))
     write(inputs[1], ("problem", "tags"), *((f"p{row}", "loop" if row >= 8 else "variable") for row in range(40)))
     practice(*inputs, concept_map=concept_map, output=tmp_path / "out.csv")
@@ -75,3 +74,18 @@ def test_an_empty_log_is_said_to_be_so(inputs, tmp_path, capsys):
     practice(*inputs, output=tmp_path / "out.csv")
     assert read(tmp_path / "out.csv") == []
     assert "has no attempts" in capsys.readouterr().err
+
+
+def test_ties_lists_each_problems_concepts(command, tmp_path, monkeypatch):
+    monkeypatch.setattr("engines.practice.ties.guessing._vectors", lambda *_: None)
+    files = {
+        "log": "student,problem,time,score\ns,a,1,1\n",
+        "problems": "problem,text,tags\na,Prune a binary tree.,\nb,Prune it.,stacks\nc,Say hello.,\n",
+        "map": "prerequisite,concept\n,binary tree\n",
+    }
+    for name, text in files.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    log, problems, concepts, out = (tmp_path / f"{name}.csv" for name in (*files, "out"))
+    command("practice", log, "--problems", problems, "--map", concepts, "--ties", "-o", out)
+    rows = [line.split(",")[:3] for line in out.read_text(encoding="utf-8-sig").splitlines()[1:]]
+    assert rows == [["a", "binary tree", "guess"], ["b", "stacks", "teacher"]]

@@ -33,7 +33,7 @@ def test_forgetting_a_course_names_every_question_that_was_encoded(teacher, cour
     monkeypatch.setattr(
         "lti_tool.features.practice.visible_map.for_practice", lambda course: [MappedConcept("loop", (), (), None)]
     )
-    monkeypatch.setattr("engines.practice.ties._semantic_similarity", lambda texts, *rest: encoded.update(texts))
+    monkeypatch.setattr("engines.practice.ties.guessing._vectors", lambda texts, *rest: encoded.update(texts))
     monkeypatch.setattr("engines.text.cache.forget", forgotten.update)
     mark_for_practice(teacher, quiz_named(course, "sorting"))
     upload(teacher, student)

@@ -22,7 +22,7 @@ PAGES = {
 def concepts(monkeypatch):
     mapped = [MappedConcept(name, (), CHAIN[:n][-1:], PAGES[name], core=True) for n, name in enumerate(CHAIN)]
     monkeypatch.setattr("lti_tool.features.practice.visible_map.for_practice", lambda course: mapped)
-    monkeypatch.setattr("engines.practice.ties._semantic_similarity", lambda *arguments: None)
+    monkeypatch.setattr("engines.practice.ties.guessing._vectors", lambda *arguments: None)
     return mapped
 
 

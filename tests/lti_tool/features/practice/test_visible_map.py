@@ -23,7 +23,7 @@ RECURSION = TeachingPage("Calling yourself", "https://lms.example.edu/page/2", "
 def concepts(monkeypatch):
     mapped = [MappedConcept("stack frame", (), (), FRAMES), MappedConcept("recursion", (), ("stack frame",), RECURSION)]
     monkeypatch.setattr("lti_tool.features.practice.visible_map.for_practice", lambda course: mapped)
-    monkeypatch.setattr("engines.practice.ties._semantic_similarity", lambda *arguments: None)
+    monkeypatch.setattr("engines.practice.ties.guessing._vectors", lambda *arguments: None)
     return mapped
 
 
@@ -116,5 +116,5 @@ def test_a_fit_stores_nothing_if_a_page_is_closed_while_it_runs(
 
 def test_a_course_with_a_map_and_no_quiz_encodes_nothing(concepts, audiences, course, student, widget, monkeypatch):
     course.activities.clear()
-    monkeypatch.delattr("engines.practice.ties._semantic_similarity")
+    monkeypatch.delattr("engines.practice.ties.guessing._vectors")
     assert "No problem to suggest" in text_of(widget(student))

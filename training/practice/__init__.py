@@ -1,0 +1,1 @@
+"""Fits the weights that tie problems to concepts."""
