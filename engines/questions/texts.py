@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -32,8 +33,11 @@ def example(answer: Answer) -> str:
     return " ".join(_between_stars(answer.text)).strip() if answer.match is Match.WILDCARD else answer.text
 
 
+@lru_cache(maxsize=256)
 def _fold(text: str) -> str:
     """Letter by letter, as PHP does: ß is not SS."""
+    if len(folded := text.casefold()) == len(text):
+        return folded
     return "".join(next(each for each in (c.casefold(), c.lower(), c) if len(each) == 1) for c in text)
 
 

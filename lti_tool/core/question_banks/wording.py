@@ -18,7 +18,7 @@ _CAUSES = {
     Cause.BAD_GAP: "Its gaps don't fit its answers, or one lies inside a formula or a tag.",
     Cause.BAD_FORMULA: "Its formula can't be worked out.",
     Cause.NO_DATASET: "It has no stored values for its variables.",
-    Cause.BAD_PATTERN: "Its regular expression is not valid, or is too large.",
+    Cause.BAD_PATTERN: "Its regular expression is not valid, is too large, or does not accept the word in its blank.",
     Cause.BAD_MATHS: "Its maths can't be shown.",
     Cause.MISSING_IMAGE: "It needs an image that is not in the export.",
     Cause.REMOTE_IMAGE: "It needs an image from another site.",

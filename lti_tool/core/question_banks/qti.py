@@ -1,0 +1,166 @@
+"""A Canvas quiz or course export: a zip of QTI files, with the images beside them."""
+
+import io
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from lxml import etree
+
+from lti_tool.core.question_banks import limits
+from lti_tool.core.question_banks.building import Builder, Heading, name_from, no_files
+from lti_tool.core.question_banks.qti_items import Element, Item, material, metadata
+from lti_tool.core.question_banks.records import Bank, Broken, Cause, Format, QuizUse
+from lti_tool.core.question_banks.sanitising import Files
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
+_DAMAGED = "The zip file is damaged. Export it again."
+# Canvas numbers questions or calls them all "Question", which tells them apart less well than their words do.
+_NO_NAME = re.compile(r"(?:(?:unnamed )?question|pregunta|frage|vraag)?\s*[0-9]*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Holder:
+    """A bank or a quiz."""
+
+    node: Element
+    title: str
+    is_quiz: bool
+    graded: bool
+    shuffle: bool
+
+
+def question_name(title: str, stem: str) -> str:
+    return (name_from(stem) or title) if _NO_NAME.fullmatch(title.strip()) else title
+
+
+class Package:
+    def __init__(self, content: bytes) -> None:
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+        except _DAMAGE:
+            raise limits.Refused(_DAMAGED) from None
+        entries = self._zip.infolist()
+        if len(entries) > limits.MAX_FILES:
+            raise limits.too_much(f"{limits.MAX_FILES:,} files")
+        if any(each.flag_bits & 1 for each in entries):
+            raise limits.Refused("The zip file is encrypted. Upload a copy with no password.")
+        # Other methods can't be stopped partway through a bomb.
+        if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in entries):
+            raise limits.Refused("The zip file is compressed in an unusual way. Upload it as it was exported.")
+        self._entries = {
+            _normal(each.filename): each for each in entries if not each.is_dir() and "__MACOSX" not in each.filename
+        }
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for path in self._entries:
+            self._by_name[path.rpartition("/")[2]].append(path)
+
+    def documents(self, *suffixes: str) -> Iterator[tuple[str, bytes]]:
+        names = [name for name in self._entries if name.lower().endswith(suffixes) and "web_resources/" not in name]
+        if sum(self._entries[name].file_size for name in names) > limits.MAX_TEXT_BYTES:
+            raise limits.too_much(f"{limits.MAX_TEXT_BYTES // limits.MB} MB of text")
+        return ((name, self._read(name, limits.MAX_TEXT_BYTES)) for name in names)
+
+    def file(self, address: str) -> bytes | None:
+        """Exports differ in the folder that they keep files under, so an address need only end a path."""
+        if re.match("(?:https?:)?//", address):
+            return None
+        path = _normal(unquote(re.sub(r"^.*?FILEBASE(?:\$|%24)", "", address.partition("?")[0]))).lstrip("./")
+        for wanted in (path, path.replace("+", " "), unquote(path)):
+            found = [e for e in self._by_name.get(wanted.rpartition("/")[2], ()) if f"/{e}".endswith(f"/{wanted}")]
+            if found:
+                return self._read(min(found, key=len), limits.MAX_IMAGE_BYTES + 1)
+        return None
+
+    def _read(self, name: str, most: int) -> bytes:
+        try:
+            with self._zip.open(self._entries[name]) as file:
+                return file.read(min(most, self._entries[name].file_size + 1))
+        except _DAMAGE:
+            raise limits.Refused(_DAMAGED) from None
+
+
+def read_qti(documents: dict[str, bytes], files: Files = no_files) -> Bank:
+    if sum(each.count(b"<") for each in documents.values()) > limits.MAX_XML_TAGS:
+        raise limits.too_much(f"{limits.MAX_XML_TAGS:,} XML tags")
+    builder = Builder(Format.QTI)
+    holders = _holders(documents, builder.bank)
+    held: dict[str, list[str]] = defaultdict(list)
+    # A quiz holds copies of a bank's questions. The same question keeps one id, and one way of shuffling.
+    shuffled = {_id(item) for each in holders if each.shuffle for item in each.node.iter("item")}
+    shuffled_banks = {ref.text for each in holders if each.shuffle for ref in each.node.iter("sourcebank_ref")}
+    for holder in holders:
+        items = {each.get("ident"): each for each in holder.node.iter("item")}
+        for item in holder.node.iter("item"):
+            passage = items.get(metadata(item, "parent_stimulus_item_ident") or "-")
+            stimulus = "" if passage is None else _stimulus(passage)
+            shuffle = _id(item) in shuffled or holder.node.get("ident") in shuffled_banks
+            name = question_name(item.get("title", ""), material(item.find("presentation")))
+            heading = Heading(name, (holder.title,), lms_id=_id(item))
+            if question := builder.add(heading, Item(item, shuffle, stimulus).draft, files):
+                held[holder.node.get("ident")].append(question.fingerprint)
+                held[item.get("ident")].append(question.fingerprint)
+    for quiz in (each for each in holders if each.is_quiz):
+        drawn = quiz.node.xpath("@ident | .//sourcebank_ref/text() | .//@item_ref | .//itemref/@linkrefid")
+        fingerprints = dict.fromkeys(each for name in drawn for each in held.get(name, ()))
+        builder.bank.quizzes.append(QuizUse(quiz.title, quiz.graded, tuple(fingerprints)))
+    return builder.bank
+
+
+def _holders(documents: dict[str, bytes], bank: Bank) -> list[_Holder]:
+    """A course export has each quiz twice, and the copy outside non_cc_assessments lacks questions."""
+    settings, found = {}, {}
+    for name, content in sorted(documents.items(), key=lambda each: "non_cc_assessments" in each[0]):
+        is_settings = name.endswith("assessment_meta.xml")
+        if not is_settings and b"questestinterop" not in content[:2000]:
+            continue
+        if (root := _parsed(content)) is None:
+            bank.broken.append(Broken(PurePosixPath(name).name, (), Cause.MALFORMED))
+        elif is_settings:
+            settings[root.get("identifier")] = root
+        else:
+            for node in root.xpath("assessment | objectbank | self::*[item or section]"):
+                ident = node.get("ident", name)
+                if ident not in found or node.find(".//item") is not None or node.find(".//selection") is not None:
+                    found[ident] = node
+    holders = []
+    for ident, node in found.items():
+        rules = {each.tag: each.text for each in settings.get(ident, ())}
+        title = " ".join((metadata(node, "bank_title") or node.get("title") or "").split())[:255]
+        graded = rules.get("quiz_type") not in ("practice_quiz", "survey", "graded_survey")
+        if "survey" not in (rules.get("quiz_type") or ""):
+            holders.append(
+                _Holder(node, title, node.tag == "assessment", graded, rules.get("shuffle_answers") == "true")
+            )
+    return sorted(holders, key=lambda each: (each.is_quiz, each.title))
+
+
+def _parsed(content: bytes) -> Element | None:
+    limits.refuse_entities(content[:100_000].decode(errors="replace"))
+    try:
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        root = etree.fromstring(content.lstrip(), parser)
+    except etree.LxmlError:
+        return None
+    for node in root.iter(etree.Element):
+        node.tag = node.tag.rpartition("}")[2]
+    return root
+
+
+def _id(item: Element) -> str:
+    return metadata(item, "assessment_question_identifierref") or str(item.get("ident", ""))
+
+
+def _stimulus(item: Element) -> str:
+    return f"<p>{escape(item.get('instructions', ''))}</p><div>{material(item.find('presentation'))}</div>"
+
+
+def _normal(path: str) -> str:
+    return unicodedata.normalize("NFC", path.replace("\\", "/"))
