@@ -6,6 +6,7 @@ from lti_tool.core.roster import Access, Member
 from lti_tool.lms.marking import Work
 from lti_tool.lms.material import Material
 from lti_tool.lms.peer_review import PeerActivity, PeerReviews
+from lti_tool.lms.question_banks import QuestionBanks
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
@@ -31,6 +32,9 @@ class Lms(Protocol):
 
     @property
     def quizzes(self) -> Quizzes: ...
+
+    @property
+    def question_banks(self) -> QuestionBanks: ...
 
     @property
     def surveys(self) -> Surveys: ...

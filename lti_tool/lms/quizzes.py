@@ -106,6 +106,8 @@ class Question:
     """What the student saw it numbered as; empty if that is not known."""
     scores: tuple[float, ...] = ()
     """Each graded try in order, from 0 to 1; a right one is 1 despite any penalty. Empty if blank or ungraded."""
+    former_key: str = ""
+    """The key that 0.1.0 gave it, if that was another. A course that has stored it under that one keeps it there."""
 
 
 class Quizzes(Protocol):

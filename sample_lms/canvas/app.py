@@ -16,6 +16,7 @@ from sample_lms.canvas import (  # noqa: F401
     oauth,
     pages,
     people,
+    question_banks,
     registration,
     reports,
     student_forms,

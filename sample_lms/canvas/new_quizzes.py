@@ -64,13 +64,23 @@ def _item(quiz: Quiz, place: int) -> Reply:
             "entry": {"id": str(site().id_of("bank", quiz.id, place)), "title": "Bank"},
         }
     entry = {"id": str(attempts.question_id(quiz, question)), "item_body": f"<p>{escape(question.text)}</p>"}
-    return item | {"entry_type": "Item", "entry": entry | {"interaction_type_slug": _kind(question)}}
+    choices = [
+        {"id": str(attempts.answer_id(question, each)), "position": rank, "item_body": f"<p>{escape(each)}</p>"}
+        for rank, each in enumerate(question.choices, 1)
+    ]
+    marking = {
+        "interaction_type_slug": _kind(question),
+        "interaction_data": {"choices": choices} if choices else {},
+        "scoring_data": {"value": choices[0]["id"] if choices else ""},
+        "scoring_algorithm": "Equivalence" if choices else "None",
+    }
+    return item | {"entry_type": "Item", "entry": entry | marking}
 
 
 @endpoint("GET", f"{QUIZZES}/:assignment_id/items", "manage_assignments")
 def list_new_quiz_items(caller: Caller, key: int) -> Response:
     quiz = _by_assignment(caller).get(key) or missing()
-    return paged([_item(quiz, place) for place in range(len(quiz.slots))])
+    return paged([_item(quiz, place) for place in range(len(quiz.slots))] + site().terms(quiz.id).extra_items)
 
 
 def _row(quiz: Quiz, number: int, attempt: Attempt) -> Reply:

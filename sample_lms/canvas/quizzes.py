@@ -75,20 +75,30 @@ def _wording(text: str, choices: tuple[str, ...]) -> Reply:
     return {"question_name": "Question", "question_type": kind, "question_text": f"<p>{escape(text)}</p>"}
 
 
-def _question(quiz: Quiz, place: int, question: Question) -> Reply:
-    drawn = len(quiz.slots[place]) > 1
+def bank_id(quiz: Quiz, place: int) -> int:
+    return site().id_of("bank", quiz.id, place)
+
+
+def bank_question(question: Question) -> Reply:
     return {
-        "id": attempts.question_id(quiz, question),
-        "quiz_id": quiz.id,
-        "position": place + 1,
-        "quiz_group_id": site().id_of("question group", quiz.id, place) if drawn else None,
-        "assessment_question_id": site().id_of("bank question", question),
+        "id": site().id_of("bank question", question),
         "points_possible": 1.0,
         **_wording(question.text, question.choices),
         "answers": [
             {"id": attempts.answer_id(question, choice), "text": choice, "weight": 0.0 if rank else 100.0}
             for rank, choice in enumerate(question.choices)
         ],
+    }
+
+
+def _question(quiz: Quiz, place: int, question: Question) -> Reply:
+    drawn, original = len(quiz.slots[place]) > 1, bank_question(question)
+    return original | {
+        "id": attempts.question_id(quiz, question),
+        "quiz_id": quiz.id,
+        "position": place + 1,
+        "quiz_group_id": site().id_of("question group", quiz.id, place) if drawn else None,
+        "assessment_question_id": original["id"],
     }
 
 
@@ -112,13 +122,30 @@ def list_questions(caller: Caller, quiz_id: int) -> Response:
     return paged([_question(quiz, place, each.question) for place, each in enumerate(attempt.responses)])
 
 
+def _groups(caller: Caller, quiz_id: int) -> list[Reply]:
+    quiz = find(caller.course.all(Quiz), quiz_id)
+    return [
+        {
+            "id": site().id_of("question group", quiz.id, place),
+            "quiz_id": quiz.id,
+            "position": place + 1,
+            "pick_count": 1,
+            "question_points": 1.0,
+            "assessment_question_bank_id": bank_id(quiz, place),
+        }
+        for place, slot in enumerate(quiz.slots)
+        if len(slot) > 1
+    ]
+
+
+@endpoint("GET", f"{QUIZ}/groups", "manage_assignments")
+def list_question_groups(caller: Caller, quiz_id: int) -> Response:
+    return paged(_groups(caller, quiz_id), lambda page: {"quiz_groups": page})
+
+
 @endpoint("GET", f"{QUIZ}/groups/:id", "manage_assignments")
 def show_question_group(caller: Caller, quiz_id: int, group_id: int) -> Reply:
-    quiz = find(caller.course.all(Quiz), quiz_id)
-    for place in range(len(quiz.slots)):
-        if site().id_of("question group", quiz.id, place) == group_id:
-            return {"id": group_id, "quiz_id": quiz.id, "position": place + 1, "pick_count": 1, "question_points": 1.0}
-    missing()
+    return next((each for each in _groups(caller, quiz_id) if each["id"] == group_id), None) or missing()
 
 
 def _quiz_submission(quiz: Quiz, user_id: int) -> Reply:

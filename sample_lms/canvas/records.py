@@ -73,6 +73,8 @@ class ItemSettings:
     """The timestamp of a tool's last score."""
     assigned_sections: list[int] = field(default_factory=list)
     """For a module that is not for everyone."""
+    extra_items: list[Reply] = field(default_factory=list)
+    """For a New Quiz: more items to list, of kinds that the sample school has no record for."""
     overrides: Reply = field(default_factory=dict)
     """Fields to put into the API's description of it, such as `anonymize_students`."""
 
@@ -100,6 +102,14 @@ class Attachment:
     data: bytes
     modified: int = 1
     published: bool = True
+
+
+@dataclass(frozen=True)
+class QuestionBank:
+    id: int
+    course_id: int
+    title: str
+    questions: list[Reply]
 
 
 @dataclass(frozen=True)

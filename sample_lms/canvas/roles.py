@@ -19,7 +19,7 @@ class Role:
 
 
 _MEMBER = frozenset({"read", "read_roster"})
-_AUTHOR = _MEMBER | {"read_as_admin", "manage_assignments", "manage_rubrics", "manage_content"}
+_AUTHOR = _MEMBER | {"read_as_admin", "manage_assignments", "manage_rubrics", "manage_content", "read_question_banks"}
 _GRADER = _AUTHOR | {"manage_grades", "view_all_grades"}
 _INSTRUCTOR, _LEARNER = MEMBERSHIP + "Instructor", MEMBERSHIP + "Learner"
 

@@ -10,7 +10,16 @@ from uuid import NAMESPACE_URL, uuid5
 
 from flask import current_app
 
-from sample_lms.canvas.records import ApiKey, Attachment, BackgroundJob, ItemSettings, Report, Token, secret
+from sample_lms.canvas.records import (
+    ApiKey,
+    Attachment,
+    BackgroundJob,
+    ItemSettings,
+    QuestionBank,
+    Report,
+    Token,
+    secret,
+)
 from sample_lms.canvas.roles import ROLES, TEST_STUDENT
 from sample_lms.lti import LtiPlatform, Tool
 from sample_lms.school.peer_work import PeerAssignment
@@ -62,6 +71,9 @@ class SampleCanvas:
     new_quizzes_status: int | None = None
     """With which that service fails, while the rest works. A self-hosted Canvas gives 404."""
     new_quiz_reports_hang: bool = False
+    lacks_question_banks: bool = False
+    """Their API came in 2026."""
+    question_banks: list[QuestionBank] = field(default_factory=list)
     downloads_take_scoped_tokens: bool = False
 
     jobs: dict[int, BackgroundJob] = field(default_factory=dict)

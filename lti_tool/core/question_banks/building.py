@@ -12,7 +12,7 @@ from engines.questions.marking import MAX_TYPED, Marked, mark, right_response
 from engines.questions.records import FULL_MARKS, GAP, Answer, Control, Kind, Match, Part, Question, Variant
 from lti_tool.core.question_banks import limits, moodle_keys
 from lti_tool.core.question_banks.languages import in_language, languages_in
-from lti_tool.core.question_banks.records import Bank, Broken, BrokenQuestion, Cause, Format, UnhostedKind
+from lti_tool.core.question_banks.records import Bank, Broken, BrokenQuestion, Cause, Format, QuizUse, UnhostedKind
 from lti_tool.core.question_banks.sanitising import RAW_GAP, Files, Sanitiser, check_size, plain_text
 
 _TYPED = (Control.TEXT, Control.NUMBER)
@@ -69,6 +69,9 @@ class Builder:
         self.bank.images |= sanitiser.images
         self.bank.questions.append(question)
         return question
+
+    def add_quiz(self, quiz: QuizUse) -> None:
+        self.bank.quizzes.append(replace(quiz, title=_line(quiz.title)))
 
 
 def name_from(html: str) -> str:

@@ -4,16 +4,25 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from html import escape
 
 from engines.questions import texts
 from engines.questions.records import Answer, Control, Grading, Kind, Match, Part, Variant
-from lti_tool.core.question_banks.building import Draft, check_pattern
+from lti_tool.core.question_banks.building import Draft, check_pattern, name_from
 from lti_tool.core.question_banks.limits import MAX_ROWS
 from lti_tool.core.question_banks.parts import number, written
 from lti_tool.core.question_banks.records import BrokenQuestion, Cause, UnhostedKind
 from lti_tool.core.question_banks.sanitising import raw_gap
 
 _MATCHES = {"TextContainsAnswer": Match.CONTAINS, "TextCloseEnough": Match.CLOSE, "TextRegex": Match.REGEX}
+# Canvas numbers questions or calls them all "Question", which tells them apart less well than their words do.
+_NO_NAME = re.compile(r"(?:(?:unnamed )?question|pregunta|frage|vraag)?\s*[0-9]*", re.IGNORECASE)
+# Options such as "all of the above" and "A and C".
+_NEEDS_ORDER = re.compile(
+    r"\b(?:above|previous|preceding|anterior(?:es|i)?|acima|oben|obige\w*|ci-dessus|précédent\w*|bovenstaande)\b"
+    r"|以上|上述|上記|\b[a-e]\)?(?:,| and| or| &amp;| y| et| und| e) \(?[b-f]\b",
+    re.IGNORECASE,
+)
 
 
 def unhosted(kind: str) -> UnhostedKind:
@@ -25,12 +34,29 @@ def variant(stem: str, parts: Iterable[Part], general: str, if_right: str, other
     return Variant(stem, tuple(parts), general, if_right, otherwise, otherwise)
 
 
-def ticks(options: Sequence[Answer], all_or_nothing: bool = False, shuffle: bool = False) -> Part:
+def question_name(title: str, stem: str) -> str:
+    return (name_from(stem) or title) if _NO_NAME.fullmatch(title.strip()) else title
+
+
+def from_plain(text: object) -> str:
+    return "" if text is None else escape(str(text), quote=False).replace("\n", "<br>")
+
+
+def stimulus(instructions: str, body: str) -> str:
+    """The passage that New Quizzes shows beside a question."""
+    return (f"<p>{from_plain(instructions)}</p>" if instructions else "") + f"<div>{body}</div>"
+
+
+def choice(options: Sequence[Answer]) -> Part:
+    """Canvas's editor puts the right option first, and leaves shuffling to each quiz, of which a bank knows nothing."""
+    return Part(Control.RADIO, tuple(options), shuffle=not any(_NEEDS_ORDER.search(each.html) for each in options))
+
+
+def ticks(options: Sequence[Answer], all_or_nothing: bool = False) -> Part:
     """Right ticks less wrong ones, over the number of right options."""
     share = 1 / (sum(each.fraction > 0 for each in options) or 1)
-    answers = tuple(replace(each, fraction=share if each.fraction > 0 else -share) for each in options)
-    grading = Grading.ALL_OR_NOTHING if all_or_nothing else Grading.SUM
-    return Part(Control.CHECKBOXES, answers, shuffle=shuffle, grading=grading)
+    part = choice([replace(each, fraction=share if each.fraction > 0 else -share) for each in options])
+    return replace(part, control=Control.CHECKBOXES, grading=Grading.ALL_OR_NOTHING if all_or_nothing else Grading.SUM)
 
 
 def typed(accepted: Iterable[tuple[str, str]]) -> Part:

@@ -8,22 +8,20 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from html import escape
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from lxml import etree
 
 from lti_tool.core.question_banks import limits
-from lti_tool.core.question_banks.building import Builder, Heading, name_from, no_files
-from lti_tool.core.question_banks.qti_items import Element, Item, material, metadata
-from lti_tool.core.question_banks.records import Bank, Broken, Cause, Format, QuizUse
+from lti_tool.core.question_banks.building import Builder, Heading, no_files
+from lti_tool.core.question_banks.canvas_parts import question_name, stimulus
+from lti_tool.core.question_banks.qti_items import Element, Item, metadata, stem_of
+from lti_tool.core.question_banks.records import UNLISTED_BANK, Bank, Broken, Cause, Format, QuizUse
 from lti_tool.core.question_banks.sanitising import Files
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 _DAMAGED = "The zip file is damaged. Export it again."
-# Canvas numbers questions or calls them all "Question", which tells them apart less well than their words do.
-_NO_NAME = re.compile(r"(?:(?:unnamed )?question|pregunta|frage|vraag)?\s*[0-9]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,11 +32,6 @@ class _Holder:
     title: str
     is_quiz: bool
     graded: bool
-    shuffle: bool
-
-
-def question_name(title: str, stem: str) -> str:
-    return (name_from(stem) or title) if _NO_NAME.fullmatch(title.strip()) else title
 
 
 class Package:
@@ -93,24 +86,22 @@ def read_qti(documents: dict[str, bytes], files: Files = no_files) -> Bank:
     builder = Builder(Format.QTI)
     holders = _holders(documents, builder.bank)
     held: dict[str, list[str]] = defaultdict(list)
-    # A quiz holds copies of a bank's questions. The same question keeps one id, and one way of shuffling.
-    shuffled = {_id(item) for each in holders if each.shuffle for item in each.node.iter("item")}
-    shuffled_banks = {ref.text for each in holders if each.shuffle for ref in each.node.iter("sourcebank_ref")}
     for holder in holders:
         items = {each.get("ident"): each for each in holder.node.iter("item")}
         for item in holder.node.iter("item"):
             passage = items.get(metadata(item, "parent_stimulus_item_ident") or "-")
-            stimulus = "" if passage is None else _stimulus(passage)
-            shuffle = _id(item) in shuffled or holder.node.get("ident") in shuffled_banks
-            name = question_name(item.get("title", ""), material(item.find("presentation")))
+            beside = "" if passage is None else stimulus(passage.get("instructions", ""), stem_of(passage))
+            name = question_name(item.get("title", ""), stem_of(item))
             heading = Heading(name, (holder.title,), lms_id=_id(item))
-            if question := builder.add(heading, Item(item, shuffle, stimulus).draft, files):
+            if question := builder.add(heading, Item(item, beside).draft, files):
                 held[holder.node.get("ident")].append(question.fingerprint)
                 held[item.get("ident")].append(question.fingerprint)
     for quiz in (each for each in holders if each.is_quiz):
         drawn = quiz.node.xpath("@ident | .//sourcebank_ref/text() | .//@item_ref | .//itemref/@linkrefid")
         fingerprints = dict.fromkeys(each for name in drawn for each in held.get(name, ()))
-        builder.bank.quizzes.append(QuizUse(quiz.title, quiz.graded, tuple(fingerprints)))
+        builder.add_quiz(QuizUse(quiz.title, quiz.graded, tuple(fingerprints)))
+        if absent := set(quiz.node.xpath(".//sourcebank_ref/text()")) - {each.node.get("ident") for each in holders}:
+            builder.bank.left_out[UNLISTED_BANK] += len(absent)
     return builder.bank
 
 
@@ -132,13 +123,10 @@ def _holders(documents: dict[str, bytes], bank: Bank) -> list[_Holder]:
                     found[ident] = node
     holders = []
     for ident, node in found.items():
-        rules = {each.tag: each.text for each in settings.get(ident, ())}
-        title = " ".join((metadata(node, "bank_title") or node.get("title") or "").split())[:255]
-        graded = rules.get("quiz_type") not in ("practice_quiz", "survey", "graded_survey")
-        if "survey" not in (rules.get("quiz_type") or ""):
-            holders.append(
-                _Holder(node, title, node.tag == "assessment", graded, rules.get("shuffle_answers") == "true")
-            )
+        kind = settings[ident].findtext("quiz_type", "") if ident in settings else ""
+        title = metadata(node, "bank_title") or node.get("title", "")
+        if "survey" not in kind:
+            holders.append(_Holder(node, title, node.tag == "assessment", kind != "practice_quiz"))
     return sorted(holders, key=lambda each: (each.is_quiz, each.title))
 
 
@@ -155,11 +143,8 @@ def _parsed(content: bytes) -> Element | None:
 
 
 def _id(item: Element) -> str:
+    """A quiz holds copies of a bank's questions."""
     return metadata(item, "assessment_question_identifierref") or str(item.get("ident", ""))
-
-
-def _stimulus(item: Element) -> str:
-    return f"<p>{escape(item.get('instructions', ''))}</p><div>{material(item.find('presentation'))}</div>"
 
 
 def _normal(path: str) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from html import escape
 
 from lxml import etree
 
@@ -32,9 +31,13 @@ def material(node: Element | None, path: str = "material/mattext") -> str:
     return "".join(_html(each) for each in found)
 
 
+def stem_of(item: Element) -> str:
+    return material(item.find("presentation"))
+
+
 def _html(text: Element) -> str:
     content = "".join(text.itertext())
-    return content if text.get("texttype") == "text/html" else escape(content, quote=False).replace("\n", "<br>")
+    return content if text.get("texttype") == "text/html" else canvas_parts.from_plain(content)
 
 
 def _plain(node: Element) -> str:
@@ -42,10 +45,9 @@ def _plain(node: Element) -> str:
 
 
 class Item:
-    def __init__(self, node: Element, shuffle: bool, stimulus: str) -> None:
-        """`stimulus` is the passage that New Quizzes shows beside it."""
-        self._node, self._shuffle = node, shuffle
-        self._stem = stimulus + material(node.find("presentation"))
+    def __init__(self, node: Element, stimulus: str) -> None:
+        self._node = node
+        self._stem = stimulus + stem_of(node)
         self._feedback = {each.get("ident"): material(each, ".//mattext") for each in node.iterfind("itemfeedback")}
         self._responses: list[Element] = node.findall("presentation/response_lid")
         self._scoring: list[Element] = node.xpath("resprocessing/respcondition[setvar > 0]")
@@ -56,11 +58,11 @@ class Item:
         algorithm = metadata(self._node, "scoring_algorithm")
         match kind:
             case "multiple_choice_question":
-                return self._one(Kind.SINGLE_CHOICE, Part(Control.RADIO, self._options(), shuffle=self._shuffle))
+                return self._one(Kind.SINGLE_CHOICE, canvas_parts.choice(self._options()))
             case "true_false_question":
                 return self._one(Kind.TRUE_FALSE, Part(Control.RADIO, self._options()))
             case "multiple_answers_question":
-                part = canvas_parts.ticks(self._options(), algorithm == "AllOrNothing", self._shuffle)
+                part = canvas_parts.ticks(self._options(), algorithm == "AllOrNothing")
                 return self._one(Kind.MULTIPLE_CHOICE, part)
             case "short_answer_question":
                 return self._one(Kind.SHORT_ANSWER, self._short_answer())

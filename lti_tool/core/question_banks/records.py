@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from engines.questions.records import Question
 
+# Counted among the kinds that are left out: a quiz draws from a bank that we were not given.
+UNLISTED_BANK = "unlisted_bank"
+
 
 class Format(StrEnum):
     MOODLE_XML = "moodle_xml"

@@ -60,7 +60,7 @@ _RENAMED = {
 _OLD_TAG = re.compile(rf"(</?)({'|'.join(_RENAMED)})(?=[\s>])", re.IGNORECASE)
 _UNSEEN = "script, style, title, template, noscript, annotation, annotation-xml, [hidden], .d-none, .hidden-readable"
 _MEDIA = "audio, video, iframe, object, embed, applet, canvas, jsxgraph"
-_OWN_FILE = re.compile(r"@@PLUGINFILE@@|FILEBASE")
+_OWN_FILE = re.compile(r"@@PLUGINFILE@@|FILEBASE|^/(?:\w+/\d+/)?files/")
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _DATA = re.compile(r"data:[^,\"']{0,100},[^\"'<>]+")
 _TAG = r'(?:[^>"]|"[^"]*")*>'

@@ -1,6 +1,6 @@
 """A reader's findings, in words."""
 
-from lti_tool.core.question_banks.records import Broken, Cause, Format
+from lti_tool.core.question_banks.records import UNLISTED_BANK, Broken, Cause, Format
 
 FORMATS = {
     Format.MOODLE_XML: "Moodle XML",
@@ -20,7 +20,7 @@ _CAUSES = {
     Cause.NO_DATASET: "It has no stored values for its variables.",
     Cause.BAD_PATTERN: "Its regular expression is not valid, is too large, or does not accept the word in its blank.",
     Cause.BAD_MATHS: "Its maths can't be shown.",
-    Cause.MISSING_IMAGE: "It needs an image that is not in the export.",
+    Cause.MISSING_IMAGE: "It needs an image that is missing.",
     Cause.REMOTE_IMAGE: "It needs an image from another site.",
     Cause.BAD_IMAGE: "It needs an image that is damaged, too large or of a type that can't be shown.",
     Cause.MEDIA: "It needs sound, video, an attached file or embedded content.",
@@ -34,8 +34,7 @@ _KINDS = {
     "ddimageortext": "Drag and drop onto image",
     "ddmarker": "Drag and drop markers",
     "randomsamatch": "Random short-answer matching",
-    "file_upload": "File upload",
-    "hot_spot": "Hot spot",
+    UNLISTED_BANK: "A random draw from a bank that Canvas did not give",
 }
 
 

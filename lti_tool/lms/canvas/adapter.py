@@ -11,6 +11,7 @@ from lti_tool.lms.canvas.client import CourseClient
 from lti_tool.lms.canvas.material import CanvasMaterial
 from lti_tool.lms.canvas.oauth import OAuth
 from lti_tool.lms.canvas.peer_reviews import Assignments
+from lti_tool.lms.canvas.question_banks import CanvasQuestionBanks
 from lti_tool.lms.canvas.quizzes import CanvasQuizzes
 from lti_tool.lms.canvas.scopes import NEEDS
 from lti_tool.lms.canvas.surveys import CanvasSurveys
@@ -36,6 +37,7 @@ class Canvas:
         catalogue = Catalogue(client)
         self.peer_reviews = Assignments(client, catalogue)
         self.quizzes = CanvasQuizzes(client, catalogue)
+        self.question_banks = CanvasQuestionBanks(client)
         self.surveys = CanvasSurveys(client, catalogue)
         self.material = CanvasMaterial(client)
 

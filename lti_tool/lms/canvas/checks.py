@@ -13,11 +13,12 @@ from lti_tool.lms.canvas import permissions, tokens
 from lti_tool.lms.canvas.client import CourseClient
 from lti_tool.lms.canvas.errors import ConsentExpired, included
 from lti_tool.lms.canvas.oauth import offered
+from lti_tool.lms.canvas.question_banks import banks_query
 from lti_tool.lms.canvas.scopes import OPTIONAL, OPTIONAL_SETS, Api
 from lti_tool.lms.consent import active_grant
 
 _LISTS = (Api.ENROLMENTS, Api.SECTIONS, Api.ASSIGNMENTS, Api.GROUPS, Api.QUIZZES, Api.MODULES, Api.PAGES, Api.FILES)
-_OPTIONAL_LISTS = (Api.GRADE_HISTORY, Api.ASSIGNMENT_GROUPS, Api.NEW_QUIZZES)
+_OPTIONAL_LISTS = (Api.GRADE_HISTORY, Api.ASSIGNMENT_GROUPS, Api.NEW_QUIZZES, Api.BANKS)
 
 
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
@@ -47,7 +48,7 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     client = CourseClient(course, read_seconds=30, retries=1)
     for api in (*_LISTS, *(each for each in _OPTIONAL_LISTS if each in available)):
         try:
-            client.call(api, query={"per_page": 1})
+            client.call(api, query={"per_page": 1, **(banks_query(client) if api is Api.BANKS else {})})
         except LmsError as error:
             yield Check(api.scope, False, str(error), api in OPTIONAL)
             if isinstance(error, ConsentExpired):

@@ -91,11 +91,11 @@ class NewQuiz:
     @cached_property
     def _items(self) -> list[Record]:
         items = self._client.rows(Api.NEW_QUIZ_ITEMS, self._id)
-        return [item for item in items if item["entry_type"] in ("Item", "BankEntry") and "item_body" in _entry(item)]
+        return [item for item in items if is_question(item)]
 
     def _matched(self, report_ids: set[str]) -> dict[str, Record]:
         """A report goes by the entries' ids or by the list's. Mixing the two, or going by position, could be wrong."""
-        by_entry = {str(_entry(item).get("id")): item for item in self._items}
+        by_entry = {str(entry_of(item).get("id")): item for item in self._items}
         items = max(by_entry, by_id(self._items), key=lambda each: len(report_ids & each.keys()))
         if unmatched := report_ids - items.keys():
             if unmatched == report_ids:
@@ -109,7 +109,7 @@ def _finished_attempt(row: Record, items: dict[str, Record]) -> FinishedAttempt:
     for response in row["item_responses"]:
         if item := items.get(str(response["item_id"])):
             # The report gives 0 for an answer that nobody has marked yet.
-            unmarked = _entry(item).get("interaction_type_slug") in _MARKED_BY_HAND and not response.get("score")
+            unmarked = entry_of(item).get("interaction_type_slug") in _MARKED_BY_HAND and not response.get("score")
             counts = response.get("answer") not in (None, "", [], {}) and not unmarked
             scores = share(response.get("score"), item.get("points_possible")) if counts else ()
             questions.append(replace(_question(item), scores=scores))
@@ -117,12 +117,19 @@ def _finished_attempt(row: Record, items: dict[str, Record]) -> FinishedAttempt:
     return FinishedAttempt(str(student["id"]), str(student.get("attempt") or 1), finished_at, questions)
 
 
-def _entry(item: Record) -> Record:
+def entry_of(item: Record) -> Record:
     """A single question from a bank is wrapped once more."""
     entry: Record = item.get("entry") or {}
     return entry.get("entry") or entry
 
 
+def is_question(item: Record) -> bool:
+    return item["entry_type"] in ("Item", "BankEntry") and "item_body" in entry_of(item)
+
+
+def key_of(item: Record) -> str:
+    return f"item-{entry_of(item).get('id') or item['id']}"
+
+
 def _question(item: Record) -> Question:
-    entry = _entry(item)
-    return Question(f"item-{entry.get('id') or item['id']}", html_text(entry["item_body"] or ""), str(item["id"]), "")
+    return Question(key_of(item), html_text(entry_of(item)["item_body"] or ""), str(item["id"]), "")

@@ -33,6 +33,12 @@ def text_of(question: Record) -> str:
     return html_text(question.get("question_text") or "")
 
 
+def key_of(question: Record) -> str:
+    """A quiz's question is a copy of one in a bank, and goes by that one's id."""
+    original = question.get("assessment_question_id")
+    return f"bank-{original}" if original else f"question-{question['id']}"
+
+
 def share(points: float | None, possible: float | None) -> tuple[float, ...]:
     return () if points is None or not possible else (min(max(points / possible, 0.0), 1.0),)
 
@@ -123,12 +129,11 @@ def _with_slots(records: list[Record]) -> list[Question]:
     drawn: Counter[str] = Counter()
     questions = []
     for number, record in enumerate(records, 1):
-        original, slot = record.get("assessment_question_id"), str(record["id"])
+        slot = str(record["id"])
         if group := record.get("quiz_group_id"):
             drawn[str(group)] += 1
             slot = f"group-{group}-{drawn[str(group)]}"
-        key = f"bank-{original}" if original else f"question-{record['id']}"
-        questions.append(Question(key, text_of(record), slot, str(number)))
+        questions.append(Question(key_of(record), text_of(record), slot, str(number)))
     return questions
 
 

@@ -26,6 +26,9 @@ class Api(Enum):
     QUIZZES = "GET", f"{_COURSE}/quizzes", "find Classic quizzes and surveys"
     QUESTIONS = "GET", f"{_COURSE}/quizzes/:quiz_id/questions", "read their questions"
     QUESTION_GROUP = "GET", f"{_COURSE}/quizzes/:quiz_id/groups/:id", "know what a drawn question is worth"
+    QUESTION_GROUPS = "GET", f"{_COURSE}/quizzes/:quiz_id/groups", "know which banks a quiz draws from"
+    BANKS = "GET", "/api/v1/question_banks", "list question banks"
+    BANK_QUESTIONS = "GET", "/api/v1/question_banks/:id/questions", "read a question bank"
     ORDER_REPORT = "POST", f"{_COURSE}/quizzes/:quiz_id/reports", "ask for survey and practice-quiz answers"
     REPORT = "GET", f"{_COURSE}/quizzes/:quiz_id/reports/:id", "collect those answers"
     NEW_QUIZZES = "GET", _NEW_QUIZZES, "find New Quizzes"
@@ -59,7 +62,9 @@ OPTIONAL_SETS = (
     (Api.ASSIGNMENT_GROUPS,),
     (Api.MODULE_OVERRIDES,),
     (Api.PAGE_DATES,),
+    (Api.BANKS, Api.BANK_QUESTIONS),
+    (Api.QUESTION_GROUPS,),
 )
-"""A self-hosted Canvas has no New Quizzes, an old one lacks other routes, and a key from 0.1.0 lacks two scopes."""
+"""A self-hosted Canvas has no New Quizzes, an old one lacks other routes, and a key from 0.1.0 lacks some scopes."""
 OPTIONAL = frozenset(api for each in OPTIONAL_SETS for api in each)
 NEEDS = tuple(Need(api.scope, api.purpose, api in OPTIONAL) for api in Api)

@@ -20,6 +20,7 @@ from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.quizzes import MoodleQuizzes
 from lti_tool.lms.moodle.work import read_work
 from lti_tool.lms.peer_review import PeerActivity, PeerReviews
+from lti_tool.lms.question_banks import NoQuestionBanks, QuestionBanks
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
@@ -64,6 +65,11 @@ class Moodle:
     @cached_property
     def quizzes(self) -> Quizzes:
         return MoodleQuizzes(self._client)
+
+    @cached_property
+    def question_banks(self) -> QuestionBanks:
+        """Moodle's own services list neither a bank's categories nor what a quiz draws from."""
+        return NoQuestionBanks()
 
     @cached_property
     def surveys(self) -> Surveys:

@@ -1,33 +1,19 @@
 """A question's identity and tries. Moodle gives neither as data, so both are read from its rendered HTML."""
 
-import hashlib
 import re
 from collections.abc import Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from lti_tool.core.documents.errors import Unreadable
-from lti_tool.core.documents.html import html_text, read_html
+from lti_tool.core.documents.html import read_html
+from lti_tool.core.question_banks.moodle_keys import identify
 from lti_tool.lms.quizzes import Question
 
 MAX_CHARACTERS = 2000
-# What differs from one student to the next: their response, its feedback, and labels that hold the question's number.
-_PERSONAL = (
-    "script, input, select, textarea, button, .accesshide, .visually-hidden, .sr-only, .subquestion, .feedbackspan, "
-    ".feedbacktrigger, .answer, .outcome, .validationerror, .icon, .im-controls"
-)
-_CHOICES = {"multichoice": "[data-region=answer-label] .flex-fill", "match": ".answer td.text"}
-# Any other type may put different numbers into each student's copy.
-_FIXED_TEXT = {
-    *("multichoice", "truefalse", "shortanswer", "numerical", "essay", "match", "multianswer", "ordering"),
-    *("gapselect", "ddwtos", "ddimageortext", "ddmarker", "coderunner"),
-}
-_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?")
 _SOME_CREDIT = 0.5
-# Every student's attempt repeats the same stems and choices.
-_text = lru_cache(maxsize=1024)(html_text)
 
 
 class _Step(NamedTuple):
@@ -48,32 +34,13 @@ def _question(reply: Mapping[str, Any], page: LexborHTMLParser) -> Question | No
     formulation = page.css_first(".formulation")
     if formulation is None or reply["type"] == "description":
         return None
-    text, key = _identify(reply["type"], formulation)
+    text, key, former_key = identify(reply["type"], formulation)
     cells = ([cell.text(strip=True) for cell in row.css("td")] for row in page.css(".history tbody tr"))
     steps = [_Step(*row[2:5]) for row in cells if len(row) >= len(_Step._fields) + 2]
     by_certainty = page.css_first(".que.deferredcbm, .que.immediatecbm") is not None
     scores = _scores(reply, steps, by_certainty)
-    return Question(key, text[:MAX_CHARACTERS], str(reply["slot"]), str(reply.get("questionnumber") or ""), scores)
-
-
-def _identify(kind: str, formulation: LexborNode) -> tuple[str, str]:
-    """Choices and pictures tell apart questions that share a stem, such as “Which is true?”."""
-    choices = formulation.css(_CHOICES[kind]) if kind in _CHOICES else []
-    parts = sorted(" ".join([_text(choice.html or ""), *_pictures(choice)]) for choice in choices)
-    stem = formulation.css_first(".qtext") or formulation
-    for node in reversed(stem.css(_PERSONAL)):
-        node.decompose(recursive=False)
-    text = _text(stem.html or "").replace("\0", "")
-    if kind not in _FIXED_TEXT:
-        text = _NUMBER.sub("…", text)
-    identity = " ".join(" | ".join([kind, text, *_pictures(stem), *parts]).split())
-    return text, hashlib.sha256(identity.encode()).hexdigest()[:20]
-
-
-def _pictures(node: LexborNode) -> list[str]:
-    """File names only: the rest of an address holds the attempt's id."""
-    sources = (each.attributes.get("src") or "" for each in node.css("img:not(.icon), source"))
-    return [source.partition("?")[0].rpartition("/")[2] for source in sources]
+    slot, number = str(reply["slot"]), str(reply.get("questionnumber") or "")
+    return Question(key, text[:MAX_CHARACTERS], slot, number, scores, "" if former_key == key else former_key)
 
 
 def _scores(reply: Mapping[str, Any], steps: list[_Step], by_certainty: bool) -> tuple[float, ...]:
