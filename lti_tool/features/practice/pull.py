@@ -1,7 +1,9 @@
 """Reading quizzes and attempts from the LMS. Only new and regraded attempts are fetched."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from sqlalchemy import delete, insert, select, update
 
@@ -73,7 +75,7 @@ class QuizPull:
         for source in self._sources.values():
             due = is_old(source.previewed_at, PREVIEW_EVERY)
             if due and source.practice and source.id not in attempted and not source.details.obstacle:
-                questions = self._lms.preview(source.details)
+                questions = self._as_stored(self._lms.preview(source.details))
                 _store_questions((source.id, question) for question in questions)
                 changed |= source.preview != _question_refs(questions)
                 source.preview, source.previewed_at = _question_refs(questions), self._started
@@ -131,7 +133,7 @@ class QuizPull:
 
         rows: list[dict[str, object]] = []
         questions: dict[tuple[int, str], quizzes.Question] = {}
-        reviews = self._lms.questions(list(fresh.values()))
+        reviews = map(self._as_stored, self._lms.questions(list(fresh.values())))
         for ((source_id, student_id, _), attempt), found in zip(fresh.items(), reviews, strict=True):
             progress("Reading the attempts", done + share * len(rows) / len(fresh))
             rows.append({"source_id": source_id, "student_id": student_id, **_columns(attempt, found)})
@@ -147,6 +149,17 @@ class QuizPull:
         lock_student_states(self._course.id)
         _mark_as_read(people.values(), changed, self._started)
         db.commit()
+
+    def _as_stored(self, questions: Iterable[quizzes.Question]) -> list[quizzes.Question]:
+        """A question stays under the key that 0.1.0 stored it by, which all its results name."""
+        return [
+            replace(each, key=each.former_key) if each.former_key and each.former_key in self._stored_keys else each
+            for each in questions
+        ]
+
+    @cached_property
+    def _stored_keys(self) -> set[str]:
+        return set(db.scalars(select(Question.key).join(ProblemSource).filter_by(course_id=self._course.id)))
 
     def _store_permissions(
         self, ids: Sequence[int], statuses: Mapping[tuple[int, int], quizzes.QuizStatus]
@@ -184,9 +197,13 @@ def _columns(attempt: quizzes.Attempt, questions: Sequence[quizzes.Question]) ->
 
 
 def _store_questions(found: Iterable[tuple[int, quizzes.Question]]) -> None:
-    rows = [
-        {"source_id": source, "key": each.key, "problem": Problem(each.key, text=each.text)} for source, each in found
-    ]
+    rows = []
+    for source, each in found:
+        problem = Problem(each.key, text=each.text)
+        rows.append({"source_id": source, "key": each.key, "problem": problem})
+        if each.key == each.former_key:
+            # Its stored text lacks what Moodle had turned into emoticons.
+            db.execute(update(Question).filter_by(source_id=source, key=each.key).values(problem=problem))
     insert_missing(Question, rows)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import event, select, update
 from engines.progress import silent
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, engine, now
-from lti_tool.features.practice import jobs
+from lti_tool.features.practice import jobs, models
 from lti_tool.features.practice.course_data import DRAWN, CourseData
 from lti_tool.features.practice.models import PracticeCourse, ProblemSource
 from lti_tool.jobs.models import Job, State
@@ -135,3 +135,27 @@ def test_a_list_that_waits_for_the_whole_class_says_that_it_is_coming(teacher, l
     course.remove(loops)
     jobs.refresh(db.get(Course, teacher.course_id), silent)
     assert "Choosing problems for you" in text_of(visitor.get("practice/mine"))
+
+
+def test_a_question_that_0_1_0_stored_without_its_emoticon_keeps_its_results(
+    teacher, school, course, student, monkeypatch
+):
+    def show(text):
+        monkeypatch.setattr("sample_lms.moodle.modules.quiz.attempts.escape", lambda each: each.replace("(n)", text))
+
+    asked = Question("What does char(n) hold?", ("Text", "Numbers"))
+    quiz = Quiz(id=school.new_id(), module_id=school.new_id(), title="Types", slots=[[asked]])
+    course.activities.append(quiz)
+    for shown in ("", '<img class="icon emoticon" src="/theme/image.php/boost/core/1/s/no">'):
+        show(shown)
+        sit(school, quiz, student, right=True)
+        teacher.post("practice/pull")
+        run_jobs()
+    (stored,) = [
+        each
+        for each in db.scalars(select(models.Question))
+        if each.problem.text.endswith(" hold?") and "char" in each.problem.text
+    ]
+    assert stored.problem.text == asked.text
+    attempts = db.scalars(select(models.Attempt).filter_by(source_id=stored.source_id))
+    assert [each.tries[0][0] for each in attempts] == [stored.key] * 2

@@ -111,3 +111,13 @@ def test_a_real_question_keeps_its_key_across_quizzes_and_versions(recorded):
     assert first.text == "Which of these Python types is mutable?"
     for name in ("v4.5.mod_quiz_get_attempt_review.interactive", "mod_quiz_get_attempt_review.deferred"):
         assert first.key in [question.key for question in recorded(name)]
+
+
+def test_text_that_the_emoticon_filter_replaced_is_put_back():
+    def asked(middle):
+        return read_question(reply(f"What is char{middle} for?"))
+
+    no, yes = (asked(f'<img class="icon emoticon" src="/image.php/boost/core/1/s/{each}">') for each in ("no", "yes"))
+    assert (no.text, no.key) == ("What is char(n) for?", asked("(n)").key)
+    assert no.key != yes.key
+    assert (no.former_key, asked("(n)").former_key) == (asked("").key, "")
