@@ -13,6 +13,7 @@ from lti_tool.core.database import db
 from lti_tool.core.settings import PREFIX, Settings, settings
 from lti_tool.lti.addresses import keys_url
 from sample_lms.canvas.app import running_canvas
+from sample_lms.demo_practice import add_practice
 from sample_lms.moodle.running import running_moodle
 from sample_lms.server import HOST, free_port
 from sample_lms.synthetic.course import DEMO_PARTS, sample_school
@@ -34,7 +35,7 @@ def running_demo(port: int) -> Iterator[tuple[str, Children]]:
         # To a browser, localhost and 127.0.0.1 are two sites, so the frame is as foreign as in a real LMS.
         _use_only(url=f"http://localhost:{tool_port}", data_dir=str(folder), log_level="warning")
         children = stack.enter_context(running_tool(HOST, tool_port))
-        connect_moodle(moodle)
+        add_practice(connect_moodle(moodle), moodle.school.courses[0])
         connect_canvas(canvas)
         db.remove()
         wait_until_up(keys_url(), children)

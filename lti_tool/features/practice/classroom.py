@@ -24,6 +24,7 @@ class ListedStudent(NamedTuple):
     name: str
     suggestion_count: int
     stuck_tries: int
+    has_practised: bool
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class StudentRow:
 
 class Classroom:
     def __init__(self, viewer: Person) -> None:
-        self._viewer = viewer
+        self._viewer, self.course_id, self.edits = viewer, viewer.course_id, viewer.may(Right.EDIT)
         every = sources_of(viewer.course_id)
         self.sources = {each.id: each for each in every if each.details.visible or viewer.may(Right.HIDDEN)}
         # The LMS has no say on an upload, so it is divided as the quizzes are, or with no quiz by the course's groups.
@@ -56,6 +57,7 @@ class Classroom:
             Person.name,
             StudentState.suggestion_count,
             StudentState.stuck_tries,
+            StudentState.practised_at.is_not(None),
             cast(Person.groups, Text),
         )
         query = query.join(StudentState)
@@ -63,6 +65,11 @@ class Classroom:
         query = query.where(Person.role == Role.STUDENT, Person.active).order_by(Person.name, Person.id)
         seen = cache(lambda groups: self._sees_member_of(json.loads(groups)))
         return [ListedStudent._make(row[:-1]) for row in db.execute(query) if seen(row[-1])]
+
+    def only(self) -> list[int] | None:
+        """The students whose answers in place the viewer may count, or None for the whole class."""
+        whole = all(groups is None for groups in self._divisions) or self._viewer.may(Right.ALL_GROUPS)
+        return None if whole else [each.id for each in self.students()]
 
     def rows(self, students: Sequence[ListedStudent]) -> list[StudentRow]:
         """A report is slow to load, so ask only for those that are shown."""

@@ -8,6 +8,8 @@ from engines.practice.encoder_texts import problem_text, truncate
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import for_practice
+from lti_tool.features.practice.bank.categories import forget_vectors
+from lti_tool.features.practice.bank.models import HostedQuestion
 from lti_tool.features.practice.deleted_uploads import deleted_uploads_of
 from lti_tool.features.practice.models import PracticeCourse, ProblemSource, Question, sources_of
 from lti_tool.privacy.vectors import erase_vectors
@@ -31,3 +33,4 @@ def _forget_vectors(course: Course) -> None:
     for concept in for_practice(course):
         texts += [concept.name, concept.page.excerpt if concept.page else ""]
     erase_vectors(map(truncate, texts))
+    forget_vectors(db.scalars(select(HostedQuestion.text).filter_by(course_id=course.id)))

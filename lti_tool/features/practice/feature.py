@@ -6,25 +6,28 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.practice import jobs, wording
-from lti_tool.features.practice.bank import models
+from lti_tool.features.practice.bank import jobs as bank_jobs
+from lti_tool.features.practice.bank.holds import has_bank
+from lti_tool.features.practice.bank.tasks import bank_tasks
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.erasure import forget
 from lti_tool.features.practice.models import practice_of
 from lti_tool.features.practice.views import concept_map, quizzes, settings, student, teacher, ties, uploads
+from lti_tool.features.practice.views.bank import categories
 from lti_tool.features.practice.views.common import blueprint, for_teachers
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "concept_map", "models", "quizzes", "settings", "student", "teacher", "ties", "uploads"]
+__all__ = ["FEATURE", "categories", "concept_map", "quizzes", "settings", "student", "teacher", "ties", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
     if practice_of(course.id).pulled_at is None:
         return None
     classroom = Classroom(viewer)
-    if not classroom.sources:
+    if not (classroom.sources or has_bank(course.id)):
         return Card("No quiz yet")
-    students, tasks = classroom.students(), []
+    students, tasks = classroom.students(), bank_tasks(course.id) if viewer.may(Right.EDIT) else []
     served = sum(each.suggestion_count > 0 for each in students)
     marked = any(source.practice for source in classroom.sources.values())
     if stuck := sum(each.stuck_tries > 0 for each in students):
@@ -34,11 +37,16 @@ def card(course: Course, viewer: Person) -> Card | None:
         text = f"{counted(odd, 'question behaves', 'questions behave')} oddly"
         url = url_for("practice.questions", show="odd")
         tasks.append(Task(Urgency.SOON, text, url, "The key or the wording may be wrong."))
-    if viewer.may(Right.EDIT) and served < len(students):
+    if viewer.may(Right.EDIT) and served < len(students) and not has_bank(course.id):
         text = "Open more quizzes for practice" if marked else "Choose the quizzes for practice"
         about = wording.without_problems(len(students) - served)
         tasks.append(Task(Urgency.LATER, text, url_for("practice.quizzes"), about))
     return Card(f"{served:,} of {counted(len(students), 'student')} with problems to try", tasks)
+
+
+def schedule() -> None:
+    jobs.schedule()
+    bank_jobs.schedule()
 
 
 FEATURE = Feature(
@@ -49,7 +57,7 @@ FEATURE = Feature(
     rights=for_teachers.rights,
     card=card,
     on_launch=jobs.on_launch,
-    schedule=jobs.schedule,
+    schedule=schedule,
     forget=forget,
     refit=jobs.refit,
 )

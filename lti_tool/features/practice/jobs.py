@@ -14,6 +14,8 @@ from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.concepts import course_map
 from lti_tool.features.practice import deleted_uploads
+from lti_tool.features.practice.bank.holds import update_holds
+from lti_tool.features.practice.bank.models import Answer, Category
 from lti_tool.features.practice.models import (
     PendingUpload,
     PracticeCourse,
@@ -29,6 +31,9 @@ from lti_tool.jobs.queueing import job
 from lti_tool.jobs.scheduling import repeat
 
 COMPARE_AFTER_GROWTH = 1.5
+FIT_ANSWERS_EVERY = timedelta(minutes=5)
+_ANSWERS_WAIT_AT_MOST = timedelta(hours=1)
+"""After a longer outage, the next pull takes them in."""
 
 
 def refit(course_id: int) -> None:
@@ -59,6 +64,7 @@ def pull(course: Course, progress: Progress) -> None:
     quiz_pull = QuizPull(course)
     quiz_pull.read_students(progress)
     quiz_pull.read_previews()
+    update_holds(course.id, quizzes_read=True)
     practice_of(course.id).pulled_at = now()
     refit(course.id)
 
@@ -70,7 +76,7 @@ def refresh(course: Course, progress: Progress) -> None:
         pull.enqueue(course.id)
         db.commit()
     quiz_pull.read_students(progress, only_waiting=True)
-    if quiz_pull.read_previews():
+    if quiz_pull.read_previews() | update_holds(course.id):
         refit(course.id)
     else:
         fit.enqueue(course.id)
@@ -150,9 +156,13 @@ def on_launch(course: Course, person: Person) -> None:
 def schedule() -> None:
     deleted_uploads.purge()
     for_practice = select(ProblemSource.course_id).filter_by(practice=True, deleted_at=None)
-    with_practice = PracticeCourse.course_id.in_(for_practice)
+    with_bank = select(Category.course_id).where(Category.opens_at.is_not(None))
+    with_practice = PracticeCourse.course_id.in_(for_practice) | PracticeCourse.course_id.in_(with_bank)
     in_use = select(PracticeCourse.course_id).join(Course).where(with_practice, opened_within())
     repeat(pull, dict.fromkeys(db.scalars(in_use), PULL_EVERY))
+    answered = select(Person.course_id).join(Answer).where(Answer.answered_at > now() - _ANSWERS_WAIT_AT_MOST)
+    unfitted = answered.join(StudentState).where(StudentState.revision != StudentState.fitted_revision)
+    repeat(fit, dict.fromkeys(db.scalars(unfitted.distinct()), FIT_ANSWERS_EVERY))
     grown = (
         PracticeCourse.answers >= ANSWERS_TO_COMPARE,
         PracticeCourse.answers > PracticeCourse.compared_answers * COMPARE_AFTER_GROWTH,

@@ -13,6 +13,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member, store_roster
+from lti_tool.features.practice.bank.holds import has_bank
 from lti_tool.features.practice.models import (
     Attempt,
     ProblemSource,
@@ -31,6 +32,7 @@ from lti_tool.lms import quizzes
 from lti_tool.lms.connect import connect
 
 PREVIEW_EVERY = timedelta(days=1)
+CHECK_EXAMS_EVERY = timedelta(hours=1)
 MISSING_QUIZ_KEPT_FOR = timedelta(days=30)
 REFIT_EVERY = timedelta(hours=1)
 """With no new attempt, time alone still changes a list: wrong answers come due."""
@@ -67,17 +69,22 @@ class QuizPull:
         db.commit()
 
     def read_previews(self) -> bool:
-        """Learn the questions of practice quizzes that nobody has attempted. Returns whether any changed."""
+        """Learn the questions of practice quizzes that nobody has attempted. Returns whether any changed.
+
+        In a course with a bank, also those of every other quiz, since hosted questions must not give them away.
+        """
         ids = [source.id for source in self._sources.values()]
         by_the_class = select(Attempt.source_id).join(Person).where(Attempt.source_id.in_(ids), Person.active)
         attempted = set(db.scalars(by_the_class.distinct()))
+        others = (each for each in self._sources.values() if not each.practice and has_bank(self._course.id))
+        exams = [each for each in others if is_old(each.previewed_at, CHECK_EXAMS_EVERY)]
         changed = False
         for source in self._sources.values():
-            due = is_old(source.previewed_at, PREVIEW_EVERY)
-            if due and source.practice and source.id not in attempted and not source.details.obstacle:
+            wanted = source.practice and source.id not in attempted and not source.details.obstacle
+            if source in exams or (wanted and is_old(source.previewed_at, PREVIEW_EVERY)):
                 questions = self._as_stored(self._lms.preview(source.details))
                 _store_questions((source.id, question) for question in questions)
-                changed |= source.preview != _question_refs(questions)
+                changed |= source.practice and source.preview != _question_refs(questions)
                 source.preview, source.previewed_at = _question_refs(questions), self._started
                 db.commit()
         return changed
@@ -92,6 +99,8 @@ class QuizPull:
                 quiz.restriction_conditions,
             ):
                 source.restriction_met = False
+            if source.details != quiz and not source.practice:
+                source.previewed_at = None
             source.details, source.position, source.missing_since = quiz, position, None
             db.add(source)
             self._sources[quiz.id] = source

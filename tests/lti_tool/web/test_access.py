@@ -28,7 +28,9 @@ def routes(app):
 def test_every_route_states_a_rule_and_only_the_entrances_are_public(app):
     for _, path, endpoint, rule in routes(app):
         assert rule, f"{endpoint} states no access rule"
-        assert rule.public == (endpoint == "static" or endpoint.partition(".")[0] in PUBLIC_BLUEPRINTS), endpoint
+        assert rule.public == (
+            endpoint in ("static", "practice.image") or endpoint.partition(".")[0] in PUBLIC_BLUEPRINTS
+        ), endpoint
         assert rule.public or path.startswith("/courses/1/"), endpoint
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import select
 
 from engines.practice.records import Problem, Try
-from lti_tool.core.database import db
+from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank import offering
 from lti_tool.features.practice.bank.answers import COUNTS
 from lti_tool.features.practice.bank.models import Answer, Category, HostedQuestion, Membership
@@ -51,5 +51,6 @@ def _known_categories(course_id: int) -> Mapping[int, list[Category]]:
 
 def _problem(problem: str, text: str, tags: Sequence[str], categories: Sequence[Category]) -> Problem:
     """It has no title, since a question's name can give its answer away."""
+    categories = [each for each in categories if each.opens_at and each.opens_at <= now()] or categories
     concepts = (*(each.name for each in categories if each.is_topic), *tags)
     return Problem(problem, text=text, activity=categories[0].name if categories else "", concepts=concepts)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from lti_tool.core.question_banks.records import Broken
+
 
 class Change(StrEnum):
     """What an import did to a question in a category that students know. It waits for the teacher to confirm."""
@@ -31,12 +33,6 @@ class Complaint(StrEnum):
 
 
 @dataclass(frozen=True)
-class BrokenQuestion:
-    name: str
-    cause: str
-
-
-@dataclass(frozen=True)
 class ImportReport:
     new: int
     changed: int
@@ -44,6 +40,6 @@ class ImportReport:
     missing: int
     left_out: tuple[tuple[str, int], ...]
     """Each kind that can't be practised in place, with its count."""
-    broken: tuple[BrokenQuestion, ...]
+    broken: tuple[Broken, ...]
     """The first of them."""
     broken_count: int

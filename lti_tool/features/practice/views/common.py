@@ -2,18 +2,30 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint, g, render_template
 
 from engines.practice.records import MasteryLevel
+from lti_tool.core.courses import Person
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.practice import wording
+from lti_tool.features.practice.classroom import ListedStudent
 from lti_tool.features.practice.models import practice_of
+from lti_tool.features.practice.widget_content import excerpt
+from lti_tool.lms.connect import connect
+from lti_tool.lms.interface import Lms
 from lti_tool.web.access import current_course, current_person, current_visit, for_staff
 
 blueprint = Blueprint("practice", __name__)
 
 for_teachers = for_staff(Right.QUIZZES)
 for_editors = for_staff(Right.QUIZZES, Right.EDIT)
+
+
+def _message_url(student: Person | ListedStudent) -> str:
+    if "lms_connection" not in g:
+        g.lms_connection = connect(current_course())
+    lms: Lms = g.lms_connection
+    return lms.message_url(student.lms_id, student.name)
 
 
 def page(template: str, **values: Any) -> str:
@@ -24,5 +36,7 @@ def page(template: str, **values: Any) -> str:
         wording=wording,
         MasteryLevel=MasteryLevel,
         edits=current_person().may(Right.EDIT),
+        message_url=_message_url,
+        excerpt=excerpt,
         **values,
     )

@@ -4,6 +4,7 @@ from flask import request
 from flask.typing import ResponseReturnValue
 
 from lti_tool.features.practice import deleted_uploads, jobs
+from lti_tool.features.practice.bank.holds import update_holds
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.permissions import access_by_student
 from lti_tool.features.practice.views.common import blueprint, for_editors, for_teachers, page
@@ -42,6 +43,7 @@ def mark_quizzes() -> ResponseReturnValue:
                 source.id in practice,
                 bool(source.details.unchecked_restriction) and source.id in vouched,
             )
+    update_holds(current_course().id)
     jobs.refit(current_course().id)
     # A quiz that nobody has attempted has yet to be previewed.
     jobs.refresh.enqueue(current_course().id)

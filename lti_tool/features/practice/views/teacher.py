@@ -1,5 +1,6 @@
 """The class's gaps: mastery, students who are stuck, and questions that behave oddly."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from flask import abort, request
@@ -10,9 +11,16 @@ from engines.practice.records import MasteryLevel, TopicSummary
 from engines.practice.summary import summarise
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
+from lti_tool.core.rights import Right
 from lti_tool.features.practice import jobs
-from lti_tool.features.practice.classroom import Classroom, StudentRow
+from lti_tool.features.practice.bank import activity
+from lti_tool.features.practice.bank.holds import has_bank
+from lti_tool.features.practice.bank.offering import open_categories
+from lti_tool.features.practice.classroom import Classroom, ListedStudent, StudentRow
 from lti_tool.features.practice.models import ProblemSource
+from lti_tool.features.practice.stuck import stuck_problems
+from lti_tool.features.practice.views.bank.question import common_mistakes
+from lti_tool.features.practice.views.bank.questions import category_in_query
 from lti_tool.features.practice.views.common import blueprint, for_teachers, page
 from lti_tool.features.practice.widget import widget_of
 from lti_tool.jobs.retrying import retry_failed
@@ -21,7 +29,13 @@ from lti_tool.web.forms import back, table_download
 from lti_tool.web.names import plain, searched
 from lti_tool.web.paging import Page, page_of
 
-_TOPICS_A_PAGE = 12
+_TOPICS_A_PAGE, _STUCK_SHOWN, _MISTAKES_SHOWN, _ANSWERS_SHOWN = 12, 5, 3, 20
+_FILTERS: dict[str, Callable[[ListedStudent], object]] = {
+    "stuck": lambda each: each.stuck_tries,
+    "unserved": lambda each: not each.suggestion_count,
+    "practised": lambda each: each.has_practised,
+    "unpractised": lambda each: not each.has_practised,
+}
 
 
 def _too_early_for_all(topic: TopicSummary) -> bool:
@@ -36,13 +50,22 @@ def _how_stuck(row: StudentRow) -> int:
 @for_teachers
 def index() -> str:
     classroom = Classroom(current_person())
-    rows = classroom.rows(classroom.students())
+    rows, only = classroom.rows(classroom.students()), classroom.only()
+    stuck = sorted(filter(_how_stuck, rows), key=_how_stuck, reverse=True)
+    mistaken = activity.most_mistaken(classroom.course_id, only)
     return page(
         "index",
         sources=classroom.sources,
+        has_bank=has_bank(classroom.course_id),
+        bank_is_open=bool(open_categories(classroom.course_id)),
         rows=rows,
         topics=page_of(sorted(summarise(row.report for row in rows), key=_too_early_for_all), _TOPICS_A_PAGE),
-        stuck=sorted(filter(_how_stuck, rows), key=_how_stuck, reverse=True),
+        stuck=stuck,
+        problems=stuck_problems(classroom, (row.report for row in stuck[:_STUCK_SHOWN])),
+        stuck_shown=_STUCK_SHOWN,
+        practised=sum(row.student.has_practised for row in rows),
+        mistaken=len(mistaken),
+        mistakes=common_mistakes(mistaken[:_MISTAKES_SHOWN], only),
         without_problems=sum(not row.student.suggestion_count for row in rows),
         odd=classroom.analyses(only_odd=True),
     )
@@ -61,25 +84,44 @@ def pull() -> ResponseReturnValue:
 @for_teachers
 def students() -> str:
     show, topic, classroom = request.args.get("show", ""), request.args.get("topic"), Classroom(current_person())
-    found = [
-        each
-        for each in searched(classroom.students(), lambda each: each.name)
-        if {"stuck": each.stuck_tries, "unserved": not each.suggestion_count}.get(show, True)
-    ]
+    found = [each for each in searched(classroom.students(), lambda each: each.name) if _FILTERS.get(show, bool)(each)]
+    if category := category_in_query():
+        if not (category.opens_at or category.was_open or current_person().may(Right.EDIT)):
+            abort(404)
+        practised = activity.who_practised(category.id)
+        found = [each for each in found if each.id in practised]
     found.sort(key=lambda each: plain(each.name))
     if topic:
         found = [row.student for row in classroom.rows(found) if topic in row.weak]
     table = page_of(found)
-    return page("students", table=Page(classroom.rows(table.rows), table.number, table.count, table.total))
+    rows, ids = classroom.rows(table.rows), [each.id for each in table.rows]
+    return page(
+        "students",
+        table=Page(rows, table.number, table.count, table.total),
+        problems=stuck_problems(classroom, (row.report for row in rows)),
+        has_bank=has_bank(classroom.course_id),
+        category=category,
+        tallies=activity.by_student(ids, category.id if category else None),
+        by_category={} if category else activity.by_category(ids),
+    )
 
 
 @blueprint.get("/students/<int(max=2147483647):student_id>")
 @for_teachers
 def student(student_id: int) -> str:
-    person = db.get(Person, student_id)
-    if person is None or not Classroom(current_person()).sees(person):
+    person, classroom = db.get(Person, student_id), Classroom(current_person())
+    if person is None or not classroom.sees(person):
         abort(404)
-    return page("student", student=person, widget=widget_of(person, for_teacher=True))
+    widget = widget_of(person, for_teacher=True)
+    reports = [widget.state.report] if widget.content and widget.state and widget.state.report else []
+    return page(
+        "student",
+        student=person,
+        widget=widget,
+        problems=stuck_problems(classroom, reports),
+        by_category=activity.by_category([person.id])[person.id],
+        answers=activity.latest_answers(person.id, _ANSWERS_SHOWN),
+    )
 
 
 @blueprint.get("/mastery.<any(csv, xlsx):suffix>")

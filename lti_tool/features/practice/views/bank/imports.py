@@ -1,0 +1,65 @@
+"""Adding questions: from exports, from the LMS, or from the course that this one is a copy of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flask import redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import delete, func, select
+
+from engines.errors import UserError
+from lti_tool.core.database import db, now
+from lti_tool.features.practice.bank import copies, holds
+from lti_tool.features.practice.bank.jobs import import_questions
+from lti_tool.features.practice.bank.models import BankImport
+from lti_tool.features.practice.views.common import blueprint, for_editors
+from lti_tool.web.access import current_course, current_person
+
+MAX_FILES = 200
+_MAX_NAME = 200
+
+
+def latest_import(course_id: int) -> int | None:
+    """The id of the last one that changed the bank."""
+    return db.scalar(
+        select(func.max(BankImport.id)).filter_by(course_id=course_id).where(BankImport.report.is_not(None))
+    )
+
+
+def import_form() -> dict[str, Any]:
+    course = current_course()
+    imports = db.scalars(select(BankImport).filter_by(course_id=course.id).order_by(BankImport.id)).all()
+    return {
+        "imports": [each for each in imports if each.created_at == imports[-1].created_at],
+        "latest_import": latest_import(course.id),
+        "is_copy": not holds.has_bank(course.id) and copies.original_of(course) is not None,
+    }
+
+
+@blueprint.post("/bank/imports")
+@for_editors
+def upload_questions() -> ResponseReturnValue:
+    files = [each for each in request.files.getlist("files") if each.filename]
+    if not 0 < len(files) <= MAX_FILES:
+        raise UserError(f"Choose an export, or up to {MAX_FILES} of them.")
+    names = (str(each.filename).replace("\0", "")[-_MAX_NAME:] for each in files)
+    return _start([BankImport(name=name, file=each.read()) for name, each in zip(names, files, strict=True)])
+
+
+@blueprint.post("/bank/copy")
+@for_editors
+def copy_questions() -> ResponseReturnValue:
+    return _start([BankImport(name="The original course", origin={"teacher": current_person().lms_id})])
+
+
+def _start(imports: Sequence[BankImport]) -> ResponseReturnValue:
+    course_id, at = current_course().id, now()
+    ended = BankImport.report.is_not(None) | BankImport.error.is_not(None)
+    earlier = delete(BankImport).filter_by(course_id=course_id).where(ended)
+    db.execute(earlier.where(BankImport.id != (latest_import(course_id) or 0)))
+    for each in imports:
+        each.course_id, each.created_at = course_id, at
+        db.add(each)
+        db.flush()
+        import_questions.enqueue(course_id, number=each.id)
+    return redirect(url_for(".bank"), 303)
