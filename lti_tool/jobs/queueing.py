@@ -107,12 +107,16 @@ def mark_scheduled(scheduled: bool) -> None:
 
 def send(queues: Mapping[int, str]) -> None:
     """Tell the workers of these jobs, given by id."""
-    all(send_message(RUN_TASK, queue, job_id) for job_id, queue in queues.items())
+    for job_id, queue in queues.items():
+        if not send_message(RUN_TASK, queue, job_id):
+            break
 
 
 def wake(queues: Iterable[str]) -> None:
     """Have a worker of each queue run its next scheduled job. Those wait in the table, so none clogs the broker."""
-    all(send_message(RUN_SCHEDULED_TASK, queue, str(queue)) for queue in queues)
+    for queue in queues:
+        if not send_message(RUN_SCHEDULED_TASK, queue, str(queue)):
+            break
 
 
 @event.listens_for(Session, "after_commit")

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
 from lti_tool.core.database import db
 from lti_tool.jobs.broker import Queue
-from lti_tool.jobs.models import Job, State
+from lti_tool.jobs.models import UNFINISHED, Job, State
 from lti_tool.jobs.queueing import KINDS
 
 
@@ -27,9 +27,8 @@ def outstanding(*among: ColumnElement[bool]) -> Sequence[Job]:
 
 def _outstanding(*among: ColumnElement[bool]) -> Select[Any]:
     latest_of_each_kind = select(func.max(Job.id)).where(*among).group_by(Job.course_id, Job.kind)
-    unfinished = (Job.state == State.QUEUED) | (Job.state == State.RUNNING)
     last_failed = (Job.state == State.FAILED) & Job.id.in_(latest_of_each_kind)
-    return select(Job).where(*among, unfinished | last_failed).order_by(Job.id)
+    return select(Job).where(*among, UNFINISHED | last_failed).order_by(Job.id)
 
 
 @cache

@@ -2,10 +2,11 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from lti_tool.core.spelling import folded
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,6 @@ class BadCell(Exception):
     def __init__(self, indices: Sequence[int], problem: str) -> None:
         super().__init__(problem)
         self.indices = indices
-
-
-def folded(name: str) -> str:
-    """A comparison key that ignores case, spacing and the width of letters."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def bare_id(name: str) -> str:

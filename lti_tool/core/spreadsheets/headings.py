@@ -4,7 +4,7 @@ import re
 
 import regex
 
-from lti_tool.core.spreadsheets.columns import folded
+from lti_tool.core.spelling import folded
 
 _NUMBERING = r"(?:\([^()]{1,20}\) |q?\d+\W+)?\W*"
 _COMMENTS = (

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from engines.concepts.records import Concept
+from lti_tool.core.spelling import folded
 from lti_tool.features.concepts.models import EditedConcept, edited_concepts_of, map_of
 
 
@@ -11,10 +12,6 @@ def clean_name(name: str) -> str:
     """On one line, and without the control characters that an SVG file may not hold."""
     spaced = (" " if unicodedata.category(each) in ("Cc", "Cs") or each in "\ufffe\uffff" else each for each in name)
     return " ".join(unicodedata.normalize("NFC", "".join(spaced)).split())
-
-
-def folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def spellings(concept: Concept | EditedConcept) -> tuple[str, ...]:

@@ -9,8 +9,9 @@ from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.records import MAX_CONCEPTS, Concept
 from engines.errors import UserError
 from lti_tool.core.database import db
+from lti_tool.core.spelling import folded
 from lti_tool.features.concepts import wording
-from lti_tool.features.concepts.concept_list import by_spelling, clean_name, concepts_of, folded, spellings
+from lti_tool.features.concepts.concept_list import by_spelling, clean_name, concepts_of, spellings
 from lti_tool.features.concepts.models import (
     CourseMap,
     EditedConcept,

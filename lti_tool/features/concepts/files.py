@@ -11,8 +11,8 @@ from lti_tool.core.documents.errors import Unreadable
 from lti_tool.core.documents.lines import unwrapped
 from lti_tool.core.documents.order import natural_order
 from lti_tool.core.documents.reader import MAX_BYTES, document_text, is_readable
+from lti_tool.core.spelling import folded
 from lti_tool.core.spreadsheets import Columns, ColumnSpec, Source, Table, Upload, read_table
-from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.concepts import wording
 from lti_tool.features.concepts.records import MAX_NAME, ImportedConcept, ImportedLink, MapFile
 

@@ -12,7 +12,8 @@ from engines.errors import UserError
 from lti_tool.core import clock
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
-from lti_tool.features.concepts.concept_list import concepts_of, folded
+from lti_tool.core.spelling import folded
+from lti_tool.features.concepts.concept_list import concepts_of
 from lti_tool.features.concepts.editing import MapEditor, lock
 from lti_tool.features.concepts.models import (
     EditedConcept,

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from engines.concepts.records import Concept
 from engines.errors import UserError
+from lti_tool.core.spelling import folded
 from lti_tool.core.wording import counted
-from lti_tool.features.concepts.concept_list import by_spelling, clean_name, folded
+from lti_tool.features.concepts.concept_list import by_spelling, clean_name
 from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.map_view import MapView
 from lti_tool.features.concepts.overview import within

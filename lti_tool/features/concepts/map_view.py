@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from engines.concepts.records import Edge, Lesson
+from lti_tool.core.spelling import folded
 from lti_tool.features.concepts import overview
-from lti_tool.features.concepts.concept_list import by_spelling, concepts_of, folded, spellings
+from lti_tool.features.concepts.concept_list import by_spelling, concepts_of, spellings
 from lti_tool.features.concepts.layout import MapLayout, lay_out
 from lti_tool.features.concepts.models import (
     CourseDocument,

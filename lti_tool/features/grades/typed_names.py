@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from lti_tool.core.spelling import folded
 from lti_tool.core.spreadsheets import Table
-from lti_tool.core.spreadsheets.columns import folded
 
 _MACHINE_MADE = re.compile(r"(?=.*\d)[!-~]+")
 _NAMED = 5

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tie, Tries, Try
+from lti_tool.core.spelling import folded
 from lti_tool.core.spreadsheets import Columns, ColumnSpec, ColumnUse, Overrides, Source, Table, read_table
-from lti_tool.core.spreadsheets.columns import bare_id, folded
+from lti_tool.core.spreadsheets.columns import bare_id
 from lti_tool.features.practice import wording
 from lti_tool.features.practice.log_columns import ABOUT_PROBLEMS, ATTEMPTS, PROBLEM, STUDENT, find_columns
 from lti_tool.features.practice.verdicts import Outcome, outcome

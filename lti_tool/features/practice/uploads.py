@@ -13,8 +13,8 @@ from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member, store_roster
+from lti_tool.core.spelling import folded
 from lti_tool.core.spreadsheets import Upload
-from lti_tool.core.spreadsheets.columns import folded
 from lti_tool.features.practice import files
 from lti_tool.features.practice.deleted_uploads import deleted_uploads_of, set_aside, upload_named
 from lti_tool.features.practice.models import Attempt, PendingUpload, ProblemSource, Question
