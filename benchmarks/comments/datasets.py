@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from engines.comments.records import LABELS, Comment
-from training.comments.rows import read_dataset
+from training.comments.public import read_dataset
 
 
 def comments_of(folder: Path, split: str | None = None) -> list[Comment]:

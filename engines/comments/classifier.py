@@ -1,126 +1,126 @@
-"""The shipped classifier, which needs no labels from the teacher.
+"""The one shipped model, which needs no labels from the teacher. training/comments fits its weights.
 
-It is multi-label logistic regression on the encoder's vector v and the TF-IDF vector x of character n-grams:
-
-    logit = v · vector_weights + x · ngram_weights + bias
-
-training/comments fits the weights.
+The encoder's first layers, tuned by an adapter, give each text a vector, and the output layer (heads.py) scores it.
 """
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
+from scipy import special
 
-from engines.comments.cleaning import clauses, normalise
+from engines.comments import heads
+from engines.comments.cleaning import normalise
+from engines.comments.heads import Questions
 from engines.comments.ngrams import ngram_scores
-from engines.comments.records import OUTPUTS
-from engines.comments.synthetic import synthetic_comments
-from engines.common.logistic import fit_logistic
 from engines.progress import Progress, silent
+from engines.text import cache as vector_cache
 from engines.text.adapter import Adapter, Vectors
 from engines.text.encoder import Encoder, shared_encoder, unit
 
 WEIGHTS = Path(__file__).with_name("weights")
 
-# These describe a comment as a whole, so its passages' logits are averaged. The others take the highest.
-_IS_AVERAGED = np.isin(OUTPUTS, ["negative", "junk"])
-_LONG_BYTES = 200
-# Subtracted from a single sentence's logit, since it lacks context and is the highest of many.
-# An infinite penalty means that the output is never taken from a single sentence.
-_SENTENCE_PENALTY = np.array(
-    [{"distress": 1.0, "abusive": 1.0, "urgent": 2.0}.get(output, np.inf) for output in OUTPUTS], np.float32
-)
+_CHUNK_TEXTS = 20_000
+_RIDGE = 0.1
 
 
 @dataclass(frozen=True)
-class ClassifierOutput:
+class Scores:
     vectors: Vectors
-    """A unit vector for each text."""
+    """A unit vector for each text. It approximates the full encoder's, less what all survey answers share."""
     logits: Vectors
-    """A column for each of OUTPUTS."""
+    """The columns of heads.py, of which OUTPUTS are the first."""
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
     encoder: Encoder
-    vector_weights: Vectors
-    bias: Vectors
+    weights: Vectors
+    projection: Vectors
+    """From the encoder's vector to `Scores.vectors`. In this and in `weights`, the last row is the bias."""
     idf: Vectors
     ngram_weights: Vectors
-    ngram_outputs: list[int]
+    ngram_bias: Vectors
+    ngram_shares: Vectors
+    """How much of each of OUTPUTS' logits the character n-grams decide. `ngram_weights` leaves out those with none."""
 
     @property
     def tuned(self) -> bool:
         return self.encoder.adapter is not None
 
-    def classify(self, texts: Sequence[str], progress: Progress = silent, use_ngrams: bool = True) -> ClassifierOutput:
-        """Without `use_ngrams` it is quicker, but the logits of `ngram_outputs` are incomplete."""
-        passages = self.encoder.passages(texts, progress)
-        scores = (passages.vectors if self.tuned else unit(passages.vectors)) @ self.vector_weights + self.bias
-        logits = np.where(_IS_AVERAGED, passages.mean(scores), np.maximum.reduceat(scores, passages.starts))
-        if use_ngrams and self.ngram_outputs:
-            logits[:, self.ngram_outputs] += ngram_scores(texts, self.idf, self.ngram_weights)
-        return ClassifierOutput(unit(passages.mean(passages.vectors)), logits)
+    def questions(self, targets: Sequence[str]) -> Questions:
+        """What each target asks for. One that is blank, or a teacher's or course's name, asks for nothing."""
+        place = {target: row for row, target in enumerate(dict.fromkeys(targets))}
+        texts = [normalise(target) for target in place]
+        with vector_cache.read_only():
+            logits = self.score(texts, Questions.none(len(texts))).logits
+        logits[[not text for text in texts]] = heads.NO_TOPIC
+        # A faint resemblance to a question counts for nothing, and a clear one counts in full.
+        asks = (2 * special.expit(logits[:, heads.ASK]) - 0.5).clip(0, 1)
+        topics = np.minimum(logits[:, heads.TOPIC], logits[:, heads.ASKS_TOPIC])
+        return Questions(asks, topics)[np.array([place[target] for target in targets], np.intp)]
 
-    def classify_with_sentences(
-        self, texts: Sequence[str], rows_to_split: Iterable[int], progress: Progress = silent
-    ) -> ClassifierOutput:
-        """Also score each sentence of the long texts in `rows_to_split`: one urgent sentence is lost in a calm page."""
-        scored = self.classify(texts, progress)
-        long = (row for row in rows_to_split if len(texts[row].encode()) > _LONG_BYTES)
-        found = [(row, normalise(clause)) for row in long for clause in dict.fromkeys(clauses(texts[row]))]
-        if found:
-            rows, sentences = zip(*found, strict=True)
-            np.maximum.at(scored.logits, list(rows), self.classify(sentences, progress).logits - _SENTENCE_PENALTY)
-        return scored
+    def score(self, texts: Sequence[str], questions: Questions, progress: Progress = silent) -> Scores:
+        """Each normalised text as one answer to its question, by the encoder alone."""
+        vectors = np.empty((len(texts), self.projection.shape[1]), np.float32)
+        logits = np.empty((len(texts), heads.COLUMNS), np.float32)
+        # In double precision, so that how the products are grouped for a batch leaves no trace.
+        weights = self.weights.astype(np.float64)
+        for start in range(0, len(texts), _CHUNK_TEXTS):
+            rows = slice(start, min(start + _CHUNK_TEXTS, len(texts)))
+            passages = self.encoder.passages(
+                texts[rows], share_of(progress, start / len(texts), rows.stop / len(texts))
+            )
+            asked = questions[rows][
+                np.arange(rows.stop - start).repeat(np.diff([*passages.starts, len(passages.vectors)]))
+            ]
+            each = heads.logits_of(passages.vectors, asked.asks, asked.topics, weights)
+            logits[rows] = np.where(heads.IS_AVERAGED, passages.mean(each), np.maximum.reduceat(each, passages.starts))
+            vectors[rows] = unit(passages.mean(passages.vectors) @ self.projection[:-1] + self.projection[-1])
+        return Scores(vectors, logits)
 
-    def topic_vectors(self, vectors: Vectors) -> Vectors:
-        """The vectors less the mean complaint, with the directions that predict the labels projected out."""
-        remainder: Vectors = vectors - self._mean_complaint
-        if self.tuned:
-            labels = np.linalg.qr(self.vector_weights)[0]
-            remainder -= remainder @ labels @ labels.T
-        return remainder
-
-    @cached_property
-    def _mean_complaint(self) -> Vectors:
-        complaints = [normalise(example.text) for example in synthetic_comments() if "complaint" in example.tags]
-        mean: Vectors = self.encoder.encode(complaints[::4]).mean(axis=0)
-        return mean
+    def with_ngrams(self, texts: Sequence[str], logits: Vectors) -> Vectors:
+        """The logits of OUTPUTS, blended with those of the texts' character n-grams."""
+        blended, columns = logits.copy(), np.flatnonzero(self.ngram_shares)
+        ngrams = ngram_scores(texts, self.idf, self.ngram_weights) + self.ngram_bias
+        blended[:, columns] += self.ngram_shares[columns] * (ngrams - logits[:, columns])
+        return blended
 
 
-def load_classifier(progress: Progress = silent) -> Classifier:
-    metadata = json.loads((WEIGHTS / "model.json").read_bytes())
-    adapter = Adapter(WEIGHTS / "adapter.safetensors", metadata["adapter"], metadata["encoder"], metadata["window"])
-    return _classifier_for(shared_encoder(adapter, progress))
+def share_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda step, done: progress(step, start + done * (end - start))
+
+
+def load_classifier(progress: Progress = silent, folder: Path = WEIGHTS) -> Classifier:
+    about = json.loads((folder / "model.json").read_bytes())
+    adapter = Adapter(
+        folder / "adapter.safetensors", about["adapter"], about["encoder"], about["window"], about["layers"]
+    )
+    return _classifier_for(shared_encoder(adapter, progress), folder)
 
 
 @cache
-def _classifier_for(encoder: Encoder) -> Classifier:
-    heads = load_file(WEIGHTS / "heads.safetensors")
-    idf, ngrams = heads["rarity"].astype(np.float32), heads["grams"].astype(np.float32)
-    if encoder.adapter:
-        return Classifier(encoder, heads["vector"], heads["bias"], idf, ngrams, heads["gram_outputs"].tolist())
-    return Classifier(encoder, *_fit_on_synthetic(encoder), idf, ngrams, ngram_outputs=[])
+def _classifier_for(encoder: Encoder, folder: Path) -> Classifier:
+    shipped = Classifier(encoder, **_tensors(folder / "heads.safetensors"))
+    return shipped if encoder.adapter else _refitted(shipped, folder)
 
 
-def _fit_on_synthetic(encoder: Encoder) -> tuple[Vectors, Vectors]:
-    """The shipped weights fit one encoder only, so another one learns from the synthetic comments instead."""
-    examples = synthetic_comments()
-    vectors = encoder.encode([normalise(example.text) for example in examples])
-    centre = vectors.mean(axis=0)
-    # Encoders differ widely in how far apart they put texts.
-    scale = 4 / np.linalg.norm(vectors - centre, axis=1).mean()
-    weights, biases = [], []
-    for targets in np.array([example.targets for example in examples]).T:
-        labelled = ~np.isnan(targets)
-        blocks = [(vectors[labelled] - centre) * scale, np.full((labelled.sum(), 1), 10.0)]
-        slopes, (bias,) = fit_logistic(blocks, targets[labelled])
-        weights.append(slopes * scale)
-        biases.append(10 * bias - centre @ weights[-1])
-    return np.array(weights, np.float32).T, np.array(biases, np.float32)
+def _refitted(shipped: Classifier, folder: Path) -> Classifier:
+    """The shipped output layer fits one encoder only. Another gets its own, by ridge regression on example texts."""
+    texts = (folder / "examples.txt").read_text(encoding="utf-8").splitlines()
+    passages = shipped.encoder.passages(texts)
+    ours, tuned = passages.mean(passages.vectors), _tensors(folder / "examples.safetensors")["vectors"]
+    centred = (ours - ours.mean(axis=0)).astype(np.float64)
+    gram = centred.T @ centred
+    slopes = np.linalg.solve(gram + _RIDGE * gram.diagonal().mean() * np.eye(len(gram)), centred.T @ tuned)
+    to_tuned = np.zeros((len(slopes) + 1, tuned.shape[1] + 1), np.float32)
+    to_tuned[:-1, :-1], to_tuned[-1] = slopes, [*(tuned.mean(axis=0) - ours.mean(axis=0) @ slopes), 1]
+    return replace(shipped, weights=to_tuned @ shipped.weights, projection=to_tuned @ shipped.projection)
+
+
+def _tensors(path: Path) -> dict[str, Vectors]:
+    return {name: tensor.astype(np.float32) for name, tensor in load_file(path).items()}

@@ -30,8 +30,17 @@ def repeat_key(model_text: str) -> str:
     return _PUNCTUATION.sub(" ", model_text).strip() or model_text
 
 
+def clause_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends, split again where one turns on a "but"."""
+    spans, end = [], 0
+    for clause in clauses(text):
+        start = text.index(clause, end)
+        end = start + len(clause)
+        spans.append((start, end))
+    return spans
+
+
 def clauses(text: str) -> list[str]:
-    """Sentences, split again where one turns on a "but"."""
     found = [
         clause
         for clause in (piece.strip().strip(" ,") for piece in _CLAUSE_ENDS.split(text))

@@ -18,6 +18,7 @@ from scipy.cluster import hierarchy
 from engines.comments.classifier import Classifier
 from engines.comments.cleaning import clauses, normalise
 from engines.comments.corpus import Rows
+from engines.comments.heads import Questions
 from engines.comments.ngrams import ngram_features
 from engines.comments.records import OUTPUTS
 from engines.common.logistic import Floats
@@ -50,14 +51,14 @@ def excerpts_of(classifier: Classifier, texts: Sequence[str], progress: Progress
     """The sentence of each text that is most of a complaint or a suggestion."""
     split = [clauses(text) for text in texts]
     flat = [clause for each in split for clause in each]
-    scored = classifier.classify([normalise(clause) for clause in flat], progress, use_ngrams=False)
+    scored = classifier.score([normalise(clause) for clause in flat], Questions.none(len(flat)), progress)
     scores = scored.logits[:, _ACTIONABLE].max(axis=1)
     # Of two clear complaints, the fuller one says more about what is wrong.
     quality = np.minimum(scores, 3) + 0.5 * np.log(
         [np.clip(len(clause.encode(errors="replace")), 10, 80) for clause in flat]
     )
     best = [start + quality[start:end].argmax() for start, end in pairwise(np.cumsum([0, *map(len, split)]))]
-    return Excerpts([flat[row] for row in best], classifier.topic_vectors(scored.vectors[best]), scores[best] > 0)
+    return Excerpts([flat[row] for row in best], scored.vectors[best], scores[best] > 0)
 
 
 def cluster(topics: Vectors, copies: Rows, seeds: Rows) -> tuple[Rows, Vectors]:

@@ -5,10 +5,11 @@ from numpy.typing import NDArray
 from scipy import special
 
 from engines.comments import methods
-from engines.comments.classifier import Classifier, ClassifierOutput
+from engines.comments.classifier import Classifier
 from engines.comments.corpus import Rows
 from engines.comments.corrections import corrected_logits
 from engines.comments.records import Trial
+from engines.comments.scoring import ScoredCorpus
 from engines.comments.token_vectors import TokenVectors
 from engines.common.comparison import clear_gain, cross_validate
 from engines.common.logistic import Floats
@@ -18,7 +19,7 @@ _FOLDS = 3
 
 
 def run_trial(
-    method: str, classifier: Classifier, scored: ClassifierOutput, tokens: TokenVectors, progress: Progress
+    method: str, classifier: Classifier, scored: ScoredCorpus, tokens: TokenVectors, progress: Progress
 ) -> Trial:
     """The method is adopted, alone or half and half, if F1 rises and the squared error (Brier score) clearly falls."""
     corpus, column = tokens.corpus, methods.column_of(method)
@@ -26,8 +27,9 @@ def run_trial(
     truth = corpus.labels[rows, column] == 1
 
     def predict(fold: int, held: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-        logits = corrected_logits(classifier, scored, corpus, {column: rows[~held]})
-        auto = special.expit(logits[corpus.text_of[rows[held]], column])
+        labels = np.full_like(corpus.labels, np.nan)
+        labels[rows[~held], column] = truth[~held]
+        auto = special.expit(corrected_logits(classifier, scored, corpus, labels)[rows[held], column])
         return auto, auto if held.all() else methods.predict(method, tokens, rows[~held], rows[held], progress)
 
     held_out = cross_validate(_folds(corpus.text_of[rows], truth), predict)

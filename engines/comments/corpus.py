@@ -41,8 +41,16 @@ class Corpus:
         return np.flatnonzero(~np.isnan(self.labels[:, column]) & ~self.blank)
 
     def propagated_labels(self) -> Vectors:
-        """`labels`, where a row without a label takes the one that most of its repeats have. Then `own_labels`."""
-        votes = np.nan_to_num(self.labels * 2 - 1)
+        """`labels`, passed to their repeats. Then `own_labels`."""
+        final = self.passed_to_repeats(self.labels)
+        for row, comment in enumerate(self.comments):
+            for label, value in comment.own_labels.items():
+                final[row, LABELS.index(label)] = value
+        return final
+
+    def passed_to_repeats(self, labels: Vectors) -> Vectors:
+        """A row without a label takes the one that most of its repeats have."""
+        votes = np.nan_to_num(labels * 2 - 1)
         example = np.arange(len(votes)) >= self.size
         anywhere = example & np.array([not comment.target for comment in self.comments], bool)
         majority = np.zeros_like(votes)
@@ -55,11 +63,7 @@ class Corpus:
             tally = np.zeros_like(votes)
             np.add.at(tally, groups[voters], votes[voters])
             majority = np.where(majority != 0, majority, tally[groups])
-        final = np.where(np.isnan(self.labels) & (majority != 0), majority > 0, self.labels).astype(np.float32)
-        for row, comment in enumerate(self.comments):
-            for label, value in comment.own_labels.items():
-                final[row, LABELS.index(label)] = value
-        return final
+        return np.where(np.isnan(labels) & (majority != 0), majority > 0, labels).astype(np.float32)
 
 
 def corpus_of(survey: Survey) -> Corpus:

@@ -11,9 +11,10 @@ The shrinkage s and the pseudo-labels in `_training_set` are our own.
 import numpy as np
 from scipy import special
 
-from engines.comments.classifier import Classifier, ClassifierOutput
+from engines.comments.classifier import Classifier
 from engines.comments.corpus import Corpus, Rows
 from engines.comments.ngrams import ngram_features, ngram_scores
+from engines.comments.scoring import ScoredCorpus
 from engines.common.logistic import Floats, fit_logistic
 from engines.text.adapter import Vectors
 
@@ -31,26 +32,23 @@ _MAX_PSEUDO_LABELS = 1000
 _MAX_LABELS = 20_000
 
 
-def corrected_logits(
-    classifier: Classifier, scored: ClassifierOutput, corpus: Corpus, train_rows: dict[int, Rows]
-) -> Vectors:
-    """The logits of the corpus's texts, after each column has learned from its labelled rows."""
+def corrected_logits(classifier: Classifier, scored: ScoredCorpus, corpus: Corpus, labels: Vectors) -> Vectors:
+    """Each row's logits, after learning from `labels`, which has 1, 0 or NaN for the first few of OUTPUTS."""
     logits = scored.logits.copy()
-    train_rows = {column: rows for column, rows in train_rows.items() if len(rows)}
+    known = ~np.isnan(labels) & ~corpus.blank[:, None]
+    train_rows = {column: np.flatnonzero(rows) for column, rows in enumerate(known.T) if rows.any()}
     if not train_rows:
         return logits
     centre = scored.vectors.mean(axis=0)
     ngram_weights = []
     for column, rows in train_rows.items():
         offset = scored.logits[:, column]
-        texts, targets, weight = _training_set(corpus, offset, column, rows)
-        ngrams = ngram_features([corpus.texts[text] for text in texts], classifier.idf)
+        texts, targets, weight = _training_set(corpus, offset, rows, labels[rows, column])
+        ngrams = ngram_features([corpus.texts[text] for text in corpus.text_of[texts]], classifier.idf)
         used = np.unique(ngrams.indices)
         calibration = np.column_stack([np.full(len(offset), _INTERCEPT_SD), offset * _SLOPE_SD])
         blocks = [calibration[texts], (scored.vectors[texts] - centre) * _VECTOR_SD, ngrams[:, used] * _NGRAM_SD]
-        mistakes = len(
-            np.unique(corpus.text_of[rows][corpus.labels[rows, column] != (offset[corpus.text_of[rows]] > 0)])
-        )
+        mistakes = len(np.unique(corpus.text_of[rows][labels[rows, column] != (offset[rows] > 0)]))
         shrinkage = (mistakes + 0.5) / (mistakes + _SHRINKAGE_MISTAKES)
         on_calibration, on_vector, on_ngrams = (
             shrinkage * each for each in fit_logistic(blocks, targets, offset[texts], weight)
@@ -58,15 +56,17 @@ def corrected_logits(
         direction = (on_vector * _VECTOR_SD).astype(np.float32)
         logits[:, column] += calibration @ on_calibration + scored.vectors @ direction - centre @ direction
         ngram_weights.append(np.bincount(used, on_ngrams * _NGRAM_SD, len(classifier.idf)))
-    logits[:, list(train_rows)] += ngram_scores(corpus.texts, classifier.idf, np.array(ngram_weights, np.float32).T)
+    logits[:, list(train_rows)] += ngram_scores(corpus.texts, classifier.idf, np.array(ngram_weights, np.float32).T)[
+        corpus.text_of
+    ]
     return logits
 
 
-def _training_set(corpus: Corpus, offset: Vectors, column: int, rows: Rows) -> tuple[Rows, Floats, Floats]:
-    """Texts to fit, with a target and a weight for each."""
+def _training_set(corpus: Corpus, offset: Vectors, rows: Rows, labels: Vectors) -> tuple[Rows, Floats, Floats]:
+    """Rows to fit, with a target and a weight for each."""
     # Forty copies of one comment count as one label.
-    texts, text_of, copies = np.unique(corpus.text_of[rows], return_inverse=True, return_counts=True)
-    targets = np.bincount(text_of, corpus.labels[rows, column]) / copies
+    texts, text_of, copies = np.unique(corpus.representative[rows], return_inverse=True, return_counts=True)
+    targets = np.bincount(text_of, labels) / copies
     kept = _systematic_sample(np.arange(len(texts)), offset[texts], _MAX_LABELS)
     texts, targets = texts[kept], targets[kept]
 
@@ -76,7 +76,7 @@ def _training_set(corpus: Corpus, offset: Vectors, column: int, rows: Rows) -> t
     disagreements = np.abs(targets - (offset[texts] > 0)).sum()
     pseudo_weight = _PSEUDO_LABELS_PER_MISTAKE * (2 * disagreements - len(texts))
     weight = 1 + (_POSITIVE_WEIGHT - 1) * targets
-    others = np.setdiff1d(corpus.text_of[: corpus.size], texts)
+    others = np.setdiff1d(corpus.representative[: corpus.size], texts)
     if pseudo_weight > 0 and len(others):
         for side in (others[offset[others] > 0], others[offset[others] <= 0]):
             sample = _systematic_sample(side, offset[side], _MAX_PSEUDO_LABELS)

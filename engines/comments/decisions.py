@@ -9,8 +9,8 @@ from engines.comments.corpus import Corpus, Rows
 from engines.comments.records import OUTPUTS, Kind
 from engines.common.logistic import Floats
 
-NEGATIVE, COMPLAINT, JUNK, URGENT, SUGGESTION, ABUSIVE, DISTRESS = map(
-    OUTPUTS.index, ["negative", "complaint", "junk", "urgent", "suggestion", "abusive", "distress"]
+NEGATIVE, COMPLAINT, JUNK, URGENT, SUGGESTION, ABUSIVE, DISTRESS, NOTHING, NAME = map(
+    OUTPUTS.index, ["negative", "complaint", "junk", "urgent", "suggestion", "abusive", "distress", "nothing", "name"]
 )
 KINDS = list(Kind)
 
@@ -31,7 +31,7 @@ class Decisions:
     def is_actionable(self) -> NDArray[np.bool_]:
         """Whether it makes a complaint or a suggestion, be it urgent or rude as well."""
         return (self.probabilities[:, [COMPLAINT, SUGGESTION]] >= 0.5).any(axis=1) & ~self.of_kind(
-            Kind.JUNK, Kind.EMPTY
+            Kind.JUNK, Kind.NOTHING, Kind.EMPTY
         )
 
 
@@ -51,6 +51,7 @@ def decide(corpus: Corpus, probabilities: Floats, labels: Floats | None = None) 
     probabilities[:, COMPLAINT] = probabilities[:, [COMPLAINT, NEGATIVE]].max(axis=1)
     probabilities[:, URGENT] = probabilities[:, [URGENT, DISTRESS]].max(axis=1)
     probabilities[(teacher[:, [COMPLAINT, NEGATIVE, SUGGESTION, URGENT]] == 1).any(axis=1), JUNK] = 0
+    probabilities[(teacher == 1).any(axis=1), NOTHING] = 0
     probabilities = np.where(by_teacher, teacher, probabilities)
 
     flagged = probabilities >= 0.5
@@ -59,6 +60,7 @@ def decide(corpus: Corpus, probabilities: Floats, labels: Floats | None = None) 
         (flagged[:, URGENT], Kind.URGENT),
         (blank, Kind.EMPTY),
         (flagged[:, ABUSIVE], Kind.ABUSIVE),
+        (flagged[:, NOTHING], Kind.NOTHING),
         (flagged[:, JUNK], Kind.JUNK),
         (flagged[:, SUGGESTION] & ~flagged[:, COMPLAINT], Kind.SUGGESTION),
         (flagged[:, COMPLAINT], Kind.COMPLAINT),

@@ -11,7 +11,6 @@ from engines.comments.decisions import decide
 from engines.comments.ranking import rank
 from engines.comments.records import (
     LABEL_OF_METHOD,
-    LABELS,
     LABELS_TO_COMPARE,
     LABELS_TO_TRAIN,
     METHODS,
@@ -20,6 +19,7 @@ from engines.comments.records import (
     Triage,
     Verdict,
 )
+from engines.comments.scoring import score_corpus
 from engines.comments.themes import find_themes
 from engines.errors import TooFewLabels, UserError
 from engines.progress import Progress, silent
@@ -41,11 +41,8 @@ def triage(
         return Triage([], [], [], {}, tuned=True)
     classifier = load_classifier(progress)
     rows = np.arange(corpus.size)
-    scored = classifier.classify_with_sentences(corpus.texts, np.unique(corpus.text_of[rows]).tolist(), progress)
-    logits = corrected_logits(
-        classifier, scored, corpus, {column: corpus.labelled(column) for column in range(len(LABELS))}
-    )
-    probabilities = special.expit(logits[corpus.text_of[rows]])
+    scored = score_corpus(classifier, corpus, progress)
+    probabilities = special.expit(corrected_logits(classifier, scored, corpus, corpus.labels)[rows])
 
     predicted = {
         name: each for name, each in (predictions or {}).items() if name in shares and len(each) == corpus.size
@@ -57,10 +54,10 @@ def triage(
             predicted[name] = methods.predict(name, tokens, corpus.labelled(column), rows, progress).tolist()
         probabilities[:, column] += share * (np.array(predicted[name]) - probabilities[:, column])
 
-    before = decide(corpus, special.expit(scored.logits[corpus.text_of[rows]]))
+    before = decide(corpus, special.expit(scored.logits))
     after = decide(corpus, probabilities, corpus.propagated_labels())
     assignment = find_themes(classifier, corpus, before, after, progress)
-    results, read_first = rank(corpus, after, assignment)
+    results, read_first = rank(corpus, after, assignment, scored.parts.topics_by_comment(after))
     return Triage(results, assignment.themes, read_first, predicted, classifier.tuned)
 
 
@@ -73,7 +70,7 @@ def compare(survey: Survey, progress: Progress = silent) -> Verdict:
     from engines.comments import comparison  # It imports torch.
 
     classifier = load_classifier(progress)
-    scored = classifier.classify(corpus.texts, progress)
+    scored = score_corpus(classifier, corpus, progress)
     tokens = methods.token_vectors(classifier, corpus)
     ready = [method for method, count in counts.items() if count >= LABELS_TO_COMPARE]
     return Verdict(tuple(comparison.run_trial(method, classifier, scored, tokens, progress) for method in ready))

@@ -20,7 +20,9 @@ from engines.comments.decisions import (
     DISTRESS,
     JUNK,
     KINDS,
+    NAME,
     NEGATIVE,
+    NOTHING,
     SUGGESTION,
     URGENT,
     Decisions,
@@ -36,11 +38,14 @@ _OUTPUT_OF = {
     Kind.SUGGESTION: SUGGESTION,
     Kind.ABUSIVE: ABUSIVE,
     Kind.JUNK: JUNK,
+    Kind.NOTHING: NOTHING,
     Kind.EMPTY: JUNK,
 }
 
 
-def rank(corpus: Corpus, decisions: Decisions, assignment: ThemeAssignment) -> tuple[list[TriagedComment], list[int]]:
+def rank(
+    corpus: Corpus, decisions: Decisions, assignment: ThemeAssignment, topics: list[tuple[str, ...]]
+) -> tuple[list[TriagedComment], list[int]]:
     """Each comment's result, and the comments to read first."""
     # Repeats that the teacher has told apart are not grouped together.
     _, representatives, group_of, sizes = np.unique(
@@ -80,12 +85,22 @@ def rank(corpus: Corpus, decisions: Decisions, assignment: ThemeAssignment) -> t
         by_label = dict(zip(LABELS, probabilities, strict=False))
         labels = frozenset(label for label, chance in by_label.items() if chance >= 0.5)
         output = _OUTPUT_OF.get(KINDS[kind])
-        chance = 1 - max(probabilities) if output is None else probabilities[output]
+        chance = 1 - max(by_label.values()) if output is None else probabilities[output]
         reason = Reason(KINDS[kind], chance, by_teacher[COMPLAINT if output is None else output], count, size)
         labels = label_sets.setdefault(labels, labels)
         excerpt = assignment.excerpts.get(row, "")
         results.append(
-            TriagedComment(labels, by_label, None if theme < 0 else theme, score, representative_row, reason, excerpt)
+            TriagedComment(
+                labels,
+                by_label,
+                None if theme < 0 else theme,
+                score,
+                representative_row,
+                reason,
+                excerpt,
+                topics[row],
+                probabilities[NAME] >= 0.5,
+            )
         )
     return results, read_first
 
@@ -121,6 +136,7 @@ def _priorities(
         (Kind.ABUSIVE, 15 + 4 * probabilities[:, ABUSIVE]),
         (Kind.OTHER, 5 + 18 * probabilities[:, [COMPLAINT, SUGGESTION, URGENT]].max(axis=1)),
         (Kind.JUNK, 1 + 6 * (1 - probabilities[:, JUNK])),
+        (Kind.NOTHING, 1 - probabilities[:, NOTHING]),
     ]
     chosen = np.select([decisions.of_kind(kind) for kind, _ in bands], [score for _, score in bands])
     return np.asarray(chosen.round(2), np.float64)

@@ -7,8 +7,8 @@ from typing import Literal, get_args
 
 Label = Literal["negative", "complaint", "junk", "urgent", "suggestion", "abusive"]
 LABELS: tuple[Label, ...] = get_args(Label)
-OUTPUTS = (*LABELS, "distress")
-"""What the classifier scores. Distress is a kind of urgent, which is read before the other kinds."""
+OUTPUTS = (*LABELS, "distress", "nothing", "name", "praise", "specific", "cheating")
+"""What the classifier scores. Distress is a kind of urgent. The last two are only for peer reviews."""
 
 METHODS = ("auto", "bert-gcn", "textcnn-fdc")
 LABEL_OF_METHOD: dict[str, Label] = {"bert-gcn": "junk", "textcnn-fdc": "negative"}
@@ -58,6 +58,8 @@ class Kind(StrEnum):
     ABUSIVE = "abusive"
     OTHER = "other"
     JUNK = "junk"
+    NOTHING = "nothing"
+    """Its writer has nothing to add."""
     EMPTY = "empty"
 
 
@@ -87,6 +89,9 @@ class TriagedComment:
     reason: Reason
     excerpt: str
     """The part of a complaint or suggestion that makes it one, which may be all of it. Blank for other comments."""
+    topics: tuple[str, ...] = ()
+    """The fixed topics that any part of it is about."""
+    names_person: bool = False
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 class OnnxBackend:
     # The number changes whenever the graph's arithmetic does, so that older conversions and vectors go unused.
-    precision = "int8.1"
+    precision = "int8.2"
     # Few enough for a batch's activations to stay in a core's own cache.
     batch_tokens = 256
     allows_padding = False
@@ -91,9 +91,8 @@ class OnnxBackend:
         from engines.text.onnx_graph import bert_graph
 
         changes = self._adapter.changes() if self._adapter else {}
-        return bert_graph(
-            self._model.config, lambda name: self._model.weight(name).astype(np.float32) + changes.get(name, 0)
-        )
+        config = self._model.config | ({"num_hidden_layers": self._adapter.layers} if self._adapter else {})
+        return bert_graph(config, lambda name: self._model.weight(name).astype(np.float32) + changes.get(name, 0))
 
 
 def _cpu_threads() -> int:

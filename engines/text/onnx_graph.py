@@ -9,6 +9,8 @@ from onnx import TensorProto, helper, numpy_helper
 from engines.text.adapter import Vectors
 
 _FUSED = "com.microsoft"
+_ZERO = np.array(128, np.uint8)
+_WHOLE_VECTOR = 2**16
 
 
 def bert_graph(config: dict[str, Any], weight: Callable[[str], Vectors]) -> bytes:
@@ -22,9 +24,8 @@ def bert_graph(config: dict[str, Any], weight: Callable[[str], Vectors]) -> byte
 
 def summing_graph(width: int) -> bytes:
     """One layer whose weights are all 1, which gives the largest 8-bit products that there can be."""
-    weights = {"sum.weight": np.ones((width, width), np.float32), "sum.bias": np.zeros(width, np.float32)}
-    graph = _Graph({"num_attention_heads": 1, "layer_norm_eps": 0}, weights.__getitem__)
-    return graph.serialized(graph.linear("embedded", "sum"))
+    graph = _Graph({"num_attention_heads": 1, "layer_norm_eps": 0}, lambda _: np.ones((width, width), np.float32))
+    return graph.serialized(graph.product(*graph.quantised("embedded"), "sum"))
 
 
 class _Graph:
@@ -37,24 +38,40 @@ class _Graph:
 
     def layer(self, hidden: str, name: str) -> str:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        together = self.linear(hidden, *parts)
-        self.nodes.append(helper.make_node("Split", [together], parts, axis=2))
-        attended = self.node("MultiHeadAttention", *parts, num_heads=self.heads, domain=_FUSED)
-        hidden = self.residual(hidden, attended, f"{name}.attention.output")
-        inner = self.node("Gelu", self.linear(hidden, f"{name}.intermediate.dense"), domain=_FUSED)
-        return self.residual(hidden, inner, f"{name}.output")
+        rounded = self.quantised(hidden)
+        projected = [self.product(*rounded, part) for part in parts]
+        attended = self.node("MultiHeadAttention", *projected, self.bias(*parts), num_heads=self.heads, domain=_FUSED)
+        hidden = self.residual(hidden, self.quantised(attended), f"{name}.attention.output")
+        inner = self.product(*self.quantised(hidden), f"{name}.intermediate.dense")
+        inner = self.node("BiasGelu", inner, self.bias(f"{name}.intermediate.dense"), domain=_FUSED)
+        return self.residual(hidden, self.quantised(inner), f"{name}.output")
 
-    def residual(self, hidden: str, update: str, name: str) -> str:
-        update = self.linear(update, f"{name}.dense")
-        return self.node("LayerNormalization", self.node("Add", update, hidden), *self.norm(name), epsilon=self.epsilon)
+    def residual(self, hidden: str, update: tuple[str, str], name: str) -> str:
+        product = self.node("Add", self.product(*update, f"{name}.dense"), self.bias(f"{name}.dense"))
+        total = self.node("Add", product, hidden)
+        return self.node("LayerNormalization", total, *self.norm(name), epsilon=self.epsilon)
 
-    def linear(self, value: str, *names: str) -> str:
-        """Linear layers side by side, quantised by column: scale = max|w| / 127, and q = round(w / scale)."""
-        matrix = np.concatenate([self.weight(f"{name}.weight") for name in names]).T
-        bias = self.constant(np.concatenate([self.weight(f"{name}.bias") for name in names]))
-        scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 127
-        rounded = self.constant(np.rint(matrix / scale).astype(np.int8))
-        return self.node("DynamicQuantizeMatMul", value, rounded, self.constant(scale), "", bias, domain=_FUSED)
+    def quantised(self, value: str) -> tuple[str, str]:
+        """Each token's vector x as q = 128 + round(x / scale), and its scale = max|x| / 127.
+
+        The runtime's own dynamic quantisation takes one scale for the batch, so a text would affect its neighbours.
+        """
+        largest = self.node("ReduceMax", self.node("Abs", value), self.constant(np.array([-1])))
+        scale = self.node("Mul", largest, self.constant(np.array(1 / 127, np.float32)))
+        zero = self.node("Expand", self.constant(_ZERO), self.node("Shape", scale))
+        return self.node("QuantizeLinear", value, scale, zero, axis=2, block_size=_WHOLE_VECTOR), scale
+
+    def product(self, rounded: str, scale: str, name: str) -> str:
+        """A linear layer without its bias. Its weights are quantised in the same way, a column at a time."""
+        matrix = self.weight(f"{name}.weight").T
+        step = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 127
+        constants = (np.rint(matrix / step).astype(np.int8), np.array(1, np.float32), step, _ZERO)
+        return self.node(
+            "Mul", self.node("MatMulIntegerToFloat", rounded, *map(self.constant, constants), domain=_FUSED), scale
+        )
+
+    def bias(self, *names: str) -> str:
+        return self.constant(np.concatenate([self.weight(f"{name}.bias") for name in names]))
 
     def norm(self, name: str) -> list[str]:
         return [self.constant(self.weight(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias")]
@@ -72,7 +89,7 @@ class _Graph:
         ends = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * 3) for name in ("embedded", output)]
         model = helper.make_model(
             helper.make_graph(self.nodes, "bert", ends[:1], ends[1:], self.constants),
-            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
-            ir_version=9,
+            opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid(_FUSED, 1)],
+            ir_version=10,
         )
         return bytes(model.SerializeToString())

@@ -12,14 +12,17 @@ from engines.text.backend import Tokens
 from engines.text.folder import ModelFolder
 
 
-def load_network(model: ModelFolder) -> Any:
+def load_network(model: ModelFolder, layers: int | None = None) -> Any:
     from transformers import AutoModel
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     # cuDNN's attention builds a plan for every shape of batch, and ours all differ.
     torch.backends.cuda.enable_cudnn_sdp(False)
-    return AutoModel.from_pretrained(model.path, dtype=torch.float32)
+    network = AutoModel.from_pretrained(model.path, dtype=torch.float32)
+    if layers:
+        del network.encoder.layer[layers:]
+    return network
 
 
 def pad(batch: Sequence[Tokens], device: torch.device, filler: int = 0) -> tuple[torch.Tensor, torch.Tensor]:
@@ -64,7 +67,7 @@ class TorchBackend:
 
     @cached_property
     def _network(self) -> Any:
-        network = load_network(self._model).requires_grad_(False)
+        network = load_network(self._model, self._adapter.layers if self._adapter else None).requires_grad_(False)
         for name, change in (self._adapter.changes() if self._adapter else {}).items():
             network.get_parameter(name).add_(torch.from_numpy(change))
         return network.to(self._device, self._dtype).eval()

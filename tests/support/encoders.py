@@ -1,6 +1,7 @@
 """A tiny random BERT, and one vector cache for the tests that use the real encoder."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ WIDTH = 32
 WINDOW = 16
 
 
-def tiny_encoder(folder, seed=0):
+def tiny_encoder(folder, seed=0, layers=1):
     """Its vocabulary is the lower-case letters."""
     folder.mkdir(parents=True)
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *"abcdefghijklmnopqrstuvwxyz"]
@@ -26,7 +27,7 @@ def tiny_encoder(folder, seed=0):
         "vocab_size": len(vocabulary),
         "hidden_size": WIDTH,
         "intermediate_size": WIDTH,
-        "num_hidden_layers": 1,
+        "num_hidden_layers": layers,
         "num_attention_heads": 2,
         "max_position_embeddings": WINDOW,
         "hidden_act": "gelu",
@@ -37,12 +38,12 @@ def tiny_encoder(folder, seed=0):
     rng = np.random.default_rng(seed)
     tables = {"word": len(vocabulary), "position": WINDOW, "token_type": 2}
     weights = {f"embeddings.{name}_embeddings.weight": rng.normal(size=(n, WIDTH)) for name, n in tables.items()}
-    layer = "encoder.layer.0."
+    stack = [f"encoder.layer.{layer}." for layer in range(layers)]
     dense = [f"attention.self.{part}" for part in ("query", "key", "value")]
-    for name in [*dense, "attention.output.dense", "intermediate.dense", "output.dense"]:
+    for layer, name in product(stack, [*dense, "attention.output.dense", "intermediate.dense", "output.dense"]):
         weights[f"{layer}{name}.weight"] = rng.normal(0, 0.2, (WIDTH, WIDTH))
         weights[f"{layer}{name}.bias"] = rng.normal(0, 0.2, WIDTH)
-    for name in ("embeddings", f"{layer}attention.output", f"{layer}output"):
+    for name in ("embeddings", *map("".join, product(stack, ["attention.output", "output"]))):
         weights[f"{name}.LayerNorm.weight"] = rng.normal(1, 0.2, WIDTH)
         weights[f"{name}.LayerNorm.bias"] = rng.normal(0, 0.2, WIDTH)
     save_file({name: each.astype(np.float32) for name, each in weights.items()}, folder / "model.safetensors")

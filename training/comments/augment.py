@@ -1,4 +1,4 @@
-"""Data augmentation: one epoch's rows, with new comments made by joining rows and adding typing slips."""
+"""Data augmentation: one epoch's rows, with other questions, typing slips, and new comments made by joining rows."""
 
 import random
 import re
@@ -10,107 +10,122 @@ from math import isnan
 
 from engines.comments.cleaning import clauses
 from engines.comments.records import OUTPUTS
-from engines.comments.synthetic import synthetic_comments
-from training.comments.rows import UNKNOWN, TrainingRow
+from engines.comments.taxonomy import TOPICS, Stance
+from training.comments.rows import UNKNOWN, Question, Row
+from training.comments.written import REVIEW, labelled
 
 _KEYBOARD = ["qwertyuiop", "asdfghjkl;", "zxcvbnm,./", "1234567890", "asdfjkl", "sdfghj", "фывапролдж"]
-_MILD_NEGATIVE = 0.75
-_JOINED_PER_LANGUAGE = {"en": 2400, "zh": 400, "european": 300, "asian": 100, "vi": 400}
+_WRITTEN = ("survey", "peer", "phrases")
+# An answer of this many bytes means the same under any question.
+_SELF_CONTAINED_BYTES = 50
+_JOINED_SHARE = 0.08
 
 
-def synthetic_rows() -> list[TrainingRow]:
-    rows = []
-    for example in synthetic_comments():
-        targets = example.targets
-        if "mild" in example.tags:
-            targets[OUTPUTS.index("negative")] = _MILD_NEGATIVE
-        rows.append(TrainingRow(example.text, tuple(targets), example.language, praise="praise" in example.tags))
-    return rows
+def epoch(rows: Sequence[Row], rng: random.Random) -> list[Row]:
+    chosen = []
+    for row in rows:
+        times = _times_in_an_epoch(row)
+        chosen += [_varied(row, rng) for _ in range(int(times) + (rng.random() < times % 1))]
+    chosen += [_keyboard_mashing(rng) for _ in range(150)]
+    return chosen + list(_joined([row for row in rows if row.source in ("survey", "peer")], rng))
 
 
-def epoch(public: Sequence[TrainingRow], synthetic: Sequence[TrainingRow], rng: random.Random) -> list[TrainingRow]:
-    # The sets differ tenfold in size, so the largest is sampled and the smallest is repeated.
-    rows = [row for row in public if row.source != "uit_vsfc"]
-    rows += [_as_typed_vietnamese(row, rng) for row in public if row.source == "uit_vsfc" and rng.random() < 0.7]
-    rows += [_with_typos(row, rng) for row in public if row.source == "youtube_spam"]
-    # Unhappy reviews and urgent posts are few, so each is seen again with some sentences left out.
-    rare = [
-        row
-        for row in public
-        if (row.source == "coursera" and row.target("negative") > 0.2) or row.target("urgent") > 0.5
-    ]
-    rows += [_with_sentences_dropped(row, rng) for row in rare]
-    rows += [_with_typos(row, rng) for row in synthetic for _ in range(2)]
-    rows += [_keyboard_mashing(rng) for _ in range(250)]
-    return rows + list(_joined(public, synthetic, rng))
+def _times_in_an_epoch(row: Row) -> float:
+    """The sets differ twentyfold in size, so the large ones are sampled, and what is rare is repeated."""
+    match row.source:
+        case "coursera":
+            return (0.25 if row.points is None else 1.3) + 1.2 * (row.flag("negative") > 0.2)
+        case "forum_urgency":
+            return 1.5 if row.flag("urgent") > 0.3 else 0.5
+        case "uit_vsfc":
+            return 0.45
+        case "cold":
+            return 0.04
+        case "convabuse":
+            return 0.6 if row.flag("abusive") > 0.5 else 0.15
+        case "sad":
+            return 0.8 if row.flag("distress") else 0.15
+        case "phrases":
+            return 2
+    return 1
 
 
-def _joined(
-    public: Sequence[TrainingRow], synthetic: Sequence[TrainingRow], rng: random.Random
-) -> Iterator[TrainingRow]:
+def _varied(row: Row, rng: random.Random) -> Row:
+    if row.source in (*_WRITTEN, "coursera", "sad"):
+        row = replace(row, as_written=row.text)
+    if row.source == "phrases":
+        row = _as_an_answer(row, rng)
+    elif row.source == "uit_vsfc":
+        row = _as_typed_vietnamese(row, rng)
+    elif row.source in ("coursera", "forum_urgency") and row.points is None and rng.random() < 0.5:
+        row = replace(_with_sentences_dropped(row, rng), as_written="")
+    if row.source in (*_WRITTEN, "youtube_spam"):
+        row = _with_typos(row, rng)
+    if row.source != "peer" and len(row.text.encode()) >= _SELF_CONTAINED_BYTES and rng.random() < 0.25:
+        row = replace(row, question=Question() if row.question.asks else _any_question(rng))
+    # Neither "nothing to add" nor a remark on something else takes the topic of its question.
+    is_definite = row.points is not None and "general.other" not in row.points and not row.question.topics
+    if is_definite and rng.random() < (0.15 if row.points else 0.4):
+        row = replace(row, question=replace(row.question, topics=frozenset([rng.choice(TOPICS[:-1])])))
+    return row
+
+
+def _any_question(rng: random.Random) -> Question:
+    return Question(asks=frozenset(rng.choice([["praise"], ["complaint"], ["suggestion"], ["yes"], []])))
+
+
+def _as_an_answer(phrase: Row, rng: random.Random) -> Row:
+    """A bare phrase takes its stance from the question."""
+    stance = rng.choice(list(Stance))
+    flags = {**phrase.flags, stance: 1.0, "negative": float(stance is Stance.COMPLAINT)}
+    if stance is Stance.SUGGESTION:
+        flags |= {"complaint": UNKNOWN, "negative": UNKNOWN}
+    points = {point: frozenset([stance]) for point in phrase.points or ()}
+    return replace(phrase, flags=flags, points=points, question=Question(asks=frozenset([stance]) - {Stance.MENTION}))
+
+
+def _joined(rows: Sequence[Row], rng: random.Random) -> Iterator[Row]:
     """Longer comments, which teach that one sentence is enough for a complaint or a cry for help."""
-    pools: dict[str, dict[str, list[TrainingRow]]] = defaultdict(lambda: defaultdict(list))
-    for row in synthetic:
-        if row.target("junk") == 0 and len(row.text.encode()) > 12:
-            pools[row.source][_kind(row)].append(row)
-    real: dict[str, list[TrainingRow]] = defaultdict(list)
-    for row in public:
-        if row.source == "coursera" and row.praise and row.text.isascii() and len(row.text) < 200:
-            real["en"].append(row)
-        elif row.source == "uit_vsfc" and not isnan(row.target("complaint")):
-            pools["vi"][_kind(row)].append(_as_typed_vietnamese(row, rng))
-    for language, count in _JOINED_PER_LANGUAGE.items():
-        pool = pools[language]
-        for _ in range(count):
-            main = rng.choice(["praise", "praise", "negative"])
-            kinds = [main if rng.random() < 0.8 else "plain" for _ in range(rng.randint(1, 4))]
-            kinds.append(rng.choices([main, "negative", "mixed", "suggestion", "alarm"], [5, 1, 2, 1, 1.2])[0])
-            chosen = [
-                rng.choice(real[language] if kind == "praise" and real[language] and rng.random() < 0.3 else pool[kind])
-                for kind in kinds
-                if pool[kind]
-            ]
-            if len(chosen) > 1:
-                rng.shuffle(chosen)
-                yield _with_typos(_concatenate(chosen), rng)
+    pools = defaultdict(list)
+    for row in rows:
+        if _SELF_CONTAINED_BYTES <= len(row.text.encode()) < 160 and row.flag("junk") == row.flag("nothing") == 0:
+            pools[row.source, row.language].append(row)
+    for pool in pools.values():
+        calm = [row for row in pool if row.flag("complaint") == row.flag("urgent") == 0] or pool
+        for _ in range(round(2 * _JOINED_SHARE * len(pool))):
+            chosen = [rng.choice(pool), *rng.choices(rng.choice([pool, calm]), k=rng.choice([1, 1, 2, 3]))]
+            rng.shuffle(chosen)
+            yield _with_typos(_concatenate(chosen), rng)
 
 
-def _kind(row: TrainingRow) -> str:
-    if row.target("urgent") == 1 or row.target("abusive") == 1:
-        return "alarm"
-    if row.target("suggestion") == 1:
-        return "suggestion"
-    if row.target("complaint") == 1:
-        return "negative" if row.target("negative") >= _MILD_NEGATIVE else "mixed"
-    return "praise" if row.praise else "plain"
-
-
-def _concatenate(rows: Sequence[TrainingRow]) -> TrainingRow:
+def _concatenate(rows: Sequence[Row]) -> Row:
     def anywhere(output: str) -> float:
-        targets = [row.target(output) for row in rows]
-        return 1 if 1 in targets else UNKNOWN if any(map(isnan, targets)) else max(targets)
+        targets = [row.flag(output) for row in rows]
+        return 1 if 1 in targets else UNKNOWN if any(map(isnan, targets)) else 0
 
-    negatives = [row.target("negative") for row in rows]
-    bad, good = sum(target >= _MILD_NEGATIVE for target in negatives), sum(row.praise for row in rows)
-    clear = not any(map(isnan, negatives))
-    overall = (
-        0
-        if clear and (not bad or good > 2 * bad)
-        else 1 - (1 - max(negatives)) ** bad
-        if clear and not good
-        else UNKNOWN
+    bad = sum(row.flag("negative") == 1 for row in rows)
+    good = sum(row.flag("praise") == 1 and row.flag("negative") == 0 for row in rows)
+    overall = 0 if not bad or good > 2 * bad else UNKNOWN if good else 1
+    points: dict[str, frozenset[Stance]] = defaultdict(frozenset)
+    for row in rows:
+        for point, stances in (row.points or {}).items():
+            points[point] |= stances
+    return Row(
+        " ".join(row.text + "." * row.text[-1].isalnum() for row in rows),
+        "joined",
+        {output: anywhere(output) for output in OUTPUTS} | {"negative": overall},
+        None if any(row.points is None for row in rows) else dict(points),
+        REVIEW if rows[0].source == "peer" else Question(),
     )
-    targets = tuple(overall if output == "negative" else anywhere(output) for output in OUTPUTS)
-    return TrainingRow(" ".join(row.text + "." * row.text[-1].isalnum() for row in rows), targets, "joined")
 
 
-def _with_sentences_dropped(row: TrainingRow, rng: random.Random) -> TrainingRow:
+def _with_sentences_dropped(row: Row, rng: random.Random) -> Row:
     sentences = clauses(row.text)
     kept = [sentence for sentence in sentences if rng.random() < 0.75]
     return replace(row, text=" ".join(kept)) if len(kept) > 1 else row
 
 
-def _as_typed_vietnamese(row: TrainingRow, rng: random.Random) -> TrainingRow:
+def _as_typed_vietnamese(row: Row, rng: random.Random) -> Row:
     """That corpus has a space before each stop, and always ends with one. People seldom do, and some omit accents."""
     if rng.random() < 0.7:
         return row
@@ -120,7 +135,7 @@ def _as_typed_vietnamese(row: TrainingRow, rng: random.Random) -> TrainingRow:
     return replace(row, text=text or row.text)
 
 
-def _with_typos(row: TrainingRow, rng: random.Random) -> TrainingRow:
+def _with_typos(row: Row, rng: random.Random) -> Row:
     """So that tidy punctuation and spelling tell the model nothing."""
     text = row.text
     if rng.random() < 0.5:
@@ -133,8 +148,8 @@ def _with_typos(row: TrainingRow, rng: random.Random) -> TrainingRow:
     return replace(row, text=text)
 
 
-def _keyboard_mashing(rng: random.Random) -> TrainingRow:
+def _keyboard_mashing(rng: random.Random) -> Row:
     keys = rng.choice([*_KEYBOARD, "".join(_KEYBOARD[:3])])
     bursts = ["".join(rng.choices(keys, k=rng.randint(4, 14))) for _ in range(rng.choice([1, 1, 2, 4]))]
     text = bursts[0][: rng.randint(1, 4)] * rng.randint(4, 12) if rng.random() < 0.25 else " ".join(bursts)
-    return TrainingRow(text, tuple(float(output == "junk") for output in OUTPUTS), "mashing")
+    return replace(labelled(text, "junk", "mashing"), question=REVIEW if rng.random() < 0.2 else _any_question(rng))

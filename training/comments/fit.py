@@ -1,11 +1,13 @@
-"""Fine-tuning the encoder with a low-rank adapter (LoRA), and a linear layer that scores every output.
+"""Fine-tuning, with the full encoder as a teacher (distillation).
 
-loss = binary cross-entropy of the known targets + 0.3 · (1 − cos(tuned vector, plain encoder's vector))
+    loss = cross-entropy of the known targets + 2 · (1 − cos(projected vector, the full encoder's centred vector))
+
+Labels belong to a whole answer, and the model must also read its parts. So an answer is sometimes given as its parts,
+and each logit is the highest of theirs (multiple-instance learning).
 """
 
-import copy
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,122 +15,149 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engines.comments.cleaning import normalise
+from engines.comments import heads
+from engines.comments.cleaning import clauses, normalise
 from engines.comments.records import OUTPUTS
+from engines.comments.taxonomy import JUDGEMENTS, TOPICS
 from engines.device import best_device
 from engines.progress import Progress
 from engines.text.adapter import Vectors
-from engines.text.encoder import Encoder, batches_by_length
-from engines.text.torch_backend import load_network, mean_pool, pad
-from training.comments.augment import epoch, synthetic_rows
-from training.comments.rows import TrainingRow
+from engines.text.backend import Tokens
+from engines.text.encoder import Encoder, unit
+from training.comments.augment import epoch
+from training.comments.network import WINDOW, Network
+from training.comments.rows import UNKNOWN, Question, Row, answer_targets, as_labelled, question_targets
 
-WINDOW = 256
-_RANK = 32
-_BATCH = 96
-_BATCH_TOKENS = 14_000
-_LEARNING_RATE = 6e-4
-# The weight on staying close to the plain encoder's vector, since themes and corrections use the same vectors.
-_DRIFT_WEIGHT = 0.3
+_BATCH = 40
+_LEARNING_RATE = 1e-3
+_DISTILLATION_WEIGHT = 2.0
+_DISTILLED_CHARACTERS = 200
+_DROPOUT = 0.1
+_MAX_PASSAGES = 2
+_MAX_PARTS = 8
+_WHOLE_ONLY = heads.IS_AVERAGED | (np.arange(heads.COLUMNS) == OUTPUTS.index("specific"))
+_COLUMN_WEIGHTS = np.ones(heads.COLUMNS, np.float32)
+_COLUMN_WEIGHTS[heads.POINT] = _COLUMN_WEIGHTS[heads.STANCE] = 0.4
+_COLUMN_WEIGHTS[[OUTPUTS.index(output) for output in ("negative", "urgent", "abusive", "distress")]] = 2
 
 
 @dataclass(frozen=True)
-class Hyperparameters:
-    epochs: int
-    adversarial: float = 0.0
-    """The L2 length of the adversarial perturbation of each comment's embeddings (fast gradient method), or 0."""
+class Example:
+    passages: Sequence[Tokens]
+    targets: Vectors
+    question: Question
+    distilled: str
+    """The text whose vector its own should match, if any."""
 
 
-class LowRankLinear(nn.Module):
-    def __init__(self, base: nn.Linear, rank: int) -> None:
-        super().__init__()
-        self.base = base
-        self.down = nn.Parameter(torch.randn(rank, base.in_features) / base.in_features**0.5)
-        self.up = nn.Parameter(torch.zeros(base.out_features, rank))
-
-    def forward(self, hidden: Tensor) -> Tensor:
-        return functional.linear(hidden, torch.addmm(self.base.weight, self.up, self.down), self.base.bias)
-
-
-class AdaptedNetwork(nn.Module):
-    def __init__(self, network: nn.Module, rank: int, width: int) -> None:
-        super().__init__()
-        self.network = network
-        for name, module in list(network.named_modules()):
-            if isinstance(module, nn.Linear) and name.startswith("encoder."):
-                network.set_submodule(name, LowRankLinear(module, rank))
-        self.head = nn.Linear(width, len(OUTPUTS))
-
-    def forward(self, embedded: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        with torch.autocast("cuda", torch.bfloat16, enabled=mask.is_cuda):
-            hidden = self.network(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
-        pooled = mean_pool(hidden, mask)
-        return pooled, self.head(pooled)
-
-    def weights(self) -> dict[str, Vectors]:
-        return {
-            name.removeprefix("network."): parameter.detach().cpu().numpy()
-            for name, parameter in self.named_parameters()
-            if parameter.requires_grad
-        }
-
-
-def fit(
-    encoder: Encoder, public: Sequence[TrainingRow], settings: Hyperparameters, progress: Progress
-) -> AdaptedNetwork:
+def fit(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], epochs: int, progress: Progress) -> Network:
     rng = random.Random(0)
-    # The dropout inside transformers takes no generator. This runs alone, in the training command's own process.
     torch.manual_seed(0)
-    device = best_device()
-    plain = load_network(encoder.model).requires_grad_(False).to(device).eval()
-    model = AdaptedNetwork(copy.deepcopy(plain), _RANK, encoder.dimensions).to(device).train()
-    synthetic = synthetic_rows()
-    batches = [batch for _ in range(settings.epochs) for batch in _batches(encoder, epoch(public, synthetic, rng), rng)]
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    adapter = [parameter for parameter in model.network.parameters() if parameter.requires_grad]
-    groups: list[dict[str, object]] = [
-        {"params": adapter},
-        {"params": model.head.parameters(), "lr": 5 * _LEARNING_RATE},
-    ]
-    optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, fused=True)
+    network = Network(plain.model).to(best_device())
+    splitter = Encoder(plain.model, backend=plain.backend)
+    splitter.window = WINDOW
+    examples = [each for _ in range(epochs) for each in _examples(splitter, epoch(rows, rng), questions, rng)]
+    teacher = _teacher_vectors(plain, examples, [row.text for row in rows if row.source == "survey"], progress)
+    _initialise(network, examples[:800], teacher)
+
+    adapter = [each for each in network.encoder.parameters() if each.requires_grad]
+    optimiser = torch.optim.AdamW([*adapter, network.head, network.projection], _LEARNING_RATE, fused=True)
+    steps = -(-len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (0.06 * len(batches)), 1 - step / len(batches))
+        optimiser, lambda step: min((step + 1) / (0.04 * steps), 1 - step / steps)
     )
-    for step, (tokens, rows) in enumerate(batches):
-        ids, mask = pad(tokens, device)
-        targets = torch.tensor([row.targets for row in rows], dtype=torch.float32, device=device)
-        embedded = plain.get_input_embeddings()(ids).requires_grad_()
-        pooled, logits = model(embedded, mask)
-        with torch.autocast("cuda", torch.bfloat16, enabled=mask.is_cuda):
-            topic = mean_pool(plain(input_ids=ids, attention_mask=mask).last_hidden_state, mask)
-        drift = 1 - functional.cosine_similarity(pooled, topic).mean()
-        (_loss(logits, targets) + _DRIFT_WEIGHT * drift).backward()
-        if settings.adversarial:
-            perturbation = functional.normalize(embedded.grad.flatten(1), eps=1e-20).view_as(embedded)
-            _loss(model(embedded.detach() + settings.adversarial * perturbation, mask)[1], targets).backward()
-        nn.utils.clip_grad_norm_(trained, 1)
+    network.encoder.embeddings.train()
+    for step in range(steps):
+        _loss(network, examples[step * _BATCH : (step + 1) * _BATCH], teacher).backward()
+        nn.utils.clip_grad_norm_(adapter, 1, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
-        progress("Training", (step + 1) / len(batches))
-    return model.eval()
+        progress("Training", (step + 1) / steps)
+    return network.eval()
 
 
-def _loss(logits: Tensor, targets: Tensor) -> Tensor:
-    each = functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
-    return (each * ~targets.isnan()).sum(dim=1).mean()
+def _examples(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], rng: random.Random) -> list[Example]:
+    def answers() -> Iterator[Example]:
+        for row in rows:
+            targets, parts = answer_targets(row), clauses(row.text)
+            is_fully_labelled = row.points is not None or "review" in row.question.asks
+            if is_fully_labelled and 1 < len(parts) <= _MAX_PARTS and rng.random() < 0.5:
+                targets[_WHOLE_ONLY] = UNKNOWN
+                yield Example([each[0] for each in plain.split(list(map(normalise, parts)))], targets, row.question, "")
+            else:
+                (passages,) = plain.split([normalise(row.text)])
+                distilled = row.as_written if len(row.text) <= _DISTILLED_CHARACTERS else ""
+                yield Example(passages[:_MAX_PASSAGES], targets, row.question, normalise(distilled))
+
+    examples = list(answers())
+    for question in [*questions, *questions]:
+        (passages,) = plain.split([normalise(question.text).rstrip(rng.choice(["", "?.:"]))])
+        examples.append(Example(passages[:1], question_targets(question), Question(), ""))
+    rng.shuffle(examples)
+    return examples
 
 
-def _batches(
-    encoder: Encoder, rows: list[TrainingRow], rng: random.Random
-) -> list[tuple[list[Sequence[int]], list[TrainingRow]]]:
-    """Batches of roughly one length, in random order. A very long row is learned from its first passage."""
-    tokens = [passages[0] for passages in encoder.split([normalise(row.text) for row in rows])]
-    order = np.argsort([len(each) * rng.lognormvariate(0, 0.35) for each in tokens])
-    batches = [
-        batch[part]
-        for batch in np.array_split(order, -(-len(order) // _BATCH))
-        for part in batches_by_length([len(tokens[row]) for row in batch], _BATCH_TOKENS)
-    ]
-    rng.shuffle(batches)
-    return [([tokens[row] for row in batch], [rows[row] for row in batch]) for batch in batches]
+def _teacher_vectors(
+    plain: Encoder, examples: Sequence[Example], typical: Sequence[str], progress: Progress
+) -> dict[str, Vectors]:
+    texts = sorted({each.distilled for each in examples} - {""})
+    centre = plain.encode([normalise(text) for text in typical[::8]]).mean(axis=0)
+    return dict(zip(texts, unit(plain.encode(texts, progress) - centre), strict=True))
+
+
+@torch.no_grad()
+def _initialise(network: Network, sample: Sequence[Example], teacher: dict[str, Vectors]) -> None:
+    """Standardise the vectors, start each output at its base rate, and fit the projection by ridge regression."""
+    vectors = network.vectors([each.passages[0] for each in sample])
+    network.centre, network.spread = vectors.mean(dim=0), 2 * vectors.std(dim=0)
+    targets = torch.from_numpy(np.array([each.targets for each in sample]))
+    rates = (targets.nansum(dim=0) + 0.5) / ((~targets.isnan()).sum(dim=0) + 1)
+    rates[heads.POINT] = rates[heads.STANCE] = 0.5
+    network.head[0, -1] = rates.logit()
+    inputs = ((vectors - network.centre) / network.spread)[[bool(each.distilled) for each in sample]]
+    outputs = inputs.new_tensor(np.array([teacher[each.distilled] for each in sample if each.distilled]))
+    ridge = 30 * torch.eye(inputs.shape[1], device=inputs.device)
+    network.projection[:-1] = torch.linalg.solve(inputs.T @ inputs + ridge, 20 * inputs.T @ outputs)
+
+
+def _loss(network: Network, batch: Sequence[Example], teacher: dict[str, Vectors]) -> Tensor:
+    vectors = network.vectors([passage for each in batch for passage in each.passages])
+    tensor = vectors.new_tensor
+    counts = np.array([len(each.passages) for each in batch])
+    starts = np.cumsum(counts) - counts
+    asked = as_labelled([each.question for each in batch for _ in each.passages])
+    weights = network.head * network.depends_on_question
+    logits = heads.logits_of(functional.dropout(vectors, _DROPOUT), tensor(asked.asks), tensor(asked.topics), weights)
+    places = np.arange(counts.max())
+    logits = _pooled(
+        logits[starts[:, None] + np.minimum(places, counts[:, None] - 1)], tensor(places < counts[:, None])
+    )
+
+    targets = tensor(np.array([each.targets for each in batch]))
+    losses = functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
+    # Within a topic, the points compete (softmax).
+    points, same_topic = logits[:, heads.POINT].exp(), tensor(heads.TOPIC_OF_POINT[:, None] == heads.TOPIC_OF_POINT)
+    losses[:, heads.POINT] = -targets[:, heads.POINT].nan_to_num() * (points / (points @ same_topic)).log()
+    total = (losses * ~targets.isnan() * tensor(_COLUMN_WEIGHTS)).sum()
+
+    if distilled := [row for row, each in enumerate(batch) if each.distilled]:
+        projected = vectors[starts[distilled]] @ network.projection[:-1] + network.projection[-1]
+        cosines = functional.cosine_similarity(
+            projected, tensor(np.array([teacher[batch[row].distilled] for row in distilled]))
+        )
+        total = total + _DISTILLATION_WEIGHT * (1 - cosines).sum()
+    return total / _BATCH
+
+
+def _pooled(logits: Tensor, present: Tensor) -> Tensor:
+    """From examples × passages × columns. A topic's point and stances come from the passages that are most about it."""
+    mean = (logits * present[..., None]).sum(dim=1) / present.sum(dim=1, keepdim=True)
+    pooled = torch.where(torch.from_numpy(heads.IS_AVERAGED).to(logits.device), mean, logits.amax(dim=1))
+    attention = (logits[..., heads.TOPIC].detach() + present.log()[..., None]).softmax(dim=1)
+    for block, topics in [
+        (heads.POINT, heads.TOPIC_OF_POINT),
+        (heads.STANCE, np.arange(len(TOPICS)).repeat(len(JUDGEMENTS))),
+    ]:
+        pooled[:, block] = (logits[..., block] * attention[..., topics]).sum(dim=1)
+    return pooled

@@ -11,13 +11,15 @@ from engines.comments.cleaning import normalise
 from engines.comments.ngrams import HASH_BITS, ngram_counts, ngram_features
 from engines.common.logistic import fit_logistic
 from engines.text.adapter import Vectors
-from training.comments.rows import TrainingRow
+from training.comments.rows import Row
 
 _PRIOR_SD = 3.0
 
 
-def fit_ngram_model(rows: Sequence[TrainingRow], outputs: Sequence[str]) -> tuple[Vectors, Vectors, Vectors]:
+def fit_ngram_model(rows: Sequence[Row], outputs: Sequence[str]) -> tuple[Vectors, Vectors, Vectors]:
     """Each n-gram's idf, its weight for each output, and each output's bias."""
+    # These alone teach the outputs that n-grams have a share in, and a question is not theirs to read.
+    rows = [row for row in rows if row.source not in ("cold", "convabuse", "sad", "phrases")]
     texts = [normalise(row.text) for row in rows]
     idf = (
         1 + np.log((1 + len(texts)) / (1 + np.bincount(ngram_counts(texts).indices, minlength=2**HASH_BITS)))
@@ -26,7 +28,7 @@ def fit_ngram_model(rows: Sequence[TrainingRow], outputs: Sequence[str]) -> tupl
     sources = np.unique([row.source for row in rows], return_inverse=True)[1]
     weights, biases = [], []
     for output in outputs:
-        targets = np.array([row.target(output) for row in rows])
+        targets = np.array([row.flag(output) for row in rows])
         known = np.flatnonzero(~np.isnan(targets))
         targets, source = targets[known], sources[known]
         # Within each source the rarer answer counts for more, or the style of a source would predict the label.

@@ -76,6 +76,7 @@ def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Column
         columns[label] = [int(label in each.labels) for each in found]
         columns[f"p_{label}"] = [each.probabilities[label] for each in found]
     return columns | {
+        "topics": [";".join(each.topics) for each in found],
         "theme": ["" if each.theme is None else triage.themes[each.theme].name for each in found],
         "priority": [each.priority for each in found],
         "read_first": [places.get(row) for row in range(len(found))],

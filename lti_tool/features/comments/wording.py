@@ -29,6 +29,7 @@ _KIND_PHRASES = {
     Kind.ABUSIVE: "abusive",
     Kind.OTHER: "neither a complaint nor a request",
     Kind.JUNK: "junk",
+    Kind.NOTHING: "a way of saying “nothing to add”",
 }
 
 

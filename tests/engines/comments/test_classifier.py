@@ -1,12 +1,16 @@
+import numpy as np
+
 from engines.comments import classifier
+from engines.comments.heads import Questions
 from engines.comments.records import OUTPUTS
-from engines.comments.synthetic import synthetic_comments
-from engines.text.encoder import shared_encoder
+from engines.text.encoder import Encoder
 
 
-def test_an_encoder_without_the_adapter_learns_from_the_synthetic_comments(monkeypatch):
-    monkeypatch.setattr(classifier, "synthetic_comments", lambda: synthetic_comments()[::6])
-    encoder = shared_encoder()
-    weights, bias = classifier._fit_on_synthetic(encoder)
-    logits = encoder.encode(["the lectures were dull and confusing", "a wonderful course, thank you"]) @ weights + bias
-    assert (logits[:, OUTPUTS.index("complaint")] > 0).tolist() == [True, False]
+def test_another_encoder_gets_an_output_layer_of_its_own():
+    tuned = classifier.load_classifier().encoder
+    other = Encoder(tuned.model)
+    refitted = classifier._classifier_for(other, classifier.WEIGHTS)
+    texts = ["the lectures were dull and confusing", "a wonderful course, thank you"]
+    logits = refitted.score(texts, Questions.none(2)).logits
+    assert not refitted.tuned
+    assert np.sign(logits[:, OUTPUTS.index("complaint")]).tolist() == [1, -1]

@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 
 from engines.comments.classifier import WEIGHTS
-from engines.comments.cleaning import clauses, normalise, repeat_key
+from engines.comments.cleaning import clause_spans, clauses, normalise, repeat_key
 from engines.comments.ngrams import ngram_features
-from engines.comments.records import OUTPUTS
-from engines.comments.synthetic import synthetic_comments
 
 
 @pytest.mark.parametrize(
@@ -18,7 +16,7 @@ from engines.comments.synthetic import synthetic_comments
     ],
 )
 def test_clauses(text, expected):
-    assert clauses(text) == expected
+    assert clauses(text) == [text[start:end] for start, end in clause_spans(text)] == expected
 
 
 def test_the_repeat_key_ignores_punctuation_but_not_meaning():
@@ -34,10 +32,5 @@ def test_a_texts_ngrams_do_not_depend_on_its_neighbours():
     assert (together**2).sum(axis=1) == pytest.approx(1)
 
 
-def test_the_synthetic_comments_use_known_labels():
-    tags = {tag.removeprefix("?") for example in synthetic_comments() for tag in example.tags}
-    assert tags == {*OUTPUTS, "praise", "mild"}
-
-
 def test_the_shipped_weights_stay_small():
-    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 7_000_000
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 9_000_000

@@ -2,7 +2,6 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from engines.comments.classifier import ClassifierOutput
 from engines.comments.corpus import corpus_of
 from engines.comments.corrections import corrected_logits
 from engines.comments.ngrams import HASH_BITS
@@ -13,7 +12,9 @@ def test_clicking_only_on_mistakes_does_not_flag_everything_else():
     """The teacher corrects 30 of 600 comments, all from no to yes, and nothing sets those 30 apart."""
     comments = [Comment(f"comment {row}", labels={"junk": True} if row % 20 == 7 else {}) for row in range(600)]
     corpus, column = corpus_of(Survey(comments)), LABELS.index("junk")
-    scored = ClassifierOutput(np.zeros((600, 2), np.float32), np.full((600, len(OUTPUTS)), -1.5, np.float32))
+    scored = SimpleNamespace(
+        vectors=np.zeros((600, 2), np.float32), logits=np.full((600, len(OUTPUTS)), -1.5, np.float32)
+    )
     classifier = SimpleNamespace(idf=np.ones(2**HASH_BITS, np.float32))
-    logits = corrected_logits(classifier, scored, corpus, {column: corpus.labelled(column)})
+    logits = corrected_logits(classifier, scored, corpus, corpus.labels)
     assert (logits[:, column] > 0).mean() < 0.1

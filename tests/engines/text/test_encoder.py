@@ -26,7 +26,7 @@ TEXTS = ["too fast", "a long comment that takes several passages to read", "ok"]
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("COURSELENS_ENCODER", str(tmp_path / "model"))
-    return tiny_encoder(tmp_path / "model")
+    return tiny_encoder(tmp_path / "model", layers=2)
 
 
 def new_encoder(folder, adapter=None):
@@ -45,7 +45,7 @@ def adapter_for(folder, fingerprint):
     layer = "encoder.layer.0.output.dense"
     change = {f"{layer}.up": rng.normal(size=(WIDTH, 2)), f"{layer}.down": rng.normal(size=(2, WIDTH))}
     save_file(change, folder / "adapter.safetensors")
-    return Adapter(folder / "adapter.safetensors", "test", fingerprint, WINDOW)
+    return Adapter(folder / "adapter.safetensors", "test", fingerprint, WINDOW, layers=1)
 
 
 def test_texts_become_unit_vectors_and_blanks_become_zeros():
@@ -70,6 +70,13 @@ def test_int8_agrees_with_transformers(folder, tuned):
     assert np.vecdot(fast.encode(TEXTS), exact.encode(TEXTS)).min() > 0.999
     for ours, theirs in zip(fast.token_vectors(TEXTS), exact.token_vectors(TEXTS), strict=True):
         assert np.abs(ours - theirs).mean() < 0.03
+
+
+def test_a_vector_does_not_depend_on_its_batch(folder):
+    texts = ["".join(letters) for letters in np.random.default_rng(0).choice(list("abcdefgh"), (40, 9))]
+    encoder = new_encoder(folder)
+    with cache.read_only():
+        assert (encoder.encode(texts) == [encoder.encode([text])[0] for text in texts]).all()
 
 
 def test_a_text_is_encoded_once_and_gives_the_same_vector_afterwards(folder):

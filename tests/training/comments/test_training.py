@@ -1,53 +1,88 @@
-import json
 import random
 
 import numpy as np
 import pytest
+import torch
 
+from engines.comments import heads
+from engines.comments.classifier import load_classifier
+from engines.comments.taxonomy import POINTS, Stance
 from engines.progress import silent
-from engines.text.adapter import Adapter
-from engines.text.encoder import Encoder
-from engines.text.folder import open_model
+from engines.text.encoder import shared_encoder
 from support.encoders import WINDOW, tiny_encoder
-from training.comments import export, fit
-from training.comments.augment import epoch, synthetic_rows
-from training.comments.rows import public_rows
+from training.comments import export, fit, network, sources, written
+from training.comments.augment import epoch
+from training.comments.rows import Question, answer_targets, as_labelled
 
 
-def test_only_the_permitted_training_rows_are_read(tmp_path):
-    header = "text,split,fold,stars,negative,sentiment,urgency,junk\n"
-    for name in ("coursera", "uit_vsfc", "forum_urgency", "youtube_spam", "edurabsa"):
-        rows = [
-            f"{name} {split} {fold},{split},{fold},1,1,negative,5,0\n"
-            for split in ("train", "dev", "test")
-            for fold in "23"
-        ]
+def test_only_training_rows_that_are_no_test_rows_elsewhere_are_read(tmp_path, monkeypatch):
+    review = "The second half of this course was rushed, and the quizzes were full of mistakes"
+    for name in ("coursera", "uit_vsfc", "forum_urgency", "youtube_spam", "edurabsa", "oats"):
+        texts = [(f"{name} {split}", split) for split in ("train", "dev", "test")]
+        texts += {"coursera": [(f"{review} says [NAME]", "train")], "oats": [(f"{review} says Al", "test")]}.get(
+            name, []
+        )
+        rows = "".join(f'x,"{text}",{split},1,1,negative,5,0\n' for text, split in texts)
         (tmp_path / name).mkdir()
-        (tmp_path / name / "comments.csv").write_text(header + "".join(rows))
-    texts = [row.text for row in public_rows(tmp_path, held_out="3")]
-    assert texts == ["coursera train 2", "uit_vsfc train 2", "forum_urgency train 2", "youtube_spam train 2"]
+        (tmp_path / name / "comments.csv").write_text("id,text,split,stars,negative,sentiment,urgency,junk\n" + rows)
+    monkeypatch.setattr(sources, "alarm_rows", lambda data: [])
+    texts = [row.text for row in sources.permitted_rows(tmp_path) if not row.language]
+    assert texts == ["coursera train", "uit_vsfc train", "forum_urgency train", "youtube_spam train"]
+
+
+def test_all_the_written_text_is_readable_and_its_questions_are_labelled():
+    rows = list(written.written_rows())
+    assert {row.question.text for row in rows} - {""} <= written.questions().keys()
+    assert {point for row in rows for point in row.points or ()} == set(POINTS)
+
+
+def test_a_line_becomes_targets():
+    row = written.labelled("Clear, but too quick: slow down", "teaching.clarity+ pace.fast->", "survey")
+    assert row.points == {"teaching.clarity": {Stance.PRAISE}, "pace.fast": {Stance.COMPLAINT, Stance.SUGGESTION}}
+    targets = answer_targets(row)
+    assert targets[heads.TOPIC][:3].tolist() == [1, 1, 0]
+    np.testing.assert_equal(targets[heads.STANCE][:7], [1, 0, 0, 0, 1, 1, np.nan])
+    with pytest.raises(ValueError, match="Unknown label"):
+        written.labelled("Too quick", "pace.quick-", "survey")
 
 
 def test_a_joined_comment_keeps_the_alarm_of_any_part():
-    rows = epoch([], synthetic_rows(), random.Random(0))
-    holding = [row for row in rows if row.source == "joined" and "I want to die" in row.text]
-    assert holding
-    assert all(row.target("distress") == row.target("urgent") == 1 for row in holding)
+    calm = [
+        written.labelled(f"Week {week} was as well taught as all the weeks that came before", "general+", "survey")
+        for week in range(60)
+    ]
+    alarm = written.labelled(
+        "I have been feeling hopeless for weeks now and cannot see a way on", "distress urgent", "survey"
+    )
+    joined = [row for row in epoch([*calm, *[alarm] * 20], random.Random(0)) if row.source == "joined"]
+    assert {
+        (len(row.text.split("feeling")) + len(row.text.split("hopeless")) > 2, row.flag("distress")) for row in joined
+    } == {(True, 1), (False, 0)}
 
 
-def test_the_exported_adapter_reproduces_the_trained_network(tmp_path, monkeypatch):
+def test_the_exported_files_reproduce_the_trained_network(tmp_path, monkeypatch):
     monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path))
-    monkeypatch.setattr(fit, "epoch", lambda public, synthetic, rng: synthetic[::20])
-    monkeypatch.setattr(fit, "_LEARNING_RATE", 0.01)
-    monkeypatch.setattr(export, "synthetic_rows", lambda: synthetic_rows()[::20])
-    model = open_model(str(tiny_encoder(tmp_path / "model")), silent)
-    plain = Encoder(model)
-    network = fit.fit(plain, [], fit.Hyperparameters(epochs=20, adversarial=0.1), silent)
-    export.export([network.weights()] * 2, [], model.fingerprint, WINDOW, tmp_path)
+    monkeypatch.setenv("COURSELENS_ENCODER", str(tiny_encoder(tmp_path / "model", layers=3)))
+    for module, name, value in [
+        (network, "LAYERS", 2),
+        (export, "LAYERS", 2),
+        (fit, "WINDOW", WINDOW),
+        (export, "WINDOW", WINDOW),
+        (export, "SHIFT", {}),
+        (export, "TOPIC_SHIFT", 0),
+        (fit, "_LEARNING_RATE", 0.02),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    lines = [("too fast", "pace.fast- neg"), ("lovely", "general+"), ("qqq", "junk"), ("help me", "urgent")]
+    rows = [written.labelled(text, labels, "survey") for text, labels in lines] * 20
+    plain, question = shared_encoder(), Question("worst bit", frozenset({"complaint"}))
+    trained = fit.fit(plain, rows, [question], 3, silent)
+    export.export(trained.tensors(), rows, plain.fingerprint, tmp_path / "weights")
 
-    about = json.loads((tmp_path / "model.json").read_text())
-    tuned = Encoder(model, Adapter(tmp_path / "adapter.safetensors", about["adapter"], about["encoder"], WINDOW))
-    ids, mask = fit.pad(plain.split(["too fast"])[0], network.head.weight.device)
-    trained = network(network.network.get_input_embeddings()(ids), mask)[0].detach().cpu().numpy()
-    assert tuned.passages(["too fast"]).vectors == pytest.approx(trained, abs=0.06)
-    assert np.abs(plain.passages(["too fast"]).vectors - trained).max() > 0.2
+    texts, asked = ["too fast", "lovely"], as_labelled([question, Question()])
+    with torch.no_grad():
+        vectors = trained.vectors([passages[0] for passages in plain.split(texts)])
+    expected = heads.logits_of(vectors.cpu().numpy(), asked.asks, asked.topics, trained.head.detach().cpu().numpy())
+    found = load_classifier(folder=tmp_path / "weights").score(texts, asked).logits
+    assert found == pytest.approx(expected, abs=0.3)
+    assert np.sign(found[:, 0]).tolist() == [1, -1]

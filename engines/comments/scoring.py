@@ -1,0 +1,70 @@
+"""Scoring a corpus before any correction: each comment as a whole and part by part, with its question."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.comments import heads
+from engines.comments.classifier import Classifier, Scores, share_of
+from engines.comments.cleaning import clause_spans, normalise
+from engines.comments.corpus import Corpus
+from engines.comments.heads import Questions
+from engines.comments.parts import Parts, parts_of
+from engines.comments.records import OUTPUTS
+from engines.progress import Progress
+from engines.text.adapter import Vectors
+
+# One sentence is lost in a long calm text, so these outputs also take the highest of the parts' logits. The penalty is
+# subtracted first, since a part lacks context and is the highest of many.
+_PART_PENALTY = {
+    "distress": 1.0,
+    "abusive": 1.0,
+    "urgent": 2.0,
+    "complaint": 1.0,
+    "suggestion": 1.0,
+    "praise": 1.0,
+    "name": 1.0,
+    "cheating": 1.0,
+}
+_NOTHING = OUTPUTS.index("nothing")
+_SAYS_SOMETHING = np.isin(OUTPUTS, ["negative", "complaint", "junk", "suggestion", "specific"])
+
+
+@dataclass(frozen=True)
+class ScoredCorpus:
+    """A row for each of the corpus's comments, the examples included."""
+
+    vectors: Vectors
+    logits: Vectors
+    """A column for each of OUTPUTS."""
+    parts: Parts
+
+
+def score_corpus(
+    classifier: Classifier, corpus: Corpus, progress: Progress, questions: Questions | None = None
+) -> ScoredCorpus:
+    """Unless `questions` are given, each comment's target is read as its question."""
+    questions = questions or classifier.questions([comment.target for comment in corpus.comments])
+    texts = [corpus.texts[text] for text in corpus.text_of]
+    whole = classifier.score(texts, questions, share_of(progress, 0, 0.5))
+
+    split = [clause_spans(comment.text) for comment in corpus.comments]
+    counts = np.array([len(spans) for spans in split])
+    comments, spans = np.arange(len(split)).repeat(counts), np.array([span for each in split for span in each], np.intp)
+    several = np.flatnonzero(counts[comments] > 1)
+    clauses = [
+        normalise(corpus.comments[row].text[start:end])
+        for row, (start, end) in zip(comments[several].tolist(), spans[several].tolist(), strict=True)
+    ]
+    apart = classifier.score(clauses, questions[comments[several]], share_of(progress, 0.5, 1))
+    by_part = Scores(whole.vectors[comments], whole.logits[comments])
+    by_part.vectors[several], by_part.logits[several] = apart.vectors, apart.logits
+
+    # Repeats differ in their punctuation, and so in their parts. They share the highest logit of any.
+    logits = whole.logits[:, heads.FLAG].copy()
+    penalty = np.array([_PART_PENALTY.get(output, np.inf) for output in OUTPUTS], np.float32)
+    np.maximum.at(logits, corpus.representative[comments[several]], apart.logits[:, heads.FLAG] - penalty)
+    logits = classifier.with_ngrams(texts, logits[corpus.representative])
+    # Having nothing to add rules these out.
+    logits[:, _SAYS_SOMETHING] = np.minimum(logits[:, _SAYS_SOMETHING], -logits[:, [_NOTHING]])
+    return ScoredCorpus(whole.vectors, logits, parts_of(comments, spans, by_part))

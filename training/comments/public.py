@@ -1,0 +1,135 @@
+"""The public sets' training rows, with a target for each output that their labels say something about."""
+
+import csv
+import gzip
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineWorkbook
+
+from training.comments.rows import UNKNOWN, Row
+from training.comments.written import FOLDER, labelled, labelled_lines
+
+# Nobody has labelled suggestions in these sets. A comment without any such wording is taken not to make one.
+_MAY_SUGGEST = re.compile(
+    r"should|could|would|wish|suggest|please|hope|need|maybe|perhaps|more|less|better|improve|add\b|[^\x00-\x7f’]",
+    re.IGNORECASE,
+)
+_SUGGESTS = re.compile(
+    r"would (?:be|have been) (?:even |much )?(?:better|nice|great|helpful|good) (?:if|to)"
+    r"|i (?:would )?suggest (?:that|add)"
+    r"|(?:my|one|only) suggestion|please (?:add|make|provide|include|fix|update)|could (?:use|be improved by)"
+    r"|there should be|should (?:include|provide|add|have more)|i wish (?:there|it|the)",
+    re.IGNORECASE,
+)
+_CONTRAST = re.compile(r"\b(?:but|however|although|though|a bit|too|unfortunately|except|pero|mas|но)\b", re.IGNORECASE)
+_MAY_SUGGEST_VI = re.compile(r"nên|cần|mong|đề nghị|hy vọng|hi vọng|muốn|hãy|thêm|hơn|có thể|nếu|phải|giảm|tăng")
+_SUGGESTS_VI = re.compile(r"^(?:thầy |cô |giảng viên |em |nhà trường |trường )?(?:nên|cần|mong|đề nghị|hy vọng|hãy) ")
+
+_HARMLESS = dict.fromkeys(["junk", "urgent", "abusive", "distress"], 0.0)
+_HARDSHIPS = {"Emotional Turmoil", "Health, Fatigue, or Physical Pain", "Financial Problem", "Family Issues"}
+
+
+def read_dataset(folder: Path) -> list[dict[str, str]]:
+    """The rows of the folder's comments.csv or comments.csv.gz that have a text."""
+    return [row for row in _read_csv(next(folder.glob("comments.csv*"))) if row["text"].strip()]
+
+
+def course_rows(data: Path) -> Iterator[Row]:
+    """Only the `train` rows of these four sets may be used. Some of Coursera's have our own labels too."""
+    ours = dict(labelled_lines(FOLDER / "labels" / "coursera.txt"))
+    for source, convert in [
+        ("coursera", _review),
+        ("uit_vsfc", _feedback),
+        ("forum_urgency", _post),
+        ("youtube_spam", _video_comment),
+    ]:
+        for row in read_dataset(data / source):
+            if row["split"] != "train":
+                continue
+            flags = _HARMLESS | {"nothing": 0.0 if len(row["text"]) > 40 else UNKNOWN} | convert(row)
+            if source == "coursera" and row["id"] in ours:
+                read = labelled(row["text"], ours[row["id"]], source)
+                # Three stars say little, so the words decide.
+                negative = 0.05 + 0.5 * read.flag("negative") if row["stars"] == "3" else flags["negative"]
+                yield replace(read, flags={**read.flags, "negative": negative})
+            else:
+                yield Row(row["text"], source, flags)
+
+
+def alarm_rows(data: Path) -> Iterator[Row]:
+    """Abuse and stress from outside education. They teach only those flags."""
+    votes = defaultdict(list)
+    for row in _read_csv(data / "convabuse" / "ConvAbuseEMNLPfull.csv"):
+        votes[row["user"].strip()].append(any(row[f"is_abuse.-{level}"] == "1" for level in "123"))
+    yield from (Row(text, "convabuse", {"abusive": float(np.mean(each))}) for text, each in votes.items() if text)
+    for row in _read_csv(data / "cold" / "train.csv"):
+        # Its training labels are partly automatic, and many that it calls offensive only discuss prejudice.
+        yield Row(row["TEXT"], "cold", {"abusive": 0.85 * int(row["label"]), "distress": 0.0})
+    header, *cells = (
+        CalamineWorkbook.from_path(data / "sad" / "SAD_v1.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
+    for each in cells:
+        stressor = dict(zip(map(str, header), each, strict=True))
+        if (distress := _distress(stressor)) is not None:
+            yield Row(str(stressor["sentence"]), "sad", {"distress": distress})
+
+
+def _read_csv(path: Path) -> list[dict[str, str]]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _distress(stressor: dict[str, Any]) -> float | None:
+    """Severe hardship is distress, and everyday stress is not. What lies between is left out."""
+    severity, is_hardship = stressor["avg_severity"], stressor["top_label"] in _HARDSHIPS
+    if is_hardship and severity >= 6.3 and not stressor["is_covid"]:
+        return 0.9
+    return 0.0 if severity < (2.5 if is_hardship else 4.5) else None
+
+
+def _review(row: dict[str, str]) -> dict[str, float]:
+    stars, text = int(row["stars"]), row["text"]
+    # Stars say little about a complaint in a review that is happy overall, so its wording decides whether to guess.
+    has_contrast = bool(_CONTRAST.search(text))
+    happy = not has_contrast and (len(text) < 200 or text.isascii() if stars == 5 else stars == 4 and len(text) < 25)
+    four_stars = 0.85 if has_contrast and stars == 4 else UNKNOWN
+    return {
+        "negative": [1, 0.95, 0.25, 0.01, 0][stars - 1],
+        "complaint": 0 if happy else [1, 1, 0.9 if len(text) > 40 else UNKNOWN, four_stars, UNKNOWN][stars - 1],
+        "suggestion": 1
+        if _SUGGESTS.search(text)
+        else UNKNOWN
+        if _MAY_SUGGEST.search(text) and not (happy and len(text) < 100)
+        else 0,
+        "praise": 1 if stars == 5 else UNKNOWN,
+    }
+
+
+def _feedback(row: dict[str, str]) -> dict[str, float]:
+    text, negative = row["text"], float(row["negative"])
+    neutral = row["sentiment"] == "neutral"
+    unsure = _MAY_SUGGEST_VI.search(text) and row["sentiment"] != "positive"
+    return {
+        "negative": negative,
+        "complaint": UNKNOWN if neutral else negative,
+        "suggestion": 1 if _SUGGESTS_VI.search(text) else UNKNOWN if unsure else 0,
+        "junk": UNKNOWN if neutral else 0,
+        "praise": UNKNOWN if neutral else 1 - negative,
+    }
+
+
+def _post(row: dict[str, str]) -> dict[str, float]:
+    return {"urgent": float(np.interp(float(row["urgency"]), [1, 2, 3, 4, 5, 6], [0, 0.02, 0.12, 0.35, 0.9, 1]))}
+
+
+def _video_comment(row: dict[str, str]) -> dict[str, float]:
+    advert = {"negative": 0.0, "complaint": 0.0, "suggestion": 0.0} if row["junk"] == "1" else {}
+    return {"junk": float(row["junk"]), "abusive": UNKNOWN} | advert
