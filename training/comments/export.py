@@ -20,8 +20,8 @@ from training.comments.rows import Question, Row
 
 # Chosen on the held-out tenth of the training rows: the n-grams' share of each logit, and the shift of its threshold.
 NGRAM_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.3}
-SHIFT = {"negative": 0.0}
-TOPIC_SHIFT = 0.0
+SHIFT = {"negative": 1.1, "junk": 1.2, "urgent": 0.6, "nothing": 0.5, "complaint": 0.3}
+TOPIC_SHIFT = 0.7
 
 _EXAMPLES_OF_EACH_FLAG = 100
 _OTHER_EXAMPLES = 1000

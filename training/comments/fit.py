@@ -30,6 +30,10 @@ from training.comments.rows import UNKNOWN, Question, Row, answer_targets, as_la
 
 _BATCH = 40
 _LEARNING_RATE = 1e-3
+_OUTPUT_LEARNING_RATE = 3e-3
+_PROBE_EXAMPLES = 6000
+_PROBE_BATCHES = 4
+_PROBE_EPOCHS = 12
 _DISTILLATION_WEIGHT = 2.0
 _DISTILLED_CHARACTERS = 200
 _DROPOUT = 0.1
@@ -37,6 +41,7 @@ _MAX_PASSAGES = 2
 _MAX_PARTS = 8
 _WHOLE_ONLY = heads.IS_AVERAGED | (np.arange(heads.COLUMNS) == OUTPUTS.index("specific"))
 _COLUMN_WEIGHTS = np.ones(heads.COLUMNS, np.float32)
+_COLUMN_WEIGHTS[heads.TOPIC] = 1.5
 _COLUMN_WEIGHTS[heads.POINT] = _COLUMN_WEIGHTS[heads.STANCE] = 0.4
 _COLUMN_WEIGHTS[[OUTPUTS.index(output) for output in ("negative", "urgent", "abusive", "distress")]] = 2
 
@@ -58,17 +63,22 @@ def fit(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], epoc
     splitter.window = WINDOW
     examples = [each for _ in range(epochs) for each in _examples(splitter, epoch(rows, rng), questions, rng)]
     teacher = _teacher_vectors(plain, examples, [row.text for row in rows if row.source == "survey"], progress)
-    _initialise(network, examples[:800], teacher)
+    _fit_output_layer(network, examples[:_PROBE_EXAMPLES], teacher, rng)
 
     adapter = [each for each in network.encoder.parameters() if each.requires_grad]
-    optimiser = torch.optim.AdamW([*adapter, network.head, network.projection], _LEARNING_RATE, fused=True)
+    groups: list[dict[str, object]] = [
+        {"params": adapter},
+        {"params": [network.head, network.projection], "lr": _OUTPUT_LEARNING_RATE},
+    ]
+    optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, fused=True)
     steps = -(-len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.04 * steps), 1 - step / steps)
     )
     network.encoder.embeddings.train()
     for step in range(steps):
-        _loss(network, examples[step * _BATCH : (step + 1) * _BATCH], teacher).backward()
+        batch = examples[step * _BATCH : (step + 1) * _BATCH]
+        _loss(network, _vectors(network, batch), batch, teacher).backward()
         nn.utils.clip_grad_norm_(adapter, 1, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
@@ -106,23 +116,35 @@ def _teacher_vectors(
     return dict(zip(texts, unit(plain.encode(texts, progress) - centre), strict=True))
 
 
-@torch.no_grad()
-def _initialise(network: Network, sample: Sequence[Example], teacher: dict[str, Vectors]) -> None:
-    """Standardise the vectors, start each output at its base rate, and fit the projection by ridge regression."""
-    vectors = network.vectors([each.passages[0] for each in sample])
-    network.centre, network.spread = vectors.mean(dim=0), 2 * vectors.std(dim=0)
-    targets = torch.from_numpy(np.array([each.targets for each in sample]))
-    rates = (targets.nansum(dim=0) + 0.5) / ((~targets.isnan()).sum(dim=0) + 1)
-    rates[heads.POINT] = rates[heads.STANCE] = 0.5
-    network.head[0, -1] = rates.logit()
-    inputs = ((vectors - network.centre) / network.spread)[[bool(each.distilled) for each in sample]]
-    outputs = inputs.new_tensor(np.array([teacher[each.distilled] for each in sample if each.distilled]))
-    ridge = 30 * torch.eye(inputs.shape[1], device=inputs.device)
-    network.projection[:-1] = torch.linalg.solve(inputs.T @ inputs + ridge, 20 * inputs.T @ outputs)
+def _fit_output_layer(
+    network: Network, sample: Sequence[Example], teacher: dict[str, Vectors], rng: random.Random
+) -> None:
+    """A linear probe on the untuned vectors, so that tuning starts from outputs that mean something."""
+    batches = [sample[start : start + _BATCH] for start in range(0, len(sample), _BATCH)]
+    with torch.no_grad():
+        vectors = [_vectors(network, batch) for batch in batches]
+        network.centre, network.spread = torch.cat(vectors).mean(dim=0), 2 * torch.cat(vectors).std(dim=0)
+        vectors = [(each - network.centre) / network.spread for each in vectors]
+        targets = torch.from_numpy(np.array([each.targets for each in sample]))
+        rates = (targets.nansum(dim=0) + 0.5) / ((~targets.isnan()).sum(dim=0) + 1)
+        rates[heads.POINT] = rates[heads.STANCE] = 0.5
+        network.head[0, -1] = rates.logit()
+    optimiser = torch.optim.AdamW(
+        [network.head, network.projection], 2 * _OUTPUT_LEARNING_RATE, weight_decay=0.1, fused=True
+    )
+    for _ in range(_PROBE_EPOCHS * len(batches) // _PROBE_BATCHES):
+        chosen = rng.choices(range(len(batches)), k=_PROBE_BATCHES)
+        batch = [each for index in chosen for each in batches[index]]
+        _loss(network, torch.cat([vectors[index] for index in chosen]), batch, teacher).backward()
+        optimiser.step()
+        optimiser.zero_grad()
 
 
-def _loss(network: Network, batch: Sequence[Example], teacher: dict[str, Vectors]) -> Tensor:
-    vectors = network.vectors([passage for each in batch for passage in each.passages])
+def _vectors(network: Network, batch: Sequence[Example]) -> Tensor:
+    return network.vectors([passage for each in batch for passage in each.passages])
+
+
+def _loss(network: Network, vectors: Tensor, batch: Sequence[Example], teacher: dict[str, Vectors]) -> Tensor:
     tensor = vectors.new_tensor
     counts = np.array([len(each.passages) for each in batch])
     starts = np.cumsum(counts) - counts
@@ -147,7 +169,7 @@ def _loss(network: Network, batch: Sequence[Example], teacher: dict[str, Vectors
             projected, tensor(np.array([teacher[batch[row].distilled] for row in distilled]))
         )
         total = total + _DISTILLATION_WEIGHT * (1 - cosines).sum()
-    return total / _BATCH
+    return total / len(batch)
 
 
 def _pooled(logits: Tensor, present: Tensor) -> Tensor:

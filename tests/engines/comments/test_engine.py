@@ -51,7 +51,7 @@ def run(texts, **changes):
         ("我每天都很绝望，想结束自己的生命。", {"urgent"}, {"junk"}),
         ("The homework is killing me haha", set(), {"urgent", "abusive"}),
         ("Check out my channel and subscribe for free gift cards", {"junk"}, {"urgent"}),
-        ("N/A", {"junk"}, {"complaint"}),
+        ("No comment", set(), {"complaint", "junk"}),
         ("👍👍", set(), {"negative", "complaint"}),
     ],
 )

@@ -75,6 +75,8 @@ def test_auto_adopts_a_method_only_when_it_helps(monkeypatch):
         return np.array(["walrus" in words.corpus.comments[row].text for row in test_rows], float)
 
     monkeypatch.setattr(methods, "predict", perfect)
+    # Otherwise auto learns the rule by itself, and nothing can beat it.
+    monkeypatch.setattr("engines.comments.comparison.corrected_logits", lambda _, scored, *rest: scored.logits)
     verdict = compare(survey)
     assert [(trial.method, trial.method_f1, trial.share > 0) for trial in verdict.trials] == [("textcnn-fdc", 1, True)]
     assert "negative" in triage(survey, verdict=verdict).results[0].labels

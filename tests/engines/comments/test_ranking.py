@@ -13,5 +13,7 @@ def test_the_larger_theme_comes_first_and_each_theme_is_heard_before_any_is_repe
     probabilities[:, COMPLAINT] = 0.9
     theme_of = np.array([1, 1, 1, 0, 0, 0, 0])
     themes = [Theme("Pace", 4, 4, 4 / 7, ()), Theme("Sound", 3, 3, 3 / 7, ())]
-    _, read_first = rank(corpus, decide(corpus, probabilities), ThemeAssignment(themes, theme_of, np.ones(7), {}))
+    _, read_first = rank(
+        corpus, decide(corpus, probabilities), ThemeAssignment(themes, theme_of, np.ones(7), {}), [()] * 7
+    )
     assert theme_of[read_first[:4]].tolist() == [0, 1, 0, 1]
