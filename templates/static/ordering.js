@@ -1,0 +1,14 @@
+// Puts a question's items in order with buttons. The form sends them in the order in which they stand.
+
+export default function (list) {
+  list.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-move]");
+    if (!button) return;
+    const item = button.parentElement;
+    // The neighbour moves, so that the pressed button keeps the focus.
+    if (button.dataset.move === "1") item.before(item.nextElementSibling ?? "");
+    else item.after(item.previousElementSibling ?? "");
+    const items = [...list.children];
+    list.nextElementSibling.textContent = `${item.querySelector("span").textContent}: ${items.indexOf(item) + 1} of ${items.length}`;
+  });
+}
