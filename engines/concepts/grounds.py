@@ -20,6 +20,8 @@ _SURE_OF_SENSES = 0.5
 _COVERED = 0.5
 """The share of the core that the atlas links, if it has the course's own subject."""
 _PASSAGES_IF_TAUGHT, _PASSAGES_TOGETHER = 3, 2
+_WIDESPREAD_SHARE, _WIDESPREAD_DOCUMENTS = 0.6, 5
+_MAIN_CONCEPTS = 12
 _DWELT_ON = 0.25
 """A concept is dwelt on if this many passages name it, for each unit of the square root of all passages."""
 
@@ -65,8 +67,18 @@ def has_grounds(analysis: Analysis) -> Flags:
     for before, after in np.argwhere(in_name & (is_chained | (is_genus[:, None] & is_term))).tolist():
         grounds[before, after] |= is_kind_of(analysis.concepts[after], analysis.concepts[before])
     grounds &= is_lesson[:, None] & is_taught
+    # A word that is in nearly every document is the course's everyday vocabulary, unless it is among its main concepts.
+    is_everywhere = ~is_compound & ~is_listed & _is_widespread(analysis)
+    is_background = is_everywhere & (analysis.ranks >= _MAIN_CONCEPTS)
+    grounds &= ~is_everywhere[:, None] | one_link | in_name | is_defined
+    grounds &= ~(is_background[:, None] | is_background) | is_defined
     grounds |= is_listed[:, None] & is_listed
     return grounds
+
+
+def _is_widespread(analysis: Analysis) -> Flags:
+    documents = np.bincount(analysis.document_counts[:, 0], minlength=len(analysis.concepts))
+    return documents >= max(_WIDESPREAD_SHARE * len(analysis.documents), _WIDESPREAD_DOCUMENTS)
 
 
 def _is_used_for(analysis: Analysis, together: Floats) -> Flags:

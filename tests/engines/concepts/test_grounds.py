@@ -89,3 +89,13 @@ def test_a_kind_ends_in_its_head():
     assert is_kind_of("二叉树", "树")
     assert not any(is_kind_of(name, "tree") for name in ("tree height", "pair of trees", "owner's tree", "tree-wide"))
     assert not is_kind_of("树高", "树")
+
+
+@pytest.mark.parametrize(("importance", "holds"), [(0, False), (9, True)])
+def test_a_word_in_every_document_has_arrows_only_as_a_main_concept(course, importance, holds):
+    variance = course.index["variance"]
+    everywhere = [(variance, document, 1) for document in range(len(course.documents))]
+    counts = np.unique(np.vstack([course.document_counts, everywhere]), axis=0)
+    ranked = np.where(np.arange(len(course.concepts)) == variance, importance, course.importance)
+    grounds = has_grounds(replace(course, document_counts=counts, importance=ranked))
+    assert grounds[variance, course.index["standard deviation"]] == holds
