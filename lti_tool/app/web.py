@@ -8,7 +8,7 @@ from flask_wtf.csrf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
 
-from lti_tool.app import consent, home, monitoring
+from lti_tool.app import consent, home, monitoring, plugin_views
 from lti_tool.app.features import FEATURES
 from lti_tool.app.lti_views import blueprint as lti_blueprint
 from lti_tool.app.processes import tune_garbage_collector
@@ -49,7 +49,9 @@ def create_app() -> Flask:
     app.before_request(monitoring.start_request)
     app.before_request(access.enforce)
     # The LMS posts to these from its own pages; they are guarded by signatures and one-time values.
-    CSRFProtect(app).exempt(lti_blueprint)
+    csrf = CSRFProtect(app)
+    csrf.exempt(lti_blueprint)
+    csrf.exempt(plugin_views.blueprint)
     app.before_request(_read_job_status)
     app.after_request(headers.secure)
     app.after_request(monitoring.log_request)
@@ -59,6 +61,7 @@ def create_app() -> Flask:
     assets.install(app)
 
     app.register_blueprint(lti_blueprint)
+    app.register_blueprint(plugin_views.blueprint)
     app.register_blueprint(monitoring.blueprint)
     app.register_blueprint(consent.callback_blueprint)
     app.register_blueprint(consent.blueprint, url_prefix=COURSE)

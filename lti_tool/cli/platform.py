@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -89,6 +90,22 @@ def add(
 def moodle_role() -> None:
     """Print the service account's role, as a preset file for Moodle's “Define roles”."""
     out.print(presets.moodle_role(), soft_wrap=True)
+
+
+@app.command()
+def moodle_plugin(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The zip file to write.")] = Path("courselens.zip"),
+) -> None:
+    """Write the optional Moodle plugin, which sets up the site by itself."""
+    try:
+        output.write_bytes(presets.moodle_plugin())
+    except OSError as error:
+        raise UserError(f"{output} could not be written: {error.strerror}.") from None
+    steps = (
+        f"Wrote {output}. In Moodle, install it under Site administration › Plugins › Install plugins. Then open "
+        "Plugins › Local plugins › Connect CourseLens, and paste the link from “courselens platform link”."
+    )
+    out.print(steps, soft_wrap=True)
 
 
 @app.command("list")

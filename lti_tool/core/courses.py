@@ -60,14 +60,25 @@ class Person(Base):
     """False once their enrolment is suspended or gone."""
     groups: Mapped[list[str]] = mapped_column(default=list)
     rights: Mapped[list[str]] = mapped_column(default=list)
+    activity_rights: Mapped[dict[str, Any] | None]
+    """As in `Access.activities`. It keeps those of deleted activities, whose data we may still hold."""
     email: Mapped[str | None]
     """Kept for staff only, for notices."""
     rights_checked_at: Mapped[datetime | None]
     enrolment_checked_at: Mapped[datetime | None]
     """When a launch or the LMS last confirmed that this visiting student is in the course."""
 
-    def may(self, right: Right) -> bool:
-        return self.active and right in self.rights
+    def may(self, right: Right, activity_url: str | None = None) -> bool:
+        """In the course and, where the LMS has answered for it, in the activity at this address."""
+        there = (self.activity_rights or {}).get(activity_url or "", self.rights)
+        return self.active and right in self.rights and right in there
+
+    def is_barred(self, right: Right, activity_url: str) -> bool:
+        """They have the right in the course, and this activity withholds it."""
+        return self.may(right) and not self.may(right, activity_url)
+
+    def has_known_rights_in(self, activity_url: str) -> bool:
+        return activity_url in (self.activity_rights or ())
 
     def can_see(self, student: "Person", activity_groups: Iterable[str] | None) -> bool:
         """Whether this member of staff sees the student in an activity with these groups (None: no group mode)."""

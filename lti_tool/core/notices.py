@@ -23,6 +23,8 @@ class Notice(Base):
     """The right that staff need to be told."""
     readers: Mapped[list[Any] | None]
     """The ids of the only people to tell, if not everyone with the right."""
+    activity_url: Mapped[str | None]
+    """The activity in which they need it, if the notice is about one."""
     text: Mapped[str]
     path: Mapped[str]
     """The page to go to, under the course's home page."""
@@ -31,17 +33,23 @@ class Notice(Base):
     """When to send the e-mail; None once it is sent."""
 
     def is_for(self, person: Person) -> bool:
-        return person.may(Right(self.right)) and (self.readers is None or person.id in self.readers)
+        return person.may(Right(self.right), self.activity_url) and (self.readers is None or person.id in self.readers)
 
 
 def put(
-    course_id: int, key: str, right: Right, text: str | None, path: str, people: Collection[int] | None = None
+    course_id: int,
+    key: str,
+    right: Right,
+    text: str | None,
+    path: str,
+    people: Collection[int] | None = None,
+    about: str | None = None,
 ) -> None:
     """Raise a notice, reword it, or with no text withdraw it. It is mailed once, so it holds no student data."""
     if text is None:
         db.execute(delete(Notice).filter_by(course_id=course_id, key=key))
         return
-    content = {"text": text, "path": path, "readers": None if people is None else sorted(people)}
+    content = {"text": text, "path": path, "readers": None if people is None else sorted(people), "activity_url": about}
     insert_missing(Notice, [{"course_id": course_id, "key": key, "right": right, **content}])
     db.execute(update(Notice).filter_by(course_id=course_id, key=key).values(content))
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool.core.database import Base, Encrypted, now
@@ -38,6 +38,8 @@ class Platform(Base):
     """Rights by role name, for an LMS that can't be asked about capabilities."""
     surveys_confirmed_at: Mapped[datetime | None]
     """When the administrator confirmed the adapter's `SURVEY_CONDITION`."""
+    tells_activity_rights: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the LMS, when last asked about someone, answered for each activity. That condition is then moot."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     @property

@@ -1,6 +1,6 @@
 """Who is in a course, and what they may do."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -34,6 +34,11 @@ class Member:
 class Access:
     rights: frozenset[Right]
     groups: frozenset[str]
+    activities: Mapping[str, frozenset[Right]] | None = None
+    """Which of `rights` they have in each activity, by its address. None if the LMS answers only for the course."""
+
+    def rights_in(self, activity_url: str) -> frozenset[Right]:
+        return (self.activities or {}).get(activity_url, self.rights)
 
 
 def store_roster(course: Course, members: Iterable[Member], others: Iterable[str] = ()) -> dict[str, Person]:

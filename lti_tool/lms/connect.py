@@ -74,7 +74,11 @@ def survey_condition(platform: Platform) -> str | None:
 
 
 def may_read_surveys(platform: Platform) -> bool:
-    return platform.surveys_confirmed_at is not None or survey_condition(platform) is None
+    return (
+        platform.tells_activity_rights
+        or platform.surveys_confirmed_at is not None
+        or survey_condition(platform) is None
+    )
 
 
 def credential(platform: Platform) -> Credential:

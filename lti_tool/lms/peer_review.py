@@ -44,6 +44,10 @@ class PeerActivity:
     reopen_step: str | None = None
     close_step: str | None = None
     """With `reopen_step`, for the teacher: what comes before and after a correction, where release ends writing."""
+    closable: bool = False
+    """Whether `PeerReviews.close` can release its grades, once it takes them."""
+    correctable: bool = False
+    """It is closed and not `writable`, yet takes a grade for work, which goes straight to the gradebook."""
 
 
 @dataclass(frozen=True)
@@ -195,6 +199,13 @@ class PeerReviews(Protocol):
 
     def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
         """The activity's own grades for the work or, with `reviewing`, for the reviews that each student wrote."""
+
+    def close(self, activity: PeerActivity, expected: Grades, teacher: str) -> bool:
+        """Release a `closable` activity's grades, in this teacher's name. Returns whether it is closed afterwards.
+
+        It looks first, and does nothing unless the activity's sheet still holds the `expected` grades.
+        """
+        return False
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
         """Our column for the activity, made if it is not there. The caller makes sure that two don't run at once."""

@@ -1,6 +1,8 @@
 """LTI Dynamic Registration, through a link that works once, for one site, for a day."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -82,10 +84,17 @@ def open_invitation(code: str) -> Invitation:
 
 def register(invitation: Invitation, configuration_url: str, token: str | None) -> Platform:
     """Register with the LMS. If that fails, the link can be tried again."""
+    with spending(invitation):
+        return _register(invitation, configuration_url, {"Authorization": f"Bearer {token}"} if token else {})
+
+
+@contextmanager
+def spending(invitation: Invitation) -> Iterator[None]:
+    """Only one of several requests gets in. The link is given back if that one is refused."""
     if not _mark(invitation, used=True):
         raise _spent()
     try:
-        return _register(invitation, configuration_url, {"Authorization": f"Bearer {token}"} if token else {})
+        yield
     except UserError:
         _mark(invitation, used=False)
         raise
@@ -114,8 +123,9 @@ def _register(invitation: Invitation, configuration_url: str, headers: dict[str,
         raise UserError(f"{source} claims to be {offer.issuer}, so it was not registered.")
 
     endpoint = secure_address(offer.registration_endpoint, "The LMS's registration address")
+    wanted = registration_request(dialect)
     with LmsSession(endpoint, read_seconds=20, retries=0) as session:
-        client = _read(session.post(endpoint, json=_request(dialect), headers=headers), _Client, "add the tool")
+        client = _read(session.post(endpoint, json=wanted, headers=headers), _Client, "add the tool")
     audience = None if dialect.tokens_addressed_to_endpoint else offer.authorization_server
     endpoints = Endpoints(offer.issuer, offer.authorization_endpoint, offer.token_endpoint, offer.jwks_uri, audience)
     deployments = [client.tool.deployment_id] if client.tool.deployment_id else []
@@ -132,7 +142,7 @@ def _read(reply: requests.Response, shape: type[Reply], task: str) -> Reply:
         raise LmsError(f"The LMS did not {task} (HTTP {reply.status_code}). {advice}") from None
 
 
-def _request(dialect: Dialect) -> dict[str, Any]:
+def registration_request(dialect: Dialect) -> dict[str, Any]:
     return {
         "application_type": "web",
         "response_types": ["id_token"],

@@ -92,11 +92,11 @@ def guard_export(response: Response) -> Response:
     if "visit" not in g or request.method not in _READS or response.status_code >= 300 or is_page:
         return response
     person = current_person()
-    made_with = person.rights, person.groups
+    made_with = person.rights, person.groups, person.activity_rights
     try:
         confirmation.before_write(current_visit(), "nothing was exported")
     except HTTPException as refusal:
         return current_app.make_response(current_app.handle_http_exception(refusal))
-    if made_with != (person.rights, person.groups):
+    if made_with != (person.rights, person.groups, person.activity_rights):
         return current_app.make_response(redirect(request.full_path, 303))
     return response

@@ -4,7 +4,7 @@ from flask import Flask
 from werkzeug.exceptions import NotFound
 
 from sample_lms.lti import KeysUnreachable
-from sample_lms.moodle import core, grade_report, launches, lti_services, pages, registration, rest  # noqa: F401
+from sample_lms.moodle import core, grade_report, launches, lti_services, pages, plugin, registration, rest  # noqa: F401
 from sample_lms.moodle.api import module_of
 from sample_lms.moodle.modules import feedback, material, quiz, workshop
 from sample_lms.moodle.site import SampleMoodle

@@ -14,6 +14,8 @@ from sample_lms.traffic import ReceivedCall
 
 blueprint = Blueprint("rest", __name__)
 
+_PLUGIN = "local_courselens_"
+
 
 def _access_denied() -> MoodleError:
     return MoodleError("accessexception", "Access control exception", "webservice_access_exception")
@@ -21,7 +23,8 @@ def _access_denied() -> MoodleError:
 
 def functions_of(moodle: SampleMoodle) -> list[str]:
     present = (name for name, (_, series) in FUNCTIONS.items() if moodle.series in series)
-    return [name for name in present if name not in moodle.missing_functions]
+    installed = (name for name in present if moodle.has_plugin or not name.startswith(_PLUGIN))
+    return [name for name in installed if name not in moodle.missing_functions]
 
 
 def authenticate(token: str, language: str | None = None) -> Caller:
@@ -78,7 +81,7 @@ def _run(caller: Caller, name: str, arguments: Mapping[str, Any]) -> Any:
     handler, series = FUNCTIONS.get(name, (None, ()))
     if handler is None or caller.moodle.series not in series:
         raise missing_record()
-    if name in caller.moodle.missing_functions:
+    if name in caller.moodle.missing_functions or (name.startswith(_PLUGIN) and not caller.moodle.has_plugin):
         raise _access_denied()
     try:
         return handler(caller, **arguments)

@@ -79,3 +79,6 @@ SERVICE_CAPABILITIES = _MEMBER | _capabilities(
         "mod/feedback": "viewreports",
     }
 )
+PLUGIN_CAPABILITIES = _capabilities(
+    {"local/courselens": "viewrights closeworkshop correctgrade viewgradesetup readquestions"}
+)

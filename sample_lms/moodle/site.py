@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from flask import current_app
 
 from sample_lms.lti import LtiPlatform, Tool
-from sample_lms.moodle.roles import ROLE_CAPABILITIES, SERVICE_CAPABILITIES
+from sample_lms.moodle.roles import PLUGIN_CAPABILITIES, ROLE_CAPABILITIES, SERVICE_CAPABILITIES
 from sample_lms.school.records import Course, School, ToolLink, User
 from sample_lms.traffic import Traffic
 
@@ -42,6 +42,10 @@ class SampleMoodle:
     """The token user's. Any other writes decimal commas."""
     shows_weights: bool = True
     """Whether the user report has its column of weights."""
+    has_plugin: bool = False
+    """Whether local_courselens is installed."""
+    prohibited: set[tuple[int, int, str]] = field(default_factory=set)
+    """A module's id, a user's id and a capability that they lack there. Only the plugin can tell."""
 
     def __post_init__(self) -> None:
         self.tokens[self.token] = SERVICE_USER
@@ -53,6 +57,10 @@ class SampleMoodle:
     @property
     def version(self) -> str:
         return RELEASES[self.series][1]
+
+    def install_plugin(self) -> None:
+        self.has_plugin = True
+        self.capabilities |= PLUGIN_CAPABILITIES
 
     def token_for(self, user: User) -> str:
         token = secrets.token_hex(16)

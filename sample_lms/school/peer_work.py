@@ -108,13 +108,18 @@ class PeerAssignment(Activity):
             return 100 * sum(score - criterion.minimum for criterion, score in scored) / span
         return _weighted_mean([(100 * score / criterion.maximum, criterion.weight) for criterion, score in scored])
 
+    def mean_of(self, submission: Submission) -> float | None:
+        return _weighted_mean([(percent, review.weight) for review, percent in self._scored(submission)])
+
+    def _scored(self, submission: Submission) -> list[tuple[Review, float]]:
+        return [(each, percent) for each in submission.reviews if (percent := self.percent(each)) is not None]
+
     def recalculate(self) -> None:
         """Grade the work by its reviews, and each review by how near it is to that grade."""
         written: defaultdict[int, list[float]] = defaultdict(list)
         for submission in self.submissions:
-            scored = [(each, percent) for each in submission.reviews if (percent := self.percent(each)) is not None]
-            submission.grade = _weighted_mean([(percent, review.weight) for review, percent in scored])
-            for review, percent in scored:
+            submission.grade = self.mean_of(submission)
+            for review, percent in self._scored(submission):
                 review.grade = 100 - abs(percent - (percent if submission.grade is None else submission.grade))
                 written[review.reviewer_id].append(review.grade if review.override is None else review.override)
         self.reviewing_grades = {user_id: fmean(grades) for user_id, grades in written.items()}

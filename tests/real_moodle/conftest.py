@@ -93,9 +93,33 @@ def tool(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def tool_type(tool, sign_in):
-    """Dynamic registration, as the manual has it. Gives Moodle's id for the tool, and removes it afterwards."""
+def has_plugin():
+    return bool(os.environ.get("REAL_MOODLE_PLUGIN"))
+
+
+@pytest.fixture(scope="module")
+def tool_type(tool, sign_in, has_plugin):
+    """Connects the site as the manual has it. Gives Moodle's id for the tool, and removes it afterwards."""
     admin = sign_in("ADMIN")
+    (connect_by_plugin if has_plugin else connect_by_hand)(admin, tool)
+    number = deployment(tool)
+    yield number
+    admin.act("/mod/lti/typessettings.php", action="delete", id=number)
+
+
+def deployment(tool):
+    return re.search(r"Deployments: (\d+)", tool.run("platform", "list"))[1]
+
+
+def connect_by_plugin(admin, tool):
+    page = admin.go("/local/courselens/connect.php")
+    page.get_by_label("One-time link").fill(tool.run("platform", "link", setting("URL")))
+    page.get_by_role("button", name="Continue").click()
+    page.get_by_role("button", name="Connect", exact=True).click()
+    page.get_by_text(f"This site is connected to {tool.url}").wait_for()
+
+
+def connect_by_hand(admin, tool):
     page = admin.go("/mod/lti/toolconfigure.php")
     page.fill("#tool-url", tool.run("platform", "link", setting("URL")))
     page.get_by_role("button", name="Add LTI Advantage").click()
@@ -103,7 +127,7 @@ def tool_type(tool, sign_in):
     close.wait_for()
     admin.photograph("registered")
     close.click()
-    number = re.search(r"Deployments: (\d+)", tool.run("platform", "list"))[1]
+    number = deployment(tool)
     card = page.locator(f".tool-card[data-type-id='{number}']")
     card.get_by_role("link", name="Activate").click()
     expect(card.get_by_role("link", name="Activate")).to_have_count(0, timeout=PATIENCE_MS)
@@ -113,8 +137,6 @@ def tool_type(tool, sign_in):
     page.wait_for_url(lambda url: "typessettings" not in url)
     tool.run("platform", "token", "1", typed=setting("TOKEN"))
     tool.run("platform", "allow-surveys", "1", "--yes")
-    yield number
-    admin.act("/mod/lti/typessettings.php", action="delete", id=number)
 
 
 @pytest.fixture(scope="module")

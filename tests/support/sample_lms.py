@@ -98,6 +98,20 @@ def moodle(school, start_moodle, connect_lms):
 
 
 @pytest.fixture
+def with_plugin(moodle):
+    """The same Moodle with the optional plugin, and with no confirmation about surveys. Ask for it first."""
+    from sqlalchemy import update
+
+    from lti_tool.core.database import db
+    from lti_tool.core.platforms import Platform
+
+    moodle.install_plugin()
+    db.execute(update(Platform).values(surveys_confirmed_at=None))
+    db.commit()
+    return moodle
+
+
+@pytest.fixture
 def launch(app, moodle):
     """Opens the tool from a course (by default the user's first) through the real OIDC flow."""
 

@@ -42,15 +42,15 @@ def report_urgent(course_id: int) -> None:
             continue
         # It goes by e-mail, so it holds no quote, name or count.
         text, path = f"{survey.title}: an answer looks urgent, and nobody has handled it.", f"comments/{survey.id}"
-        see_everything = []
+        see_everything, url = [], survey.details.url if survey.details else None
         for person in staff:
             visible = VisibleSurvey(survey, person)
             told = may_open(person, survey) and _includes_any(visible, author_ids)
             own_text = text if told and visible.own_groups_only else None
-            notices.put(course_id, _key(survey, person), Right.SURVEYS, own_text, path, [person.id])
+            notices.put(course_id, _key(survey, person), Right.SURVEYS, own_text, path, [person.id], url)
             if told and not visible.own_groups_only:
                 see_everything.append(person.id)
-        notices.put(course_id, _key(survey), Right.SURVEYS, text, path, see_everything)
+        notices.put(course_id, _key(survey), Right.SURVEYS, text, path, see_everything, url)
 
 
 def report_failure(course_id: int, step: str, failed: bool) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, func, true
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false, func, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.comments.records import Reason, Verdict
@@ -50,6 +50,8 @@ class StoredSurvey(Base):
     lms_id: Mapped[str | None]
     details: Mapped[Survey | None] = mapped_column(Record(Survey))
     """None for an upload."""
+    needs_own_rights: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It was read while the LMS could say who may read it. So nobody sees it on their rights in the course alone."""
     uploader_id: Mapped[ActorId]
     title: Mapped[str]
     position: Mapped[int] = mapped_column(default=0)

@@ -18,18 +18,20 @@ from lti_tool.features.comments.anonymity import (
 from lti_tool.features.comments.models import GRACE, Pull, Share, StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.storage import hide, store_answers
 from lti_tool.lms.connect import connect
+from lti_tool.lms.staff import refresh_rights_in
 from lti_tool.lms.surveys import Response, Responses, Survey
 
 
 def pull_surveys(course: Course, progress: Progress) -> None:
     """Read everything before storing anything, so that a failure leaves the last pull whole."""
-    started, lms = now(), connect(course)
+    started, lms, by_activity = now(), connect(course), course.platform.tells_activity_rights
     listed, found = lms.surveys.surveys(), []
     for position, details in enumerate(listed):
         # Without the title, which not everyone who sees the progress may know.
         progress("Reading the surveys", position / len(listed))
         found.append(Responses({}, []) if details.obstacle else lms.surveys.responses(details))
 
+    refresh_rights_in(course, [details.url for details in listed])
     with_names = [given for details, given in zip(listed, found, strict=True) if not details.anonymous]
     named = {response.author for given in with_names for response in given.responses if response.author}
     people = store_roster(course, lms.roster(), named) if named else {}
@@ -45,7 +47,7 @@ def pull_surveys(course: Course, progress: Progress) -> None:
             # Its permissions may be new too.
             db.execute(delete(Share).filter_by(survey_id=survey.id))
         survey.lms_id, survey.details, survey.title, survey.position = details.id, details, details.title, position
-        survey.delete_at = None
+        survey.delete_at, survey.needs_own_rights = None, by_activity
         db.add(survey)
         db.commit()
         _store(survey, details, given, authors)

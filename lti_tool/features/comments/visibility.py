@@ -30,6 +30,9 @@ def rights_allow(person: Person, survey: StoredSurvey) -> bool:
     if survey.details is None:
         # Nothing says which groups an upload covers.
         return survey.uploader_id == person.id or person.may(Right.ALL_GROUPS)
+    url = survey.details.url
+    if not person.may(Right.SURVEYS, url) or (survey.needs_own_rights and not person.has_known_rights_in(url)):
+        return False
     # To show one group's anonymous answers would tell the group of their authors.
     divided = survey.details.anonymous and _sees_own_groups_only(person, survey)
     return (survey.details.visible or person.may(Right.HIDDEN)) and not divided
@@ -41,7 +44,8 @@ def needs_sharing(person: Person, survey: StoredSurvey) -> bool:
 
 
 def has_unknown_readers(survey: StoredSurvey) -> bool:
-    return survey.details is None or survey_condition(db.get_one(Course, survey.course_id).platform) is not None
+    platform = db.get_one(Course, survey.course_id).platform
+    return survey.details is None or (survey_condition(platform) is not None and not survey.needs_own_rights)
 
 
 def _sees_own_groups_only(person: Person, survey: StoredSurvey) -> bool:

@@ -24,7 +24,9 @@ def tell(activity: Activity, cause: str, students: Collection[Person], words: Ca
 
     def put(key: str, count: int, readers: list[int] | None) -> None:
         text = f"{activity.notice_title}: {words(count)}" if count else None
-        notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}{page}", readers)
+        notices.put(
+            activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}{page}", readers, activity.details.url
+        )
 
     put(key, len(students), None if groups is None else [person.id for person in staff if person not in limited])
     if not students:

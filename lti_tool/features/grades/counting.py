@@ -72,7 +72,7 @@ def report_miscount(activity: Activity) -> None:
     for each in Miscount:
         text = f"{activity.notice_title}: {advice}" if each == kind and not activity.accepted_miscount else None
         key = f"grades.{activity.id}.counts.{each}"
-        notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}")
+        notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}", about=activity.details.url)
 
 
 def find_orphans(lms: PeerReviews, activities: Collection[Activity], students: Collection[str]) -> list[Column]:

@@ -12,7 +12,7 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Right
-from lti_tool.features.grades import alerts, counting, passback, sending, unconfirmed
+from lti_tool.features.grades import alerts, closing, counting, passback, sending, unconfirmed
 from lti_tool.features.grades.authority import confirm_actor
 from lti_tool.features.grades.enums import Outcome
 from lti_tool.features.grades.intervals import WATCH_EVERY, pull_interval, watch_interval
@@ -130,9 +130,23 @@ def pass_back(course: Course, progress: Progress) -> None:
     for activity in activities:
         if publication := passback.pass_back(course, grading, activity):
             send.enqueue(course.id, publication=publication.id)
+        elif closing.is_ready(activity, grading):
+            close.enqueue(course.id, activity=activity.id)
+        else:
+            closing.report_failure(activity, None)
         db.commit()
     _report_failure(course, None)
     db.commit()
+
+
+def _close_failed(course: Course, cause: str, activity: int) -> None:
+    closing.report_failure(db.get_one(Activity, activity), cause)
+
+
+@job("grades.close", "Closing the activity", Queue.LMS, on_failure=_close_failed)
+def close(course: Course, progress: Progress, activity: int) -> None:
+    if closing.close(course, grading_of(course.id), db.get_one(Activity, activity)):
+        pull.enqueue(course.id)
 
 
 @job("grades.column", "Making the gradebook column", Queue.LMS)

@@ -98,6 +98,10 @@ class Activity(Base):
     send_after: Mapped[datetime | None]
     awaited: Mapped[bool] = mapped_column(default=False)
     """Automatic passback was on before the activity released its grades, or a teacher asked for it here."""
+    closes_itself: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """A teacher has asked automatic passback to close it, once, when every grade is in it."""
+    closed_at: Mapped[datetime | None]
+    """When automatic passback did so."""
 
     @property
     def notice_title(self) -> str:

@@ -50,7 +50,7 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
         _update_notices(activity, blocked=None)
         return None
 
-    actor = _authorised_person(course, grading, activity)
+    actor = authorised_person(course, grading, activity)
     if actor and activity.route == Sheet.COLUMN and activity.column is None:
         make_column(course, activity)
     plan = automatic_plan(activity, grading, rows_of([activity]))
@@ -58,7 +58,11 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
     problem = _why_blocked(activity, plan, actor)
     closed = actor and not activity.details.writable and plan.sheet != Sheet.COLUMN
     missed = [planned.row.student for planned in plan.grades if closed and _is_missing(planned, plan.sheet)]
-    corrected = [planned.row.student for planned in plan.grades if closed and planned.is_correction]
+    corrections = [planned for planned in plan.grades if closed and planned.is_correction]
+    corrected = [planned.row.student for planned in corrections if not activity.details.correctable]
+    if closed and activity.details.correctable:
+        # Whether or not students can see them yet, only a teacher's own change follows the grades into the gradebook.
+        plan = replace(plan, grades=corrections)
     waiting, needed = None, grading.teacher_grades_needed - grading.teacher_grades
     if needed > 0 and not closed and any(not planned.row.by_teacher for planned in plan.to_send):
         # The wait is for the teacher's scale, which their own grades are on already.
@@ -87,11 +91,15 @@ def make_column(course: Course, activity: Activity) -> None:
     db.commit()
 
 
-def _authorised_person(course: Course, grading: Grading, activity: Activity) -> Person | None:
+def authorised_person(course: Course, grading: Grading, activity: Activity) -> Person | None:
     """Whoever turned the switch on, if the LMS would still let them publish."""
     person_id = activity.automatic_by_id if activity.automatic else grading.automatic_by_id
     person = db.get(Person, person_id) if person_id else None
-    return person if person and set(RIGHTS) <= connect(course).access(person.lms_id).rights else None
+    if person is None:
+        return None
+    access = connect(course).access(person.lms_id)
+    there = access.rights_in(activity.details.url)
+    return person if set(RIGHTS) <= access.rights and {Right.GRADE, Right.PUBLISH} <= there else None
 
 
 def _without_refused(plan: plans.PublicationPlan) -> Sequence[plans.PlannedGrade]:
@@ -151,5 +159,5 @@ def _update_notices(
     for stage, applies in (("open", activity.details.writable), ("closed", not activity.details.writable)):
         text = f"{activity.notice_title}: {blocked}" if blocked and applies else None
         key = f"grades.{activity.id}.blocked.{stage}"
-        notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}")
+        notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}", about=activity.details.url)
     db.commit()

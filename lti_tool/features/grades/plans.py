@@ -191,13 +191,13 @@ def obstacle(activity: Activity, sheet: Sheet) -> str | None:
             f"An earlier column, “{label}”, holds grades and still counts in the course total. Delete it or leave it "
             "out of the total, and press Refresh. If it is for other work, choose “Keep it” on the list of activities."
         )
-    if sheet == Sheet.ACTIVITY and activity.details.writable and column_holds_our_grades(activity):
+    if sheet == Sheet.ACTIVITY and _is_open(activity, sheet) and column_holds_our_grades(activity):
         return (
             "These grades are in a gradebook column already, and the course total counts that. Publish there again, "
             "or first undo or delete the column and let the activity count again."
         )
     if sheet != Sheet.COLUMN:
-        return None if activity.details.writable else activity.details.write_note
+        return None if _is_open(activity, sheet) else _why_closed(activity, activity.details.write_note)
     counting = activity.counting
     if activity.column is None or counting is None:
         return "The gradebook column has not been made yet."
@@ -207,7 +207,17 @@ def obstacle(activity: Activity, sheet: Sheet) -> str | None:
 
 def undo_obstacle(activity: Activity, sheet: Sheet) -> str | None:
     in_activity = sheet == Sheet.ACTIVITY or (sheet == Sheet.REVIEWING and activity.reviewing_in_activity)
-    return activity.details.undo_note if in_activity and not activity.details.writable else None
+    return _why_closed(activity, activity.details.undo_note) if in_activity and not _is_open(activity, sheet) else None
+
+
+def _is_open(activity: Activity, sheet: Sheet) -> bool:
+    return activity.details.writable or (activity.details.correctable and sheet == Sheet.ACTIVITY)
+
+
+def _why_closed(activity: Activity, note: str) -> str:
+    """A correctable activity's notes speak of the grades for work."""
+    reviewing = "The activity is closed, and takes reviewing grades only while it is open. Reopen it first."
+    return reviewing if activity.details.correctable else note
 
 
 def record(plan: PublicationPlan, grading: Grading, actor: Person, is_automatic: bool = False) -> Publication | None:

@@ -25,4 +25,6 @@ def tell_teachers(activity: Activity) -> None:
     ]
     text = f"{activity.notice_title}: a request for a re-check is waiting." if asking else None
     path = f"grades/{activity.id}?show=waiting"
-    notices.put(activity.course_id, f"grades.{activity.id}.rechecks", Right.GRADE, text, path, readers)
+    notices.put(
+        activity.course_id, f"grades.{activity.id}.rechecks", Right.GRADE, text, path, readers, activity.details.url
+    )

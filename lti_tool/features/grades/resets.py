@@ -65,6 +65,7 @@ def _switch_off(activity: Activity) -> None:
     on = {"course_id": activity.course_id, "automatic": True}
     by_course = db.scalars(update(Grading).filter_by(**on).values(automatic=False).returning(Grading.course_id)).all()
     by_activity = db.scalars(update(Activity).filter_by(**on).values(automatic=None).returning(Activity.id)).all()
+    db.execute(update(Activity).filter_by(course_id=activity.course_id).values(closes_itself=False))
     if by_course or by_activity:
         _notify(activity.course_id, "The course was reset, so automatic passback is now off.")
 

@@ -197,7 +197,8 @@ def activities_of(course_id: int, viewer: Person | None = None) -> list[Activity
 
 
 def may_open(viewer: Person, activity: Activity) -> bool:
-    return activity.details.visible or viewer.may(Right.HIDDEN)
+    details = activity.details
+    return (details.visible or viewer.may(Right.HIDDEN)) and not viewer.is_barred(Right.GRADE, details.url)
 
 
 def sees_everyone(viewer: Person, activities: Sequence[Activity]) -> bool:

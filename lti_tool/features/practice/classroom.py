@@ -41,7 +41,10 @@ class Classroom:
     def __init__(self, viewer: Person) -> None:
         self._viewer, self.course_id, self.edits = viewer, viewer.course_id, viewer.may(Right.EDIT)
         every = sources_of(viewer.course_id)
-        self.sources = {each.id: each for each in every if each.details.visible or viewer.may(Right.HIDDEN)}
+        shown = [each for each in every if each.details.visible or viewer.may(Right.HIDDEN)]
+        self.sources = {each.id: each for each in shown if not viewer.is_barred(Right.QUIZZES, each.details.url)}
+        self.barred = len(self.sources) < len(shown)
+        """Whether some quiz's results are kept from the viewer."""
         # The LMS has no say on an upload, so it is divided as the quizzes are, or with no quiz by the course's groups.
         self._divisions = [each.details.groups for each in every if not each.upload] or [self._groups()]
 
@@ -93,7 +96,7 @@ class Classroom:
 
     def _sees_member_of(self, groups: Sequence[str]) -> bool:
         """Mastery blends every quiz, so the viewer must be able to see the student in each."""
-        return all(self._viewer.can_see_member_of(groups, division) for division in self._divisions)
+        return not self.barred and all(self._viewer.can_see_member_of(groups, each) for each in self._divisions)
 
     def _sees_all_of(self, source: ProblemSource) -> bool:
         divisions = self._divisions if source.upload else [source.details.groups]

@@ -9,9 +9,10 @@ from lti_tool.lms.connect import Need
 from lti_tool.lms.moodle.client import BATCH_FUNCTION, Client
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.errors import VIEW_COURSE, missing_capabilities
-from lti_tool.lms.moodle.needs import CAPABILITIES, FORMER_NAMES, FUNCTIONS
+from lti_tool.lms.moodle.needs import CAPABILITIES, FORMER_NAMES, FUNCTIONS, PLUGIN_CAPABILITIES, PLUGIN_FUNCTIONS
 
 _TO_SEE_CAPABILITIES = {BATCH_FUNCTION, "core_course_get_courses_by_field", "core_course_search_courses"}
+_UPGRADE = "Upgrade the plugin, with the file from “courselens platform moodle-plugin”."
 
 
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
@@ -29,8 +30,13 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     yield Check("File downloads", bool(site.get("downloadfiles")), advice, optional=True)
 
     present = {function["name"] for function in site["functions"]}
+    remedy = _UPGRADE if present & set(PLUGIN_FUNCTIONS) else "Add it to the service."
     for name, need in FUNCTIONS.items():
-        yield _check(need, name in present or FORMER_NAMES.get(name) in present, "Add it to the service.")
+        yield _check(need, name in present or FORMER_NAMES.get(name) in present, remedy)
+    capabilities = CAPABILITIES
+    if present & set(PLUGIN_FUNCTIONS):
+        capabilities = CAPABILITIES | PLUGIN_CAPABILITIES
+        yield from (_check(need, name in present, remedy) for name, need in PLUGIN_FUNCTIONS.items())
     if course_lms_id is None or not present >= _TO_SEE_CAPABILITIES:
         advice = "Not checked. That takes a course (name one with --course) and the functions above."
         yield Check("Capabilities", False, advice, optional=True)
@@ -41,14 +47,14 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
         )
         return
     try:
-        missing = CourseClient(client, course_lms_id).missing(list(CAPABILITIES))
+        missing = CourseClient(client, course_lms_id).missing(list(capabilities))
     except LmsError as error:
         yield Check("Capabilities", False, str(error))
         return
     if VIEW_COURSE in missing:
         yield Check(f"Capabilities in course {course_lms_id}", False, str(missing_capabilities(missing)))
         return
-    for name, need in CAPABILITIES.items():
+    for name, need in capabilities.items():
         yield _check(need, name not in missing, f"Allow it in the service account's role, for course {course_lms_id}.")
 
 

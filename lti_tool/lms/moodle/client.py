@@ -26,6 +26,9 @@ class Call:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     raw: bool = False
     """Get text as it is stored, so that it can be sent back unchanged, rather than as the HTML that a reader gets."""
+    optional: bool = False
+    """A site may lack the function, or withhold it. `CourseClient.fetch` then gives None. Last in a request, that
+    costs no other."""
 
 
 def options(**values: object) -> list[dict[str, str]]:

@@ -40,10 +40,13 @@ class CourseClient:
         if unchecked and not (check and self._found(next(replies))) and (missing := self.missing(unchecked)):
             raise missing_capabilities(missing)
         self._held.update(unchecked)
-        for reply in replies:
-            if isinstance(reply, CallFailure) and reply.code not in expecting:
+        for call, reply in zip(calls, replies, strict=True):
+            if not isinstance(reply, CallFailure):
+                yield reply
+            elif reply.code in expecting or (call.optional and reply.withheld):
+                yield None
+            else:
                 raise self.explain(reply)
-            yield None if isinstance(reply, CallFailure) else reply
 
     @cached_property
     def account_id(self) -> int:

@@ -47,6 +47,11 @@ class CallFailure:
         return self.code in _FORBIDDEN or self.code.startswith(("nopermission", "You cannot execute functions"))
 
     @property
+    def withheld(self) -> bool:
+        """The function is not in the service, or the account lacks a capability for it."""
+        return self.forbidden or self.code == "accessexception"
+
+    @property
     def gone(self) -> bool:
         return self.code in _GONE
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lti_tool.lms.moodle.activity_rights import SERVICE_ACCOUNT, activity_url, rights_call
 from lti_tool.lms.moodle.client import Call, options
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.needs import EVERY_ACTIVITY
@@ -19,14 +20,26 @@ class Module:
     """None if it has no group mode. With a grouping, only that grouping's groups."""
     settings: dict[str, Any]
     """Moodle's record of the activity itself."""
+    granted: Collection[str] = ()
+    """Those of the plugin's capabilities, asked for with `wanting`, that the service account has in it."""
 
 
-def modules(course: CourseClient, kind: str, listing: Call, key: str, relying_on: Collection[str] = ()) -> list[Module]:
+def modules(
+    course: CourseClient,
+    kind: str,
+    listing: Call,
+    key: str,
+    relying_on: Collection[str] = (),
+    wanting: Sequence[str] = (),
+) -> list[Module]:
     """The activities of one kind, in course order. `listing` is its `…_by_courses` call, which lists under `key`."""
     contents = Call("core_course_get_contents", {"courseid": course.id, "options": options(excludecontents=1)})
-    sections, courses, listed = course.fetch(
-        [contents, course.settings_call(), listing], (*EVERY_ACTIVITY, "moodle/site:accessallgroups", *relying_on)
+    asking = [rights_call(course, SERVICE_ACCOUNT, wanting, [kind])] if wanting else []
+    sections, courses, listed, *rights = course.fetch(
+        [contents, course.settings_call(), listing, *asking],
+        (*EVERY_ACTIVITY, "moodle/site:accessallgroups", *relying_on),
     )
+    granted = {each["cmid"]: each["capabilities"] for reply in rights for each in reply or ()}
     records = {record["id"]: record for record in listed[key]}
     found = [
         module
@@ -38,10 +51,11 @@ def modules(course: CourseClient, kind: str, listing: Call, key: str, relying_on
     return [
         Module(
             title=html.unescape(module["name"]),
-            url=f"{course.client.site_url}/mod/{kind}/view.php?id={module['id']}",
+            url=activity_url(course, kind, module["id"]),
             visible=bool(module["visible"]),
             groups=groups.get(module["id"]),
             settings=records[module["instance"]],
+            granted=granted.get(module["id"], ()),
         )
         for module in found
     ]

@@ -72,10 +72,26 @@ NEEDS = (
     Need("mod/resource:view", "list files; Moodle leaves them out without a word"),
     Need("mod/folder:view", "list folders; Moodle leaves them out without a word"),
 )
+PLUGIN_NEEDS = (
+    Need("local_courselens_get_activity_rights", "ask what a person may do in each activity", optional=True),
+    Need("local_courselens_close_workshop", "re-calculate and close a Workshop", optional=True),
+    Need("local_courselens_correct_workshop_grade", "change one grade in a closed Workshop", optional=True),
+    Need("local_courselens_get_grade_setup", "read the gradebook's weights", optional=True),
+    Need("local_courselens_get_question_sources", "list question categories, and what quizzes draw", optional=True),
+    Need("local_courselens_export_questions", "read a question bank", optional=True),
+    Need("local/courselens:viewrights", "ask what a person, or CourseLens, may do in each activity", optional=True),
+    Need("local/courselens:closeworkshop", "close a Workshop when its teacher has asked for that", optional=True),
+    Need("local/courselens:correctgrade", "change one grade in a closed Workshop", optional=True),
+    Need("local/courselens:viewgradesetup", "read the gradebook's weights", optional=True),
+    Need("local/courselens:readquestions", "read question banks, and what quizzes draw from them", optional=True),
+)
+"""What the optional plugin defines. Its service and its role are made of both tables."""
 FORMER_NAMES = {"mod_quiz_get_user_quiz_attempts": "mod_quiz_get_user_attempts"}
 
 FUNCTIONS = {need.name: need for need in NEEDS if "/" not in need.name}
 CAPABILITIES = {need.name: need for need in NEEDS if "/" in need.name}
+PLUGIN_FUNCTIONS = {need.name: need for need in PLUGIN_NEEDS if "/" not in need.name}
+PLUGIN_CAPABILITIES = {need.name: need for need in PLUGIN_NEEDS if "/" in need.name}
 
 # Without these, Moodle answers with less than there is. A read names those that it relies on, and they are checked.
 EVERY_ACTIVITY = (

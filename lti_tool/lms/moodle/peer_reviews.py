@@ -5,23 +5,27 @@ from datetime import UTC, datetime
 
 from engines.progress import Progress
 from lti_tool.core.courses import Course
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Role
 from lti_tool.lms import columns
 from lti_tool.lms.marking import Rubric
 from lti_tool.lms.moodle import gradebook, phases
+from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.counting import column_counts, counting
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.criteria import SUMMED_STRATEGIES, criteria, form_digest, rubric_of
+from lti_tool.lms.moodle.errors import CallFailure
 from lti_tool.lms.moodle.modules import Module, modules
 from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.phases import Phase
-from lti_tool.lms.moodle.sheets import ReviewingSheet, SubmissionSheet, reviewing_overrides
+from lti_tool.lms.moodle.sheets import CorrectionSheet, ReviewingSheet, SubmissionSheet, holds, reviewing_overrides
 from lti_tool.lms.moodle.workshop import Record, Workshop, listing_call
 from lti_tool.lms.peer_review import (
     Column,
     Counting,
     CriterionScore,
     GradebookEntry,
+    Grades,
     GradeSheet,
     PeerActivity,
     PeerWork,
@@ -31,6 +35,7 @@ from lti_tool.lms.peer_review import (
 
 _LABEL_LENGTH = 220
 """Moodle's limit for a column's name is 255, and we add a few words."""
+_CLOSE, _CORRECT = "local/courselens:closeworkshop", "local/courselens:correctgrade"
 
 
 class Workshops:
@@ -40,7 +45,8 @@ class Workshops:
         self._book = gradebook.Gradebook(client, self._students)
 
     def activities(self) -> list[PeerActivity]:
-        found = modules(self._client, "workshop", listing_call(self._client), "workshops", ["mod/workshop:view"])
+        listing = listing_call(self._client)
+        found = modules(self._client, "workshop", listing, "workshops", ["mod/workshop:view"], (_CLOSE, _CORRECT))
         return [_activity(module) for module in found]
 
     def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
@@ -66,7 +72,22 @@ class Workshops:
         return {student: gradebook.entry(item, (column or activity).max_points) for student, item in rows.items()}
 
     def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
-        return ReviewingSheet(self._client, activity.id) if reviewing else SubmissionSheet(self._client, activity.id)
+        if reviewing:
+            return ReviewingSheet(self._client, activity.id)
+        if activity.correctable:
+            return CorrectionSheet(self._client, activity.id, self._book)
+        return SubmissionSheet(self._client, activity.id)
+
+    def close(self, activity: PeerActivity, expected: Grades, teacher: str) -> bool:
+        workshop = Workshop.read(self._client, activity.id)
+        if workshop.phase == Phase.EVALUATION and holds(workshop, expected):
+            call = Call("local_courselens_close_workshop", {"workshopid": int(activity.id), "userid": int(teacher)})
+            self._book.forget()
+            (reply,) = self._client.client.write([call])
+            if isinstance(reply, CallFailure) and reply.code != "wrongphase":
+                raise LmsError(phases.NOT_CLOSED) if reply.forbidden else reply.error()
+            workshop = Workshop.read(self._client, activity.id)
+        return workshop.phase == Phase.CLOSED
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
         tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")
@@ -108,6 +129,9 @@ class Workshops:
 def _activity(module: Module) -> PeerActivity:
     settings = module.settings
     phase, graded = Phase(settings["phase"]), bool(settings["grade"])
+    corrects = graded and _CORRECT in module.granted
+    correctable = corrects and phase == Phase.CLOSED
+    reopens = graded and phase >= Phase.EVALUATION and not correctable
     return PeerActivity(
         id=str(settings["id"]),
         title=module.title,
@@ -121,13 +145,19 @@ def _activity(module: Module) -> PeerActivity:
         reviews_over=phase >= Phase.EVALUATION,
         writable=graded and phase == Phase.EVALUATION,
         released=module.visible and phase == Phase.CLOSED,
-        write_note=phases.write_note(phase) if graded else phases.WORTH_NOTHING,
-        undo_note=phases.undo_note(phase),
+        write_note=phases.write_note(phase, corrects) if graded else phases.WORTH_NOTHING,
+        undo_note=phases.undo_note(phase, corrects),
         unscored_note=phases.COMMENTS_ONLY if settings["strategy"] == "comments" else None,
         # With decimals, the form finds no such choice in its menu, and clears the override instead.
         form_rounds=not settings["gradedecimals"],
-        reopen_step=phases.REOPEN if graded and phase >= Phase.EVALUATION else None,
-        close_step=phases.CLOSE_AGAIN if graded and phase >= Phase.EVALUATION else None,
+        reopen_step=phases.REOPEN if reopens else None,
+        close_step=phases.CLOSE_AGAIN if reopens else None,
+        # The plugin can re-calculate only by Moodle's own method of grading reviews.
+        closable=graded
+        and _CLOSE in module.granted
+        and phase != Phase.CLOSED
+        and settings.get("evaluation", "best") in ("best", ""),
+        correctable=correctable,
     )
 
 

@@ -1,10 +1,12 @@
 """Who is in a Moodle course, and what they may do there."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Access, Member
+from lti_tool.lms.moodle.activity_rights import rights_by_activity, rights_call
 from lti_tool.lms.moodle.client import Call, options
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.errors import CallFailure
@@ -47,10 +49,21 @@ class People:
         self._role_rights = {**STANDARD_ROLES, **role_rights}
 
     def access(self, user_id: str) -> Access:
+        asked = sorted({capability for needed in CAPABILITIES_OF.values() for capability in needed})
+        by_activity = rights_call(self._course, int(user_id), asked)
+        replies = self._course.client.attempt([*(self._holders_call(name, 0) for name in asked), by_activity])
         try:
-            return self._access_by_capability(int(user_id))
+            access = self._access_by_capability(int(user_id), {name: _listed(next(replies)) for name in asked})
         except _CannotAsk:
-            return self._access_by_role(int(user_id))
+            access, replies = self._access_by_role(int(user_id)), self._course.client.attempt([by_activity])
+        if not access.rights:
+            return access
+        if isinstance(reply := next(replies), CallFailure):
+            if not reply.withheld:
+                raise reply.error()
+            return access
+        in_course = {right: CAPABILITIES_OF[right] for right in access.rights}
+        return replace(access, activities=rights_by_activity(self._course, reply, in_course))
 
     def enrolled(self) -> set[str]:
         users, suspended = self._enrolled("id")
@@ -71,10 +84,8 @@ class People:
             for user in users
         ]
 
-    def _access_by_capability(self, user_id: int) -> Access:
-        asked = sorted({capability for needed in CAPABILITIES_OF.values() for capability in needed})
-        pages = self._holders([(capability, 0) for capability in asked])
-        found = {name: self._find(user_id, name, page) for name, page in zip(asked, pages, strict=True)}
+    def _access_by_capability(self, user_id: int, first_pages: Mapping[str, _Users]) -> Access:
+        found = {name: self._find(user_id, name, page) for name, page in first_pages.items()}
         rights = (right for right, needed in CAPABILITIES_OF.items() if all(found[name] for name in needed))
         return Access(frozenset(rights), _groups(next(filter(None, found.values()), {})))
 
@@ -98,17 +109,7 @@ class People:
 
     def _holders(self, pages: Sequence[tuple[str, int | None]]) -> list[_Users]:
         """For each capability, one page of its active holders, or for None all of them."""
-        holders: list[_Users] = []
-        for reply in self._course.client.attempt([self._holders_call(*page) for page in pages]):
-            if not isinstance(reply, CallFailure):
-                holders.append(reply[0]["users"])
-            elif reply.code == "invalidparameter":
-                holders.append([])  # The capability's plugin is not installed.
-            elif reply.forbidden or reply.code == "accessexception":
-                raise _CannotAsk
-            else:
-                raise reply.error()
-        return holders
+        return list(map(_listed, self._course.client.attempt([self._holders_call(*page) for page in pages])))
 
     def _holders_call(self, capability: str, page: int | None) -> Call:
         window = {} if page is None else {"limitfrom": page * _HOLDERS_PAGE, "limitnumber": _HOLDERS_PAGE}
@@ -158,6 +159,14 @@ class People:
         return {
             user: Role.STAFF if user in staff else Role.STUDENT if user in students else Role.OTHER for user in names
         }
+
+
+def _listed(reply: Any) -> _Users:
+    if not isinstance(reply, CallFailure):
+        return list(reply[0]["users"])
+    if reply.code == "invalidparameter":
+        return []  # The capability's plugin is not installed.
+    raise _CannotAsk if reply.withheld else reply.error()
 
 
 def _role_names(user: Mapping[str, Any]) -> set[str]:

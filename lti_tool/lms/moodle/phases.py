@@ -36,9 +36,15 @@ _UNDO_CLOSED = (
     "To undo, open the Workshop in Moodle and choose “Switch to the evaluation phase”, undo here, and then close it "
     "again. The gradebook keeps the present grades until you do."
 )
+_CORRECTING = (
+    "The Workshop is closed, and stays so. A grade that you change goes straight into the gradebook, where its student "
+    "sees it."
+)
+_UNDO_ANY_TIME = "You can undo this even after the Workshop is closed. Students see an undo then at once."
 
 REOPEN = "Open the Workshop in Moodle and choose “Switch to the evaluation phase”. The gradebook keeps its grades."
 CLOSE_AGAIN = "In the Workshop, choose “Close workshop”. A corrected grade needs no “Re-calculate grades”."
+NOT_CLOSED = "Moodle does not let CourseLens, or the teacher who asked for it, switch this Workshop's phase."
 COMMENTS_ONLY = (
     "This Workshop's grading strategy is “Comments”: reviewers write feedback and give no scores, and Moodle awards "
     "100% to all work that was reviewed. There is nothing to adjust. For scores, choose “Accumulative grading” or "
@@ -50,9 +56,12 @@ WORTH_NOTHING = (
 )
 
 
-def write_note(phase: Phase) -> str:
-    return {Phase.EVALUATION: _STAGED, Phase.CLOSED: _TOO_LATE}.get(phase, _TOO_EARLY)
+def write_note(phase: Phase, corrects: bool = False) -> str:
+    """`corrects`: the plugin lets us change a grade in a closed Workshop."""
+    return {Phase.EVALUATION: _STAGED, Phase.CLOSED: _CORRECTING if corrects else _TOO_LATE}.get(phase, _TOO_EARLY)
 
 
-def undo_note(phase: Phase) -> str:
+def undo_note(phase: Phase, corrects: bool) -> str:
+    if corrects and phase >= Phase.EVALUATION:
+        return _UNDO_ANY_TIME
     return _UNDO_CLOSED if phase == Phase.CLOSED else _UNDO_OPEN

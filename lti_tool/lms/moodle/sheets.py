@@ -17,11 +17,13 @@ from lti_tool.lms.moodle import phases
 from lti_tool.lms.moodle.client import BATCH_SIZE, Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.errors import CallFailure, missing_capabilities
+from lti_tool.lms.moodle.gradebook import Gradebook
 from lti_tool.lms.moodle.workshop import Record, Workshop
 from lti_tool.lms.peer_review import Grades, GradeSheet, OnQueued, Refusal, still_expected
 
 _DECIMALS = 8
 """Enough for points to turn back into the same percentage, which Moodle keeps to five decimals."""
+_REOPENED = "The Workshop has been reopened since the preview. Look at the preview again."
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class _Change:
 
 
 class _WorkshopSheet(GradeSheet):
+    _PHASE = phases.Phase.EVALUATION
+
     def __init__(self, course: CourseClient, workshop_id: str) -> None:
         self._course = course
         self._id = workshop_id
@@ -52,7 +56,7 @@ class _WorkshopSheet(GradeSheet):
         refusals: dict[str, Refusal] = {}
         waiting = grades
         while waiting:
-            workshop = _open_for_grades(self._course, self._id)
+            workshop = _open_for_grades(self._course, self._id, self._PHASE)
             maximum = workshop.settings[setting]
             changes, refused = self._changes(workshop, waiting, expected)
             refusals |= refused
@@ -104,14 +108,37 @@ class SubmissionSheet(_WorkshopSheet):
             if (submission := work.get(student)) is None:
                 refusals[student] = Refusal("They have no submission in the Workshop.")
             elif not _same(submission["gradeover"], percent):
-                kept = {
-                    "submissionid": submission["id"],
-                    "feedbacktext": submission["feedbackauthor"] or "",
-                    "feedbackformat": submission["feedbackauthorformat"],
-                    "published": submission["published"],
-                }
-                changes.append(_Change(student, "mod_workshop_evaluate_submission", kept, "gradeover", percent))
+                changes.append(self._change(student, submission, percent))
         return changes, refusals
+
+    def _change(self, student: str, submission: Record, percent: float | None) -> _Change:
+        kept = {
+            "submissionid": submission["id"],
+            "feedbacktext": submission["feedbackauthor"] or "",
+            "feedbackformat": submission["feedbackauthorformat"],
+            "published": submission["published"],
+        }
+        return _Change(student, "mod_workshop_evaluate_submission", kept, "gradeover", percent)
+
+
+class CorrectionSheet(SubmissionSheet):
+    """The same overrides once the Workshop is closed. The plugin sets each, and passes it on to the gradebook."""
+
+    _PHASE = phases.Phase.CLOSED
+
+    def __init__(self, course: CourseClient, workshop_id: str, book: Gradebook) -> None:
+        super().__init__(course, workshop_id)
+        self._book = book
+
+    def write(
+        self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
+    ) -> dict[str, Refusal]:
+        self._book.forget()
+        return super().write(grades, expected)
+
+    def _change(self, student: str, submission: Record, percent: float | None) -> _Change:
+        which = {"workshopid": int(self._id), "submissionid": submission["id"]}
+        return _Change(student, "local_courselens_correct_workshop_grade", which, "gradeover", percent)
 
 
 class ReviewingSheet(_WorkshopSheet):
@@ -158,6 +185,12 @@ def _by_author(workshop: Workshop) -> dict[str, Record]:
     return {str(submission["authorid"]): submission for submission in workshop.submissions}
 
 
+def holds(workshop: Workshop, overrides: Grades) -> bool:
+    """Whether these are the overrides, with no other work beside them."""
+    work = _by_author(workshop)
+    return set(work) <= set(overrides) and all(_same(work[each]["gradeover"], overrides[each]) for each in work)
+
+
 def _assessments(workshop: Workshop) -> list[Record]:
     return [assessment for received in workshop.finished_assessments() for assessment in received]
 
@@ -196,22 +229,26 @@ def _review_change(student: str, review: Record, percent: float | None) -> _Chan
     return _Change(student, "mod_workshop_evaluate_assessment", kept, "gradinggradeover", percent)
 
 
-def _open_for_grades(course: CourseClient, workshop_id: str) -> Workshop:
+def _open_for_grades(course: CourseClient, workshop_id: str, phase: phases.Phase) -> Workshop:
     workshop = Workshop.read(course, workshop_id)
     # In any other phase Moodle can answer that all is well and store nothing.
-    if workshop.phase != phases.Phase.EVALUATION:
-        raise LmsError(phases.write_note(workshop.phase))
+    if workshop.phase != phase:
+        raise LmsError(_REOPENED if phase == phases.Phase.CLOSED else phases.write_note(workshop.phase))
     if not workshop.may_override:
         raise missing_capabilities(["mod/workshop:overridegrades"], "Workshop")
     return workshop
 
 
 def _refusal(reply: Any) -> Refusal | None:
+    if reply is True:
+        return None
     if not isinstance(reply, CallFailure):
         warnings = " ".join(html.unescape(warning["message"]) for warning in reply["warnings"])
         return None if reply["status"] else Refusal(f"Moodle refused it. {warnings}".strip())
     if reply.code == "accessexception":
         raise reply.error()
+    if reply.code in ("teachersgrade", "wrongphase"):
+        return Refusal(reply.message)
     if reply.forbidden:
         return Refusal("Moodle refused it, perhaps because the Workshop has just left the evaluation phase.")
     error = reply.error()

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_tool.core.database import db
-from lti_tool.features.grades import corrections, counting, jobs, plans, wording
+from lti_tool.features.grades import closing, corrections, counting, jobs, plans, wording
 from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.marking_queue import MarkingQueue, queue_of
 from lti_tool.features.grades.models import Activity, Publication, grading_of
@@ -80,6 +80,7 @@ def activity(activity_id: int) -> str:
         queue=queue,
         scores_hidden=_to_mark_unswayed(queue, summary),
         odd=odd_marks(summary.rows),
+        closes=closing.is_wanted(summary.activity, grading_of(summary.activity.course_id)) and not reopening,
         notices=[each for each in notices_about(summary.activity) if not (reopening and ".correcting." in each.key)],
         chart=_chart(summary.rows),
         reopening=reopening,

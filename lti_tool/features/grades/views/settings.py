@@ -82,6 +82,7 @@ def automate_activity(activity_id: int) -> ResponseReturnValue:
     activity.route = Sheet.COLUMN if request.form.get("route") == Sheet.COLUMN else Sheet.ACTIVITY
     activity.automatic = {"on": True, "off": False}.get(request.form.get("automatic", ""))
     activity.automatic_by_id, activity.awaited = current_person().id, True
+    activity.closes_itself = "closes_itself" in request.form
     notices.put(activity.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(activity.course_id)
     return back("Saved.")

@@ -8,7 +8,7 @@ from engines.practice.records import MasteryLevel
 from lti_tool.core.courses import Person
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.practice import wording
-from lti_tool.features.practice.classroom import ListedStudent
+from lti_tool.features.practice.classroom import Classroom, ListedStudent
 from lti_tool.features.practice.models import practice_of
 from lti_tool.features.practice.widget_content import excerpt
 from lti_tool.lms.connect import connect
@@ -35,6 +35,7 @@ def page(template: str, **values: Any) -> str:
         practice=practice_of(current_course().id) if current_visit().role == Role.STAFF else None,
         wording=wording,
         MasteryLevel=MasteryLevel,
+        is_barred=lambda: current_person().activity_rights and Classroom(current_person()).barred,
         edits=current_person().may(Right.EDIT),
         message_url=_message_url,
         excerpt=excerpt,

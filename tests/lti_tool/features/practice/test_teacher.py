@@ -118,3 +118,14 @@ def test_a_course_without_quizzes_says_so(launch, course, student, widget):
     assert "No problem to suggest" in text_of(widget(student))
     assert "No quiz yet" in text_of(teacher.get("practice/"))
     assert "need" in teacher.post("practice/settings", method="lgcnr", target=70).text
+
+
+def test_a_quiz_that_bars_the_viewer_takes_the_students_progress_with_it(with_plugin, launch, course, loops):
+    with_plugin.prohibited.add((loops.module_id, course.assistant.id, "mod/quiz:viewreports"))
+    teacher, assistant = launch(course.teacher), launch(course.assistant)
+    run_jobs()
+    links = student_links(teacher)
+    assert loops.title in teacher.get("practice/quizzes").text
+    assert loops.title not in assistant.get("practice/quizzes").text + assistant.get("practice/").text
+    assert {assistant.get(link).status_code for link in links.values()} == {404}
+    assert "keeps one quiz's results from you" in text_of(assistant.get("practice/students"))

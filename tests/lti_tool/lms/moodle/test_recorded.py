@@ -8,6 +8,7 @@ from engines.progress import silent
 from lti_tool.lms.moodle import gradebook
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.criteria import criteria
+from lti_tool.lms.moodle.errors import CallFailure
 from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.peer_review import GradebookEntry
 
@@ -37,6 +38,8 @@ class Replay:
         return map(self.answer, calls)
 
     def answer(self, call):
+        if call.optional:
+            return CallFailure(call.function, "accessexception", "")
         if call.function == "core_course_search_courses":
             return {"courses": [{"id": 7}]}
         if call.function == "mod_workshop_get_submission_assessments":

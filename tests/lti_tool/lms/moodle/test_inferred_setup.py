@@ -1,6 +1,6 @@
 import pytest
 
-from lti_tool.lms.moodle.counting import GradebookSetup
+from lti_tool.lms.moodle.inferred_setup import InferredSetup
 
 WORKSHOP, OURS, OTHER, SMALL, INNER, TOTAL = 1, 2, 3, 4, 8, 9
 SIZES = {WORKSHOP: 80, OURS: 80, OTHER: 80, SMALL: 20}
@@ -23,7 +23,7 @@ def verdict(columns, maximum, how="Natural", inner=None, students=()):
         for item, _, _, path, icon in rows
     ]
     report = {str(n): [{"id": item, **row} for item, row in each.items()] for n, each in enumerate(students)}
-    return GradebookSetup(items, table, report).all_count([WORKSHOP, OURS])
+    return InferredSetup(items, table, report).all_count([WORKSHOP, OURS])
 
 
 @pytest.mark.parametrize(
