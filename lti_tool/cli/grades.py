@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from engines.errors import UserError
 from engines.grades import engine
 from engines.grades.records import METHODS, Basis, Concern, Grade, GradingResult
 from lti_tool.cli.output import Compare, Output, check_outputs, save
@@ -41,12 +42,22 @@ def grades(
     max_score: Annotated[
         float | None, typer.Option(min=0.001, help="What the scores are out of, where the reviews do not say.")
     ] = None,
+    feedback: Annotated[
+        bool, typer.Option("--feedback", help="Describe what each review says, from its comment column, instead.")
+    ] = False,
     column: ColumnRoles = None,
     header: HeaderRows = None,
     encoding: Encoding = None,
     compare: Compare = False,
     output: Output = None,
 ) -> None:
+    if feedback:
+        if teacher or authors or reviewers or compare:
+            raise UserError("--feedback reads only the reviews. Run the other options in a command of their own.")
+        from lti_tool.cli.feedback import describe_feedback
+
+        describe_feedback(reviews, overrides(column, encoding, header), max_score, output)
+        return
     with progress_bar("Reading the files") as progress:
         check_outputs([output, reviewers], [reviews, teacher, authors])
         read = files.read_course(reviews, teacher, authors, lead, overrides(column, encoding, header), max_score)
