@@ -17,6 +17,7 @@ from lti_tool.lms.moodle.material import MoodleMaterial
 from lti_tool.lms.moodle.needs import NEEDS
 from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.moodle.people import People
+from lti_tool.lms.moodle.question_banks import MoodleBanks
 from lti_tool.lms.moodle.quizzes import MoodleQuizzes
 from lti_tool.lms.moodle.work import read_work
 from lti_tool.lms.peer_review import PeerActivity, PeerReviews
@@ -68,8 +69,9 @@ class Moodle:
 
     @cached_property
     def question_banks(self) -> QuestionBanks:
-        """Moodle's own services list neither a bank's categories nor what a quiz draws from."""
-        return NoQuestionBanks()
+        """Moodle's own services list neither a bank's categories nor what a quiz draws from. Its plugin does."""
+        # A page asks whether there are any, and must not wait. Only the plugin tells of rights in an activity.
+        return MoodleBanks(self._client) if self._course.platform.tells_activity_rights else NoQuestionBanks()
 
     @cached_property
     def surveys(self) -> Surveys:
