@@ -12,6 +12,8 @@ from engines.questions.presenting import ImageUrl, shown
 from engines.questions.records import FULL_MARKS, Answer, Control, Grading, Html, Part, Question, with_images
 
 MAX_TYPED = 500
+# PHP trims only these.
+_SPACES = " \t\n\r\0\v"
 # Each field's values by its name, as `request.form.to_dict(flat=False)` gives them. Other names are ignored.
 Response = Mapping[str, Sequence[str]]
 
@@ -134,7 +136,7 @@ def right_response(question: Question, seed: int, *, language: str = "en") -> di
 
 
 def _outcome(placed: PlacedPart, response: Response, language: str) -> _Outcome:
-    part, values = placed.part, [each.strip() for each in response.get(placed.name, ())]
+    part, values = placed.part, [each.strip(_SPACES) for each in response.get(placed.name, ())]
     if placed.options:
         return _chosen(part, placed.options, [each for each in values if each in placed.options])
     typed = " ".join("".join(values[:1]).replace("\0", "").splitlines())

@@ -1,12 +1,12 @@
 <?php
-// Asks Moodle's own importer and question engine about a bank. Nothing is kept: the transaction is rolled back.
+// Asks Moodle's own importer and question engine about a bank. No question is kept.
 // Usage: php marks.php CONFIG COURSE REQUEST REPLY, where the last two are JSON files.
 
 define('CLI_SCRIPT', true);
 require($argv[1]);
 require_once($CFG->libdir . '/questionlib.php');
 require_once($CFG->dirroot . '/question/format.php');
-require_once($CFG->dirroot . '/course/modlib.php');
+require_once($CFG->dirroot . '/question/editlib.php');
 $request = json_decode(file_get_contents($argv[3]), true);
 foreach (['xml', $request['format']] as $name) {
     require_once("$CFG->dirroot/question/format/$name/format.php");
@@ -61,10 +61,11 @@ function form_data($question, $attempt, array $given): array {
 
 \core\session\manager::set_user(get_admin());
 $course = get_course($argv[2]);
-$transaction = $DB->start_delegated_transaction();
+// Moodle 5 keeps questions in an activity. Its caches would not survive that being rolled back.
 $context = class_exists(\core_question\local\bank\question_bank_helper::class)
-    ? \core_question\local\bank\question_bank_helper::create_default_open_instance($course, 'Marks')->context
+    ? \core_question\local\bank\question_bank_helper::get_default_open_instance_system_type($course, true)->context
     : context_course::instance($course->id);
+$transaction = $DB->start_delegated_transaction();
 $PAGE->set_context($context);
 $PAGE->set_url('/');
 $category = (object) [

@@ -174,7 +174,7 @@ for grading, mark in {
         "ordering",
         f"Order by {grading}",
         *_answers(a=1, b=2, c=3, d=4, e=5),
-        elements(selecttype="ALL", selectcount=2, gradingtype=grading),
+        elements(selecttype="ALL", selectcount=2, gradingtype=grading, shownumcorrect=1),
         marks={"a+b+c+d+e": 1, "d+a+b+c+e": mark},
         more=["+".join(each) for each in permutations("abcde")],
     )

@@ -22,6 +22,8 @@ _CLOZE_TYPES = (
 CLOZE_START = re.compile(rf"\{{([0-9]{{0,6}}):({_CLOZE_TYPES}):")
 _CLOZE = re.compile(rf"{CLOZE_START.pattern}(.+?)(?<!\\)\}}", re.DOTALL)
 _WEIGHT = re.compile(r"\s*(?:(=)|%(-?[0-9]+(?:[.,][0-9]*)?)%)?")
+# Moodle's Markdown, unlike CommonMark, takes she**'s** for bold.
+_STRONG = re.compile(r"(<code.*?(?:</code>|\Z))|\*\*(?=\S)([^*<>]+)(?<=\S)\*\*", re.DOTALL)
 # In Moodle's automatic format, #include <stdio.h> and List<String> are taken for tags and vanish.
 _NOT_A_TAG = re.compile(
     r"<(?!!--|/?(?:[abipqsu]|abbr|audio|big|blockquote|br|caption|center|cite|code|col|colgroup|d[dlt]|del|div|em|embed"
@@ -144,6 +146,7 @@ def _from_markdown(text: str) -> str:
 
     text = text.replace("\ufdd2", "")
     html: str = _markdown().render(text if re.search(r"\\\\[(\[].*\\\\[)\]]", text) else FORMULA.sub(hold, text))
+    html = _STRONG.sub(lambda found: f"<strong>{found[2]}</strong>" if found[2] else found[0], html)
     return re.sub("\ufdd2([0-9]+)\ufdd2", lambda found: "".join(formulas[int(found[1]) :][:1]), html)
 
 
