@@ -229,6 +229,12 @@ GIFT = r"""$CATEGORY: $course$/top/Week 1/In//Out
 ::range::When?{#=1..5 =%50%10:2 ~#No}
 
 ::pairs::[markdown]Match **them**.{=cat -> pet =cow -> farm = -> wild}
+
+::order::Sort.{>3 ALL VERTICAL ABSOLUTE_POSITION SHOW none
+a
+b
+c
+}
 """
 GIFT_MARKS = {
     "choice": {("yes",): 1, ("maybe",): 0.5, ("no",): 0},
@@ -236,6 +242,7 @@ GIFT_MARKS = {
     "truth": {("False",): 1, ("True",): 0},
     "word": {("FOUR",): 1, ("4.0",): 0.5},
     "range": {("5",): 1, ("8",): 0.5, ("6",): 0},
+    "order": {("a+b+c",): 1, ("a+c+b",): 1 / 3},
     "pairs": {("pet", "pet"): 0.5, ("wild", "wild"): 0},
 }
 AIKEN = "Is a < b & c?\nA. yes\nB) no\nANSWER: B\n"

@@ -1,6 +1,8 @@
 """Writing questions in Moodle XML, and answering them as a student would."""
 
 import base64
+import io
+import zipfile
 
 from engines.questions.marking import Invalid, mark
 from engines.questions.presenting import present
@@ -59,6 +61,14 @@ def units(**multipliers):
 
 def quiz(*questions):
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n{"".join(questions)}</quiz>'
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
 
 
 def response(asked, seed, *given, language="en"):

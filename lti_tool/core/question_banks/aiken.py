@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from html import escape
+from itertools import pairwise
 
 from engines.questions.records import Control, Kind, Part, Variant
 from lti_tool.core.question_banks.building import Builder, Draft, Heading, name_from
@@ -24,14 +25,16 @@ def read_aiken(text: str) -> Bank:
         stem.clear()
         options.clear()
 
-    for line in filter(None, map(str.strip, text.split("\n"))):
+    for previous, line in pairwise(["", *map(str.strip, text.split("\n"))]):
+        if not line:
+            continue
         lettered = _OPTION.fullmatch(line)
         if key := KEY.fullmatch(line):
             finish(key[1])
         # A question can begin with "E. coli", so an option must have the next letter.
         elif stem and lettered and lettered[1].upper() == chr(ord("A") + len(options)):
             options.append(lettered[2])
-        elif options and lettered:
+        elif options and lettered and previous:
             options.append("")
         else:
             if options:

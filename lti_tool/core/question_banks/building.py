@@ -160,8 +160,8 @@ def check_pattern(pattern: str) -> None:
 def _check_answerable(variant: Variant, kind: Kind) -> None:
     if not variant.stem and not any(part.label for part in variant.parts):
         raise BrokenQuestion(Cause.NO_TEXT)
-    gaps = GAP.findall(variant.stem)
-    if len(set(gaps)) < len(gaps) or any(int(each) >= len(variant.parts) for each in gaps):
+    # A gap in one language's text would be left over in another's.
+    if kind in (Kind.GAPS, Kind.CLOZE) and len(GAP.findall(variant.stem)) != len(variant.parts):
         raise BrokenQuestion(Cause.BAD_GAP)
     if any(part.control not in _TYPED and len(part.answers) < 2 for part in variant.parts):
         raise BrokenQuestion(Cause.TOO_FEW_OPTIONS)

@@ -10,10 +10,12 @@ from lti_tool.core.question_banks.building import Builder, Draft, Heading, name_
 from lti_tool.core.question_banks.maths import FORMULA
 from lti_tool.core.question_banks.moodle_parts import (
     CLOZE_START,
+    GRADINGS,
     as_html,
     category_path,
     cloze_part,
     numerical,
+    ordering,
     wildcard,
     with_answer_blank,
 )
@@ -27,7 +29,7 @@ _HIDE = {ord(each): 0xFDE0 + at for at, each in enumerate(_SPECIAL + "\n")}
 _SHOW = {hidden: shown for shown, hidden in _HIDE.items()}
 _ESCAPED = re.compile(r"\\([:#={}~\\]|n(?!(?:eq?|u|abla|ot|otin|eg)\b))")
 _BRACES = re.compile(r"\{([^{}]*)\}")
-ANSWERS = re.compile(rf"{CLOZE_START.pattern}|\{{\s*(?:[=~#]|(?:T|F|TRUE|FALSE)\s*[#}}])")
+ANSWERS = re.compile(rf"{CLOZE_START.pattern}|\{{\s*(?:[=~#]|>\s*[0-9]|(?:T|F|TRUE|FALSE)\s*[#}}])")
 _FORMAT = re.compile(r"\s*\[(html|moodle|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*%(-?[0-9]+(?:[.,][0-9]*)?)%")
 _MOODLE_TYPES = {
@@ -38,6 +40,7 @@ _MOODLE_TYPES = {
     Kind.NUMERICAL: "numerical",
     Kind.MATCHING: "match",
     Kind.CLOZE: "multianswer",
+    Kind.ORDERING: "ordering",
 }
 
 
@@ -153,6 +156,8 @@ def _parts(body: str, text_format: str) -> tuple[Kind, tuple[Part, ...]]:
         raise UnhostedKind("essay")
     if body.count("=") + body.count("~") > limits.MAX_ANSWERS:
         raise BrokenQuestion(Cause.TOO_LARGE)
+    if re.match(r">\s*[0-9]", body):
+        return Kind.ORDERING, (_ordering(body[1:], text_format),)
     if body[0] == "#":
         return Kind.NUMERICAL, (Part(Control.NUMBER, _numbers(body[1:], text_format)),)
     if "~" in body:
@@ -194,6 +199,16 @@ def _choice(body: str, text_format: str) -> Part:
         if text:
             options.append(option(_html(text, text_format), share, feedback))
     return Part(Control.RADIO if single else Control.CHECKBOXES, tuple(options), shuffle=True)
+
+
+def _ordering(body: str, text_format: str) -> Part:
+    """A line of settings, then an item to a line."""
+    first, *items = body.split("\n")
+    settings = first.upper().split()
+    selection = next((each for each in settings if each.startswith(("ALL", "EXACT", "CONTIG")) and "_" not in each), "")
+    grading = next((each for each in settings if each in GRADINGS), "")
+    count = next((int(each) for each in settings[:1] if each.isdecimal() and len(each) < 5), min(len(items), 6))
+    return ordering((_html(each, text_format) for each in items), selection, count, grading)
 
 
 def _numbers(body: str, text_format: str) -> tuple[Answer, ...]:

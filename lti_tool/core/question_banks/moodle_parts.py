@@ -1,13 +1,14 @@
 """What Moodle's formats share: text formats, categories, numbers with a tolerance, and cloze."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from html import escape, unescape
 
 from markdown_it import MarkdownIt
 
-from engines.questions.records import Answer, Control, Match, Part, Variant
+from engines.questions.records import Answer, Control, Grading, Match, Part, Variant
 from lti_tool.core.question_banks.maths import FORMULA
 from lti_tool.core.question_banks.parts import number, option, written
 from lti_tool.core.question_banks.records import BrokenQuestion, Cause
@@ -16,6 +17,16 @@ from lti_tool.core.question_banks.sanitising import check_size, raw_gap
 RELATIVE, ABSOLUTE, GEOMETRIC = 1, 2, 3
 # PHP's precision. Moodle widens every tolerance by it.
 _EPSILON = 1e-14
+GRADINGS = {
+    "ALL_OR_NOTHING": Grading.ALL_OR_NOTHING,
+    **dict.fromkeys(("ABS", "ABSOLUTE", "ABSOLUTE_POSITION"), Grading.POSITION),
+    "RELATIVE_NEXT_INCLUDE_LAST": Grading.NEXT_WITH_LAST,
+    "RELATIVE_ONE_PREVIOUS_AND_NEXT": Grading.NEIGHBOURS,
+    "RELATIVE_ALL_PREVIOUS_AND_NEXT": Grading.PAIRS,
+    "LONGEST_ORDERED_SUBSET": Grading.LONGEST_ORDERED,
+    "LONGEST_CONTIGUOUS_SUBSET": Grading.LONGEST_CONTIGUOUS,
+    "RELATIVE_TO_CORRECT": Grading.DISTANCE,
+}
 _CLOZE_TYPES = (
     "NUMERICAL|NM|SHORTANSWER(?:_C)?|SAC?|MWC?|MULTICHOICE(?:_[VH]?S?)?|MC[VH]?S?|MULTIRESPONSE(?:_H?S?)?|MRH?S?"
 )
@@ -74,6 +85,16 @@ def tolerance_interval(value: float, tolerance: float, kind: int) -> tuple[float
     else:
         margin = tolerance + _EPSILON * max(tolerance, abs(value), _EPSILON)
     return value - margin, value + margin
+
+
+def ordering(items: Iterable[str], selection: str, count: int, grading: str) -> Part:
+    return Part(
+        Control.ORDER,
+        tuple(map(option, items)),
+        grading=GRADINGS.get(grading.upper(), Grading.NEXT),
+        subset=0 if selection.upper() in ("ALL", "EXACT") else max(count, 2),
+        contiguous=selection.upper().startswith("CONTIG"),
+    )
 
 
 def with_answer_blank(variant: Variant) -> Variant:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from engines.questions.records import Answer, Control, Grading, Kind, Part, Units, Variant
+from engines.questions.records import Answer, Control, Kind, Part, Units, Variant
 from lti_tool.core.question_banks import formulas, limits, moodle_parts
 from lti_tool.core.question_banks.building import Builder, Draft, Heading, name_from
 from lti_tool.core.question_banks.moodle_parts import as_html, category_path, numerical, wildcard, with_answer_blank
@@ -21,16 +21,6 @@ from lti_tool.core.question_banks.sanitising import from_base64, raw_gap
 Element = etree._Element
 _MAX_TAGS = 100_000
 _PIECE = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--(.*?)(?:-->|\Z)|(<question[\s>])|(</question\s*>)", re.DOTALL)
-_GRADINGS = {
-    "ALL_OR_NOTHING": Grading.ALL_OR_NOTHING,
-    **dict.fromkeys(("ABS", "ABSOLUTE", "ABSOLUTE_POSITION"), Grading.POSITION),
-    "RELATIVE_NEXT_INCLUDE_LAST": Grading.NEXT_WITH_LAST,
-    "RELATIVE_ONE_PREVIOUS_AND_NEXT": Grading.NEIGHBOURS,
-    "RELATIVE_ALL_PREVIOUS_AND_NEXT": Grading.PAIRS,
-    "LONGEST_ORDERED_SUBSET": Grading.LONGEST_ORDERED,
-    "LONGEST_CONTIGUOUS_SUBSET": Grading.LONGEST_CONTIGUOUS,
-    "RELATIVE_TO_CORRECT": Grading.DISTANCE,
-}
 _UNITS_TYPED, _UNITS_CHOSEN, _NO_UNITS = "0", ("1", "2"), "3"
 
 
@@ -247,15 +237,9 @@ class _Question:
 
     def _ordering(self) -> tuple[Kind, list[Variant]]:
         node = self._node
-        selection = (_text(node, "selecttype") or _text(node, "logical")).upper()
-        count = max(int(number(_text(node, "selectcount") or _text(node, "studentsee") or 6)), 2)
-        part = Part(
-            Control.ORDER,
-            tuple(option(self._html(each)) for each in self._answers),
-            grading=_GRADINGS.get(_text(node, "gradingtype").upper(), Grading.NEXT),
-            subset=0 if selection in ("ALL", "EXACT") else count,
-            contiguous=selection.startswith("CONTIG"),
-        )
+        selection = _text(node, "selecttype") or _text(node, "logical")
+        count = int(number(_text(node, "selectcount") or _text(node, "studentsee") or 6))
+        part = moodle_parts.ordering(map(self._html, self._answers), selection, count, _text(node, "gradingtype"))
         return Kind.ORDERING, [self._variant(part)]
 
     def _calculated(self) -> tuple[Kind, list[Variant]]:

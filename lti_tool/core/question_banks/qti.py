@@ -36,13 +36,14 @@ class _Holder:
 
 class Package:
     def __init__(self, content: bytes) -> None:
+        # Counted by their signatures, since listing millions of entries is itself slow.
+        if content.count(b"PK\x01\x02") > limits.MAX_FILES:
+            raise limits.too_much(f"{limits.MAX_FILES:,} files")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
         except _DAMAGE:
             raise limits.Refused(_DAMAGED) from None
         entries = self._zip.infolist()
-        if len(entries) > limits.MAX_FILES:
-            raise limits.too_much(f"{limits.MAX_FILES:,} files")
         if any(each.flag_bits & 1 for each in entries):
             raise limits.Refused("The zip file is encrypted. Upload a copy with no password.")
         # Other methods can't be stopped partway through a bomb.
