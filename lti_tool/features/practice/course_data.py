@@ -72,7 +72,9 @@ class CourseData:
             [location for location in locations if location.source.id in used] for locations in self.locations.values()
         )
         located = (min(locations, key=_hidden_last).problem for locations in kept if locations)
-        problems = list({each.id: each for each in (*located, *self.bank.problems)}.values())
+        problems = list(
+            {each.id: self.bank.described.get(each.id, each) for each in (*located, *self.bank.problems)}.values()
+        )
         students = list(map(str, self.students))
         tries = (
             Try(str(attempt.student_id), self.problem_of(key), *rest)

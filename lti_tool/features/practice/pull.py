@@ -44,7 +44,7 @@ class QuizPull:
     def __init__(self, course: Course) -> None:
         self._course, self._started = course, now()
         lms = connect(course)
-        self._lms = lms.quizzes
+        self._lms, self._banks = lms.quizzes, lms.question_banks
         listed, members, closed = self._lms.quizzes(), lms.roster(), closed_pages(course, lms)
         people = store_roster(course, members)
         students = (each for each in members if each.role == Role.STUDENT and each.active and each.id in people)
@@ -76,8 +76,7 @@ class QuizPull:
         ids = [source.id for source in self._sources.values()]
         by_the_class = select(Attempt.source_id).join(Person).where(Attempt.source_id.in_(ids), Person.active)
         attempted = set(db.scalars(by_the_class.distinct()))
-        others = (each for each in self._sources.values() if not each.practice and has_bank(self._course.id))
-        exams = [each for each in others if is_old(each.previewed_at, CHECK_EXAMS_EVERY)]
+        exams = self._exams_to_check() if has_bank(self._course.id) else []
         changed = False
         for source in self._sources.values():
             wanted = source.practice and source.id not in attempted and not source.details.obstacle
@@ -88,6 +87,18 @@ class QuizPull:
                 source.preview, source.previewed_at = _question_refs(questions), self._started
                 db.commit()
         return changed
+
+    def _exams_to_check(self) -> list[ProblemSource]:
+        """The quizzes that are not for practice and are due a preview. It stores what the LMS says they can draw."""
+        others = (each for each in self._sources.values() if not each.practice)
+        due = [each for each in others if is_old(each.previewed_at, CHECK_EXAMS_EVERY)]
+        if (due or practice_of(self._course.id).quiz_keys is None) and (listed := self._banks.exam_questions()):
+            practice = practice_of(self._course.id)
+            # A quiz that could not be read this time still holds back what it had.
+            practice.quiz_keys = {**(practice.quiz_keys or {}), **listed.keys}
+            practice.pools_known = listed.complete
+            db.commit()
+        return due
 
     def _store_quizzes(self, listed: Sequence[quizzes.Quiz]) -> None:
         every = db.scalars(select(ProblemSource).filter_by(course_id=self._course.id, upload=None))

@@ -31,7 +31,9 @@ def stuck_problems(classroom: Classroom, reports: Iterable[StudentReport]) -> di
     if not wanted:
         return {}
     found = {}
-    for each in db.scalars(select(Question).where(Question.source_id.in_(classroom.sources), Question.key.in_(wanted))):
+    asked = db.scalars(select(Question).where(Question.source_id.in_(classroom.sources), Question.key.in_(wanted)))
+    # Of several quizzes that have it, one for practice is where a student keeps trying.
+    for each in sorted(asked, key=lambda each: classroom.sources[each.source_id].practice):
         quiz = classroom.sources[each.source_id].details
         found[each.key] = NamedProblem(each.problem.title or each.problem.text, None, quiz.title, each.link or quiz.url)
     hosted = select(HostedQuestion.problem, HostedQuestion.text, HostedQuestion.id, state())

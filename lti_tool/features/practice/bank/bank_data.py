@@ -31,11 +31,13 @@ class BankData:
         ]
         shown, categories = self.offered.keys() | {each.problem for each in self.tries}, _known_categories(course_id)
         described = select(question.id, question.problem, question.text, question.tags).where(ours)
-        self.problems = [
-            _problem(problem, text, tags, categories[number])
+        self.described = {
+            problem: _problem(problem, text, tags, categories[number])
             for number, problem, text, tags in db.execute(described.order_by(question.id))
-            if problem in shown
-        ]
+            if problem in shown or categories[number]
+        }
+        """With the teacher's concepts: those of which students may know the category."""
+        self.problems = [each for each in self.described.values() if each.id in shown]
         """Those that are on offer, or have been answered in place."""
 
 

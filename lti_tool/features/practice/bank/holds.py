@@ -48,15 +48,20 @@ def update_notice(course_id: int) -> None:
     notices.put(course_id, "practice.held", Right.EDIT, _NOTICE if held else None, "practice/bank/questions?show=held")
 
 
+def knows_pools(course_id: int) -> bool:
+    """Whether the holds are exact: the LMS lists all that its quizzes can draw, under keys that our questions have."""
+    from_file = select(HostedQuestion.id).filter_by(course_id=course_id, from_lms=False).limit(1)
+    return practice_of(course_id).pools_known and db.scalar(from_file) is None
+
+
 def unseen_quizzes(course_id: int) -> list[ProblemSource]:
     """Those that are not for practice, and of whose questions we know none, as with a password in Moodle."""
-    practice = practice_of(course_id)
-    if practice.pools_known:
+    if knows_pools(course_id):
         return []
-    sources, listed = _quizzes_not_for_practice(course_id)[0], practice.quiz_keys or {}
+    sources = _quizzes_not_for_practice(course_id)[0]
     with_questions = select(Question.source_id).where(Question.source_id.in_([each.id for each in sources]))
     seen = set(db.scalars(with_questions.distinct()))
-    return [each for each in sources if each.id not in seen and not listed.get(each.details.id)]
+    return [each for each in sources if each.id not in seen]
 
 
 def reference(quiz: ProblemSource | Category) -> str:

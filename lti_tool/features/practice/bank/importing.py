@@ -21,11 +21,11 @@ MAX_QUESTIONS = 20_000
 _BROKEN_KEPT = 500
 
 
-def store_bank(course_id: int, bank: Bank, unsorted: str) -> ImportReport:
+def store_bank(course_id: int, bank: Bank, unsorted: str, from_lms: bool = False) -> ImportReport:
     """`unsorted` names the category of the questions that have none."""
     exported = distinct_questions(bank, unsorted)
     lock_student_states(course_id)
-    merge = _Merge(course_id, exported, unsorted)
+    merge = _Merge(course_id, exported, unsorted, from_lms)
     for name, image in bank.images.items():
         row = {"course_id": course_id, "name": name, "media_type": image.media_type, "content": image.content}
         insert_missing(HostedImage, [row])
@@ -37,11 +37,11 @@ def store_bank(course_id: int, bank: Bank, unsorted: str) -> ImportReport:
 def set_content(row: HostedQuestion, question: Question, fingerprint: str) -> None:
     row.former_keys = sorted({*row.former_keys, *row.lms_keys} - set(question.attempt_keys))
     row.content, row.fingerprint, row.lms_keys = question, fingerprint, list(question.attempt_keys)
-    row.kind, row.text = question.kind, question.text
+    row.kind, row.text, row.from_lms = question.kind, question.text, False
 
 
 class _Merge:
-    def __init__(self, course_id: int, exported: Mapping[str, Exported], unsorted: str) -> None:
+    def __init__(self, course_id: int, exported: Mapping[str, Exported], unsorted: str, from_lms: bool) -> None:
         self._course_id, self.new, self.changed, self.missing = course_id, 0, 0, 0
         categories = db.scalars(select(Category).filter_by(course_id=course_id))
         self._categories = {Place((*each.parents, each.name), each.is_quiz): each for each in categories}
@@ -68,6 +68,8 @@ class _Merge:
         for row in stored.values():
             self._note_absence(row, repeated)
         merged = [(self._merge(kept.get(each), each, exported[each]), exported[each]) for each in exported]
+        for row, _ in merged:
+            row.from_lms |= from_lms
         db.flush()
         for row, question in merged:
             self._place(row, question)

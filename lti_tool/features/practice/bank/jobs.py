@@ -18,6 +18,7 @@ from lti_tool.features.practice.bank.records import ImportReport
 from lti_tool.features.practice.models import ProblemSource
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.queueing import job
+from lti_tool.lms.connect import connect
 
 
 def _refuse(course: Course, cause: str, number: int) -> None:
@@ -52,10 +53,12 @@ def _import(course: Course, waiting: BankImport, progress: Progress) -> ImportRe
     origin, original = waiting.origin or {}, None
     if "teacher" in origin:
         original, bank = copies.read_original(course, origin["teacher"])
+    elif "sources" in origin:
+        bank = connect(course).question_banks.read(origin["sources"])
     else:
         bank = read_bank(waiting.file or b"", waiting.name)
     progress("Storing the questions", 0.7)
-    report = store_bank(course.id, bank, PurePath(waiting.name).stem or "Questions")
+    report = store_bank(course.id, bank, PurePath(waiting.name).stem or "Questions", "sources" in origin)
     if original:
         copies.inherit_decisions(course, original)
     return report

@@ -65,6 +65,8 @@ class HostedQuestion(Base):
     """The keys that quiz attempts may know it by."""
     former_keys: Mapped[list[str]] = mapped_column(default=list)
     """Those of its earlier wordings."""
+    from_lms: Mapped[bool] = mapped_column(default=False)
+    """It was read from the LMS and not from a file, so its keys are certain."""
 
     change: Mapped[str | None]
     """A `Change` that the teacher has yet to confirm."""

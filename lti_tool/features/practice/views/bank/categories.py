@@ -51,6 +51,7 @@ def bank() -> str:
         states=listing.states_by_category([each.id for each in table.rows]),
         waiting=waiting(course_id),
         unseen=[each.details.title for each in unseen if each.details.visible or current_person().may(Right.HIDDEN)],
+        knows_pools=holds.knows_pools(course_id),
         deleted=deleted_categories(course_id),
         kept_days=KEPT_FOR.days,
         now=now(),

@@ -12,7 +12,11 @@ from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank import copies, holds
 from lti_tool.features.practice.bank.jobs import import_questions
 from lti_tool.features.practice.bank.models import BankImport
+from lti_tool.features.practice.views.bank.common import bank_page
 from lti_tool.features.practice.views.common import blueprint, for_editors
+from lti_tool.lms.connect import connect, lms_name
+from lti_tool.lms.question_banks import NoQuestionBanks
+from lti_tool.web import lms_calls
 from lti_tool.web.access import current_course, current_person
 
 MAX_FILES = 200
@@ -33,6 +37,7 @@ def import_form() -> dict[str, Any]:
         "imports": [each for each in imports if each.created_at == imports[-1].created_at],
         "latest_import": latest_import(course.id),
         "is_copy": not holds.has_bank(course.id) and copies.original_of(course) is not None,
+        "can_pick": not isinstance(connect(course).question_banks, NoQuestionBanks),
     }
 
 
@@ -44,6 +49,22 @@ def upload_questions() -> ResponseReturnValue:
         raise UserError(f"Choose an export, or up to {MAX_FILES} of them.")
     names = (str(each.filename).replace("\0", "")[-_MAX_NAME:] for each in files)
     return _start([BankImport(name=name, file=each.read()) for name, each in zip(names, files, strict=True)])
+
+
+@blueprint.get("/bank/pick")
+@for_editors
+def pick_questions() -> str:
+    with lms_calls.calling(current_course().platform):
+        listed = connect(current_course()).question_banks.sources()
+    return bank_page("pick", listed=listed)
+
+
+@blueprint.post("/bank/pick")
+@for_editors
+def read_questions() -> ResponseReturnValue:
+    if not (sources := request.form.getlist("source")):
+        raise UserError("Tick a bank or a quiz first.")
+    return _start([BankImport(name=lms_name(current_course().platform), origin={"sources": sources})])
 
 
 @blueprint.post("/bank/copy")

@@ -38,8 +38,8 @@ def test_the_teacher_sees_who_practised_what_the_common_mistake_and_where_a_stud
     assert questions["one"] in card.text_content()
     assert f"{moodle.url}/message/index.php?id={stuck.id}" in card.xpath(".//a/@href")
     assert "4 have practised here" in text_of(overview)
-    assert "<i>no</i> 4 of 4 students" in text_of(overview)
-    assert "<i>no</i> 4 of 4 students" in text_of(editor.get("practice/mistakes"))
+    assert "“<i>no</i>” 4 of 4 students" in text_of(overview)
+    assert "“<i>no</i>” 4 of 4 students" in text_of(editor.get("practice/mistakes"))
 
     stacks = db.scalar(select(Category.id).filter_by(name="Stacks"))
     listed = editor.get("practice/students", category=stacks)
