@@ -2,6 +2,7 @@
 
 import math
 from datetime import timedelta
+from operator import itemgetter
 from random import Random
 
 from sqlalchemy import insert, select
@@ -71,7 +72,7 @@ def _practise(course: Course, students: list[int], questions: list[HostedQuestio
             answer = {"student_id": student, "question_id": question.id, "answered_at": at}
             answers.append({**answer, "response": marked.summary, "fraction": marked.score})
         db.add(StudentState(student_id=student, course_id=course.id, practised_at=at))
-    db.execute(insert(Answer), answers)
+    db.execute(insert(Answer), sorted(answers, key=itemgetter("answered_at")))
 
 
 def _answer(question: Question, knows: bool, random: Random) -> Marked:

@@ -124,7 +124,7 @@ def _recursion() -> list[str]:
         _question(
             "numerical",
             "A recurrence",
-            r"<p>Let \(f(0) = 1\) and \(f(n) = 2 \cdot f(n - 1) + 1\). What is \(f(3)\)?</p>",
+            r"<p>Let \(f(0) = 1\) and \(f(n) = 2f(n - 1) + 1\). What is \(f(3)\)?</p>",
             _answer("15", 100, "", "<tolerance>0</tolerance>"),
             _answer("7", 0, r"That is \(f(2)\): go one step further.", "<tolerance>0</tolerance>"),
             feedback=r"<p>In general, \[f(n) = \sum_{k=0}^{n} 2^k = 2^{n+1} - 1.\]</p>",

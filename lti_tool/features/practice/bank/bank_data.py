@@ -1,5 +1,6 @@
 """A course's hosted questions and the answers given in place, as the engine's input."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,8 @@ from lti_tool.features.practice.bank import offering
 from lti_tool.features.practice.bank.answers import COUNTS
 from lti_tool.features.practice.bank.models import Answer, Category, HostedQuestion, Membership
 from lti_tool.features.practice.bank.quiz_matching import identities, same_questions
+
+_RATING = re.compile(r"(very )?(easy|medium|hard|difficult)|[\d\W]*", re.IGNORECASE)
 
 
 class BankData:
@@ -41,6 +44,12 @@ class BankData:
         """Those that are on offer, or have been answered in place."""
 
 
+def concept_in_tag(tag: str) -> str:
+    """Empty for a tag that rates or files a question, such as "hard" or "Bloom:3". "Topic:Limits" gives "Limits"."""
+    *scheme, name = (part.strip() for part in re.split("(?<!:):(?!:)", tag))
+    return "" if _RATING.fullmatch(name) or (scheme and re.search(r"\d", name)) else name
+
+
 def _known_categories(course_id: int) -> Mapping[int, list[Category]]:
     """For each question. The name of a category that was never open could tell of an exam."""
     known = select(Category).where(Category.course_id == course_id, offering.is_open() | Category.was_open)
@@ -54,5 +63,5 @@ def _known_categories(course_id: int) -> Mapping[int, list[Category]]:
 def _problem(problem: str, text: str, tags: Sequence[str], categories: Sequence[Category]) -> Problem:
     """It has no title, since a question's name can give its answer away."""
     categories = [each for each in categories if each.opens_at and each.opens_at <= now()] or categories
-    concepts = (*(each.name for each in categories if each.is_topic), *tags)
+    concepts = (*(each.name for each in categories if each.is_topic), *filter(None, map(concept_in_tag, tags)))
     return Problem(problem, text=text, activity=categories[0].name if categories else "", concepts=concepts)
