@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from sqlalchemy import Text, cast, select
 
-from engines.practice.records import MasteryLevel, StudentReport
+from engines.practice.records import MasteryLevel, StudentReport, TopicSummary
+from engines.practice.summary import summarise
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right, Role
-from lti_tool.features.practice.models import ProblemSource, QuestionAnalysis, StudentState, sources_of
+from lti_tool.features.practice.models import ProblemSource, QuestionAnalysis, StudentState, practice_of, sources_of
 
 _FEW = 500
 """For more students than this, it is quicker to read the whole course's reports than to name them."""
@@ -72,7 +73,7 @@ class Classroom:
     def only(self) -> list[int] | None:
         """The students whose answers in place the viewer may count, or None for the whole class."""
         whole = all(groups is None for groups in self._divisions) or self._viewer.may(Right.ALL_GROUPS)
-        return None if whole else [each.id for each in self.students()]
+        return None if whole and not self.barred else [each.id for each in self.students()]
 
     def rows(self, students: Sequence[ListedStudent]) -> list[StudentRow]:
         """A report is slow to load, so ask only for those that are shown."""
@@ -81,6 +82,11 @@ class Classroom:
             query = query.where(StudentState.student_id.in_([each.id for each in students]))
         reports = dict(db.execute(query).all())
         return [StudentRow(each, report) for each in students if (report := reports.get(each.id))]
+
+    def mastery(self) -> Sequence[TopicSummary]:
+        """Weakest first."""
+        stored = practice_of(self.course_id).class_mastery if self.only() is None else None
+        return stored.topics if stored else summarise(row.report for row in self.rows(self.students()))
 
     def analyses(self, only_odd: bool = False) -> list[QuestionAnalysis]:
         """They count the whole class, in every quiz that has the question."""

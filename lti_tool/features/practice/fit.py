@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from engines.practice import engine, records
+from engines.practice.summary import summarise
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
@@ -23,7 +24,7 @@ from lti_tool.features.practice.models import (
     lock_student_states,
     practice_of,
 )
-from lti_tool.features.practice.records import AnalysisDetails, ConceptProblem, ConceptProblems, PageLink
+from lti_tool.features.practice.records import AnalysisDetails, ClassMastery, ConceptProblem, ConceptProblems, PageLink
 from lti_tool.features.practice.ties import ProblemTies
 from lti_tool.features.practice.visible_map import visible_map_of
 from lti_tool.features.practice.widget_content import WidgetBuilder, excerpt
@@ -53,6 +54,7 @@ def fit_course(course: Course, progress: Progress) -> None:
         recommender, WidgetBuilder(data, concept_map.pages), list(revisions), practice, started, progress
     )
 
+    class_mastery = _class_mastery(course.id, data.students, states)
     if revision != practice.fitted_revision or latest_answer != practice.analysed_answer:
         # The teacher may see what students may not, and should hear of a faulty exam question before its marks go out.
         everything = data.course(concept_map.concepts, unreleased_too=True)
@@ -70,7 +72,7 @@ def fit_course(course: Course, progress: Progress) -> None:
         db.connection().execute(update(StudentState).where(StudentState.student_id == bindparam("student")), rows)
     concepts = {each.name for each in concept_map.concepts}.union(*(each.concepts for each in data.bank.problems))
     practice.answers, practice.concepts, practice.fitted_revision = answers, len(concepts), revision
-    practice.analysed_answer = latest_answer
+    practice.analysed_answer, practice.class_mastery = latest_answer, class_mastery
     practice.concept_problems = _concept_problems(data, recommender.problem_topics())
 
 
@@ -100,6 +102,15 @@ def _student_states(
         counts = {"offered": len(suggestions), "stuck": report.stuck.wrong if report.stuck else 0}
         states[student] = {"advice": content, "standing": report, "fitted_at": at, **counts}
     return states
+
+
+def _class_mastery(course_id: int, students: Sequence[int], states: Mapping[int, Mapping[str, object]]) -> ClassMastery:
+    """From the reports that this fit is about to store, and those that it leaves as they are."""
+    unchanged = StudentState.student_id.not_in(states)
+    stored = select(StudentState.student_id, StudentState.report).filter_by(course_id=course_id).where(unchanged)
+    reports = dict(db.execute(stored).all()) | {student: state["standing"] for student, state in states.items()}
+    own = (report for each in students if isinstance(report := reports.get(each), records.StudentReport))
+    return ClassMastery(tuple(summarise(own)))
 
 
 def _concept_problems(data: CourseData, topics: Mapping[str, Sequence[records.Topic]]) -> ConceptProblems:

@@ -9,7 +9,13 @@ from sqlalchemy.orm import Mapped, mapped_column
 from engines.practice.records import TARGET, Problem, StudentReport, Verdict
 from lti_tool.core.courses import CourseId, PersonId, course_row
 from lti_tool.core.database import Base, Record, db, now
-from lti_tool.features.practice.records import AnalysisDetails, ConceptProblems, UploadReport, WidgetContent
+from lti_tool.features.practice.records import (
+    AnalysisDetails,
+    ClassMastery,
+    ConceptProblems,
+    UploadReport,
+    WidgetContent,
+)
 from lti_tool.lms.quizzes import Availability, Quiz
 
 SourceId = Annotated[int, mapped_column(ForeignKey("practice_sources.id", ondelete="CASCADE"), primary_key=True)]
@@ -38,6 +44,8 @@ class PracticeCourse(Base):
     """What the upload form held, until its upload is accepted."""
     concept_problems: Mapped[ConceptProblems | None] = mapped_column(Record(ConceptProblems), deferred=True)
     """Where each concept can be practised, by a student to whom that source is open."""
+    class_mastery: Mapped[ClassMastery | None] = mapped_column(Record(ClassMastery), deferred=True)
+    """The sum of the students' reports, which are too slow for a page to read."""
     analysed_answer: Mapped[int] = mapped_column(default=0)
     """The id of the latest answer in place that the questions' analyses count."""
     quiz_keys: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)

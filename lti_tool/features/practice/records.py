@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engines.practice.records import MasteryLevel, ProblemReport, SuggestionReason
+from engines.practice.records import MasteryLevel, ProblemReport, SuggestionReason, TopicSummary
 
 
 class QuestionRef(NamedTuple):
@@ -79,6 +79,11 @@ class ConceptProblem:
 @dataclass(frozen=True)
 class ConceptProblems:
     listed: tuple[ConceptProblem, ...]
+
+
+@dataclass(frozen=True)
+class ClassMastery:
+    topics: tuple[TopicSummary, ...]
 
 
 @dataclass(frozen=True)

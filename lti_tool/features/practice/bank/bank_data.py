@@ -10,6 +10,7 @@ from engines.practice.records import Problem, Try
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank import offering
 from lti_tool.features.practice.bank.answers import COUNTS
+from lti_tool.features.practice.bank.exported import owner_of
 from lti_tool.features.practice.bank.models import Answer, Category, HostedQuestion, Membership
 from lti_tool.features.practice.bank.quiz_matching import identities, same_questions
 
@@ -64,4 +65,5 @@ def _problem(problem: str, text: str, tags: Sequence[str], categories: Sequence[
     """It has no title, since a question's name can give its answer away."""
     categories = [each for each in categories if each.opens_at and each.opens_at <= now()] or categories
     concepts = (*(each.name for each in categories if each.is_topic), *filter(None, map(concept_in_tag, tags)))
-    return Problem(problem, text=text, activity=categories[0].name if categories else "", concepts=concepts)
+    activity = (owner_of(categories[0].name) or categories[0].name) if categories else ""
+    return Problem(problem, text=text, activity=activity, concepts=concepts)

@@ -10,8 +10,8 @@ from lti_tool.core.question_banks.records import Bank
 
 # What an LMS calls the category of questions that nobody has sorted, in Moodle's commonest languages and in Canvas.
 _UNSORTED = re.compile(
-    r"(default for|default per|standard für|por defecto en|défaut pour|padrão para|standaard voor|по умолчанию для) .*"
-    r"|.*默认(类别|分类)|.*のデフォルト|top|(unfiled|imported) questions",
+    r"(?:default for|default per|standard für|por defecto en|défaut pour|padrão para|standaard voor"
+    r"|по умолчанию для) (.+)|(.+?) ?のデフォルト|top|(?:unfiled|imported) questions",
     re.IGNORECASE,
 )
 
@@ -33,6 +33,12 @@ class Exported:
 
 def is_topic(place: Place, unsorted: str) -> bool:
     return not (place.is_quiz or place.path == (unsorted,) or _UNSORTED.fullmatch(place.path[-1]))
+
+
+def owner_of(category: str) -> str:
+    """The quiz, bank or course that a default category is named after. Empty for any other."""
+    found = _UNSORTED.fullmatch(category)
+    return (found[1] or found[2] or "") if found else ""
 
 
 def distinct_questions(bank: Bank, unsorted: str) -> dict[str, Exported]:

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select, update
 from lti_tool.core import notices
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
+from lti_tool.features.practice.bank.exported import owner_of
 from lti_tool.features.practice.bank.models import Category, HostedQuestion, Membership
 from lti_tool.features.practice.bank.offering import in_category
 from lti_tool.features.practice.bank.quiz_matching import identities, possible_copies
@@ -27,7 +28,7 @@ def update_holds(course_id: int, quizzes_read: bool = False) -> bool:
     if hosted:
         sources, categories = _quizzes_not_for_practice(course_id)
         texts, sources_by_key = _questions_in(course_id, sources)
-        copies, in_categories = possible_copies(hosted, texts), _members_of(categories)
+        copies, in_categories = possible_copies(hosted, texts), _members_of(course_id, sources, categories)
         states = HostedQuestion.held_back, HostedQuestion.found_in, HostedQuestion.allowed_in
         stored = select(HostedQuestion.id, HostedQuestion.problem, *states).filter_by(course_id=course_id)
         for number, problem, held, found_before, allowed in db.execute(stored).all():
@@ -99,8 +100,13 @@ def _questions_in(course_id: int, sources: Sequence[ProblemSource]) -> tuple[dic
     return texts, found
 
 
-def _members_of(categories: Iterable[Category]) -> dict[int, set[str]]:
-    by_id, found = {each.id: reference(each) for each in categories}, defaultdict(set)
+def _members_of(course_id: int, sources: Iterable[ProblemSource], quizzes: Iterable[Category]) -> dict[int, set[str]]:
+    """The questions that an export puts in these quizzes, or in a category that Moodle keeps inside one of them."""
+    by_id, found = {each.id: reference(each) for each in quizzes}, defaultdict(set)
+    by_title = {each.details.title: reference(each) for each in sources}
+    for each in db.scalars(select(Category).filter_by(course_id=course_id, is_quiz=False)):
+        if quiz := by_title.get(owner_of([*each.parents, each.name][0])):
+            by_id[each.id] = quiz
     members = select(Membership.question_id, Membership.category_id).where(Membership.category_id.in_(by_id))
     for question_id, category_id in db.execute(members):
         found[question_id].add(by_id[category_id])

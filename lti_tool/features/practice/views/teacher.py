@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import update
 
 from engines.practice.records import MasteryLevel, TopicSummary
-from engines.practice.summary import summarise
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
@@ -16,7 +15,7 @@ from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import activity
 from lti_tool.features.practice.bank.holds import has_bank
 from lti_tool.features.practice.bank.offering import open_categories
-from lti_tool.features.practice.classroom import Classroom, ListedStudent, StudentRow
+from lti_tool.features.practice.classroom import Classroom, ListedStudent
 from lti_tool.features.practice.models import ProblemSource
 from lti_tool.features.practice.stuck import stuck_problems
 from lti_tool.features.practice.views.bank.question import common_mistakes
@@ -42,31 +41,28 @@ def _too_early_for_all(topic: TopicSummary) -> bool:
     return topic.students[MasteryLevel.TOO_EARLY] == sum(topic.students.values())
 
 
-def _how_stuck(row: StudentRow) -> int:
-    return row.student.stuck_tries
-
-
 @blueprint.get("/")
 @for_teachers
 def index() -> str:
     classroom = Classroom(current_person())
-    rows, only = classroom.rows(classroom.students()), classroom.only()
-    stuck = sorted(filter(_how_stuck, rows), key=_how_stuck, reverse=True)
+    students, only = classroom.students(), classroom.only()
+    stuck = sorted((each for each in students if each.stuck_tries), key=lambda each: -each.stuck_tries)
+    most_stuck = classroom.rows(stuck[:_STUCK_SHOWN])
     mistaken = activity.most_mistaken(classroom.course_id, only)
     return page(
         "index",
         sources=classroom.sources,
         has_bank=has_bank(classroom.course_id),
         bank_is_open=bool(open_categories(classroom.course_id)),
-        rows=rows,
-        topics=page_of(sorted(summarise(row.report for row in rows), key=_too_early_for_all), _TOPICS_A_PAGE),
-        stuck=stuck,
-        problems=stuck_problems(classroom, (row.report for row in stuck[:_STUCK_SHOWN])),
-        stuck_shown=_STUCK_SHOWN,
-        practised=sum(row.student.has_practised for row in rows),
+        students=len(students),
+        topics=page_of(sorted(classroom.mastery(), key=_too_early_for_all), _TOPICS_A_PAGE),
+        stuck=len(stuck),
+        most_stuck=most_stuck,
+        problems=stuck_problems(classroom, (row.report for row in most_stuck)),
+        practised=sum(each.has_practised for each in students),
         mistaken=len(mistaken),
         mistakes=common_mistakes(mistaken[:_MISTAKES_SHOWN], only),
-        without_problems=sum(not row.student.suggestion_count for row in rows),
+        without_problems=sum(not each.suggestion_count for each in students),
         odd=classroom.analyses(only_odd=True),
     )
 

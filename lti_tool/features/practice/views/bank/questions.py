@@ -8,13 +8,13 @@ from sqlalchemy.orm import defer
 
 from engines.errors import UserError
 from lti_tool.core.database import db
-from lti_tool.core.rights import Right
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import decisions, holds, listing, wording
 from lti_tool.features.practice.bank.decisions import Decision, Outcome
 from lti_tool.features.practice.bank.models import Category, HostedQuestion
 from lti_tool.features.practice.bank.tasks import waiting
-from lti_tool.features.practice.models import lock_student_states, sources_of
+from lti_tool.features.practice.classroom import Classroom
+from lti_tool.features.practice.models import lock_student_states
 from lti_tool.features.practice.views.bank.common import bank_page, chosen, undo_field
 from lti_tool.features.practice.views.bank.imports import latest_import
 from lti_tool.features.practice.views.common import blueprint, for_editors
@@ -38,9 +38,8 @@ def category_in_query() -> Category | None:
 
 def quiz_titles() -> dict[str, str]:
     """By the references in `found_in`. A hidden quiz is named only to those who may see it."""
-    course_id, sees_hidden = current_course().id, current_person().may(Right.HIDDEN)
-    quizzes = db.scalars(select(Category).filter_by(course_id=course_id, is_quiz=True))
-    sources = (each for each in sources_of(course_id) if each.details.visible or sees_hidden)
+    quizzes = db.scalars(select(Category).filter_by(course_id=current_course().id, is_quiz=True))
+    sources = Classroom(current_person()).sources.values()
     return {holds.reference(each): each.name for each in quizzes} | {
         holds.reference(each): each.details.title for each in sources
     }

@@ -68,7 +68,7 @@ def test_a_deleted_category_can_be_restored_for_a_while_and_is_then_erased(edito
 
 def test_open_categories_and_tags_are_concepts_but_not_closed_default_or_file_names(editor, questions):
     upload(editor, gift(Stacks=questions, Exam={"one": questions["one"]}))
-    upload(editor, b"// [tag:TE:1:heaps] [tag:Bloom:3] [tag:Hard] [tag:std::heap]\n::h::Is a heap a tree? {T}", "misc.gift")
+    upload(editor, b"// [tag:TE:1:heaps] [tag:Bloom:3] [tag:Hard] [tag:std::heap]\n::h::A tree? {T}", "misc.gift")
     upload(editor, gift(**{"Default for CS101": {"d": "Is it sorted?"}}))
     editor.post("practice/bank/questions", decision="confirm", all=6)
     set_categories(editor, "open", "misc", "Default for CS101")

@@ -11,7 +11,7 @@ from sample_lms.school.quizzes import Question
 from sample_lms.synthetic.question_export import from_quiz, moodle_xml
 from support.installation import run_jobs
 from support.practice import mark_for_practice, sit
-from support.question_bank import decide, hosted, offered, set_categories, upload
+from support.question_bank import decide, gift, hosted, offered, set_categories, upload
 from support.sample_lms import text_of
 from support.undo import undo_of
 
@@ -70,6 +70,13 @@ def test_a_hidden_future_exam_holds_back_even_what_the_teacher_offered_in_spite_
     launch(student)
     run_jobs()
     assert offered(editor) == {"Second"}
+
+
+def test_a_category_inside_a_quiz_is_held_back_though_the_quiz_has_a_password(editor, exam):
+    upload(editor, gift(**{f"Default for {exam.title}/Part A": {"locked": "Is it secret?"}}))
+    set_categories(editor, "open", "Part A")
+    assert offered(editor) == {"Free"}
+    assert f"not for practice: “{exam.title}”" in text_of(editor.get("practice/bank/questions", show="held"))
 
 
 def test_past_results_count_for_the_same_question_only_once_released(editor, quiz, school, student):
