@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from html import escape, unescape
@@ -213,7 +214,13 @@ def _sanitised(variant: Variant, sanitiser: Sanitiser) -> Variant:
 
 def _finished(part: Part) -> Part:
     if part.control in _TYPED:
-        return part
+        # A word processor puts in no-break spaces, which no student would type.
+        spellings = (
+            replace(each, text=unicodedata.normalize("NFC", text))
+            for each in part.answers
+            for text in (each.text.replace("\xa0", " "), each.text)
+        )
+        return replace(part, answers=tuple(dict.fromkeys(spellings)))
     # Weights typed as 33% are meant to add up.
     total = sum(each.fraction for each in part.answers if each.fraction > 0)
     scale = 1 / total if part.control is Control.CHECKBOXES and 0.98 <= total <= FULL_MARKS else 1

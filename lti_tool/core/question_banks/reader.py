@@ -76,6 +76,8 @@ def _from_text(content: bytes) -> Bank:
     if content.startswith((b"%PDF", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise Refused(f"It is a document or a backup, and not an export of questions. {_FORMATS}")
     text = _CONTROLS.sub("", decode(content))
+    if not text.strip():
+        raise Refused("It is empty.")
     limits.refuse_entities(text)
     if root := _ROOT.match(text):
         if root[1] == "questestinterop":

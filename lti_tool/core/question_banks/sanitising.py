@@ -4,6 +4,7 @@ import base64
 import binascii
 import hashlib
 import re
+import unicodedata
 from collections.abc import Callable
 from html import escape, unescape
 from urllib.parse import unquote, unquote_to_bytes
@@ -91,6 +92,7 @@ class Sanitiser:
 
     def clean(self, html: str, is_feedback: bool = False) -> Html:
         """A question can do without what its feedback embeds from elsewhere, so that becomes a link."""
+        html = unicodedata.normalize("NFC", html)
         if not re.search(r"[<>&\\$\0]", html) and len(html) <= MAX_HTML:
             return html.strip()
         if (html, is_feedback) not in self._done:

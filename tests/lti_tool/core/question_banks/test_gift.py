@@ -29,6 +29,7 @@ def test_marks_are_moodle_s(read):
         ("What is <stdio.h>?{=<b>a</b> header ~a tag}", Kind.SINGLE_CHOICE, "What is <stdio.h>?", ("a header",)),
         ("Run for(;;){ go(); } once?{F}", Kind.TRUE_FALSE, "Run for(;;){ go(); } once?", ("False",)),
         ("Which?{~%33%a ~%33%b ~%33%c ~d}", Kind.MULTIPLE_CHOICE, "Which?", ("a+b+c",)),
+        ("Cafe\u0301?{=au\xa0lait}", Kind.SHORT_ANSWER, "Café?", ("au lait",)),
         ("[markdown]She**'s** in.{T}", Kind.TRUE_FALSE, "She's in.", ("True",)),
     ],
 )

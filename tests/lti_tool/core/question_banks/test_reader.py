@@ -28,7 +28,7 @@ def test_the_format_is_found_however_the_file_was_saved(read, source):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not in a format"),
+        (b"", "is empty"),
         (b"name,mark\nAda,7\n", "not in a format"),
         (b"%PDF-1.7 {=a}", "a document or a backup"),
         (b"<quiz></quiz>", "holds no questions"),
