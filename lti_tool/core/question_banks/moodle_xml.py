@@ -9,6 +9,7 @@ from html import unescape
 from urllib.parse import unquote
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from engines.questions.records import Answer, Control, Kind, Part, Units, Variant
 from lti_tool.core.question_banks import formulas, limits, moodle_parts
@@ -18,7 +19,6 @@ from lti_tool.core.question_banks.parts import drop_down, matching, number, opti
 from lti_tool.core.question_banks.records import Bank, BrokenQuestion, Cause, Format, UnhostedKind
 from lti_tool.core.question_banks.sanitising import from_base64, raw_gap
 
-Element = etree._Element
 _MAX_TAGS = 100_000
 _PIECE = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--(.*?)(?:-->|\Z)|(<question[\s>])|(</question\s*>)", re.DOTALL)
 _UNITS_TYPED, _UNITS_CHOSEN, _NO_UNITS = "0", ("1", "2"), "3"
@@ -31,11 +31,11 @@ def read_moodle_xml(text: str) -> Bank:
         try:
             node = _parsed(source)
         except BrokenQuestion as fault:
-            name = re.search(r"<(?:name|category)>\s*<text>(?:<!\[CDATA\[)?(.{0,255}?)(?:\]\]>)?</text>", source)
-            if name and name[0].startswith("<category"):
-                category = category_path(unescape(name[1]))
+            found = re.search(r"<(?:name|category)>\s*<text>(?:<!\[CDATA\[)?(.{0,255}?)(?:\]\]>)?</text>", source)
+            if found and found[0].startswith("<category"):
+                category = category_path(unescape(found[1]))
             else:
-                builder.add(Heading(unescape(name[1]) if name else "", category), partial(_fail, fault))
+                builder.add(Heading(unescape(found[1]) if found else "", category), partial(_fail, fault))
             continue
         if node.get("type") == "category":
             category = category_path(_text(node, "category/text"))

@@ -12,11 +12,12 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from lti_tool.core.question_banks import limits
 from lti_tool.core.question_banks.building import Builder, Heading, no_files
 from lti_tool.core.question_banks.canvas_parts import question_name, stimulus
-from lti_tool.core.question_banks.qti_items import Element, Item, metadata, stem_of
+from lti_tool.core.question_banks.qti_items import Item, metadata, stem_of
 from lti_tool.core.question_banks.records import UNLISTED_BANK, Bank, Broken, Cause, Format, QuizUse
 from lti_tool.core.question_banks.sanitising import Files
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from lxml import etree
+from lxml.etree import _Element as Element
 
 from engines.questions.records import Answer, Control, Grading, Kind, Part, Variant
 from lti_tool.core.question_banks import canvas_parts
@@ -11,7 +11,6 @@ from lti_tool.core.question_banks.building import Draft
 from lti_tool.core.question_banks.parts import drop_down, number, option
 from lti_tool.core.question_banks.records import BrokenQuestion, Cause
 
-Element = etree._Element
 # A Common Cartridge from elsewhere names only these.
 _PROFILES = {
     "multiple_choice": "multiple_choice_question",
