@@ -205,7 +205,6 @@ class PeerReviews(Protocol):
 
         It looks first, and does nothing unless the activity's sheet still holds the `expected` grades.
         """
-        return False
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
         """Our column for the activity, made if it is not there. The caller makes sure that two don't run at once."""

@@ -17,6 +17,8 @@ class Source:
     is_quiz: bool
     graded: bool = False
     count: int | None = None
+    activity_url: str | None = None
+    """The activity that holds it, which may withhold the right to edit from some teachers."""
 
 
 @dataclass(frozen=True)

@@ -130,12 +130,17 @@ def get_question_sources(caller: Caller, /, courseid: int) -> Reply:
     caller.require("local/courselens:readquestions", course)
     ids, filed, quizzes = _questions(course), set[int](), []
     categories: list[Reply] = [
-        {"id": course.id, "parent": 0, "name": "top", "place": "Question bank", "questionids": []}
+        {"id": course.id, "parent": 0, "name": "top", "place": "Question bank", "url": "", "questionids": []}
     ]
     for quiz in course.all(Quiz):
         asked = list(dict.fromkeys(ids[question] for slot in quiz.slots for question in slot))
         quizzes.append({"id": quiz.id, "questionids": asked})
-        own = {"id": quiz.module_id, "parent": course.id, "name": quiz.title}
+        own = {
+            "id": quiz.module_id,
+            "parent": course.id,
+            "name": quiz.title,
+            "url": f"{caller.moodle.url}/mod/quiz/view.php?id={quiz.module_id}",
+        }
         categories.append({**categories[0], **own, "questionids": [each for each in asked if each not in filed]})
         filed.update(asked)
     return {"categories": categories, "quizzes": quizzes}

@@ -53,6 +53,7 @@ _TEACHER = _ASSISTANT | _capabilities(
         "moodle/course": "update manageactivities managegroups enrolreview viewhiddensections viewsuspendedusers",
         "moodle/site": "accessallgroups",
         "moodle/grade": "edit manage",
+        "moodle/question": "viewall",
         "mod/workshop": "addinstance editdimensions",
         "mod/quiz": "manage",
         "mod/feedback": "edititems",

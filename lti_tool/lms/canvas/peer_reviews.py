@@ -11,7 +11,16 @@ from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.errors import ScopeMissing, included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, GradeSheet, PeerActivity, PeerWork, Submission
+from lti_tool.lms.peer_review import (
+    Column,
+    Counting,
+    GradebookEntry,
+    Grades,
+    GradeSheet,
+    PeerActivity,
+    PeerWork,
+    Submission,
+)
 
 _LABEL_LENGTH = 220
 _NO_RUBRIC = "It has no rubric with points, so its reviews are comments only. Attach one before reviewing starts."
@@ -68,6 +77,10 @@ class Assignments:
         if reviewing:
             raise LmsError("A Canvas assignment has no grade for reviewing.")
         return sheets.AssignmentSheet(self._client, self._assignment(activity))
+
+    def close(self, activity: PeerActivity, expected: Grades, teacher: str) -> bool:
+        """No assignment is `closable`: its posting policy decides when students see a grade."""
+        return False
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
         tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")

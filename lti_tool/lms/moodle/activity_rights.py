@@ -7,8 +7,10 @@ from lti_tool.core.rights import Right
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 
-KINDS = ("workshop", "quiz", "feedback", "forum")
+KINDS = ("workshop", "quiz", "qbank", "feedback", "forum")
 SERVICE_ACCOUNT = 0
+READ_QUESTIONS = "moodle/question:viewall"
+"""In an activity, all that we do with the right to edit is to import its questions."""
 
 
 def rights_call(course: CourseClient, user_id: int, capabilities: Sequence[str], kinds: Sequence[str] = KINDS) -> Call:
@@ -28,6 +30,7 @@ def rights_by_activity(
     for activity in reply:
         held = frozenset(right for right, needed in in_course.items() if {*needed} <= {*activity["capabilities"]})
         held = held if Right.GRADE in held else held - {Right.PUBLISH}
+        held = held if READ_QUESTIONS in activity["capabilities"] else held - {Right.EDIT}
         # Pages divide students by the course's right to all groups, so they would show too many of this activity's.
         confined = activity["groupmode"] and Right.ALL_GROUPS in set(in_course) - held
         url = activity_url(course, activity["modname"], activity["cmid"])

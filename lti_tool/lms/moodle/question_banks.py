@@ -30,7 +30,13 @@ class MoodleBanks:
         if (listed := self._listing()) is None:
             return Sources(unavailable=(_WITHHELD,))
         found = [
-            Source(str(each["id"]), " › ".join((each["place"], *path)), is_quiz=False, count=len(each["questionids"]))
+            Source(
+                str(each["id"]),
+                " › ".join((each["place"], *path)),
+                is_quiz=False,
+                count=len(each["questionids"]),
+                activity_url=each["url"],
+            )
             for each, path in _with_paths(listed["categories"])
         ]
         return Sources(tuple(sorted(found, key=lambda source: source.title.casefold())))

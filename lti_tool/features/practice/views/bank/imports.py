@@ -1,6 +1,7 @@
 """Adding questions: from exports, from the LMS, or from the course that this one is a copy of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from flask import redirect, request, url_for
@@ -9,13 +10,14 @@ from sqlalchemy import delete, func, select
 
 from engines.errors import UserError
 from lti_tool.core.database import db, now
+from lti_tool.core.rights import Right
 from lti_tool.features.practice.bank import copies, holds
 from lti_tool.features.practice.bank.jobs import import_questions
 from lti_tool.features.practice.bank.models import BankImport
 from lti_tool.features.practice.views.bank.common import bank_page
 from lti_tool.features.practice.views.common import blueprint, for_editors
 from lti_tool.lms.connect import connect, lms_name
-from lti_tool.lms.question_banks import NoQuestionBanks
+from lti_tool.lms.question_banks import NoQuestionBanks, Sources
 from lti_tool.web import lms_calls
 from lti_tool.web.access import current_course, current_person
 
@@ -54,9 +56,14 @@ def upload_questions() -> ResponseReturnValue:
 @blueprint.get("/bank/pick")
 @for_editors
 def pick_questions() -> str:
+    return bank_page("pick", listed=_own_sources())
+
+
+def _own_sources() -> Sources:
     with lms_calls.calling(current_course().platform):
         listed = connect(current_course()).question_banks.sources()
-    return bank_page("pick", listed=listed)
+    allowed = (each for each in listed.sources if current_person().may(Right.EDIT, each.activity_url))
+    return replace(listed, sources=tuple(allowed))
 
 
 @blueprint.post("/bank/pick")
@@ -64,6 +71,8 @@ def pick_questions() -> str:
 def read_questions() -> ResponseReturnValue:
     if not (sources := request.form.getlist("source")):
         raise UserError("Tick a bank or a quiz first.")
+    if current_person().activity_rights and not {*sources} <= {each.id for each in _own_sources().sources}:
+        raise UserError("One of these is no longer there, or is not open to you. Choose again.")
     return _start([BankImport(name=lms_name(current_course().platform), origin={"sources": sources})])
 
 

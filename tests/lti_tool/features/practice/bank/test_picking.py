@@ -37,3 +37,16 @@ def test_a_pool_that_an_exam_draws_from_is_held_back_and_the_caveat_goes_until_a
 
 def test_an_lms_that_offers_nothing_has_no_such_button(no_quizzes, teacher):
     assert "Choose banks" not in text_of(teacher.get("practice/bank"))
+
+
+def test_on_moodle_a_teacher_picks_only_from_the_banks_that_they_may_read(with_plugin, launch, course, loops, exam):
+    with_plugin.prohibited.add((exam.module_id, course.teacher.id, "moodle/question:viewall"))
+    teacher = launch(course.teacher)
+    run_jobs()
+    offered = document(teacher.get("practice/bank/pick")).xpath("//input[@name='source']/@value")
+    assert str(loops.module_id) in offered
+    assert str(exam.module_id) not in offered
+    assert "not open to you" in teacher.post("practice/bank/pick", source=exam.module_id).text
+    teacher.post("practice/bank/pick", source=loops.module_id)
+    run_jobs()
+    assert loops.title in teacher.get("practice/bank").text

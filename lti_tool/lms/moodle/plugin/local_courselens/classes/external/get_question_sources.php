@@ -28,8 +28,9 @@ class get_question_sources extends external_api {
         $categories = $quizzes = [];
         foreach ($DB->get_records_list('question_categories', 'contextid', $places, 'sortorder, id') as $each) {
             $ready = \question_bank::get_finder()->get_questions_from_categories([$each->id], '');
+            $place = \context::instance_by_id($each->contextid);
             $categories[] = ['id' => $each->id, 'parent' => $each->parent, 'name' => $each->name, 'questionids' => array_values($ready),
-                'place' => \context::instance_by_id($each->contextid)->get_context_name(false, false, false)];
+                'place' => $place->get_context_name(false, false, false), 'url' => $place->get_url()->out(false)];
         }
         $loader = new \core_question\local\bank\random_question_loader(new \qubaid_list([]));
         foreach (array_filter($cms, fn($cm) => $cm->modname === 'quiz') as $cm) {
@@ -54,7 +55,7 @@ class get_question_sources extends external_api {
         $list = fn($fields) => new external_multiple_structure(new external_single_structure(
             ['id' => $int, 'questionids' => new external_multiple_structure($int)] + $fields));
         return new external_single_structure([
-            'categories' => $list(['parent' => $int, 'name' => $text, 'place' => $text]),
+            'categories' => $list(['parent' => $int, 'name' => $text, 'place' => $text, 'url' => $text]),
             'quizzes' => $list([]),
         ]);
     }
