@@ -16,7 +16,8 @@ from lti_tool.core.platforms import Platform
 from lti_tool.core.question_banks.reader import read_bank
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank.categories import Opening, categories_of, set_opening
-from lti_tool.features.practice.bank.importing import store_bank
+from lti_tool.features.practice.bank.exported import Export
+from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.models import Answer, BankImport, HostedQuestion
 from lti_tool.features.practice.bank.records import Complaint
 from lti_tool.features.practice.bank.reports import report_question
@@ -41,7 +42,7 @@ def add_practice(platform: Platform, sample: records.Course) -> None:
     for source in sources_of(course.id):
         source.practice = source.details.title.startswith("Practice")
     week_ago = now() - timedelta(weeks=1)
-    report = store_bank(course.id, read_bank(sample_export(), _FILE), _FILE)
+    (report,) = store_exports(course.id, [Export(_FILE, read_bank(sample_export(), _FILE))])
     db.add(BankImport(course_id=course.id, name=_FILE, report=report, created_at=week_ago))
     for category in categories_of(course.id):
         set_opening(category, Opening(category.id, None if category.name == CLOSED_CATEGORY else week_ago))

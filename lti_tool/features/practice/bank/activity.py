@@ -48,7 +48,7 @@ def by_student(students: Collection[int], category_id: int | None = None) -> dic
         query = query.where(
             (Answer.question_id + 0).in_(select(Membership.question_id).filter_by(category_id=category_id))
         )
-    return {student: Tally(*rest) for student, *rest in db.execute(query)}
+    return {student: Tally._make(rest) for student, *rest in db.execute(query)}
 
 
 def who_practised(category_id: int) -> set[int]:
@@ -64,7 +64,7 @@ def by_category(students: Collection[int]) -> dict[int, dict[str, Tally]]:
     found = defaultdict[int, dict[str, Tally]](dict)
     grouped = query.group_by(Answer.student_id, Category.name).order_by(func.count().desc(), Category.name)
     for student, name, *rest in db.execute(grouped):
-        found[student][name] = Tally(*rest)
+        found[student][name] = Tally._make(rest)
     return found
 
 

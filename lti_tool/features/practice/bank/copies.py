@@ -23,7 +23,7 @@ def original_of(course: Course) -> Course | None:
     return min(found, key=lambda each: course.copied_from.index(each.context_id), default=None)
 
 
-def read_original(course: Course, teacher: str) -> tuple[Course, Bank]:
+def read_original(course: Course, teacher: str) -> Bank:
     """A launch can claim any course as its original, so the LMS is asked whether this teacher may edit that one."""
     original = original_of(course)
     if original is None or not {Right.EDIT, Right.HIDDEN} <= {*connect(original).access(teacher).rights}:
@@ -33,18 +33,20 @@ def read_original(course: Course, teacher: str) -> tuple[Course, Bank]:
     live = rows.where(Category.course_id == original.id, Category.deleted_at.is_(None))
     for row, category in db.execute(live.order_by(HostedQuestion.id, Category.id)):
         if row.change != Change.MISSING:
-            own = {"name": row.name, "tags": tuple(row.tags), "attempt_keys": tuple(row.lms_keys)}
-            bank.questions.append(replace(row.content, category=(*category.parents, category.name), **own))
+            question = replace(row.content, name=row.name, tags=tuple(row.tags), attempt_keys=tuple(row.lms_keys))
+            bank.questions.append(replace(question, category=(*category.parents, category.name)))
             if category.is_quiz:
                 quizzes[category.name].append(row.fingerprint)
     bank.quizzes = [QuizUse(title, True, tuple(fingerprints)) for title, fingerprints in quizzes.items()]
     images = db.scalars(select(HostedImage).filter_by(course_id=original.id))
     bank.images = {each.name: Image(each.media_type, each.content) for each in images}
-    return original, bank
+    return bank
 
 
-def inherit_decisions(course: Course, original: Course) -> None:
+def inherit_decisions(course: Course) -> None:
     """What was excluded stays so, and a file's name does not become a concept."""
+    if (original := original_of(course)) is None:
+        return
     excluded = select(HostedQuestion.fingerprint).filter_by(course_id=original.id, excluded=True)
     ours = update(HostedQuestion).filter_by(course_id=course.id)
     db.execute(ours.where(HostedQuestion.fingerprint.in_(db.scalars(excluded).all())).values(excluded=True))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +15,12 @@ _UNSORTED = re.compile(
     r"|по умолчанию для) (.+)|(.+?) ?のデフォルト|top|(?:unfiled|imported) questions",
     re.IGNORECASE,
 )
+
+
+class Export(NamedTuple):
+    unsorted: str
+    """The category for its questions that have none."""
+    bank: Bank
 
 
 class Place(NamedTuple):
@@ -31,8 +38,9 @@ class Exported:
     tags: list[str] = field(default_factory=list)
 
 
-def is_topic(place: Place, unsorted: str) -> bool:
-    return not (place.is_quiz or place.path == (unsorted,) or _UNSORTED.fullmatch(place.path[-1]))
+def is_topic(place: Place, exports: Iterable[Export]) -> bool:
+    is_file = any(place.path == (name,) and not all(each.category for each in bank.questions) for name, bank in exports)
+    return not (place.is_quiz or is_file or _UNSORTED.fullmatch(place.path[-1]))
 
 
 def owner_of(category: str) -> str:
@@ -41,22 +49,24 @@ def owner_of(category: str) -> str:
     return (found[1] or found[2] or "") if found else ""
 
 
-def distinct_questions(bank: Bank, unsorted: str) -> dict[str, Exported]:
-    """By fingerprint. `unsorted` names the category of those that have none."""
-    quizzes, titles = defaultdict(list), Counter[str]()
-    for quiz in bank.quizzes:
-        # Opening one of two namesakes must not open the other.
-        titles[quiz.title] += 1
-        title = quiz.title if titles[quiz.title] == 1 else f"{quiz.title} ({titles[quiz.title]})"
-        for fingerprint in quiz.fingerprints:
-            quizzes[fingerprint].append((quiz.title, Place((title,), is_quiz=True)))
+def distinct_questions(exports: Iterable[Export]) -> dict[str, Exported]:
+    """By fingerprint."""
     found: dict[str, Exported] = {}
-    for question in bank.questions:
-        fingerprint = question.fingerprint
-        each, in_quizzes = found.setdefault(fingerprint, Exported(question)), quizzes[fingerprint]
-        only_in_quiz = any(question.category in ((), (title,)) for title, _ in in_quizzes)
-        own = [] if only_in_quiz else [Place(question.category or (unsorted,))]
-        each.places = list(dict.fromkeys([*each.places, *own, *(place for _, place in in_quizzes)]))
-        each.keys = list(dict.fromkeys([*each.keys, *question.attempt_keys]))
-        each.tags = list(dict.fromkeys([*each.tags, *question.tags]))
+    titles = Counter[str]()
+    for unsorted, bank in exports:
+        quizzes = defaultdict(list)
+        for quiz in bank.quizzes:
+            # Opening one of two namesakes must not open the other.
+            titles[quiz.title] += 1
+            title = quiz.title if titles[quiz.title] == 1 else f"{quiz.title} ({titles[quiz.title]})"
+            for fingerprint in quiz.fingerprints:
+                quizzes[fingerprint].append((quiz.title, Place((title,), is_quiz=True)))
+        for question in bank.questions:
+            fingerprint = question.fingerprint
+            each, in_quizzes = found.setdefault(fingerprint, Exported(question)), quizzes[fingerprint]
+            only_in_quiz = any(question.category in ((), (title,)) for title, _ in in_quizzes)
+            own = [] if only_in_quiz else [Place(question.category or (unsorted,))]
+            each.places = list(dict.fromkeys([*each.places, *own, *(place for _, place in in_quizzes)]))
+            each.keys = list(dict.fromkeys([*each.keys, *question.attempt_keys]))
+            each.tags = list(dict.fromkeys([*each.tags, *question.tags]))
     return found

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import select
 from sqlalchemy.orm import defer
@@ -10,9 +10,8 @@ from sqlalchemy.orm import defer
 from engines.errors import UserError
 from engines.questions.records import Question
 from lti_tool.core.database import db, insert_missing
-from lti_tool.core.question_banks.records import Bank
 from lti_tool.features.practice.bank.edits import Version, find_edits
-from lti_tool.features.practice.bank.exported import Exported, Place, distinct_questions, is_topic
+from lti_tool.features.practice.bank.exported import Export, Exported, Place, distinct_questions, is_topic
 from lti_tool.features.practice.bank.models import Category, HostedImage, HostedQuestion, Membership
 from lti_tool.features.practice.bank.records import Change, ImportReport
 from lti_tool.features.practice.models import lock_student_states
@@ -21,17 +20,20 @@ MAX_QUESTIONS = 20_000
 _BROKEN_KEPT = 500
 
 
-def store_bank(course_id: int, bank: Bank, unsorted: str, from_lms: bool = False) -> ImportReport:
-    """`unsorted` names the category of the questions that have none."""
-    exported = distinct_questions(bank, unsorted)
+def store_exports(course_id: int, exports: Sequence[Export], from_lms: bool = False) -> list[ImportReport]:
+    """Files that come together are one export, and the first one's report counts the questions of them all."""
+    exported = distinct_questions(exports)
     lock_student_states(course_id)
-    merge = _Merge(course_id, exported, unsorted, from_lms)
-    for name, image in bank.images.items():
-        row = {"course_id": course_id, "name": name, "media_type": image.media_type, "content": image.content}
-        insert_missing(HostedImage, [row])
-    unchanged = len(exported) - merge.new - merge.changed
-    left_out, broken = tuple(bank.left_out.most_common()), tuple(bank.broken[:_BROKEN_KEPT])
-    return ImportReport(merge.new, merge.changed, unchanged, merge.missing, left_out, broken, len(bank.broken))
+    merge = _Merge(course_id, exported, exports, from_lms)
+    counts, reports = (merge.new, merge.changed, len(exported) - merge.new - merge.changed, merge.missing), []
+    for _, bank in exports:
+        for name, image in bank.images.items():
+            row = {"course_id": course_id, "name": name, "media_type": image.media_type, "content": image.content}
+            insert_missing(HostedImage, [row])
+        left_out, broken = tuple(bank.left_out.most_common()), tuple(bank.broken[:_BROKEN_KEPT])
+        reports.append(ImportReport(*counts, left_out, broken, len(bank.broken)))
+        counts = 0, 0, 0, 0
+    return reports
 
 
 def set_content(row: HostedQuestion, question: Question, fingerprint: str) -> None:
@@ -41,7 +43,9 @@ def set_content(row: HostedQuestion, question: Question, fingerprint: str) -> No
 
 
 class _Merge:
-    def __init__(self, course_id: int, exported: Mapping[str, Exported], unsorted: str, from_lms: bool) -> None:
+    def __init__(
+        self, course_id: int, exported: Mapping[str, Exported], exports: Sequence[Export], from_lms: bool
+    ) -> None:
         self._course_id, self.new, self.changed, self.missing = course_id, 0, 0, 0
         categories = db.scalars(select(Category).filter_by(course_id=course_id))
         self._categories = {Place((*each.parents, each.name), each.is_quiz): each for each in categories}
@@ -64,7 +68,7 @@ class _Merge:
         repeated = self._repeated(kept, exported)
         self._places = dict.fromkeys(place for each in exported.values() for place in each.places)
         for place in self._places:
-            self._add_category(place, unsorted)
+            self._add_category(place, exports)
         for row in stored.values():
             self._note_absence(row, repeated)
         merged = [(self._merge(kept.get(each), each, exported[each]), exported[each]) for each in exported]
@@ -84,10 +88,10 @@ class _Merge:
             place for each, row in kept.items() for place in exported[each].places if place in self._members[row.id]
         }
 
-    def _add_category(self, place: Place, unsorted: str) -> None:
+    def _add_category(self, place: Place, exports: Sequence[Export]) -> None:
         if place not in self._categories:
             *parents, name = place.path
-            kind = {"is_quiz": place.is_quiz, "is_topic": is_topic(place, unsorted)}
+            kind = {"is_quiz": place.is_quiz, "is_topic": is_topic(place, exports)}
             self._categories[place] = Category(course_id=self._course_id, name=name, parents=parents, **kind)
             db.add(self._categories[place])
         self._categories[place].deleted_at = None

@@ -2,66 +2,80 @@
 
 from pathlib import PurePath
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 
 from engines.errors import UserError
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsUnavailable
+from lti_tool.core.question_banks.records import Bank
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import categories, copies
+from lti_tool.features.practice.bank.exported import Export
 from lti_tool.features.practice.bank.holds import update_holds
-from lti_tool.features.practice.bank.importing import store_bank
+from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.models import BankImport, Category
-from lti_tool.features.practice.bank.records import ImportReport
 from lti_tool.features.practice.models import ProblemSource
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.queueing import job
 from lti_tool.lms.connect import connect
 
 
+def _waiting(course: Course, first: int) -> ColumnElement[bool]:
+    """The imports that were asked for together with this one, and have not ended."""
+    asked_at = db.scalar(select(BankImport.created_at).filter_by(id=first))
+    together = (BankImport.course_id == course.id) & (BankImport.created_at == asked_at)
+    return together & BankImport.report.is_(None) & BankImport.error.is_(None)
+
+
 def _refuse(course: Course, cause: str, number: int) -> None:
-    db.execute(update(BankImport).filter_by(id=number).values(file=None, origin=None, error=cause))
+    db.execute(update(BankImport).where(_waiting(course, number)).values(file=None, origin=None, error=cause))
 
 
 @job("practice.import", "Reading the questions", Queue.LMS, on_failure=_refuse)
 def import_questions(course: Course, progress: Progress, number: int) -> None:
     """It shares its lock with the pull, so the pull that releases its questions reads the quizzes after it."""
-    waiting = db.get(BankImport, number)
-    if waiting is None or waiting.report or waiting.error:
+    waiting = db.scalars(select(BankImport).where(_waiting(course, number)).order_by(BankImport.id)).all()
+    read: dict[BankImport, Export] = {}
+    for done, each in enumerate(waiting):
+        progress(f"Reading {each.name}", 0.05 + 0.75 * done / len(waiting))
+        try:
+            read[each] = Export(PurePath(each.name).stem or "Questions", _read(course, each))
+        except LmsUnavailable:
+            raise
+        except UserError as error:
+            # The teacher has a file to correct, and trying the job again would not help.
+            each.file, each.origin, each.error = None, None, str(error)
+            db.commit()
+    if not read:
         return
+    progress("Storing the questions", 0.8)
+    origin = waiting[0].origin or {}
     try:
-        report = _import(course, waiting, progress)
-    except LmsUnavailable:
-        raise
+        reports = store_exports(course.id, list(read.values()), "sources" in origin)
     except UserError as error:
-        # The teacher has a file to correct, and trying the job again would not help.
         db.rollback()
         _refuse(course, str(error), number)
         return
-    waiting.report, waiting.file, waiting.origin = report, None, None
+    for each, report in zip(read, reports, strict=True):
+        each.report, each.file, each.origin = report, None, None
+    if "teacher" in origin:
+        copies.inherit_decisions(course)
     update_holds(course.id)
     db.execute(update(ProblemSource).filter_by(course_id=course.id, practice=False).values(previewed_at=None))
     jobs.pull.enqueue(course.id)
 
 
-def _import(course: Course, waiting: BankImport, progress: Progress) -> ImportReport:
+def _read(course: Course, waiting: BankImport) -> Bank:
     from lti_tool.core.question_banks.reader import read_bank
 
-    progress(f"Reading {waiting.name}", 0.1)
-    origin, original = waiting.origin or {}, None
-    if "teacher" in origin:
-        original, bank = copies.read_original(course, origin["teacher"])
-    elif "sources" in origin:
-        bank = connect(course).question_banks.read(origin["sources"])
-    else:
-        bank = read_bank(waiting.file or b"", waiting.name)
-    progress("Storing the questions", 0.7)
-    report = store_bank(course.id, bank, PurePath(waiting.name).stem or "Questions", "sources" in origin)
-    if original:
-        copies.inherit_decisions(course, original)
-    return report
+    match waiting.origin:
+        case {"teacher": teacher}:
+            return copies.read_original(course, teacher)
+        case {"sources": sources}:
+            return connect(course).question_banks.read(sources)
+    return read_bank(db.scalar(select(BankImport.file).filter_by(id=waiting.id)) or b"", waiting.name)
 
 
 def schedule() -> None:

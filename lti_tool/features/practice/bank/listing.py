@@ -68,7 +68,9 @@ def states_by_category(category_ids: Collection[int]) -> dict[int, Counter[str]]
     members = select(Membership.category_id, state().label("state")).join(HostedQuestion)
     states = members.where(Membership.category_id.in_(category_ids)).subquery()
     found = defaultdict[int, Counter[str]](Counter)
-    for category_id, name, number in db.execute(select(*states.c, func.count()).group_by(*states.c)):
+    for category_id, name, number in db.execute(
+        select(states.c.category_id, states.c.state, func.count()).group_by(*states.c)
+    ):
         found[category_id][name] = number
     return found
 

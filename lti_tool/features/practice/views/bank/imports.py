@@ -90,6 +90,6 @@ def _start(imports: Sequence[BankImport]) -> ResponseReturnValue:
     for each in imports:
         each.course_id, each.created_at = course_id, at
         db.add(each)
-        db.flush()
-        import_questions.enqueue(course_id, number=each.id)
+    db.flush()
+    import_questions.enqueue(course_id, number=imports[0].id)
     return redirect(url_for(".bank"), 303)

@@ -1,13 +1,16 @@
 """One hosted question with its key and its results, and the class's common mistakes."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from flask import abort, request
 from markupsafe import Markup
 from sqlalchemy import select
 
-from engines.questions.presenting import present
-from engines.questions.records import GAP, Html, with_images
+from engines.questions.layout import lay_out
+from engines.questions.marking import Invalid, Marked, mark
+from engines.questions.presenting import Presented, present
+from engines.questions.records import GAP, Html, Question, Variant, with_images
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
@@ -25,6 +28,14 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.paging import page_of
 
 _STUDENTS_A_PAGE, _MISTAKES_A_PAGE, _REPORTS_SHOWN = 20, 10, 50
+
+
+class Preview(NamedTuple):
+    presented: Presented
+    variant: Variant
+    given: dict[str, list[str]]
+    marked: Marked | None
+    refused_field: str
 
 
 @blueprint.get("/bank/questions/<int:question_id>")
@@ -49,8 +60,8 @@ def bank_question(question_id: int) -> str:
         "question",
         question=question,
         state=state,
-        preview=present(question.content, seed, image_url=image_url) if shows_key else None,
-        earlier=earlier if shows_key else None,
+        preview=_preview(question.content, seed) if shows_key else None,
+        earlier=lay_out(earlier, seed, "en")[0] if earlier and shows_key else None,
         shown=_shown,
         seed=seed,
         categories=listing.categories_by_question([question.id])[question.id],
@@ -79,6 +90,16 @@ def common_mistakes(ids: Sequence[int], students: activity.Students) -> list[tup
     texts = dict(db.execute(select(HostedQuestion.id, HostedQuestion.text).where(HostedQuestion.id.in_(ids))).all())
     found = activity.mistakes(current_course().id, ids, students)
     return [(each, texts[each], found[each]) for each in ids if each in found and found[each].responses]
+
+
+def _preview(question: Question, seed: int) -> Preview:
+    """A teacher's try is in the address, and is never recorded."""
+    given = request.args.to_dict(flat=False)
+    outcome = mark(question, seed, given, image_url=image_url) if "try" in given else None
+    marked, refused = (outcome, "") if not isinstance(outcome, Invalid) else (None, outcome.field)
+    return Preview(
+        present(question, seed, image_url=image_url), lay_out(question, seed, "en")[0], given, marked, refused
+    )
 
 
 def _shown(html: Html) -> Markup:

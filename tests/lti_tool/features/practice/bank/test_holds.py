@@ -4,7 +4,8 @@ import pytest
 
 from lti_tool.core.database import db
 from lti_tool.core.question_banks.reader import read_bank
-from lti_tool.features.practice.bank.importing import store_bank
+from lti_tool.features.practice.bank.exported import Export
+from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.quiz_matching import Identity, possible_copies, same_questions, wording_of
 from lti_tool.features.practice.course_data import CourseData
 from sample_lms.school.quizzes import Question
@@ -51,7 +52,7 @@ def test_a_question_in_a_quiz_is_held_back_until_that_is_for_practice(editor, qu
 
 
 def test_nothing_is_offered_before_the_quizzes_have_been_read(export, teacher):
-    store_bank(teacher.course_id, read_bank(export), "file")
+    store_exports(teacher.course_id, [Export("file", read_bank(export))])
     db.commit()
     set_categories(teacher, "open", "Loops")
     assert offered(teacher) == set()

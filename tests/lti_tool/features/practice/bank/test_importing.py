@@ -8,8 +8,9 @@ from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.question_banks.reader import read_bank
 from lti_tool.core.question_banks.records import QuizUse
+from lti_tool.features.practice.bank.exported import Export
 from lti_tool.features.practice.bank.holds import update_holds
-from lti_tool.features.practice.bank.importing import store_bank
+from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.models import Answer, BankImport, HostedQuestion
 from sample_lms.synthetic.course import add_course
 from sample_lms.synthetic.question_export import sample_export
@@ -37,6 +38,10 @@ def test_every_kind_is_read_shown_with_its_key_and_closed(teacher, app):
     (address,) = set(
         document(teacher.get(f"practice/bank/questions/{hosted('Second look').id}")).xpath("//main//img/@src")
     )
+    recurrence = f"practice/bank/questions/{hosted('A recurrence').id}?try=1&part0="
+    assert "It earns 100%" in text_of(teacher.get(recurrence + "15"))
+    assert "can't be marked" in text_of(teacher.get(recurrence + "many"))
+    assert db.scalar(select(Answer)) is None
     without_cookies = app.test_client()
     assert without_cookies.get(address).mimetype == "image/svg+xml"
     assert without_cookies.get(address[:-1] + "é").status_code == 404
@@ -96,6 +101,19 @@ def test_another_file_for_a_category_replaces_nothing_though_its_names_are_the_s
     assert offered(editor) == {"one", "two", "three"}
 
 
+def test_files_that_come_together_are_one_export(editor, questions):
+    editor.post("practice/bank/imports", files=[(BytesIO(gift(Stacks={n: questions[n]})), n) for n in questions])
+    run_jobs()
+    assert "3 questions read from 3 files" in text_of(editor.get("practice/bank"))
+    assert offered(editor) == {"one", "two", "three"}
+
+
+def test_a_bank_that_would_grow_too_large_is_refused_and_left_as_it_was(editor, monkeypatch):
+    monkeypatch.setattr("lti_tool.features.practice.bank.importing.MAX_QUESTIONS", 4)
+    assert "4 questions at most" in text_of(upload(editor, gift(More={"five": "Is it?"})))
+    assert (db.scalar(select(func.count(HostedQuestion.id))), offered(editor)) == (4, {"one", "two", "three"})
+
+
 def test_a_question_that_moves_is_not_offered_unasked_in_either_direction(editor, questions):
     secret = {"secret": "Is this on the exam?"}
     upload(editor, gift(Stacks={"one": questions["one"], **secret}, Exam={"two": questions["two"]}))
@@ -117,7 +135,7 @@ def test_a_page_from_before_an_import_confirms_and_opens_nothing(editor, questio
 def test_a_quiz_in_an_export_holds_back_its_questions_until_it_is_opened_even_if_deleted(teacher, questions):
     bank = read_bank(gift(Stacks=questions))
     bank.quizzes = [QuizUse("Final", True, (bank.questions[0].fingerprint,))]
-    store_bank(teacher.course_id, bank, "file")
+    store_exports(teacher.course_id, [Export("file", bank)])
     update_holds(teacher.course_id, quizzes_read=True)
     db.commit()
     set_categories(teacher, "open", "Stacks")
