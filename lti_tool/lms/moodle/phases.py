@@ -37,8 +37,8 @@ _UNDO_CLOSED = (
     "again. The gradebook keeps the present grades until you do."
 )
 _CORRECTING = (
-    "The Workshop is closed, and stays so. A grade that you change goes straight into the gradebook, where its student "
-    "sees it."
+    "The Workshop is closed, and stays so. A grade that is published goes straight into the gradebook, where its "
+    "student sees it."
 )
 _UNDO_ANY_TIME = "You can undo this even after the Workshop is closed. Students see an undo then at once."
 
