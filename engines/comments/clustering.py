@@ -1,122 +1,140 @@
-"""Clustering complaints and suggestions by the sentence that carries each, and naming the clusters.
+"""Themes for what the fixed points do not name, such as a subject that students miss.
 
-It is agglomerative clustering with average linkage (UPGMA) on a sample: clusters A and B merge while
+Within one topic and side, it is agglomerative clustering with average linkage (UPGMA): clusters A and B merge while
 
-    mean of cos(a, b) over all a in A and b in B ≥ 0.28
+    mean of cos(a, b) over all a in A and b in B ≥ 0.45
 
-Every excerpt then joins the nearest of the largest clusters, if its cosine to the centroid is at least 0.45.
+A cluster becomes a theme only if it has a subject: a neutral word that most of its parts use, and whose vector is near
+its centroid (as in KeyBERT). The theme then holds the parts that use that word, and those very like them.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+import regex
+from scipy import special
 from scipy.cluster import hierarchy
 
-from engines.comments.classifier import Classifier
-from engines.comments.cleaning import clauses, normalise
-from engines.comments.corpus import Rows
+from engines.comments.classifier import Classifier, Scores
+from engines.comments.cleaning import normalise
+from engines.comments.corpus import Corpus
+from engines.comments.decisions import ABUSIVE, NAME
 from engines.comments.heads import Questions
-from engines.comments.ngrams import ngram_features
+from engines.comments.parts import Parts
 from engines.comments.records import OUTPUTS
-from engines.common.logistic import Floats
-from engines.progress import Progress
-from engines.text.adapter import Vectors
-from engines.text.encoder import unit
+from engines.comments.remarks import PartRemark, centroid, grouped, vectors_of
+from engines.comments.theme_keys import side_of, subject_theme, topic_of
+from engines.text import cache
 from engines.text.words import spans
 
-_MAX_THEMES = 20
-_MAX_CLUSTERED = 2000
-# Cosines between topic vectors: of two groups that are one theme, on average, and of a comment to its theme.
-_MERGE_COSINE = 0.28
-_MEMBER_COSINE = 0.45
-_SAME_QUOTE_COSINE = 0.9
-_NAME_WORDS = 10
-_ACTIONABLE = [OUTPUTS.index("complaint"), OUTPUTS.index("suggestion")]
+_MAX_CLUSTERED = 600
+_MAX_CLUSTERS = 8
+_MIN_SIZE = 3
+_MERGE_COSINE = 0.45
+_SUBJECT_COSINE = 0.5
+# To a theme's centroid, for a part that uses its word, and for one that does not.
+_WITH_WORD_COSINE = 0.3
+_WITHOUT_WORD_COSINE = 0.75
+_ABOUT_PEOPLE = ("teaching", "manner", "expertise", "support")
+"""What the remarks on these have in common is a name or a verdict, so they get no subjects."""
+_OPEN_THEMES = ("", "content.missing.criticism")
+_JUDGING = [OUTPUTS.index(output) for output in ("negative", "abusive", "name", "praise")]
+_TITLED_NAME = regex.compile(
+    r"\b(?:dr|dra|prof|professor|profesora?|mr|mrs|ms|miss|herr|frau|madame|monsieur|thầy|cô)\b\.? *(\w+)"
+    r"|(\p{Han}{1,3})(?:老师|老師|教授|同学|同學)"
+)
 
 
 @dataclass(frozen=True)
-class Excerpts:
-    """For each of some comments, the sentence that carries its complaint or suggestion."""
+class PartTexts:
+    """The parts' words, beside their vectors."""
 
-    texts: list[str]
-    topics: Vectors
-    stands_alone: NDArray[np.bool_]
-    """Whether the excerpt still reads as a complaint or a suggestion without the rest."""
+    classifier: Classifier
+    corpus: Corpus
+    parts: Parts
 
+    def text(self, part: int) -> str:
+        start, end = self.parts.spans[part]
+        return self.corpus.comments[self.parts.comments[part]].text[start:end]
 
-def excerpts_of(classifier: Classifier, texts: Sequence[str], progress: Progress) -> Excerpts:
-    """The sentence of each text that is most of a complaint or a suggestion."""
-    split = [clauses(text) for text in texts]
-    flat = [clause for each in split for clause in each]
-    scored = classifier.score([normalise(clause) for clause in flat], Questions.none(len(flat)), progress)
-    scores = scored.logits[:, _ACTIONABLE].max(axis=1)
-    # Of two clear complaints, the fuller one says more about what is wrong.
-    quality = np.minimum(scores, 3) + 0.5 * np.log(
-        [np.clip(len(clause.encode(errors="replace")), 10, 80) for clause in flat]
-    )
-    best = [start + quality[start:end].argmax() for start, end in pairwise(np.cumsum([0, *map(len, split)]))]
-    return Excerpts([flat[row] for row in best], scored.vectors[best], scores[best] > 0)
+    def score(self, phrases: Sequence[str]) -> Scores:
+        """They are not cached, since erasing an answer would not find them."""
+        with cache.read_only():
+            return self.classifier.score([normalise(each) for each in phrases], Questions.none(len(phrases)))
 
 
-def cluster(topics: Vectors, copies: Rows, seeds: Rows) -> tuple[Rows, Vectors]:
-    """Each excerpt's cluster or -1, and its cosine to the nearest centroid. Only the `seeds` form the clusters."""
-    unassigned = np.full(len(topics), -1, np.intp), np.zeros(len(topics), np.float32)
-    if not len(seeds):
-        return unassigned
-    # A large survey has a vocabulary of its own, which says nothing about any one theme.
-    vectors = unit(topics - topics[seeds].mean(axis=0) * (len(seeds) / (len(seeds) + 150)))
-    frequent, rest = np.split(seeds[np.argsort(-copies[seeds], kind="stable")], [_MAX_CLUSTERED // 10])
-    stride = max(-(-len(rest) // _MAX_CLUSTERED), 1)
-    sample = vectors[np.concatenate([frequent, rest[::stride]])]
-    weight = np.concatenate([copies[frequent], copies[rest[::stride]] * stride])
-
-    clusters = np.zeros(1, np.intp)
-    if len(sample) > 1:
-        distances = (1 - sample @ sample.T)[np.triu_indices(len(sample), 1)].clip(0)
-        clusters = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - _MERGE_COSINE, "distance")
-    sizes = np.bincount(clusters, weight)
-    largest = [each for each in np.argsort(-sizes, kind="stable")[:_MAX_THEMES] if sizes[each] >= 2]
-    if not largest:
-        return unassigned
-    centroids = unit(
-        np.array([np.sqrt(weight[clusters == each]) @ sample[clusters == each] for each in largest], np.float32)
-    )
-    cosines = vectors @ centroids.T
-    typicality = cosines.max(axis=1)
-    return np.where(typicality >= _MEMBER_COSINE, cosines.argmax(axis=1), -1), typicality
+def phrase_pattern(phrase: str) -> "regex.Pattern[str]":
+    """Finds it, or its plural, in normalised text. In a script with spaces, it must be whole words."""
+    letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
+    return regex.compile(rf"(?<!{letter}){regex.escape(normalise(phrase))}(?:e?s)?(?!{letter})")
 
 
-def shared_wording_bonus(classifier: Classifier, excerpts: Sequence[str]) -> Vectors:
-    """How far each of a theme's sentences uses the others' words, and so also their language."""
-    ngrams = ngram_features([normalise(excerpt[:200]) for excerpt in excerpts], classifier.idf)
-    overlap = (ngrams @ ngrams.sum(axis=0) - 1).clip(0)
-    return np.asarray(0.3 * overlap / max(overlap.max(), 1e-3), np.float32)
+def find_subjects(texts: PartTexts, remarks: Sequence[PartRemark]) -> dict[str, str]:
+    """The word of each theme that clustering finds, by the theme's key."""
+    open_remarks = (each for each in remarks if each.theme in _OPEN_THEMES and each.topic not in _ABOUT_PEOPLE)
+    candidates = [
+        (subject_theme(topic, word, side), word, centroid(texts.parts, cluster), number)
+        for (topic, side), pool in grouped(open_remarks, lambda each: (each.topic, each.side)).items()
+        if side
+        for number, cluster in enumerate(_clusters(texts, pool))
+        for word in _shared_words(texts, cluster)
+    ]
+    if not candidates:
+        return {}
+    scores = texts.score([word for _, word, _, _ in candidates])
+    neutral = special.expit(scores.logits[:, _JUDGING]).max(axis=1) < 0.5
+    cosines = np.einsum("ij,ij->i", scores.vectors, np.array([centre for _, _, centre, _ in candidates]))
+    best: dict[tuple[str, str, int], tuple[str, str]] = {}
+    for place in np.argsort(-cosines, kind="stable"):
+        key, word, _, number = candidates[place]
+        if neutral[place] and cosines[place] >= _SUBJECT_COSINE:
+            best.setdefault((topic_of(key), side_of(key), number), (key, word))
+    return dict(best[each] for each in sorted(best))
 
 
-def theme_name(excerpts: Sequence[str], quality: Floats) -> str:
-    """The most typical of a theme's sentences that is short enough for a heading."""
-    words = {int(row): spans(excerpts[row]) for row in np.argsort(-quality, kind="stable")[:60]}
+def gather_subjects(texts: PartTexts, remarks: Sequence[PartRemark], subjects: Mapping[str, str]) -> None:
+    """Put the remarks that have no particular theme yet into these."""
+    pools = grouped((each for each in remarks if each.theme in _OPEN_THEMES), lambda each: (each.topic, each.side))
+    said: dict[int, str] = {}
+    for key, word in subjects.items():
+        pool = [each for each in pools.get((topic_of(key), side_of(key)), ()) if each.theme in _OPEN_THEMES]
+        said |= {each.part: normalise(texts.text(each.part)) for each in pool if each.part not in said}
+        pattern = phrase_pattern(word)
+        uses = np.array([bool(pattern.search(said[each.part])) for each in pool], bool)
+        if uses.any():
+            vectors = vectors_of(texts.parts, pool)
+            cosines = vectors @ centroid(texts.parts, [pool[place] for place in np.flatnonzero(uses)])
+            for place in np.flatnonzero(cosines >= np.where(uses, _WITH_WORD_COSINE, _WITHOUT_WORD_COSINE)):
+                pool[place].theme = key
 
-    def fitness(row: int) -> float:
-        count = len(words[row])
-        return float(quality[row] - 0.02 * abs(count - 4) - 0.1 * (count < 2) - 0.15 * (count > _NAME_WORDS))
 
-    best = max(words, key=fitness)
-    text, found = excerpts[best], words[best]
-    if not found:
-        return text[:20]
-    heading = " ".join(text[found[0][0] : found[:_NAME_WORDS][-1][1]].split())[:100]
-    heading = heading.lower() if heading.isupper() else heading
-    return heading[0].upper() + heading[1:] + "…" * (len(found) > _NAME_WORDS)
+def _clusters(texts: PartTexts, pool: Sequence[PartRemark]) -> Iterator[list[PartRemark]]:
+    """The largest first. The sample does not depend on the order of the comments."""
+    if len(pool) < _MIN_SIZE:
+        return
+    sample = sorted(pool, key=lambda each: texts.text(each.part))[:: -(-len(pool) // _MAX_CLUSTERED)]
+    vectors = vectors_of(texts.parts, sample)
+    distances = (1 - vectors @ vectors.T)[np.triu_indices(len(sample), 1)].clip(0)
+    labels = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - _MERGE_COSINE, "distance")
+    for label, _ in Counter(labels.tolist()).most_common(_MAX_CLUSTERS):
+        cluster = [sample[place] for place in np.flatnonzero(labels == label)]
+        if len({each.row for each in cluster}) >= _MIN_SIZE:
+            yield cluster
 
 
-def choose_quotes(topics: Vectors, quality: Floats) -> list[int]:
-    """Up to three typical excerpts that do not repeat each other."""
-    chosen: list[int] = []
-    for row in np.argsort(-quality, kind="stable")[:200]:
-        if len(chosen) < 3 and (unit(topics[chosen]) @ unit(topics[row]) < _SAME_QUOTE_COSINE).all():
-            chosen.append(int(row))
-    return chosen
+def _shared_words(texts: PartTexts, cluster: Sequence[PartRemark]) -> list[str]:
+    """Those of half its parts, in their commonest spelling. None if any part may name or insult someone."""
+    flags = texts.parts.flags[[each.part for each in cluster]][:, [NAME, ABUSIVE]].max(axis=1)
+    uses, spellings, barred = Counter[str](), Counter[str](), set()
+    for remark, flag in zip(cluster, flags, strict=True):
+        text = texts.text(remark.part)[:1000]
+        words = [text[start:end] for start, end in spans(text)]
+        spellings.update(words)
+        uses.update(folded := {normalise(word) for word in words})
+        names = "".join(name for pair in _TITLED_NAME.findall(normalise(text)) for name in pair)
+        barred |= {word for word in folded if flag >= 0.5 or word in names}
+    shared = {word for word, count in uses.items() if count >= max(_MIN_SIZE, len(cluster) / 2)} - barred
+    commonest = {normalise(word): word for word in sorted(spellings, key=lambda word: (spellings[word], word))}
+    return [commonest[word] for word in sorted(shared) if not word.isdecimal()]

@@ -56,9 +56,11 @@ def triage(
 
     before = decide(corpus, special.expit(scored.logits))
     after = decide(corpus, probabilities, corpus.propagated_labels())
-    assignment = find_themes(classifier, corpus, before, after, progress)
+    assignment = find_themes(classifier, corpus, scored.parts, before, after)
     results, read_first = rank(corpus, after, assignment, scored.parts.topics_by_comment(after))
-    return Triage(results, assignment.themes, read_first, predicted, classifier.tuned)
+    return Triage(
+        results, assignment.themes, read_first, predicted, classifier.tuned, assignment.topics, assignment.quotes
+    )
 
 
 def compare(survey: Survey, progress: Progress = silent) -> Verdict:

@@ -59,7 +59,7 @@ def rank(
     urgent = decisions.of_kind(Kind.DISTRESS, Kind.URGENT)
     # Two people who write the same cry for help each need an answer.
     done = np.where(urgent, handled, np.bincount(group_of, handled)[group_of] > 0)
-    theme_size = np.array([*(theme.count for theme in assignment.themes), 0])[assignment.theme_of]
+    theme_size = np.array([*(theme.tally.answers for theme in assignment.themes), 0])[assignment.theme_of]
 
     priority = _priorities(corpus, decisions, assignment, np.maximum(theme_size, copies), representative, copies, done)
     waiting = np.flatnonzero(~done & (urgent | decisions.of_kind(Kind.COMPLAINT, Kind.SUGGESTION)))
@@ -100,6 +100,7 @@ def rank(
                 excerpt,
                 topics[row],
                 probabilities[NAME] >= 0.5,
+                assignment.remarks.get(row, ()),
             )
         )
     return results, read_first

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, get_args
 
+from engines.comments.taxonomy import TOPICS, Stance
+from engines.comments.theme_keys import topic_of
+
 Label = Literal["negative", "complaint", "junk", "urgent", "suggestion", "abusive"]
 LABELS: tuple[Label, ...] = get_args(Label)
 OUTPUTS = (*LABELS, "distress", "nothing", "name", "praise", "specific", "cheating")
@@ -37,6 +40,33 @@ class Comment:
     """Dealt with: it leaves `Triage.read_first`, and so do its repeats, unless they are urgent."""
     own_labels: Mapping[Label, bool] = field(default_factory=dict)
     """Final for this comment alone, even over `labels`. They pass to no repeat, and nothing is learned from them."""
+    themes: Mapping[str, bool] = field(default_factory=dict)
+    """The themes that the teacher put it in, or took it out of. That passes to its repeats, and informs the rest."""
+
+
+@dataclass(frozen=True)
+class ThemeEdits:
+    """What the teacher has done to a survey's themes, by their keys (see theme_keys.py)."""
+
+    titles: dict[str, str] = field(default_factory=dict)
+    merges: dict[str, str] = field(default_factory=dict)
+    """The theme that each was merged into, which may have been merged in turn."""
+    own_topics: dict[str, str] = field(default_factory=dict)
+    """The name of each."""
+    subjects: dict[str, str] = field(default_factory=dict)
+    """The word of each clustered theme that was edited. It is kept whether or not clustering finds it again."""
+
+    def resolve(self, key: str) -> str:
+        """The theme that holds this one's answers now."""
+        while key in self.merges:
+            key = self.merges[key]
+        return key
+
+    def has_topic(self, topic: str) -> bool:
+        return topic in TOPICS or topic in self.own_topics
+
+    def touches(self, key: str) -> bool:
+        return key in self.titles or key in self.merges.values() or topic_of(key) in self.own_topics
 
 
 @dataclass(frozen=True)
@@ -46,6 +76,7 @@ class Survey:
     """Labelled comments from elsewhere, such as the course's other surveys. They are learned from, not triaged."""
     respondents: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """Further attributes of each respondent, for bert-gcn: rows of one length, with NaN for what is unknown."""
+    edits: ThemeEdits = field(default_factory=ThemeEdits)
 
 
 class Kind(StrEnum):
@@ -76,12 +107,25 @@ class Reason:
 
 
 @dataclass(frozen=True, slots=True)
+class Remark:
+    """What one part of a comment says about one topic."""
+
+    topic: str
+    """One of TOPICS, or one of the teacher's own."""
+    stance: Stance
+    theme: str
+    """A theme's key, or blank."""
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class TriagedComment:
     labels: frozenset[Label]
     """Those that apply."""
     probabilities: Mapping[Label, float]
     theme: int | None
-    """An index into `Triage.themes`. Only complaints and suggestions have a theme, and not all of them."""
+    """The theme of its clearest criticism, if that has one, as an index into `Triage.themes`."""
     priority: float
     """From 0 to 100; read the highest first. Whatever is urgent has at least 80, and nothing else has."""
     representative: int
@@ -92,19 +136,44 @@ class TriagedComment:
     topics: tuple[str, ...] = ()
     """The fixed topics that any part of it is about."""
     names_person: bool = False
+    remarks: tuple[Remark, ...] = ()
+    """The surest first."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The comments in a theme, or on one side of a topic. Each counts once, and so does each of its repeats."""
+
+    answers: int = 0
+    people: int = 0
+    """Fewer than `answers` where a respondent says it under several questions."""
+    complaints: int = 0
+    suggestions: int = 0
+    """One answer can be among both."""
 
 
 @dataclass(frozen=True)
 class Theme:
-    name: str
-    """In the respondents' own words."""
-    count: int
-    """Complaints and suggestions, repeats included."""
-    complaints: int
-    share: float
-    """Its share of all the survey's complaints, from 0 to 1."""
-    quotes: tuple[int, ...]
-    """Up to three typical comments that differ from each other. None is abusive or shows distress."""
+    key: str
+    tally: Tally
+    subject: str = ""
+    """For a theme that clustering found, the word that its comments share."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    key: str
+    answers: int
+    """All that raise it, be it with no judgement."""
+    criticism: Tally
+    praise: Tally
+
+
+@dataclass(frozen=True)
+class Quote:
+    comment: int
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -136,10 +205,14 @@ class Triage:
     results: Sequence[TriagedComment]
     """One for each comment, in the order given."""
     themes: Sequence[Theme]
-    """Largest first. A survey with too few complaints has none."""
+    """Criticism and then praise, each with the most people first. It takes two people, or the teacher, to make one."""
     read_first: Sequence[int]
     """What to read, in order: everything urgent, then complaints and suggestions up to twenty in all."""
     predictions: Predictions
     """Pass these back with the same comments after a correction, and the published methods are not trained again."""
     tuned: bool
     """False if another encoder is set, so that the shipped weights do not apply and the labels are rougher."""
+    topics: Sequence[Topic] = ()
+    """Those that are raised, the most criticised first. GENERAL comes last, and also holds criticism with no topic."""
+    quotes: Mapping[str, Sequence[Quote]] = field(default_factory=dict)
+    """For the key of each theme, and of each side of a topic. The best come first, and none is abusive."""

@@ -7,14 +7,18 @@ import typer
 
 from engines.comments import engine
 from engines.comments.records import LABELS, METHODS, Kind, Survey, Triage
+from engines.comments.theme_keys import Side
 from engines.errors import UserError
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
 from lti_tool.features.comments import files, wording
+from lti_tool.features.comments.findings import Findings, findings_in
 from lti_tool.features.comments.survey_columns import UnclearColumns
+from lti_tool.features.comments.theme_titles import SIDE_NAMES
 
 _SHOWN_CHARACTERS = 240
+_SHOWN_THEMES = {Side.CRITICISM: 12, Side.PRAISE: 6}
 
 
 def comments(
@@ -62,7 +66,8 @@ def comments(
 def _summarise(ids: list[str], survey: Survey, triage: Triage) -> None:
     found = triage.results
     counts = (f"{wording.LABEL_NAMES[label]}: {sum(label in each.labels for each in found):,}" for label in LABELS)
-    out.print(f"Comments: {len(found):,}. {'. '.join(counts)}.")
+    nothing = sum(each.reason.kind is Kind.NOTHING for each in found)
+    out.print(f"Comments: {len(found):,}. {'. '.join(counts)}. Nothing to add: {nothing:,}.")
 
     if triage.read_first:
         first = []
@@ -76,17 +81,30 @@ def _summarise(ids: list[str], survey: Survey, triage: Triage) -> None:
     else:
         out.print("Nothing is urgent, and there are no complaints or suggestions.")
 
-    if triage.themes:
-        themes = []
-        for theme in triage.themes:
-            quote = found[theme.quotes[:2][-1]].excerpt
-            themes.append((_one_line(theme.name), f"{theme.count:,}", f"{theme.share:.0%}", _one_line(quote)))
-        print_rows(("Theme", "Comments", "Of complaints", "For example"), themes, "Themes")
-    elif triage.read_first:
+    _print_findings(findings_in(survey, triage))
+    if triage.read_first and not triage.themes:
         out.print("\nToo few comments agree for there to be themes.")
     if any(each.reason.kind is Kind.DISTRESS for each in found):
         out.print(wording.DISTRESS_NOTE)
     out.print("\nAdd -o triage.xlsx (or .csv) for every comment.")
+
+
+def _print_findings(findings: Findings) -> None:
+    for side, heading in SIDE_NAMES.items():
+        themes = [theme for theme in findings.themes if theme.side is side][: _SHOWN_THEMES[side]]
+        rows = [
+            (each.title, f"{each.tally.people:,}", _one_line(each.quotes[0].text if each.quotes else ""))
+            for each in themes
+        ]
+        if rows:
+            print_rows(("Theme", "People", "For example"), rows, heading)
+    topics = []
+    for topic in findings.topics:
+        criticism = topic.criticism.tally
+        counts = topic.answers, topic.praise.tally.answers, criticism.complaints, criticism.suggestions
+        topics.append((topic.name, *(f"{count:,}" for count in counts)))
+    if topics:
+        print_rows(("Topic", "Comments", "Praise", "Complaints", "Suggestions"), topics, "Topics")
 
 
 def _one_line(text: str, limit: int = _SHOWN_CHARACTERS) -> str:

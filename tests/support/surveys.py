@@ -5,13 +5,15 @@ import io
 import pytest
 from sqlalchemy import select
 
-from engines.comments.records import LABELS, Kind, Reason, Theme, Triage, TriagedComment
+from engines.comments.records import LABELS, Kind, Quote, Reason, Remark, Tally, Theme, Topic, Triage, TriagedComment
+from engines.comments.taxonomy import Stance
 from lti_tool.core.database import Base, db
 from sample_lms.school.surveys import Question, Survey
 from sample_lms.synthetic.course import sample_school
 from support.installation import run_jobs
 from support.sample_lms import document
 
+FAST = "pace.fast.criticism"
 KEYWORDS = {"urgent": "help", "complaint": "too", "suggestion": "please", "abusive": "idiot", "junk": "asdf"}
 PRIORITY = {"urgent": 90, "complaint": 60, "suggestion": 40, "abusive": 20, "other": 10, "junk": 0}
 
@@ -30,12 +32,16 @@ def triage_by_keyword(survey, method="auto", verdict=None, predictions=None, pro
         kind = next(kind for kind in PRIORITY if kind in labels or (kind == "other" and "junk" not in labels))
         theme = 0 if "fast" in comment.text else None
         reason = Reason(Kind(kind), 0.9, bool(comment.labels), len(fold), 0)
-        results.append(TriagedComment(labels, {}, theme, PRIORITY[kind], fold[0], reason, ""))
+        remarks = (Remark("pace", Stance.COMPLAINT, FAST, 0, len(comment.text)),) if theme == 0 else ()
+        results.append(TriagedComment(labels, {}, theme, PRIORITY[kind], fold[0], reason, "", remarks=remarks))
     representatives = [fold[0] for fold in folds.values() if not any(survey.comments[index].handled for index in fold)]
     first = sorted((i for i in representatives if results[i].priority >= 40), key=lambda i: -results[i].priority)
     paced = [index for index, each in enumerate(results) if each.theme == 0]
-    themes = [Theme("Pace", len(paced), len(paced), 0.5, tuple(paced[:1]))] if paced else []
-    return Triage(results, themes, first[:20], {}, tuned=True)
+    if not paced:
+        return Triage(results, [], first[:20], {}, tuned=True)
+    tally, quotes = Tally(len(paced), len(paced), len(paced)), [Quote(paced[0], 0, len(survey.comments[paced[0]].text))]
+    topics = [Topic("pace", len(paced), tally, Tally())]
+    return Triage(results, [Theme(FAST, tally)], first[:20], {}, True, topics, {FAST: quotes, "pace.criticism": quotes})
 
 
 @pytest.fixture

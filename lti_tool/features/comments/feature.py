@@ -9,14 +9,14 @@ from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
 from lti_tool.features.comments.models import Pull
 from lti_tool.features.comments.storage import before_erasure
-from lti_tool.features.comments.views import answers, settings, uploads
+from lti_tool.features.comments.views import answers, settings, themes, uploads
 from lti_tool.features.comments.views.common import blueprint, for_readers
 from lti_tool.features.comments.visibility import VisibleSurvey, visible_surveys
 from lti_tool.lms.connect import may_read_surveys
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "answers", "settings", "uploads"]
+__all__ = ["FEATURE", "answers", "settings", "themes", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
@@ -38,8 +38,8 @@ def _task(survey: VisibleSurvey) -> Task | None:
     url = url_for("comments.overview", survey_id=survey.survey.id)
     if counts.unhandled_urgent:
         return Task(Urgency.NOW, f"{counted(counts.unhandled_urgent, 'urgent answer')} to read", url, title)
-    if (counts.complaint or counts.suggestion) and not counts.handled:
-        text = f"{counted(counts.complaint, 'complaint')} and {counted(counts.suggestion, 'suggestion')} to read"
+    if counts.unread:
+        text = f"{counted(counts.unread, 'complaint or suggestion', 'complaints and suggestions')} to read"
         return Task(Urgency.LATER, text, url, title)
     return None
 

@@ -30,6 +30,7 @@ from lti_tool.core.spreadsheets.contents import holds_html
 from lti_tool.features.comments import lms_exports, survey_columns, wording
 from lti_tool.features.comments.lms_exports import Form, Layout
 from lti_tool.features.comments.survey_columns import TEXT, WRITE_INS
+from lti_tool.features.comments.theme_titles import theme_title
 
 _ABOUT = [
     ColumnSpec("id", "id", required=False),
@@ -71,13 +72,14 @@ def read_survey(
 def triage_columns(ids: Sequence[str], survey: Survey, triage: Triage) -> Columns:
     found = triage.results
     places = {row: place for place, row in enumerate(triage.read_first, 1)}
+    titles = [theme_title(theme.key, theme.subject) for theme in triage.themes]
     columns: dict[str, Sequence[str | float | None]] = {"id": ids}
     for label in LABELS:
         columns[label] = [int(label in each.labels) for each in found]
         columns[f"p_{label}"] = [each.probabilities[label] for each in found]
     return columns | {
         "topics": [";".join(each.topics) for each in found],
-        "theme": ["" if each.theme is None else triage.themes[each.theme].name for each in found],
+        "theme": ["" if each.theme is None else titles[each.theme] for each in found],
         "priority": [each.priority for each in found],
         "read_first": [places.get(row) for row in range(len(found))],
         "repeat_of": ["" if each.representative == row else ids[each.representative] for row, each in enumerate(found)],

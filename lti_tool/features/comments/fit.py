@@ -10,18 +10,20 @@ from typing import Any
 from sqlalchemy import ColumnElement, select, update
 
 from engines.comments import engine
-from engines.comments.records import LABELS, Comment, Survey, Triage
+from engines.comments.records import LABELS, Comment, Kind, Survey, Triage
 from engines.errors import TooFewLabels
 from engines.progress import Progress
 from engines.text import cache
 from lti_tool.core.database import db
 from lti_tool.features.comments import alerts, wording
-from lti_tool.features.comments.marks import teaching
-from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, StoredTheme, SurveyAnswer
+from lti_tool.features.comments.marks import split_corrections, teaching
+from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, Summary, SurveyAnswer
 from lti_tool.features.comments.storage import chunks, forget_vectors, lock, lock_unchanged
+from lti_tool.features.comments.topics import filed_under
 from lti_tool.lms.surveys import Responses
 
-_RESULTS = (*LABELS, "handled", "reason", "priority", "rank", "theme", "excerpt", "representative", "copies")
+_FILING = ("theme", "remarks", "filed_under", "names_person", "nothing_to_add")
+_RESULTS = (*LABELS, "handled", "reason", "priority", "rank", "representative", "copies", *_FILING)
 
 
 def _comments(survey: StoredSurvey, which: ColumnElement[bool]) -> dict[str, Comment]:
@@ -34,7 +36,8 @@ def _comments(survey: StoredSurvey, which: ColumnElement[bool]) -> dict[str, Com
     for row in db.execute(query):
         target, own = questions.get(row.survey_id, {}).get(row.question, ""), dict(row.own_marks or {})
         handled = own.pop("handled", None) is None and row.handled
-        comments[row.id] = Comment(row.text, row.response, target, row.corrections or {}, handled, own)
+        labels, themes = split_corrections(row.corrections)
+        comments[row.id] = Comment(row.text, row.response, target, labels, handled, own, themes)
     db.commit()
     return comments
 
@@ -43,10 +46,11 @@ def _comments(survey: StoredSurvey, which: ColumnElement[bool]) -> dict[str, Com
 def _engine_input(survey: StoredSurvey) -> Iterator[tuple[list[str], Survey]]:
     """The answers' ids and the survey. Afterwards it erases the vectors of answers that were deleted meanwhile."""
     ours = SurveyAnswer.survey_id == survey.id
+    edits = survey.edits
     own, examples = _comments(survey, ours), _comments(survey, teaching(survey) & ~ours)
     in_course = select(SurveyAnswer.id).join(StoredSurvey).where(StoredSurvey.course_id == survey.course_id)
     try:
-        yield list(own), Survey(list(own.values()), list(examples.values()))
+        yield list(own), Survey(list(own.values()), [each for each in examples.values() if each.labels], edits=edits)
     finally:
         left = set(db.scalars(in_course))
         forget_vectors(comment.text for key, comment in (own | examples).items() if key not in left)
@@ -107,7 +111,7 @@ def _write(survey: StoredSurvey, revision: int, ids: Sequence[str], triage: Tria
             alerts.mail_again(survey, authors)
     if not lock_unchanged(survey.id, revision):
         return False
-    survey.themes = _themes(ids, triage) if len(results) == len(ids) else ()
+    survey.summary = _summary(ids, triage) if len(results) == len(ids) else Summary()
     return True
 
 
@@ -124,8 +128,12 @@ def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[An
     for key, found in zip(ids, triage.results, strict=True):
         if (row := stored.get(key)) is None:
             continue
-        result: dict[str, Any] = {label: label in found.labels for label in LABELS} | (row["corrections"] or {})
-        result |= {"id": key, "handled": row["handled"], "theme": found.theme, "excerpt": found.excerpt}
+        result: dict[str, Any] = {label: label in found.labels for label in LABELS}
+        result |= split_corrections(row["corrections"])[0]
+        result |= {"id": key, "handled": row["handled"], "names_person": found.names_person}
+        result |= {"remarks": found.remarks, "filed_under": filed_under(found.remarks)}
+        result["nothing_to_add"] = found.reason.kind is Kind.NOTHING
+        result["theme"] = "" if found.theme is None else triage.themes[found.theme].key
         result |= row["own_marks"] or {}
         # Rounded, so that one correction does not rewrite every row.
         reason = replace(found.reason, chance=round(float(found.reason.chance), 2))
@@ -150,11 +158,11 @@ def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[An
     return results
 
 
-def _themes(ids: Sequence[str], triage: Triage) -> tuple[StoredTheme, ...]:
-    return tuple(
-        StoredTheme(theme.name, theme.count, theme.share, tuple(ids[index] for index in theme.quotes))
-        for theme in triage.themes
-    )
+def _summary(ids: Sequence[str], triage: Triage) -> Summary:
+    quotes = {
+        key: tuple((ids[each.comment], each.start, each.end) for each in found) for key, found in triage.quotes.items()
+    }
+    return Summary(tuple(triage.topics), tuple(triage.themes), quotes)
 
 
 def compare(survey: StoredSurvey, labels: int, progress: Progress) -> None:

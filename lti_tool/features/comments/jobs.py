@@ -135,6 +135,8 @@ def on_launch(course: Course, person: Person) -> None:
     if person.may(Right.SURVEYS):
         if watching.is_due_at_launch(course, pull.name):
             pull.enqueue(course.id)
+        elif db.scalar(_unsorted(course.id).limit(1)):
+            sort.enqueue(course.id)
         # Their rights and groups have just been read, and may have changed.
         alerts.report_urgent(course.id)
 

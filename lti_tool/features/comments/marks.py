@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, select, update
 
-from engines.comments.records import Label
+from engines.comments.records import LABELS, Label
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, SurveyAnswer
@@ -24,6 +24,13 @@ class Mark(StrEnum):
     """A click that holds for its repeats too."""
     OWN = "own"
     """A click that holds for it alone."""
+
+
+def split_corrections(corrections: dict[str, Any] | None) -> tuple[dict[Label, bool], dict[str, bool]]:
+    """An answer's labels, and its moves between themes."""
+    given = corrections or {}
+    labels = {label: given[label] for label in LABELS if label in given} if given else {}
+    return labels, {key: inside for key, inside in given.items() if key not in labels}
 
 
 def marks_on(answer: SurveyAnswer, name: str) -> list[bool | None]:

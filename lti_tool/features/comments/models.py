@@ -1,13 +1,13 @@
 """What the comments feature stores. An answer has no time, and none of the LMS's ids."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint, false, func, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from engines.comments.records import Reason, Verdict
+from engines.comments.records import LABELS, Reason, Remark, Theme, ThemeEdits, Topic, Verdict
 from lti_tool.core.courses import ActorId, CourseId, Person, PersonId
 from lti_tool.core.database import Base, Record
 from lti_tool.lms.surveys import Survey
@@ -32,12 +32,13 @@ class Pull(Base):
 
 
 @dataclass(frozen=True)
-class StoredTheme:
-    name: str
-    count: int
-    share: float
-    quotes: tuple[str, ...]
-    """The ids of answers, so that a deleted answer takes its quote with it."""
+class Summary:
+    """A survey's topics and themes, as they were at its last sorting."""
+
+    topics: tuple[Topic, ...] = ()
+    themes: tuple[Theme, ...] = ()
+    quotes: dict[str, tuple[tuple[str, int, int], ...]] = field(default_factory=dict)
+    """An answer's id and a span of its text, so that a deleted answer takes its quote with it."""
 
 
 class StoredSurvey(Base):
@@ -71,7 +72,8 @@ class StoredSurvey(Base):
     revision: Mapped[int] = mapped_column(default=0)
     """Raised by every change to the engine's input."""
     sorted_revision: Mapped[int] = mapped_column(default=0)
-    themes: Mapped[tuple[StoredTheme, ...]] = mapped_column(Record(tuple[StoredTheme, ...]), default=())
+    summary: Mapped[Summary] = mapped_column("themes", Record(Summary), default=Summary(), deferred=True)
+    edits: Mapped[ThemeEdits] = mapped_column(Record(ThemeEdits), default=ThemeEdits(), server_default="{}")
     caveat: Mapped[str | None]
     """Why the labels are not what the settings promise."""
     verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
@@ -109,7 +111,7 @@ class SurveyAnswer(Base):
     searchable: Mapped[str] = mapped_column(deferred=True)
 
     corrections: Mapped[dict[str, Any] | None]
-    """The labels that the teacher set."""
+    """The labels that the teacher set, and the keys of the themes that they put it in or took it out of."""
     handled: Mapped[bool]
     own_marks: Mapped[dict[str, Any] | None]
     """Labels and "handled", as set by staff who see only some groups. They hold for this answer alone."""
@@ -125,8 +127,13 @@ class SurveyAnswer(Base):
     priority: Mapped[float]
     rank: Mapped[int | None]
     """Its place among those to read first."""
-    theme: Mapped[int | None]
-    excerpt: Mapped[str]
+    nothing_to_add: Mapped[bool] = mapped_column(server_default=false())
+    names_person: Mapped[bool] = mapped_column(server_default=false())
+    theme: Mapped[str] = mapped_column(server_default="")
+    """The key of the theme of its clearest criticism, or blank."""
+    remarks: Mapped[tuple[Remark, ...]] = mapped_column(Record(tuple[Remark, ...]), server_default="[]")
+    filed_under: Mapped[str] = mapped_column(server_default="")
+    """For searching `remarks`: the keys of its topics, their sides and its themes, each between spaces."""
     representative: Mapped[str] = mapped_column("lead")
     """The id of the answer that is shown for it and its repeats, which may be its own."""
     copies: Mapped[int]
@@ -137,7 +144,7 @@ class SurveyAnswer(Base):
     @property
     def corrected(self) -> list[str]:
         """The labels that any member of staff set."""
-        return sorted({*(self.corrections or ()), *(self.own_marks or ())} - {"handled"})
+        return sorted({*(self.corrections or ()), *(self.own_marks or ())} & set(LABELS))
 
 
 class AbsentMarks(Base):

@@ -14,24 +14,27 @@ from lti_tool.core.database import db, now
 from lti_tool.features.comments import absent_marks, alerts
 from lti_tool.features.comments.anonymity import KeyedAnswer
 from lti_tool.features.comments.carry_over import AnswerRow, carry_over_corrections, carry_over_handled
-from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, Summary, SurveyAnswer
 from lti_tool.privacy.vectors import erase_vectors
+from lti_tool.web.names import plain
 
 T = TypeVar("T")
 
 ROWS_AT_ONCE = 2_000
 _UNSORTED = {
-    **dict.fromkeys((*LABELS, "handled"), False),
-    **dict.fromkeys(("author_id", "corrections", "own_marks", "reason", "rank", "theme")),
+    **dict.fromkeys((*LABELS, "handled", "names_person", "nothing_to_add"), False),
+    **dict.fromkeys(("author_id", "corrections", "own_marks", "reason", "rank")),
     "priority": 0.0,
-    "excerpt": "",
+    "theme": "",
+    "remarks": (),
+    "filed_under": "",
     "copies": 1,
 }
 
 
 def searchable(text: str) -> str:
-    """SQLite ignores the case of ASCII letters only, and keyboards compose accents in different ways."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    """Without case, accents and line breaks. A Korean syllable is put together again, so that it matches no other."""
+    return unicodedata.normalize("NFC", " ".join(plain(text).split()))
 
 
 def lock(survey_id: int, changing: bool = True) -> bool:
@@ -111,8 +114,8 @@ def _rewrite(
     db.execute(delete(SurveyAnswer).where(ours).execution_options(synchronize_session=False))
     insert_rows(rows)
     if len(before.keys() & ids) < survey.size:
-        # A theme is named in its answers' own words.
-        survey.themes = ()
+        # A theme's title can hold a word of theirs.
+        survey.summary = Summary()
         forget_vectors({row["text"] for row in before.values()} - {entry.text for entry in entries})
     survey.size = len(rows)
 
@@ -166,7 +169,7 @@ def drop_derived(course_id: int) -> None:
     """After an erasure: remove what was made from the answers that have gone, and ask for it to be made again."""
     for survey in db.scalars(select(StoredSurvey).filter_by(course_id=course_id)).all():
         lock(survey.id)
-        survey.themes, survey.predictions = (), {}
+        survey.summary, survey.predictions = Summary(), {}
         left = select(SurveyAnswer.id).filter_by(survey_id=survey.id).correlate(None)
         db.execute(
             update(SurveyAnswer)

@@ -132,5 +132,6 @@ def show(survey: StoredSurvey, instead_of: StoredSurvey | None) -> None:
     if instead_of:
         hide(instead_of, GRACE)
         survey.first_version_id, survey.method = instead_of.first_version_id or instead_of.id, instead_of.method
+        survey.edits = instead_of.edits
         survey.lends_labels &= instead_of.lends_labels
         db.execute(update(Share).filter_by(survey_id=instead_of.id).values(survey_id=survey.id))

@@ -15,6 +15,10 @@ from lti_tool.lms.connect import survey_condition
 
 IS_REPRESENTATIVE = SurveyAnswer.representative == SurveyAnswer.id
 UNHANDLED_URGENT = SurveyAnswer.urgent & ~SurveyAnswer.handled
+UNREAD = (SurveyAnswer.complaint | SurveyAnswer.suggestion) & ~or_(
+    SurveyAnswer.handled, SurveyAnswer.junk, SurveyAnswer.abusive
+)
+"""What comes up among those to read first, as the ones above it are handled."""
 
 
 def may_open(person: Person, survey: StoredSurvey) -> bool:
@@ -84,6 +88,8 @@ class VisibleSurvey:
         kinds |= {
             "handled": SurveyAnswer.handled,
             "unhandled_urgent": UNHANDLED_URGENT,
+            "unread": UNREAD,
+            "nothing_to_add": SurveyAnswer.nothing_to_add,
             "unsorted": SurveyAnswer.reason.is_(None),
         }
         counts = [func.count().filter(condition).label(name) for name, condition in kinds.items()]

@@ -21,6 +21,7 @@ DISTRESS_NOTE = (
 )
 UNTUNED_NOTE = "The shipped weights do not fit the encoder that is set, so these labels are rougher."
 
+_QUOTED = 40
 _KIND_PHRASES = {
     Kind.DISTRESS: "a sign of distress",
     Kind.URGENT: "in need of a reply or of action",
@@ -45,6 +46,12 @@ def reason(why: Reason) -> str:
     if why.theme_size > why.copies:
         sentences.append(f"Its theme has {why.theme_size:,} comments.")
     return " ".join(sentences)
+
+
+def answer_name(text: str, covered: bool) -> str:
+    """How a notice starts that is about one answer."""
+    words = " ".join(text.split())
+    return "The covered answer" if covered else f"“{words[:_QUOTED]}{'…' * (len(words) > _QUOTED)}”"
 
 
 def verdict(result: Verdict) -> str:

@@ -33,7 +33,7 @@ def test_it_writes_a_row_for_every_comment():
         rows = list(csv.DictReader(file))
     assert [row["id"] for row in rows] == ["01", "02", "03", "04", "05"]
     assert all(int(row[label]) == (float(row[f"p_{label}"]) >= 0.5) for row in rows for label in LABELS)
-    assert [rows[0][name] for name in ("negative", "theme", "read_first")] == ["1", "Too fast", "1"]
+    assert [rows[0][name] for name in ("negative", "theme", "read_first")] == ["1", "The pace is too fast", "1"]
     assert rows[1]["repeat_of"] == "01"
     assert "2 answers say this" in rows[0]["reason"]
     assert rows[3]["reason"] == "Left empty."

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from flask import abort, request
+from flask import request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
@@ -12,7 +12,8 @@ from engines.errors import UserError
 from lti_tool.core.database import db
 from lti_tool.features.comments import jobs, marks, search, wording
 from lti_tool.features.comments.models import SurveyAnswer
-from lti_tool.features.comments.views.common import blueprint, for_readers, open_survey, page, reason_for
+from lti_tool.features.comments.topics import findings_of, heading_of, theme_choices, themes_of, titles_of, topics_of
+from lti_tool.features.comments.views.common import blueprint, for_readers, open_answer, open_survey, page, reason_for
 from lti_tool.features.comments.visibility import visible_surveys
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
@@ -20,7 +21,6 @@ from lti_tool.web.forms import back, table_download
 from lti_tool.web.undo import require_unchanged, undo_by
 
 FIRST_PAGE = 20
-_QUOTED = 40
 
 
 @blueprint.get("/")
@@ -45,18 +45,17 @@ def overview(survey_id: int) -> str:
     visible = open_survey(survey_id)
     order = search.BY_PRIORITY if visible.own_groups_only else search.BY_RANK
     first = search.page_of_answers(visible, search.without_repeats(visible, visible.to_read_first), order, FIRST_PAGE)
-    return page("overview", visible=visible, first=first, quotes=search.quotes(visible))
+    findings = findings_of(visible, most_quotes=2)
+    return page("overview", visible=visible, first=first, findings=findings, titles=titles_of(visible))
 
 
 @blueprint.get("/<int:survey_id>/suggestions")
 @for_readers
 def suggestions(survey_id: int) -> str:
     visible = open_survey(survey_id)
-    order = search.BY_PRIORITY if visible.own_groups_only else search.BY_THEME
-    found = search.page_of_answers(
-        visible, search.without_repeats(visible, SurveyAnswer.suggestion & ~SurveyAnswer.junk), order
-    )
-    return page("suggestions", visible=visible, found=found)
+    suggested = search.without_repeats(visible, SurveyAnswer.suggestion & ~SurveyAnswer.junk)
+    found = search.page_of_answers(visible, suggested, search.by_theme(visible))
+    return page("suggestions", visible=visible, found=found, titles=titles_of(visible))
 
 
 @blueprint.get("/<int:survey_id>/answers")
@@ -71,9 +70,18 @@ def answers(survey_id: int) -> str:
     # A student's answer must not hide under a classmate's that says the same.
     with_repeats = bool(authors or request.args.get("like"))
     found = search.page_of_answers(visible, condition if with_repeats else search.without_repeats(visible, condition))
-    theme = search.theme_of(visible, request.args)
+    titles, theme = titles_of(visible), "" if visible.own_groups_only else request.args.get("theme", "")
     return page(
-        "answers", visible=visible, found=found, theme=theme, junk_hidden=junk_hidden, with_repeats=with_repeats
+        "answers",
+        visible=visible,
+        found=found,
+        titles=titles,
+        theme=theme,
+        heading=heading_of(theme, titles),
+        choices=theme_choices(visible) if theme else {},
+        in_all=search.count(visible, condition) if theme else found.total,
+        junk_hidden=junk_hidden,
+        with_repeats=with_repeats,
     )
 
 
@@ -82,9 +90,7 @@ def answers(survey_id: int) -> str:
 def mark(survey_id: int, key: str) -> ResponseReturnValue:
     """Each button states the value that it wants, so that a second click, or a colleague's, undoes nothing."""
     visible = open_survey(survey_id)
-    answer = db.scalar(select(SurveyAnswer).where(visible.scope, SurveyAnswer.id == key.replace("\0", ""))) or abort(
-        404
-    )
+    answer = open_answer(visible, key)
     name, _, value = request.form.get("set", "").partition("=")
     if value not in ("yes", "no") or name not in (*LABELS, "handled"):
         raise UserError("Choose one of the labels.")
@@ -99,9 +105,7 @@ def mark(survey_id: int, key: str) -> ResponseReturnValue:
 
 
 def _marked(answer: SurveyAnswer, name: str, value: bool) -> str:
-    covered = answer.reason is None or answer.abusive
-    words = " ".join(answer.text.split())
-    item = "The covered answer" if covered else f"“{words[:_QUOTED]}{'…' * (len(words) > _QUOTED)}”"
+    item = wording.answer_name(answer.text, covered=answer.reason is None or answer.abusive)
     if name == "handled":
         return f"{item} is handled. It stays under All answers." if value else f"{item} is open again."
     return f"{item} is {'now' if value else 'no longer'} labelled {wording.LABEL_NAMES[cast(Label, name)]}."
@@ -117,9 +121,7 @@ def export(survey_id: int, suffix: str) -> ResponseReturnValue:
     )
     rows = db.scalars(query.options(joinedload(SurveyAnswer.author)).order_by(*search.BY_PRIORITY)).all()
     survey = visible.survey
-    themes: dict[int | None, str] = (
-        {} if visible.own_groups_only else dict(enumerate(each.name for each in survey.themes))
-    )
+    titles = titles_of(visible)
     named = survey.details and not survey.details.anonymous
     columns = {
         "question": [survey.questions.get(row.question, "") for row in rows],
@@ -127,7 +129,9 @@ def export(survey_id: int, suffix: str) -> ResponseReturnValue:
         **({"student": [row.author.name if row.author else "" for row in rows]} if named else {}),
         # Not under the labels' own names, or uploading this file would turn every guess into the teacher's word.
         **{f"is_{label}": [getattr(row, label) if row.reason else None for row in rows] for label in LABELS},
-        "theme": [themes.get(row.theme, "") for row in rows],
+        "theme": [titles.get(survey.edits.resolve(row.theme), "") for row in rows],
+        "all_themes": ["; ".join(titles[key] for key in themes_of(visible, row, titles)) for row in rows],
+        "topics": [";".join(topics_of(visible, row)) for row in rows],
         "priority": [row.priority if row.reason else None for row in rows],
         "reason": [reason_for(visible, row) for row in rows],
         "corrected": [" ".join(row.corrected) for row in rows],

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, abort, render_template
+from sqlalchemy import select
 
 from engines.comments.records import LABELS
 from lti_tool.core.database import db
@@ -11,6 +12,9 @@ from lti_tool.core.rights import Right
 from lti_tool.features.comments import wording
 from lti_tool.features.comments.anonymity import BATCH_SIZE, RELEASE_HOURS
 from lti_tool.features.comments.models import Pull, StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.theme_editing import can_be_moved
+from lti_tool.features.comments.theme_titles import SIDE_NAMES
+from lti_tool.features.comments.topics import part_under, themes_of
 from lti_tool.features.comments.uploads import versions
 from lti_tool.features.comments.visibility import VisibleSurvey, may_open
 from lti_tool.lms.connect import may_read_surveys
@@ -27,6 +31,10 @@ def open_survey(survey_id: int) -> VisibleSurvey:
     if survey is None or not may_open(current_person(), survey):
         abort(404)
     return VisibleSurvey(survey, current_person())
+
+
+def open_answer(visible: VisibleSurvey, key: str) -> SurveyAnswer:
+    return db.scalar(select(SurveyAnswer).where(visible.scope, SurveyAnswer.id == key.replace("\0", ""))) or abort(404)
 
 
 def may_manage(visible: VisibleSurvey) -> bool:
@@ -52,6 +60,10 @@ def page(template: str, **values: Any) -> str:
         last_pull=db.get(Pull, current_course().id),
         wording=wording,
         reason_for=reason_for,
+        part_under=part_under,
+        themes_of=themes_of,
+        can_be_moved=can_be_moved,
+        SIDE_NAMES=SIDE_NAMES,
         LABELS=LABELS,
         BATCH_SIZE=BATCH_SIZE,
         RELEASE_HOURS=RELEASE_HOURS,

@@ -6,7 +6,7 @@ from sqlalchemy import event
 from lti_tool.core.database import engine
 from support.installation import on_both_databases, run_jobs
 from support.sample_lms import document
-from support.surveys import item, listed, press, refresh, respond, triage_by_keyword, undo
+from support.surveys import FAST, item, listed, press, refresh, respond, triage_by_keyword, undo
 
 MIXED = ("Nice", "asdf", "Please post slides", "Too fast", "too fast", "You idiot", "Help me, idiot")
 
@@ -26,13 +26,13 @@ def test_the_pages_of_a_mixed_survey(add_survey, enter):
     overview, everything = teacher.get("comments/1"), teacher.get("comments/1/answers")
     assert lowered(overview) == ["help me, idiot", "too fast", "please post slides"]
     theme = " ".join(document(overview).find_class("themes")[0].text_content().lower().split())
-    assert theme == "pace 2 answers · 50% of complaints too fast"
+    assert theme == "the pace is too fast 2 answers too fast"
     assert listed(teacher.get("comments/1/suggestions")) == ["Please post slides"]
     assert "1 urgent answer to read" in teacher.get("").text
 
     assert lowered(everything) == [*lowered(overview), "you idiot", "nice"]
     assert listed(teacher.get("comments/1/answers", show="junk")) == ["asdf"]
-    (repeats,) = item(everything, "See all 2").xpath(".//a/@href")
+    (repeats,) = item(everything, "See all 2").xpath(".//a[contains(., 'See all')]/@href")
     assert sorted(listed(teacher.get(repeats))) == ["Too fast", "too fast"]
     assert item(everything, "You idiot").xpath("details[not(@open)]/p[@class='said']")
     assert not item(everything, "Help me").xpath("details")
@@ -47,10 +47,12 @@ def test_search_and_filters(add_survey, enter):
         return listed(teacher.get("comments/1/answers", **query))
 
     assert found(q="đều THẦY") == ["Thầy giảng ĐỀU"]
+    assert found(q="thay deu") == found(q="“GIANG  đeu”") == found(q='"deu thay') == ["Thầy giảng ĐỀU"]
+    assert found(q='"deu thay"') == found(q='"giang deu" x') == []
     assert found(q="递归") == ["递归太难"]
     assert found(q="100%") == ["100% asdf"]
     assert found(question=survey.questions[1].id) == ["too fast", "递归太难"]
-    assert found(theme=0) == found(show="complaint") == ["too fast"]
+    assert found(theme=FAST) == found(show="complaint") == ["too fast"]
     assert found(q="_\0", theme="9" * 30, page="x", show="?") == []
 
 

@@ -1,0 +1,36 @@
+"""Choosing what to quote for a theme: whole parts of answers that surely make its point, and differ from each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engines.comments.clustering import PartTexts
+from engines.comments.decisions import ABUSIVE, NAME, URGENT, Decisions
+from engines.comments.records import Quote
+from engines.comments.remarks import PartRemark, centroid, vectors_of
+
+_MAX_QUOTES = 8
+_MAX_CANDIDATES = 200
+_SAME_QUOTE_COSINE = 0.9
+_DOUBTFUL_ABUSE = 0.3
+"""A quote is one of several, so a doubt is reason enough to pass it over."""
+_GOOD_BYTES = (25, 160)
+
+
+def choose_quotes(texts: PartTexts, decisions: Decisions, remarks: Sequence[PartRemark]) -> tuple[Quote, ...]:
+    """The best first. Those from an answer that is urgent or names a person come last."""
+    parts, rows = texts.parts, [remark.row for remark in remarks]
+    vectors, chances = vectors_of(parts, remarks), decisions.probabilities[rows]
+    fitness = np.array([remark.confidence for remark in remarks]) + vectors @ centroid(parts, remarks)
+    fitness -= 3 * (chances[:, [URGENT, NAME]].max(axis=1) >= 0.5)
+    decent = np.flatnonzero(chances[:, ABUSIVE] < _DOUBTFUL_ABUSE)
+    decent = decent[np.unique(texts.corpus.text_of[rows][decent], return_index=True)[1]]
+    candidates = decent[np.argsort(-fitness[decent], kind="stable")[:_MAX_CANDIDATES]]
+    lengths = np.array([len(texts.text(remarks[place].part).encode(errors="replace")) + 1 for place in candidates])
+    awkwardness = np.abs(np.log(lengths / lengths.clip(*_GOOD_BYTES)))
+
+    chosen: list[int] = []
+    for place in candidates[np.argsort(0.4 * awkwardness - fitness[candidates], kind="stable")].tolist():
+        if len(chosen) < _MAX_QUOTES and (vectors[chosen] @ vectors[place] < _SAME_QUOTE_COSINE).all():
+            chosen.append(place)
+    return tuple(Quote(rows[place], *parts.spans[remarks[place].part].tolist()) for place in chosen)

@@ -1,0 +1,125 @@
+"""What each part of an answer says about each topic, and the themes that the fixed points make of it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from engines.comments.decisions import COMPLAINT, SUGGESTION, Decisions
+from engines.comments.parts import Parts
+from engines.comments.records import Kind
+from engines.comments.taxonomy import GENERAL, TOPICS, Stance
+from engines.comments.theme_keys import SIDE_OF, Side, point_theme
+from engines.text.adapter import Vectors
+from engines.text.encoder import unit
+
+Key = TypeVar("Key")
+
+_SURE = 0.4
+"""P(topic) · P(point, given the topic), from which a part belongs to that point's theme."""
+# Cosines to a theme's centroid, from which an unsure part joins it: if that is its likeliest point, or if it has none.
+_SECONDED_COSINE = 0.5
+_ALIKE_COSINE = 0.7
+
+
+@dataclass(slots=True)
+class PartRemark:
+    """A remark while it is being sorted into a theme."""
+
+    row: int
+    part: int
+    topic: str
+    stance: Stance
+    point: str = "general.other"
+    confidence: float = 0.0
+    theme: str = ""
+    by_teacher: bool = False
+
+    @property
+    def side(self) -> Side | None:
+        return SIDE_OF.get(self.stance)
+
+    @property
+    def likeliest_theme(self) -> str:
+        return point_theme(self.point, side) if (side := self.side) else ""
+
+
+def grouped(remarks: Iterable[PartRemark], key: Callable[[PartRemark], Key]) -> dict[Key, list[PartRemark]]:
+    groups = defaultdict(list)
+    for remark in remarks:
+        groups[key(remark)].append(remark)
+    return dict(groups)
+
+
+def vectors_of(parts: Parts, remarks: Sequence[PartRemark]) -> Vectors:
+    return parts.vectors[[remark.part for remark in remarks]]
+
+
+def centroid(parts: Parts, remarks: Sequence[PartRemark]) -> Vectors:
+    return unit(vectors_of(parts, remarks).mean(axis=0))
+
+
+def has_topics(decisions: Decisions) -> list[bool]:
+    """A cry for help is read on its own, and is never counted or quoted as feedback."""
+    found: list[bool] = (~decisions.of_kind(Kind.JUNK, Kind.NOTHING, Kind.EMPTY, Kind.DISTRESS)).tolist()
+    return found
+
+
+def criticism_stances(decisions: Decisions) -> list[Stance]:
+    """What each comment's labels let a critical part of it be."""
+    complains = decisions.probabilities[:, COMPLAINT] >= 0.5
+    return [
+        Stance.MENTION if not actionable else Stance.COMPLAINT if complaint else Stance.SUGGESTION
+        for actionable, complaint in zip(decisions.is_actionable.tolist(), complains.tolist(), strict=True)
+    ]
+
+
+def most_critical_parts(parts: Parts) -> list[int]:
+    """For each comment."""
+    order = np.lexsort((-parts.flags[:, [COMPLAINT, SUGGESTION]].max(axis=1), parts.comments))
+    found: list[int] = order[np.unique(parts.comments[order], return_index=True)[1]].tolist()
+    return found
+
+
+def read_remarks(parts: Parts, decisions: Decisions) -> list[PartRemark]:
+    """A comment's labels overrule its parts: it holds criticism if, and only if, it is a complaint or a suggestion."""
+    counted, allowed, row_of = has_topics(decisions), criticism_stances(decisions), parts.comments.tolist()
+    suggests = (decisions.probabilities[:, SUGGESTION] >= 0.5).tolist()
+    remarks = []
+    for mention in parts.mentions():
+        if (row := row_of[mention.part]) < len(counted) and counted[row]:
+            stance = mention.stance
+            if SIDE_OF.get(stance) is Side.CRITICISM and not (stance is Stance.SUGGESTION and suggests[row]):
+                stance = allowed[row]
+            confidence = mention.probability * float(parts.point_chances[mention.part, TOPICS.index(mention.topic)])
+            remarks.append(PartRemark(row, mention.part, mention.topic, stance, mention.point, confidence))
+
+    critical = {remark.row for remark in remarks if remark.side is Side.CRITICISM}
+    by_part, several = grouped(remarks, lambda remark: remark.part), np.bincount(parts.comments) > 1
+    for row, part in enumerate(most_critical_parts(parts)[: len(counted)]):
+        if counted[row] and allowed[row] is not Stance.MENTION and row not in critical:
+            may_be_mixed = several[row] and not decisions.by_teacher[row, [COMPLAINT, SUGGESTION]].any()
+            own = [each for each in by_part.get(part, ()) if not (may_be_mixed and each.side is Side.PRAISE)]
+            for remark in own:
+                remark.stance = allowed[row]
+            if not own:
+                remarks.append(PartRemark(row, part, GENERAL, allowed[row]))
+    _give_point_themes(parts, remarks)
+    return remarks
+
+
+def _give_point_themes(parts: Parts, remarks: Sequence[PartRemark]) -> None:
+    """The sure remarks make the themes. An unsure one joins a theme only if it also reads like that theme's."""
+    for remark in remarks:
+        remark.theme = remark.likeliest_theme if remark.confidence >= _SURE else ""
+    for group in grouped(remarks, lambda remark: (remark.topic, remark.side)).values():
+        themes = grouped(group, lambda remark: remark.theme)
+        unsure = themes.pop("", [])
+        for key in sorted(themes, key=lambda key: (-len(themes[key]), key)):
+            cosines = vectors_of(parts, unsure) @ centroid(parts, themes[key])
+            for remark, cosine in zip(unsure, cosines.tolist(), strict=True):
+                needed = {key: _SECONDED_COSINE, "": _ALIKE_COSINE}.get(remark.likeliest_theme)
+                if needed and cosine >= needed and not remark.theme:
+                    remark.theme = key
