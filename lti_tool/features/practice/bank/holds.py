@@ -28,11 +28,17 @@ def update_holds(course_id: int, quizzes_read: bool = False) -> bool:
     if hosted:
         sources, categories = _quizzes_not_for_practice(course_id)
         texts, sources_by_key = _questions_in(course_id, sources)
-        copies, in_categories = possible_copies(hosted, texts), _members_of(course_id, sources, categories)
+        in_exports = _members_of(course_id, sources, categories)
+        # A quiz's own copy of a question can differ a little from the bank's, which gives it away all the same.
+        for each in (each for each in hosted if each.problem in in_exports):
+            for key in each.keys or [each.problem]:
+                texts[key] = texts.get(key) or each.wording
+                sources_by_key[key] |= in_exports[each.problem]
+        copies = possible_copies(hosted, texts)
         states = HostedQuestion.held_back, HostedQuestion.found_in, HostedQuestion.allowed_in
         stored = select(HostedQuestion.id, HostedQuestion.problem, *states).filter_by(course_id=course_id)
         for number, problem, held, found_before, allowed in db.execute(stored).all():
-            found = sorted(in_categories[number].union(*(sources_by_key[key] for key in copies[problem])))
+            found = sorted(in_exports[problem].union(*(sources_by_key[key] for key in copies[problem])))
             unchecked = held and not found_before and not quizzes_read
             hold = not set(found) <= set(allowed)
             if not unchecked and (hold, found) != (held, found_before):
@@ -100,14 +106,14 @@ def _questions_in(course_id: int, sources: Sequence[ProblemSource]) -> tuple[dic
     return texts, found
 
 
-def _members_of(course_id: int, sources: Iterable[ProblemSource], quizzes: Iterable[Category]) -> dict[int, set[str]]:
-    """The questions that an export puts in these quizzes, or in a category that Moodle keeps inside one of them."""
+def _members_of(course_id: int, sources: Iterable[ProblemSource], quizzes: Iterable[Category]) -> dict[str, set[str]]:
+    """The problems that an export puts in these quizzes, or in a category that Moodle keeps inside one of them."""
     by_id, found = {each.id: reference(each) for each in quizzes}, defaultdict(set)
     by_title = {each.details.title: reference(each) for each in sources}
     for each in db.scalars(select(Category).filter_by(course_id=course_id, is_quiz=False)):
         if quiz := by_title.get(owner_of([*each.parents, each.name][0])):
             by_id[each.id] = quiz
-    members = select(Membership.question_id, Membership.category_id).where(Membership.category_id.in_(by_id))
-    for question_id, category_id in db.execute(members):
-        found[question_id].add(by_id[category_id])
+    members = select(HostedQuestion.problem, Membership.category_id).join(Membership)
+    for problem, category_id in db.execute(members.where(Membership.category_id.in_(by_id))):
+        found[problem].add(by_id[category_id])
     return found

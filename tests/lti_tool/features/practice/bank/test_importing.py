@@ -1,3 +1,4 @@
+from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -133,7 +134,8 @@ def test_a_page_from_before_an_import_confirms_and_opens_nothing(editor, questio
 
 
 def test_a_quiz_in_an_export_holds_back_its_questions_until_it_is_opened_even_if_deleted(teacher, questions):
-    bank = read_bank(gift(Stacks=questions))
+    bank = read_bank(gift(Final={"its own copy": questions["one"] + " {=yes ~no ~maybe}"}, Stacks=questions))
+    bank.questions = [replace(each, attempt_keys=()) for each in bank.questions]
     bank.quizzes = [QuizUse("Final", True, (bank.questions[0].fingerprint,))]
     store_exports(teacher.course_id, [Export("file", bank)])
     update_holds(teacher.course_id, quizzes_read=True)
@@ -144,7 +146,7 @@ def test_a_quiz_in_an_export_holds_back_its_questions_until_it_is_opened_even_if
     assert offered(teacher) == {"two", "three"}
     undo()
     set_categories(teacher, "open", "Final")
-    assert offered(teacher) == {"one", "two", "three"}
+    assert offered(teacher) == {"one", "two", "three", "its own copy"}
 
 
 @pytest.mark.parametrize("teaches_original", [True, False])
