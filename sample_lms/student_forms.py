@@ -1,10 +1,11 @@
-"""The forms with which a visitor takes a quiz or a survey as any student, in either LMS."""
+"""The forms with which a visitor takes a quiz or a survey as any student, or replies in a forum, in either LMS."""
 
 import time
 from random import Random
 
 from flask import abort, render_template, request
 
+from sample_lms.school.forums import Forum
 from sample_lms.school.quizzes import Attempt, Question, Quiz, Response
 from sample_lms.school.records import Course, School
 from sample_lms.school.surveys import Survey
@@ -43,3 +44,12 @@ def take_survey(school: School, course: Course, survey: Survey) -> None:
     if any(question.choices and answer not in ("", *question.choices) for question, answer in answers.items()):
         abort(400)
     survey.respond(school.new_id(), _student_id(course), *answers.values())
+
+
+def forum_page(course: Course, forum: Forum) -> str:
+    return render_template("forum.html", course=course, activity=forum)
+
+
+def reply_in_forum(school: School, course: Course, forum: Forum) -> None:
+    post = next((each for each in forum.posts if each.id == request.args.get("to", type=int)), None) or abort(404)
+    forum.post(school.new_id(), course.teacher.id, request.form["text"], to=post)

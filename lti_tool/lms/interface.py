@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from lti_tool.core.roster import Access, Member
+from lti_tool.lms.forums import Forums
 from lti_tool.lms.marking import Work
 from lti_tool.lms.material import Material
 from lti_tool.lms.peer_review import PeerActivity, PeerReviews
@@ -38,6 +39,9 @@ class Lms(Protocol):
 
     @property
     def surveys(self) -> Surveys: ...
+
+    @property
+    def forums(self) -> Forums: ...
 
     @property
     def material(self) -> Material: ...

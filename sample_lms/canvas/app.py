@@ -9,6 +9,7 @@ from flask import Flask, request
 from sample_lms.canvas import (  # noqa: F401
     api,
     assignments,
+    discussions,
     files,
     launches,
     lti_services,
@@ -36,6 +37,7 @@ def create_app(canvas: SampleCanvas) -> Flask:
         app.register_blueprint(module.blueprint)
     app.register_blueprint(student_forms.quizzes)
     app.register_blueprint(student_forms.surveys)
+    app.register_blueprint(student_forms.forums)
 
     @app.before_request
     def receive() -> None:

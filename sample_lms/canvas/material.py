@@ -11,6 +11,7 @@ from sample_lms.canvas.files import attachments
 from sample_lms.canvas.gradebook import assignment_id, quiz_type
 from sample_lms.canvas.records import Reply
 from sample_lms.canvas.site import site
+from sample_lms.school.forums import Forum
 from sample_lms.school.material import ATTACHED, Book, Page
 from sample_lms.school.peer_work import PeerAssignment
 from sample_lms.school.quizzes import Quiz
@@ -98,6 +99,8 @@ def _items_of(course: Course, activity: Activity) -> list[Reply]:
 
     if isinstance(activity, PeerAssignment):
         return [item("Assignment", "assignments", activity.id)]
+    if isinstance(activity, Forum):
+        return [item("Discussion", "discussion_topics", activity.id)]
     if isinstance(activity, ToolLink):
         return [item("ExternalTool", "modules/items", activity.id)]
     if isinstance(activity, Quiz | Survey):

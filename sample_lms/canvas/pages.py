@@ -9,11 +9,12 @@ from sample_lms.canvas.gradebook import Assignment, assignments
 from sample_lms.canvas.launches import requested_user
 from sample_lms.canvas.material import find_page, module_items
 from sample_lms.canvas.site import site
+from sample_lms.school.forums import Forum
 from sample_lms.school.peer_work import PeerAssignment
 from sample_lms.school.quizzes import Quiz
 from sample_lms.school.records import Course, ToolLink
 from sample_lms.school.surveys import Survey
-from sample_lms.student_forms import quiz_page, survey_page
+from sample_lms.student_forms import forum_page, quiz_page, survey_page
 from sample_lms.web import typed_points
 
 blueprint = Blueprint("pages", __name__)
@@ -77,6 +78,12 @@ def quiz(course_id: int, quiz_id: int) -> str:
     shown = _teacher(course_id).course
     activity = find([each for each in shown.activities if isinstance(each, Quiz | Survey)], quiz_id)
     return quiz_page(shown, activity) if isinstance(activity, Quiz) else survey_page(shown, activity)
+
+
+@blueprint.get(f"{COURSE}/discussion_topics/<int:topic_id>")
+def discussion(course_id: int, topic_id: int) -> str:
+    shown = _teacher(course_id).course
+    return forum_page(shown, find(shown.all(Forum), topic_id))
 
 
 @blueprint.get(f"{COURSE}/assignments/<int:assignment_id>")

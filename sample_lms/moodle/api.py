@@ -15,6 +15,7 @@ Reply = dict[str, Any]
 Kind = TypeVar("Kind", bound=Activity)
 Declared = TypeVar("Declared", bound=Callable[..., Any])
 FUNCTIONS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {}
+_TO_VIEW = {"book": "read", "forum": "viewdiscussion"}
 
 # Moodle takes 0 and 1 for a flag, and not the words that Python would send for True and False.
 Flag = Annotated[bool, BeforeValidator(lambda value: value if value in (0, 1, "0", "1") else None)]
@@ -117,7 +118,7 @@ class Caller:
 
     def sees(self, course: Course, activity: Activity) -> bool:
         name = module_of(activity).name
-        may_view = self.can("mod/book:read" if name == "book" else f"mod/{name}:view", course)
+        may_view = self.can(f"mod/{name}:{_TO_VIEW.get(name, 'view')}", course)
         return may_view and (activity.visible or self.can("moodle/course:viewhiddenactivities", course))
 
     def enter(self, course: Course, activity: Activity) -> None:

@@ -6,13 +6,13 @@ from werkzeug.exceptions import NotFound
 from sample_lms.lti import KeysUnreachable
 from sample_lms.moodle import core, grade_report, launches, lti_services, pages, plugin, registration, rest  # noqa: F401
 from sample_lms.moodle.api import module_of
-from sample_lms.moodle.modules import feedback, material, quiz, workshop
+from sample_lms.moodle.modules import feedback, forum, material, quiz, workshop
 from sample_lms.moodle.site import SampleMoodle
 from sample_lms.school.peer_work import Phase
 from sample_lms.web import error_page, sample_app
 
 # Importing a module declares its web-service functions, as it does for `core` and `grade_report`.
-MODULES = (launches.MODULE, workshop.MODULE, quiz.MODULE, feedback.MODULE, *material.MODULES)
+MODULES = (launches.MODULE, workshop.MODULE, quiz.MODULE, feedback.MODULE, forum.MODULE, *material.MODULES)
 
 
 def create_app(moodle: SampleMoodle) -> Flask:

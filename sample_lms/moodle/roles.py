@@ -24,6 +24,7 @@ _MEMBER = _capabilities(
         "mod/workshop": "view viewpublishedsubmissions viewauthorpublished viewauthornames",
         "mod/quiz": "view",
         "mod/feedback": "view",
+        "mod/forum": "viewdiscussion",
         "mod/book": "read",
         "mod/label": "view",
         "mod/page": "view",
@@ -45,6 +46,7 @@ _ASSISTANT = _MEMBER | _capabilities(
         "viewallassessments overridegrades ignoredeadlines deletesubmissions exportsubmissions",
         "mod/quiz": "viewreports preview grade",
         "mod/feedback": "viewreports viewanalysepage",
+        "mod/forum": "viewqandawithoutposting readprivatereplies",
         "mod/lti": "manage",
     }
 )
@@ -67,6 +69,7 @@ ROLE_CAPABILITIES = {STUDENT: _STUDENT, ASSISTANT: _ASSISTANT, TEACHER: _TEACHER
 SERVICE_CAPABILITIES = _MEMBER | _capabilities(
     {
         "webservice/rest": "use",
+        "mod/forum": "viewqandawithoutposting readprivatereplies",
         "moodle/course": "view enrolreview viewhiddencourses viewhiddenactivities viewhiddensections viewhiddengroups "
         "ignoreavailabilityrestrictions useremail",
         "moodle/user": "viewalldetails",

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from sample_lms.school.records import ASSISTANT, STUDENT, TEACHER, Course, Group, School
 from sample_lms.synthetic.cohort import Cohort, names
+from sample_lms.synthetic.forums import add_forum
 from sample_lms.synthetic.material import add_material
 from sample_lms.synthetic.peer_work import add_peer_work
 from sample_lms.synthetic.quizzes import add_quizzes
@@ -14,7 +15,7 @@ PARTS: tuple[Part, ...] = (
     add_peer_work,
     add_quizzes,
 )
-DEMO_PARTS: tuple[Part, ...] = (*PARTS, add_surveys, add_material)
+DEMO_PARTS: tuple[Part, ...] = (*PARTS, add_surveys, add_forum, add_material)
 """With those that take the language model to read, which most tests do without."""
 
 SECTIONS = ["General", "Values and decisions", "Loops and lists", "Functions and recursion", "Sorting and searching"]

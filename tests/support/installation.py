@@ -26,7 +26,14 @@ def forget_settings():
         cached.cache_clear()
 
 
-_dialects, _statements = {}, {}
+_statements = {}
+
+
+@cache
+def _sqlite_dialect():
+    """Connecting is what completes it."""
+    with create_engine("sqlite://").connect() as connection:
+        return connection.dialect
 
 
 def compile_once(monkeypatch):
@@ -35,7 +42,7 @@ def compile_once(monkeypatch):
     def sharing_statements(*args, **options):
         engine = create_engine(*args, **options)
         if engine.name == "sqlite":
-            engine.dialect = _dialects.setdefault(engine.name, engine.dialect)
+            engine.dialect = _sqlite_dialect()
             engine.update_execution_options(compiled_cache=_statements)
         return engine
 

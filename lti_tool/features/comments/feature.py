@@ -7,6 +7,7 @@ from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
+from lti_tool.features.comments.forums import views as forums
 from lti_tool.features.comments.models import Pull
 from lti_tool.features.comments.storage import before_erasure
 from lti_tool.features.comments.views import answers, settings, themes, uploads
@@ -20,6 +21,11 @@ __all__ = ["FEATURE", "answers", "settings", "themes", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
+    of_surveys = _surveys_card(course, viewer)
+    return of_surveys and Card(of_surveys.summary, [*of_surveys.tasks, *forums.tasks(viewer)])
+
+
+def _surveys_card(course: Course, viewer: Person) -> Card | None:
     surveys = visible_surveys(viewer)
     if not surveys:
         if not may_read_surveys(course.platform):

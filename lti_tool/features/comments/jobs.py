@@ -10,6 +10,7 @@ from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.features.comments import alerts, storage, watching
 from lti_tool.features.comments.anonymity import urgent_release_after, weekly_release_from
+from lti_tool.features.comments.forums import jobs as forum_jobs
 from lti_tool.features.comments.marks import label_counts, minority_count
 from lti_tool.features.comments.models import IS_PRESENT, AbsentMarks, Pull, StoredSurvey
 from lti_tool.features.comments.pull import pull_surveys, waiting_responses
@@ -139,9 +140,11 @@ def on_launch(course: Course, person: Person) -> None:
             sort.enqueue(course.id)
         # Their rights and groups have just been read, and may have changed.
         alerts.report_urgent(course.id)
+        forum_jobs.on_launch(course)
 
 
 def schedule() -> None:
+    forum_jobs.schedule()
     # A course whose first pull failed may have an open survey, and nobody may open CourseLens there again.
     tried = select(Job.id).where(Job.kind == pull.name, Job.course_id == Course.id).exists()
     unread = select(Course.id, opened_within(QUIET)).where(Course.id.not_in(select(Pull.course_id)), tried)

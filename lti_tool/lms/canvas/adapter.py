@@ -8,6 +8,7 @@ from lti_tool.lms.canvas import people, permissions
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.checks import checks
 from lti_tool.lms.canvas.client import CourseClient
+from lti_tool.lms.canvas.forums import CanvasForums
 from lti_tool.lms.canvas.material import CanvasMaterial
 from lti_tool.lms.canvas.oauth import OAuth
 from lti_tool.lms.canvas.peer_reviews import Assignments
@@ -39,6 +40,7 @@ class Canvas:
         self.quizzes = CanvasQuizzes(client, catalogue)
         self.question_banks = CanvasQuestionBanks(client)
         self.surveys = CanvasSurveys(client, catalogue)
+        self.forums = CanvasForums(client, catalogue)
         self.material = CanvasMaterial(client)
 
     def access(self, user_id: str) -> Access:

@@ -34,6 +34,9 @@ class Api(Enum):
     NEW_QUIZZES = "GET", _NEW_QUIZZES, "find New Quizzes"
     NEW_QUIZ_ITEMS = "GET", f"{_NEW_QUIZZES}/:assignment_id/items", "read New Quizzes' questions"
     ORDER_NEW_QUIZ_REPORT = "POST", f"{_NEW_QUIZZES}/:assignment_id/reports", "read New Quizzes' results"
+    DISCUSSIONS = "GET", f"{_COURSE}/discussion_topics", "list discussions"
+    DISCUSSION = "GET", f"{_COURSE}/discussion_topics/:topic_id/view", "read a discussion that a teacher has ticked"
+    GROUP_DISCUSSION = "GET", "/api/v1/groups/:group_id/discussion_topics/:topic_id/view", "read a group's discussion"
     MODULES = "GET", f"{_COURSE}/modules", "put material in teaching order"
     MODULE_ITEMS = "GET", f"{_COURSE}/modules/:module_id/items", "read large modules"
     MODULE_OVERRIDES = (
@@ -59,6 +62,7 @@ class Api(Enum):
 OPTIONAL_SETS = (
     (Api.NEW_QUIZZES, Api.NEW_QUIZ_ITEMS, Api.ORDER_NEW_QUIZ_REPORT),
     (Api.GRADE_HISTORY,),
+    (Api.DISCUSSIONS, Api.DISCUSSION, Api.GROUP_DISCUSSION),
     (Api.ASSIGNMENT_GROUPS,),
     (Api.MODULE_OVERRIDES,),
     (Api.PAGE_DATES,),

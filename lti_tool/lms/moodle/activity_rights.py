@@ -11,6 +11,7 @@ KINDS = ("workshop", "quiz", "qbank", "feedback", "forum")
 SERVICE_ACCOUNT = 0
 READ_QUESTIONS = "moodle/question:viewall"
 """In an activity, all that we do with the right to edit is to import its questions."""
+TO_READ_A_FORUM = ("mod/forum:viewdiscussion", "mod/forum:viewqandawithoutposting")
 
 
 def rights_call(course: CourseClient, user_id: int, capabilities: Sequence[str], kinds: Sequence[str] = KINDS) -> Call:
@@ -34,5 +35,6 @@ def rights_by_activity(
         # Pages divide students by the course's right to all groups, so they would show too many of this activity's.
         confined = activity["groupmode"] and Right.ALL_GROUPS in set(in_course) - held
         url = activity_url(course, activity["modname"], activity["cmid"])
-        found[url] = held if activity["uservisible"] and not confined else frozenset()
+        unreadable = activity["modname"] == "forum" and not {*TO_READ_A_FORUM} <= {*activity["capabilities"]}
+        found[url] = held if activity["uservisible"] and not (confined or unreadable) else frozenset()
     return found

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from lti_tool.core.courses import Course
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms.connect import Credential
+from lti_tool.lms.forums import Forums
 from lti_tool.lms.interface import Lms
 from lti_tool.lms.marking import Work
 from lti_tool.lms.material import Material
@@ -13,6 +14,7 @@ from lti_tool.lms.moodle.checks import checks
 from lti_tool.lms.moodle.client import Client
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.feedback import SURVEY_CONDITION, Feedbacks
+from lti_tool.lms.moodle.forums import MoodleForums
 from lti_tool.lms.moodle.material import MoodleMaterial
 from lti_tool.lms.moodle.needs import NEEDS
 from lti_tool.lms.moodle.peer_reviews import Workshops
@@ -76,6 +78,10 @@ class Moodle:
     @cached_property
     def surveys(self) -> Surveys:
         return Feedbacks(self._client)
+
+    @cached_property
+    def forums(self) -> Forums:
+        return MoodleForums(self._client)
 
     @cached_property
     def material(self) -> Material:

@@ -28,11 +28,11 @@ def modules(
     course: CourseClient,
     kind: str,
     listing: Call,
-    key: str,
+    key: str | None,
     relying_on: Collection[str] = (),
     wanting: Sequence[str] = (),
 ) -> list[Module]:
-    """The activities of one kind, in course order. `listing` is its `…_by_courses` call, which lists under `key`."""
+    """One kind's activities, in course order. `listing` is its `…_by_courses` call, which lists under `key`, if any."""
     contents = Call("core_course_get_contents", {"courseid": course.id, "options": options(excludecontents=1)})
     asking = [rights_call(course, SERVICE_ACCOUNT, wanting, [kind])] if wanting else []
     sections, courses, listed, *rights = course.fetch(
@@ -40,7 +40,7 @@ def modules(
         (*EVERY_ACTIVITY, "moodle/site:accessallgroups", *relying_on),
     )
     granted = {each["cmid"]: each["capabilities"] for reply in rights for each in reply or ()}
-    records = {record["id"]: record for record in listed[key]}
+    records = {record["id"]: record for record in (listed[key] if key else listed)}
     found = [
         module
         for section in sections

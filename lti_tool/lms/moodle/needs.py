@@ -2,6 +2,14 @@
 
 from lti_tool.lms.connect import Need
 
+FORUM_NEEDS = (
+    Need("mod_forum_get_forums_by_courses", "list forums", optional=True),
+    Need("mod_forum_get_forum_discussions", "list the threads of a forum that a teacher has ticked", optional=True),
+    Need("mod_forum_get_discussion_posts", "read those threads", optional=True),
+    Need("mod/forum:viewdiscussion", "read forums", optional=True),
+    Need("mod/forum:viewqandawithoutposting", "read the replies in a Q and A forum", optional=True),
+    Need("mod/forum:readprivatereplies", "know that staff have replied in private", optional=True),
+)
 NEEDS = (
     Need("core_webservice_get_site_info", "check the set-up"),
     Need("tool_mobile_call_external_functions", "send many calls in one request"),
@@ -71,6 +79,7 @@ NEEDS = (
     Need("mod/book:viewhiddenchapters", "map a book's hidden chapters too", optional=True),
     Need("mod/resource:view", "list files; Moodle leaves them out without a word"),
     Need("mod/folder:view", "list folders; Moodle leaves them out without a word"),
+    *FORUM_NEEDS,
 )
 PLUGIN_NEEDS = (
     Need("local_courselens_get_activity_rights", "ask what a person may do in each activity", optional=True),

@@ -6,7 +6,7 @@ from typing import Any
 
 from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Access, Member
-from lti_tool.lms.moodle.activity_rights import READ_QUESTIONS, rights_by_activity, rights_call
+from lti_tool.lms.moodle.activity_rights import READ_QUESTIONS, TO_READ_A_FORUM, rights_by_activity, rights_call
 from lti_tool.lms.moodle.client import Call, options
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.errors import CallFailure
@@ -50,7 +50,7 @@ class People:
 
     def access(self, user_id: str) -> Access:
         asked = sorted({capability for needed in CAPABILITIES_OF.values() for capability in needed})
-        by_activity = rights_call(self._course, int(user_id), [*asked, READ_QUESTIONS])
+        by_activity = rights_call(self._course, int(user_id), [*asked, READ_QUESTIONS, *TO_READ_A_FORUM])
         replies = self._course.client.attempt([*(self._holders_call(name, 0) for name in asked), by_activity])
         try:
             access = self._access_by_capability(int(user_id), {name: _listed(next(replies)) for name in asked})

@@ -1,0 +1,1 @@
+"""Forum posts that need staff, and have no reply from them."""
