@@ -39,7 +39,7 @@ def get_activity_rights(
             "cmid": activity.module_id,
             "modname": name,
             "uservisible": Caller(caller.moodle, user, caller.language).sees(course, activity)
-            and _has(caller, user, f"mod/{name}:view", course, activity),
+            and (activity.module_id, user.id, f"mod/{name}:view") not in caller.moodle.prohibited,
             "groupmode": list(GroupMode).index(activity.group_mode),
             "capabilities": [each for each in capabilities if _has(caller, user, each, course, activity)],
         }

@@ -84,7 +84,7 @@ def test_an_assistant_sees_only_their_own_groups_posts_and_chooses_no_forum(ente
 
 
 def test_with_the_plugin_a_forum_that_is_barred_to_someone_stays_so(moodle, enter, course, forum, say):
-    moodle.has_plugin = True
+    moodle.install_plugin()
     moodle.prohibited.add((forum.module_id, course.assistant.id, "mod/forum:viewdiscussion"))
     say(course.students[0], "help")
     watch(teacher := enter())
