@@ -1,9 +1,6 @@
 """How well students know each topic, and which weak prerequisites lie behind their failures.
 
-    mastery = (Σ credit + 2 · expected) / (problems tried + 2)
-
-is the posterior mean of a beta-binomial model whose prior counts as two answers. `expected` is the predictor's mean
-chance of a right first try over the topic's problems.
+`levels.py` has the formula. Its `expected` is the predictor's mean chance of a right first try in the topic.
 """
 
 from collections.abc import Sequence
@@ -14,14 +11,10 @@ from scipy.sparse import csr_array
 from engines.practice.arrays import Flags, Floats, Ints
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
-from engines.practice.records import Concept, ConceptToRead, Mastery, MasteryLevel, Topic, TopicKind
+from engines.practice.levels import ANSWERS_TO_JUDGE, PRIOR_ANSWERS, STRONG_FROM, WEAK_BELOW, level_of
+from engines.practice.records import Concept, ConceptToRead, Mastery, Topic, TopicKind
 
-_WEAK_BELOW = 0.55
-_STRONG_FROM = 0.8
 _PROVEN_FROM = 0.7
-_ANSWERS_TO_JUDGE = 2
-# What the model expects of the student counts as much as this many of their own answers.
-_PRIOR_ANSWERS = 2
 _PREREQUISITE_DEPTH = 3
 _MAX_TO_READ = 5
 
@@ -55,18 +48,18 @@ class MasteryTable:
 
         self._tried, self._solved = total(np.ones(len(rows))), total(answers.solved[rows])
         expected = first_try @ catalogue.in_topic / catalogue.in_topic.sum(axis=0)
-        self._share = (total(answers.credit[rows]) + _PRIOR_ANSWERS * expected) / (self._tried + _PRIOR_ANSWERS)
-        self.weak: Flags = (self._tried >= _ANSWERS_TO_JUDGE) & (self._share < _WEAK_BELOW)
+        self._share = (total(answers.credit[rows]) + PRIOR_ANSWERS * expected) / (self._tried + PRIOR_ANSWERS)
+        self.weak: Flags = (self._tried >= ANSWERS_TO_JUDGE) & (self._share < WEAK_BELOW)
         unsolved = self._solved < self._tried
         self._unproven = (self._share < _PROVEN_FROM) & (unsolved | (self._tried == 0))
-        self._failing = unsolved & (self.weak | (2 * self._solved <= self._tried)) & prerequisites.is_concept
-        self._unfinished = unsolved & (self._share < _STRONG_FROM) & prerequisites.is_concept
+        self._unfinished = unsolved & (self._share < STRONG_FROM) & prerequisites.is_concept
+        self._failing = self._unfinished & (self.weak | (2 * self._solved <= self._tried))
 
     def by_topic(self, row: int) -> tuple[Mastery, ...]:
         columns = np.flatnonzero(self._tried[row])
         figures = (table[row, columns].tolist() for table in (self._share, self._tried, self._solved))
         return tuple(
-            Mastery(self._topics[column], round(share, 3), _level(share, tried), int(tried), int(solved))
+            Mastery(self._topics[column], round(share, 3), level_of(share, tried), int(tried), int(solved))
             for column, share, tried, solved in zip(columns.tolist(), *figures, strict=True)
         )
 
@@ -108,15 +101,3 @@ class MasteryTable:
         columns = np.flatnonzero(among[row])
         ranked = columns[np.argsort(self._share[row, columns], kind="stable")]
         return [self._topics[column].name for column in ranked[:_MAX_TO_READ]]
-
-
-def _level(share: float, tried: float) -> MasteryLevel:
-    if tried < _ANSWERS_TO_JUDGE:
-        return MasteryLevel.TOO_EARLY
-    return (
-        MasteryLevel.WEAK
-        if share < _WEAK_BELOW
-        else MasteryLevel.STRONG
-        if share >= _STRONG_FROM
-        else MasteryLevel.GROWING
-    )

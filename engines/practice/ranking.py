@@ -18,7 +18,6 @@ from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.mastery import MasteryTable, PrerequisiteGraph
 from engines.practice.records import (
-    NOT_NOW_DAYS,
     Opinion,
     RelativeDifficulty,
     Suggestion,
@@ -123,8 +122,7 @@ class Ranker:
                     masks[request.allowed] = np.array([name in request.allowed for name in index], bool)
                 allowed[row] = masks[request.allowed]
             for reaction in request.reactions:
-                days = NOT_NOW_DAYS if reaction.opinion == Opinion.NOT_NOW else 2 * _SHIFT_HALF_LIFE_DAYS
-                if reaction.problem in index and reaction.days_ago < days:
+                if reaction.problem in index and reaction.hides_problem:
                     allowed[row, index[reaction.problem]] = False
         return allowed
 

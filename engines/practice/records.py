@@ -17,6 +17,8 @@ ANSWERS_TO_TRAIN = 50
 """What LGCNR needs. An answer is a student's first try at a problem."""
 ANSWERS_TO_COMPARE = 500
 NOT_NOW_DAYS = 3
+PUT_ASIDE_DAYS = 28
+"""For a problem that was too easy or too hard."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,10 @@ class Reaction:
     problem: str
     opinion: Opinion
     days_ago: float = 0.0
+
+    @property
+    def hides_problem(self) -> bool:
+        return self.days_ago < (NOT_NOW_DAYS if self.opinion == Opinion.NOT_NOW else PUT_ASIDE_DAYS)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ def open_features() -> list[Feature]:
 def index() -> ResponseReturnValue:
     features, course, person = open_features(), current_course(), current_person()
     if current_visit().role == Role.STUDENT:
-        return redirect(url_for(f"{features[0].name}.mine"))
+        first = next((each for each in features if each.has_anything_for(person)), features[0])
+        return redirect(url_for(f"{first.name}.mine"))
     # The jobs are read first: one that ends in between then still makes the page refresh itself.
     statuses = [job_status(course.id, feature.name) for feature in features]
     states = [

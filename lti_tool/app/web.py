@@ -3,7 +3,7 @@
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, g, request
+from flask import Flask, current_app, g, request
 from flask_wtf.csrf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
@@ -85,7 +85,9 @@ def create_server_app() -> Flask:
 
 def _read_job_status() -> None:
     """Read before the page's data: a job that ends in between then still makes the page refresh itself."""
-    if "visit" in g and request.method == "GET" and request.blueprint not in (None, home.blueprint.name):
+    if "visit" not in g or request.method != "GET" or request.blueprint in (None, home.blueprint.name):
+        return
+    if not hasattr(current_app.view_functions[str(request.endpoint)], "without_job_status"):
         g.status = job_status(g.visit.course_id, str(request.blueprint))
 
 

@@ -8,6 +8,7 @@ from flask import Blueprint
 
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
+from lti_tool.web.access import View
 
 
 class Urgency(IntEnum):
@@ -50,6 +51,8 @@ class Feature:
     schedule: Callable[[], None]
     """Called at every tick of the clock, to enqueue what is due."""
     student_title: str | None = None
+    has_anything_for: Callable[[Person], bool] = lambda student: True
+    """A student arrives at the first feature that has."""
     forget: Callable[[Course, Person | None], None] = lambda course, person: None
     """Called before a person, or with None the whole course, is deleted, for what no foreign key reaches."""
     refit: Callable[[int], None] = lambda course_id: None
@@ -61,3 +64,9 @@ class Feature:
 
     def is_open_to(self, staff: Person) -> bool:
         return all(map(staff.may, self.rights))
+
+
+def without_job_status(view: View) -> View:
+    """For a busy page that seldom tells of a job. It sets `g.status` itself when it does."""
+    view.__dict__["without_job_status"] = True
+    return view

@@ -57,6 +57,7 @@ def _tasks(tally: Tally, viewer: Person) -> Iterator[Task]:
 FEATURE = Feature(
     title="Peer grades",
     student_title="My grades",
+    has_anything_for=student.has_grades,
     purpose="Peer marks, corrected for each reviewer's habits and put on your scale.",
     blueprint=blueprint,
     rights=for_graders.rights,

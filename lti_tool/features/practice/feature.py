@@ -12,13 +12,24 @@ from lti_tool.features.practice.bank.tasks import bank_tasks
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.erasure import forget
 from lti_tool.features.practice.models import practice_of
-from lti_tool.features.practice.views import concept_map, quizzes, settings, student, teacher, ties, uploads
+from lti_tool.features.practice.views import concept_map, quizzes, revision, settings, student, teacher, ties, uploads
 from lti_tool.features.practice.views.bank import categories
 from lti_tool.features.practice.views.common import blueprint, for_teachers
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "categories", "concept_map", "quizzes", "settings", "student", "teacher", "ties", "uploads"]
+__all__ = [
+    "FEATURE",
+    "categories",
+    "concept_map",
+    "quizzes",
+    "revision",
+    "settings",
+    "student",
+    "teacher",
+    "ties",
+    "uploads",
+]
 
 
 def card(course: Course, viewer: Person) -> Card | None:

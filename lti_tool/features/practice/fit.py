@@ -24,6 +24,8 @@ from lti_tool.features.practice.models import (
     lock_student_states,
     practice_of,
 )
+from lti_tool.features.practice.player.fitting import HostedFit
+from lti_tool.features.practice.player.pool import make_pool, store_pool
 from lti_tool.features.practice.records import AnalysisDetails, ClassMastery, ConceptProblem, ConceptProblems, PageLink
 from lti_tool.features.practice.ties import ProblemTies
 from lti_tool.features.practice.visible_map import visible_map_of
@@ -50,9 +52,9 @@ def fit_course(course: Course, progress: Progress) -> None:
     answers = len(np.unique(released.tries.student * len(released.problems) + released.tries.problem))
     method = practice.method if answers >= records.ANSWERS_TO_TRAIN else "auto"
     recommender = engine.fit(released, method, practice.comparison, progress)
-    states = _student_states(
-        recommender, WidgetBuilder(data, concept_map.pages), list(revisions), practice, started, progress
-    )
+    builder, hosted = WidgetBuilder(data, concept_map.pages), HostedFit(recommender, released, data.bank.offered)
+    states = _student_states(recommender, builder, hosted, list(revisions), practice, started, progress)
+    pool = make_pool(course.id, hosted.questions, concept_map)
 
     class_mastery = _class_mastery(course.id, data.students, states)
     if revision != practice.fitted_revision or latest_answer != practice.analysed_answer:
@@ -64,6 +66,7 @@ def fit_course(course: Course, progress: Progress) -> None:
     if not closed.issuperset(lock_student_states(course.id)):
         # This content may name a page that was closed meanwhile. The job that found that asks for another fit.
         return
+    store_pool(course.id, *pool)
     if states:
         # Not through the ORM, which fails if a student was erased meanwhile.
         rows = [
@@ -83,6 +86,7 @@ def compare_methods(course: Course, progress: Progress) -> records.Verdict:
 def _student_states(
     recommender: engine.Recommender,
     builder: WidgetBuilder,
+    hosted: HostedFit,
     students: list[int],
     practice: PracticeCourse,
     at: datetime,
@@ -95,11 +99,13 @@ def _student_states(
     lists = recommender.suggest(requests, KEPT_SUGGESTIONS, practice.target, at.timestamp(), progress)
     reports = recommender.student_reports([request.student for request in requests])
     states: dict[int, dict[str, object]] = {}
-    for student, suggestions, found in zip(students, lists, reports, strict=True):
+    picks = hosted.picks(requests, practice.target, at.timestamp())
+    for student, suggestions, found, own in zip(students, lists, reports, picks, strict=True):
         report = builder.visible_report(student, found)
-        content = builder.content(student, suggestions, report)
+        put_aside = [each.problem for each in reactions[student] if each.hides_problem]
+        content = hosted.added_to(builder.content(student, suggestions, report, put_aside), str(student), own)
         # These keys are names of columns, not of attributes.
-        counts = {"offered": len(suggestions), "stuck": report.stuck.wrong if report.stuck else 0}
+        counts = {"offered": len(suggestions) + len(own), "stuck": report.stuck.wrong if report.stuck else 0}
         states[student] = {"advice": content, "standing": report, "fitted_at": at, **counts}
     return states
 
@@ -118,7 +124,8 @@ def _concept_problems(data: CourseData, topics: Mapping[str, Sequence[records.To
     links = defaultdict[tuple[str, int], list[PageLink | None]](list)
     for problem, own in topics.items():
         concepts = [topic.name for topic in own if topic.kind == records.TopicKind.CONCEPT]
-        for concept, each in product(concepts, data.locations.get(problem, ())):
+        elsewhere = () if problem in data.bank.offered else data.locations.get(problem, ())
+        for concept, each in product(concepts, elsewhere):
             if each.current and each.source.practice:
                 links[concept, each.source.id].append(PageLink(each.label, each.link) if each.link else None)
     return ConceptProblems(

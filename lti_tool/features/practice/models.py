@@ -178,7 +178,7 @@ class PendingUpload(Base):
 
 
 # Built once, since the widget runs it and building a query costs more than running it.
-_SOURCES = (
+SOURCES = (
     select(ProblemSource)
     .where(ProblemSource.course_id == bindparam("course_id"), ProblemSource.missing_since.is_(None))
     .where(ProblemSource.deleted_at.is_(None))
@@ -200,4 +200,4 @@ def lock_student_states(course_id: int) -> list[str]:
 
 def sources_of(course_id: int) -> list[ProblemSource]:
     """The quizzes that the LMS lists, in course order, then uploads."""
-    return list(db.scalars(_SOURCES, {"course_id": course_id}))
+    return list(db.scalars(SOURCES, {"course_id": course_id}))

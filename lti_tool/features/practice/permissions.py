@@ -2,15 +2,17 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import Text, bindparam, cast, select
 
+from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.practice.models import ProblemSource, QuizPermission
+from lti_tool.features.practice.models import SOURCES, ProblemSource, QuizPermission
 from lti_tool.lms.quizzes import Availability
 
 _AVAILABILITY = TypeAdapter(Availability)
@@ -22,7 +24,9 @@ _PERMISSIONS = select(
     cast(QuizPermission.review, Text),
 )
 _OF_SOURCES = _PERMISSIONS.where(QuizPermission.source_id.in_(bindparam("sources", expanding=True)))
-_OF_STUDENT = _PERMISSIONS.where(QuizPermission.student_id == bindparam("student"))
+_WITH_STUDENTS_OWN = SOURCES.add_columns(*_PERMISSIONS.selected_columns).outerjoin(
+    QuizPermission, (QuizPermission.source_id == ProblemSource.id) & (QuizPermission.student_id == bindparam("student"))
+)
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,19 @@ class SourceAccess:
     released: set[int] = field(default_factory=set)
 
 
-def access_by_student(
-    sources: Sequence[ProblemSource], student_id: int | None = None
-) -> defaultdict[int, SourceAccess]:
-    """For each student, or just for one. Uploads are open and released to all, as the judge has shown their results."""
+def access_by_student(sources: Sequence[ProblemSource]) -> defaultdict[int, SourceAccess]:
+    return _access(sources, db.execute(_OF_SOURCES, {"sources": [source.id for source in sources]}).all())
+
+
+def sources_and_access(student: Person) -> tuple[list[ProblemSource], SourceAccess]:
+    """The course's sources and one student's access to them, in one query."""
+    rows = db.execute(_WITH_STUDENTS_OWN, {"course_id": student.course_id, "student": student.id}).all()
+    sources = [row[0] for row in rows]
+    return sources, _access(sources, (row[1:] for row in rows))[student.id]
+
+
+def _access(sources: Sequence[ProblemSource], permissions: Iterable[Sequence[Any]]) -> defaultdict[int, SourceAccess]:
+    """Uploads are open and released to all, as the judge has shown their results."""
     by_id, now = {source.id: source for source in sources}, time.time()
     uploads = [source for source in sources if source.upload]
     found: defaultdict[int, SourceAccess] = defaultdict(
@@ -53,8 +66,7 @@ def access_by_student(
         offered = source.practice and not (source.details.obstacle or source.details.grade_risk)
         return offered and _applies(attempt, source, now), _applies(review, source, now)
 
-    query = _OF_SOURCES if student_id is None else _OF_STUDENT
-    for student, source_id, *terms in db.execute(query, {"sources": list(by_id), "student": student_id}).all():
+    for student, source_id, *terms in permissions:
         if source_id in by_id:
             is_open, is_released = open_and_released(source_id, *terms)
             if is_open:

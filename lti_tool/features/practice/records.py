@@ -36,6 +36,8 @@ class WidgetSuggestion:
     reason: str
     page: PageLink | None
     """The page that teaches its concept, where the student needs it."""
+    missed_in: str = ""
+    """The topic in which the reason says that the student has gone wrong."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class TopicProgress:
 class PageToRead:
     page: PageLink
     reason: str
+    missed_in: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,17 @@ class WidgetContent:
     """The pages to read again."""
     informed_by: tuple[int, ...]
     """The sources whose results it reveals. It is not shown if one of them is no longer released."""
+    picks: tuple[int, ...] = ()
+    """The ids of the hosted questions that suit the student best, the best first."""
+    ability: float = 0.0
+    """In logits, above that of a student of whom nothing is known."""
+    solved: tuple[int, ...] = ()
+    missed: tuple[int, ...] = ()
+    """The hosted questions that the student has tried, here or in a quiz, by their latest result."""
+
+    @property
+    def results(self) -> dict[int, bool]:
+        return dict.fromkeys(self.solved, True) | dict.fromkeys(self.missed, False)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The concept map as one student sees it: only what they can open, with their own released progress."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -9,8 +10,8 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.features.concepts import overview
 from lti_tool.features.concepts.course_map import TeachingPage
 from lti_tool.features.concepts.layout import MapLayout, lay_out
-from lti_tool.features.practice.models import practice_of, sources_of
-from lti_tool.features.practice.permissions import access_by_student
+from lti_tool.features.practice.models import practice_of
+from lti_tool.features.practice.permissions import sources_and_access
 from lti_tool.features.practice.records import PageLink, TopicProgress, WidgetContent
 from lti_tool.features.practice.visible_map import open_concepts
 
@@ -41,6 +42,8 @@ class StudentConcept:
     progress: TopicProgress | None
     practice: list[PageLink]
     """The quizzes and problems on it that the student can open now."""
+    hosted: bool
+    """Whether a round on it can be started."""
     waits_for: list[str]
     """The nearest prerequisites that the student has yet to show they know."""
 
@@ -48,7 +51,7 @@ class StudentConcept:
 class StudentMap:
     """`content` must be what `widget_of` gives: it vouches that the results are released and the pages still open."""
 
-    def __init__(self, course: Course, student: Person, content: WidgetContent) -> None:
+    def __init__(self, course: Course, student: Person, content: WidgetContent, hosted: Collection[str]) -> None:
         mapped = {each.name: each for each in open_concepts(course)}
         self.needs = {
             name: [before for before in each.prerequisites if before in mapped and before not in each.guesses]
@@ -59,7 +62,7 @@ class StudentMap:
         known = {name for name in judged if judged[name] != Standing.WEAK}
         practice = _open_practice(student)
         # Nobody can show that they know a concept without questions, so what it needs counts in its place.
-        testable = practice.keys() | judged.keys()
+        testable = {*practice, *hosted, *judged}
         self.concepts: dict[str, StudentConcept] = {}
         for name, each in mapped.items():
             nearest = [path.prerequisite for path in overview.paths_to(name, self.needs, testable)]
@@ -67,7 +70,14 @@ class StudentMap:
             is_next = name in testable or not known.isdisjoint(self.needs[name])
             standing = judged.get(name, Standing.READY if is_next and not waits_for else Standing.LATER)
             self.concepts[name] = StudentConcept(
-                name, each.core, standing, each.page, progress.get(name), practice.get(name, []), waits_for
+                name,
+                each.core,
+                standing,
+                each.page,
+                progress.get(name),
+                practice.get(name, []),
+                name in hosted,
+                waits_for,
             )
 
     @cached_property
@@ -78,7 +88,7 @@ class StudentMap:
     def ready(self) -> list[StudentConcept]:
         """In teaching order, but those with practice first, and then the core ones."""
         ready = [each for each in self.concepts.values() if each.standing == Standing.READY]
-        return sorted(ready, key=lambda each: (not each.practice, not each.core))[:_MAX_READY]
+        return sorted(ready, key=lambda each: (not (each.practice or each.hosted), not each.core))[:_MAX_READY]
 
     def neighbourhood(self, name: str) -> MapLayout:
         return self._lay_out(overview.neighbours(name, self.needs, 1))
@@ -92,11 +102,10 @@ class StudentMap:
 
 
 def _open_practice(student: Person) -> dict[str, list[PageLink]]:
-    sources = sources_of(student.course_id)
-    allowed = access_by_student(sources, student.id)[student.id].open
+    sources, access = sources_and_access(student)
     quizzes = {source.id: PageLink(source.details.title, source.details.url) for source in sources}
     stored, found = practice_of(student.course_id).concept_problems, dict[str, list[PageLink]]()
     for each in stored.listed if stored else ():
-        if each.source in allowed and (link := each.problem or quizzes[each.source]).url:
+        if each.source in access.open and (link := each.problem or quizzes[each.source]).url:
             found.setdefault(each.concept, []).append(link)
     return found

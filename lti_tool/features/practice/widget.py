@@ -1,32 +1,55 @@
-"""A student's widget as it is now: its stored content, less anything that has closed or been withdrawn since."""
+"""A student's widget as it is now: its stored content, less what has closed since, plus their answers since."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import Select, bindparam, select
-from sqlalchemy.orm import defer
+from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy.orm import aliased, defer
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.practice.models import Reaction, StudentState, sources_of
-from lti_tool.features.practice.permissions import access_by_student
-from lti_tool.features.practice.records import WidgetContent, WidgetSuggestion
+from lti_tool.features.concepts.models import CourseMap
+from lti_tool.features.practice.models import PracticeCourse, Reaction, StudentState
+from lti_tool.features.practice.permissions import sources_and_access
+from lti_tool.features.practice.player.goals import earliest_day
+from lti_tool.features.practice.player.menu import Menu, menu_of
+from lti_tool.features.practice.player.models import Goal, Pool, Round
+from lti_tool.features.practice.player.pool import visible_topics
+from lti_tool.features.practice.player.progress import NO_CONTENT, up_to_date
+from lti_tool.features.practice.player.records import PoolTopic
+from lti_tool.features.practice.records import TopicProgress, WidgetContent, WidgetSuggestion
 from lti_tool.jobs.freshness import is_old
 from lti_tool.lms.quizzes import Quiz
 
 SHOWN = 5
 
 
+class UnfinishedRound(NamedTuple):
+    id: int
+    answered: int
+    length: int
+
+
 @dataclass(frozen=True)
 class Widget:
     state: StudentState | None
+    has_map: bool
+    topics: dict[str, PoolTopic]
+    """Those of the hosted questions."""
+    goal: date | None
+    unfinished: UnfinishedRound | None
+    dismissed: int
     content: WidgetContent | None = None
     """None while there is none that is safe to show."""
+    progress: tuple[TopicProgress, ...] = ()
+    """Without content, it counts only the answers given in place."""
+    menu: Menu | None = None
     groups: list[tuple[Quiz, list[WidgetSuggestion]]] = field(default_factory=list)
     """A link opens a whole quiz, so the suggestions are grouped by it. The best comes first."""
-    dismissed: int = 0
     in_use: bool = False
-    """Whether the teacher has marked anything for practice that students can see."""
+    """Whether the teacher has marked any quiz for practice that students can see."""
 
     @property
     def needs_reading(self) -> bool:
@@ -34,32 +57,84 @@ class Widget:
         state = self.state
         return bool(state and state.read_at and is_old(state.read_at) and not state.refresh_requested_at)
 
+    @property
+    def awaits_job(self) -> bool:
+        """Answers given in place need none: they are counted already."""
+        state = self.state
+        return state is not None and (not self.content or (state.pending and not _practised_since_fit(state)))
+
+    @property
+    def fitted(self) -> WidgetContent:
+        """For choosing questions, and never to be shown: its results were released, but may have been withdrawn."""
+        return (self.state.content if self.state else None) or NO_CONTENT
+
 
 @cache
-def _state_query() -> Select[StudentState, Reaction]:
-    query = select(StudentState, Reaction).outerjoin(Reaction, Reaction.student_id == StudentState.student_id)
-    return query.where(StudentState.student_id == bindparam("student")).options(defer(StudentState.report))
+def _own_query() -> Select[Any]:
+    """Everything that has one row for the student or the course."""
+    student, course, other = bindparam("student"), bindparam("course"), aliased(Round)
+    reactions = select(func.count()).select_from(Reaction).filter_by(student_id=student)
+    reacted_at = select(func.max(Reaction.given_at)).filter_by(student_id=student)
+    latest_round = select(func.max(other.id)).filter_by(student_id=student).scalar_subquery()
+    return (
+        select(StudentState, CourseMap.released, Pool.topics, PracticeCourse.closed_pages, Goal.day)
+        .add_columns(Round.id, Round.answered, Round.length)
+        .add_columns(reactions.label("reactions"), reacted_at.label("reacted_at"))
+        .select_from(Person)
+        .outerjoin(StudentState, StudentState.student_id == student)
+        .outerjoin(CourseMap, CourseMap.course_id == course)
+        .outerjoin(Pool, Pool.course_id == course)
+        .outerjoin(PracticeCourse, PracticeCourse.course_id == course)
+        .outerjoin(Goal, (Goal.student_id == student) & (Goal.day >= bindparam("today")))
+        .outerjoin(Round, (Round.id == latest_round) & (Round.answered < Round.length))
+        .where(Person.id == student)
+        .options(defer(StudentState.report))
+        .execution_options(populate_existing=True)
+    )
 
 
 def widget_of(student: Person, for_teacher: bool = False) -> Widget:
-    found = db.execute(_state_query(), {"student": student.id}).all()
-    state, reactions = found[0].StudentState if found else None, [row.Reaction for row in found if row.Reaction]
-    if not (state and state.content and state.fitted_at and state.read_at):
-        return Widget(state)
+    own = db.execute(_own_query(), {"student": student.id, "course": student.course_id, "today": earliest_day()}).one()
+    state, topics = own.StudentState, visible_topics(own.topics, own.closed_pages)
+    unfinished = UnfinishedRound(own.id, own.answered, own.length) if own.id else None
+    widget = Widget(state, bool(own.released), topics, own.day, unfinished, own.reactions)
     # A quiz may have been hidden since the last reading, so a student waits for the one that they asked for.
-    if not for_teacher and (state.refresh_requested_at or is_old(state.read_at)):
-        return Widget(state)
-    sources = sources_of(student.course_id)
-    access = access_by_student(sources, student.id)[student.id]
-    if not access.released.issuperset(state.content.informed_by):
-        return Widget(state)
-    just_dismissed = {reaction.problem for reaction in reactions if reaction.given_at >= state.fitted_at}
-    suggestions = [
-        each for each in state.content.offers if each.source in access.open and each.problem not in just_dismissed
-    ]
+    is_read = state and state.read_at and (for_teacher or not (state.refresh_requested_at or is_old(state.read_at)))
+    if is_read and state.content and state.fitted_at:
+        sources, access = sources_and_access(student)
+        if access.released.issuperset(state.content.informed_by):
+            content = state.content
+            if _practised_since_fit(state):
+                content = up_to_date(student, content, state.fitted_at, topics)
+            dismissed = _dismissed_since_fit(state) if own.reacted_at and own.reacted_at >= state.fitted_at else ()
+            suggestions = [
+                each for each in content.offers if each.source in access.open and each.problem not in dismissed
+            ]
+            return replace(
+                widget,
+                content=content,
+                progress=content.strengths,
+                menu=menu_of(student, topics, content.missed),
+                groups=_by_quiz(suggestions[:SHOWN], {source.id: source.details for source in sources}),
+                in_use=any(source.practice and source.details.visible for source in sources),
+            )
+    progress = up_to_date(student, NO_CONTENT, None, topics).strengths if topics else ()
+    return replace(widget, progress=progress, menu=menu_of(student, topics, ()))
+
+
+def _practised_since_fit(state: StudentState) -> bool:
+    return bool(state.practised_at and state.fitted_at and state.practised_at >= state.fitted_at)
+
+
+def _dismissed_since_fit(state: StudentState) -> set[str]:
+    theirs = select(Reaction.problem).filter_by(student_id=state.student_id)
+    return set(db.scalars(theirs.where(Reaction.given_at >= state.fitted_at)))
+
+
+def _by_quiz(
+    suggestions: list[WidgetSuggestion], quizzes: dict[int, Quiz]
+) -> list[tuple[Quiz, list[WidgetSuggestion]]]:
     groups: dict[int, list[WidgetSuggestion]] = {}
-    for suggestion in suggestions[:SHOWN]:
+    for suggestion in suggestions:
         groups.setdefault(suggestion.source, []).append(suggestion)
-    details = {source.id: source.details for source in sources}
-    in_use = any(source.practice and source.details.visible for source in sources)
-    return Widget(state, state.content, [(details[key], own) for key, own in groups.items()], len(reactions), in_use)
+    return [(quizzes[source], own) for source, own in groups.items()]

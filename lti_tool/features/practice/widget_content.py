@@ -2,12 +2,12 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from engines.practice.records import StudentReport, Suggestion, SuggestionReason, Topic, TopicKind
+from engines.practice.records import MasteryLevel, StudentReport, Suggestion, SuggestionReason, Topic, TopicKind
 from lti_tool.features.practice import wording
-from lti_tool.features.practice.course_data import CourseData
+from lti_tool.features.practice.course_data import DRAWN, SHUFFLED, WHOLE, CourseData
 from lti_tool.features.practice.models import Attempt
 from lti_tool.features.practice.records import PageLink, PageToRead, TopicProgress, WidgetContent, WidgetSuggestion
 
@@ -31,12 +31,13 @@ class WidgetBuilder:
             self._released[attempt.student_id].append(attempt)
 
     def allowed(self, student: int) -> frozenset[str]:
+        """The problems to send the student to. Those that we host are asked in place instead."""
         sources = frozenset(self._data.access[student].open)
         if sources not in self._allowed:
             locations = (location for locations in self._data.locations.values() for location in locations)
             self._allowed[sources] = frozenset(
                 each.problem.id for each in locations if each.current and each.source.id in sources
-            )
+            ).difference(self._data.bank.offered)
         return self._allowed[sources]
 
     def visible_report(self, student: int, report: StudentReport) -> StudentReport:
@@ -47,15 +48,19 @@ class WidgetBuilder:
         stuck = report.stuck and report.stuck._replace(topic=self._visible_topic(student, report.stuck.topic))
         return replace(report, mastery=mastery, stuck=stuck)
 
-    def content(self, student: int, suggestions: Sequence[Suggestion], report: StudentReport) -> WidgetContent:
+    def content(
+        self, student: int, suggestions: Sequence[Suggestion], report: StudentReport, put_aside: Collection[str]
+    ) -> WidgetContent:
         attempts = self._released[student]
         seen = {self._data.problem_of(key) for attempt in attempts for key, *_ in attempt.questions}
         to_read: dict[PageLink, PageToRead] = {}
         for each in report.readings:
             if page := self._pages.get(each.concept):
-                to_read.setdefault(page, PageToRead(page, wording.to_read(each)))
+                to_read.setdefault(page, PageToRead(page, wording.to_read(each), each.needed_for or each.concept))
+        levels = {each.topic: each.level for each in report.mastery}
+        offers = [self._suggestion(student, each, each.problem in seen, levels) for each in suggestions]
         return WidgetContent(
-            tuple(self._suggestion(student, each, each.problem in seen) for each in suggestions),
+            tuple(self._findable(offers, put_aside)),
             tuple(
                 TopicProgress(each.topic.name, *each[1:], each.topic.kind == TopicKind.CONCEPT)
                 for each in report.mastery
@@ -64,7 +69,30 @@ class WidgetBuilder:
             tuple(sorted({attempt.source_id for attempt in attempts})),
         )
 
-    def _suggestion(self, student: int, suggestion: Suggestion, seen: bool) -> WidgetSuggestion:
+    def _findable(self, offers: Sequence[WidgetSuggestion], put_aside: Collection[str]) -> list[WidgetSuggestion]:
+        """A question without a number or known words can't be found. Its quiz stands for it, once."""
+        named = [each for each in offers if each.label != DRAWN and (each.label != SHUFFLED or each.excerpt)]
+        covered = {each.source for each in named} | {
+            location.source.id
+            for problem in put_aside
+            for location in self._data.locations.get(problem, ())
+            if location.label in (DRAWN, SHUFFLED)
+        }
+        found = []
+        for each in offers:
+            if each in named:
+                found.append(each)
+            elif each.source not in covered:
+                covered.add(each.source)
+                why = SuggestionReason.RELATED
+                found.append(
+                    WidgetSuggestion(each.problem, each.source, WHOLE, "", "", "", why, wording.WHOLE_QUIZ, None)
+                )
+        return found
+
+    def _suggestion(
+        self, student: int, suggestion: Suggestion, seen: bool, levels: Mapping[Topic, MasteryLevel]
+    ) -> WidgetSuggestion:
         sources = self._data.access[student].open
         location = next(
             each for each in self._data.locations[suggestion.problem] if each.current and each.source.id in sources
@@ -76,6 +104,7 @@ class WidgetBuilder:
             SuggestionReason.WEAK_TOPIC,
             SuggestionReason.REVIEW,
         )
+        missed_in = topic if suggestion.why == SuggestionReason.WEAK_TOPIC else suggestion.needed_for
         return WidgetSuggestion(
             problem=suggestion.problem,
             source=location.source.id,
@@ -84,8 +113,9 @@ class WidgetBuilder:
             url=location.link,
             topic=topic.name if topic and topic.name != location.source.details.title else "",
             why=suggestion.why,
-            reason=wording.reason(suggestion._replace(topic=topic)),
+            reason=wording.reason(suggestion._replace(topic=topic), level=levels.get(topic) if topic else None),
             page=self._pages.get(concept) if struggling else None,
+            missed_in=missed_in.name if missed_in else "",
         )
 
     def _visible_topic(self, student: int, topic: Topic | None) -> Topic | None:

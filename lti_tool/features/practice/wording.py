@@ -63,9 +63,7 @@ STANDINGS = {
     "later": Look(LEVEL_NAMES[MasteryLevel.TOO_EARLY], "plain", ""),
 }
 _REASONS = {
-    SuggestionReason.PREREQUISITE: (
-        "{needed_for} has been giving you trouble, and it builds on {topic}, which this practises."
-    ),
+    SuggestionReason.PREREQUISITE: "You have missed questions on {needed_for}, which builds on {topic}.",
     SuggestionReason.REVIEW: "You missed this last time, so it is worth another try.",
     SuggestionReason.WEAK_TOPIC: "More practice on {topic}, which you have found hard.",
     SuggestionReason.START: "A good place to start.",
@@ -79,6 +77,8 @@ _DIFFICULTY = {
     RelativeDifficulty.HARDER: "It may be a stretch.",
     RelativeDifficulty.UNKNOWN: "There is too little to go on to say how hard you will find it.",
 }
+_AT_ODDS = {(MasteryLevel.WEAK, RelativeDifficulty.EASIER), (MasteryLevel.STRONG, RelativeDifficulty.HARDER)}
+WHOLE_QUIZ = "Some of its questions suit you now. They have no fixed place in it, so try the whole quiz."
 
 
 def topic_name(topic: Topic, activity_names: Mapping[str, str] | None = None) -> str:
@@ -89,18 +89,23 @@ def topic_name(topic: Topic, activity_names: Mapping[str, str] | None = None) ->
     )
 
 
-def reason(suggestion: Suggestion, activity_names: Mapping[str, str] | None = None) -> str:
+def reason(
+    suggestion: Suggestion, activity_names: Mapping[str, str] | None = None, level: MasteryLevel | None = None
+) -> str:
+    """`level` is the student's in its topic. A problem's difficulty is left unsaid where it would seem to deny that."""
     topic, needed_for = suggestion.topic, suggestion.needed_for
     why = _REASONS[suggestion.why].format(
         topic=f"“{topic_name(topic, activity_names)}”" if topic else "an earlier idea",
-        needed_for=f"“{needed_for.name}”" if needed_for else "A later idea",
+        needed_for=f"“{needed_for.name}”" if needed_for else "a later idea",
     )
+    if (level, suggestion.difficulty) in _AT_ODDS:
+        return why
     return f"{why} {_DIFFICULTY[suggestion.difficulty]}"
 
 
 def to_read(page: ConceptToRead) -> str:
     if page.needed_for:
-        return f"“{page.needed_for}” has been giving you trouble, and it builds on “{page.concept}”."
+        return f"You have missed questions on “{page.needed_for}”, which builds on “{page.concept}”."
     return f"You have missed questions on “{page.concept}”."
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from engines.errors import UserError
 from engines.grades.records import Grade
+from lti_tool.core.courses import Person
 from lti_tool.core.database import db, insert_missing
 from lti_tool.features.grades import marks, rechecks, wording
 from lti_tool.features.grades.cells import same_grade, teachers_value
@@ -73,6 +74,12 @@ def _delivery_behind(cell: Cell | None, in_gradebook: float | None) -> Delivery 
 def _my_rows() -> list[GradeRow]:
     activities = activities_of(current_course().id, current_person())
     return rows_of(activities, student_id=current_person().id)
+
+
+def has_grades(student: Person) -> bool:
+    """Whether the student has a grade here, or has handed in work that will get one."""
+    rows = rows_of(activities_of(student.course_id, student), student_id=student.id)
+    return any(row.entry.submission or row.entry.unconfirmed_since or _released(row) for row in rows)
 
 
 @blueprint.get("/mine")

@@ -1,6 +1,6 @@
 """Students' answers in place."""
 
-from sqlalchemy import ColumnElement, insert, or_, update
+from sqlalchemy import ColumnElement, bindparam, insert, or_, update
 
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank.models import Answer, HostedQuestion
@@ -13,12 +13,17 @@ COUNTS: ColumnElement[bool] = or_(
 ) & ~(HostedQuestion.excluded & HostedQuestion.flag.is_not(None))
 """Of an answer, joined to its question: it was not marked by a key that the teacher has since disowned."""
 
+_ADD = insert(Answer)
+_OUTDATE = (
+    update(StudentState)
+    .where(StudentState.student_id == bindparam("student"))
+    .values(revision=StudentState.revision + 1, practised_at=bindparam("at"))
+)
+
 
 def record_answer(student_id: int, question_id: int, response: str, fraction: float) -> None:
     """It enqueues nothing. The next fit takes it in, and the clock asks for one within minutes."""
     answer = {"student_id": student_id, "question_id": question_id, "answered_at": (at := now())}
     summary = response.replace("\0", "")[:MAX_RESPONSE]
-    db.execute(insert(Answer), {**answer, "response": summary, "fraction": min(max(fraction, 0.0), 1.0)})
-    theirs = update(StudentState).filter_by(student_id=student_id)
-    changes = theirs.values(revision=StudentState.revision + 1, practised_at=at)
-    db.execute(changes, execution_options={"synchronize_session": False})
+    db.connection().execute(_ADD, {**answer, "response": summary, "fraction": min(max(fraction, 0.0), 1.0)})
+    db.connection().execute(_OUTDATE, {"student": student_id, "at": at})

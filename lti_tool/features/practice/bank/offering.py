@@ -1,6 +1,6 @@
 """Which hosted questions may be offered to students now. Jobs and pages all ask here."""
 
-from sqlalchemy import ColumnElement, Select, and_, select
+from sqlalchemy import BindParameter, ColumnElement, Select, and_, bindparam, select
 
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank.models import Category, HostedQuestion, Membership
@@ -11,8 +11,8 @@ NOT_WITHHELD = and_(
 
 
 def is_open() -> ColumnElement[bool]:
-    """Of a category."""
-    return Category.opens_at <= now()
+    """Of a category. The time is taken when the statement runs, so the statement can be kept."""
+    return Category.opens_at <= bindparam(None, callable_=now, type_=Category.opens_at.type)
 
 
 def in_category(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
@@ -21,13 +21,21 @@ def in_category(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
     return own.where(*conditions).correlate(HostedQuestion).exists()
 
 
+def is_offered() -> ColumnElement[bool]:
+    return and_(NOT_WITHHELD, in_category(is_open()))
+
+
 def offered(course_id: int) -> Select[HostedQuestion]:
     """They are the same for every student. Narrow it with `where` and `with_only_columns`, since content is large."""
-    return select(HostedQuestion).where(HostedQuestion.course_id == course_id, NOT_WITHHELD, in_category(is_open()))
+    return select(HostedQuestion).where(HostedQuestion.course_id == course_id, is_offered())
+
+
+def with_offers(course_id: int | BindParameter[int]) -> Select[Category]:
+    """The categories that have a question on offer, in the order of their import."""
+    with_offer = select(Membership.category_id).join(HostedQuestion).where(Membership.category_id == Category.id)
+    query = select(Category).where(Category.course_id == course_id, is_open(), with_offer.where(NOT_WITHHELD).exists())
+    return query.order_by(Category.id)
 
 
 def open_categories(course_id: int) -> list[Category]:
-    """Those that have a question on offer, in the order of their import."""
-    with_offer = select(Membership.category_id).join(HostedQuestion).where(Membership.category_id == Category.id)
-    query = select(Category).where(Category.course_id == course_id, is_open(), with_offer.where(NOT_WITHHELD).exists())
-    return list(db.scalars(query.order_by(Category.id)))
+    return list(db.scalars(with_offers(course_id)))

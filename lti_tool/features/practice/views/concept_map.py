@@ -3,32 +3,35 @@
 from flask import flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_tool.features.concepts.course_map import is_released
 from lti_tool.features.practice.student_map import StudentMap
 from lti_tool.features.practice.views.common import blueprint, page
 from lti_tool.features.practice.views.student import own_widget
 from lti_tool.web.access import current_course, current_person, for_students
+from lti_tool.web.feature import without_job_status
 
 
 @blueprint.get("/mine/map")
 @for_students
+@without_job_status
 def my_map() -> ResponseReturnValue:
     return _show(None)
 
 
 @blueprint.get("/mine/concept")
 @for_students
+@without_job_status
 def my_concept() -> ResponseReturnValue:
     return _show(request.args.get("name", ""))
 
 
 def _show(name: str | None) -> ResponseReturnValue:
-    if not is_released(current_course().id):
+    widget = own_widget()
+    if not widget.has_map:
         flash("Your teacher is not showing the concept map at the moment.")
         return redirect(url_for(".mine"))
-    widget = own_widget()
-    own = StudentMap(current_course(), current_person(), widget.content) if widget.content else None
+    hosted = widget.menu.concepts if widget.menu else ()
+    own = StudentMap(current_course(), current_person(), widget.content, hosted) if widget.content else None
     if own and name is not None and name not in own.concepts:
         flash("That concept is not in your map.")
         return redirect(url_for(".my_map"))
-    return page("map", widget=widget, has_map=True, map=own, concept=own.concepts[name] if own and name else None)
+    return page("map", widget=widget, map=own, concept=own.concepts[name] if own and name else None)

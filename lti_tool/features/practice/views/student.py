@@ -8,29 +8,35 @@ from engines.errors import UserError
 from engines.practice.records import Opinion
 from lti_tool.core.database import db, insert_missing
 from lti_tool.core.rights import Role
-from lti_tool.features.concepts.course_map import is_released
 from lti_tool.features.practice import jobs, wording
 from lti_tool.features.practice.models import Reaction, StudentState
 from lti_tool.features.practice.views.common import blueprint, page
 from lti_tool.features.practice.widget import Widget, widget_of
 from lti_tool.jobs.status import job_status
 from lti_tool.web.access import current_person, for_students
+from lti_tool.web.feature import without_job_status
 from lti_tool.web.forms import back
 
 
 def own_widget() -> Widget:
-    """Asks for a new reading if the last is too old to show."""
-    widget = widget_of(current_person())
+    """Asks for a new reading if the last is too old to show. The jobs are looked at only if it waits for one."""
+    student = current_person()
+    widget = widget_of(student)
     if widget.needs_reading:
-        jobs.request_refresh(current_person())
-        g.status = job_status(current_person().course_id, blueprint.name)
+        jobs.request_refresh(student)
+    if widget.awaits_job:
+        g.status = job_status(student.course_id, blueprint.name)
+        if not g.status.active:
+            # The job may have ended between the two readings.
+            return widget_of(student)
     return widget
 
 
 @blueprint.get("/mine")
 @for_students
+@without_job_status
 def mine() -> str:
-    return page("mine", widget=own_widget(), has_map=is_released(current_person().course_id))
+    return page("mine", widget=own_widget())
 
 
 @blueprint.post("/mine/update")

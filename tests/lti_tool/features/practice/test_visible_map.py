@@ -61,7 +61,7 @@ def test_a_student_who_fails_a_concept_is_offered_its_prerequisite_and_that_page
     mark_for_practice(teacher, groundwork)
     page = widget(student)
     first = document(page).xpath("//ul[@class='offers']/li")[0]
-    assert "“recursion” has been giving you trouble, and it builds on “stack frame”" in first.text_content()
+    assert "You have missed questions on “recursion”, which builds on “stack frame”" in first.text_content()
     assert first.xpath(".//a/@href") == [FRAMES.url]
     assert [line.split(" 0 of 4")[0] for line in progress(page)] == ["recursionNeeds work"]
     assert "Mastery by concept" in text_of(teacher.get("practice/"))

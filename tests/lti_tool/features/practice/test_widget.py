@@ -29,7 +29,7 @@ def test_a_student_gets_five_problems_grouped_by_quiz_and_sees_no_classmate(teac
 
 def test_nothing_is_suggested_until_the_teacher_marks_a_quiz(student, widget):
     page = widget(student)
-    assert "Your teacher has not chosen the quizzes for practice yet" in text_of(page)
+    assert "Your teacher has not opened anything for practice yet" in text_of(page)
     assert offers(page) == []
     assert progress(page)
 
@@ -115,7 +115,7 @@ def test_the_widget_takes_as_many_queries_in_a_large_class_and_no_call_to_the_lm
         assert len(offers(visitor.get("practice/mine"))) == 5
         counts.append(len(queries))
         assert len(moodle.traffic.calls) == calls
-    assert counts[0] == counts[1] <= 8
+    assert counts[0] == counts[1] <= 4
 
 
 def test_when_the_lms_fails_the_list_is_withheld_and_says_so(teacher, launch, student, loops, moodle):

@@ -24,7 +24,7 @@ def test_every_reason_has_its_own_words_even_with_its_concepts_hidden():
 def test_a_prerequisite_names_both_concepts():
     topics = Topic(TopicKind.CONCEPT, "{loops}"), Topic(TopicKind.CONCEPT, "recursion")
     reason = wording.reason(Suggestion("p", 0.7, SuggestionReason.PREREQUISITE, RelativeDifficulty.RIGHT, *topics))
-    assert reason.startswith("“recursion” has been giving you trouble, and it builds on “{loops}”")
+    assert reason.startswith("You have missed questions on “recursion”, which builds on “{loops}”")
 
 
 def test_activities_are_called_by_their_names():

@@ -1,0 +1,1 @@
+"""Practice in place: a student's rounds of hosted questions."""

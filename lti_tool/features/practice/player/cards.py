@@ -1,0 +1,50 @@
+"""Which questions one student may be asked, and their schedule. The conditions take `course` and `student` when run."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Executable, and_, bindparam, or_, select
+
+from engines.practice.spacing import Memory
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db, engine, upsert
+from lti_tool.features.practice.bank import offering
+from lti_tool.features.practice.bank.models import HostedQuestion, QuestionReport
+from lti_tool.features.practice.player.models import Card
+
+OFFERED = and_(HostedQuestion.course_id == bindparam("course"), offering.is_offered())
+REPORTED = HostedQuestion.id.in_(
+    select(QuestionReport.question_id).filter_by(student_id=bindparam("student"), settled_at=None)
+)
+ASKABLE = and_(OFFERED, ~REPORTED)
+OWN_CARD = and_(
+    Card.student_id == bindparam("student"),
+    Card.question_id == HostedQuestion.id,
+    or_(HostedQuestion.answers_from.is_(None), Card.reviewed_at >= HostedQuestion.answers_from),
+)
+"""A card that was marked by a key since corrected counts for nothing."""
+MEMORY = [Card.__table__.c[each.name] for each in fields(Memory)]
+
+_MEMORIES = select(Card.question_id, *MEMORY).join(HostedQuestion, OWN_CARD)
+
+
+def about(student: Person) -> dict[str, Any]:
+    return {"course": student.course_id, "student": student.id}
+
+
+def memories_of(student: Person) -> dict[int, Memory]:
+    return {question: Memory(*rest) for question, *rest in db.execute(_MEMORIES, about(student))}
+
+
+def store_memory(student_id: int, question_id: int, memory: Memory, topics: Sequence[str]) -> None:
+    row = {"student_id": student_id, "question_id": question_id, "topics": list(topics), **asdict(memory)}
+    db.connection().execute(_card_upsert(engine().name), row)
+
+
+@cache
+def _card_upsert(dialect: str) -> Executable:
+    insert = upsert(Card)
+    changes = {each.name: insert.excluded[each.name] for each in (*MEMORY, Card.__table__.c.topics)}
+    return insert.on_conflict_do_update(index_elements=["student_id", "question_id"], set_=changes)

@@ -1,0 +1,64 @@
+"""A student's progress between fits: the stored figures, moved by the answers that they have given since."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from sqlalchemy import bindparam, select
+
+from engines.practice.levels import UNFITTED_CHANCE, Gain, level_of, with_gain
+from engines.practice.records import MasteryLevel
+from lti_tool.core.courses import Person
+from lti_tool.core.database import db
+from lti_tool.features.practice.bank.models import HostedQuestion
+from lti_tool.features.practice.player.cards import OWN_CARD
+from lti_tool.features.practice.player.models import Card
+from lti_tool.features.practice.player.records import PoolTopic
+from lti_tool.features.practice.records import TopicProgress, WidgetContent
+
+NO_CONTENT = WidgetContent((), (), (), ())
+_EVER = datetime.fromtimestamp(0, UTC)
+_SINCE = (
+    select(Card.question_id, Card.missed, Card.credit, Card.topics)
+    .join(HostedQuestion, OWN_CARD)
+    .where(Card.reviewed_at >= bindparam("since"))
+)
+
+
+def up_to_date(
+    student: Person, content: WidgetContent, fitted_at: datetime | None, topics: Mapping[str, PoolTopic]
+) -> WidgetContent:
+    """A reason that rests on a topic's misses goes once newer answers have lifted that topic."""
+    before = content.results
+    gains = [
+        (topic, Gain.of(before.get(question), not missed, credit))
+        for question, missed, credit, own in db.execute(_SINCE, {"student": student.id, "since": fitted_at or _EVER})
+        for topic in own
+    ]
+    progress = moved(content.strengths, gains, topics)
+    lifted = {topic for topic, _ in gains if topic in progress and progress[topic].level != MasteryLevel.WEAK}
+    return replace(
+        content,
+        strengths=tuple(progress.values()),
+        offers=tuple(each for each in content.offers if each.missed_in not in lifted),
+        revisions=tuple(
+            each for each in content.revisions if each.missed_in not in lifted or _has_misses(progress[each.missed_in])
+        ),
+    )
+
+
+def moved(
+    progress: Sequence[TopicProgress], gains: Iterable[tuple[str, Gain]], topics: Mapping[str, PoolTopic]
+) -> dict[str, TopicProgress]:
+    """By name. Gains in a topic that is not among `topics` are left out."""
+    found = {each.topic: each for each in progress}
+    for name, gain in gains:
+        if name in topics:
+            old = found.get(name) or TopicProgress(name, UNFITTED_CHANCE, MasteryLevel.TOO_EARLY, 0, 0)
+            share, tried, solved = with_gain(old.share, old.tried, old.solved, gain)
+            found[name] = TopicProgress(name, share, level_of(share, tried), tried, solved, topics[name].is_concept)
+    return found
+
+
+def _has_misses(progress: TopicProgress) -> bool:
+    return progress.solved < progress.tried and progress.level != MasteryLevel.STRONG
