@@ -32,6 +32,8 @@ class Candidates:
     in_atlas: Flags
     is_marked: Flags
     """Defined, emphasised, or the whole of a heading."""
+    headed_documents: Ints
+    """How many documents have it in a heading."""
     piece_share: Floats
     """The share of its uses that have the same word stuck to one side, as "hidden Markov" has "model"."""
 
@@ -53,6 +55,7 @@ def find_candidates(corpus: Corpus, atlas: Atlas, limit: int = 40_000) -> Candid
     breaks = np.append(corpus.separator, Separator.LINE) > Separator.SPACE
     is_number = np.array([word[0].isdigit() for word in corpus.plain], bool)[corpus.token]
     is_heading = (corpus.prominence[first] > 0) & (breaks[first] | is_number[first - 1]) & breaks[last + 1]
+    headed = np.unique((candidate * len(corpus.documents) + corpus.document[first])[corpus.prominence[first] > 0])
     sides = (
         _commonest_neighbour_share(candidate, corpus.hash[corpus.token[word]], ~gap & ~is_filler[word], uses)
         for word, gap in ((first - 1, breaks[first]), ((last + 1) % max(len(is_filler), 1), breaks[last + 1]))
@@ -65,6 +68,7 @@ def find_candidates(corpus: Corpus, atlas: Atlas, limit: int = 40_000) -> Candid
         is_filler,
         in_atlas=atlas.has(distinct) & (corpus.language.code in ATLAS_LANGUAGES),
         is_marked=np.bincount(candidate, is_defined | is_heading) > 0,
+        headed_documents=np.bincount(headed // len(corpus.documents), minlength=len(uses)),
         piece_share=np.maximum(*sides) if len(uses) else np.zeros(0),
     )
 

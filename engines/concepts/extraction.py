@@ -36,6 +36,7 @@ _SHORTLIST_FACTOR, _LOOK_FACTOR = 3, 10
 _MAX_ALIASES = 5
 _MIN_CONFIDENCE, _MIN_RELEVANCE = 0.5, 0.5
 _MIN_DEFINED = 0.25
+_TEMPLATE_DOCUMENTS, _TEMPLATE_SHARE, _USES_BEYOND_TEMPLATE = 4, 0.5, 2
 _MAX_PIECE_SHARE = 0.7
 _ABBREVIATION = re.compile(r"[A-Z]{2,6}s?")
 _BETWEEN_WORDS = re.compile(r"[\s‐‑–-]+")
@@ -137,7 +138,11 @@ def _is_sure(corpus: Corpus, candidates: Candidates, listed: list[int], lookup: 
     by_text |= is_termlike & is_specific & (uses >= np.where(is_compound, max(2, recurring), max(3, 2.5 * recurring)))
     # Even an everyday word is a term if the course dwells on defining it.
     is_introduced = (candidates.features["defined"][listed] >= _MIN_DEFINED) & (uses >= 3)
-    sure: Flags = np.where(is_known, by_atlas | is_introduced, by_text | (is_relevant & (uses >= 3)))
+    # "Societal relevance", as a heading in lecture after lecture, belongs to the course's template.
+    headed = candidates.headed_documents[listed]
+    is_template = headed >= max(_TEMPLATE_DOCUMENTS, _TEMPLATE_SHARE * len(corpus.documents))
+    is_template &= uses < _USES_BEYOND_TEMPLATE * headed
+    sure: Flags = np.where(is_known, by_atlas | is_introduced, (by_text | (is_relevant & (uses >= 3))) & ~is_template)
     return sure
 
 

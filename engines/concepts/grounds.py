@@ -12,7 +12,7 @@ from engines.concepts.arrays import Flags, Floats
 from engines.concepts.atlas.graph import STEP
 from engines.concepts.passages import NO_PASSAGE
 from engines.concepts.records import core_size
-from engines.text.language import is_han, plain
+from engines.text.language import Language, is_han, plain
 
 LARGE_MAP = 50
 """A map of up to this many concepts has too little text for counts to tell, and is read whole anyway."""
@@ -21,7 +21,7 @@ _COVERED = 0.5
 """The share of the core that the atlas links, if it has the course's own subject."""
 _PASSAGES_IF_TAUGHT, _PASSAGES_TOGETHER = 3, 2
 _WIDESPREAD_SHARE, _WIDESPREAD_DOCUMENTS = 0.6, 5
-_MAIN_CONCEPTS = 12
+_MAIN_CONCEPTS, _EVERYDAY_ZIPF = 12, 3.7
 _DWELT_ON = 0.25
 """A concept is dwelt on if this many passages name it, for each unit of the square root of all passages."""
 
@@ -67,13 +67,20 @@ def has_grounds(analysis: Analysis) -> Flags:
     for before, after in np.argwhere(in_name & (is_chained | (is_genus[:, None] & is_term))).tolist():
         grounds[before, after] |= is_kind_of(analysis.concepts[after], analysis.concepts[before])
     grounds &= is_lesson[:, None] & is_taught
-    # A word that is in nearly every document is the course's everyday vocabulary, unless it is among its main concepts.
-    is_everywhere = ~is_compound & ~is_listed & _is_widespread(analysis)
-    is_background = is_everywhere & (analysis.ranks >= _MAIN_CONCEPTS)
+    # A word from everyday speech, or from nearly every document, is mere vocabulary unless it is a main concept.
+    is_word = ~is_compound & ~is_listed
+    is_everywhere = is_word & _is_widespread(analysis)
+    is_everyday = is_word & np.array([_is_everyday(name) for name in analysis.concepts])
+    is_background = (is_everywhere | is_everyday) & (analysis.ranks >= _MAIN_CONCEPTS)
     grounds &= ~is_everywhere[:, None] | one_link | in_name | is_defined
     grounds &= ~(is_background[:, None] | is_background) | is_defined
     grounds |= is_listed[:, None] & is_listed
     return grounds
+
+
+def _is_everyday(word: str) -> bool:
+    """In one of the atlas's two languages."""
+    return Language("zh" if is_han(word) else "en").commonness(plain(word)) > _EVERYDAY_ZIPF
 
 
 def _is_widespread(analysis: Analysis) -> Flags:

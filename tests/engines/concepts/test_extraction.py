@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from engines.concepts.engine import analyse_course, find_concepts
@@ -142,3 +144,11 @@ def test_only_a_whole_name_and_a_whole_bracket_make_an_abbreviation():
     found = {each.name: each.aliases for each in find_concepts([Document("a", 1, page)], 30)}
     assert not {"GDP", "PPI"} & set(found["价格指数"])
     assert "GDP" in found["国内生产总值"]
+
+
+def test_a_heading_that_every_lecture_has_is_no_concept():
+    template = "\n# Culinary relevance\nThis matters in kitchen {}.\n"
+    documents = [replace(each, text=each.text + template.format(each.position)) for each in chapters(BAKING)]
+    names = {concept.name.lower() for concept in find_concepts(documents)}
+    assert "culinary relevance" not in names
+    assert "sourdough starter" in names
