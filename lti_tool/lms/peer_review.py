@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Protocol
 
 from engines.progress import Progress
+from lti_tool.lms.feedback import PeerFeedback
 from lti_tool.lms.marking import Rubric
 
 Grades = Mapping[str, float | None]
@@ -191,6 +192,12 @@ class PeerReviews(Protocol):
 
         `known` are the revisions of reviews whose criteria need not be read again.
         """
+
+    def feedback(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerFeedback:
+        """`known` are the revisions of reviews whose comments need not be read again. It writes nothing."""
+
+    def has_new_reviews(self, activity: PeerActivity, since: datetime) -> bool:
+        """False only where one cheap call shows that no review has been written or edited."""
 
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None

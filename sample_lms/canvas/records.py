@@ -69,6 +69,8 @@ class ItemSettings:
     tool_attempts: Counter[int] = field(default_factory=Counter)
     comments: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Those that came with a grade."""
+    replies: defaultdict[int, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
+    """Further comments on a student's own submission, each with its writer."""
     scored_at: dict[int, float] = field(default_factory=dict)
     """The timestamp of a tool's last score."""
     assigned_sections: list[int] = field(default_factory=list)

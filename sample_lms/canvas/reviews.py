@@ -84,9 +84,10 @@ def _assessment(assignment: Assignment, activity: PeerAssignment, user_id: int, 
     }
     if request.args.get("style") == "full":
         reply["data"] = [
-            {"criterion_id": f"_{criterion.id}", "id": None, "description": "No details", "comments": ""}
+            {"criterion_id": f"_{criterion.id}", "id": None, "description": "No details"}
+            | {"comments": review.criterion_comments.get(place, "")}
             | ({} if math.isnan(score) else {"points": float(score)})
-            for criterion, score in scored
+            for place, (criterion, score) in enumerate(scored)
         ]
     return reply
 
@@ -131,11 +132,15 @@ def show_rubric(caller: Caller, rubric_id: int) -> Reply:
 
 def comments(assignment: Assignment, user_id: int) -> list[Reply]:
     work = assignment.work_of(user_id)
+    # Without a rubric, there is nowhere else to answer the form's questions.
+    unscored = isinstance(assignment.activity, PeerAssignment) and _rubric_id(assignment.activity) is None
     written: list[tuple[int | None, str]] = [
-        (review.reviewer_id, do_striptags(review.comment))
+        (review.reviewer_id, text)
         for review in (work.reviews if work else ())
-        if review.comment
+        for text in (*(review.criterion_comments.values() if unscored else ()), do_striptags(review.comment))
+        if text
     ]
+    written += assignment.terms.replies[user_id]
     written += [(assignment.terms.graders.get(user_id), text) for text in assignment.terms.comments[user_id]]
     return [
         {"id": site().id_of("comment", assignment.id, user_id, place), "author_id": author_id, "comment": text}

@@ -62,6 +62,8 @@ class Review:
     feedback: str = ""
     feedback_format: int = 1
     edited_at: int = 0
+    criterion_comments: dict[int, str] = field(default_factory=dict)
+    """Plain text, by the criterion's place in the form."""
 
 
 @dataclass(eq=False)

@@ -9,13 +9,14 @@ from sample_lms.synthetic.material import add_material
 from sample_lms.synthetic.peer_work import add_peer_work
 from sample_lms.synthetic.quizzes import add_quizzes
 from sample_lms.synthetic.surveys import add_surveys
+from sample_lms.synthetic.written_reviews import add_written_reviews
 
 Part = Callable[[Cohort], None]
 PARTS: tuple[Part, ...] = (
     add_peer_work,
     add_quizzes,
 )
-DEMO_PARTS: tuple[Part, ...] = (*PARTS, add_surveys, add_forum, add_material)
+DEMO_PARTS: tuple[Part, ...] = (*PARTS, add_written_reviews, add_surveys, add_forum, add_material)
 """With those that take the language model to read, which most tests do without."""
 
 SECTIONS = ["General", "Values and decisions", "Loops and lists", "Functions and recursion", "Sorting and searching"]

@@ -27,13 +27,6 @@ PENALISED, WITH_FEEDBACK, WITH_WEIGHTLESS_REVIEW, WITH_ONE_REVIEW, WITH_NO_REVIE
 EVERY = 40
 """One student in so many hands nothing in, and one gives full marks without looking."""
 
-COMMENTS = (
-    "I could not follow this, and the example does not run.",
-    "The idea is there, but the empty list is not handled.",
-    "Correct, although the names could say more.",
-    "Clear and correct, with well-chosen examples.",
-)
-
 
 @dataclass(frozen=True)
 class ReviewerModel:
@@ -162,8 +155,7 @@ class _Marking:
         habit = self.habits[reviewer]
         impression = self.quality[author] + habit.bias + favour + self.random.gauss(0, habit.noise)
         scores = [self._score(each, impression + self.random.gauss(0, 6)) for each in self.assignment.criteria]
-        comment = COMMENTS[min(max(int(impression - 35) // 16, 0), len(COMMENTS) - 1)]
-        review = Review(self.cohort.school.new_id(), reviewer, scores, f"<p>{comment}</p>")
+        review = Review(self.cohort.school.new_id(), reviewer, scores)
         self.work[author].reviews.append(review)
         return review
 
@@ -186,4 +178,4 @@ class _Marking:
 
         mistaken = self.work[self.students[WITH_WEIGHTLESS_REVIEW]].reviews[0]
         mistaken.scores, mistaken.weight = [0 for _ in self.assignment.criteria], 0
-        mistaken.comment, mistaken.feedback = "<p>The file would not open.</p>", "<p>It opens for me.</p>"
+        mistaken.feedback = "<p>The file opens for me.</p>"

@@ -8,6 +8,10 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
 from lti_tool.core.wording import counted
 from lti_tool.features.grades import jobs, resets
+from lti_tool.features.grades.feedback import erasure, polling
+from lti_tool.features.grades.feedback import jobs as feedback_jobs
+from lti_tool.features.grades.feedback import views as feedback
+from lti_tool.features.grades.feedback.tasks import feedback_tasks
 from lti_tool.features.grades.models import grading_of
 from lti_tool.features.grades.tallies import Tally, tallies_of
 from lti_tool.features.grades.views import (
@@ -24,7 +28,18 @@ from lti_tool.features.grades.views.common import blueprint, for_graders
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "activities", "marking", "publishing", "replies", "results", "reviewers", "settings", "student"]
+__all__ = [
+    "FEATURE",
+    "activities",
+    "feedback",
+    "marking",
+    "publishing",
+    "replies",
+    "results",
+    "reviewers",
+    "settings",
+    "student",
+]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
@@ -32,11 +47,12 @@ def card(course: Course, viewer: Person) -> Card | None:
     if not grading.fitted_revision:
         return None
     tallies = [each for each in tallies_of(grading, viewer) if not each.activity.details.unscored_note]
+    flagged = list(feedback_tasks(course, viewer))
     if not tallies:
-        return Card("No peer-assessed activity yet")
+        return Card("No peer-assessed activity yet", flagged)
     sent = sum(each.sent for each in tallies)
     summary = f"{counted(len(tallies), 'activity', 'activities')}, {counted(sent, 'grade')} sent"
-    return Card(summary, [task for each in tallies for task in _tasks(each, viewer)])
+    return Card(summary, flagged + [task for each in tallies for task in _tasks(each, viewer)])
 
 
 def _tasks(tally: Tally, viewer: Person) -> Iterator[Task]:
@@ -54,6 +70,21 @@ def _tasks(tally: Tally, viewer: Person) -> Iterator[Task]:
         yield Task(urgency, "Check and publish the grades", url, details.title)
 
 
+def _schedule() -> None:
+    jobs.schedule()
+    polling.schedule()
+
+
+def _forget(course: Course, person: Person | None) -> None:
+    resets.forget(course, person)
+    erasure.forget(course, person)
+
+
+def _refit(course_id: int) -> None:
+    jobs.refit(course_id)
+    feedback_jobs.refit(course_id)
+
+
 FEATURE = Feature(
     title="Peer grades",
     student_title="My grades",
@@ -63,7 +94,7 @@ FEATURE = Feature(
     rights=for_graders.rights,
     card=card,
     on_launch=jobs.on_launch,
-    schedule=jobs.schedule,
-    forget=resets.forget,
-    refit=jobs.refit,
+    schedule=_schedule,
+    forget=_forget,
+    refit=_refit,
 )

@@ -15,6 +15,7 @@ from lti_tool.core.rights import Right
 from lti_tool.features.grades import alerts, closing, counting, passback, sending, unconfirmed
 from lti_tool.features.grades.authority import confirm_actor
 from lti_tool.features.grades.enums import Outcome
+from lti_tool.features.grades.feedback import jobs as feedback_jobs
 from lti_tool.features.grades.intervals import WATCH_EVERY, pull_interval, watch_interval
 from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, Publication, grading_of
 from lti_tool.features.grades.pull import confirm_for_students, pull_course
@@ -52,6 +53,7 @@ def refit(course_id: int) -> None:
 def pull(course: Course, progress: Progress) -> None:
     pull_course(course, progress)
     refit(course.id)
+    feedback_jobs.read.enqueue(course.id)
 
 
 @job("grades.watch", "Looking for changes", Queue.LMS, on_failure=_report_failure)

@@ -12,7 +12,8 @@ from lti_tool.core.database import db
 from lti_tool.features.grades.cells import is_unconfirmed, our_delivery, same_grade, sent_grade, teachers_value
 from lti_tool.features.grades.counting import column_holds_our_grades, orphans_of
 from lti_tool.features.grades.enums import Action, GradeSource, HoldReason, Sheet
-from lti_tool.features.grades.models import Activity, Cell, Delivery, Grading, Publication, ReviewerRecord, grading_of
+from lti_tool.features.grades.feedback.reviewing import reviewing_grades
+from lti_tool.features.grades.models import Activity, Cell, Delivery, Grading, Publication, grading_of
 from lti_tool.features.grades.rows import GradeRow
 from lti_tool.features.grades.standing import was_released
 
@@ -99,8 +100,7 @@ def publishing(activity: Activity, sheet: Sheet, rows: Sequence[GradeRow], regra
 
 
 def _plan_reviewing(activity: Activity, rows: Sequence[GradeRow]) -> list[PlannedGrade]:
-    records = db.scalars(select(ReviewerRecord).where(ReviewerRecord.course_id == activity.course_id))
-    earned = {each.person_id: each.record.reviewing_grades.get(str(activity.id)) for each in records}
+    earned = reviewing_grades(activity)
     closed = activity.details.released or any(was_released(row.entry) for row in rows)
 
     def plan(row: GradeRow) -> PlannedGrade:

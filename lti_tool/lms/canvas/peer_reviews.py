@@ -1,16 +1,17 @@
 """Peer-reviewed assignments, as `PeerReviews`."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from engines.progress import Progress
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
-from lti_tool.lms.canvas import review_period, rubrics, sheets
+from lti_tool.lms.canvas import review_period, rubrics, sheets, written_reviews
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.errors import ScopeMissing, included
 from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.feedback import PeerFeedback
 from lti_tool.lms.peer_review import (
     Column,
     Counting,
@@ -46,7 +47,7 @@ class Assignments:
         rows = list(sheets.submissions_of(self._client, activity.id, "group").values())
         progress("Reading reviews", 0.5)
         assessments = rubrics.assessments_of(self._client, assignment) if rubrics.scored_criteria(assignment) else []
-        work_ids = _work_ids(assignment, rows)
+        work_ids = sheets.shared_work_ids(assignment, rows)
         reviews = rubrics.reviews(assignment, assessments, work_ids)
         notes = rubrics.impossible_points(assignment, assessments, work_ids)
         # Work on paper is reviewed without being handed in.
@@ -67,6 +68,13 @@ class Assignments:
             if (work := work_ids[str(row["id"])]) in handed_in
         ]
         return PeerWork(submissions, reviews, rubric=rubrics.rubric_of(assignment))
+
+    def feedback(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerFeedback:
+        return written_reviews.read_feedback(self._client, self._assignment(activity), progress)
+
+    def has_new_reviews(self, activity: PeerActivity, since: datetime) -> bool:
+        """An assessment has no time, and no list of comments can be narrowed to the new ones."""
+        return True
 
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
@@ -136,7 +144,7 @@ class Assignments:
     def _activity(self, assignment: Record) -> PeerActivity:
         published, manual = bool(assignment["published"]), bool(assignment.get("post_manually"))
         unscored = _unscored(assignment)
-        over = published and not unscored and review_period.is_over(self._client, assignment)
+        over = published and unscored != _ANONYMOUS and review_period.is_over(self._client, assignment)
         released = published and (not manual or any(not each.hidden for each in self._entries(assignment).values()))
         obstacle = _obstacle(assignment) or self._moderation_obstacle(assignment)
         seen = _HIDDEN_UNTIL_POSTED if manual else "Students see each grade as soon as it is sent."
@@ -187,12 +195,3 @@ def _obstacle(assignment: Record) -> str | None:
     if assignment["grading_type"] in ("pass_fail", "not_graded") or not assignment["points_possible"]:
         return "Give the assignment points, and don't show them as complete or incomplete. Or use a gradebook column."
     return None
-
-
-def _work_ids(assignment: Record, rows: list[Record]) -> dict[str, str]:
-    """Members who are graded together share the id of the oldest of their submissions."""
-    together = defaultdict(list)
-    for row in rows:
-        group = (included(row, "group") or {}).get("id") if sheets.grades_together(assignment) else None
-        together[group, None if group else row["id"]].append(str(row["id"]))
-    return {each: min(ids, key=int) for ids in together.values() for each in ids}

@@ -31,10 +31,10 @@ def is_over(client: Client, assignment: Record) -> bool:
         return True
     if any(each["workflow_state"] != "completed" for each in requests):
         return False
-    return not _is_on_request(assignment) or _all_have_reviewed(client, assignment, requests)
+    return not is_on_request(assignment) or _all_have_reviewed(client, assignment, requests)
 
 
-def _is_on_request(assignment: Record) -> bool:
+def is_on_request(assignment: Record) -> bool:
     """Canvas then assigns a student's reviews only when they ask, so the list holds only the early reviewers'."""
     return "peer_review_submission_required" in assignment or bool(assignment.get("peer_review_sub_assignment"))
 

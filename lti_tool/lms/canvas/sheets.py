@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -36,6 +37,15 @@ def submissions_of(client: Client, assignment_id: object, *includes: str) -> dic
 
 def grades_together(assignment: Record) -> bool:
     return bool(assignment.get("group_category_id")) and not assignment.get("grade_group_students_individually")
+
+
+def shared_work_ids(assignment: Record, rows: list[Record]) -> dict[str, str]:
+    """Members who are graded together share the id of the oldest of their submissions."""
+    together = defaultdict(list)
+    for row in rows:
+        group = (included(row, "group") or {}).get("id") if grades_together(assignment) else None
+        together[group, None if group else row["id"]].append(str(row["id"]))
+    return {each: min(ids, key=int) for ids in together.values() for each in ids}
 
 
 def entered_percent(submission: Record, max_points: float | None) -> float | None:

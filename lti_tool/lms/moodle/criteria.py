@@ -1,4 +1,4 @@
-"""The rubric, and the score for each criterion, from a Workshop's assessment form."""
+"""The rubric, and the score and the comment for each criterion, from a Workshop's assessment form."""
 
 import hashlib
 import math
@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from lti_tool.core.documents.html import html_text
+from lti_tool.lms.feedback import ReviewComment
 from lti_tool.lms.marking import Criterion, Level, Rubric
 from lti_tool.lms.peer_review import CriterionScore
 
@@ -44,6 +45,27 @@ def criteria(form: Mapping[str, Any], percent: float) -> tuple[CriterionScore, .
     return tuple(scores) if adds_up and all(0 <= score.score <= score.max_score for score in scores) else ()
 
 
+def criterion_names(form: Mapping[str, Any]) -> dict[str, str]:
+    """By the id that a comment has, for those that don't count too."""
+    fields = _pairs(form["fields"])
+    return {str(fields[f"dimensionid__idx_{at}"]): _name(fields, at) for at in range(form["dimenssionscount"])}
+
+
+def comments_in(form: Mapping[str, Any]) -> tuple[ReviewComment, ...]:
+    """Each is from a plain text box."""
+    fields, answers = _pairs(form["fields"]), _pairs(form["current"])
+    return tuple(
+        ReviewComment(str(fields[f"dimensionid__idx_{index}"]), text.replace("\r\n", "\n"))
+        for index in range(form["dimenssionscount"])
+        if (text := str(answers.get(f"peercomment__idx_{index}") or "").strip())
+    )
+
+
+def _name(fields: Mapping[str, Any], index: int) -> str:
+    line = _text(fields[f"description__idx_{index}"] or "").partition("\n")[0]
+    return (line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…") or f"Criterion {index + 1}"
+
+
 def _pairs(listed: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return {pair["name"]: pair["value"] for pair in listed}
 
@@ -62,7 +84,7 @@ def _criteria(form: Mapping[str, Any]) -> list[tuple[int, Criterion]]:
         low, high, weight = (float(dimension[key]) for key in ("min", "max", "weight"))
         text = _text(fields[f"description__idx_{index}"] or "")
         line, _, rest = text.partition("\n")
-        name = (line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…") or f"Criterion {index + 1}"
+        name = _name(fields, index)
         seen[name] += 1
         if high > low and weight > 0:
             # A rubric adds points up. Accumulative grading averages shares, by weight.

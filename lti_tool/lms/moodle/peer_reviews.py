@@ -8,8 +8,9 @@ from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Role
 from lti_tool.lms import columns
+from lti_tool.lms.feedback import PeerFeedback
 from lti_tool.lms.marking import Rubric
-from lti_tool.lms.moodle import gradebook, phases
+from lti_tool.lms.moodle import gradebook, phases, written_reviews
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.counting import column_counts, counting
 from lti_tool.lms.moodle.course_client import CourseClient
@@ -64,6 +65,12 @@ class Workshops:
         reviews = _reviews(workshop, assessments, form, known, progress)
         return PeerWork(submissions, reviews, reviewing, rubric_of(form) if form else Rubric())
 
+    def feedback(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerFeedback:
+        return written_reviews.read_feedback(self._client, activity, progress, known)
+
+    def has_new_reviews(self, activity: PeerActivity, since: datetime) -> bool:
+        return written_reviews.has_new_reviews(self._client, activity, since)
+
     def gradebook(
         self, activity: PeerActivity, column: Column | None = None, students: Sequence[str] | None = None
     ) -> dict[str, GradebookEntry]:
@@ -113,13 +120,12 @@ class Workshops:
         return [member.id for member in roster if member.role == Role.STUDENT]
 
     def _submission(self, workshop: Workshop, submission: Record, received: Sequence[Record]) -> Submission:
-        address = f"cmid={workshop.settings['coursemodule']}&id={submission['id']}"
         stored = submission.get("grade")
         return Submission(
             id=str(submission["id"]),
             author=str(submission["authorid"]),
             title=submission["title"],
-            url=f"{self._client.client.site_url}/mod/workshop/submission.php?{address}",
+            url=workshop.url(submission),
             lms_grade=_weighted_mean(received) if stored is None else stored,
             override=submission.get("gradeover"),
             override_is_ours=submission.get("gradeoverby") == self._client.account_id,

@@ -7,7 +7,7 @@ from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.peer_review import PeerActivity
 
-_PLAIN_FORMATS = (2, 4)
+PLAIN_FORMATS = (2, 4)
 """Plain text and Markdown."""
 
 
@@ -20,7 +20,7 @@ def read_work(course: CourseClient, activity: PeerActivity, student: str) -> Wor
     content = submission.get("content") or ""
     files = [*(submission.get("attachmentfiles") or ()), *(submission.get("contentfiles") or ())]
     return Work(
-        content if submission.get("contentformat") in _PLAIN_FORMATS else written_text(content),
+        content if submission.get("contentformat") in PLAIN_FORMATS else written_text(content),
         tuple(WorkFile(each["filename"], _for_browser(course, each["fileurl"])) for each in files),
     )
 

@@ -51,11 +51,18 @@ class Workshop:
     def phase(self) -> Phase:
         return Phase(self.settings["phase"])
 
-    def finished_assessments(self) -> Iterator[list[Record]]:
-        """For each submission in turn."""
+    def url(self, submission: Record) -> str:
+        address = f"cmid={self.settings['coursemodule']}&id={submission['id']}"
+        return f"{self.course.client.site_url}/mod/workshop/submission.php?{address}"
+
+    def assessments(self) -> Iterator[list[Record]]:
+        """For each submission in turn, with those that are allocated and not written."""
         function = "mod_workshop_get_submission_assessments"
         for reply in self._details([Call(function, {"submissionid": s["id"]}, raw=True) for s in self.submissions]):
-            yield [assessment for assessment in reply["assessments"] if assessment.get("grade") is not None]
+            yield reply["assessments"]
+
+    def finished_assessments(self) -> Iterator[list[Record]]:
+        return ([each for each in received if each.get("grade") is not None] for received in self.assessments())
 
     def forms(self, assessments: Sequence[Record]) -> Iterator[Record]:
         function = "mod_workshop_get_assessment_form_definition"

@@ -13,6 +13,7 @@ from lti_tool.core.database import db, insert_missing
 from lti_tool.features.grades import marks, rechecks, wording
 from lti_tool.features.grades.cells import same_grade, teachers_value
 from lti_tool.features.grades.enums import Sheet
+from lti_tool.features.grades.feedback.visibility import with_feedback_for
 from lti_tool.features.grades.models import Cell, Delivery, Recheck
 from lti_tool.features.grades.rows import GradeRow, activities_of, rows_of
 from lti_tool.features.grades.views.common import blueprint, page
@@ -91,6 +92,7 @@ def mine() -> str:
     return page(
         "mine",
         released=released,
+        with_feedback=with_feedback_for(current_person(), activities_of(current_course().id, current_person())),
         awaited=[
             row
             for row in rows

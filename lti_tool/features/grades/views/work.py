@@ -10,6 +10,7 @@ from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Role
 from lti_tool.features.grades import corrections, jobs, marks, rechecks
 from lti_tool.features.grades.concerns import odd_marks
+from lti_tool.features.grades.feedback.visibility import feedback_on
 from lti_tool.features.grades.marking_queue import next_after, queue_of
 from lti_tool.features.grades.models import Delivery, Publication, Recheck, StoredReview, grading_of
 from lti_tool.features.grades.rows import GradeRow
@@ -70,6 +71,7 @@ def work(activity_id: int, student_id: int) -> str:
         mark=marks.mark_of(row),
         shows_peers=row.by_teacher or not row.entry.submission or "peers" in request.args,
         reviews=_reviews(row),
+        written=feedback_on(row.activity, row.entry.submission),
         deliveries=db.scalars(sent.order_by(Delivery.id.desc())).all(),
         rechecks=db.scalars(asked).all(),
         limits={"text": SHOWN_CHARACTERS, "comment": marks.MAX_COMMENT, "reply": rechecks.MAX_CHARACTERS},

@@ -60,4 +60,4 @@ def _answers(workshop: PeerAssignment, review: Review) -> Iterator[Pair]:
             continue
         if workshop.form == Form.ACCUMULATIVE:
             yield f"grade__idx_{index}", f"{score:.5f}"
-        yield f"peercomment__idx_{index}", "See my overall comment."
+        yield f"peercomment__idx_{index}", review.criterion_comments.get(index, "")

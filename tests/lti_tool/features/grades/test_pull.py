@@ -2,6 +2,7 @@ from sqlalchemy import select
 
 from lti_tool.core.database import db
 from lti_tool.features.grades.models import StoredReview
+from support.sample_lms import peer_assignment
 
 FORM = "mod_workshop_get_assessment_form_definition"
 
@@ -11,12 +12,13 @@ def criteria():
     return {int(each.lms_id): each.criteria for each in db.scalars(select(StoredReview))}
 
 
-def test_a_second_pull_reads_one_form_for_each_workshop_and_its_reviews_once(desk, moodle, essay, rubric):
+def test_a_second_pull_reads_one_form_for_each_workshop_and_its_reviews_once(desk, moodle, course, essay, rubric):
     before = criteria()
     moodle.traffic.calls.clear()
     desk.refresh()
     assert moodle.traffic.count(FORM) == 2
-    submissions = len(essay.submissions) + len(rubric.submissions)
+    # The written feedback is read apart, and only where the scores can't show that it is unchanged.
+    submissions = sum(len(each.submissions) for each in (essay, rubric, rubric, peer_assignment(course, "comments")))
     assert moodle.traffic.count("mod_workshop_get_submission_assessments") == submissions
     assert criteria() == before
     assert all(before.values())
