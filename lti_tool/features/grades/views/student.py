@@ -78,9 +78,11 @@ def _my_rows() -> list[GradeRow]:
 
 
 def has_grades(student: Person) -> bool:
-    """Whether the student has a grade here, or has handed in work that will get one."""
-    rows = rows_of(activities_of(student.course_id, student), student_id=student.id)
-    return any(row.entry.submission or row.entry.unconfirmed_since or _released(row) for row in rows)
+    """Whether the student has a grade or feedback here, or has handed in work that will get a grade."""
+    activities = activities_of(student.course_id, student)
+    rows = rows_of(activities, student_id=student.id)
+    graded = any(row.entry.submission or row.entry.unconfirmed_since or _released(row) for row in rows)
+    return graded or bool(with_feedback_for(student, activities))
 
 
 @blueprint.get("/mine")
