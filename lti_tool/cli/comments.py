@@ -12,9 +12,9 @@ from engines.errors import UserError
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
+from lti_tool.core.spreadsheets import UnclearColumns
 from lti_tool.features.comments import files, wording
 from lti_tool.features.comments.findings import Findings, findings_in
-from lti_tool.features.comments.survey_columns import UnclearColumns
 from lti_tool.features.comments.theme_titles import SIDE_NAMES
 
 _SHOWN_CHARACTERS = 240

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from lti_tool.core.spreadsheets.cells import is_number
 
 _NUMBERED = re.compile(r"(\d+):(?: |$)(.*)", re.DOTALL)
+# A program that saves the file again may number the repeated headings.
+_ITEM_TYPE = re.compile(r"(?i)itemtype(?:\.\d+)?")
 
 
 class QuizQuestion(NamedTuple):
@@ -29,4 +31,4 @@ def numbered_questions(header: Sequence[str]) -> list[QuizQuestion]:
 
 def item_questions(header: Sequence[str]) -> list[int]:
     """As in Canvas's New Quizzes: each follows the columns ItemID and ItemType."""
-    return [place for place in range(2, len(header)) if header[place - 1].casefold() == "itemtype"]
+    return [place for place in range(2, len(header)) if _ITEM_TYPE.fullmatch(header[place - 1])]

@@ -1,6 +1,7 @@
 """A table whose header has been found, before anything is made of its columns."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -29,6 +30,8 @@ class Overrides:
     encoding: str | None = None
     header: tuple[int, int] | None = None
     """Its first and last row, from 1."""
+    maxima: Mapping[str, float] = field(default_factory=dict)
+    """What a column's scores are out of, by its letter."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,27 @@ class ColumnUse:
     reason: str
     """Why it was left out, going on from "it"."""
     examples: tuple[str, ...]
-    """A few cells in alphabetical order, and none of a column that could tell who wrote a row."""
+    """A few cells in alphabetical order, and in a survey none that could tell who wrote a row."""
+
+
+class UnclearColumns(UserError):
+    """A table could not be read as its columns were understood. The user may know better."""
+
+    def __init__(self, problem: str, uses: list[ColumnUse], options: str = "") -> None:
+        """`options` tells a command's user how to say so. A page has controls instead."""
+        super().__init__(f"{problem} {options}".strip())
+        self.problem, self.uses = problem, uses
+
+
+@contextmanager
+def showing_columns(uses: Callable[[], list[ColumnUse]]) -> Iterator[None]:
+    """A bad cell may only be in the wrong column, so any refusal comes with how the columns were read."""
+    try:
+        yield
+    except UnclearColumns:
+        raise
+    except UserError as error:
+        raise UnclearColumns(str(error), uses()) from None
 
 
 def letter(position: int) -> str:
@@ -71,6 +94,8 @@ class Sheet:
     escaped: bool = False
     above: list[list[str]] = field(default_factory=list)
     """The file's rows down to the end of the header."""
+    anonymous: bool = True
+    """Whether examples of names, ids and times are withheld."""
 
     @classmethod
     def of(cls, name: str, columns: Mapping[str, pl.Series], rows: NDArray[np.int64]) -> "Sheet":
@@ -139,13 +164,13 @@ class Sheet:
 
     def _examples(self, position: int, role: str) -> tuple[str, ...]:
         kind = self.kinds[position]
-        if kind in IDENTIFYING or role in ("id", "respondent"):
+        if self.anonymous and (kind in IDENTIFYING or role in ("id", "respondent")):
             return ()
         distinct = sorted(
             {" ".join(cell[:_EXAMPLE].split()) + "…" * (len(cell) > _EXAMPLE) for cell in self.sample(position)}
         )
         # Among so few, what may be a name could be matched to its answer.
-        if kind in (Kind.LABEL, Kind.NAME_OR_PROSE) and len(distinct) < 5:
+        if self.anonymous and kind in (Kind.LABEL, Kind.NAME_OR_PROSE) and len(distinct) < 5:
             return ()
         # Letters outside ASCII show whether the encoding is right.
         telling = sorted(distinct, key=lambda cell: (says_nothing(cell) or is_skipped(cell), cell.isascii()))

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from engines.errors import UserError
-from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Kind, Sheet, cells, headings
+from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Kind, Sheet, UnclearColumns, cells, headings
 from lti_tool.core.spreadsheets.columns import header_positions
 from lti_tool.core.spreadsheets.contents import IDENTIFYING, write_ins
 from lti_tool.features.comments.lms_exports import Layout
@@ -16,14 +15,6 @@ TEXT = ColumnSpec("text", allow_blank=True, aliases=("comment", "comments", "ans
 WRITE_INS = "text, for its typed answers only"
 _SMALL_CLASS = 40
 _RATED = (Kind.RATING, Kind.NUMBER, Kind.CHOICE)
-
-
-class UnclearColumns(UserError):
-    """The user must say which columns hold comments."""
-
-    def __init__(self, message: str, uses: list[ColumnUse]) -> None:
-        super().__init__(message)
-        self.uses = uses
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.grades.records import Basis, CourseReviews, Grade, Review, Reviewer, Submission, TeacherGrade
-from lti_tool.core.spreadsheets import Columns, ColumnSpec, ColumnUse, Overrides, Source, Table, read_sheet
+from lti_tool.core.spreadsheets import (
+    Columns,
+    ColumnSpec,
+    ColumnUse,
+    Overrides,
+    Source,
+    Table,
+    read_sheet,
+    showing_columns,
+)
 from lti_tool.core.spreadsheets.reading import require_columns
 from lti_tool.features.grades import peer_sheets, wording
 from lti_tool.features.grades.typed_names import Spellings, name_key
@@ -48,6 +57,8 @@ class CourseFiles:
     """For the user: rows that are no error, but did not count in the usual way."""
     uses: list[ColumnUse]
     """Of the reviews' columns."""
+    table: Table
+    """The scores that count, a row for each."""
 
 
 def read_course(
@@ -57,14 +68,29 @@ def read_course(
     lead_marker: str | None = None,
     overrides: Overrides | None = None,
     max_score: float | None = None,
+    same_as: Mapping[str, Mapping[str, str]] | None = None,
 ) -> CourseFiles:
+    """`same_as` gives, for "submission" and "grader", the spellings that are known to stand for another."""
     found = peer_sheets.find_columns(reviews, REVIEWS, overrides or Overrides(), max_score)
+    with showing_columns(lambda: found.uses):
+        return _course_in(found, teacher, authors, lead_marker, same_as or {})
+
+
+def _course_in(
+    found: peer_sheets.ReviewColumns,
+    teacher: Source | None,
+    authors: Source | None,
+    lead_marker: str | None,
+    same_as: Mapping[str, Mapping[str, str]],
+) -> CourseFiles:
     columns = [replace(each, allow_blank=each.kind == "number") for each in REVIEWS]
     table = Table(found.sheet, [*columns, ColumnSpec(peer_sheets.SENT, required=False)], found.positions, _check_scores)
     if np.isnan(table.numbers("score")).all():
         raise UserError(f"{table.name} has no reviews under its header.")
     spellings = {key: Spellings(found.from_form) for key in _KEYS}
     notices = [notice for key in _KEYS for notice in spellings[key].unify(table, key)]
+    for key, names_for in same_as.items():
+        table.rewrite(key, names_for)
     sole_assignment = None if found.names_assignment else table.texts("assignment")[0]
 
     def companion(source: Source, columns: Sequence[ColumnSpec]) -> Table:
@@ -103,7 +129,7 @@ def read_course(
         notices += marks.incomplete()
     if lead_marker is not None and all(grade.marker != lead_marker for grade in grades):
         raise UserError(f'No teacher grade has "{lead_marker}" in its marker column, so they cannot be the lead.')
-    return CourseFiles(CourseReviews(counted, grades, submissions, lead_marker), notices, found.uses)
+    return CourseFiles(CourseReviews(counted, grades, submissions, lead_marker), notices, found.uses, table)
 
 
 def grade_columns(grades: Sequence[Grade]) -> Columns:

@@ -11,10 +11,19 @@ from numpy.typing import NDArray
 from engines.errors import UserError
 from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tie, Tries, Try
 from lti_tool.core.spelling import folded
-from lti_tool.core.spreadsheets import Columns, ColumnSpec, ColumnUse, Overrides, Source, Table, read_table
+from lti_tool.core.spreadsheets import (
+    Columns,
+    ColumnSpec,
+    ColumnUse,
+    Overrides,
+    Source,
+    Table,
+    read_table,
+    showing_columns,
+)
 from lti_tool.core.spreadsheets.columns import bare_id
 from lti_tool.features.practice import wording
-from lti_tool.features.practice.log_columns import ABOUT_PROBLEMS, ATTEMPTS, PROBLEM, STUDENT, find_columns
+from lti_tool.features.practice.log_columns import ABOUT_PROBLEMS, ATTEMPTS, PROBLEM, STUDENT, LogColumns, find_columns
 from lti_tool.features.practice.verdicts import Outcome, outcome
 
 _PROBLEMS = (
@@ -67,8 +76,13 @@ class AttemptLog:
 
 def read_log(source: Source, overrides: Overrides | None = None, match_by: str = "") -> AttemptLog:
     found = find_columns(source, overrides or Overrides(), match_by)
+    with showing_columns(lambda: found.uses):
+        return _log_in(found)
+
+
+def _log_in(found: LogColumns) -> AttemptLog:
     if found.positions.keys().isdisjoint(["score", "verdict"]):
-        raise UserError(f"{source.name} has no column named score or verdict. Add one of them to the header row.")
+        raise UserError(f"{found.sheet.name} has no column named score or verdict. Add one of them to the header row.")
     described = [each for each in ABOUT_PROBLEMS if each.name in found.positions]
     table = Table(found.sheet, [*ATTEMPTS, *described], found.positions, _check_scores)
     score = table.numbers("score") / (table.numbers("max_score") if "max_score" in table else 1)

@@ -1,5 +1,6 @@
 """The practice feature's jobs, and when they run."""
 
+import json
 from datetime import timedelta
 
 from sqlalchemy import delete, func, select, update
@@ -117,20 +118,22 @@ def compare(course: Course, progress: Progress) -> None:
     refit(course.id)
 
 
-def _refuse_upload(course: Course, cause: str, upload: int) -> None:
+def _refuse_upload(course: Course, cause: str, upload: int, reading: str = "{}") -> None:
     db.execute(delete(PendingUpload).filter_by(id=upload))
     practice_of(course.id).upload_error = cause
 
 
 @job("practice.upload", "Reading the judge's log", Queue.LMS, on_failure=_refuse_upload)
-def import_upload(course: Course, progress: Progress, upload: int) -> None:
+def import_upload(course: Course, progress: Progress, upload: int, reading: str = "{}") -> None:
+    """`reading` holds the teacher's word on the log's columns and encoding, as JSON."""
+    from lti_tool.core.spreadsheets import Overrides
     from lti_tool.features.practice import uploads
 
     pending = db.get(PendingUpload, upload)
     if pending is None:
         return
     try:
-        uploads.store(course, pending)
+        uploads.store(course, pending, Overrides(**json.loads(reading)))
     except LmsUnavailable:
         raise
     except UserError as error:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
 import polars as pl
 
 from engines.errors import UserError
@@ -15,14 +14,15 @@ from lti_tool.core.spreadsheets import (
     Overrides,
     Sheet,
     Source,
+    UnclearColumns,
     headings,
-    quizzes,
     read_sheet,
+    showing_columns,
 )
-from lti_tool.core.spreadsheets.cells import NUMBER, is_date
+from lti_tool.core.spreadsheets.cells import is_date
 from lti_tool.core.spreadsheets.columns import heading_key
 from lti_tool.core.spreadsheets.reading import require_columns
-from lti_tool.features.practice import verdicts
+from lti_tool.features.practice import quiz_exports, verdicts
 
 STUDENT = ColumnSpec("student", "id", aliases=("student_id", "user", "user_id", "username", "用户", "学号"))
 PROBLEM = ColumnSpec("problem", "id", aliases=("problem_id", "question", "question_id", "题号", "题目编号", "问题"))
@@ -40,11 +40,16 @@ ABOUT_PROBLEMS = (
     ColumnSpec("title", required=False, aliases=("problem_title", "problem_name")),
     ColumnSpec("tags", required=False, aliases=("skill_name", "skill", "topic")),
 )
-_OF_THE_TRY = re.compile(r"submi|creat|start|answer|\b(?:in date|when|sent)\b|提交")
-_COUNTS_TRIES = re.compile(r"(?:order|solution|submission|run|attempt)?id|(?:运行|提交)编号")
+_NAMING = {
+    name: re.compile(rf"(?:anon\w* |unique )?(?:{words})(?: ?(?:id|name|no|number|code|slug))?")
+    for name, words in (
+        (STUDENT.name, "student|user|learner|subject|participant|contestant|handle|author|who|e-?mail"),
+        (PROBLEM.name, "problem|question|item|exercise|task|challenge"),
+    )
+}
+_OF_THE_TRY = re.compile(r"submi|creat|start|first|answer|\b(?:in date|when|sent)\b|提交")
+_COUNTS_TRIES = re.compile(r"(?:order|solution|submission|run|attempt)?id|order|(?:运行|提交)编号")
 _RESOURCES = re.compile(r"memory|\bmem\b|cpu|内存")
-# As in Moodle's "Q. 3 /1.00". The total's heading has no number before its maximum.
-_MARKED_QUESTION = re.compile(r"(\D{0,12}\d[\w.]{0,5}) ?/ ?(\d+(?:[.,]\d+)?)")
 _ROWS_COMPARED = 5_000
 
 
@@ -61,12 +66,18 @@ def find_columns(source: Source, overrides: Overrides, match_by: str = "") -> Lo
     """A quiz's export names each student in several ways, and `match_by` says which is wanted."""
     sheet = read_sheet(source, ATTEMPTS, overrides)
     chosen = sheet.chosen(overrides, [each.name for each in (*ATTEMPTS, *ABOUT_PROBLEMS)])
-    found = sheet.positions([*ATTEMPTS, *ABOUT_PROBLEMS], chosen)
-    if PROBLEM.name not in found and (questions := _quiz_questions(sheet, chosen)):
-        return _from_quiz(sheet, questions, chosen, match_by)
-    if PROBLEM.name not in found and sum(bool(re.fullmatch(r"(?i)response \d+", each)) for each in sheet.header):
-        raise UserError(f"{sheet.name} has a quiz's responses, but no marks for them. Download its Grades report.")
+    sheet.anonymous, found = False, dict[str, int]()
+    with showing_columns(lambda: sheet.uses({place: name for name, place in found.items()} | chosen)):
+        if not sheet.positions([PROBLEM], chosen) and (quiz := quiz_exports.tries_in(sheet, chosen, match_by)):
+            positions = {name: place for place, name in enumerate(quiz.tries.header)}
+            return LogColumns(quiz.tries, positions, sheet.uses(chosen | quiz.roles), quiz.notices)
+        found |= sheet.positions([*ATTEMPTS, *ABOUT_PROBLEMS], chosen)
+        return _of_log(sheet, chosen, found)
+
+
+def _of_log(sheet: Sheet, chosen: dict[int, str], found: dict[str, int]) -> LogColumns:
     free = [place for place in range(len(sheet.header)) if place not in chosen]
+    _choose_names(sheet, free, found)
     if _VERDICT.name not in chosen.values():
         _choose_result(sheet, free, found)
     reasons: dict[int, str] = {}
@@ -92,6 +103,30 @@ def _named(sheet: Sheet, free: list[int], *names: str) -> list[int]:
     return [place for name in names for place in free if heading_key(sheet.header[place]) == heading_key(name)]
 
 
+def _choose_names(sheet: Sheet, free: list[int], found: dict[str, int]) -> None:
+    """A heading such as "Anon Student Id" is believed if it has no rival, and its cells repeat as names in a log do."""
+    words = [headings.words_of(each) for each in sheet.header]
+    for name, pattern in _NAMING.items():
+        if name in found:
+            continue
+        fitting = [
+            place
+            for place in free
+            if pattern.fullmatch(words[place]) and (place not in found.values() or place == found.get("title"))
+            if sheet.kinds[place] not in (Kind.EMPTY, Kind.TIME, Kind.DURATION)
+            if len(set(sample := sheet.sample(place))) < len(sample) or not 20 < len(sample) == len(sheet.rows)
+        ]
+        best = [place for place in fitting if headings.asks_id(words[place])] or fitting
+        if len(best) == 1:
+            found[name] = best[0]
+            if found.get("title") == best[0]:
+                del found["title"]
+        elif best:
+            uses = sheet.uses({place: role for role, place in found.items()})
+            problem = f"{sheet.name}: the {name} could be in column {' or '.join(map(sheet.label, best))}."
+            raise UnclearColumns(problem, uses, f"Say which with --column {name}=LETTER.")
+
+
 def _choose_result(sheet: Sheet, free: list[int], found: dict[str, int]) -> None:
     def known(place: int) -> float:
         sample = sheet.sample(place)
@@ -100,7 +135,7 @@ def _choose_result(sheet: Sheet, free: list[int], found: dict[str, int]) -> None
     named = _named(sheet, free, _VERDICT.name, *_VERDICT.aliases)
     if not named and "score" not in found:
         if correct := _named(sheet, free, "correct", "is_correct"):
-            found["score"] = correct[0]
+            found[_VERDICT.name if known(correct[0]) >= 0.8 else "score"] = correct[0]
             return
         named = [place for place in free if place not in found.values() and known(place) >= 0.8]
     if named:
@@ -113,6 +148,9 @@ def _choose_time(sheet: Sheet, free: list[int], found: dict[str, int]) -> tuple[
     if headed is not None and sheet.kinds[headed] is Kind.TIME:
         return {}, []
     times = [place for place in free if sheet.kinds[place] is Kind.TIME]
+    if headed is None and len(times) > 1:
+        # A time that some tries lack, such as that of a step's start, gives no order.
+        times = [place for place in times if not _has_gaps(sheet, place)] or times
     likely = _named(sheet, times, *_TIME.aliases) or [place for place in times if _OF_THE_TRY.search(words[place])]
     reasons = {}
     if headed is not None:
@@ -132,7 +170,13 @@ def _choose_time(sheet: Sheet, free: list[int], found: dict[str, int]) -> tuple[
         found[_TIME.name] = best[0]
     elif reasons:
         return reasons, [f"{sheet.name} has run times but no time of the try, so its rows are taken as oldest first."]
+    elif len(set(found.values())) == len(free):
+        return {}, [f"{sheet.name} has no times, so its rows are taken as oldest first."]
     return reasons, []
+
+
+def _has_gaps(sheet: Sheet, place: int) -> bool:
+    return not sheet.cells.to_series(place).head(_ROWS_COMPARED).fill_null("").str.contains(r"\d").all()
 
 
 def _is_run_time(sheet: Sheet, found: Mapping[str, int], words: list[str]) -> bool:
@@ -174,74 +218,3 @@ def _clock_beside(sheet: Sheet, free: list[int], dates: int) -> int | None:
     """The time of day, where it has a column of its own."""
     clocks = [place for place in _named(sheet, free, _TIME.name) if place != dates and _is_clock(sheet, place)]
     return clocks[0] if clocks and all(is_date(each) and ":" not in each for each in sheet.sample(dates)) else None
-
-
-def _quiz_questions(sheet: Sheet, chosen: Mapping[int, str]) -> dict[int, quizzes.QuizQuestion]:
-    """By the position of the points earned."""
-    questions = {each.position + 1: each for each in quizzes.numbered_questions(sheet.header)} or {
-        place: quizzes.QuizQuestion(place, match[1].strip(), "", match[2])
-        for place, heading in enumerate(sheet.header)
-        if (match := _MARKED_QUESTION.fullmatch(heading))
-    }
-    return {
-        place: each
-        for place, each in questions.items()
-        if re.search("[1-9]", each.maximum) and place not in chosen and each.position not in chosen
-    }
-
-
-def _from_quiz(
-    sheet: Sheet, questions: Mapping[int, quizzes.QuizQuestion], chosen: Mapping[int, str], match_by: str
-) -> LogColumns:
-    asked = {*questions, *(each.position for each in questions.values())}
-    others = [place for place in range(len(sheet.header)) if place not in chosen and place not in asked]
-    students = [place for place, role in chosen.items() if role == STUDENT.name] or _students(sheet, others, match_by)
-    times = [place for place, role in chosen.items() if role == _TIME.name]
-    times = times or [place for place in others if sheet.kinds[place] is Kind.TIME]
-    if not len(sheet.rows):
-        raise UserError(f"{sheet.name} has no attempts under its header.")
-    if not students:
-        raise UserError(f"{sheet.name} does not say who answered. Export a quiz that is not anonymous.")
-    who = pl.select(pl.concat_str([sheet.column(place) for place in students], separator=" ", ignore_nulls=True))
-    who_cells, when = who.to_series().replace("", None), pl.Series(sheet.rows).cast(pl.String)
-    if times:
-        # The end of an attempt if it has one. A row of averages has no time at all.
-        dated = [
-            (cells := sheet.column(place)).set(~cells.str.contains(r"\d").fill_null(False), None) for place in times
-        ]
-        when = pl.select(pl.coalesce(dated[::-1])).to_series()
-    parts = []
-    for place, question in questions.items():
-        points, maximum = sheet.column(place), float(question.maximum.replace(",", "."))
-        earned = points.str.replace(",", ".").cast(pl.Float64, strict=False)
-        answered = sheet.column(question.position).is_not_null() | (earned > 0)
-        # Words stand where a question waits for marking, and a dash where it was not answered.
-        waiting = points.str.contains(r"\p{L}") & ~points.str.contains(f"^{NUMBER.pattern}$")
-        part = pl.DataFrame({"row": sheet.rows, "student": who_cells, "time": when}).with_columns(
-            problem=pl.lit(question.id),
-            title=pl.lit(question.text),
-            score=(earned / maximum).clip(0, 1).cast(pl.String),
-            verdict=pl.when(waiting).then(pl.lit("pending")),
-        )
-        parts.append(part.filter((answered & earned.is_not_null() | waiting) & when.is_not_null()))
-    tries = pl.concat(parts).sort("row", maintain_order=True)
-    long = Sheet.of(sheet.name, tries.drop("row").to_dict(), tries["row"].to_numpy().astype(np.int64))
-    roles = dict.fromkeys(students, STUDENT.name) | dict.fromkeys(times, _TIME.name)
-    roles |= {each.position: "problem" for each in questions.values()} | dict.fromkeys(questions, "score")
-    return LogColumns(long, {name: place for place, name in enumerate(long.header)}, sheet.uses({**chosen, **roles}))
-
-
-def _students(sheet: Sheet, places: list[int], match_by: str) -> list[int]:
-    """The columns that, joined, name a student."""
-
-    def holding(*kinds: Kind) -> list[int]:
-        return [place for place in own if sheet.kinds[place] in kinds]
-
-    own = [place for place in places if not re.search(r"section|group", headings.words_of(sheet.header[place]))]
-    addresses, ids = holding(Kind.ADDRESS)[:1], holding(Kind.ID)
-    # Names come first, and where they take two columns the surname leads.
-    names = [place for place in holding(Kind.NAME, Kind.LABEL) if place < 2][::-1]
-    if len(names) == 2 and re.search("first|given", headings.words_of(sheet.header[0])):
-        names.reverse()
-    by = {"name": names, "id": ids[:1], "account": addresses or ids[1:2]}
-    return by.get(match_by) or addresses or ids[:1] or names

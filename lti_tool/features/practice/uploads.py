@@ -1,4 +1,4 @@
-"""An online judge's log and problems, matched to the roster. Only the job imports this: it loads polars."""
+"""An online judge's log and problems, matched to the roster. It loads polars, so import it late."""
 
 import time
 from collections import Counter, defaultdict
@@ -9,12 +9,13 @@ import numpy as np
 from sqlalchemy import insert
 
 from engines.errors import UserError
+from engines.practice.records import Problem
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member, store_roster
 from lti_tool.core.spelling import folded
-from lti_tool.core.spreadsheets import Upload
+from lti_tool.core.spreadsheets import Overrides, Upload, showing_columns
 from lti_tool.features.practice import files
 from lti_tool.features.practice.deleted_uploads import deleted_uploads_of, set_aside, upload_named
 from lti_tool.features.practice.models import Attempt, PendingUpload, ProblemSource, Question
@@ -37,22 +38,30 @@ _NAMES: dict[str, Callable[[Member], Iterable[str]]] = {
 }
 
 
-def store(course: Course, upload: PendingUpload) -> None:
+def read_upload(
+    file: Upload, listed: Upload | None, overrides: Overrides, match_by: str
+) -> tuple[files.AttemptLog, list[Problem], dict[str, str]]:
+    """The log, its problems, and their links."""
+    log = files.read_log(file, overrides, match_by)
+    problems, links = files.read_problems(listed) if listed else (log.own_problems(), {})
+    with showing_columns(lambda: log.uses):
+        if not problems:
+            raise UserError(f"{file.name} has no tries, and so names no problems. Add a list of problems.")
+        if len(problems) > MAX_PROBLEMS or len(log.tries) > MAX_TRIES:
+            raise UserError(f"An upload can have {MAX_PROBLEMS:,} problems and {MAX_TRIES:,} tries at most.")
+        if any(len(problem.id) > MAX_ID_CHARACTERS for problem in problems):
+            where = (listed or file).name
+            raise UserError(f"A problem's id in {where} can have {MAX_ID_CHARACTERS} characters at most.")
+        # This refuses ids that differ only as a spreadsheet changes them, such as 007 and 7.
+        files.as_course(log, problems)
+    return log, problems, links
+
+
+def store(course: Course, upload: PendingUpload, overrides: Overrides) -> None:
     """Store it, in place of any earlier upload of that title."""
-    log = files.read_log(Upload(upload.log_name, upload.log), match_by=upload.match_by)
-    if upload.problems_name:
-        problems, links = files.read_problems(Upload(upload.problems_name, upload.problems))
-    else:
-        problems, links = log.own_problems(), {}
-    if not problems:
-        raise UserError(f"{upload.log_name} has no tries, and so names no problems. Add a list of problems.")
+    listed = Upload(upload.problems_name, upload.problems) if upload.problems_name else None
+    log, problems, links = read_upload(Upload(upload.log_name, upload.log), listed, overrides, upload.match_by)
     listed_in = upload.problems_name or upload.log_name
-    if len(problems) > MAX_PROBLEMS or len(log.tries) > MAX_TRIES:
-        raise UserError(f"An upload can have {MAX_PROBLEMS:,} problems and {MAX_TRIES:,} tries at most.")
-    if any(len(problem.id) > MAX_ID_CHARACTERS for problem in problems):
-        raise UserError(f"A problem's id in {listed_in} can have {MAX_ID_CHARACTERS} characters at most.")
-    # This refuses ids that differ only as a spreadsheet changes them, such as 007 and 7.
-    files.as_course(log, problems)
     members = connect(course).roster()
     people = store_roster(course, members)
     matched, causes = _match(log.students, members, upload.match_by)

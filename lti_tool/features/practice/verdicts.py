@@ -14,15 +14,15 @@ class Outcome(IntEnum):
 
 # As judges write them, without case, spaces or punctuation.
 _SPELLINGS = {
-    Outcome.ACCEPTED: "ac|ok|accepted|correct|right|pass|passed|solved|答案正确|正确|通过",
+    Outcome.ACCEPTED: "ac|ok|accepted|correct|right|pass|passed|solved|true|答案正确|正确|通过",
     Outcome.COMPILE_ERROR: "ce|compileerror|compilererror|compilationerror|编译错误",
     Outcome.FAILED: (
-        "wa|pe|re|rte|tle?|mle?|ole?|ile|ir|nzec|wrong|incorrect|fail|failed|rejected|unaccepted|wronganswer.*|nooutput"
+        "wa|pe|re|rte|tle?|mle?|ole?|ile|ir|nzec|wrong|incorrect|fail|failed|rejected|unaccepted|false|hint|wronganswer.*|nooutput"
         "|(presentation|runtime|run)error.*|(time|memory|output|idleness|query)limit.*|segmentationfault|pac?|partial.*"
         "|答案错误|错误|部分正确|格式错误|运行错误|运行超时|时间超限|内存超限|输出超限|段错误|多种错误"
     ),
     Outcome.NOT_JUDGED: (
-        "pending|queued?|inqueue|waiting.*|(re)?judging|running|compiling|testing|skipped|se|ie"
+        "pending|queued?|inqueue|waiting.*|(re)?judging|running|compiling|testing|skipped|na|study|se|ie"
         "|(system|internal|judge|judgesystem)error|judgenotavailable"
     ),
 }

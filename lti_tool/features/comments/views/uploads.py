@@ -1,6 +1,5 @@
 """Surveys that were run elsewhere."""
 
-import hashlib
 from datetime import timedelta
 from pathlib import PurePath
 
@@ -18,28 +17,10 @@ from lti_tool.features.comments.views.common import blueprint, for_readers, mana
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, notify, text_field
 from lti_tool.web.undo import require_unchanged, undo_by
+from lti_tool.web.uploads import sent_table
 
 _TITLE_LENGTH = 200
 _ROLES = {"text": "Read as comments", "skip": "Leave out"}
-_ENCODINGS = {
-    "": "Detect it",
-    "utf-8": "Unicode (UTF-8)",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "cp1258": "Vietnamese",
-    "cp874": "Thai",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "mac-roman": "Western European (Mac)",
-}
 
 
 def _managed_upload(survey_id: int) -> StoredSurvey:
@@ -48,42 +29,26 @@ def _managed_upload(survey_id: int) -> StoredSurvey:
 
 
 def _confirm_or_store(title: str, replacing: StoredSurvey | None = None) -> ResponseReturnValue:
-    """The file is sent twice, so that none of it is kept until the teacher has seen this very reading of it."""
-    from lti_tool.core.spreadsheets import Kind, Overrides
+    from lti_tool.core.spreadsheets import Kind, UnclearColumns
     from lti_tool.core.spreadsheets.contents import IDENTIFYING
-    from lti_tool.features.comments.survey_columns import UnclearColumns
 
-    file = request.files.get("file")
-    if file is None or not file.filename:
-        raise UserError("Choose a file to upload.")
-    name, data = file.filename.replace("\0", ""), file.read()
-    fields = ((key.partition("-"), role) for key, role in request.form.items() if role in _ROLES)
-    columns = sorted((role, letter) for (prefix, _, letter), role in fields if prefix == "column")
-    encoding = request.form.get("encoding", "")
-    overrides = Overrides(columns, encoding if encoding in _ENCODINGS and encoding else None)
-    digest = hashlib.sha256(repr(overrides).encode() + data).hexdigest()
+    sent = sent_table("file", _ROLES)
     try:
-        uploaded = read_upload(name, data, overrides)
+        uploaded = read_upload(sent.file.name, sent.file.data, sent.overrides)
     except UnclearColumns as unclear:
-        reading: dict[str, object] = {"uses": unclear.uses, "problem": str(unclear)}
+        reading = sent.for_page(unclear.uses, problem=unclear.problem)
+        reading["unclear"] = {use.letter for use in unclear.uses if use.kind is Kind.NAME_OR_PROSE}
     else:
-        if "confirm" in request.form and request.form.get("shown") == digest:
-            return _store(title or PurePath(name).stem[:_TITLE_LENGTH], uploaded, replacing)
+        if sent.is_confirmed(uploaded.uses):
+            return _store(title or PurePath(sent.file.name).stem[:_TITLE_LENGTH], uploaded, replacing)
         answers = sum(len(response.answers) for response in uploaded.responses)
-        reading = {"uses": uploaded.uses, "answers": answers, "questions": len(uploaded.questions)}
-    return page(
-        "confirm_upload",
-        name=name,
-        title=title,
-        digest=digest,
-        replacing=replacing,
-        is_workbook=data.startswith(b"PK"),
-        ROLES=_ROLES,
-        ENCODINGS=_ENCODINGS,
-        NEVER_READ=IDENTIFYING | {Kind.EMPTY},
-        UNCLEAR=Kind.NAME_OR_PROSE,
-        **{"problem": None, **reading},
-    )
+        reading = sent.for_page(uploaded.uses) | {"answers": answers, "questions": len(uploaded.questions)}
+    never_read = {
+        use.letter: "Used to group answers, not kept" if use.role == "respondent" else "Not kept"
+        for use in reading["uses"]
+        if use.kind in {*IDENTIFYING, Kind.EMPTY} and use.role not in ("text", "target")
+    }
+    return page("confirm_upload", title=title, replacing=replacing, fixed=never_read, **reading)
 
 
 def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None = None) -> ResponseReturnValue:

@@ -1,39 +1,65 @@
 """Uploads from an online judge: adding, deleting and restoring them."""
 
-from flask import abort, request, url_for
+import json
+
+from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
 from lti_tool.core.database import db
 from lti_tool.features.practice import deleted_uploads, jobs, wording
 from lti_tool.features.practice.models import PendingUpload, ProblemSource, lock_student_states, practice_of
-from lti_tool.features.practice.views.common import blueprint, for_editors
+from lti_tool.features.practice.views.common import blueprint, for_editors, page
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import back, text_field
 from lti_tool.web.undo import require_unchanged, undo_by
+from lti_tool.web.uploads import sent_file, sent_table
 
 MAX_TITLE = 100
+_ROLES = {
+    "student": "The student",
+    "problem": "The problem",
+    "time": "The time of the try",
+    "score": "The score",
+    "max_score": "What the score is out of",
+    "verdict": "The verdict",
+    "title": "The problem's title",
+    "tags": "The problem's tags",
+    "skip": "Leave out",
+}
 
 
 @blueprint.post("/uploads")
 @for_editors
 def upload() -> ResponseReturnValue:
+    from lti_tool.core.spreadsheets import UnclearColumns
+    from lti_tool.features.practice.uploads import read_upload
+
     course, title = current_course(), text_field("title", "The name", MAX_TITLE)
-    log, problems, match_by = request.files.get("log"), request.files.get("problems"), request.form.get("match_by")
-    if not (title and log and match_by in wording.MATCH_BY):
+    match_by = request.form.get("match_by", "")
+    if not (title and request.files.get("log") and match_by in wording.MATCH_BY):
         raise UserError("Give a name, the log, and how the log names students.")
+    sent, listed = sent_table("log", _ROLES), sent_file("problems")
     form = {"title": title, "match_by": match_by, "practice": "practice" in request.form}
+    kept = form | {"problems_name": listed.name if listed else ""}
+    try:
+        log, problems, _ = read_upload(sent.file, listed, sent.overrides, match_by)
+    except UnclearColumns as unclear:
+        return page("confirm_upload", form=kept, title=title, **sent.for_page(unclear.uses, problem=unclear.problem))
+    counts = {"tries": len(log.tries), "students": len(log.students), "problems": len(problems)}
+    if not sent.is_confirmed(log.uses, counts):
+        shown = sent.for_page(log.uses, counts)
+        return page("confirm_upload", form=kept, title=title, counts=counts, notices=log.notices, **shown)
+
     practice = practice_of(course.id)
     practice.upload_error, practice.upload_form = None, form
-    pending = PendingUpload(course_id=course.id, **form)
-    pending.log_name, pending.problems_name = (
-        str(file.filename).replace("\0", "") if file else "" for file in (log, problems)
-    )
-    pending.log, pending.problems = log.read(), problems.read() if problems else b""
+    pending = PendingUpload(course_id=course.id, log_name=sent.file.name, log=sent.file.data, **kept)
+    pending.problems = listed.data if listed else b""
     db.add(pending)
     db.flush()
-    jobs.import_upload.enqueue(course.id, upload=pending.id)
-    return back()
+    reading = json.dumps({"columns": sent.overrides.columns, "encoding": sent.overrides.encoding})
+    jobs.import_upload.enqueue(course.id, upload=pending.id, reading=reading)
+    return redirect(url_for(".quizzes"), 303)
 
 
 def _upload(source_id: int) -> ProblemSource:

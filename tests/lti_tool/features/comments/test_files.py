@@ -1,9 +1,8 @@
 import pytest
 
 from engines.errors import UserError
-from lti_tool.core.spreadsheets import Overrides, Upload
+from lti_tool.core.spreadsheets import Overrides, UnclearColumns, Upload
 from lti_tool.features.comments.files import read_survey
-from lti_tool.features.comments.survey_columns import UnclearColumns
 
 ANSWERS = ["Too fast,4,Yes", "Q&amp;A was short,4,Yes", ",2,No", "Fine,5,No"]
 QUESTIONS = "Comments,(rate) Rate it,Again?"

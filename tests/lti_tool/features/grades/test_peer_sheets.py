@@ -104,3 +104,40 @@ def test_it_asks_who_is_who_and_takes_the_answer():
     assert peers(read(*lines, overrides=Overrides([("grader", "Von"), ("submission", "B")]))) == [
         ("Mia Roth", "Can Kaya", 50)
     ]
+
+
+CLASS = ["Can Kaya", "Mia Roth", "Ute Berg", "Jon Falk", "Eva Lund", "Tom Sand"]
+PAIRS = [(rater, work) for rater in range(6) for work in range(6) if rater != work]
+RATINGS = sorted((CLASS[work], CLASS[rater], 10.0 * (3 + rater % 2 + work % 3)) for rater, work in PAIRS)
+
+
+def test_a_form_with_a_block_for_each_teammate():
+    header = "Zeit,Name,Selbst,Person 1,Fleiß 1,Ton 1,Person 2,Fleiß 2,Ton 2"
+    rows = ["2026-05-04,Can Kaya,5,Mia Roth,4,2,Ute Berg,1,1", "2026-05-04,Mia Roth,5,Ute Berg,5,5,,,"]
+    files = read(header, *rows, max_score=5)
+    expected = [("Mia Roth", "Can Kaya", 60), ("Ute Berg", "Can Kaya", 20), ("Ute Berg", "Mia Roth", 100)]
+    assert (peers(files), files.notices) == (expected, [])
+
+
+def test_the_cells_tell_the_sender_a_total_and_a_teams_number_in_any_language():
+    rows = [
+        f"2026-05-04,{CLASS[w]},r{r}@x.org,{CLASS[r]},{r // 2 + 1},{1 + r % 2},{2 + w % 3},{3 + r % 2 + w % 3}"
+        for r, w in PAIRS
+    ]
+    files = read("Aika,Kenelle,Osoite,Keneltä,Ryhmä,Sisältö /5,Esitys /5,Yhteensä", *rows, max_score=5)
+    assert peers(files) == RATINGS
+    assert [use.letter for use in files.uses if use.role == "score"] == ["F", "G"]
+
+
+def test_the_raters_own_team_is_not_the_work():
+    rows = [f"Team {r // 3},{CLASS[r]},{CLASS[w]},{3 + r % 2 + w % 3}" for r, w in PAIRS]
+    assert peers(read("team,respondent,name,mark /10", *rows)) == RATINGS
+
+
+@pytest.mark.parametrize(
+    "headings",
+    ["How much did Mia do?,How much did Can do?,How much did Ute do?", "Mia [Effort],Can [Effort],Ute [Effort]"],
+)
+def test_names_in_the_headings(headings):
+    files = read(f"Your name,{headings}", "Can,3,,1", "Mia,,4,", max_score=5)
+    assert peers(files) == [("Can", "Mia", 80), ("Mia", "Can", 60), ("Ute", "Can", 20)]

@@ -1,5 +1,3 @@
-from io import BytesIO
-
 from lti_tool.core.courses import Course, people_of
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import MappedConcept
@@ -7,13 +5,14 @@ from lti_tool.features.practice.feature import FEATURE
 from support.installation import run_jobs
 from support.practice import mark_for_practice, quiz_named
 from support.sample_lms import text_of
+from support.uploads import Uploading
 
 
 def upload(teacher, student):
     log = f"student,problem,time,verdict\n{student.email},1,1,AC\n{student.name},1,2,WA\n"
     problems = f"problem,title,tags,text\n1,Paths,graphs;trees,{'Find the way. ' * 200}\n"
-    files = {"log": (BytesIO(log.encode()), "log.csv"), "problems": (BytesIO(problems.encode()), "problems.csv")}
-    teacher.post("practice/uploads", title="Judge", match_by="account", **files)
+    files = {"log": ("log.csv", log), "problems": ("problems.csv", problems)}
+    Uploading(teacher, "practice/uploads", files, title="Judge", match_by="account").confirm()
     run_jobs()
 
 

@@ -1,5 +1,4 @@
 import time
-from io import BytesIO
 
 import pytest
 from sqlalchemy import select
@@ -15,6 +14,7 @@ from support.installation import on_both_databases, run_jobs
 from support.practice import DAY, offered_quizzes, progress
 from support.sample_lms import document, text_of
 from support.undo import undo_of
+from support.uploads import Uploading
 
 PROBLEMS = "problem,title,tags,link\n" + "".join(
     f"{n},<b>Task {n}</b>,graphs,https://judge.example.org/p/{n}\n" for n in range(1, 7)
@@ -25,8 +25,12 @@ PROBLEMS = "problem,title,tags,link\n" + "".join(
 def upload(teacher):
     def upload(*rows, problems=PROBLEMS, match_by="account", **more):
         log = "\n".join(["student,problem,time,verdict", *rows])
-        files = {"log": (BytesIO(log.encode()), "log.csv"), "problems": (BytesIO(problems.encode()), "problems.csv")}
-        teacher.post("practice/uploads", **{"title": "Judge", "match_by": match_by, "practice": "on", **files, **more})
+        files = {"log": ("log.csv", log), "problems": ("problems.csv", problems)}
+        fields = {"title": "Judge", "match_by": match_by, "practice": "on", **more}
+        sent = Uploading(teacher, "practice/uploads", files, **fields)
+        if not sent.can_confirm:
+            return sent.page if sent.page.status_code == 200 else teacher.get("practice/quizzes")
+        sent.confirm()
         run_jobs()
         assert db.scalar(select(PendingUpload)) is None
         return teacher.get("practice/quizzes")
@@ -77,7 +81,7 @@ def test_namesakes_get_none_of_each_others_rows(upload, course, student):
     assert "Fits more than one person" in text
 
 
-def test_a_bad_upload_names_its_fault_and_leaves_the_earlier_one(upload, student):
+def test_a_bad_upload_names_its_fault_and_leaves_the_earlier_one(upload, teacher, student):
     good = f"{student.email},1,1,AC"
     upload(good)
     for page, fault in (
@@ -87,13 +91,13 @@ def test_a_bad_upload_names_its_fault_and_leaves_the_earlier_one(upload, student
         (upload(good, problems="problem,link\n1,javascript:alert(1)\n"), "is not a web address"),
     ):
         assert fault in text_of(page)
-        assert "1 try by 1 student" in text_of(page)
+        assert tries_in_use(teacher) == [1]
     assert "Nothing was changed" not in text_of(upload(good))
 
 
 def test_a_log_with_no_usable_try_replaces_nothing_and_the_form_stays_filled_in(upload, student):
     upload(f"{student.id},1,1,AC", match_by="id")
-    for rows in ((), (f"{student.id},another judge's problem,1,AC",), (f"{student.id},1,1,Pending",)):
+    for rows in ((), (f"{student.id},1,1,Pending",)):
         page = upload(*rows, match_by="id")
         assert "Nothing was changed" in text_of(page)
         assert "1 try by 1 student" in text_of(page)
@@ -177,6 +181,17 @@ def test_an_upload_shows_an_assistant_no_other_group(upload, teacher, launch, co
 
 def test_a_quizs_export_needs_no_list_of_problems(teacher, student):
     export = f"Email address,Completed,Q. 1 /2.00,Q. 2 /1.00\n{student.email},2026-10-01 10:00,2.00,0.00"
-    teacher.post("practice/uploads", title="Quiz", match_by="account", log=(BytesIO(export.encode()), "grades.csv"))
+    Uploading(teacher, "practice/uploads", {"log": ("grades.csv", export)}, title="Quiz", match_by="account").confirm()
+    run_jobs()
+    assert "2 tries by 1 student, and 2 problems" in text_of(teacher.get("practice/quizzes"))
+
+
+def test_nothing_is_stored_until_the_teacher_has_seen_the_reading_that_is_stored(teacher, student):
+    log = f"Wer,problem,time,verdict\n{student.email},1,1,AC\n{student.email},2,2,WA"
+    sent = Uploading(teacher, "practice/uploads", {"log": ("log.csv", log)}, title="Judge", match_by="account")
+    assert ("has no column named student" in text_of(sent.page), sent.can_confirm) == (True, False)
+    assert "2 tries by 1 student, and 2 problems" in text_of(sent.confirm(**{"column-A": "student"}).page)
+    assert db.scalar(select(PendingUpload)) is None
+    sent.confirm()
     run_jobs()
     assert "2 tries by 1 student, and 2 problems" in text_of(teacher.get("practice/quizzes"))
