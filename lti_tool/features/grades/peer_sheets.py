@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from engines.errors import UserError
 from lti_tool.core.spreadsheets import (
@@ -34,6 +35,7 @@ _TOTAL = re.compile(r"\b(?:total|sum|average|avg|mean|gesamt)\b|总分|合计|�
 _NO_SCORE = re.compile(r"^(?:no|year|section|attempt|week|age|rank|progress|finished|status|location \w+)\W*$")
 _OPTIONS = "Say which with --column submission=LETTER and --column grader=LETTER."
 _ROWS_COMPARED, _ROWS_FOR_A_PATTERN = 2_000, 5
+_MOST_CRITERIA = 20
 
 
 class MissingMaximum(UnclearColumns):
@@ -140,20 +142,29 @@ def _score_columns(sheet: Sheet, free: Sequence[int], given: Mapping[str, float 
 
 
 def _totals(sheet: Sheet, scores: Sequence[int]) -> list[int]:
-    """By their headings or, in any language, by being the sum or the mean of the other scores."""
+    """By their headings or, in any language, by being the sum or the mean of the scores beside them."""
     headed = [place for place in scores if _TOTAL.search(headings.words_of(sheet.header[place]))]
     parts = [place for place in scores if place not in headed]
-    if len(parts) < 3:
+    if not 3 <= len(parts) <= 3 * _MOST_CRITERIA:
         return headed
     columns = (sheet.column(place).head(_ROWS_COMPARED).str.replace(",", ".") for place in parts)
     values = pl.DataFrame([each.cast(pl.Float64, strict=False) for each in columns]).drop_nulls().to_numpy()
+    beside = range(2, _MOST_CRITERIA)
+    return headed + [
+        place
+        for at, place in enumerate(parts)
+        if any(_sums_up(values[:, at], values[:, at - count : at]) for count in beside if count <= at)
+        or any(
+            _sums_up(values[:, at], values[:, at + 1 : at + 1 + count]) for count in beside if at + count < len(parts)
+        )
+    ]
+
+
+def _sums_up(total: NDArray[np.float64], parts: NDArray[np.float64]) -> bool:
     # Where a reviewer gives the same score throughout, every column is the mean.
-    values = values[values.min(axis=1) < values.max(axis=1)]
-    if len(values) < _ROWS_FOR_A_PATTERN:
-        return headed
-    rest = values.sum(axis=1, keepdims=True) - values
-    derived = (np.abs(values - rest) < 0.06).all(axis=0) | (np.abs(values - rest / (len(parts) - 1)) < 0.06).all(axis=0)
-    return headed + [place for place, is_total in zip(parts, derived, strict=True) if is_total]
+    if (parts.min(axis=1, initial=np.inf) < parts.max(axis=1, initial=0)).sum() < _ROWS_FOR_A_PATTERN:
+        return False
+    return any(np.allclose(total, each, atol=0.06) for each in (parts.sum(axis=1), parts.mean(axis=1)))
 
 
 def _describes_a_person(sheet: Sheet, column: ScoreColumn) -> bool:

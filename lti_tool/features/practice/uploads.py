@@ -43,8 +43,8 @@ def read_upload(
 ) -> tuple[files.AttemptLog, list[Problem], dict[str, str]]:
     """The log, its problems, and their links."""
     log = files.read_log(file, overrides, match_by)
-    problems, links = files.read_problems(listed) if listed else (log.own_problems(), {})
     with showing_columns(lambda: log.uses):
+        problems, links = files.read_problems(listed) if listed else (log.own_problems(), {})
         if not problems:
             raise UserError(f"{file.name} has no tries, and so names no problems. Add a list of problems.")
         if len(problems) > MAX_PROBLEMS or len(log.tries) > MAX_TRIES:
