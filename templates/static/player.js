@@ -37,7 +37,7 @@ export default function (player) {
     if (key === "Enter" && target.id === "verdict") {
       if (!event.repeat && performance.now() - arrivedAt > READING_MS) next.click();
     } else if (asked && !asked.hidden && !target.matches("input[type=text], select")) {
-      const groups = asked.querySelectorAll(".question .options");
+      const groups = asked.querySelectorAll(".hosted .options");
       const option = groups.length === 1 && /^[1-9]$/.test(key) && groups[0].querySelectorAll("label input")[key - 1];
       const typed = key.length === 1 && key !== " " && target.tagName === "H2" && !groups.length && find("#answer input[type=text]");
       if (option) option.click();

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from engines.errors import UserError
@@ -69,6 +71,12 @@ def test_the_teachers_tags_win_whether_or_not_the_map_has_them(no_encoder):
     assert ties[:2] == [[Tie("hash table (HT)")], [Tie("stacks")]]
     assert [(each.concept, each.chance >= 0.5) for each in ties[2]] == [("binary tree", True)]
     assert engine.fit(course_of(problems)).problem_topics()["b"] == (Topic(TopicKind.TAG, "stacks"),)
+
+
+def test_a_category_in_the_plural_is_the_maps_concept(no_encoder):
+    problems = [Problem("a", concepts=("Binary trees", "HTTPS", "Heaps"))]
+    course = replace(course_of(problems), concepts=[Concept("binary tree"), Concept("HTTP")])
+    assert engine.tie(course) == [[Tie("binary tree"), Tie("HTTPS"), Tie("Heaps")]]
 
 
 def test_a_correction_is_final_even_when_it_is_no_concept(no_encoder):

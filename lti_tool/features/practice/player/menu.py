@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, func, select
 
+from engines.practice.ties.spelling import forms
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank import offering
@@ -35,7 +36,7 @@ class Menu:
     @property
     def other_concepts(self) -> dict[str, str]:
         """Keyed like the categories, by what a form sends. A category's name is a concept too, and is left out."""
-        names = {name.casefold() for name in self.categories.values()}
+        names = {form for name in self.categories.values() for form in forms(name)}
         return {each: each for each in self.concepts if each.casefold() not in names}
 
 

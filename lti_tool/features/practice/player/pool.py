@@ -24,8 +24,11 @@ def make_pool(
             if topic.kind != TopicKind.ACTIVITY:
                 concepts.add(topic.name)
     needs = {each.name: each.prerequisites for each in concept_map.concepts}
+    # A category that is no concept of the map may still be named after the page that teaches it.
+    titled = {page.title.rpartition(": ")[2].casefold(): page for page in concept_map.pages.values()}
+    pages = {name: concept_map.pages.get(name) or titled.get(name.casefold()) for name in categories}
     topics = tuple(
-        PoolTopic(name, name in concepts, tuple(sorted(own)), concept_map.pages.get(name), needs.get(name, ()))
+        PoolTopic(name, name in concepts, tuple(sorted(own)), pages[name], needs.get(name, ()))
         for name, own in categories.items()
     )
     by_id = {key: (easiness, tuple(each.name for each in own)) for key, (easiness, own) in questions.items()}

@@ -14,6 +14,7 @@ WHY = {
     Why.FOLLOW_UP: "Another on the same topic.",
     Why.GROUNDWORK: "A step back, to something that the last question builds on.",
 }
+OBVIOUS = {(Mode.MISSED, Why.MISSED), (Mode.CATEGORY, Why.FOLLOW_UP), (Mode.CONCEPT, Why.FOLLOW_UP)}
 REFUSALS = {
     Reason.UNANSWERED: "Answer every part first, or choose “I don't know”.",
     Reason.NOT_A_NUMBER: "Type a number, such as 12 or -3, and not a fraction or a formula.",

@@ -2,6 +2,7 @@ import pytest
 
 from lti_tool.core.wording import number
 from sample_lms.school.peer_work import Phase
+from sample_lms.school.records import STUDENT
 from sample_lms.synthetic import peer_work as cases
 from support.installation import run_jobs
 from support.sample_lms import text_of
@@ -105,3 +106,9 @@ def test_a_grade_hidden_since_the_last_pull_is_not_shown_for_a_moment(desk, colu
     student = launch(course.students[0])
     run_jobs()
     assert "out of 80" in page(student)
+
+
+def test_a_student_arrives_at_their_grades_or_else_at_practice(student, launch, school, course):
+    assert student.get().request.path.endswith("/grades/mine")
+    newcomer = launch(course.enrol(school.add_user("New", "Comer"), STUDENT).user)
+    assert newcomer.get().request.path.endswith("/practice/mine")

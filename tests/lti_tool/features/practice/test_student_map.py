@@ -2,13 +2,18 @@ from dataclasses import replace
 
 import pytest
 
+from engines.progress import silent
+from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.features.concepts.course_map import MappedConcept, TeachingPage
 from lti_tool.features.concepts.models import map_of
+from lti_tool.features.practice import jobs
 from lti_tool.lms.material import Audience, Item, MaterialKind
 from sample_lms.school.quizzes import Question
 from support.installation import run_jobs
+from support.player import Player
 from support.practice import mark_for_practice, quiz_named, sit
+from support.question_bank import gift, set_categories, upload
 from support.sample_lms import document, text_of
 
 CHAIN = ("stack frame", "recursion", "memoization")
@@ -118,3 +123,26 @@ def test_a_hidden_quiz_gives_neither_progress_nor_a_link(visit, quizzes):
 def test_a_guess_is_not_drawn(visit, concepts):
     concepts[2] = replace(concepts[2], guesses=("recursion",))
     assert document(visit().get("practice/mine/map")).xpath("//*/@data-to") == ["recursion"]
+
+
+def test_a_concept_leads_into_a_round_whose_feedback_links_its_page_until_that_closes(
+    visit, teacher, launch, student, listed
+):
+    upload(teacher, gift(**{"Stack frames": {"one": "Is it pushed?", "two": "Is it popped?"}}))
+    set_categories(teacher, "open", "Stack frames")
+    player = Player(launch(student))
+    run_jobs()
+    (button,) = document(player.visitor.get("practice/mine/concept", name=CHAIN[0])).xpath(
+        "//button[. = 'Practise this']"
+    )
+    assert "Notes 0" not in player.start(**{button.get("name"): button.get("value")}).text
+    assert PAGES[CHAIN[0]].url in player.choose("no").page.text
+    assert "Notes 0" in player.start().choose("no").text
+
+    del listed[0]
+    jobs.refresh(db.get(Course, teacher.course_id), silent)
+    db.commit()
+    feedback = player.choose("no").text
+    assert "Not right." in feedback
+    assert "Notes 0" not in feedback
+    assert CHAIN[0] not in feedback

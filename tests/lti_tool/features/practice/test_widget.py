@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import event
 
 from lti_tool.core.database import engine
-from sample_lms.school.quizzes import Quiz
+from sample_lms.school.quizzes import Question, Quiz
 from sample_lms.school.records import STUDENT
 from sample_lms.synthetic.course import add_course
 from sample_lms.synthetic.quizzes import add_quizzes
@@ -137,3 +137,23 @@ def test_when_the_lms_fails_the_list_is_withheld_and_says_so(teacher, launch, st
     run_jobs()
     assert "this failed" not in teacher.get("practice/").text
     assert offers(visitor.get("practice/mine"))
+
+
+def test_questions_that_are_drawn_at_random_are_not_named_and_their_quiz_comes_once(
+    teacher, school, course, launch, moodle
+):
+    quiz = quiz_named(course, "sorting")
+    for turn, text in enumerate("ABCD"):
+        quiz.slots = [[Question(f"Is {text} drawn?", ("yes", "no"))]]
+        sit(school, quiz, course.students[turn], right=False, days_ago=9 - turn)
+    teacher.post("practice/pull")
+    mark_for_practice(teacher, quiz)
+    visitor = launch(course.students[0])
+    run_jobs()
+    page = visitor.get("practice/mine")
+    assert [each.strip() for each in document(page).xpath("//ul[@class='offers']//h3/text()") if each.strip()] == [
+        "The whole quiz"
+    ]
+    visitor.post("practice/mine/react", problem=offers(page)[0], opinion="not_now")
+    run_jobs()
+    assert offers(visitor.get("practice/mine")) == []

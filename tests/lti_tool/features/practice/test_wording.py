@@ -1,6 +1,7 @@
 from itertools import product
 
 from engines.practice.records import (
+    MasteryLevel,
     Oddity,
     ProblemReport,
     RelativeDifficulty,
@@ -35,3 +36,8 @@ def test_activities_are_called_by_their_names():
 def test_an_oddity_gives_its_figures():
     assert "20% against 60%" in wording.oddity(ProblemReport("p", (), 30, 0.4, 0.2, 0.6, Oddity.STRONG_MISS))
     assert wording.oddity(ProblemReport("p", (), 0, None, None, None, None)) == ""
+
+
+def test_a_problem_is_not_called_easy_beside_a_topic_that_needs_work():
+    easy = Suggestion("p", 0.9, SuggestionReason.WEAK_TOPIC, RelativeDifficulty.EASIER, QUIZ)
+    assert wording.reason(easy, level=MasteryLevel.WEAK) == "More practice on “17”, which you have found hard."

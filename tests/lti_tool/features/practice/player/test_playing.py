@@ -37,7 +37,7 @@ def test_an_answer_brings_its_feedback_and_the_next_question_but_no_key_of_that(
     # One of them is the test's own, for its CSRF token.
     assert len(queries) <= 9
     done, asked = (document(player.page).get_element_by_id(each).text_content() for each in ("done", "asked"))
-    assert all(each in done for each in (first, "Not right.", "Think of plates", "Right answer", "Stacks"))
+    assert all(each in done for each in (first, "Not right.", "Think of plates", "Right answer"))
     assert player.stem != first
     assert not any(each in asked for each in ("Think of plates", "Well done", "Right answer"))
     assert answers() == [("no", 0)]

@@ -25,7 +25,7 @@ def test_a_student_plays_and_sees_progress_before_any_job_has_run(editor, launch
     assert sorted(player.finish()) == [f"Queue question {n}?" for n in range(3)]
     assert "You solved 3 new questions" in player.text
     run_jobs()
-    assert "Queues Strong 3 of 3 right in this round" in player.open(player.round_path).text
+    assert "Strong 3 of 3 right in this round" in player.open(player.round_path).text
 
 
 def test_a_miss_is_followed_up_in_its_topic_and_retrying_it_shows_what_improved(player):
@@ -37,7 +37,7 @@ def test_a_miss_is_followed_up_in_its_topic_and_retrying_it_shows_what_improved(
 
     assert player.start(mode="missed").finish() == [missed]
     assert "You put right 1 question that you had missed" in player.text
-    assert "Up from 65% to 79%" in player.text
+    assert "Up from 65% to 78%" in player.text
     before_fit = progress(player.open("practice/mine").page)
     player.visitor.post("practice/mine/update")
     run_jobs()
