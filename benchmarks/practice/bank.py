@@ -83,10 +83,12 @@ def practise(client: FlaskClient, home: str, students: list[int]) -> Figures:
     yield f"Fitting {len(students) * ANSWERS_EACH:,} answers by {len(students):,} students", f"{run_jobs():.1f} s"
 
 
-def pages(client: FlaskClient, home: str) -> Figures:
+def pages(client: FlaskClient, home: str, student: int) -> Figures:
     addresses = (
         *("bank", "bank/questions", "bank/questions?q=value+12", "bank/questions?show=offered&page=50"),
         *("bank/questions/1", "mistakes", "students", "students?category=1", "", ".."),
+        *("students?topic=Topic+0", "students?show=stuck", f"students/{student}", "ties", "ties?q=value+12"),
+        *("quizzes", "questions", "settings"),
     )
     for address in addresses:
         get = partial(client.get, home + address if address != ".." else home.removesuffix("practice/"))
@@ -116,7 +118,7 @@ def figures(files: dict[str, bytes]) -> Figures:
         home = f"/courses/{course.id}/practice/"
         yield from imports(client, home, files)
         yield from practise(client, home, [people[str(each.id)].id for each in sample.students])
-        yield from pages(client, home)
+        yield from pages(client, home, people[str(sample.students[0].id)].id)
 
 
 def main(paths: list[str]) -> None:

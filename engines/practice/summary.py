@@ -19,3 +19,7 @@ def summarise(standings: Iterable[StudentReport]) -> list[TopicSummary]:
         for topic, counts in levels.items()
     )
     return sorted(summaries, key=lambda summary: (summary.share, summary.topic))
+
+
+def weak_topics(report: StudentReport) -> list[str]:
+    return [each.topic.name for each in report.mastery if each.level == MasteryLevel.WEAK]

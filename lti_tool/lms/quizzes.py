@@ -59,6 +59,8 @@ class Quiz:
     """For the teacher: how an attempt could cost any student. The default is for a quiz stored before this was read."""
     grade_note: str | None = None
     """For the teacher: which students it is kept from, because an attempt could cost them."""
+    total_marks: float | None = None
+    """Of its questions together. A change is the only sign that the LMS gives of a question added."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def test_a_round_survives_a_double_click_a_lost_reply_a_reload_and_back(live, pa
     frame = live.enter(page, course, course.teacher)
     frame.goto(f"{frame.url}practice/bank")
     frame.set_input_files("#files", {"name": "bank.xml", "mimeType": "text/xml", "buffer": BANK.encode()})
-    frame.get_by_role("button", name="Upload").click()
+    frame.get_by_role("button", name="Upload", exact=True).click()
     expect(frame.locator("[name=id]")).to_have_count(1, timeout=60_000)
     expect(frame.locator("[data-progress]")).to_have_count(0, timeout=60_000)
     frame.locator("[name=id]").check()

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Text, cast, select
 
-from engines.practice.records import MasteryLevel, StudentReport, TopicSummary
-from engines.practice.summary import summarise
+from engines.practice.records import StudentReport, TopicSummary
+from engines.practice.summary import summarise, weak_topics
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right, Role
@@ -35,7 +35,7 @@ class StudentRow:
 
     @property
     def weak(self) -> list[str]:
-        return [each.topic.name for each in self.report.mastery if each.level == MasteryLevel.WEAK]
+        return weak_topics(self.report)
 
 
 class Classroom:
@@ -87,6 +87,12 @@ class Classroom:
         """Weakest first."""
         stored = practice_of(self.course_id).class_mastery if self.only() is None else None
         return stored.topics if stored else summarise(row.report for row in self.rows(self.students()))
+
+    def weak_in(self, topic: str, students: Sequence[ListedStudent]) -> list[ListedStudent]:
+        if (stored := practice_of(self.course_id).class_mastery) is None:
+            return [row.student for row in self.rows(students) if topic in row.weak]
+        weak = set(stored.weak.get(topic, ()))
+        return [each for each in students if each.id in weak]
 
     def analyses(self, only_odd: bool = False) -> list[QuestionAnalysis]:
         """They count the whole class, in every quiz that has the question."""

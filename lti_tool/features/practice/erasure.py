@@ -23,7 +23,7 @@ def forget(course: Course, person: Person | None) -> None:
     for source in sources_of(course.id) + deleted_uploads_of(course.id):
         if source.upload:
             source.upload = replace(source.upload, unmatched=())
-    db.execute(update(PracticeCourse).filter_by(course_id=course.id).values(upload_error=None))
+    db.execute(update(PracticeCourse).filter_by(course_id=course.id).values(upload_error=None, class_mastery=None))
 
 
 def _forget_vectors(course: Course) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from engines.practice import engine, records
-from engines.practice.summary import summarise
+from engines.practice.summary import summarise, weak_topics
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
@@ -115,8 +115,12 @@ def _class_mastery(course_id: int, students: Sequence[int], states: Mapping[int,
     unchanged = StudentState.student_id.not_in(states)
     stored = select(StudentState.student_id, StudentState.report).filter_by(course_id=course_id).where(unchanged)
     reports = dict(db.execute(stored).all()) | {student: state["standing"] for student, state in states.items()}
-    own = (report for each in students if isinstance(report := reports.get(each), records.StudentReport))
-    return ClassMastery(tuple(summarise(own)))
+    own = {each: report for each in students if isinstance(report := reports.get(each), records.StudentReport)}
+    weak = defaultdict[str, list[int]](list)
+    for student, report in own.items():
+        for topic in weak_topics(report):
+            weak[topic].append(student)
+    return ClassMastery(tuple(summarise(own.values())), weak)
 
 
 def _concept_problems(data: CourseData, topics: Mapping[str, Sequence[records.Topic]]) -> ConceptProblems:

@@ -69,6 +69,8 @@ class ProblemSource(Base):
     preview: Mapped[list[Any]] = mapped_column(default=list)
     """A `QuestionRef` for each question."""
     previewed_at: Mapped[datetime | None]
+    unseen_accepted: Mapped[bool] = mapped_column(default=False)
+    """The teacher has been told that we can't see its questions as they now are, and keeps the bank open."""
     upload: Mapped[UploadReport | None] = mapped_column(Record(UploadReport))
     missing_since: Mapped[datetime | None]
     """Set while the LMS does not list the quiz. The row keeps the teacher's choices, in case it comes back."""

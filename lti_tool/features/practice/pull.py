@@ -112,6 +112,8 @@ class QuizPull:
                 source.restriction_met = False
             if source.details != quiz and not source.practice:
                 source.previewed_at = None
+            if (source.details.total_marks, source.details.obstacle) != (quiz.total_marks, quiz.obstacle):
+                source.unseen_accepted = False
             source.details, source.position, source.missing_since = quiz, position, None
             db.add(source)
             self._sources[quiz.id] = source

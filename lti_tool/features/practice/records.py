@@ -98,6 +98,8 @@ class ConceptProblems:
 @dataclass(frozen=True)
 class ClassMastery:
     topics: tuple[TopicSummary, ...]
+    weak: dict[str, list[int]]
+    """The ids of the students who need work on each topic."""
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,16 @@ from lti_tool.features.practice.models import PracticeCourse, Reaction, StudentS
 from lti_tool.features.practice.permissions import sources_and_access
 from lti_tool.features.practice.player.goals import earliest_day
 from lti_tool.features.practice.player.menu import Menu, menu_of
-from lti_tool.features.practice.player.models import Goal, Pool, Round
+from lti_tool.features.practice.player.models import Card, Goal, Pool, Round
 from lti_tool.features.practice.player.pool import visible_topics
-from lti_tool.features.practice.player.progress import NO_CONTENT, up_to_date
+from lti_tool.features.practice.player.progress import NO_CONTENT, RESULTS, up_to_date
 from lti_tool.features.practice.player.records import PoolTopic
 from lti_tool.features.practice.records import TopicProgress, WidgetContent, WidgetSuggestion
 from lti_tool.jobs.freshness import is_old
 from lti_tool.lms.quizzes import Quiz
 
 SHOWN = 5
+_SEPARATOR = "\x1f"
 
 
 class UnfinishedRound(NamedTuple):
@@ -71,15 +72,17 @@ class Widget:
 
 @cache
 def _own_query() -> Select[Any]:
-    """Everything that has one row for the student or the course."""
+    """Everything that has one row for the student or the course, and what the student has done since their fit."""
     student, course, other = bindparam("student"), bindparam("course"), aliased(Round)
     reactions = select(func.count()).select_from(Reaction).filter_by(student_id=student)
-    reacted_at = select(func.max(Reaction.given_at)).filter_by(student_id=student)
+    dismissed = reactions.with_only_columns(func.aggregate_strings(Reaction.problem, _SEPARATOR))
+    dismissed = dismissed.where(Reaction.given_at >= StudentState.fitted_at)
+    results = RESULTS.where(Card.reviewed_at >= StudentState.fitted_at)
     latest_round = select(func.max(other.id)).filter_by(student_id=student).scalar_subquery()
     return (
         select(StudentState, CourseMap.released, Pool.topics, PracticeCourse.closed_pages, Goal.day)
         .add_columns(Round.id, Round.answered, Round.length)
-        .add_columns(reactions.label("reactions"), reacted_at.label("reacted_at"))
+        .add_columns(reactions.label("reactions"), dismissed.label("dismissed"), results.label("results"))
         .select_from(Person)
         .outerjoin(StudentState, StudentState.student_id == student)
         .outerjoin(CourseMap, CourseMap.course_id == course)
@@ -103,10 +106,7 @@ def widget_of(student: Person, for_teacher: bool = False) -> Widget:
     if is_read and state.content and state.fitted_at:
         sources, access = sources_and_access(student)
         if access.released.issuperset(state.content.informed_by):
-            content = state.content
-            if _practised_since_fit(state):
-                content = up_to_date(student, content, state.fitted_at, topics)
-            dismissed = _dismissed_since_fit(state) if own.reacted_at and own.reacted_at >= state.fitted_at else ()
+            content, dismissed = up_to_date(state.content, own.results, topics), (own.dismissed or "").split(_SEPARATOR)
             suggestions = [
                 each for each in content.offers if each.source in access.open and each.problem not in dismissed
             ]
@@ -118,17 +118,12 @@ def widget_of(student: Person, for_teacher: bool = False) -> Widget:
                 groups=_by_quiz(suggestions[:SHOWN], {source.id: source.details for source in sources}),
                 in_use=any(source.practice and source.details.visible for source in sources),
             )
-    progress = up_to_date(student, NO_CONTENT, None, topics).strengths if topics else ()
+    progress = up_to_date(NO_CONTENT, db.scalar(RESULTS, {"student": student.id}), topics).strengths if topics else ()
     return replace(widget, progress=progress, menu=menu_of(student, topics, ()))
 
 
 def _practised_since_fit(state: StudentState) -> bool:
     return bool(state.practised_at and state.fitted_at and state.practised_at >= state.fitted_at)
-
-
-def _dismissed_since_fit(state: StudentState) -> set[str]:
-    theirs = select(Reaction.problem).filter_by(student_id=state.student_id)
-    return set(db.scalars(theirs.where(Reaction.given_at >= state.fitted_at)))
 
 
 def _by_quiz(

@@ -83,6 +83,7 @@ class CanvasQuizzes:
             restriction_conditions=", ".join(placement.conditions),
             grade_risk=_scoring(quiz).risk(_is_limited(quiz)),
             grade_note=_grade_note(quiz),
+            total_marks=quiz.get("points_possible") or None,
         )
 
     def _placement(self, quiz: Record) -> ModulePlacement:

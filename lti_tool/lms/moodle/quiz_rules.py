@@ -63,6 +63,7 @@ class QuizRules:
             repr(unknown) if unknown else "",
             self._scoring.risk(limited=all(self._attempt_limits)),
             self._grade_note(),
+            settings.get("sumgrades"),
         )
 
     @property

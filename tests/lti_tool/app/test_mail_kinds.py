@@ -17,9 +17,11 @@ from lti_tool.privacy.courses import expire_due
 from sample_lms.school.peer_work import Phase
 from sample_lms.school.quizzes import KeptAttempt
 from sample_lms.school.records import TEACHER, GroupMode
+from sample_lms.synthetic.question_export import from_quiz, moodle_xml
 from support.grading import Desk, override
 from support.installation import run_jobs
 from support.practice import mark_for_practice, quiz_named
+from support.question_bank import gift, set_categories, upload
 from support.sample_canvas import consent
 from support.surveys import add_survey, keyword_engine  # noqa: F401
 
@@ -93,6 +95,20 @@ def an_idle_course(opened):
 @raised_in("features.practice.jobs.fit", "no problem to try")
 def only_a_locked_quiz(opened, course):
     mark_for_practice(opened("practice"), quiz_named(course, "Final exam"))
+
+
+@raised_in("features.practice.bank.holds.update_notice", "can't see the questions of a quiz")
+def an_open_bank_beside_an_exam_with_a_password(opened):
+    teacher = opened("practice")
+    upload(teacher, gift(Loops={"one": "Does it end?"}))
+    set_categories(teacher, "open", "Loops")
+
+
+@raised_in("features.practice.bank.holds.update_notice", "are held back")
+def an_open_question_that_a_quiz_has(opened, course):
+    teacher = opened("practice")
+    upload(teacher, moodle_xml({"Loops": [from_quiz(quiz_named(course, "loops").slots[0][0])]}))
+    set_categories(teacher, "open", "Loops")
 
 
 @raised_in("features.practice.jobs.fit", "could cost students marks")

@@ -15,6 +15,7 @@ from lti_tool.features.practice.bank.quiz_matching import identities, possible_c
 from lti_tool.features.practice.models import ProblemSource, Question, lock_student_states, practice_of, sources_of
 
 _NOTICE = "Some questions that you opened are held back, because they are also in a quiz that is not for practice."
+_UNSEEN = "CourseLens can't see the questions of a quiz, so students may be practising them. Check the open categories."
 
 
 def has_bank(course_id: int) -> bool:
@@ -53,6 +54,7 @@ def update_notice(course_id: int) -> None:
     opened = select(HostedQuestion.found_in).where(in_category(Category.opens_at.is_not(None)))
     held = any(db.scalars(opened.filter_by(course_id=course_id, held_back=True, excluded=False)))
     notices.put(course_id, "practice.held", Right.EDIT, _NOTICE if held else None, "practice/bank/questions?show=held")
+    notices.put(course_id, "practice.unseen", Right.EDIT, _UNSEEN if unaccepted(course_id) else None, "practice/bank")
 
 
 def knows_pools(course_id: int) -> bool:
@@ -62,13 +64,18 @@ def knows_pools(course_id: int) -> bool:
 
 
 def unseen_quizzes(course_id: int) -> list[ProblemSource]:
-    """Those that are not for practice, and of whose questions we know none, as with a password in Moodle."""
-    if knows_pools(course_id):
-        return []
+    """Those that are not for practice, and that we can't look into, as with a password in Moodle."""
+    listed = practice_of(course_id).quiz_keys or {}
     sources = _quizzes_not_for_practice(course_id)[0]
-    with_questions = select(Question.source_id).where(Question.source_id.in_([each.id for each in sources]))
-    seen = set(db.scalars(with_questions.distinct()))
-    return [each for each in sources if each.id not in seen]
+    return [
+        each for each in sources if not (each.preview or each.details.id in listed or each.details.total_marks == 0)
+    ]
+
+
+def unaccepted(course_id: int) -> list[ProblemSource]:
+    """The unseen quizzes that have come or changed since the teacher last opened a category, while any is open."""
+    opened = select(Category.id).filter_by(course_id=course_id).where(Category.opens_at.is_not(None)).limit(1)
+    return [each for each in unseen_quizzes(course_id) if not each.unseen_accepted] if db.scalar(opened) else []
 
 
 def reference(quiz: ProblemSource | Category) -> str:

@@ -4,7 +4,7 @@ from flask import url_for
 from sqlalchemy import select
 
 from lti_tool.core.database import db
-from lti_tool.features.practice.bank import listing, wording
+from lti_tool.features.practice.bank import holds, listing, wording
 from lti_tool.features.practice.bank.listing import State
 from lti_tool.features.practice.bank.models import Category
 from lti_tool.web.feature import Task, Urgency
@@ -22,7 +22,7 @@ def bank_tasks(course_id: int) -> list[Task]:
     if not any(opened):
         about = "Students get none of the imported questions until you do."
         return [Task(Urgency.LATER, "Open questions for practice", url_for("practice.bank"), about)] if opened else []
-    return [
+    tasks = [
         Task(
             _URGENCY[state],
             wording.task(state, count),
@@ -32,3 +32,7 @@ def bank_tasks(course_id: int) -> list[Task]:
         for state, count in waiting(course_id).items()
         if count
     ]
+    if holds.unaccepted(course_id):
+        about = "CourseLens can't see the questions of a quiz that is not for practice."
+        tasks.append(Task(Urgency.SOON, "Check that no exam question is on offer", url_for("practice.bank"), about))
+    return tasks

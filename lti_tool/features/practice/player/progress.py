@@ -1,15 +1,13 @@
 """A student's progress between fits: the stored figures, moved by the answers that they have given since."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Text, case, cast, func, select
 
 from engines.practice.levels import UNFITTED_CHANCE, Gain, level_of, with_gain
 from engines.practice.records import MasteryLevel
-from lti_tool.core.courses import Person
-from lti_tool.core.database import db
 from lti_tool.features.practice.bank.models import HostedQuestion
 from lti_tool.features.practice.player.cards import OWN_CARD
 from lti_tool.features.practice.player.models import Card
@@ -17,22 +15,27 @@ from lti_tool.features.practice.player.records import PoolTopic
 from lti_tool.features.practice.records import TopicProgress, WidgetContent
 
 NO_CONTENT = WidgetContent((), (), (), ())
-_EVER = datetime.fromtimestamp(0, UTC)
-_SINCE = (
-    select(Card.question_id, Card.missed, Card.credit, Card.topics)
-    .join(HostedQuestion, OWN_CARD)
-    .where(Card.reviewed_at >= bindparam("since"))
+_CARD_AS_JSON = (
+    "["
+    + cast(Card.question_id, Text)
+    + case((Card.missed, ",false,"), else_=",true,")
+    + cast(Card.credit, Text)
+    + ","
+    + cast(Card.topics, Text)
+    + "]"
 )
+RESULTS = select(func.aggregate_strings(_CARD_AS_JSON, ",")).select_from(Card).join(HostedQuestion, OWN_CARD)
+"""The student's latest result in each question, as one value, so that it can travel in another query's row."""
 
 
-def up_to_date(
-    student: Person, content: WidgetContent, fitted_at: datetime | None, topics: Mapping[str, PoolTopic]
-) -> WidgetContent:
-    """A reason that rests on a topic's misses goes once newer answers have lifted that topic."""
+def up_to_date(content: WidgetContent, results: str | None, topics: Mapping[str, PoolTopic]) -> WidgetContent:
+    """`results` comes from `RESULTS`. A reason that rests on a topic's misses goes once they have lifted that topic."""
+    if not results:
+        return content
     before = content.results
     gains = [
-        (topic, Gain.of(before.get(question), not missed, credit))
-        for question, missed, credit, own in db.execute(_SINCE, {"student": student.id, "since": fitted_at or _EVER})
+        (topic, Gain.of(before.get(question), right, credit))
+        for question, right, credit, own in json.loads(f"[{results}]")
         for topic in own
     ]
     progress = moved(content.strengths, gains, topics)

@@ -88,7 +88,7 @@ def students() -> str:
         found = [each for each in found if each.id in practised]
     found.sort(key=lambda each: plain(each.name))
     if topic:
-        found = [row.student for row in classroom.rows(found) if topic in row.weak]
+        found = classroom.weak_in(topic, found)
     table = page_of(found)
     rows, ids = classroom.rows(table.rows), [each.id for each in table.rows]
     return page(

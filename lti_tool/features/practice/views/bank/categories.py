@@ -23,7 +23,7 @@ from lti_tool.features.practice.bank.categories import (
 from lti_tool.features.practice.bank.models import Category
 from lti_tool.features.practice.bank.tasks import waiting
 from lti_tool.features.practice.deleted_uploads import KEPT_FOR
-from lti_tool.features.practice.models import lock_student_states
+from lti_tool.features.practice.models import ProblemSource, lock_student_states
 from lti_tool.features.practice.views.bank.common import bank_page, chosen, undo_field
 from lti_tool.features.practice.views.bank.imports import import_form, latest_import
 from lti_tool.features.practice.views.common import blueprint, for_editors
@@ -40,17 +40,21 @@ def _found() -> list[Category]:
     return searched(categories_of(current_course().id), lambda each: " ".join([*each.parents, each.name]))
 
 
+def _known_to_viewer(quizzes: Sequence[ProblemSource]) -> list[ProblemSource]:
+    return [each for each in quizzes if each.details.visible or current_person().may(Right.HIDDEN)]
+
+
 @blueprint.get("/bank")
 @for_editors
 def bank() -> str:
     course_id, table = current_course().id, page_of(_found())
-    unseen = holds.unseen_quizzes(course_id) if table.rows else []
     return bank_page(
         "categories",
         table=table,
         states=listing.states_by_category([each.id for each in table.rows]),
         waiting=waiting(course_id),
-        unseen=[each.details.title for each in unseen if each.details.visible or current_person().may(Right.HIDDEN)],
+        unseen=_known_to_viewer(holds.unseen_quizzes(course_id)),
+        unaccepted=_known_to_viewer(holds.unaccepted(course_id)),
         knows_pools=holds.knows_pools(course_id),
         deleted=deleted_categories(course_id),
         kept_days=KEPT_FOR.days,
@@ -74,6 +78,8 @@ def set_categories() -> ResponseReturnValue:
     before, at = [opening_of(each) for each in categories], now()
     opens_at = max(_opening_time() or at, at) if action == "open" else None
     after = [Opening(each.id, opens_at, at if action == "delete" else None) for each in categories]
+    if action == "open":
+        _accept_unseen()
     _set(categories, after)
     undo = undo_by(url_for(".undo_categories"), _state(categories), before=_OPENINGS.dump_json(before).decode())
     said = "later" if opens_at and opens_at > at else action
@@ -90,6 +96,20 @@ def undo_categories() -> ResponseReturnValue:
     require_unchanged(_state(categories), "The bank")
     _set(categories, before)
     return back("That is undone.")
+
+
+@blueprint.post("/bank/unseen")
+@for_editors
+def accept_unseen() -> ResponseReturnValue:
+    _accept_unseen()
+    holds.update_notice(current_course().id)
+    return back("The categories stay open. You will be told if such a quiz gains a question.")
+
+
+def _accept_unseen() -> None:
+    """Only those that the page named."""
+    for quiz in _known_to_viewer(holds.unseen_quizzes(current_course().id)):
+        quiz.unseen_accepted |= quiz.id in request.form.getlist("unseen", int)
 
 
 def _state(categories: Sequence[Category]) -> object:

@@ -13,7 +13,7 @@ from sample_lms.synthetic.question_export import from_quiz, moodle_xml
 from support.installation import run_jobs
 from support.practice import mark_for_practice, sit
 from support.question_bank import decide, gift, hosted, offered, set_categories, upload
-from support.sample_lms import text_of
+from support.sample_lms import document, text_of
 from support.undo import undo_of
 
 FREE = Question("Free", ("yes", "no"))
@@ -43,7 +43,7 @@ def test_a_question_in_a_quiz_is_held_back_until_that_is_for_practice(editor, qu
     assert offered(editor) == {"Free"}
     assert "2 questions are held back" in text_of(editor.get())
     assert f"not for practice: “{quiz.title}”" in text_of(editor.get("practice/bank/questions", show="held"))
-    assert "It could see no question of these quizzes: “Final exam”." in text_of(editor.get("practice/bank"))
+    assert "their questions are not held back: “Final exam”." in text_of(editor.get("practice/bank"))
     mark_for_practice(editor, quiz)
     assert offered(editor) == {"Free", "First", "Second"}
     assert "held back" not in text_of(editor.get())
@@ -78,6 +78,30 @@ def test_a_category_inside_a_quiz_is_held_back_though_the_quiz_has_a_password(ed
     set_categories(editor, "open", "Part A")
     assert offered(editor) == {"Free"}
     assert f"not for practice: “{exam.title}”" in text_of(editor.get("practice/bank/questions", show="held"))
+
+
+def test_a_question_added_to_a_quiz_is_held_back_from_the_next_launch(editor, quiz, launch, student):
+    quiz.slots.append([FREE])
+    launch(student)
+    run_jobs()
+    assert offered(editor) == set()
+
+
+def test_the_teacher_is_alerted_whenever_a_quiz_with_a_password_gains_a_question(editor, exam, launch, student):
+    def alerted():
+        return "Check that no exam question is on offer" in text_of(editor.get())
+
+    assert alerted()
+    (unseen,) = set(document(editor.get("practice/bank")).xpath("//input[@name='unseen']/@value"))
+    set_categories(editor, "open", "Loops", unseen=unseen)
+    assert not alerted()
+    exam.slots.append([FREE])
+    launch(student)
+    run_jobs()
+    assert alerted()
+    assert "may be practising the questions of these quizzes: “Final exam”" in text_of(editor.get("practice/bank"))
+    editor.post("practice/bank/unseen", unseen=unseen)
+    assert not alerted()
 
 
 def test_past_results_count_for_the_same_question_only_once_released(editor, quiz, school, student):

@@ -28,6 +28,14 @@ def test_a_student_plays_and_sees_progress_before_any_job_has_run(editor, launch
     assert "Strong 3 of 3 right in this round" in player.open(player.round_path).text
 
 
+def test_the_widget_counts_an_answer_at_once_in_four_queries(player):
+    player.start().choose("no")
+    queries = []
+    event.listen(engine(), "before_cursor_execute", lambda *query: queries.append(query))
+    assert "0 of 1 solved" in player.open("practice/mine").text
+    assert len(queries) <= 4
+
+
 def test_a_miss_is_followed_up_in_its_topic_and_retrying_it_shows_what_improved(player):
     missed = player.start().stem
     assert player.choose("no").stem.split()[0] == missed.split()[0]
