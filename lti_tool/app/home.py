@@ -14,7 +14,7 @@ from lti_tool.core.settings import settings
 from lti_tool.jobs.retrying import is_retried
 from lti_tool.jobs.status import job_status
 from lti_tool.web.access import current_course, current_person, current_visit, for_members
-from lti_tool.web.feature import Feature
+from lti_tool.web.feature import Feature, switched_on
 from lti_tool.web.names import namesakes
 
 blueprint = Blueprint("home", __name__)
@@ -24,17 +24,18 @@ blueprint.add_app_template_global(namesakes)
 
 
 def open_features() -> list[Feature]:
+    features = switched_on(FEATURES, current_course().platform)
     if current_visit().role == Role.STUDENT:
-        return [feature for feature in FEATURES if feature.student_title]
+        return [feature for feature in features if feature.student_title]
     is_staff = current_visit().role == Role.STAFF
-    return [feature for feature in FEATURES if is_staff and feature.is_open_to(current_person())]
+    return [feature for feature in features if is_staff and feature.is_open_to(current_person())]
 
 
 @blueprint.get("/")
 @for_members
 def index() -> ResponseReturnValue:
     features, course, person = open_features(), current_course(), current_person()
-    if current_visit().role == Role.STUDENT:
+    if current_visit().role == Role.STUDENT and features:
         first = next((each for each in features if each.has_anything_for(person)), features[0])
         return redirect(url_for(f"{first.name}.mine"))
     # The jobs are read first: one that ends in between then still makes the page refresh itself.

@@ -9,6 +9,7 @@ from engines.errors import UserError
 from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course, ErasedPerson, Person
 from lti_tool.core.database import db, find_or_add, now
+from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Role
 from lti_tool.lms.connect import authorizer
 from lti_tool.lms.consent import active_grant
@@ -18,6 +19,7 @@ from lti_tool.lti.deep_linking import PARAMETER, Link
 from lti_tool.lti.launch import LaunchDetails
 from lti_tool.privacy.courses import keep_alive
 from lti_tool.web import lms_calls
+from lti_tool.web.feature import switched_on
 from lti_tool.web.visits import start_visit
 
 log = logging.getLogger(__name__)
@@ -54,7 +56,7 @@ def admit(details: LaunchDetails, course: Course, person: Person) -> str:
 def start_features(course: Course, person: Person) -> None:
     """Each in a transaction of its own, unless a teacher's consent is awaited, without which every pull fails."""
     if authorizer(course) is None or active_grant(course):
-        for feature in FEATURES:
+        for feature in switched_on(FEATURES, course.platform):
             try:
                 feature.on_launch(course, person)
                 db.commit()
@@ -77,14 +79,16 @@ def _course(details: LaunchDetails) -> Course:
     return course
 
 
-def linkable_features() -> list[Link]:
-    return [Link(each.student_title, each.purpose, each.name) for each in FEATURES if each.student_title]
+def linkable_features(platform: Platform) -> list[Link]:
+    features = switched_on(FEATURES, platform)
+    return [Link(each.student_title, each.purpose, each.name) for each in features if each.student_title]
 
 
 def landing_page(claims: Claims, person: Person, role: Role) -> str:
     """The linked feature's page for this person, or else the course's home page."""
     endpoint = "home.index"
-    if feature := next((each for each in FEATURES if each.name == claims.custom.get(PARAMETER)), None):
+    features = switched_on(FEATURES, db.get_one(Course, person.course_id).platform)
+    if feature := next((each for each in features if each.name == claims.custom.get(PARAMETER)), None):
         if role == Role.STUDENT and feature.student_title:
             endpoint = f"{feature.name}.mine"
         elif feature.is_open_to(person):

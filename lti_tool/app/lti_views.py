@@ -120,7 +120,7 @@ def _picker(message: Launch, details: LaunchDetails, deployment_id: str) -> str:
     if details.role != Role.STAFF:
         raise LaunchRefused("This page is not open to you", "Only a course's staff can add CourseLens to it.")
     settings = message.get_launch_data()["https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"]
-    choices = deep_linking.choices(details.platform, deployment_id, settings, linkable_features())
+    choices = deep_linking.choices(details.platform, deployment_id, settings, linkable_features(details.platform))
     return render_template("lti/picker.html", choices=choices)
 
 

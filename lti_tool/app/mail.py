@@ -45,7 +45,13 @@ def mail_due() -> None:
 def mail(course: Course, progress: Progress, up_to: int) -> None:
     """Send each member of staff one message, with the unsent notices that are for them."""
     unsent = select(Notice).where(Notice.course_id == course.id, Notice.id <= up_to, Notice.mail_at.is_not(None))
-    notices = db.scalars(unsent.order_by(Notice.id)).all()
+    notices = []
+    for notice in db.scalars(unsent.order_by(Notice.id)).all():
+        if notice.is_muted:
+            notice.mail_at = None
+        else:
+            notices.append(notice)
+    db.commit()
     if not notices:
         return
     staff = db.scalars(select(Person).where(Person.course_id == course.id, Person.email.is_not(None))).all()

@@ -19,7 +19,7 @@ from lti_tool.core.installation import reencrypt
 from lti_tool.core.migrations import backups
 from lti_tool.core.settings import settings
 from lti_tool.jobs.models import State
-from lti_tool.jobs.queueing import run_again
+from lti_tool.jobs.queueing import KINDS, run_again
 from lti_tool.jobs.status import outstanding
 from lti_tool.privacy.courses import expires_at
 
@@ -59,6 +59,9 @@ def jobs(
     if unknown := set(retry or ()) - set(failed):
         raise UserError(f"Job {min(unknown)} is not among the failures that “courselens jobs” lists.")
     for number in retry or failed:
+        if KINDS[failed[number].kind].is_off_in(failed[number].course_id):
+            out.print(f"Job {number} is not queued, because its feature is switched off.")
+            continue
         run_again(failed[number])
         db.commit()
         out.print(f"Job {number} is queued again.")

@@ -41,7 +41,7 @@ def doctor(
     ] = None,
 ) -> None:
     if needs:
-        _print_needs(needs.lower())
+        _print_needs(needs.lower(), platform)
         return
     database = _database()
     tally = _report(
@@ -61,8 +61,14 @@ def doctor(
         raise typer.Exit(1)
 
 
-def _print_needs(kind: str) -> None:
+def _print_needs(kind: str, number: int | None) -> None:
     table = connect.needs(kind)
+    if number is not None:
+        migrations.upgrade()
+        (platform,) = _platforms(number)
+        if platform.kind != kind:
+            raise UserError(f"{platform.name} is a {connect.lms_name(platform)}.")
+        table = connect.needs_of(platform)
     width = max(len(need.name) for need in table)
     for need in table:
         out.print(f"{need.name:{width}}  {'optional: ' * need.optional}to {need.purpose}", soft_wrap=True)

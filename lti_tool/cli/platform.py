@@ -17,20 +17,24 @@ from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
+from lti_tool.jobs import switching
 from lti_tool.lms import presets
-from lti_tool.lms.connect import credential, lms_name, may_read_surveys, survey_condition
+from lti_tool.lms.connect import credential, lms_name, may_read_surveys, needs_of, survey_condition
 from lti_tool.lms.consent import CALLBACK_PATH
 from lti_tool.lti import addresses, tool_keys
 from lti_tool.lti.dialects import DIALECTS, dialect_of
 from lti_tool.lti.dynamic_registration import registration_link
 from lti_tool.lti.registry import add_platform, site_address
 from lti_tool.privacy.courses import erase_courses
+from lti_tool.web.feature import switched_on
 
 app = typer.Typer(no_args_is_help=True)
 
 Site = Annotated[str, typer.Argument(help="The LMS's address, such as https://moodle.example.edu.")]
 Name = Annotated[str | None, typer.Option(help="What to call it. By default, its host name.")]
 Number = Annotated[int, typer.Argument(help="The platform's number in `courselens platform list`.")]
+_FEATURE_NAMES = [feature.name for feature in FEATURES]
+Features = Annotated[list[str], typer.Argument(help=f"Any of {', '.join(_FEATURE_NAMES)}.")]
 
 
 def platform_numbered(number: int) -> Platform:
@@ -122,11 +126,55 @@ def list_platforms() -> None:
             "Client ID": platform.client_id,
             "Deployments": ", ".join(platform.deployment_ids) or "learned at the first launch",
             credential(platform).name: "set" if platform.api_token else "not set",
-            "Surveys": "read" if may_read_surveys(platform) else "not read until “courselens platform allow-surveys”",
+            "Features": _switches(platform),
+            "Surveys": _surveys(platform),
             "Courses": courses,
         } | {f"Role {role}": ", ".join(rights) or "no rights" for role, rights in platform.role_rights.items()}
         out.print(f"{platform.id}. {platform.name} ({platform.kind})")
         out.print("\n".join(f"   {label}: {fact}" for label, fact in facts.items()), soft_wrap=True)
+
+
+def _switches(platform: Platform) -> str:
+    on = ", ".join(feature.name for feature in switched_on(FEATURES, platform)) or "none"
+    return f"{on} (switched off: {', '.join(platform.features_off)})" if platform.features_off else on
+
+
+def _surveys(platform: Platform) -> str:
+    if not platform.uses("comments"):
+        return "not read"
+    return "read" if may_read_surveys(platform) else "not read until “courselens platform allow-surveys”"
+
+
+@app.command()
+def disable(number: Number, features: Features) -> None:
+    """Switch features off. They read and send nothing, and their stored data stays."""
+    platform = platform_numbered(number)
+    cancelled = [job for name in _known(features) for job in switching.switch_off(platform, name)]
+    db.commit()
+    out.print(f"Features of {platform.name}: {_switches(platform)}.", soft_wrap=True)
+    for job in cancelled:
+        title = db.get_one(Course, job.course_id).title
+        out.print(f"Cancelled in {title} (course {job.course_id}): {job.step}. Tell its teachers.", soft_wrap=True)
+
+
+@app.command()
+def enable(number: Number, features: Features) -> None:
+    """Switch features on again. Automatic passback resumes where teachers had turned it on."""
+    platform = platform_numbered(number)
+    before = needs_of(platform)
+    for name in _known(features):
+        switching.switch_on(platform, name)
+    db.commit()
+    out.print(f"Features of {platform.name}: {_switches(platform)}.", soft_wrap=True)
+    if needs_of(platform) != before:
+        out.print("That takes more rights in the LMS. Check them with “courselens doctor”.")
+
+
+def _known(features: list[str]) -> list[str]:
+    names = [name.lower() for name in features]
+    if unknown := [name for name in names if name not in _FEATURE_NAMES]:
+        raise UserError(f"There is no feature “{unknown[0]}”. Choose from {', '.join(_FEATURE_NAMES)}.")
+    return names
 
 
 @app.command()

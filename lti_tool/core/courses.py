@@ -99,6 +99,11 @@ class ErasedPerson(Base):
     lms_id: Mapped[str] = mapped_column(primary_key=True)
 
 
+def is_on(feature: str, course_id: int) -> bool:
+    """It takes no query while the course is loaded, as it is in a request or a job."""
+    return db.get_one(Course, course_id).platform.uses(feature)
+
+
 def people_of(course: Course) -> dict[str, Person]:
     """Everyone known in the course, by their id in the LMS."""
     return {person.lms_id: person for person in db.scalars(select(Person).where(Person.course_id == course.id))}

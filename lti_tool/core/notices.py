@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import UniqueConstraint, delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lti_tool.core.courses import CourseId, Person
+from lti_tool.core.courses import CourseId, Person, is_on
 from lti_tool.core.database import Base, db, insert_missing, now
 from lti_tool.core.rights import Right
 
@@ -31,6 +31,11 @@ class Notice(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     mail_at: Mapped[datetime | None] = mapped_column(default=now, index=True)
     """When to send the e-mail; None once it is sent."""
+
+    @property
+    def is_muted(self) -> bool:
+        """The feature that its key starts with is switched off."""
+        return not is_on(self.key.partition(".")[0], self.course_id)
 
     def is_for(self, person: Person) -> bool:
         return person.may(Right(self.right), self.activity_url) and (self.readers is None or person.id in self.readers)
@@ -60,4 +65,4 @@ def withdraw_all(course_id: int, key_prefix: str) -> None:
 
 def notices_for(person: Person) -> list[Notice]:
     standing = db.scalars(select(Notice).filter_by(course_id=person.course_id).order_by(Notice.id))
-    return [notice for notice in standing if notice.is_for(person)]
+    return [notice for notice in standing if notice.is_for(person) and not notice.is_muted]

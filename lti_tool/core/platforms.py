@@ -40,7 +40,13 @@ class Platform(Base):
     """When the administrator confirmed the adapter's `SURVEY_CONDITION`."""
     tells_activity_rights: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the LMS, when last asked about someone, answered for each activity. That condition is then moot."""
+    features_off: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
+    """The names of those that the administrator has switched off."""
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    def uses(self, *features: str) -> bool:
+        """Whether any of these is on. With none named, the thing in question serves them all, and is in use."""
+        return not features or not set(features) <= set(self.features_off or ())
 
     @property
     def origins(self) -> list[str]:

@@ -17,6 +17,8 @@ class State(StrEnum):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+    SUSPENDED = "suspended"
+    """Until its feature is switched on again."""
 
 
 class Job(Base):

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from engines.progress import Progress
 from lti_tool.core.clock import SKEW
-from lti_tool.core.courses import Course
+from lti_tool.core.courses import Course, is_on
 from lti_tool.core.database import db, insert_missing, now, upsert
 from lti_tool.jobs.broker import RUN_SCHEDULED_TASK, RUN_TASK, Queue, send_message
 from lti_tool.jobs.models import UNFINISHED, WAITING, Job, State
@@ -34,6 +34,15 @@ class JobKind:
     on_failure: OnFailure | None
     shown: bool
     """Whether pages tell of it."""
+    only_deletes: bool = False
+    """It keeps a promise of how long data is stored, so it runs even while its feature is off."""
+
+    @property
+    def feature(self) -> str:
+        return self.name.partition(".")[0]
+
+    def is_off_in(self, course_id: int) -> bool:
+        return not (self.only_deletes or is_on(self.feature, course_id))
 
     def __call__(self, course: Course, progress: Progress, **ids: Any) -> None:
         """Do the work here and now, as a part of another job."""
@@ -42,7 +51,12 @@ class JobKind:
     def enqueue(self, course_id: int, **ids: int | str) -> None:
         """Add the job to the caller's transaction, unless the same one is waiting. Workers hear of it at the commit."""
         same = {"course_id": course_id, "kind": self.name, "arguments": json.dumps(ids, sort_keys=True)}
-        insert = upsert(Job).values(**same, queue=self.queue, lock=self.lock, step=self.label, scheduled=is_scheduled())
+        row = {**same, "queue": self.queue, "lock": self.lock, "step": self.label}
+        if self.is_off_in(course_id):
+            if not db.scalar(select(Job.id).filter_by(**same, state=State.SUSPENDED).limit(1)):
+                db.add(Job(**row, state=State.SUSPENDED))
+            return
+        insert = upsert(Job).values(**row, scheduled=is_scheduled())
         # The update locks a waiting job, so that no worker starts it before the caller's changes can be seen.
         changes = {"step": self.label} if is_scheduled() else {"scheduled": False}
         insert = insert.on_conflict_do_update(index_elements=list(same), index_where=text(WAITING), set_=changes)
@@ -80,12 +94,13 @@ def job(
     lock: str | None = None,
     on_failure: OnFailure | None = None,
     shown: bool = True,
+    only_deletes: bool = False,
 ) -> Callable[[Work], JobKind]:
     """Declare a kind of job, named "feature.verb". By default a feature's jobs on one queue share a lock."""
 
     def declare(work: Work) -> JobKind:
         feature = name.partition(".")[0]
-        KINDS[name] = JobKind(name, label, queue, lock or f"{feature}.{queue}", work, on_failure, shown)
+        KINDS[name] = JobKind(name, label, queue, lock or f"{feature}.{queue}", work, on_failure, shown, only_deletes)
         return KINDS[name]
 
     return declare

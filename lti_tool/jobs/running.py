@@ -21,8 +21,9 @@ from lti_tool.core.database import db, engine, now
 from lti_tool.core.documents.html import shared_limit
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.settings import settings
-from lti_tool.jobs.models import UNFINISHED, Job, State
+from lti_tool.jobs.models import Job, State
 from lti_tool.jobs.queueing import KINDS, mark_scheduled, send, wake
+from lti_tool.jobs.switching import set_aside
 
 log = logging.getLogger(__name__)
 
@@ -175,6 +176,10 @@ def _attempt(job: Job) -> None:
         log.warning("out of GPU memory", extra={"fields": {"job": job.id, "retry": gpu_use.name.lower()}})
 
     try:
+        if KINDS[job.kind].is_off_in(job.course_id):
+            set_aside(job)
+            db.commit()
+            return
         within_gpu_memory(work, give_way)
         _end(job, state=State.DONE, progress=1.0, error=None)
     except Superseded:
@@ -250,8 +255,9 @@ def send_again() -> None:
 
 
 def delete_old() -> None:
-    latest = select(func.max(Job.id)).where(~UNFINISHED).group_by(Job.course_id, Job.kind)
+    ended = Job.state.in_((State.DONE, State.FAILED))
+    latest = select(func.max(Job.id)).where(ended).group_by(Job.course_id, Job.kind)
     a_while_ago = ~Job.touched_at.between(now() - DONE_RETENTION, now() + clock.SKEW)
     db.execute(delete(Job).where(Job.state == State.DONE, a_while_ago, Job.id.not_in(latest)))
     if clock.is_trusted():
-        db.execute(delete(Job).where(~UNFINISHED, Job.touched_at < now() - RETENTION))
+        db.execute(delete(Job).where(ended, Job.touched_at < now() - RETENTION))

@@ -10,6 +10,7 @@ from sqlalchemy import case, func, select
 from lti_tool.core.clock import SKEW
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
+from lti_tool.core.platforms import Platform
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.models import UNFINISHED, Job
 from lti_tool.jobs.queueing import JobKind
@@ -53,6 +54,9 @@ def _pace(courses: int, interval: timedelta) -> tuple[int, timedelta]:
 
 
 def _left_alone(kind: JobKind) -> set[int]:
-    """A pull would bring back the data of a course that has expired."""
+    """Among them the courses that have expired, whose data a pull would bring back."""
     expired = Course.expired_at.is_not(None)
-    return set(db.scalars(select(Course.id).where(expired | Course.paused if kind.queue == Queue.LMS else expired)))
+    resting = expired | Course.paused if kind.queue == Queue.LMS else expired
+    choices = () if kind.only_deletes else db.execute(select(Platform.id, Platform.features_off))
+    switched_off = Course.platform_id.in_([platform_id for platform_id, off in choices if kind.feature in off])
+    return set(db.scalars(select(Course.id).where(resting | switched_off)))

@@ -38,6 +38,9 @@ class LmsAdapter(Protocol):
     NEEDS: Sequence[Need]
     SURVEY_CONDITION: str | None
 
+    def features_needing(self, name: str) -> tuple[str, ...]:
+        """The only features that have this need. With none, they all do."""
+
     def connect(self, course: Course) -> Lms: ...
 
     def authorizer(self, course: Course) -> Authorizer | None: ...
@@ -63,7 +66,7 @@ def lms_name(platform: Platform) -> str:
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     """Try the LMS's own API. Permissions are given course by course, so they are only checked if one is named."""
     yield from _adapter(platform.kind).checks(platform, course_lms_id)
-    if condition := survey_condition(platform):
+    if platform.uses("comments") and (condition := survey_condition(platform)):
         advice = f"None is read yet. {condition} Then run “courselens platform allow-surveys {platform.id}”."
         yield Check("Surveys", may_read_surveys(platform), advice, optional=True)
 
@@ -87,6 +90,12 @@ def credential(platform: Platform) -> Credential:
 
 def needs(kind: str) -> Sequence[Need]:
     return _adapter(kind).NEEDS
+
+
+def needs_of(platform: Platform) -> list[Need]:
+    """Without those that only serve features which are switched off."""
+    adapter = _adapter(platform.kind)
+    return [need for need in adapter.NEEDS if platform.uses(*adapter.features_needing(need.name))]
 
 
 def _adapter(kind: str) -> LmsAdapter:

@@ -76,6 +76,8 @@ def enforce() -> None:
     if visit is None or visit.course_id != g.course_id:
         abort(401)
     g.visit = visit
+    if not visit.course.platform.uses(request.blueprint or ""):
+        abort(410)
     if rule is None or rule.role not in (None, visit.role):
         abort(403)
     if request.method in _READS:

@@ -15,6 +15,7 @@ EXPLANATIONS = {
     401: ("Your visit has ended", REOPEN),
     403: ("This page is not open to you", "Your role in this course does not allow it."),
     404: ("There is no such page", "It may have been deleted from the course."),
+    410: ("This feature is switched off", "Your administrator has switched it off for this site."),
     413: ("That is too large", "An upload can be 100 MB at most."),
     429: ("That is too many requests", "Wait a minute, then try again."),
     500: ("Something went wrong", "Try again. If it happens again, tell your administrator."),

@@ -7,6 +7,7 @@ from enum import IntEnum
 from flask import Blueprint
 
 from lti_tool.core.courses import Course, Person
+from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
 from lti_tool.web.access import View
 
@@ -64,6 +65,11 @@ class Feature:
 
     def is_open_to(self, staff: Person) -> bool:
         return all(map(staff.may, self.rights))
+
+
+def switched_on(features: Sequence[Feature], platform: Platform) -> list[Feature]:
+    """Not for export, erasure or expiry: a feature that is off keeps its data."""
+    return [feature for feature in features if platform.uses(feature.name)]
 
 
 def without_job_status(view: View) -> View:

@@ -90,7 +90,7 @@ def check(course: Course, progress: Progress, overdue: int = 0) -> None:
             db.commit()
 
 
-@job("comments.purge", "Deleting old answers", Queue.ENGINES)
+@job("comments.purge", "Deleting old answers", Queue.ENGINES, only_deletes=True)
 def purge(course: Course, progress: Progress) -> None:
     storage.purge(course.id)
 

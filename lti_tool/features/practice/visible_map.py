@@ -20,6 +20,8 @@ class VisibleMap:
 
 def open_concepts(course: Course) -> list[MappedConcept]:
     """A concept's very name comes from its page, so one whose page is closed to any student is left out."""
+    if not course.platform.uses("concepts"):
+        return []
     closed = practice_of(course.id).closed_pages
     return [
         each for each in for_practice(course) if not each.page or (each.page.is_open and each.page.url not in closed)
@@ -42,12 +44,16 @@ def visible_map_of(course: Course) -> VisibleMap:
 
 
 def closed_pages(course: Course, lms: Lms) -> list[str]:
-    """The map's pages that have been hidden, restricted or deleted since the map last read them."""
+    """The map's pages that have been hidden, restricted or deleted since the map last read them.
+
+    With the concept map switched off, nobody may look, so all count as closed.
+    """
     # A file shares its address with the folder or page that holds it, which may stay open without it.
     used = {
         PageLink(each.page.title, each.page.url) for each in for_practice(course) if each.page and each.page.is_open
     }
     if not used:
         return []
-    still_open = {PageLink(item.title, item.url) for item in lms.material.items() if item.audience == Audience.EVERYONE}
+    items = lms.material.items() if course.platform.uses("concepts") else ()
+    still_open = {PageLink(item.title, item.url) for item in items if item.audience == Audience.EVERYONE}
     return sorted({page.url for page in used - still_open})

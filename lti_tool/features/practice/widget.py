@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, bindparam, func, select
 from sqlalchemy.orm import aliased, defer
 
-from lti_tool.core.courses import Person
+from lti_tool.core.courses import Person, is_on
 from lti_tool.core.database import db
 from lti_tool.features.concepts.models import CourseMap
 from lti_tool.features.practice.models import PracticeCourse, Reaction, StudentState
@@ -100,7 +100,8 @@ def widget_of(student: Person, for_teacher: bool = False) -> Widget:
     own = db.execute(_own_query(), {"student": student.id, "course": student.course_id, "today": earliest_day()}).one()
     state, topics = own.StudentState, visible_topics(own.topics, own.closed_pages)
     unfinished = UnfinishedRound(own.id, own.answered, own.length) if own.id else None
-    widget = Widget(state, bool(own.released), topics, own.day, unfinished, own.reactions)
+    has_map = bool(own.released) and is_on("concepts", student.course_id)
+    widget = Widget(state, has_map, topics, own.day, unfinished, own.reactions)
     # A quiz may have been hidden since the last reading, so a student waits for the one that they asked for.
     is_read = state and state.read_at and (for_teacher or not (state.refresh_requested_at or is_old(state.read_at)))
     if is_read and state.content and state.fitted_at:

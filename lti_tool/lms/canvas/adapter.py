@@ -14,7 +14,7 @@ from lti_tool.lms.canvas.oauth import OAuth
 from lti_tool.lms.canvas.peer_reviews import Assignments
 from lti_tool.lms.canvas.question_banks import CanvasQuestionBanks
 from lti_tool.lms.canvas.quizzes import CanvasQuizzes
-from lti_tool.lms.canvas.scopes import NEEDS
+from lti_tool.lms.canvas.scopes import NEEDS, features_needing
 from lti_tool.lms.canvas.surveys import CanvasSurveys
 from lti_tool.lms.canvas.work import read_work
 from lti_tool.lms.connect import Credential
@@ -23,7 +23,7 @@ from lti_tool.lms.interface import Lms
 from lti_tool.lms.marking import Work
 from lti_tool.lms.peer_review import PeerActivity
 
-__all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "connect"]
+__all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "connect", "features_needing"]
 
 CREDENTIAL = Credential("API key", "api-key")
 SURVEY_CONDITION = None

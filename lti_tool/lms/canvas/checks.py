@@ -14,7 +14,7 @@ from lti_tool.lms.canvas.client import CourseClient
 from lti_tool.lms.canvas.errors import ConsentExpired, included
 from lti_tool.lms.canvas.oauth import offered
 from lti_tool.lms.canvas.question_banks import banks_query
-from lti_tool.lms.canvas.scopes import OPTIONAL, OPTIONAL_SETS, Api
+from lti_tool.lms.canvas.scopes import OPTIONAL, Api, in_use
 from lti_tool.lms.consent import active_grant
 
 _LISTS = (Api.ENROLMENTS, Api.SECTIONS, Api.ASSIGNMENTS, Api.GROUPS, Api.QUIZZES, Api.MODULES, Api.PAGES, Api.FILES)
@@ -36,7 +36,7 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
     except LmsError as error:
         yield Check("The key's scopes", False, str(error))
         return
-    for api in (api for each in OPTIONAL_SETS for api in each if api not in available):
+    for api in (each for each in in_use(platform) if each not in available):
         advice = f"Needed to {api.purpose}. If Canvas has it, add it to the key; teachers then connect again."
         yield Check(api.scope, False, advice, optional=True)
 
@@ -46,7 +46,7 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
         yield Check("A teacher's consent", False, advice, optional=True)
         return
     client = CourseClient(course, read_seconds=30, retries=1)
-    for api in (*_LISTS, *(each for each in _OPTIONAL_LISTS if each in available)):
+    for api in (each for each in (*_LISTS, *_OPTIONAL_LISTS) if each in available):
         try:
             client.call(api, query={"per_page": 1, **(banks_query(client) if api is Api.BANKS else {})})
         except LmsError as error:
@@ -56,8 +56,9 @@ def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
         else:
             yield Check(api.scope, True)
     if client.permissions:
-        yield from permissions.checks(client.permissions)
-    yield _includes(client)
+        yield from permissions.checks(platform, client.permissions)
+    if Api.SUBMISSIONS in available:
+        yield _includes(client)
 
 
 def _includes(client: CourseClient) -> Check:

@@ -12,7 +12,7 @@ from lti_tool.lms import consent
 from lti_tool.lms.canvas import permissions, tokens
 from lti_tool.lms.canvas.client import Client, CourseClient
 from lti_tool.lms.canvas.errors import MISSING_SCOPES, WRONG_KEY
-from lti_tool.lms.canvas.scopes import OPTIONAL, OPTIONAL_SETS, Api
+from lti_tool.lms.canvas.scopes import OPTIONAL, OPTIONAL_SETS, Api, in_use
 from lti_tool.lti.addresses import tool_url
 
 _SHARD_SIZE = 10**13
@@ -25,7 +25,8 @@ _ERRORS = {
 
 def offered(platform: Platform) -> list[Api]:
     """The scopes to ask for. One that the key lacks fails the whole request, so Canvas is tried first."""
-    required = [api for api in Api if api not in OPTIONAL]
+    wanted = in_use(platform)
+    required = [api for api in wanted if api not in OPTIONAL]
     with LmsSession(*platform.origins, read_seconds=15, retries=0) as session:
 
         def accepts(apis: Iterable[Api]) -> bool:
@@ -35,11 +36,11 @@ def offered(platform: Platform) -> list[Api]:
                 raise LmsUnavailable(f"Canvas's sign-in is not working (HTTP {reply.status_code}). Try again later.")
             return "invalid_scope" not in reply.headers.get("Location", reply.text)
 
-        if accepts(Api):
-            return list(Api)
+        if accepts(wanted):
+            return wanted
         if not accepts(required):
             raise LmsError(MISSING_SCOPES)
-        return required + [api for each in OPTIONAL_SETS if accepts(each) for api in each]
+        return required + [api for each in OPTIONAL_SETS if each[0] in wanted and accepts(each) for api in each]
 
 
 def _address(platform: Platform, apis: Iterable[Api], state: str) -> str:

@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+from lti_tool.core.platforms import Platform
 from lti_tool.lms.connect import Need
 
 _COURSE = "/api/v1/courses/:course_id"
@@ -72,3 +73,27 @@ OPTIONAL_SETS = (
 """A self-hosted Canvas has no New Quizzes, an old one lacks other routes, and a key from 0.1.0 lacks some scopes."""
 OPTIONAL = frozenset(api for each in OPTIONAL_SETS for api in each)
 NEEDS = tuple(Need(api.scope, api.purpose, api in OPTIONAL) for api in Api)
+
+_MODULES = {Api.MODULES, Api.MODULE_ITEMS, Api.MODULE_OVERRIDES}
+_REPORTS = {Api.QUIZZES, Api.QUESTIONS, Api.ORDER_REPORT, Api.REPORT, Api.PROGRESS, Api.FILE_ADDRESS}
+_ONLY_FOR = {
+    "grades": {
+        *(Api.SECTIONS, Api.GROUPS, Api.ASSIGNMENTS, Api.ASSIGNMENT_GROUPS, Api.SUBMISSIONS, Api.PEER_REVIEWS),
+        *(Api.RUBRIC, Api.UPDATE_GRADES, Api.GRADE_HISTORY, Api.PROGRESS),
+    },
+    "practice": {
+        *(Api.SECTIONS, Api.ASSIGNMENTS, Api.SUBMISSIONS, Api.QUESTION_GROUP, Api.QUESTION_GROUPS, Api.BANKS),
+        *(Api.BANK_QUESTIONS, Api.NEW_QUIZZES, Api.NEW_QUIZ_ITEMS, Api.ORDER_NEW_QUIZ_REPORT, *_MODULES, *_REPORTS),
+    },
+    "concepts": {Api.PAGES, Api.PAGE, Api.PAGE_DATES, Api.FOLDERS, Api.FILES, Api.FILE_ADDRESS, *_MODULES},
+    "comments": {Api.SECTIONS, Api.DISCUSSIONS, Api.DISCUSSION, Api.GROUP_DISCUSSION, *_MODULES, *_REPORTS},
+}
+"""What is not listed, every feature needs."""
+
+
+def features_needing(name: str) -> tuple[str, ...]:
+    return tuple(feature for feature, apis in _ONLY_FOR.items() if any(api.scope == name for api in apis))
+
+
+def in_use(platform: Platform) -> list[Api]:
+    return [api for api in Api if platform.uses(*features_needing(api.scope))]

@@ -16,7 +16,7 @@ from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.feedback import SURVEY_CONDITION, Feedbacks
 from lti_tool.lms.moodle.forums import MoodleForums
 from lti_tool.lms.moodle.material import MoodleMaterial
-from lti_tool.lms.moodle.needs import NEEDS
+from lti_tool.lms.moodle.needs import NEEDS, features_needing
 from lti_tool.lms.moodle.peer_reviews import Workshops
 from lti_tool.lms.moodle.people import People
 from lti_tool.lms.moodle.question_banks import MoodleBanks
@@ -27,7 +27,7 @@ from lti_tool.lms.question_banks import NoQuestionBanks, QuestionBanks
 from lti_tool.lms.quizzes import Quizzes
 from lti_tool.lms.surveys import Surveys
 
-__all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "connect"]
+__all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "connect", "features_needing"]
 
 CREDENTIAL = Credential("Web-service token", "token")
 

@@ -2,6 +2,21 @@
 
 from lti_tool.lms.connect import Need
 
+_GRADEBOOK = ("gradereport_user_get_grade_items", "gradereport/user:", "moodle/grade:")
+_RESTRICTIONS, _ACTIVITY_GROUPS = "core_courseformat_", "core_group_"
+_ONLY_FOR = {
+    "grades": ("workshop", "grade", "core_course_check_updates", _ACTIVITY_GROUPS),
+    "practice": ("quiz", "question", "completion", "report/progress:", *_GRADEBOOK, _RESTRICTIONS, _ACTIVITY_GROUPS),
+    "concepts": ("mod_page_", "mod/page:", "mod/book:", "mod/resource:", "mod/folder:", _RESTRICTIONS),
+    "comments": ("feedback", "forum", _ACTIVITY_GROUPS),
+}
+"""A feature needs whatever has one of these in its name. What has none of them, every feature needs."""
+
+
+def features_needing(name: str) -> tuple[str, ...]:
+    return tuple(feature for feature, parts in _ONLY_FOR.items() if any(part in name for part in parts))
+
+
 FORUM_NEEDS = (
     Need("mod_forum_get_forums_by_courses", "list forums", optional=True),
     Need("mod_forum_get_forum_discussions", "list the threads of a forum that a teacher has ticked", optional=True),

@@ -2,15 +2,16 @@
 
 from datetime import timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from engines.comments.cleaning import encoded_forms
 from engines.comments.records import Comment, Survey
 from engines.progress import Progress
+from lti_tool.core import clock
 from lti_tool.core.courses import Course
-from lti_tool.core.database import db
+from lti_tool.core.database import db, now
 from lti_tool.features.comments.forums.models import ForumPull, StoredForum, StoredPost
-from lti_tool.features.comments.forums.pull import pull_forums
+from lti_tool.features.comments.forums.pull import RECENT, pull_forums
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import DAY, HOUR, is_old, opened_within
 from lti_tool.jobs.queueing import job
@@ -57,6 +58,9 @@ def on_launch(course: Course) -> None:
 
 
 def schedule() -> None:
+    if clock.is_trusted():
+        # A pull does this too, but a course may no longer be read.
+        db.execute(delete(StoredPost).where(StoredPost.posted_at < now() - RECENT))
     watching = select(Course.id, opened_within()).where(
         Course.id.in_(select(StoredForum.course_id).where(StoredForum.watched))
     )

@@ -118,3 +118,18 @@ def test_a_course_with_a_map_and_no_quiz_encodes_nothing(concepts, audiences, co
     course.activities.clear()
     monkeypatch.delattr("engines.practice.ties.guessing._vectors")
     assert "No problem to suggest" in text_of(widget(student))
+
+
+def test_with_the_concept_map_switched_off_practice_goes_on_and_reads_no_material(
+    groundwork, teacher, student, widget, command, monkeypatch
+):
+    mark_for_practice(teacher, groundwork)
+    assert FRAMES.url in widget(student).text
+    command("platform", "disable", 1, "concepts")
+    with monkeypatch.context() as patch:
+        patch.delattr("lti_tool.lms.moodle.material.MoodleMaterial.items")
+        page = widget(student)
+    assert offers(page)
+    assert "lms.example.edu/page" not in page.text
+    command("platform", "enable", 1, "concepts")
+    assert FRAMES.url in widget(student).text
