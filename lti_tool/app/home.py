@@ -15,12 +15,13 @@ from lti_tool.jobs.retrying import is_retried
 from lti_tool.jobs.status import job_status
 from lti_tool.web.access import current_course, current_person, current_visit, for_members
 from lti_tool.web.feature import Feature, switched_on
-from lti_tool.web.names import namesakes
+from lti_tool.web.names import distinct_name, namesakes
 
 blueprint = Blueprint("home", __name__)
 blueprint.add_app_template_global(delay_note)
 blueprint.add_app_template_global(is_retried)
 blueprint.add_app_template_global(namesakes)
+blueprint.add_app_template_global(distinct_name)
 
 
 def open_features() -> list[Feature]:

@@ -59,6 +59,9 @@ class Person(Base):
     active: Mapped[bool] = mapped_column(default=True)
     """False once their enrolment is suspended or gone."""
     groups: Mapped[list[str]] = mapped_column(default=list)
+    identifier: Mapped[str | None]
+    """As in `Member`. It is kept, like `group_names`, only while someone else in the course has the same name."""
+    group_names: Mapped[dict[str, Any] | None]
     rights: Mapped[list[str]] = mapped_column(default=list)
     activity_rights: Mapped[dict[str, Any] | None]
     """As in `Access.activities`. It keeps those of deleted activities, whose data we may still hold."""

@@ -24,3 +24,5 @@ class Right(StrEnum):
     """See activities that are hidden from students."""
     ALL_GROUPS = "all-groups"
     """See students outside one's own groups."""
+    IDENTITY = "identity"
+    """See a student's e-mail address on Moodle, or their SIS or login id on Canvas."""

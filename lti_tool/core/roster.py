@@ -1,7 +1,8 @@
 """Who is in a course, and what they may do."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from sqlalchemy import select
@@ -28,6 +29,10 @@ class Member:
     groups: frozenset[str]
     identifiers: frozenset[str] = frozenset()
     """User name, e-mail and student number, where the LMS gives them, for matching uploads. Never stored."""
+    identifier: str | None = None
+    """The one of those that the LMS shows to staff with `Right.IDENTITY`."""
+    group_names: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """By id. An LMS that has to be asked for them gives them only if two members share a name."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,22 @@ def store_roster(course: Course, members: Iterable[Member], others: Iterable[str
                 person.rights, person.email = [], None
         elif lms_id in new or (believed and not person.rights):
             person.active = False
+    _store_what_tells_apart(people, roster)
     return people
+
+
+def shared_names(names: Iterable[str]) -> set[str]:
+    return {name for name, count in Counter(names).items() if name and count > 1}
+
+
+def _store_what_tells_apart(people: Mapping[str, Person], roster: Mapping[str, Member]) -> None:
+    shared = shared_names(person.name for person in people.values())
+    for lms_id, person in people.items():
+        if person.name not in shared:
+            if person.identifier or person.group_names:
+                person.identifier = person.group_names = None
+        elif member := roster.get(lms_id):
+            person.identifier, person.group_names = member.identifier, dict(member.group_names) or None
 
 
 def refuse_short_roster(course: Course, members: Iterable[Member]) -> None:

@@ -76,6 +76,7 @@ def _expire(course: Course, features: Features) -> None:
         if table.info.get("history") and key.column.table.name == Person.__tablename__
     ]
     db.execute(delete(Person).where(Person.course_id == course.id, *(~each for each in named)))
-    db.execute(update(Person).filter_by(course_id=course.id).values(email=None, groups=[], rights=[]))
+    blank = update(Person).values(email=None, groups=[], rights=[], identifier=None, group_names=None)
+    db.execute(blank.filter_by(course_id=course.id))
     course.expired_at = now()
     commit_erasure()

@@ -52,7 +52,8 @@ _ASSISTANT = _MEMBER | _capabilities(
 )
 _TEACHER = _ASSISTANT | _capabilities(
     {
-        "moodle/course": "update manageactivities managegroups enrolreview viewhiddensections viewsuspendedusers",
+        "moodle/course": "update manageactivities managegroups enrolreview viewhiddensections viewsuspendedusers "
+        "useremail",
         "moodle/site": "accessallgroups",
         "moodle/grade": "edit manage",
         "moodle/question": "viewall",

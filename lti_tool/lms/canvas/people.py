@@ -1,13 +1,13 @@
 """The roster, and each member of staff's rights. Sections serve as groups."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from lti_tool.core.courses import Course, people_of
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
-from lti_tool.core.roster import Access, Member
+from lti_tool.core.roster import Access, Member, shared_names
 from lti_tool.lms import consent
 from lti_tool.lms.canvas.client import STAFF_TYPES, Client, Record, is_limited
 from lti_tool.lms.canvas.errors import ConsentExpired
@@ -17,7 +17,7 @@ from lti_tool.lti import nrps
 _READER = frozenset({Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN})
 # Grades go out in the name of the teacher who connected, so an assistant marks and does not publish.
 RIGHTS = {
-    "TeacherEnrollment": _READER | {Right.PUBLISH, Right.EDIT},
+    "TeacherEnrollment": _READER | {Right.PUBLISH, Right.EDIT, Right.IDENTITY},
     "TaEnrollment": _READER,
     "DesignerEnrollment": frozenset({Right.EDIT, Right.HIDDEN}),
 }
@@ -34,7 +34,9 @@ def roster(client: Client) -> list[Member]:
     for enrolment in client.rows(Api.ENROLMENTS, query={"state[]": _STATES}):
         if enrolment["type"] != "StudentViewEnrollment":
             by_user[str(enrolment["user_id"])].append(enrolment)
-    return [_member(user_id, enrolments) for user_id, enrolments in by_user.items()]
+    has_namesakes = shared_names(enrolments[0]["user"]["name"] for enrolments in by_user.values())
+    sections = {str(each["id"]): each["name"] for each in client.rows(Api.SECTIONS)} if has_namesakes else {}
+    return [_member(user_id, enrolments, sections) for user_id, enrolments in by_user.items()]
 
 
 def enrolled(client: Client) -> set[str]:
@@ -44,13 +46,16 @@ def enrolled(client: Client) -> set[str]:
     return {member.lms_id for member in nrps.members(client.course)}
 
 
-def _member(user_id: str, enrolments: list[Record]) -> Member:
+def _member(user_id: str, enrolments: list[Record], section_names: Mapping[str, str]) -> Member:
     active = [each for each in enrolments if each["enrollment_state"] == "active"]
     types = {each["type"] for each in active or enrolments}
     role = Role.STAFF if types & set(STAFF_TYPES) else Role.STUDENT if "StudentEnrollment" in types else Role.OTHER
     user = enrolments[0]["user"]
-    identifiers = frozenset(str(user[key]) for key in ("login_id", "sis_user_id") if user.get(key))
-    return Member(user_id, user["name"], role, bool(active), _sections(active or enrolments), identifiers)
+    # Canvas gives only those that the teacher who connected the course may see.
+    ids = [str(user[key]) for key in ("sis_user_id", "login_id") if user.get(key)]
+    sections = _sections(active or enrolments)
+    names = {each: section_names[each] for each in sections if each in section_names}
+    return Member(user_id, user["name"], role, bool(active), sections, frozenset(ids), next(iter(ids), None), names)
 
 
 def _sections(enrolments: Iterable[Record]) -> frozenset[str]:

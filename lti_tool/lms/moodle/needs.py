@@ -6,7 +6,10 @@ _GRADEBOOK = ("gradereport_user_get_grade_items", "gradereport/user:", "moodle/g
 _RESTRICTIONS, _ACTIVITY_GROUPS = "core_courseformat_", "core_group_"
 _ONLY_FOR = {
     "grades": ("workshop", "grade", "core_course_check_updates", _ACTIVITY_GROUPS),
-    "practice": ("quiz", "question", "completion", "report/progress:", *_GRADEBOOK, _RESTRICTIONS, _ACTIVITY_GROUPS),
+    "practice": (
+        *("quiz", "question", "completion", "report/progress:", "moodle/user:viewalldetails"),
+        *(*_GRADEBOOK, _RESTRICTIONS, _ACTIVITY_GROUPS),
+    ),
     "concepts": ("mod_page_", "mod/page:", "mod/book:", "mod/resource:", "mod/folder:", _RESTRICTIONS),
     "comments": ("feedback", "forum", _ACTIVITY_GROUPS),
 }
@@ -66,7 +69,7 @@ NEEDS = (
     Need("moodle/course:viewparticipants", "list students"),
     Need("moodle/user:viewdetails", "see every student; Moodle leaves them out without a word"),
     Need("moodle/user:viewalldetails", "match uploaded files to students by user name or ID number", optional=True),
-    Need("moodle/course:useremail", "match uploaded files to students by e-mail address", optional=True),
+    Need("moodle/course:useremail", "tell namesakes apart, and match uploads, by e-mail address", optional=True),
     Need("moodle/course:enrolreview", "tell which enrolments are suspended"),
     Need("moodle/role:review", "ask what a teacher may do, not go by role", optional=True),
     Need("moodle/site:accessallgroups", "see every group; Moodle leaves them out without a word"),

@@ -1,5 +1,6 @@
 """Who is in a Moodle course, and what they may do there."""
 
+import html
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,6 +27,7 @@ CAPABILITIES_OF = {
     Right.EDIT: ("moodle/course:manageactivities",),
     Right.HIDDEN: ("moodle/course:viewhiddenactivities",),
     Right.ALL_GROUPS: ("moodle/site:accessallgroups",),
+    Right.IDENTITY: ("moodle/course:useremail",),
 }
 STANDARD_ROLES: Mapping[str, Collection[str]] = {
     "manager": tuple(Right),
@@ -80,6 +82,9 @@ class People:
                 active=user["id"] not in suspended,
                 groups=_groups(user),
                 identifiers=frozenset(filter(None, map(user.get, ("username", "email", "idnumber")))),
+                # Moodle shows a user name or an ID number only to managers, unless the site says otherwise.
+                identifier=user.get("email"),
+                group_names={str(group["id"]): html.unescape(group["name"]) for group in user.get("groups", ())},
             )
             for user in users
         ]

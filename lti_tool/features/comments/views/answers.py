@@ -18,6 +18,7 @@ from lti_tool.features.comments.visibility import visible_surveys
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
+from lti_tool.web.names import distinct_name
 from lti_tool.web.undo import require_unchanged, undo_by
 
 FIRST_PAGE = 20
@@ -123,10 +124,11 @@ def export(survey_id: int, suffix: str) -> ResponseReturnValue:
     survey = visible.survey
     titles = titles_of(visible)
     named = survey.details and not survey.details.anonymous
+    authors = (distinct_name(row.author.id, row.author.name) if row.author else "" for row in rows)
     columns = {
         "question": [survey.questions.get(row.question, "") for row in rows],
         "text": [row.text for row in rows],
-        **({"student": [row.author.name if row.author else "" for row in rows]} if named else {}),
+        **({"student": list(authors)} if named else {}),
         # Not under the labels' own names, or uploading this file would turn every guess into the teacher's word.
         **{f"is_{label}": [getattr(row, label) if row.reason else None for row in rows] for label in LABELS},
         "theme": [titles.get(survey.edits.resolve(row.theme), "") for row in rows],

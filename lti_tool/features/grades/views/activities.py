@@ -19,7 +19,7 @@ from lti_tool.features.grades.views.common import blueprint, for_graders, notice
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
-from lti_tool.web.names import plain, searched
+from lti_tool.web.names import distinct_name, plain, searched
 from lti_tool.web.paging import page_of
 
 
@@ -140,7 +140,7 @@ def export(activity_id: int, suffix: str) -> ResponseReturnValue:
         return [None if each is None else round(summary.activity.points(each) or 0, 2) for each in percents]
 
     columns = {
-        "student": [row.student.name for row in rows],
+        "student": [distinct_name(row.student.id, row.student.name) for row in rows],
         "student_id": [row.student.lms_id for row in rows],
         "submission": [row.entry.title or "" for row in rows],
         "lms_grade": points([row.lms_grade for row in rows]),

@@ -15,7 +15,7 @@ from lti_tool.features.grades.rows import activities_of
 from lti_tool.features.grades.views.common import blueprint, for_graders, page, sees_whole_course
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import table_download
-from lti_tool.web.names import plain, searched
+from lti_tool.web.names import distinct_name, plain, searched
 from lti_tool.web.paging import page_of
 
 SORTS: dict[str, Callable[[ReviewerRecord], float]] = {
@@ -33,7 +33,7 @@ def _records() -> list[ReviewerRecord]:
 
 
 def _name_lookup() -> Callable[[str], str]:
-    names = {str(person.id): person.name for person in people_of(current_course()).values()}
+    names = {str(person.id): distinct_name(person.id, person.name) for person in people_of(current_course()).values()}
     return lambda person_id: names.get(person_id) or "a former student"
 
 
@@ -64,7 +64,7 @@ def export_reviewers(suffix: str) -> ResponseReturnValue:
         abort(403)
     records, name = _records(), _name_lookup()
     columns = {
-        "student": [each.person.name for each in records],
+        "student": [distinct_name(each.person.id, each.person.name) for each in records],
         "student_id": [each.person.lms_id for each in records],
         "reviews": [each.record.reviews for each in records],
         "bias": [round(each.record.bias, 2) for each in records],

@@ -25,7 +25,7 @@ from lti_tool.features.practice.widget import widget_of
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
-from lti_tool.web.names import plain, searched
+from lti_tool.web.names import distinct_name, plain, searched
 from lti_tool.web.paging import Page, page_of
 
 _TOPICS_A_PAGE, _STUCK_SHOWN, _MISTAKES_SHOWN, _ANSWERS_SHOWN = 12, 5, 3, 20
@@ -126,7 +126,8 @@ def export(suffix: str) -> ResponseReturnValue:
     from lti_tool.features.practice.files import mastery_columns
 
     classroom = Classroom(current_person())
-    reports = (replace(row.report, student=row.student.name) for row in classroom.rows(classroom.students()))
+    rows = classroom.rows(classroom.students())
+    reports = (replace(row.report, student=distinct_name(row.student.id, row.student.name)) for row in rows)
     return table_download("mastery", dict(mastery_columns(reports)), suffix)
 
 
