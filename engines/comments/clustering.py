@@ -1,21 +1,26 @@
-"""Themes for what the fixed points do not name, such as a subject that students miss.
+"""Themes for what the fixed points do not name: a subject that students miss, or find hard, such as "recursion".
 
-Within one topic and side, it is agglomerative clustering with average linkage (UPGMA): clusters A and B merge while
+Sentences on one subject share little but its name, so the clustering is label-first (as in Osiński and Weiss's Lingo).
+A word, or a pair of words, is a subject if
 
-    mean of cos(a, b) over all a in A and b in B ≥ 0.45
+- three answers or more use it in their criticism, and the fixed points do not already gather those answers;
+- its vector is far from those of the words that any course's survey holds, in whatever language (everyday_words.txt);
+- its vector is near the centroid of the parts that use it (as in KeyBERT);
+- neither it nor those parts look like a name, an insult or a verdict.
 
-A cluster becomes a theme only if it has a subject: a neutral word that most of its parts use, and whose vector is near
-its centroid (as in KeyBERT). The theme then holds the parts that use that word, and those very like them.
+Its theme holds the critical parts that use it, and those in no theme that are very like them.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import regex
 from scipy import special
-from scipy.cluster import hierarchy
 
 from engines.comments.classifier import Classifier, Scores
 from engines.comments.cleaning import normalise
@@ -25,22 +30,27 @@ from engines.comments.heads import Questions
 from engines.comments.parts import Parts
 from engines.comments.records import OUTPUTS
 from engines.comments.remarks import PartRemark, centroid, grouped, vectors_of
-from engines.comments.theme_keys import side_of, subject_theme, topic_of
-from engines.text import cache
+from engines.comments.taxonomy import TOPICS
+from engines.comments.theme_keys import Side, subject_theme, topic_of
+from engines.text import cache as vector_cache
+from engines.text.adapter import Vectors
 from engines.text.words import spans
 
-_MAX_CLUSTERED = 600
-_MAX_CLUSTERS = 8
-_MIN_SIZE = 3
-_MERGE_COSINE = 0.45
-_SUBJECT_COSINE = 0.5
-# To a theme's centroid, for a part that uses its word, and for one that does not.
-_WITH_WORD_COSINE = 0.3
+_EVERYDAY_WORDS = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8").lower().split()
+_MAX_SAMPLE = 3000
+_MAX_CANDIDATES = 100
+_MAX_SUBJECTS = 10
+_MIN_ANSWERS = 3
+_EVERYDAY_COSINE = 0.7
+_SUBJECT_COSINE = 0.45
+_PAIR_COSINE = 0.25
+"""Two uncommon words that recur side by side are seldom a coincidence."""
 _WITHOUT_WORD_COSINE = 0.75
-_ABOUT_PEOPLE = ("teaching", "manner", "expertise", "support")
-"""What the remarks on these have in common is a name or a verdict, so they get no subjects."""
-_OPEN_THEMES = ("", "content.missing.criticism")
-_JUDGING = [OUTPUTS.index(output) for output in ("negative", "abusive", "name", "praise")]
+"""To a subject's centroid, from which a part that does not use its word joins it."""
+_MISSING = "content.missing.criticism"
+"""A subject says more than this theme does, and so takes its answers over."""
+_ABOUT_PEOPLE = [TOPICS.index(topic) for topic in ("teaching", "manner", "expertise", "support")]
+_JUDGING = [OUTPUTS.index(output) for output in ("negative", "abusive", "name")]
 _TITLED_NAME = regex.compile(
     r"\b(?:dr|dra|prof|professor|profesora?|mr|mrs|ms|miss|herr|frau|madame|monsieur|thầy|cô)\b\.? *(\w+)"
     r"|(\p{Han}{1,3})(?:老师|老師|教授|同学|同學)"
@@ -59,82 +69,119 @@ class PartTexts:
         start, end = self.parts.spans[part]
         return self.corpus.comments[self.parts.comments[part]].text[start:end]
 
-    def score(self, phrases: Sequence[str]) -> Scores:
-        """They are not cached, since erasing an answer would not find them."""
-        with cache.read_only():
-            return self.classifier.score([normalise(each) for each in phrases], Questions.none(len(phrases)))
+
+def score_phrases(classifier: Classifier, phrases: Sequence[str]) -> Scores:
+    """They are not cached, since erasing an answer would not find them."""
+    with vector_cache.read_only():
+        return classifier.score([normalise(each) for each in phrases], Questions.none(len(phrases)))
 
 
-def phrase_pattern(phrase: str) -> "regex.Pattern[str]":
-    """Finds it, or its plural, in normalised text. In a script with spaces, it must be whole words."""
-    letter = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
-    return regex.compile(rf"(?<!{letter}){regex.escape(normalise(phrase))}(?:e?s)?(?!{letter})")
+def using(phrase: str, said: Mapping[int, str]) -> list[int]:
+    """The keys of the normalised texts that hold it or its plural. In a script with spaces, it must be whole words."""
+    letter, folded = r"[\p{Latin}\p{Cyrillic}\p{Greek}]", normalise(phrase)
+    start, end = (bool(regex.match(letter, each)) for each in (folded[:1], folded[-1:]))
+    pattern = regex.compile(f"(?<!{letter})" * start + regex.escape(folded) + f"(?:e?s)?(?!{letter})" * end)
+    return [key for key, text in said.items() if folded in text and pattern.search(text)]
 
 
 def find_subjects(texts: PartTexts, remarks: Sequence[PartRemark]) -> dict[str, str]:
-    """The word of each theme that clustering finds, by the theme's key."""
-    open_remarks = (each for each in remarks if each.theme in _OPEN_THEMES and each.topic not in _ABOUT_PEOPLE)
-    candidates = [
-        (subject_theme(topic, word, side), word, centroid(texts.parts, cluster), number)
-        for (topic, side), pool in grouped(open_remarks, lambda each: (each.topic, each.side)).items()
-        if side
-        for number, cluster in enumerate(_clusters(texts, pool))
-        for word in _shared_words(texts, cluster)
+    """The words of each subject, by its theme's key."""
+    by_part = _criticism(remarks)
+    users = _recurring_phrases(texts, _sample(texts, list(by_part)))
+    phrases = [each for each in users if not _is_gathered([by_part[part] for part in users[each]])]
+    phrases = sorted(phrases, key=lambda each: (-len(users[each]) * (1 + (" " in each)), -len(each), each))[
+        :_MAX_CANDIDATES
     ]
-    if not candidates:
+    if not phrases:
         return {}
-    scores = texts.score([word for _, word, _, _ in candidates])
-    neutral = special.expit(scores.logits[:, _JUDGING]).max(axis=1) < 0.5
-    cosines = np.einsum("ij,ij->i", scores.vectors, np.array([centre for _, _, centre, _ in candidates]))
-    best: dict[tuple[str, str, int], tuple[str, str]] = {}
-    for place in np.argsort(-cosines, kind="stable"):
-        key, word, _, number = candidates[place]
-        if neutral[place] and cosines[place] >= _SUBJECT_COSINE:
-            best.setdefault((topic_of(key), side_of(key), number), (key, word))
-    return dict(best[each] for each in sorted(best))
+    scores, taken, subjects = score_phrases(texts.classifier, phrases), set[int](), dict[str, str]()
+    everyday = _everyday(texts.classifier, phrases)
+    own_parts = np.flatnonzero(texts.parts.comments < texts.corpus.size).tolist()
+    background = {part: normalise(texts.text(part)) for part in _sample(texts, own_parts)}
+    for phrase, vector, chances in zip(phrases, scores.vectors, special.expit(scores.logits[:, _JUDGING]), strict=True):
+        members = [remark for part in users[phrase] for remark in by_part[part]]
+        if (
+            len(subjects) < _MAX_SUBJECTS
+            and len(taken.intersection(users[phrase])) <= len(users[phrase]) / 2
+            and everyday[phrase] < _EVERYDAY_COSINE
+            and chances.max() < 0.5
+            and vector @ centroid(texts.parts, members) >= (_PAIR_COSINE if " " in phrase else _SUBJECT_COSINE)
+            and not _may_be_personal(texts, phrase, {*users[phrase], *using(phrase, background)})
+        ):
+            taken.update(users[phrase])
+            subjects[subject_theme(phrase)] = phrase
+    return subjects
 
 
-def gather_subjects(texts: PartTexts, remarks: Sequence[PartRemark], subjects: Mapping[str, str]) -> None:
-    """Put the remarks that have no particular theme yet into these."""
-    pools = grouped((each for each in remarks if each.theme in _OPEN_THEMES), lambda each: (each.topic, each.side))
-    said: dict[int, str] = {}
-    for key, word in subjects.items():
-        pool = [each for each in pools.get((topic_of(key), side_of(key)), ()) if each.theme in _OPEN_THEMES]
-        said |= {each.part: normalise(texts.text(each.part)) for each in pool if each.part not in said}
-        pattern = phrase_pattern(word)
-        uses = np.array([bool(pattern.search(said[each.part])) for each in pool], bool)
-        if uses.any():
-            vectors = vectors_of(texts.parts, pool)
-            cosines = vectors @ centroid(texts.parts, [pool[place] for place in np.flatnonzero(uses)])
-            for place in np.flatnonzero(cosines >= np.where(uses, _WITH_WORD_COSINE, _WITHOUT_WORD_COSINE)):
-                pool[place].theme = key
+def subject_remarks(texts: PartTexts, remarks: Sequence[PartRemark], subjects: Mapping[str, str]) -> list[PartRemark]:
+    """A further remark for each part that is about one of these. The part keeps any other theme."""
+    by_part = _criticism(remarks) if subjects else {}
+    said = {part: normalise(texts.text(part)) for part in by_part}
+    loose = [own[0] for own in by_part.values() if all(each.theme in ("", _MISSING) for each in own)]
+    vectors, added = vectors_of(texts.parts, loose), []
+    for key, phrase in subjects.items():
+        if users := using(phrase, said):
+            near = vectors @ centroid(texts.parts, [by_part[part][0] for part in users]) >= _WITHOUT_WORD_COSINE
+            for part in dict.fromkeys([*users, *(loose[place].part for place in np.flatnonzero(near))]):
+                added.append(replace(by_part[part][0], topic=topic_of(key), theme=key, confidence=0.5))
+                for remark in by_part[part]:
+                    remark.theme = "" if remark.theme == _MISSING else remark.theme
+    return added
 
 
-def _clusters(texts: PartTexts, pool: Sequence[PartRemark]) -> Iterator[list[PartRemark]]:
-    """The largest first. The sample does not depend on the order of the comments."""
-    if len(pool) < _MIN_SIZE:
-        return
-    sample = sorted(pool, key=lambda each: texts.text(each.part))[:: -(-len(pool) // _MAX_CLUSTERED)]
-    vectors = vectors_of(texts.parts, sample)
-    distances = (1 - vectors @ vectors.T)[np.triu_indices(len(sample), 1)].clip(0)
-    labels = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - _MERGE_COSINE, "distance")
-    for label, _ in Counter(labels.tolist()).most_common(_MAX_CLUSTERS):
-        cluster = [sample[place] for place in np.flatnonzero(labels == label)]
-        if len({each.row for each in cluster}) >= _MIN_SIZE:
-            yield cluster
+def _criticism(remarks: Sequence[PartRemark]) -> dict[int, list[PartRemark]]:
+    return grouped((each for each in remarks if each.side is Side.CRITICISM), lambda each: each.part)
 
 
-def _shared_words(texts: PartTexts, cluster: Sequence[PartRemark]) -> list[str]:
-    """Those of half its parts, in their commonest spelling. None if any part may name or insult someone."""
-    flags = texts.parts.flags[[each.part for each in cluster]][:, [NAME, ABUSIVE]].max(axis=1)
-    uses, spellings, barred = Counter[str](), Counter[str](), set()
-    for remark, flag in zip(cluster, flags, strict=True):
-        text = texts.text(remark.part)[:1000]
-        words = [text[start:end] for start, end in spans(text)]
-        spellings.update(words)
-        uses.update(folded := {normalise(word) for word in words})
-        names = "".join(name for pair in _TITLED_NAME.findall(normalise(text)) for name in pair)
-        barred |= {word for word in folded if flag >= 0.5 or word in names}
-    shared = {word for word, count in uses.items() if count >= max(_MIN_SIZE, len(cluster) / 2)} - barred
-    commonest = {normalise(word): word for word in sorted(spellings, key=lambda word: (spellings[word], word))}
-    return [commonest[word] for word in sorted(shared) if not word.isdecimal()]
+def _sample(texts: PartTexts, parts: Sequence[int]) -> list[int]:
+    """It does not depend on the order of the comments."""
+    return sorted(parts, key=texts.text)[:: len(parts) // _MAX_SAMPLE + 1]
+
+
+def _recurring_phrases(texts: PartTexts, parts: Sequence[int]) -> dict[str, list[int]]:
+    """Words and pairs of words in their commonest spelling, each with a part of every distinct answer that uses it."""
+    users, spellings = defaultdict[str, dict[int, int]](dict), Counter[str]()
+    for part in parts:
+        text, answer = texts.text(part)[:1000], texts.corpus.text_of[texts.parts.comments[part]]
+        words = spans(text)
+        pairs = [(one[0], other[1]) for one, other in pairwise(words) if text[one[1] : other[0]] in ("", " ", "-")]
+        for start, end in (*words, *pairs):
+            users[text[start:end].lower()].setdefault(answer, part)
+            spellings[text[start:end]] += 1
+    commonest = {each.lower(): each for each in sorted(spellings, key=lambda each: (spellings[each], each))}
+    everyday = set(_EVERYDAY_WORDS)
+    return {
+        commonest[key]: list(own.values())
+        for key, own in users.items()
+        if len(own) >= _MIN_ANSWERS and everyday.isdisjoint(key.split()) and not regex.search(r"^.$|^\d| \d", key)
+    }
+
+
+def _is_gathered(by_part: Sequence[Sequence[PartRemark]]) -> bool:
+    themes = Counter(remark.theme for own in by_part for remark in own if remark.theme not in ("", _MISSING))
+    return max(themes.values(), default=0) > len(by_part) / 2
+
+
+def _everyday(classifier: Classifier, phrases: Sequence[str]) -> dict[str, float]:
+    """Each one's cosine to the nearest everyday word. For a pair, it is the highest of its own and its two words'."""
+    words = {phrase: [phrase, *(phrase[start:end] for start, end in spans(phrase))] for phrase in phrases}
+    distinct = sorted({word for each in words.values() for word in each})
+    nearest = (score_phrases(classifier, distinct).vectors @ _everyday_vectors(classifier).T).max(axis=1)
+    of_word = dict(zip(distinct, nearest.tolist(), strict=True))
+    return {phrase: max(map(of_word.__getitem__, each)) for phrase, each in words.items()}
+
+
+@cache
+def _everyday_vectors(classifier: Classifier) -> Vectors:
+    return score_phrases(classifier, _EVERYDAY_WORDS).vectors
+
+
+def _may_be_personal(texts: PartTexts, phrase: str, users: set[int]) -> bool:
+    """By how it is used in the whole survey, praise included."""
+    parts, folded = sorted(users), normalise(phrase)
+    titled = {name for part in parts for pair in _TITLED_NAME.findall(normalise(texts.text(part))) for name in pair}
+    if any(name and (name in folded or folded in name) for name in titled):
+        return True
+    flagged = texts.parts.flags[parts][:, [NAME, ABUSIVE]].max(axis=1) >= 0.5
+    about_people = texts.parts.topics[parts][:, _ABOUT_PEOPLE].max(axis=1) >= 0.5
+    return bool(flagged.mean() > 0.25 or (not phrase.islower() and (flagged | about_people).mean() >= 0.5))

@@ -1,7 +1,7 @@
 """What each part of an answer says about each topic, and the themes that the fixed points make of it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,8 +10,8 @@ import numpy as np
 from engines.comments.decisions import COMPLAINT, SUGGESTION, Decisions
 from engines.comments.parts import Parts
 from engines.comments.records import Kind
-from engines.comments.taxonomy import GENERAL, TOPICS, Stance
-from engines.comments.theme_keys import SIDE_OF, Side, point_theme
+from engines.comments.taxonomy import GENERAL, POINTS, TOPICS, Stance
+from engines.comments.theme_keys import SIDE_OF, Side, point_theme, side_of, topic_of
 from engines.text.adapter import Vectors
 from engines.text.encoder import unit
 
@@ -19,9 +19,10 @@ Key = TypeVar("Key")
 
 _SURE = 0.4
 """P(topic) · P(point, given the topic), from which a part belongs to that point's theme."""
-# Cosines to a theme's centroid, from which an unsure part joins it: if that is its likeliest point, or if it has none.
-_SECONDED_COSINE = 0.5
-_ALIKE_COSINE = 0.7
+_SURE_OF_ANOTHER = 0.6
+"""The same, for a part that is more surely about something else."""
+_MEMBER_COSINE = 0.55
+"""To a theme's centroid, from which a part that is in no theme joins it."""
 
 
 @dataclass(slots=True)
@@ -42,8 +43,9 @@ class PartRemark:
         return SIDE_OF.get(self.stance)
 
     @property
-    def likeliest_theme(self) -> str:
-        return point_theme(self.point, side) if (side := self.side) else ""
+    def is_verdict(self) -> bool:
+        """On the whole course or teacher, as against a remark whose topic was not recognised."""
+        return self.topic == GENERAL and self.confidence > 0
 
 
 def grouped(remarks: Iterable[PartRemark], key: Callable[[PartRemark], Key]) -> dict[Key, list[PartRemark]]:
@@ -111,15 +113,29 @@ def read_remarks(parts: Parts, decisions: Decisions) -> list[PartRemark]:
 
 
 def _give_point_themes(parts: Parts, remarks: Sequence[PartRemark]) -> None:
-    """The sure remarks make the themes. An unsure one joins a theme only if it also reads like that theme's."""
-    for remark in remarks:
-        remark.theme = remark.likeliest_theme if remark.confidence >= _SURE else ""
-    for group in grouped(remarks, lambda remark: (remark.topic, remark.side)).values():
-        themes = grouped(group, lambda remark: remark.theme)
-        unsure = themes.pop("", [])
-        for key in sorted(themes, key=lambda key: (-len(themes[key]), key)):
-            cosines = vectors_of(parts, unsure) @ centroid(parts, themes[key])
-            for remark, cosine in zip(unsure, cosines.tolist(), strict=True):
-                needed = {key: _SECONDED_COSINE, "": _ALIKE_COSINE}.get(remark.likeliest_theme)
-                if needed and cosine >= needed and not remark.theme:
-                    remark.theme = key
+    for own in grouped(remarks, lambda remark: remark.part).values():
+        surest = max(remark.confidence for remark in own)
+        for remark in own:
+            if (side := remark.side) and remark.confidence >= (
+                _SURE if remark.confidence == surest else _SURE_OF_ANOTHER
+            ):
+                remark.theme = point_theme(remark.point, side)
+    themes = grouped(remarks, lambda remark: remark.theme)
+    placed = {remark.part for remark in remarks if remark.theme}
+    left = (each for each in themes.pop("", ()) if each.part not in placed and not each.is_verdict)
+    for side, pool in grouped(left, lambda remark: remark.side).items():
+        keys = sorted(key for key in themes if side_of(key) is side and len(themes[key]) > 1)
+        if side and keys:
+            _join_nearest(parts, pool, {key: centroid(parts, themes[key]) for key in keys}, side)
+
+
+def _join_nearest(parts: Parts, pool: Sequence[PartRemark], centroids: Mapping[str, Vectors], side: Side) -> None:
+    """Opposite wishes have much the same vector, so the theme must also be the part's likeliest within that topic."""
+    keys = list(centroids)
+    theme_of_point = np.array([keys.index(key) if (key := point_theme(each, side)) in keys else -1 for each in POINTS])
+    points = parts.points[[remark.part for remark in pool]][:, [TOPICS.index(topic_of(key)) for key in keys]]
+    agrees = theme_of_point[points] == np.arange(len(keys))
+    cosines = np.where(agrees, vectors_of(parts, pool) @ np.array(list(centroids.values())).T, 0)
+    for remark, best, cosine in zip(pool, cosines.argmax(axis=1).tolist(), cosines.max(axis=1).tolist(), strict=True):
+        if cosine >= _MEMBER_COSINE and remark.topic in (GENERAL, topic := topic_of(keys[best])):
+            remark.topic, remark.theme, remark.confidence = topic, keys[best], min(remark.confidence, _SURE)

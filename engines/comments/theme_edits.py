@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.comments.cleaning import normalise
-from engines.comments.clustering import PartTexts, phrase_pattern
+from engines.comments.clustering import PartTexts, score_phrases, using
 from engines.comments.decisions import COMPLAINT, SUGGESTION, Decisions
 from engines.comments.parts import stance_of
 from engines.comments.records import OUTPUTS, ThemeEdits
@@ -19,6 +20,7 @@ _NAME_COSINE = 0.6
 """Between a part and the name of a teacher's topic, from which it belongs there."""
 _FOLLOWER_COSINE = 0.6
 """Between a part and one that the teacher moved, from which it may follow."""
+_FOLLOWER_MARGIN = 0.1
 _JUDGEMENTS = [OUTPUTS.index("praise"), COMPLAINT, SUGGESTION]
 
 
@@ -29,13 +31,13 @@ def own_topic_remarks(texts: PartTexts, decisions: Decisions, own_topics: Mappin
     parts, counted, allowed = texts.parts, has_topics(decisions), criticism_stances(decisions)
     rows = parts.comments.tolist()
     eligible = [part for part, row in enumerate(rows) if row < len(counted) and counted[row]]
-    said = [normalise(texts.text(part)) for part in eligible]
-    cosines = (parts.vectors @ texts.score(list(own_topics.values())).vectors.T)[eligible]
+    said = {part: normalise(texts.text(part)) for part in eligible}
+    cosines = (parts.vectors @ score_phrases(texts.classifier, list(own_topics.values())).vectors.T)[eligible]
     remarks = []
     for (topic, name), column in zip(own_topics.items(), cosines.T, strict=True):
-        pattern = phrase_pattern(name)
-        for part, text, cosine in zip(eligible, said, column.tolist(), strict=True):
-            if cosine >= _NAME_COSINE or pattern.search(text):
+        users = set(using(name, said))
+        for part, cosine in zip(eligible, column.tolist(), strict=True):
+            if cosine >= _NAME_COSINE or part in users:
                 stance = stance_of(*parts.flags[part, _JUDGEMENTS].tolist())
                 stance = allowed[rows[part]] if SIDE_OF.get(stance) is Side.CRITICISM else stance
                 theme = own_theme(topic, SIDE_OF[stance]) if stance in SIDE_OF else ""
@@ -114,22 +116,22 @@ def _leave(remark: PartRemark) -> None:
 def _followers(
     texts: PartTexts, free: Mapping[str, list[PartRemark]], source: str, target: str, moved: Vectors
 ) -> list[PartRemark]:
-    """Remarks in no theme follow the moved ones if they are alike, and so do those that are more like them than like
-    the rest of the theme that they left. Pace's "too slow" is very like "too fast", so no other theme's ever do."""
-    added = []
-    for key in {source, "" if target else source}:
-        pool = [each for each in free.get(key, ()) if each.theme == key and each.side is side_of(target or source)]
-        if not pool:
-            continue
-        vectors = vectors_of(texts.parts, pool)
-        cosines, needed = (vectors @ moved.T).max(axis=1), np.full(len(pool), _FOLLOWER_COSINE)
-        if key and len(pool) > 1:
-            others = vectors.sum(axis=0) - vectors
-            needed = np.maximum(needed, np.einsum("ij,ij->i", vectors, others) / np.linalg.norm(others, axis=1))
-        for place in np.flatnonzero(cosines >= needed):
-            remark = pool[place]
-            if target:
-                added.append(replace(remark, topic=topic_of(target), theme=target, confidence=float(cosines[place])))
-            if key:
-                _leave(remark)
+    """From the theme that was left, and from no theme. "Too slow" is very like "too fast", so from no other."""
+    side, added = side_of(target or source), []
+    for key in dict.fromkeys([source, "" if target else source]):
+        if pool := [each for each in free.get(key, ()) if each.theme == key and each.side is side]:
+            vectors = vectors_of(texts.parts, pool)
+            cosines = (vectors @ moved.T).max(axis=1)
+            for place in np.flatnonzero(_leavers(vectors, cosines) if key else cosines >= _FOLLOWER_COSINE):
+                if target:
+                    added.append(replace(pool[place], topic=topic_of(target), theme=target))
+                if key:
+                    _leave(pool[place])
     return added
+
+
+def _leavers(vectors: Vectors, to_moved: Vectors) -> NDArray[np.bool_]:
+    """Those more like a moved part than like the rest of their theme. One click never takes most of a theme along."""
+    to_rest = (vectors @ vectors.sum(axis=0) - 1) / max(len(vectors) - 1, 1)
+    leaving = to_moved >= np.maximum(_FOLLOWER_COSINE, to_rest + _FOLLOWER_MARGIN)
+    return leaving if leaving.mean() <= 0.5 else np.zeros_like(leaving)

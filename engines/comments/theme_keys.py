@@ -41,9 +41,9 @@ def point_theme(point: str, side: Side) -> str:
 POINT_THEMES = tuple(dict.fromkeys(filter(None, (point_theme(point, side) for side in Side for point in POINTS))))
 
 
-def subject_theme(topic: str, word: str, side: Side) -> str:
+def subject_theme(subject: str) -> str:
     """It goes into addresses, and so into logs, which must hold no word of a student's."""
-    return f"{topic}.on-{hashlib.sha256(word.casefold().encode()).hexdigest()[:8]}.{side}"
+    return f"content.on-{hashlib.sha256(subject.casefold().encode()).hexdigest()[:8]}.{Side.CRITICISM}"
 
 
 def own_theme(topic: str, side: Side) -> str:

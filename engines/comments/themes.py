@@ -41,14 +41,14 @@ def find_themes(
     texts, edits = PartTexts(classifier, corpus, parts), corpus.survey.edits
     untaught = read_remarks(parts, before)
     subjects = {**edits.subjects, **clustering.find_subjects(texts, untaught)}
-    clustering.gather_subjects(texts, untaught, subjects)
+    untaught += clustering.subject_remarks(texts, untaught, subjects)
     theme_edits.merge_themes(untaught, edits)
     surplus = {key: _surplus_answers(corpus, members) for key, members in _by_key(untaught).items()}
 
     remarks = untaught
     if not np.array_equal(before.probabilities, after.probabilities):
         remarks = read_remarks(parts, after)
-        clustering.gather_subjects(texts, remarks, subjects)
+        remarks += clustering.subject_remarks(texts, remarks, subjects)
     remarks += theme_edits.own_topic_remarks(texts, after, edits.own_topics)
     theme_edits.merge_themes(remarks, edits)
     remarks = _distinct(theme_edits.move_remarks(texts, remarks, after))

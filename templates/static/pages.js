@@ -18,6 +18,7 @@ let lastPlace = null;
 
 // Fetches a page and shows it in place of this one. A refresh gives way to anything that the reader has done since.
 // For a form, `action` has what it `sent`, the `place` that it was sent from, and the notices that were `read` by then.
+// A search or an ordinary link `goesOn`: Back returns from it, even within one page.
 export async function show(url, options = {}, refresh = false, action = {}) {
   const before = refresh ? shown : ++shown;
   let response, page;
@@ -34,7 +35,7 @@ export async function show(url, options = {}, refresh = false, action = {}) {
   if (!response.ok && (options.method || !page.body.dataset.status)) return warn(explanation(page, response.status));
   const samePage = new URL(response.url).pathname === location.pathname;
   if ((response.redirected || !options.method) && response.url !== location.href) {
-    history[samePage ? "replaceState" : "pushState"](null, "", response.url);
+    history[samePage && !action.goesOn ? "replaceState" : "pushState"](null, "", response.url);
   }
   const refused = Boolean(page.querySelector(".toast.error"));
   const fillIn = keepDrafts({ sent: action.sent, refused, sameAddress: shownAddress === address() });
@@ -146,7 +147,7 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = "true";
   actedOn(event.submitter ?? form);
   const fields = new FormData(form, event.submitter);
-  const action = { sent: contentOf(form), read: notices() };
+  const action = { sent: contentOf(form), read: notices(), goesOn: !isPost(form) };
   // An Undo leads back to where the undone action was taken.
   if (!form.closest(".toast")) lastPlace = placeOf(event.submitter);
   action.place = lastPlace;
@@ -164,7 +165,7 @@ document.addEventListener("click", async (event) => {
   event.preventDefault();
   actedOn(link);
   await sending;
-  await show(url);
+  await show(url, {}, false, { goesOn: !("stay" in link.dataset) });
   if (link.closest(".pager") && !link.isConnected) toTopOfList();
 });
 

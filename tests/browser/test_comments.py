@@ -46,7 +46,15 @@ def test_a_teacher_reads_corrects_and_handles_a_survey(live_lms, page):
         frame.get_by_role("link", name="Export CSV").click()
     assert "finally clicks" in export.value.path().read_text(encoding="utf-8-sig")
 
+    frame.get_by_label("Words").fill('"finally clícks"')
+    frame.get_by_role("button", name="Search").click()
+    expect(frame.get_by_role("heading", name="1 different answer")).to_be_visible()
+    frame.evaluate("history.back()")
+    expect(frame.get_by_label("Words")).to_have_value("LABS")
+    expect(frame.get_by_role("heading", name="1 different answer")).to_have_count(0)
+
     frame.get_by_role("link", name="Overview").click()
+    assert frame.get_by_role("heading", name="What to change").bounding_box()["y"] < first.first.bounding_box()["y"]
     expect(first.filter(has_text="finally clicks")).to_have_count(1)
     assert frame.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
 

@@ -1,6 +1,6 @@
 """The names of the topics, and a neutral title for each theme. A title claims no more than all its answers say."""
 
-from engines.comments.theme_keys import Side, topic_of
+from engines.comments.theme_keys import Side
 
 TOPIC_NAMES = {
     "teaching": "Teaching",
@@ -194,8 +194,4 @@ POINT_TITLES = {
 
 def theme_title(key: str, subject: str = "") -> str:
     """Of a point's theme, or of one that clustering found."""
-    if not subject:
-        return POINT_TITLES[key]
-    if topic_of(key) == "general":
-        return f"About “{subject}”"
-    return f"{TOPIC_NAMES[topic_of(key)]}: “{subject}”"
+    return f"About “{subject}”" if subject else POINT_TITLES[key]

@@ -86,6 +86,17 @@ def test_a_handled_answer_stays_handled_with_its_later_repeats_unless_they_are_u
     assert lowered(teacher.get("comments/1")) == ["help", "too fast"]
 
 
+def test_home_and_the_overview_count_what_is_left_to_read(add_survey, enter):
+    add_survey("Help", "Too fast", "Too long", "Please post slides", "Too dull, idiot")
+    teacher = enter()
+    press(teacher, "Help", "handled"), press(teacher, "Too long", "handled")
+    assert "2 complaints and suggestions to read" in teacher.get("").text
+    figures = [each.text_content().strip() for each in document(teacher.get("comments/1")).find_class("figure")]
+    assert "0 urgent, not handled" in figures
+    press(teacher, "Too fast", "handled"), press(teacher, "Please post", "handled")
+    assert "to read" not in document(teacher.get("")).xpath("string(//a[contains(@href, 'comments/1')])")
+
+
 def test_each_student_who_needs_a_reply_is_listed(course, add_survey, enter):
     add_survey("Help", "Help", anonymous=False)
     teacher = enter()

@@ -7,7 +7,7 @@ from sample_lms.school.records import GroupMode
 from sample_lms.synthetic.course import add_course
 from support.installation import run_jobs
 from support.sample_canvas import consent
-from support.surveys import listed, refresh, send_survey, share
+from support.surveys import FAST, listed, refresh, send_survey, share
 
 PAGES = ("", "/suggestions", "/answers", "/answers.csv", "/settings")
 
@@ -64,14 +64,19 @@ def test_staff_of_one_group_learn_nothing_of_the_other_groups_named_answers(cour
     teacher, assistant = enter(), enter(course.assistant)
     share(teacher)
     assert listed(assistant.get("comments/1")) == ["Too fast"]
-    assert listed(assistant.get("comments/1/answers", theme=0, q="f")) == ["Too fast", "Fine"]
+    assert listed(assistant.get("comments/1/answers", theme=FAST, q="f")) == ["Too fast", "Fine"]
     seen = assistant.get("").text + "".join(assistant.get(f"comments/1{path}").text for path in PAGES)
     assert [
-        each for each in ("Help,", "Pace", "See all", "looks urgent", course.students[1].name) if each in seen
+        each
+        for each in ("Help,", "pace.fast", "The pace", "See all", "looks urgent", course.students[1].name)
+        if each in seen
     ] == []
     theirs = db.scalar(select(SurveyAnswer.id).where(SurveyAnswer.urgent))
     assert assistant.post(f"comments/1/answers/{theirs}", set="handled=yes").status_code == 404
-    assert assistant.post("comments/1/method", method="auto").status_code == 403
+    own = db.scalar(select(SurveyAnswer.id).filter_by(text="Fine"))
+    for path in ("method", "topics", f"themes/{FAST}/title", f"themes/{FAST}/merge", f"answers/{own}/themes"):
+        assert assistant.post(f"comments/1/{path}", method="auto", name="X", target=FAST).status_code == 403
+    assert {assistant.get(f"comments/1/{path}").status_code for path in ("topics", f"answers/{own}/themes")} == {403}
     assert "looks urgent" in teacher.get("").text
 
 
