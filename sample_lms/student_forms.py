@@ -40,8 +40,8 @@ def survey_page(course: Course, survey: Survey) -> str:
 
 
 def take_survey(school: School, course: Course, survey: Survey) -> None:
-    answers = {question: request.form.get(f"q{question.id}", "") for question in survey.questions}
-    if any(question.choices and answer not in ("", *question.choices) for question, answer in answers.items()):
+    answers = {question: "\n".join(request.form.getlist(f"q{question.id}")) for question in survey.questions}
+    if any(each.choices and not set(answer.splitlines()) <= set(each.choices) for each, answer in answers.items()):
         abort(400)
     survey.respond(school.new_id(), _student_id(course), *answers.values())
 

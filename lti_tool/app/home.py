@@ -27,7 +27,7 @@ blueprint.add_app_template_global(distinct_name)
 def open_features() -> list[Feature]:
     features = switched_on(FEATURES, current_course().platform)
     if current_visit().role == Role.STUDENT:
-        return [feature for feature in features if feature.student_title]
+        return [feature for feature in features if feature.student_title and feature.has_student_tab(current_course())]
     is_staff = current_visit().role == Role.STAFF
     return [feature for feature in features if is_staff and feature.is_open_to(current_person())]
 

@@ -9,6 +9,7 @@ from engines.comments import engine
 from engines.comments.records import LABELS, METHODS, Kind, Survey, Triage
 from engines.comments.theme_keys import Side
 from engines.errors import UserError
+from lti_tool.cli import survey_report
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
@@ -41,21 +42,37 @@ def comments(
     ] = None,
     compare: Compare = False,
     output: Output = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Write the survey's report to this HTML, DOCX or XLSX file.")
+    ] = None,
+    earlier: Annotated[Path | None, typer.Option(help="For the report: an earlier survey to compare with.")] = None,
+    invited: Annotated[int | None, typer.Option(min=1, help="For the report: how many were asked to respond.")] = None,
+    title: Annotated[str | None, typer.Option(help="For the report: its title. By default, the file's name.")] = None,
+    quotes: Annotated[bool, typer.Option("--quotes", help="For the report: add quotes, which you must check.")] = False,
 ) -> None:
+    if not report and (earlier or invited or title or quotes):
+        raise UserError("--earlier, --invited, --title and --quotes are for the report. Add --report report.docx.")
     with progress_bar("Reading the files") as progress:
-        check_outputs([output], [comments, labelled, respondents])
+        if report:
+            survey_report.check_format(report)
+        check_outputs([output, report], [comments, labelled, respondents, earlier])
         try:
             read = files.read_survey(comments, labelled, respondents, False, overrides(column, encoding, header), html)
         except UnclearColumns as unclear:
             tell_uses(comments.name, unclear.uses)
             raise UserError(f"{unclear} Add --column text=LETTER to read a column, or skip=LETTER not to.") from None
         tell_uses(comments.name, read.uses)
+        if not read.ids and (output or not report):
+            raise UserError(f"{comments.name} has only ratings. For its report, give --report FILE and no -o.")
+        before = survey_report.read_earlier(earlier) if earlier else None
 
         verdict = engine.compare(read.survey, progress) if compare else None
         triage = engine.triage(read.survey, method, verdict, progress=progress)
         if output:
             save(output, files.triage_columns(read.ids, read.survey, triage), progress)
-    if not output:
+        if report:
+            survey_report.write(report, title or comments.stem, read, triage, before, invited, quotes, progress)
+    if not output and not report:
         _summarise(read.ids, read.survey, triage)
     if verdict:
         out.print(wording.verdict(verdict))

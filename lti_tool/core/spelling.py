@@ -2,7 +2,16 @@
 
 import unicodedata
 
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+# Unicode does not take these apart into a letter and an accent.
+_PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "’": "'"}) | _ACCENTS
+
 
 def folded(name: str) -> str:
     """A comparison key that ignores case, spacing and the width of letters."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def plain(text: str) -> str:
+    """Without case and accents, so that "emile" finds "Émile", and he sorts under E."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)

@@ -1,7 +1,7 @@
-"""Surveys and their written answers. An anonymous response has no id, time or group here, so none can be stored."""
+"""Surveys and their answers. An anonymous response has no id, time or group here, so none can be stored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 
@@ -18,6 +18,22 @@ class Survey:
     """Whether its dates let someone answer now. Where the LMS does not say, it is open."""
     obstacle: str | None = None
     """For the teacher: why its responses can't be read. They are then not asked for."""
+    once_for_all: bool = False
+    """Whether every student may answer, and only once, so that the class's size gives a response rate."""
+
+
+@dataclass(frozen=True)
+class RatingQuestion:
+    """A question that is answered by choosing, or with a number."""
+
+    text: str
+    choices: tuple[str, ...] = ()
+    """In order. Without any, it takes a number."""
+    weights: tuple[float, ...] = ()
+    """What each choice is worth, if the teacher said."""
+    several: bool = False
+    limits: tuple[float, float] | None = None
+    """The lowest and highest number that it takes."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +42,8 @@ class Response:
     """Plain text, by the question's id. A skipped question is blank or left out."""
     author: str | None = None
     """The user's id, unless it was given anonymously."""
+    ratings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The choices that were made or the number that was given, by the question's id."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +52,8 @@ class Responses:
     """The plain text of each question that takes a written answer, by its id, in order."""
     responses: list[Response]
     """Every finished one, in any order. One that is missing is taken to be deleted, so never give a part."""
+    rated: Mapping[str, RatingQuestion] = field(default_factory=dict)
+    """By their ids, in order."""
 
 
 class Surveys(Protocol):

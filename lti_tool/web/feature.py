@@ -54,6 +54,7 @@ class Feature:
     student_title: str | None = None
     has_anything_for: Callable[[Person], bool] = lambda student: True
     """A student arrives at the first feature that has."""
+    has_student_tab: Callable[[Course], bool] = lambda course: True
     forget: Callable[[Course, Person | None], None] = lambda course, person: None
     """Called before a person, or with None the whole course, is deleted, for what no foreign key reaches."""
     refit: Callable[[int], None] = lambda course_id: None

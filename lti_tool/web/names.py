@@ -1,6 +1,5 @@
 """Finding, ordering and telling apart people's names."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -11,19 +10,11 @@ from sqlalchemy import func, select
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
+from lti_tool.core.spelling import plain
 from lti_tool.lms.connect import lms_name
 from lti_tool.web.access import current_course, current_person
 
 Row = TypeVar("Row")
-
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
-# Unicode does not take these apart into a letter and an accent.
-_PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "’": "'"}) | _ACCENTS
-
-
-def plain(text: str) -> str:
-    """Without case and accents, so that "emile" finds "Émile", and he sorts under E."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
 
 
 def searched(rows: Iterable[Row], text_of: Callable[[Row], str]) -> list[Row]:

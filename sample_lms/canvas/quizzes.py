@@ -11,6 +11,7 @@ from sample_lms.canvas.records import Reply
 from sample_lms.canvas.site import site
 from sample_lms.school.quizzes import Question, Quiz
 from sample_lms.school.records import Activity
+from sample_lms.school.surveys import Question as SurveyQuestion
 from sample_lms.school.surveys import Survey
 
 QUIZ = f"{COURSE}/quizzes/:quiz_id"
@@ -75,6 +76,14 @@ def _wording(text: str, choices: tuple[str, ...]) -> Reply:
     return {"question_name": "Question", "question_type": kind, "question_text": f"<p>{escape(text)}</p>"}
 
 
+def _survey_question(question: SurveyQuestion, place: int) -> Reply:
+    reply = {"id": question.id, "position": place, **_wording(question.text, question.choices)}
+    if question.several or question.limits:
+        reply["question_type"] = "multiple_answers_question" if question.several else "numerical_question"
+    answers = [{"id": site().id_of("choice", question.id, each), "text": each} for each in question.choices]
+    return reply | {"answers": answers}
+
+
 def bank_id(quiz: Quiz, place: int) -> int:
     return site().id_of("bank", quiz.id, place)
 
@@ -108,12 +117,7 @@ def list_questions(caller: Caller, quiz_id: int) -> Response:
     quiz = find(classic(caller), quiz_id)
     if isinstance(quiz, Survey):
         common = {"quiz_id": quiz.id, "quiz_group_id": None, "points_possible": 0.0}
-        return paged(
-            [
-                {"id": each.id, "position": place, **common, **_wording(each.text, each.choices)}
-                for place, each in enumerate(quiz.questions, 1)
-            ]
-        )
+        return paged([common | _survey_question(each, place) for place, each in enumerate(quiz.questions, 1)])
     if not {"quiz_submission_id", "quiz_submission_attempt"} <= request.args.keys():
         return paged([_question(quiz, place, slot[0]) for place, slot in enumerate(quiz.slots) if len(slot) == 1])
     wanted = request.args.get("quiz_submission_id", type=int)

@@ -33,10 +33,13 @@ class _Submission:
 
 def _survey_submissions(survey: Survey) -> tuple[dict[int, str], list[_Submission]]:
     questions = {each.id: each.text for each in survey.questions}
-    return questions, [
-        _Submission(each.user_id, 1, each.given_at, {key: (each.answers.get(key, ""), 0.0) for key in questions})
-        for each in survey.responses
-    ]
+
+    def cells(answers: dict[int, str]) -> dict[int, tuple[str, float]]:
+        ticked = {each.id: answers.get(each.id, "") for each in survey.questions if each.several}
+        joined = {key: text.replace(",", r"\,").replace("\n", ",") for key, text in ticked.items()}
+        return {key: ((answers | joined).get(key, ""), 0.0) for key in questions}
+
+    return questions, [_Submission(each.user_id, 1, each.given_at, cells(each.answers)) for each in survey.responses]
 
 
 def _quiz_submissions(quiz: Quiz) -> tuple[dict[int, str], list[_Submission]]:

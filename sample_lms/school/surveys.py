@@ -11,7 +11,12 @@ class Question:
     id: int
     text: str
     choices: tuple[str, ...] = ()
-    """Without any, it takes a written answer."""
+    """Without any, it takes a written answer, unless it has `limits`."""
+    weights: tuple[int, ...] = ()
+    several: bool = False
+    """Its answer then has a line for each box that was ticked."""
+    limits: tuple[int, int] | None = None
+    """It takes a number between these."""
 
 
 @dataclass(eq=False)

@@ -134,3 +134,28 @@ Nested loops are still confusing, I couldn't do the last two exercises.
 Enjoyed the guessing game!
 Please swap the pairs around every few weeks.
 """.strip().splitlines()
+
+_EARLY = """
+The lab sheets don't match what the lecture covered. | The lecturer explains things clearly.
+Put the slides up before the lecture. | Friendly teaching assistants.
+The lab instructions are confusing. |
+| Live coding is easy to follow.
+Labs feel unrelated to the lectures. | Good examples.
+Nothing so far. | The pace suits a beginner like me.
+The lab is too crowded to get any help. |
+实验课的内容和课堂对不上。 | 老师讲得很清楚。
+Slides are uploaded too late. |
+| I like the short quizzes.
+We spend most of the lab installing things. | Clear explanations.
+It is hard to find anything on the course page. |
+Please share the slides in advance. | The notes are easy to read.
+The lab exercises are too vague. |
+| The lecturer is enthusiastic.
+Buổi thực hành chưa có hướng dẫn rõ ràng. | Thầy giảng dễ hiểu.
+A little fast at times. |
+The course page is a maze. | Questions get answered quickly.
+Labs need a short introduction at the start. |
+| Everything is well explained.
+"""
+EARLY_ANSWERS = [tuple(map(str.strip, line.split("|"))) for line in _EARLY.strip().splitlines()] + [("", "")] * 44
+"""What to change and what is going well, in week 2. Most students then gave only ratings."""

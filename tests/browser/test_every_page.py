@@ -5,7 +5,7 @@ from lti_tool.core.settings import settings
 from sample_lms.server import listen
 from support.browser import page_faults
 
-DOWNLOADS = (".csv", ".xlsx", ".svg")
+DOWNLOADS = (".csv", ".xlsx", ".docx", ".svg")
 
 
 def test_no_page_has_a_serious_accessibility_fault_or_overflows_a_phone(installation, page, monkeypatch):

@@ -123,3 +123,9 @@ def send_survey(visitor, content, path="comments/uploads", name="Spring.csv", **
     response = preview(visitor, content, path, name, **fields)
     shown = document(response).xpath("//input[@name='shown']/@value")
     return preview(visitor, content, path, name, shown=shown[0], confirm="yes", **fields) if shown else response
+
+
+def add_rating(school, survey):
+    """A third question, to be answered with Poor, Fair or Good."""
+    survey.questions.append(Question(school.new_id(), "How was it?", ("Poor", "Fair", "Good"), weights=(1, 2, 3)))
+    return survey

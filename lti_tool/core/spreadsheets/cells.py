@@ -4,6 +4,9 @@ import regex
 
 _LONGEST = 300
 """Only sentences are longer, and no pattern need look further."""
+_RARE = 3.6
+"""On the Zipf scale: about four in a million words."""
+_WIDESPREAD = ("en", "es", "fr", "de", "pt", "vi")
 
 NUMBER = regex.compile(r"[-+−]?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)? ?%?")
 _CLOCK = r"\d\d?(?:[:.]| ?h ?)\d\d"
@@ -116,6 +119,15 @@ def could_be_a_name(cell: str) -> bool:
     """Also in lower case, or in a script that has no capitals."""
     bare = _without_numbers(cell)
     return is_name(cell) or (_is(_FEW_WORDS, bare) and length(bare) <= 4 and not _EVERYDAY.search(bare))
+
+
+def could_be_a_full_name(cell: str) -> bool:
+    """Two words or more, of which one is rare in every widespread language, as most surnames are."""
+    from wordfreq import zipf_frequency
+
+    words = _without_numbers(cell).split()
+    rare = (all(zipf_frequency(word, language, "small") < _RARE for language in _WIDESPREAD) for word in words)
+    return len(words) > 1 and could_be_a_name(cell) and any(rare)
 
 
 def _without_numbers(cell: str) -> str:

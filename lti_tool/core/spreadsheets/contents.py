@@ -5,10 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
-from lti_tool.core.spreadsheets import cells, headings
+from lti_tool.core.scales import is_aside, scale_of
+from lti_tool.core.spreadsheets import cells, choices, headings
 
 _MOST = 0.8
 _MOST_CHOICES = 40
+_MOST_POINTS = 11
+_NUMBERED_POINT = re.compile(r"\d\d?(?: ?[-–=:(] ?\D{1,30})?")
 # Between ticked boxes, forms put a line break, three spaces, a comma, a semicolon or a bar.
 _BETWEEN_CHOICES = re.compile(r"\n| {3}|(?<!\\), ?|[;┋|]")
 _UNIX_TIME = re.compile(r"(?:9[5-9]|[1-3]\d\d)\d{7}(?:\d{3})?(?:\.\d+)?")
@@ -49,18 +52,6 @@ def kind_of(heading: str, sample: Sequence[str]) -> Kind:
 def holds_html(sample: Sequence[str]) -> bool:
     """An editor wraps every answer in tags. People who merely write about a tag do not."""
     return bool(sample) and _share(Counter(sample), _WHOLE_HTML.fullmatch) >= _MOST
-
-
-def write_ins(column: Sequence[str]) -> set[str]:
-    """The answers in a column of choices that somebody typed under "Other". Each may be the one that matters."""
-    answers = Counter(filter(None, column))
-    counts = _choices(answers)
-    return {
-        answer
-        for answer, count in answers.items()
-        if count == 1 and any(counts[each] == 1 and cells.length(each) >= 4 for each in _split(answer))
-        if not cells.is_on_a_scale(answer) and not cells.is_name(answer) and not cells.is_address(answer)
-    }
 
 
 def _share(counts: Counter[str], test: Callable[[str], object]) -> float:
@@ -113,7 +104,9 @@ def _of_words(heading: str, counts: Counter[str]) -> Kind:
     invited, distinct = headings.invites_writing(heading), Counter(counts.keys())
     if _share(counts, cells.is_on_a_scale) >= 0.6 and _share(counts, cells.is_sentence) < 0.1:
         return Kind.RATING
-    if not headings.says_comments(heading) and _is_a_list(counts, invited):
+    if not headings.says_comments(heading) and _is_a_scale(counts, invited):
+        return Kind.RATING
+    if not headings.says_comments(heading) and (_is_a_list(counts, invited) or _has_an_other_box(heading, counts)):
         return Kind.CHOICE
     sentences = _share(distinct, cells.is_sentence)
     if sentences < 0.2 and _share(distinct, lambda cell: cells.is_full_name(cell) or cells.is_address(cell)) >= 0.6:
@@ -125,7 +118,48 @@ def _of_words(heading: str, counts: Counter[str]) -> Kind:
         some_names = _share(distinct, cells.is_name) >= 0.5
         if (some_names or not headings.is_question(heading)) and _share(distinct, _could_identify) >= _MOST:
             return Kind.LABEL
-    return Kind.PROSE
+    return _uncapitalised_names(heading, counts) if sentences < 0.2 else Kind.PROSE
+
+
+def _is_a_scale(counts: Counter[str], invited: bool) -> bool:
+    """In a small class, few of its points are chosen twice."""
+    points = [cell for cell in counts if not is_aside(cell)]
+    if not 2 + invited <= len(points) <= _MOST_POINTS:
+        return False
+    return all(map(_NUMBERED_POINT.fullmatch, points)) or scale_of(points) is not None
+
+
+def _uncapitalised_names(heading: str, counts: Counter[str]) -> Kind:
+    """A word or two that differ from row to row, under a question. With no capitals to go by, the user is asked."""
+    distinct = Counter(counts.keys())
+    if len(distinct) < 3 or _share(distinct, cells.could_be_a_name) < _MOST:
+        return Kind.PROSE
+    if headings.asks_who(heading):
+        return Kind.NAME
+    if len(distinct) < 0.6 * counts.total():
+        return Kind.PROSE
+    if not headings.invites_writing(heading) and not headings.offers_choices(heading):
+        return Kind.NAME_OR_PROSE
+    return Kind.NAME_OR_PROSE if _share(distinct, cells.could_be_a_full_name) >= 0.6 else Kind.PROSE
+
+
+def _has_an_other_box(heading: str, answers: Counter[str]) -> bool:
+    """Choices, however many of the answers were typed beside them."""
+    ticked, counts = choices.ticked(answers), Counter[str]()
+    for answer, count in answers.items():
+        counts.update(dict.fromkeys(ticked[answer], count))
+    typed = {each for each in counts if choices.typed_under_other(each) is not None}
+    common = {each for each, count in counts.items() if count >= max(3, 0.04 * answers.total())} - typed
+    chosen = _share(answers, lambda answer: ticked[answer][0] in common)
+    if typed and common and chosen + _share(answers, lambda answer: ticked[answer][0] in typed) >= 0.6:
+        return True
+    # People who type the same thing differ in their capitals and full stops.
+    spellings = Counter(each.casefold().strip(" .!。") for each in counts)
+    if len(common) < 2 or any(spellings[each.casefold().strip(" .!。")] > 1 for each in common):
+        return False
+    together = _share(answers, lambda answer: len(common.intersection(ticked[answer])) > 1)
+    is_closed = headings.offers_choices(heading) or not headings.invites_writing(heading)
+    return chosen >= 0.6 and (is_closed or together >= 0.1)
 
 
 def _is_a_list(answers: Counter[str], invited: bool) -> bool:

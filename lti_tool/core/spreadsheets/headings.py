@@ -24,6 +24,11 @@ _NAME = regex.compile(
     r"|nazwisko|jméno|soyad\w*|họ (?:và )?tên|имя|фамилия|фио|ім'я|όνομα|(?:ال)?اسم\w?|שם|नाम|initials|signature"
     r"|who are you)\b|姓名|名字|昵称|氏名|名前|이름|성명|ชื่อ"
 )
+_WHO = regex.compile(r"\b(?:whom?|whose|qui[eé]n(?:es)?|quem|wer|кто|kto|siapa)\b|^\W*(?:avec )?qui\b|[谁誰]")
+_CLOSED = regex.compile(
+    r"\b(?:which|select|choose|tick|that apply|cu[aá]l(?:es)?|seleccion\w*|lequel|lesquel\w*|cochez"
+    r"|welche\w*)\b|哪|[多单]选"
+)
 _ID = regex.compile(
     r"\b(?:id|uid|login|(?:student|roll|registration|candidate|response) (?:number|no)|matri[ck]\w+|mssv|nim)\b"
     r"|学号|學號|序号|编号|工号|学籍番号|학번"
@@ -62,6 +67,14 @@ def invites_writing(heading: str) -> bool:
 
 def asks_name(heading: str) -> bool:
     return bool(_NAME.search(words_of(heading)))
+
+
+def asks_who(heading: str) -> bool:
+    return bool(_WHO.search(words_of(heading)))
+
+
+def offers_choices(heading: str) -> bool:
+    return bool(_CLOSED.search(words_of(heading)))
 
 
 def asks_id(heading: str) -> bool:

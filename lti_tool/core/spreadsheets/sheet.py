@@ -120,7 +120,16 @@ class Sheet:
 
     @cached_property
     def kinds(self) -> list[Kind]:
-        return [kind_of(heading, self.sample(position)) for position, heading in enumerate(self.header)]
+        return [kind_of(heading, self._telling_sample(position)) for position, heading in enumerate(self.header)]
+
+    def _telling_sample(self, position: int) -> list[str]:
+        """Where nearly every cell is "NA" or the like, a sample holds too few of the others to tell what they are."""
+        sample = self.sample(position)
+        fillers = [cell for cell in set(sample) if says_nothing(cell) or is_skipped(cell)]
+        if len(sample) < _SAMPLE or sum(map(sample.count, fillers)) < _SAMPLE / 2:
+            return sample
+        column = tidy(_spread(self.cells.to_series(position), _SAMPLED_ROWS), self.escaped).drop_nulls()
+        return _spread(column.filter(~column.is_in(fillers)), _SAMPLE).to_list() or sample
 
     def chosen(self, overrides: Overrides, roles: Collection[str]) -> dict[int, str]:
         """The role that the user gave to each of some columns."""

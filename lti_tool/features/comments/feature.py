@@ -10,14 +10,14 @@ from lti_tool.features.comments import jobs
 from lti_tool.features.comments.forums import views as forums
 from lti_tool.features.comments.models import Pull
 from lti_tool.features.comments.storage import before_erasure
-from lti_tool.features.comments.views import answers, settings, themes, uploads
+from lti_tool.features.comments.views import answers, replies, report, settings, themes, uploads
 from lti_tool.features.comments.views.common import blueprint, for_readers
 from lti_tool.features.comments.visibility import VisibleSurvey, visible_surveys
 from lti_tool.lms.connect import may_read_surveys
 from lti_tool.web.feature import Card, Feature, Task, Urgency
 
 # Importing a module of views adds its routes to the blueprint.
-__all__ = ["FEATURE", "answers", "settings", "themes", "uploads"]
+__all__ = ["FEATURE", "answers", "replies", "report", "settings", "themes", "uploads"]
 
 
 def card(course: Course, viewer: Person) -> Card | None:
@@ -58,6 +58,8 @@ FEATURE = Feature(
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,
+    student_title="You said, we did",
+    has_student_tab=replies.has_released,
     forget=before_erasure,
     refit=jobs.refit,
 )

@@ -5,7 +5,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Label, Survey, Triage
 from engines.errors import UserError
@@ -29,7 +29,9 @@ from lti_tool.core.spreadsheets.columns import bare_id, header_positions
 from lti_tool.core.spreadsheets.contents import holds_html
 from lti_tool.features.comments import lms_exports, survey_columns, wording
 from lti_tool.features.comments.lms_exports import Form, Layout
-from lti_tool.features.comments.survey_columns import TEXT, WRITE_INS
+from lti_tool.features.comments.ratings.columns import RATING, rated_places, ratings_in
+from lti_tool.features.comments.ratings.tallies import Ratings
+from lti_tool.features.comments.survey_columns import COUNTED, TEXT, WRITTEN
 from lti_tool.features.comments.theme_titles import theme_title
 
 _ABOUT = [
@@ -48,6 +50,9 @@ class SurveyFile:
     ids: list[str]
     survey: Survey
     uses: list[ColumnUse]
+    ratings: Ratings
+    names: Sequence[str] = field(default=(), repr=False)
+    """Those in its columns of names, to keep them out of quotes. Never stored."""
 
 
 def read_survey(
@@ -61,7 +66,7 @@ def read_survey(
     """`own_labels` takes any label columns in `source` itself as the teacher's word."""
     overrides = overrides or Overrides()
     read = _read_comments(source, [*_ABOUT, *_FLAGS] if own_labels else _ABOUT, overrides, is_html)
-    if not read.ids:
+    if not read.ids and not read.ratings.questions:
         raise UserError(f"{source.name} holds no comments.")
     survey = _with_labels(read, labelled, is_html) if labelled else read.survey
     if respondents:
@@ -96,20 +101,48 @@ def _read_comments(
     sheet = read_sheet(source, [TEXT, *others], overrides)
     if not len(sheet.rows):
         raise UserError(f"{source.name} holds no comments.")
+    analysed = None
     if lms_exports.is_analysis(sheet):
-        sheet = lms_exports.analysis_as_sheet(source.name, read_grid(source, overrides.encoding))
+        sheet, analysed = lms_exports.read_analysis(source.name, read_grid(source, overrides.encoding))
         layout = Layout(dict(enumerate(sheet.header)), from_lms=True)
     else:
         layout = lms_exports.layout_of(sheet)
-    chosen = sheet.chosen(overrides, [each.name for each in (TEXT, *others)])
+    chosen = sheet.chosen(overrides, [*(each.name for each in (TEXT, *others)), RATING])
     if (found := survey_columns.as_plain_table(sheet, layout, others, chosen)) is None:
-        return _from_questions(sheet, layout, chosen, is_html)
+        if analysed and analysed.questions and not len(sheet.rows):
+            return SurveyFile([], Survey([]), [], analysed)
+        read = _from_questions(sheet, layout, chosen, is_html)
+        return (
+            replace(read, ratings=replace(analysed, questions=analysed.questions + read.ratings.questions))
+            if analysed
+            else read
+        )
     table = Table(sheet, [TEXT, *others], found)
     form = _form(sheet.sample(found[TEXT.name]), "typed", is_html)
     ids = table.texts("id") if "id" in table else [str(number) for number in range(1, len(table) + 1)]
     unread = {place: "is not the column of comments" for place, kind in enumerate(sheet.kinds) if kind is Kind.PROSE}
-    uses = sheet.uses(chosen | {place: name for name, place in found.items()}, unread)
-    return SurveyFile(ids, Survey(_comments(table, form)), uses)
+    roles = chosen | {place: name for name, place in found.items()}
+    # Beside a target, a rating may be of one teacher or course among several, and the counts would mix them.
+    if "target" not in found:
+        roles |= dict.fromkeys(rated_places(sheet, set(range(len(sheet.header))) - roles.keys(), False), RATING)
+    ratings = _row_ratings(sheet, roles, found)
+    return SurveyFile(ids, Survey(_comments(table, form)), sheet.uses(roles, unread), ratings, _names(sheet))
+
+
+def _names(sheet: Sheet) -> list[str]:
+    places = (place for place, kind in enumerate(sheet.kinds) if kind is Kind.NAME)
+    return [name for place in places for name in sheet.column(place).drop_nulls().unique()]
+
+
+def _row_ratings(sheet: Sheet, roles: dict[int, str], found: dict[str, int]) -> Ratings:
+    """In a table with a row for each comment, a respondent's ratings count once."""
+    questions = {place: sheet.header[place] for place, role in roles.items() if role == RATING}
+    if "respondent" in found:
+        respondents = sheet.column(found["respondent"])
+        firsts = respondents.is_first_distinct() | respondents.is_null()
+        return Ratings(int(firsts.sum()), ratings_in(sheet, questions, firsts))
+    one_each = "target" not in found or sheet.column(found["target"]).n_unique() == 1
+    return Ratings(len(sheet.rows) if one_each else None, ratings_in(sheet, questions))
 
 
 def _form(sample: Sequence[str], otherwise: Form, is_html: bool | None) -> Callable[[str], str]:
@@ -141,12 +174,13 @@ def _comments(table: Table, form: Callable[[str], str]) -> list[Comment]:
 
 
 def _from_questions(sheet: Sheet, layout: Layout, chosen: dict[int, str], is_html: bool | None) -> SurveyFile:
-    if other := next((role for role in chosen.values() if role not in (TEXT.name, SKIP)), None):
+    if other := next((role for role in chosen.values() if role not in (TEXT.name, RATING, SKIP)), None):
         raise UserError(f"{sheet.name} has a column for each question, so it has no {other}. Name one column as text.")
     roles = survey_columns.question_roles(sheet, layout, chosen)
-    places = sorted(place for place, role in roles.items() if role in (TEXT.name, WRITE_INS))
-    wordings = (layout.questions.get(place, sheet.header[place]) for place in places)
-    questions = [_unescaped(each) if layout.form == "escaped" else each for each in wordings]
+    places = sorted(place for place, role in roles.items() if role in WRITTEN)
+    headings = {place: layout.questions.get(place, sheet.header[place]) for place in roles}
+    wordings = {place: _unescaped(each) if layout.form == "escaped" else each for place, each in headings.items()}
+    questions = [wordings[place] for place in places]
     forms = [_form(sheet.sample(place), layout.form, is_html) for place in places]
     ids, comments, straight_lining = [], [], {}
     for number, response in enumerate(survey_columns.responses(sheet, layout, roles, places), 1):
@@ -159,7 +193,10 @@ def _from_questions(sheet: Sheet, layout: Layout, chosen: dict[int, str], is_htm
         ratings = Counter(filter(None, response.ratings))
         straight_lining[response.key] = [max(ratings.values()) / ratings.total() if ratings.total() > 2 else math.nan]
     uses = survey_columns.column_uses(sheet, layout, roles)
-    return SurveyFile(ids, Survey(comments, respondents=straight_lining), uses)
+    rated = ratings_in(sheet, {place: wordings[place] for place, role in roles.items() if role in COUNTED})
+    return SurveyFile(
+        ids, Survey(comments, respondents=straight_lining), uses, Ratings(len(sheet.rows), rated), _names(sheet)
+    )
 
 
 def _with_labels(read: SurveyFile, source: Source, is_html: bool | None) -> Survey:

@@ -14,6 +14,7 @@ from lti_tool.features.comments.forums import jobs as forum_jobs
 from lti_tool.features.comments.marks import label_counts, minority_count
 from lti_tool.features.comments.models import IS_PRESENT, AbsentMarks, Pull, StoredSurvey
 from lti_tool.features.comments.pull import pull_surveys, waiting_responses
+from lti_tool.features.comments.ratings.storage import drop_named
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import DAY, FRESH, HOUR, QUIET, opened_within
 from lti_tool.jobs.models import Job
@@ -52,6 +53,8 @@ def after_change(course_id: int) -> None:
 
 def refit(course_id: int) -> None:
     storage.drop_derived(course_id)
+    if drop_named(course_id):
+        pull.enqueue(course_id)
     after_change(course_id)
 
 

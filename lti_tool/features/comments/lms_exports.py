@@ -8,12 +8,15 @@ import numpy as np
 
 from lti_tool.core.spreadsheets import Kind, Sheet, delimited, quizzes
 from lti_tool.core.spreadsheets.cells import WORDED_DATE, is_number
+from lti_tool.features.comments.ratings.tallies import Rating, Ratings, number_in, tally
+from lti_tool.lms.surveys import RatingQuestion
 
 Grid = list[list[str]]
 Form = Literal["typed", "escaped", "html"]
 """How an answer is written: as it was typed, with its <, > and & escaped, or as HTML."""
 
 _COUNT = re.compile(r".+: \d+")
+_WEIGHTED = re.compile(r"(?s)(.+) \((-?\d{1,9})\)")
 _NEVER_IN_ESCAPED_TEXT = r"[<>]|&(?:\s|$)"
 _LONGEST_AVERAGE = 16
 """The word "Average" in any language, in bytes."""
@@ -57,20 +60,39 @@ def is_analysis(sheet: Sheet) -> bool:
     return bool(WORDED_DATE.fullmatch(top[0][0])) and all(_COUNT.fullmatch(row[0]) for row in top[1:3])
 
 
-def analysis_as_sheet(name: str, grid: Grid) -> Sheet:
+def read_analysis(name: str, grid: Grid) -> tuple[Sheet, Ratings]:
+    """Its written answers, and the counts that it gives for its lists."""
     blocks: list[Grid] = []
-    for row in [row for row in grid if any(row)][4:]:
+    rows = [row for row in grid if any(row)]
+    submitted = int(rows[1][0].rpartition(" ")[2])
+    for row in rows[4:]:
         if row[0] or row[1] or not blocks:
             blocks.append([])
         blocks[-1].append(row)
-    questions, responses = [], []
+    questions, responses, ratings = [], [], []
     for place, block in enumerate(blocks):
         label, question = block[0][:2]
         questions.append(f"({label}) {question}" if label else question)
         # A list's choices, or the word "Average", stand over their figures.
         heading = any(block[0][3:]) or len(block[0][2].encode()) <= _LONGEST_AVERAGE
         counted = heading and 1 < len(block) <= 3 and all(is_number(row[2]) for row in block[1:])
-        # It does not say which answers go together, so each is a response of its own.
-        responses += [[*[""] * place, row[2]] for row in block[counted:]]
+        if counted and any(block[0][3:]):
+            ratings.append(_listed(questions[-1], block, submitted))
+        elif not counted:
+            # It does not say which answers go together, so each is a response of its own.
+            responses += [[*[""] * place, row[2]] for row in block]
     cells = delimited.as_frame(responses, len(questions))
-    return Sheet(name, questions, cells, np.arange(len(responses), dtype=np.int64))
+    sheet = Sheet(name, questions, cells, np.arange(len(responses), dtype=np.int64))
+    return sheet, Ratings(submitted, tuple(filter(None, ratings)))
+
+
+def _listed(question: str, block: Grid, submitted: int) -> Rating | None:
+    """A row of choices over a row of counts. Rated choices, such as "Good (5)", are followed by their average."""
+    columns = [(label, number_in(count)) for label, count in zip(block[0][2:], block[1][2:], strict=True) if label]
+    weighted = [match for label, _ in columns if (match := _WEIGHTED.fullmatch(label))]
+    is_rated = len(weighted) == len(columns) - 1 > 1
+    labels = [match[1] for match in weighted] if is_rated else [label for label, _ in columns]
+    counts = {label: int(count or 0) for label, (_, count) in zip(labels, columns, strict=False)}
+    weights = tuple(float(match[2]) for match in weighted) if is_rated else ()
+    asked = RatingQuestion(question, tuple(labels), weights, several=sum(counts.values()) > submitted)
+    return tally(asked, counts, min(submitted, sum(counts.values())))

@@ -1,6 +1,7 @@
 """Copying a course's surveys from the LMS."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sqlalchemy import delete, select
 
@@ -8,6 +9,7 @@ from engines.progress import Progress
 from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
+from lti_tool.core.rights import Role
 from lti_tool.core.roster import store_roster
 from lti_tool.features.comments.anonymity import (
     StoredAnswerText,
@@ -16,6 +18,9 @@ from lti_tool.features.comments.anonymity import (
     urgent_release_after,
 )
 from lti_tool.features.comments.models import GRACE, Pull, Share, StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.ratings.storage import store_ratings
+from lti_tool.features.comments.ratings.tallies import MIN_RESPONSES, Ratings, tally_responses
+from lti_tool.features.comments.report.storage import drop_absent_quotes
 from lti_tool.features.comments.storage import hide, store_answers
 from lti_tool.lms.connect import connect
 from lti_tool.lms.staff import refresh_rights_in
@@ -34,7 +39,10 @@ def pull_surveys(course: Course, progress: Progress) -> None:
     refresh_rights_in(course, [details.url for details in listed])
     with_names = [given for details, given in zip(listed, found, strict=True) if not details.anonymous]
     named = {response.author for given in with_names for response in given.responses if response.author}
-    people = store_roster(course, lms.roster(), named) if named else {}
+    # A report needs the class's size, and its names, which no quote may hold.
+    has_report = any(len(given.responses) >= MIN_RESPONSES for given in found)
+    people = store_roster(course, lms.roster(), named) if named or has_report else {}
+    students = sum(person.active and person.role == Role.STUDENT for person in people.values())
     authors = {lms_id: person.id for lms_id, person in people.items()}
     from_lms = select(StoredSurvey).where(StoredSurvey.course_id == course.id, StoredSurvey.lms_id.is_not(None))
     stored = {each.lms_id: each for each in db.scalars(from_lms)}
@@ -50,11 +58,12 @@ def pull_surveys(course: Course, progress: Progress) -> None:
         survey.delete_at, survey.needs_own_rights = None, by_activity
         db.add(survey)
         db.commit()
-        _store(survey, details, given, authors)
+        _store(survey, details, given, authors, students)
         db.commit()
     for survey in stored.values():
         if survey.lms_id not in listed_ids and survey.delete_at is None:
             store_answers(survey, [], {}, {})
+            store_ratings(survey, Ratings(0), None, in_batches=False)
             hide(survey, GRACE)
     db.merge(Pull(course_id=course.id, pulled_at=started, collecting=any(details.open for details in listed)))
     db.commit()
@@ -65,13 +74,13 @@ def _with_stored(survey_id: int, details: Survey, given: Responses) -> tuple[lis
     stored = select(SurveyAnswer.response, SurveyAnswer.question, SurveyAnswer.text).filter_by(survey_id=survey_id)
     if details.anonymous:
         # It may hold named responses from before it was made anonymous. Staff have seen those, so they fill no batch.
-        responses = [Response(each.answers) for each in given.responses]
+        responses = [replace(each, author=None) for each in given.responses]
     else:
         responses, stored = given.responses, stored.filter_by(author_id=None)
     return responses, [StoredAnswerText(*row) for row in db.execute(stored)]
 
 
-def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Mapping[str, int]) -> None:
+def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Mapping[str, int], students: int) -> None:
     responses, known = _with_stored(survey.id, details, given)
     # Someone who is missing from `authors` has been erased, and stays out.
     responses = [each for each in responses if each.author is None or each.author in authors]
@@ -80,8 +89,12 @@ def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Map
     due = survey.release_at is not None and survey.release_at <= moment
     entries, waiting = answers_to_store(survey.id, responses, known, in_batches=details.open and not due)
     store_answers(survey, entries, authors, given.questions)
+    drop_absent_quotes(survey.id)
+    counts = tally_responses(replace(given, responses=responses))
+    in_batches = details.open and not due and (details.anonymous or any(each.author is None for each in responses))
+    held_back = store_ratings(survey, counts, students if details.once_for_all and students else None, in_batches)
     # They count as urgent until a check says otherwise, so a check that fails or never runs holds nothing back.
-    survey.release_at = urgent_release_after(moment) if waiting else None
+    survey.release_at = urgent_release_after(moment) if waiting or held_back else None
 
 
 def waiting_responses(course: Course, survey_id: int, details: Survey) -> Responses:

@@ -11,12 +11,12 @@ from engines.comments.cleaning import encoded_forms
 from engines.comments.records import LABELS
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
+from lti_tool.core.spelling import plain
 from lti_tool.features.comments import absent_marks, alerts
 from lti_tool.features.comments.anonymity import KeyedAnswer
 from lti_tool.features.comments.carry_over import AnswerRow, carry_over_corrections, carry_over_handled
 from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, Summary, SurveyAnswer
 from lti_tool.privacy.vectors import erase_vectors
-from lti_tool.web.names import plain
 
 T = TypeVar("T")
 

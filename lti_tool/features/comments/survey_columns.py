@@ -6,15 +6,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Kind, Sheet, UnclearColumns, cells, headings
+from lti_tool.core.spreadsheets import SKIP, ColumnSpec, ColumnUse, Kind, Sheet, UnclearColumns, cells, headings
+from lti_tool.core.spreadsheets.choices import typed_under_other, write_ins
 from lti_tool.core.spreadsheets.columns import header_positions
-from lti_tool.core.spreadsheets.contents import IDENTIFYING, write_ins
+from lti_tool.core.spreadsheets.contents import IDENTIFYING
 from lti_tool.features.comments.lms_exports import Layout
+from lti_tool.features.comments.ratings.columns import RATED, RATING, rated_places
 
 TEXT = ColumnSpec("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
 WRITE_INS = "text, for its typed answers only"
+RATING_AND_WRITE_INS = "rating, with its typed answers as text"
+WRITTEN = (TEXT.name, WRITE_INS, RATING_AND_WRITE_INS)
+COUNTED = (RATING, RATING_AND_WRITE_INS)
 _SMALL_CLASS = 40
-_RATED = (Kind.RATING, Kind.NUMBER, Kind.CHOICE)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,9 @@ def as_plain_table(
     ]
     if layout.form == "escaped" and not exact and len(found) == 1:
         return None
+    asked = [place for place, kind in enumerate(sheet.kinds) if kind in RATED and place not in chosen]
+    if len(found) == 1 and not exact and not named and _typed_answers(sheet, asked):
+        return None
     if not written:
         return found if about or not named or header_positions([sheet.header[text]], [TEXT]) else None
     if exact and len(found) > 1:
@@ -68,18 +75,21 @@ def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> d
     listed = [
         place
         for place, kind in kinds.items()
-        if kind in _RATED or (kind is Kind.LABEL and headings.is_question(sheet.header[place]))
+        if kind in RATED or (kind is Kind.LABEL and headings.is_question(sheet.header[place]))
     ]
     if TEXT.name not in roles.values() and len(sheet.rows) <= _SMALL_CLASS:
         # A small class may well give the same few answers.
         invited = (place for place in listed if headings.invites_writing(sheet.header[place]))
-        roles |= {place: TEXT.name for place in invited if kinds[place] is Kind.CHOICE}
-    roles |= dict.fromkeys(_typed_answers(sheet, [place for place in listed if place not in roles]), WRITE_INS)
+        roles |= {place: TEXT.name for place in invited if kinds[place] is Kind.CHOICE and not _has_other(sheet, place)}
+    listed = [place for place in listed if place not in roles]
+    roles |= dict.fromkeys(rated_places(sheet, listed, layout.from_lms), RATING)
+    for place in _typed_answers(sheet, [place for place in (*listed, *chosen) if roles.get(place, RATING) == RATING]):
+        roles[place] = RATING_AND_WRITE_INS if place in roles else WRITE_INS
     if unclear := [place for place, kind in kinds.items() if kind is Kind.NAME_OR_PROSE]:
         message = f"{sheet.name}: column {', '.join(map(sheet.label, unclear))} could hold names or short answers."
         raise UnclearColumns(message, column_uses(sheet, layout, roles))
-    if not {TEXT.name, WRITE_INS} & set(roles.values()):
-        message = f"{sheet.name} has no column named text, and no other that holds written answers."
+    if not {*WRITTEN, *COUNTED} & set(roles.values()):
+        message = f"{sheet.name} has no column named text, and no other that holds written answers or ratings."
         raise UnclearColumns(message, column_uses(sheet, layout, roles))
     return roles
 
@@ -91,15 +101,15 @@ def column_uses(sheet: Sheet, layout: Layout, roles: Mapping[int, str]) -> list[
 
 def responses(sheet: Sheet, layout: Layout, roles: Mapping[int, str], places: Sequence[int]) -> list[FormResponse]:
     """The answers in these columns, in an order that depends only on what they say."""
-    typed = _typed_answers(sheet, [place for place in places if roles[place] == WRITE_INS])
+    typed = _typed_answers(sheet, [place for place in places if roles[place] != TEXT.name])
     written = [
-        [cell if place not in typed or cell in typed[place] else "" for cell in _answers(sheet, place)]
+        [cell if place not in typed else typed[place].get(cell, "") for cell in _answers(sheet, place)]
         for place in places
     ]
     rated = [
         _answers(sheet, place)
         for place in layout.questions
-        if sheet.kinds[place] in _RATED and roles.get(place, WRITE_INS) == WRITE_INS and not _numbers_rows(sheet, place)
+        if sheet.kinds[place] in RATED and roles.get(place) not in (TEXT.name, SKIP) and not _numbers_rows(sheet, place)
     ]
     found, identical = [], Counter[str]()
     for row in zip(*written, *rated, strict=True):
@@ -108,6 +118,10 @@ def responses(sheet: Sheet, layout: Layout, roles: Mapping[int, str], places: Se
         identical[digest] += 1
         found.append(FormResponse(f"{digest}-{identical[digest]}", answers, ratings))
     return sorted(found, key=lambda response: response.key)
+
+
+def _has_other(sheet: Sheet, place: int) -> bool:
+    return any(typed_under_other(cell) for cell in sheet.sample(place))
 
 
 def _numbers_rows(sheet: Sheet, place: int) -> bool:
@@ -119,9 +133,12 @@ def _answers(sheet: Sheet, place: int) -> list[str]:
     return ["" if cells.is_skipped(cell) else cell for cell in sheet.column(place).fill_null("").to_list()]
 
 
-def _typed_answers(sheet: Sheet, places: Sequence[int]) -> dict[int, set[str]]:
-    """What only one person answered among these questions, which may share their choices."""
+def _typed_answers(sheet: Sheet, places: Sequence[int]) -> dict[int, dict[str, str]]:
+    """What was typed in each of these questions, by its cell. What two people gave is a choice that they share."""
     columns = {place: _answers(sheet, place) for place in places}
     people = Counter(answer for row in zip(*columns.values(), strict=True) for answer in set(row))
-    found = {place: {each for each in write_ins(column) if people[each] == 1} for place, column in columns.items()}
+    found = {
+        place: {cell: typed for cell, typed in write_ins(column).items() if people[cell] == 1 or cell != typed}
+        for place, column in columns.items()
+    }
     return {place: answers for place, answers in found.items() if answers}

@@ -16,6 +16,10 @@ from lti_tool.core.installation import installation
 from lti_tool.features.comments.anonymity import answers_to_store, clean_text
 from lti_tool.features.comments.carry_over import AnswerRow, FileLabels, carry_over_corrections, carry_over_handled
 from lti_tool.features.comments.models import FIRST_VERSION, GRACE, IS_PRESENT, Share, StoredSurvey, SurveyAnswer
+from lti_tool.features.comments.ratings.models import StoredRatings
+from lti_tool.features.comments.ratings.storage import store_ratings
+from lti_tool.features.comments.ratings.tallies import Ratings
+from lti_tool.features.comments.report.storage import hand_over
 from lti_tool.features.comments.storage import chunks, hide, insert_rows, lock, lock_unchanged, new_row
 from lti_tool.lms.surveys import Response
 
@@ -33,6 +37,7 @@ class UploadedSurvey:
     responses: list[Response]
     labels: dict[tuple[str, str], dict[Label, bool]]
     uses: "list[ColumnUse]"
+    ratings: Ratings
 
 
 def read_upload(name: str, data: bytes, overrides: "Overrides") -> UploadedSurvey:
@@ -61,18 +66,21 @@ def read_upload(name: str, data: bytes, overrides: "Overrides") -> UploadedSurve
         responses[-1][question] = text
         if comment.labels:
             labels[question, text] = dict(comment.labels)
-    if not questions:
+    if not questions and not read.ratings.questions:
         raise UserError(f"{name} holds no written answer.")
     # The order in which the questions first appear would tell something of the order of the rows.
     questions = dict(sorted(questions.items(), key=lambda question: question[1]))
     all_responses = [Response(each) for given in by_respondent.values() for each in given]
-    return UploadedSurvey(questions, all_responses, labels, read.uses)
+    return UploadedSurvey(questions, all_responses, labels, read.uses, read.ratings)
 
 
 def versions(course_id: int, survey_id: int) -> Sequence[StoredSurvey]:
     """The files that have been uploaded in this one's place: the present one first, then the latest to be replaced."""
     first = db.scalar(select(FIRST_VERSION).where(StoredSurvey.id == survey_id)) or survey_id
-    kept = IS_PRESENT | ((StoredSurvey.delete_at > now()) & (StoredSurvey.size > 0))
+    is_whole = (StoredSurvey.size > 0) | (
+        StoredSurvey.lms_id.is_(None) & StoredSurvey.id.in_(select(StoredRatings.survey_id))
+    )
+    kept = IS_PRESENT | ((StoredSurvey.delete_at > now()) & is_whole)
     query = select(StoredSurvey).filter_by(course_id=course_id).where(FIRST_VERSION.in_([first]), kept)
     ordered = query.order_by(StoredSurvey.delete_at.desc().nulls_first())
     return db.scalars(ordered.execution_options(populate_existing=True)).all()
@@ -99,6 +107,7 @@ def store_upload(survey: StoredSurvey, uploaded: UploadedSurvey, replacing: Stor
         if not earlier or lock_unchanged(earlier[0].id, revision):
             break
     survey.size = len(rows)
+    store_ratings(survey, uploaded.ratings, None, in_batches=False)
     show(survey, instead_of=earlier[0] if earlier else None)
 
 
@@ -134,4 +143,5 @@ def show(survey: StoredSurvey, instead_of: StoredSurvey | None) -> None:
         survey.first_version_id, survey.method = instead_of.first_version_id or instead_of.id, instead_of.method
         survey.edits = instead_of.edits
         survey.lends_labels &= instead_of.lends_labels
+        hand_over(instead_of.id, survey.id)
         db.execute(update(Share).filter_by(survey_id=instead_of.id).values(survey_id=survey.id))

@@ -57,7 +57,12 @@ def open_answers_digest(course: Course) -> str | None:
         return None
     lms = connect(course).surveys
     try:
-        texts = [sorted(sorted(each.answers.items()) for each in lms.responses(one).responses) for one in open_now]
+        texts = [
+            sorted(
+                (sorted(each.answers.items()), sorted(each.ratings.items())) for each in lms.responses(one).responses
+            )
+            for one in open_now
+        ]
     except LmsUnavailable:
         raise
     except LmsError:

@@ -7,11 +7,11 @@ from sqlalchemy import select, update
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, insert_missing
+from lti_tool.core.spelling import plain
 from lti_tool.features.grades.enums import GradeSource
 from lti_tool.features.grades.models import Grading, HeldQueue
 from lti_tool.features.grades.rows import GradeRow
 from lti_tool.features.grades.summary import ActivitySummary
-from lti_tool.web.names import plain
 
 LENGTH = 5
 

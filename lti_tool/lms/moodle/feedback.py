@@ -1,14 +1,15 @@
 """Moodle's Feedback activities, as `Surveys`."""
 
 import html
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from lti_tool.core.documents.html import html_text
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.modules import modules
-from lti_tool.lms.surveys import Response, Responses, Survey
+from lti_tool.lms.surveys import RatingQuestion, Response, Responses, Survey
 
 SURVEY_CONDITION = (
     "Moodle can't tell CourseLens who may read one Feedback, so every teacher who can edit a course would see all of "
@@ -17,6 +18,8 @@ SURVEY_CONDITION = (
 )
 
 _WRITTEN = ("textarea", "textfield")
+_RATED = ("multichoice", "multichoicerated", "numeric")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _ANONYMOUS = 1
 """And 2 means named."""
 # Anonymous responses are reshuffled whenever one arrives, so they can't be paged. Nor will 0, for "all", do:
@@ -46,6 +49,7 @@ class Feedbacks:
                 anonymous=module.settings["anonymous"] == _ANONYMOUS,
                 open=state["isopen"],
                 obstacle=None if state["canviewreports"] else _WITHHELD,
+                once_for_all=not module.restricted and not _takes_repeats(module.settings),
             )
             for module, state in zip(found, states, strict=True)
         ]
@@ -59,11 +63,43 @@ class Feedbacks:
             ]
         )
         questions = {str(item["id"]): html_text(item["name"]) for item in listed["items"] if item["typ"] in _WRITTEN}
+        rated = {str(item["id"]): _rating_question(item) for item in listed["items"] if item["typ"] in _RATED}
         # A survey whose setting was changed holds both kinds.
-        named = [Response(_answers(each, questions), str(each["userid"])) for each in given["attempts"]]
-        return Responses(questions, named + [Response(_answers(each, questions)) for each in given["anonattempts"]])
+        named = [_response(each, questions, rated, str(each["userid"])) for each in given["attempts"]]
+        return Responses(
+            questions, named + [_response(each, questions, rated) for each in given["anonattempts"]], rated
+        )
 
 
-def _answers(attempt: dict[str, Any], questions: Collection[str]) -> dict[str, str]:
-    values = {str(each["id"]): each["rawval"] for each in attempt["responses"]}
-    return {question: html.unescape(values[question]) for question in questions if values.get(question)}
+def _takes_repeats(settings: Mapping[str, Any]) -> bool:
+    """In a named survey, a second response replaces the first."""
+    return bool(settings["multiple_submit"] and settings["anonymous"] == _ANONYMOUS)
+
+
+def _rating_question(item: Mapping[str, Any]) -> RatingQuestion:
+    """A presentation is like 0|10 for a number, c>>>>>Book|Forum<<<<<1 for boxes, or r>>>>>1####Bad|2####Good."""
+    text = html_text(item["name"])
+    if item["typ"] == "numeric":
+        ends = [float(each) for each in item["presentation"].split("|") if _NUMBER.fullmatch(each)]
+        return RatingQuestion(text, limits=(ends[0], ends[1]) if len(ends) == 2 and ends[0] < ends[1] else None)
+    control, _, listed = item["presentation"].partition(">>>>>")
+    lines = [line.rpartition("####") for line in listed.partition("<<<<<")[0].split("|")]
+    weights = tuple(float(weight) for weight, _, _ in lines if _NUMBER.fullmatch(weight.strip()))
+    choices = tuple(html_text(label).strip() or weight.strip() or "–" for weight, _, label in lines)
+    return RatingQuestion(text, choices, weights if len(weights) == len(choices) else (), several=control == "c")
+
+
+def _response(
+    attempt: Mapping[str, Any], written: Collection[str], rated: Mapping[str, RatingQuestion], author: str | None = None
+) -> Response:
+    values = {str(each["id"]): str(each["rawval"]) for each in attempt["responses"] if each["rawval"] not in ("", None)}
+    ratings = {key: _chosen(question, values[key]) for key, question in rated.items() if key in values}
+    answers = {key: html.unescape(values[key]) for key in written if key in values}
+    return Response(answers, author, {key: chosen for key, chosen in ratings.items() if chosen})
+
+
+def _chosen(question: RatingQuestion, value: str) -> tuple[str, ...]:
+    """Choices are stored by their places, from 1, and 0 is "Not selected"."""
+    places = value.split("|")
+    chosen = tuple(label for place, label in enumerate(question.choices, 1) if str(place) in places)
+    return chosen if question.choices else (value,)

@@ -1,6 +1,7 @@
 """What every kind of Moodle activity has: a name, a link, visibility and groups."""
 
 import html
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,8 @@ class Module:
     """None if it has no group mode. With a grouping, only that grouping's groups."""
     settings: dict[str, Any]
     """Moodle's record of the activity itself."""
+    restricted: bool = False
+    """Whether it or its section has a condition on who may open it."""
     granted: Collection[str] = ()
     """Those of the plugin's capabilities, asked for with `wanting`, that the service account has in it."""
 
@@ -42,7 +45,7 @@ def modules(
     granted = {each["cmid"]: each["capabilities"] for reply in rights for each in reply or ()}
     records = {record["id"]: record for record in (listed[key] if key else listed)}
     found = [
-        module
+        module | {"restricted": _has_conditions(module) or _has_conditions(section)}
         for section in sections
         for module in section["modules"]
         if module["modname"] == kind and module["instance"] in records
@@ -55,10 +58,18 @@ def modules(
             visible=bool(module["visible"]),
             groups=groups.get(module["id"]),
             settings=records[module["instance"]],
+            restricted=module["restricted"],
             granted=granted.get(module["id"], ()),
         )
         for module in found
     ]
+
+
+def _has_conditions(record: dict[str, Any]) -> bool:
+    """A date holds for everyone. The conditions themselves are sent only for activities, and not to every account."""
+    if conditions := record.get("availability"):
+        return bool(set(re.findall(r'"type": ?"(\w+)"', conditions)) - {"date"})
+    return bool(record.get("availabilityinfo"))
 
 
 def _groups(

@@ -63,8 +63,7 @@ def get_items(caller: Caller, /, feedbackid: int) -> Reply:
             "id": question.id,
             "feedback": survey.id,
             "name": question.text.translate(_ESCAPES),
-            "typ": "multichoice" if question.choices else "textarea",
-            "presentation": "r>>>>>" + "|".join(question.choices) if question.choices else "40|20",
+            **_form(question),
             "required": False,
             "itemfiles": [],
             "otherdata": None,
@@ -75,6 +74,17 @@ def get_items(caller: Caller, /, feedbackid: int) -> Reply:
         for position, question in enumerate(survey.questions, 1)
     ]
     return {"items": items, "warnings": []}
+
+
+def _form(question: Question) -> Reply:
+    if question.limits:
+        return {"typ": "numeric", "presentation": "|".join(map(str, question.limits))}
+    if not question.choices:
+        return {"typ": "textarea", "presentation": "40|20"}
+    weights = [f"{weight}####" for weight in question.weights] or [""] * len(question.choices)
+    lines = "\r|".join(weight + choice for weight, choice in zip(weights, question.choices, strict=True))
+    kind = "multichoicerated" if question.weights else "multichoice"
+    return {"typ": kind, "presentation": f"{'c' if question.several else 'r'}>>>>>{lines}"}
 
 
 @function("mod_feedback_get_responses_analysis")
@@ -104,7 +114,8 @@ def _attempt(survey: Survey, response: Response, **more: object) -> Reply:
 
 
 def _value(question: Question, answer: str | None) -> Reply:
-    stored = answer and (str(question.choices.index(answer) + 1) if question.choices else answer.translate(_ESCAPES))
+    places = (str(question.choices.index(each) + 1) for each in (answer or "").splitlines())
+    stored = answer and ("|".join(places) if question.choices else answer.translate(_ESCAPES))
     printed = answer if question.choices else stored
     return {"id": question.id, "name": question.text[:27] + "...", "printval": printed or "", "rawval": stored}
 

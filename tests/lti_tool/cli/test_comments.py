@@ -46,3 +46,29 @@ def test_the_summary_shows_neither_abuse_nor_control_characters():
     assert "Abusive: 1" in summary
     assert "asshole" not in summary
     assert "\x1b[2J" not in summary
+
+
+def test_the_report_compares_with_an_earlier_file_and_quotes_only_when_asked(tmp_path):
+    wishes = ["The lectures go far too fast.", "Lectures are much too fast for me."] * 3
+    for name, rating in (("comments.csv", 5), ("spring.csv", 2)):
+        rows = [f"Noor Dijk,{rating},{wish}" for wish in (*wishes, "Lectures are too fast for dijk and me")]
+        (tmp_path / name).write_text("\n".join(["Your name,How was it?,What should change?", *rows]))
+    run("--report", "plain.html", "--earlier", "spring.csv", "--invited", "10")
+    run("--report", "quoted.html", "--quotes")
+    plain, quoted = ((tmp_path / name).read_text() for name in ("plain.html", "quoted.html"))
+    assert all(each in plain for each in ("a response rate of 70%", "▲ Higher", "Pace (7)"))
+    assert "<blockquote" not in plain
+    assert "<blockquote" in quoted
+    assert "dijk" not in quoted.lower()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--report", "report.pdf"], ".html, .docx or .xlsx"),
+        (["--quotes"], "are for the report"),
+        (["--report", "report.docx", "--invited", "2"], "--invited is 2"),
+    ],
+)
+def test_a_report_that_cannot_be_written_is_explained(options, message):
+    assert message in " ".join(run(*options).split())

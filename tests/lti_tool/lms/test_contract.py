@@ -194,10 +194,16 @@ def test_surveys_give_written_answers_and_authors_only_where_named(lms, course):
         survey.responses[0].answers[survey.questions[0].id] = 'Too fast, "honestly"\nA < B & 很好'
         found = listed(surveys.surveys(), survey)
         read = surveys.responses(found)
-        assert found.anonymous == survey.anonymous
-        assert list(read.questions.values()) == [each.text for each in survey.questions if not each.choices]
+        assert (found.anonymous, found.once_for_all) == (survey.anonymous, True)
+        rated = [each for each in survey.questions if each.choices or each.limits]
+        asked = [(each.text, each.choices, each.several) for each in read.rated.values()]
+        assert asked == [(each.text, each.choices, each.several) for each in rated]
+        for key, question in zip(read.rated, rated, strict=True):
+            chosen = ("\n".join(each.ratings.get(key, ())) for each in read.responses)
+            assert sorted(chosen) == sorted(each.answers[question.id] for each in survey.responses)
+        assert list(read.questions.values()) == [each.text for each in survey.questions if each not in rated]
         key = next(iter(read.questions))
-        assert sorted((each.answers[key], each.author) for each in read.responses) == sorted(
+        assert sorted((each.answers.get(key, ""), each.author) for each in read.responses) == sorted(
             (each.answers[survey.questions[0].id], None if survey.anonymous else str(each.user_id))
             for each in survey.responses
         )

@@ -20,7 +20,7 @@ from lti_tool.web.undo import require_unchanged, undo_by
 from lti_tool.web.uploads import sent_table
 
 _TITLE_LENGTH = 200
-_ROLES = {"text": "Read as comments", "skip": "Leave out"}
+_ROLES = {"text": "Read as comments", "rating": "Count as ratings or choices", "skip": "Leave out"}
 
 
 def _managed_upload(survey_id: int) -> StoredSurvey:
@@ -43,6 +43,7 @@ def _confirm_or_store(title: str, replacing: StoredSurvey | None = None) -> Resp
             return _store(title or PurePath(sent.file.name).stem[:_TITLE_LENGTH], uploaded, replacing)
         answers = sum(len(response.answers) for response in uploaded.responses)
         reading = sent.for_page(uploaded.uses) | {"answers": answers, "questions": len(uploaded.questions)}
+        reading["rated"] = len(uploaded.ratings.questions)
     never_read = {
         use.letter: "Used to group answers, not kept" if use.role == "respondent" else "Not kept"
         for use in reading["uses"]
@@ -65,7 +66,7 @@ def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None 
     )
     undo = undo_by(url_for("comments.restore", survey_id=replacing.id), survey.id) if replacing else None
     notify(read, undo=undo)
-    return redirect(url_for("comments.overview", survey_id=survey.id), 303)
+    return redirect(url_for("comments.overview" if survey.size else "comments.report", survey_id=survey.id), 303)
 
 
 @blueprint.post("/uploads")

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from lti_tool.core.database import db
+from lti_tool.core.spelling import plain
 from lti_tool.features.grades import closing, corrections, counting, jobs, plans, wording
 from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.marking_queue import MarkingQueue, queue_of
@@ -19,7 +20,7 @@ from lti_tool.features.grades.views.common import blueprint, for_graders, notice
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
-from lti_tool.web.names import distinct_name, plain, searched
+from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import page_of
 
 

@@ -13,6 +13,7 @@ from sqlalchemy.orm import joinedload
 from engines.errors import UserError
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
+from lti_tool.core.spelling import plain
 from lti_tool.core.wording import counted
 from lti_tool.features.grades import alerts, corrections, counting, jobs, passback, plans
 from lti_tool.features.grades.concerns import odd_marks
@@ -32,7 +33,7 @@ from lti_tool.features.grades.views.common import (
 from lti_tool.jobs.freshness import is_old
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
-from lti_tool.web.names import plain, searched
+from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
 
 SHEET = "/<int:activity_id>/publish/<any(activity, column, reviewing):sheet>"

@@ -9,13 +9,14 @@ from sqlalchemy.orm import joinedload
 
 from lti_tool.core.courses import people_of
 from lti_tool.core.database import db
+from lti_tool.core.spelling import plain
 from lti_tool.features.grades import wording
 from lti_tool.features.grades.models import Entry, ReviewerRecord
 from lti_tool.features.grades.rows import activities_of
 from lti_tool.features.grades.views.common import blueprint, for_graders, page, sees_whole_course
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import table_download
-from lti_tool.web.names import distinct_name, plain, searched
+from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import page_of
 
 SORTS: dict[str, Callable[[ReviewerRecord], float]] = {

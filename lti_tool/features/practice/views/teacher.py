@@ -11,6 +11,7 @@ from engines.practice.records import MasteryLevel, TopicSummary
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
+from lti_tool.core.spelling import plain
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import activity
 from lti_tool.features.practice.bank.holds import has_bank
@@ -25,7 +26,7 @@ from lti_tool.features.practice.widget import widget_of
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
-from lti_tool.web.names import distinct_name, plain, searched
+from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import Page, page_of
 
 _TOPICS_A_PAGE, _STUCK_SHOWN, _MISTAKES_SHOWN, _ANSWERS_SHOWN = 12, 5, 3, 20

@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from engines.errors import UserError
 from lti_tool.core.database import db
+from lti_tool.core.spelling import plain
 from lti_tool.core.wording import counted
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.classroom import Classroom
@@ -19,7 +20,7 @@ from lti_tool.features.practice.views.common import blueprint, for_editors, page
 from lti_tool.features.practice.visible_map import open_concepts
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, text_field
-from lti_tool.web.names import plain, searched
+from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
 from lti_tool.web.undo import require_unchanged, undo_by
 

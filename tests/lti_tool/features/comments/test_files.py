@@ -31,7 +31,7 @@ def said(read):
 def test_moodles_export_gives_its_free_text_answers_and_nothing_about_who_or_when(lines):
     read = read_survey(file(*lines))
     assert said(read) == [("Comments", "Fine"), ("Comments", "Q&A was short"), ("Comments", "Too fast")]
-    assert [use.heading for use in read.uses if use.role] == ["Comments"]
+    assert [use.heading for use in read.uses if use.role == "text"] == ["Comments"]
     reordered = read_survey(file("Course feedback", "", lines[0], *reversed(lines[1:])))
     assert repr(read.survey) == repr(reordered.survey) == repr(read_survey(file(*MOODLE_ANONYMOUS)).survey)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lti_tool.core.lms_errors import LmsError
-from lti_tool.lms.canvas import reports
+from lti_tool.lms.canvas import ratings, reports
 from lti_tool.lms.surveys import Response
 from sample_lms.school.surveys import Question, Survey
 from sample_lms.synthetic.course import sample_school
@@ -29,12 +29,13 @@ def responses(lms):
 
 
 @pytest.mark.parametrize("anonymous", [True, False])
-def test_a_translated_report_gives_the_written_answers_and_no_more(lms, canvas, course, survey, anonymous):
+def test_a_translated_report_gives_the_answers_and_no_more(lms, canvas, course, survey, anonymous):
     survey.anonymous, canvas.report_language, canvas.job_wait = anonymous, "es", 2
     canvas.downloads_take_scoped_tokens = anonymous
     found, key = responses(lms), str(survey.questions[1].id)
     assert found.questions == {key: "What was unclear?"}
-    assert found.responses == [Response({key: SAID}, None if anonymous else str(course.students[0].id))]
+    author, ratings = None if anonymous else str(course.students[0].id), {str(survey.questions[0].id): ("Fast",)}
+    assert found.responses == [Response({key: SAID}, author, ratings)]
     assert lms().quizzes.quizzes() == []
 
 
@@ -64,3 +65,14 @@ def test_without_a_public_address_a_report_is_fetched_with_the_token(lms, canvas
     canvas.downloads_take_scoped_tokens = True
     canvas.traffic.before("public_url", lambda call: ({"errors": []}, 403))
     assert responses(lms).responses
+
+
+def test_a_grid_of_drop_downs_gives_a_rating_for_each_statement():
+    answers = [{"blank_id": blank, "text": text} for blank in ("a", "b") for text in ("Yes, mostly", "No")]
+    text = "<p>Rate these.</p><p>Labs helped [a]</p><p>Notes helped [b]</p>"
+    grid = {"id": 7, "question_type": "multiple_dropdowns_question", "question_text": text, "answers": answers}
+    asked = ratings.questions_in(grid)
+    assert [each.text for each in asked.values()] == ["Labs helped", "Notes helped"]
+    whole, partial = (reports.Row({"7": reports.Answer(cell, "0")}) for cell in (r"No,Yes\, mostly", "No"))
+    assert ratings.chosen({"7": asked}, whole) == {"7.a": ("No",), "7.b": ("Yes, mostly",)}
+    assert ratings.chosen({"7": asked}, partial) == {}

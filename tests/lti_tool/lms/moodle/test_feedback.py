@@ -2,7 +2,6 @@ import json
 from types import SimpleNamespace
 
 from lti_tool.lms.moodle.feedback import Feedbacks
-from lti_tool.lms.surveys import Response
 from sample_lms.school.records import GroupMode
 from support.surveys import add_survey, school  # noqa: F401
 
@@ -28,13 +27,14 @@ def recorded(shared, kind):
     return Feedbacks(course).responses(SimpleNamespace(id="31"))
 
 
-def test_recorded_anonymous_responses_give_their_written_answers_and_nothing_else(shared):
+def test_recorded_anonymous_responses_give_their_answers_and_no_author(shared):
     found = recorded(shared, "anon")
     assert found.questions == {"6": "What should change?", "7": "One word for the course"}
-    assert found.responses[0] == Response({"6": 'Great labs!\nThe TA\'s feedback was "really" helpful.', "7": "fun"})
+    assert found.responses[0].answers == {"6": 'Great labs!\nThe TA\'s feedback was "really" helpful.', "7": "fun"}
     assert [each.author for each in found.responses] == [None] * 10
 
 
 def test_recorded_named_responses_have_their_authors(shared):
     first = recorded(shared, "named").responses[0]
-    assert first == Response({"13": "The lectures move too fast & I get lost after week 3.", "14": "fast"}, "1003")
+    assert first.answers == {"13": "The lectures move too fast & I get lost after week 3.", "14": "fast"}
+    assert first.author == "1003"

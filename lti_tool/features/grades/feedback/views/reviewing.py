@@ -13,6 +13,7 @@ from engines.grades.reviewing import Weights
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
+from lti_tool.core.spelling import plain
 from lti_tool.features.grades.cells import same_grade
 from lti_tool.features.grades.feedback.models import Feedback, PooledRating, locked_feedback
 from lti_tool.features.grades.feedback.reviewing import ReviewingRecord, Scheme, records_of, scheme_of
@@ -21,7 +22,7 @@ from lti_tool.features.grades.rows import sees_everyone
 from lti_tool.features.grades.views.common import blueprint, for_course_managers, for_graders, open_activity
 from lti_tool.web.access import current_person
 from lti_tool.web.forms import notify
-from lti_tool.web.names import plain, searched
+from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
 from lti_tool.web.undo import require_unchanged
 

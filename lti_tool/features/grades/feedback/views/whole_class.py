@@ -4,13 +4,14 @@ from sqlalchemy import select
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
+from lti_tool.core.spelling import plain
 from lti_tool.features.grades.feedback.reviewing import progress_of
 from lti_tool.features.grades.feedback.views.common import feedback_page
 from lti_tool.features.grades.rows import sees_everyone
 from lti_tool.features.grades.views.common import blueprint, for_graders, open_activity
 from lti_tool.lms.connect import connect
 from lti_tool.web.access import current_course, current_person
-from lti_tool.web.names import plain, searched
+from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
 
 

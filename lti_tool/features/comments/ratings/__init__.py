@@ -1,0 +1,1 @@
+"""A survey's rating and choice questions, kept only as counts."""

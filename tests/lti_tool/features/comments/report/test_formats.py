@@ -1,0 +1,75 @@
+import io
+import zipfile
+
+import docx
+import lxml.html
+import pytest
+from python_calamine import CalamineWorkbook
+
+from lti_tool.features.comments.ratings.tallies import tally
+from lti_tool.features.comments.report.building import Additions, build_report
+from lti_tool.features.comments.report.formats import FORMATS, report_bytes
+from lti_tool.features.comments.report.names import NameScreen
+from lti_tool.features.comments.report.records import Quote, Reply, Results, TopicCount
+from lti_tool.features.comments.report.results import quotation
+from lti_tool.lms.surveys import RatingQuestion
+
+FORMULA, MARKUP = '=HYPERLINK("x")', "<script>a&b</script>"
+
+
+def survey(title, agree, criticised):
+    counts = {"Agree": agree, "Disagree": 20 - agree}
+    ratings = [tally(RatingQuestion(FORMULA, tuple(counts)), counts, 20)]
+    quotes = [Quote(MARKUP), Quote("Not approved", approved=False)]
+    return Results(
+        title, 20, True, ratings, 30, 18, (), [TopicCount("pace", "Pace", criticised, [("Fast", 7)], quotes)]
+    )
+
+
+def words(data, format):
+    if format == "xlsx":
+        return " ".join(
+            str(cell)
+            for row in CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python()
+            for cell in row
+        )
+    if format == "docx":
+        return " ".join(docx.Document(io.BytesIO(data)).element.xpath("//w:t/text()"))
+    return lxml.html.fromstring(data.decode()).body.text_content()
+
+
+@pytest.fixture
+def report():
+    additions = Additions(
+        "Biology", 50, earlier=survey("Spring", 5, 8), replies=[Reply("+Slower", "We slowed\x00 down")]
+    )
+    return build_report(survey("Autumn", 15, 9), additions)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_says_the_same_and_keeps_text_as_text(report, format):
+    said = words(report_bytes(report, format), format)
+    expected = [
+        "20 of the 50 students invited responded, a response rate of 40%. That is under half",
+        "75% chose “Agree” (15 of 20).",
+        *(FORMULA, MARKUP, "+Slower", "Fast (7)", "25% (5 of 20)", "▲ Higher", "Too small to tell"),
+        "Topics were assigned automatically",
+    ]
+    assert [each for each in expected if each not in said] == []
+    assert "Not approved" not in said
+
+
+def test_a_workbook_has_no_formula_or_link(report):
+    sheet = zipfile.ZipFile(io.BytesIO(report_bytes(report, "xlsx"))).read("xl/worksheets/sheet1.xml")
+    assert b"<f>" not in sheet
+    assert b"<hyperlink" not in sheet
+
+
+def test_a_quote_shows_where_a_sentence_was_cut():
+    text = "Good labs, but the room is cold. Thanks"
+    spans = (0, 10), (11, 32), (33, 39)
+    assert [quotation(text, *span, NameScreen()) for span in spans] == [
+        "Good labs…",
+        "…but the room is cold.",
+        "Thanks",
+    ]
