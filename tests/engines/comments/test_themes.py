@@ -43,8 +43,8 @@ def test_a_point_is_one_theme_in_every_language_and_opposite_wishes_are_apart():
     outcome = run()
     assert {key: members(outcome)[key] for key in ANSWERS} == {key: set(texts) for key, texts in ANSWERS.items()}
     assert {theme.key for theme in outcome[1].themes[:2]} == {FAST, COLD}
-    assert "the classroom is far too cold." in quoted(outcome, COLD)
     assert MIXED not in quoted(outcome, COLD) + quoted(outcome, CLEAR)
+    assert any(quote in MIXED for quote in quoted(outcome, COLD) + quoted(outcome, CLEAR))
 
 
 def test_the_order_of_the_comments_changes_no_theme_or_quote():

@@ -30,7 +30,9 @@ def words(data, format):
     if format == "xlsx":
         return " ".join(
             str(cell)
-            for row in CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python()
+            for row in CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+            .get_sheet_by_index(0)
+            .to_python()
             for cell in row
         )
     if format == "docx":
