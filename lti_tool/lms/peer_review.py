@@ -49,6 +49,8 @@ class PeerActivity:
     """Whether `PeerReviews.close` can release its grades, once it takes them."""
     correctable: bool = False
     """It is closed and not `writable`, yet takes a grade for work, which goes straight to the gradebook."""
+    uploaded: bool = False
+    """It comes from a teacher's sheet. The LMS has only our columns for it."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,17 @@ from io import BytesIO
 from support.sample_lms import document
 
 
+def talks(speakers):
+    """A form on which each speaker rated the others' talks: 45% for the first, 55% for the second, and so on."""
+    rows = [
+        f"2026-10-01 10:{n}{m}:00,{reviewer.name},{speaker.name},{4 + m},{5 + m},Clear enough."
+        for n, reviewer in enumerate(speakers)
+        for m, speaker in enumerate(speakers)
+        if n != m
+    ]
+    return "\n".join(["Timestamp,Your name,Presenter,Content /10,Delivery /10,Any comments?", *rows])
+
+
 class Uploading:
     """`files` gives a name and a text for each field. `page` is the latest reply."""
 

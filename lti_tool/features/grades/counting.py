@@ -37,7 +37,7 @@ def column_holds_our_grades(activity: Activity) -> bool:
 def miscount(activity: Activity) -> tuple[Miscount, str] | None:
     """What is wrong with the course total, if anything, and the steps that put it right."""
     counting = activity.counting
-    if counting is None:
+    if counting is None or activity.details.uploaded:
         return None
     filled = select(Cell.student_id).filter_by(activity_id=activity.id, sheet=Sheet.COLUMN)
     if counting.twice and db.scalar(filled.where(Cell.value.is_not(None)).limit(1)):

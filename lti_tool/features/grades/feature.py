@@ -14,6 +14,7 @@ from lti_tool.features.grades.feedback import views as feedback
 from lti_tool.features.grades.feedback.tasks import feedback_tasks
 from lti_tool.features.grades.models import grading_of
 from lti_tool.features.grades.tallies import Tally, tallies_of
+from lti_tool.features.grades.uploads import storing
 from lti_tool.features.grades.views import (
     activities,
     marking,
@@ -23,6 +24,7 @@ from lti_tool.features.grades.views import (
     reviewers,
     settings,
     student,
+    uploads,
 )
 from lti_tool.features.grades.views.common import blueprint, for_graders
 from lti_tool.web.feature import Card, Feature, Task, Urgency
@@ -39,6 +41,7 @@ __all__ = [
     "reviewers",
     "settings",
     "student",
+    "uploads",
 ]
 
 
@@ -66,7 +69,7 @@ def _tasks(tally: Tally, viewer: Person) -> Iterator[Task]:
         return
     if tally.sent:
         yield Task(urgency, f"Publish {counted(tally.unsent, 'new or changed grade')}", url, details.title)
-    elif details.reviews_over and details.writable and not tally.waiting:
+    elif details.reviews_over and (details.writable or details.uploaded) and not tally.waiting:
         yield Task(urgency, "Check and publish the grades", url, details.title)
 
 
@@ -78,6 +81,7 @@ def _schedule() -> None:
 def _forget(course: Course, person: Person | None) -> None:
     resets.forget(course, person)
     erasure.forget(course, person)
+    storing.forget(person)
 
 
 def _refit(course_id: int) -> None:

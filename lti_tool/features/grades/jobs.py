@@ -21,6 +21,7 @@ from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, 
 from lti_tool.features.grades.pull import confirm_for_students, pull_course
 from lti_tool.features.grades.rows import activities_of
 from lti_tool.features.grades.tallies import update_tallies
+from lti_tool.features.grades.uploads.source import WithUploads
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import FRESH, is_old
 from lti_tool.jobs.models import Job, State
@@ -61,7 +62,7 @@ def watch(course: Course, progress: Progress) -> None:
     """List the activities, which is cheap, and pull if one has changed or its passback needs newer data."""
     grading, stored = grading_of(course.id), activities_of(course.id)
     _set_watch_interval(course, grading, stored)
-    lms = connect(course).peer_reviews
+    lms = WithUploads(course.id, connect(course).peer_reviews)
     changed = lms.activities() != [activity.details for activity in stored]
     if not changed:
         try:

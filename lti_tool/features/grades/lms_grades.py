@@ -34,7 +34,7 @@ class LmsGrades:
 
 
 def overdue_in_activity(lms: PeerReviews, details: PeerActivity, activity: Activity | None) -> set[int]:
-    if activity is None:
+    if activity is None or details.uploaded:
         return set()
     own = [Sheet.ACTIVITY, Sheet.REVIEWING] if details.max_reviewing_points else [Sheet.ACTIVITY]
     sheets = {sheet: lms.activity_sheet(details, reviewing=sheet == Sheet.REVIEWING) for sheet in own}

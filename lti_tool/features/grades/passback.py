@@ -19,6 +19,7 @@ from lti_tool.features.grades.holds import automatic_plan
 from lti_tool.features.grades.models import Activity, Delivery, Grading, Publication, grading_of
 from lti_tool.features.grades.rows import activities_of, rows_of
 from lti_tool.features.grades.sending import refresh_lms_grades
+from lti_tool.features.grades.uploads.source import WithUploads
 from lti_tool.lms.connect import connect
 
 RIGHTS = (Right.GRADE, Right.PUBLISH, Right.ALL_GROUPS)
@@ -76,7 +77,7 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
 
 
 def make_column(course: Course, activity: Activity) -> None:
-    lms = connect(course).peer_reviews
+    lms = WithUploads(course.id, connect(course).peer_reviews)
     if activity.column:
         # It may have been deleted.
         refresh_lms_grades(course, lms, activity)

@@ -119,6 +119,14 @@ def layout_of(sheet: Sheet, scores: Sequence[int], free: Sequence[int], found: M
     raise UnclearLayout(f"no column clearly names {lacking}", submission=work, grader=grader if is_sure else None)
 
 
+def own_teams(sheet: Sheet, grader: int) -> dict[str, str]:
+    """The team that each reviewer last gave as their own, both by `name_key`."""
+    asked = [place for place, each in enumerate(sheet.header) if _OWN_GROUP.search(headings.words_of(each))]
+    naming = [place for place in asked if place != grader and not MAXIMUM.search(sheet.header[place][:500])]
+    pairs = zip(sheet.column(grader), sheet.column(naming[0]), strict=True) if naming else ()
+    return {name_key(who): name_key(team) for who, team in pairs if who and team}
+
+
 def _work_and_grader(
     people: _People, scores: Sequence[int], found: Mapping[str, int], has_reviewers: bool
 ) -> tuple[int | None, int | None, bool]:

@@ -24,6 +24,7 @@ from lti_tool.features.grades.lms_grades import (
     values_in,
 )
 from lti_tool.features.grades.models import Activity, Entry, Grading, StoredReview, grading_of
+from lti_tool.features.grades.uploads.source import WithUploads
 from lti_tool.lms.connect import connect
 from lti_tool.lms.peer_review import (
     PeerReviews,
@@ -36,7 +37,7 @@ def pull_course(course: Course, progress: Progress) -> None:
     """Read everything, then store it in one transaction, so that a failure leaves the last pull whole."""
     started = now()
     connection = connect(course)
-    lms = connection.peer_reviews
+    lms = WithUploads(course.id, connection.peer_reviews)
     listed, members = lms.activities(), connection.roster()
     refuse_short_roster(course, members)
     stored = {each.lms_id: each for each in db.scalars(select(Activity).where(Activity.course_id == course.id))}
@@ -52,8 +53,8 @@ def pull_course(course: Course, progress: Progress) -> None:
         overdue = overdue_in_activity(lms, details, activity)
         work = lms.work(details, progress, _known_revisions(activity))
         # An activity that is still being restored is listed before its work is back.
-        if activity is None or not (activity.known_submissions or activity.column):
-            gone = [each for each in stored.values() if each not in live.values()]
+        if activity is None or not (activity.known_submissions or activity.column or details.uploaded):
+            gone = [each for each in stored.values() if each not in live.values() and not each.details.uploaded]
             if original := restores.original_of(work, gone):
                 activity = live[details.id] = original
                 restored[details.id] = work

@@ -23,7 +23,7 @@ def retire_if_reset(activity: Activity, submissions: Collection[str], enrolled: 
     Work that is missing along with its authors shows no reset, since a faulty roster looks just the same.
     """
     known = set(activity.known_submissions)
-    if len(known) < _RESET_SUBMISSIONS or not known.isdisjoint(submissions):
+    if activity.details.uploaded or len(known) < _RESET_SUBMISSIONS or not known.isdisjoint(submissions):
         return False
     authors = select(Entry).filter_by(activity_id=activity.id).options(joinedload(Entry.student))
     stayed = [each for each in db.scalars(authors) if each.last_submission in known and each.student.lms_id in enrolled]

@@ -26,6 +26,7 @@ from lti_tool.features.grades.cells import (
 from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.features.grades.lms_grades import read_lms_grades, store_entry, store_lms_grades
 from lti_tool.features.grades.models import Activity, Cell, Delivery, Entry, Publication
+from lti_tool.features.grades.uploads.source import WithUploads
 from lti_tool.jobs.freshness import is_old
 from lti_tool.lms.connect import connect
 from lti_tool.lms.peer_review import Grades, GradeSheet, PeerReviews, Refusal
@@ -42,7 +43,8 @@ Write = tuple[Delivery, Cell]
 
 
 def send(course: Course, publication: Publication, progress: Progress) -> None:
-    lms, activity, sheet = connect(course).peer_reviews, publication.activity, Sheet(publication.sheet)
+    lms = WithUploads(course.id, connect(course).peer_reviews)
+    activity, sheet = publication.activity, Sheet(publication.sheet)
     _refresh_activity(lms, activity, sheet)
     if problem := (plans.undo_obstacle if publication.undo else plans.obstacle)(activity, sheet):
         raise LmsError(problem)

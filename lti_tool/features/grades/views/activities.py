@@ -16,6 +16,7 @@ from lti_tool.features.grades.models import Activity, Publication, grading_of
 from lti_tool.features.grades.rows import GradeRow, may_open
 from lti_tool.features.grades.summary import ActivitySummary, summarise
 from lti_tool.features.grades.tallies import tallies_of
+from lti_tool.features.grades.uploads.models import uploaded_activities, uploads_of
 from lti_tool.features.grades.views.common import blueprint, for_graders, notices_about, open_activity, page
 from lti_tool.jobs.retrying import retry_failed
 from lti_tool.web.access import current_course, current_person
@@ -45,7 +46,13 @@ def index() -> str:
     gone = db.scalars(select(Activity).where(Activity.course_id == course_id, Activity.deleted, published))
     earlier = [activity for activity in gone if may_open(viewer, activity)]
     grading = grading_of(course_id)
-    return page("index", tallies=tallies_of(grading, viewer), earlier=earlier, orphans=counting.orphans_of(grading))
+    return page(
+        "index",
+        tallies=tallies_of(grading, viewer),
+        earlier=earlier,
+        orphans=counting.orphans_of(grading),
+        deleted_uploads=[(each, uploads_of(each)[0]) for each in uploaded_activities(course_id) if each.deleted],
+    )
 
 
 @blueprint.post("/pull")
@@ -85,6 +92,7 @@ def activity(activity_id: int) -> str:
         notices=[each for each in notices_about(summary.activity) if not (reopening and ".correcting." in each.key)],
         chart=_chart(summary.rows),
         reopening=reopening,
+        uploads=uploads_of(summary.activity) if summary.activity.details.uploaded else [],
         can_undo=bool(plans.undoable(summary.rows)),
     )
 

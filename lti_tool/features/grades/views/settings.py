@@ -79,7 +79,8 @@ def automate_course() -> ResponseReturnValue:
 def automate_activity(activity_id: int) -> ResponseReturnValue:
     activity = open_activity(activity_id)
     activity.send_after = _start_of_day(request.form.get("send_after", ""))
-    activity.route = Sheet.COLUMN if request.form.get("route") == Sheet.COLUMN else Sheet.ACTIVITY
+    in_column = request.form.get("route") == Sheet.COLUMN or activity.details.uploaded
+    activity.route = Sheet.COLUMN if in_column else Sheet.ACTIVITY
     activity.automatic = {"on": True, "off": False}.get(request.form.get("automatic", ""))
     activity.automatic_by_id, activity.awaited = current_person().id, True
     activity.closes_itself = "closes_itself" in request.form

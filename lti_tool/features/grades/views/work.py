@@ -36,7 +36,7 @@ def _reviews(row: GradeRow) -> list[StoredReview]:
 
 def _read_work(row: GradeRow) -> tuple[Work | None, LmsError | None]:
     """Marking goes on without it: the page links to the work in the LMS."""
-    if not row.entry.submission:
+    if not row.entry.submission or row.activity.details.uploaded:
         return None, None
     course, details, student = current_course(), row.activity.details, row.student.lms_id
     db.commit()

@@ -1,0 +1,1 @@
+"""Peer assessment that was done on a form, and uploaded as a sheet."""

@@ -1,0 +1,59 @@
+"""An uploaded sheet's reviews, and what is known of its teams. It loads polars, so import it late."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from engines.errors import UserError
+from engines.grades.records import Review
+from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Overrides, Upload, read_sheet, read_table, showing_columns
+from lti_tool.features.grades import files, peer_layouts
+from lti_tool.features.grades.typed_names import name_key
+from lti_tool.features.grades.uploads.matching import REVIEWER, WORK
+
+MAX_SCORES = 500_000
+_TEAMS = (
+    ColumnSpec("team", "id", aliases=("group", "submission")),
+    ColumnSpec("student", "id", aliases=("author", "member", "name")),
+)
+
+
+@dataclass(frozen=True)
+class SheetReviews:
+    reviews: Sequence[Review]
+    """Of one assignment."""
+    assignments: Sequence[str]
+    notices: Sequence[str]
+    uses: list[ColumnUse]
+    own_teams: Mapping[str, Sequence[str]]
+    """The reviewers who said that they are in each team, by its `name_key`."""
+
+    @property
+    def names(self) -> Counter[tuple[str, str]]:
+        return Counter(name for each in self.reviews for name in ((WORK, each.submission), (REVIEWER, each.grader)))
+
+
+def read_reviews(file: Upload, overrides: Overrides, max_score: float | None, assignment: str) -> SheetReviews:
+    read = files.read_course(file, overrides=overrides, max_score=max_score)
+    with showing_columns(lambda: read.uses):
+        if len(read.table) > MAX_SCORES:
+            raise UserError(f"A sheet can have {MAX_SCORES:,} scores at most.")
+    assignments = list(dict.fromkeys(review.assignment for review in read.course.reviews))
+    chosen = assignment if assignment in assignments else next(iter(assignments), "")
+    reviews = [review for review in read.course.reviews if review.assignment == chosen]
+    sheet = read_sheet(file, files.REVIEWS, overrides)
+    roles = sheet.chosen(Overrides([(use.role, use.letter) for use in read.uses if use.role == REVIEWER]), [REVIEWER])
+    spelt, own_teams = {name_key(review.grader): review.grader for review in reviews}, defaultdict(list)
+    for place in roles:
+        for reviewer, team in peer_layouts.own_teams(sheet, place).items():
+            own_teams[team].append(spelt.get(reviewer, ""))
+    return SheetReviews(reviews, assignments, read.notices, read.uses, own_teams)
+
+
+def read_teams(file: Upload | None) -> dict[str, list[str]]:
+    teams: dict[str, list[str]] = defaultdict(list)
+    if file:
+        table = read_table(file, _TEAMS)
+        for team, student in zip(table.texts("team"), table.texts("student"), strict=True):
+            teams[name_key(team)].append(student)
+    return teams

@@ -1,0 +1,181 @@
+"""A sheet from a form becomes an activity."""
+
+import pytest
+from sqlalchemy import func, select
+
+from lti_tool.app.features import FEATURES
+from lti_tool.core.database import db
+from lti_tool.core.platforms import Platform
+from lti_tool.core.rights import Role
+from lti_tool.core.roster import Member
+from lti_tool.features.grades.models import Activity, StoredReview
+from lti_tool.features.grades.uploads.matching import Roster
+from lti_tool.features.grades.uploads.models import SheetUpload, UploadedReview
+from lti_tool.privacy import people
+from support.grading import Desk, notices, our_column, switch_on
+from support.installation import on_both_databases, run_jobs
+from support.sample_canvas import consent
+from support.sample_lms import document, text_of
+from support.undo import undo_of
+from support.uploads import Uploading, talks
+
+TEAMS = "Your name,Your team,Which team presented?,Content,Delivery\n"
+
+
+@pytest.fixture
+def school():
+    from sample_lms.synthetic.course import sample_school
+
+    school = sample_school(16)
+    course = school.courses[0]
+    course.activities[:] = [each for each in course.activities if not hasattr(each, "submissions")]
+    return school
+
+
+@pytest.fixture
+def teacher(launch, course):
+    return launch(course.teacher)
+
+
+@pytest.fixture
+def speakers(course):
+    return course.students[:6]
+
+
+def send(teacher, text, path="grades/uploads", **more):
+    return Uploading(teacher, path, {"file": ("form.csv", text), **more}, title="Talks", points=20)
+
+
+def stored(teacher, sending):
+    assert sending.can_confirm, text_of(sending.page)
+    sending.confirm()
+    run_jobs()
+    (activity,) = db.scalars(select(Activity)).all()
+    return Desk(teacher, activity.details)
+
+
+def replace(desk, text):
+    sending = send(desk.visitor, text, f"{desk.path}/file")
+    stored(desk.visitor, sending)
+    return undo_of(desk.visitor, sending.page)
+
+
+def questions(sending):
+    rows = document(sending.page).xpath("//li[input[@list='roster']]")
+    return {row.xpath("string(.//bdi)"): row.find("input") for row in rows}
+
+
+def graded(desk):
+    return {student: float(row["grade"]) for student, row in desk.grades().items() if row["grade"]}
+
+
+@pytest.mark.parametrize("kind", ["moodle", "canvas"])
+def test_a_sheet_is_reviewed_published_and_undone(kind, request, launch, course, speakers):
+    lms = request.getfixturevalue(kind)
+    teacher = launch(course.teacher, lms=lms)
+    teacher = consent(teacher) if kind == "canvas" else teacher
+    sending = send(teacher, talks(speakers))
+    assert "30 reviews of 6 submissions" in text_of(sending.page)
+    assert db.scalar(select(SheetUpload)) is None
+    desk = stored(teacher, sending)
+    assert [float(desk.grades()[each.id]["lms_grade"]) for each in speakers] == [9, 11, 13, 15, 17, 19]
+    assert "only the scores are here" in desk.text(desk.work(speakers[0]))
+    desk.mark(speakers[0], 10)
+    desk.post("/column")
+    desk.publish("column")
+    column = our_column(course)
+    assert (column.label, column.maximum, column.points(speakers[0].id)) == ("Talks (CourseLens)", 20, 10)
+    desk.refresh()
+    assert {each.id: column.points(each.id) for each in speakers} == pytest.approx(graded(desk), abs=0.01)
+    student = launch(speakers[0], lms=lms)
+    run_jobs()
+    assert "10 out of 20" in text_of(student.get("grades/mine"))
+    desk.undo()
+    assert [column.points(each.id) for each in speakers] == [None] * 6
+    assert "Talks" not in notices()
+
+
+def test_teams_are_made_up_from_the_form_a_list_or_the_teachers_word(teacher, speakers):
+    teams = {"Red": speakers[:2], "Blue": speakers[2:4], "Green": speakers[4:]}
+    rows = [f"{who.name},{own},{other},4,3" for own in teams for who in teams[own] for other in teams if other != own]
+    sheet = TEAMS + "\n".join([*rows, "Zed,,Red,1,1"])
+    sending = send(teacher, sheet)
+    assert not sending.can_confirm
+    asked = questions(sending.again(max_score=5))
+    assert asked.keys() == {"Zed", *teams}
+    assert set(asked["Red"].value.split("; ")) == {each.name for each in teams["Red"]}
+    assert "1 review is left out" in text_of(sending.page)
+    assert "is in both" in text_of(sending.again(**{asked["Red"].name: speakers[2].email}).page)
+    # An answer that was not on the page is shown before it is stored.
+    sending.confirm(
+        **{asked["Red"].name: f"{speakers[0].email}; {speakers[1].name}", asked["Zed"].name: speakers[5].name}
+    )
+    assert db.scalar(select(SheetUpload)) is None
+    desk = stored(teacher, sending)
+    assert {row["submission"] for row in desk.grades().values()} == {"", *teams}
+
+    listed = "team,student\n" + "\n".join(f"{team},{who.email}" for team in teams for who in teams[team])
+    again = send(teacher, sheet, f"{desk.path}/file", teams=("teams.csv", listed)).again(max_score=5)
+    assert {name: field.value for name, field in questions(again).items()} == {"Zed": speakers[5].name}
+
+
+@on_both_databases
+def test_replacing_and_deleting_lose_no_mark_and_no_exclusion(teacher, course, speakers):
+    desk = stored(teacher, send(teacher, talks(speakers)))
+    desk.mark(speakers[0], 7)
+    review = db.scalar(select(StoredReview).filter_by(percent=45))
+    desk.post(f"{desk.work(speakers[0])}/reviews/{review.id}", excluded="yes")
+    before = graded(desk)
+    others = [each for each in course.students if each not in speakers][:4]
+    undo = replace(desk, talks(others))
+    assert graded(desk).keys().isdisjoint(before)
+    undo()
+    run_jobs()
+    assert graded(desk) == before
+    replace(desk, talks(speakers[::-1]))
+    assert graded(desk)[speakers[0].id] == 7
+    assert "Left out" in desk.text(desk.work(speakers[0]))
+
+    teacher.post(f"{desk.path}/file/erase")
+    undo = undo_of(teacher, desk.post("/file/use"))
+    assert teacher.get(desk.path).status_code == 404
+    assert "A deleted upload is called “Talks” already" in text_of(send(teacher, talks(speakers)).page)
+    undo()
+    run_jobs()
+    assert graded(desk)[speakers[0].id] == 7
+    desk.post("/file/use")
+    desk.post("/file/erase")
+    assert db.scalar(select(UploadedReview)) is None
+
+
+def test_the_courses_automatic_passback_leaves_an_upload_alone(teacher, course, speakers):
+    desk = stored(teacher, send(teacher, talks(speakers)))
+    desk.mark(speakers[0], 10)
+    switch_on(desk)
+    assert not any(column.client_id for column in course.columns)
+    desk.post("/automatic", automatic="on")
+    assert our_column(course).points(speakers[0].id) == 10
+
+
+def test_export_and_erasure_cover_a_sheet(teacher, speakers):
+    desk = stored(teacher, send(teacher, talks(speakers)))
+    platform, gone = db.scalar(select(Platform)), str(speakers[0].id)
+    (exported,) = people.export(platform, gone)
+    assert [len(exported["tables"][f"grades_uploaded_{each}"]) for each in ("authors", "reviews")] == [1, 5]
+    people.erase(platform, gone, FEATURES)
+    assert db.scalar(select(func.count()).select_from(UploadedReview)) == 20
+    replace(desk, talks(speakers))
+    assert graded(desk).keys() == {each.id for each in speakers[1:]}
+    assert people.export(platform, gone) == []
+
+
+def test_only_a_sure_name_is_matched_unasked():
+    names = ["Zoë Adler", "Li Na", "Li Na", "Ben Okafor", "Ben Stone"]
+    members = [
+        Member(str(n), name, Role.STUDENT, True, frozenset(), frozenset([f"u{n}"])) for n, name in enumerate(names)
+    ]
+    roster = Roster(members)
+    right = {"ADLER, zoe": "0", "U2": "2", "Li Na (u1)": "1", "Ben Stone & Zoë Adler": "40", "Stone, Ben; u3": "43"}
+    for text, ids in (right | dict.fromkeys(["Li Na", "Ben", "Zoe", "3", "Ben Stone, Nobody", ";"], "")).items():
+        assert "".join(each.id for each in roster.find(text)) == ids, text
+    assert (roster.find("Zoe", loosely=True), roster.find("Ben", loosely=True)) == (members[:1], [])
