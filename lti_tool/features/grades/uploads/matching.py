@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
-from lti_tool.core.spelling import folded
+from lti_tool.core.spelling import folded, plain
 from lti_tool.features.grades.typed_names import name_key
-from lti_tool.web.names import plain
 
 WORK, REVIEWER = "submission", "grader"
 MAX_QUESTIONS = 200
@@ -27,7 +26,8 @@ def _words(name: str) -> frozenset[str]:
 
 
 class Roster:
-    def __init__(self, members: Sequence[Member]) -> None:
+    def __init__(self, members: Sequence[Member], shows_identity: bool) -> None:
+        self._shows_identity = shows_identity
         self.members = {member.id: member for member in members}
         self._namesakes = Counter(_words(member.name) for member in members)
         self._by_key: dict[str, set[Member]] = defaultdict(set)
@@ -43,7 +43,8 @@ class Roster:
     def label(self, member: Member) -> str:
         """A name that fits nobody else."""
         shared = self._namesakes[_words(member.name)] > 1
-        return f"{member.name} ({max(member.identifiers, default=member.id)})" if shared else member.name
+        apart = (self._shows_identity and member.identifier) or f"id {member.id}"
+        return f"{member.name} ({apart})" if shared else member.name
 
     def find(self, text: str, loosely: bool = False) -> list[Member]:
         """The person, or all the people, that the text names. Nobody, if any of them is in doubt."""

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
 from lti_tool.core.database import db
-from lti_tool.core.rights import Role
+from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Member, store_roster
 from lti_tool.core.spelling import folded
 from lti_tool.core.wording import counted
@@ -22,7 +22,7 @@ from lti_tool.features.grades.uploads.models import upload_in_use, uploaded_acti
 from lti_tool.features.grades.views.common import blueprint, for_course_managers, open_activity, page
 from lti_tool.lms.connect import connect
 from lti_tool.web import lms_calls
-from lti_tool.web.access import current_course
+from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import notify, number_field, text_field
 from lti_tool.web.undo import Undo, require_unchanged, undo_by
 from lti_tool.web.uploads import SentTable, sent_file, sent_table
@@ -70,7 +70,7 @@ def _confirm_or_store(activity: Activity | None) -> ResponseReturnValue:
     shown: dict[str, Any] = {"title": title, "points": points, "replacing": activity, "teams": teams and teams.name}
     try:
         read = read_reviews(sent.file, sent.overrides, _maximum("max_score"), request.form.get("assignment", ""))
-        roster = Roster(_members())
+        roster = Roster(_members(), current_person().may(Right.IDENTITY))
         with showing_columns(lambda: read.uses):
             earlier = storing.earlier_matches(activity)
             matches = match(read.names, roster, request.form, earlier, read_teams(teams), read.own_teams)

@@ -174,8 +174,8 @@ def test_only_a_sure_name_is_matched_unasked():
     members = [
         Member(str(n), name, Role.STUDENT, True, frozenset(), frozenset([f"u{n}"])) for n, name in enumerate(names)
     ]
-    roster = Roster(members)
-    right = {"ADLER, zoe": "0", "U2": "2", "Li Na (u1)": "1", "Ben Stone & Zoë Adler": "40", "Stone, Ben; u3": "43"}
+    roster = Roster(members, shows_identity=False)
+    right = {"ADLER, zoe": "0", "U2": "2", "Li Na (id 1)": "1", "Ben Stone & Zoë Adler": "40", "Stone, Ben; u3": "43"}
     for text, ids in (right | dict.fromkeys(["Li Na", "Ben", "Zoe", "3", "Ben Stone, Nobody", ";"], "")).items():
         assert "".join(each.id for each in roster.find(text)) == ids, text
     assert (roster.find("Zoe", loosely=True), roster.find("Ben", loosely=True)) == (members[:1], [])
