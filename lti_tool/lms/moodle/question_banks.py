@@ -3,6 +3,7 @@
 import html
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -96,13 +97,26 @@ class MoodleBanks:
 
 
 def _with_paths(categories: Sequence[Record]) -> Iterator[tuple[Record, tuple[str, ...]]]:
-    """Those that hold a question. Each bank's root, which Moodle calls “top”, is not in the path."""
-    by_id = {each["id"]: each for each in categories}
-    for category in (each for each in categories if each["questionids"]):
-        line = [category]
-        while (parent := by_id.get(line[0]["parent"])) and parent["parent"] and parent not in line:
-            line.insert(0, parent)
-        yield category, tuple(html.unescape(each["name"]) for each in line)
+    """Those that hold a question. Each bank's root, which Moodle calls “top”, is not in the path.
+
+    A path is all that tells categories apart once they are read, so the younger of two namesakes gets a number.
+    """
+    named = {each["id"]: each for each in categories if each["parent"] or each["questionids"]}
+    children: dict[int | None, list[Record]] = defaultdict(list)
+    for _, each in sorted(named.items()):
+        children[each["parent"] if named.get(each["parent"], {}).get("parent") else None].append(each)
+
+    def below(parent: int | None, above: tuple[str, ...]) -> Iterator[tuple[Record, tuple[str, ...]]]:
+        taken = set[str]()
+        for category in children[parent]:
+            own = html.unescape(category["name"]).strip()
+            names = (own if number == 1 else f"{own} ({number})" for number in count(1))
+            taken.add(name := next(each for each in names if each not in taken))
+            if category["questionids"]:
+                yield category, (*above, name)
+            yield from below(category["id"], (*above, name))
+
+    return below(None, ())
 
 
 def _bank(pieces: Sequence[str]) -> Bank:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from lti_tool.core.courses import Course
@@ -22,6 +24,17 @@ def test_a_category_is_read_with_its_keys(lms, course):
     assert len(bank.questions) + bank.left_out.total() == source.count
     with pytest.raises(LmsNotFound):
         lms.question_banks.read(["7"])
+
+
+def test_namesakes_stay_apart_whichever_is_read_first(lms, course):
+    first, second = course.all(Quiz)[:2]
+    first.title = second.title = "Week 1"
+    second.slots = [[replace(first.slots[0][0], text="Only in the second?")]]
+
+    def read(quiz):
+        return {each.category for each in lms.question_banks.read([str(quiz.module_id)]).questions}
+
+    assert (read(second), read(first)) == ({("Week 1 (2)",)}, {("Week 1",)})
 
 
 def test_all_that_a_locked_quiz_can_draw_is_known(lms, course):
