@@ -28,6 +28,7 @@ from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.models import Job, State
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school.peer_work import PeerAssignment, Phase
+from sample_lms.school.records import School
 from sample_lms.server import serving
 from sample_lms.synthetic.course import DEMO_PARTS, sample_school
 from sample_lms.tool_setup import connect_moodle
@@ -44,6 +45,7 @@ class JobCost:
 
 @dataclass(frozen=True)
 class Tour:
+    school: School
     app: Flask
     teacher: Browser
     student: Browser
@@ -98,7 +100,7 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         db.commit()
         student.open(f"{launch}{course.students[0].id}")
         _run_jobs(costs, moodle.traffic)
-        yield Tour(app, teacher, student, home, costs, extra_pages)
+        yield Tour(school, app, teacher, student, home, costs, extra_pages)
 
 
 def _run_jobs(costs: dict[str, JobCost], traffic: Traffic) -> None:

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course, Person
@@ -16,7 +17,7 @@ from lti_tool.lms.connect import authorizer
 AWAITED_FOR = timedelta(days=7)
 
 
-@job("consent.resume", "Looking for the teacher who connected the course", Queue.LMS)
+@job("consent.resume", _("Looking for the teacher who connected the course"), Queue.LMS)
 def resume(course: Course, progress: Progress) -> None:
     for grant in consent.grants_in(course):
         if grant.absent_since and (lms := authorizer(course)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from flask import url_for
 
+from engines.messages import _, ngettext, sentences
 from lti_tool.core.notices import Notice
 from lti_tool.jobs.status import JobStatus
 from lti_tool.web.feature import Card, Feature, Task, Urgency
@@ -47,7 +48,7 @@ def _with_notices(task: Task, notices: Sequence[Notice]) -> Task:
     if not notices:
         return task
     urgency = Urgency(max(Urgency.NOW, task.urgency - 1))
-    return replace(task, urgency=urgency, about=" ".join(notice.text for notice in notices))
+    return replace(task, urgency=urgency, about=sentences(*(notice.text for notice in notices)))
 
 
 def _failures(states: Sequence[FeatureState]) -> list[AgendaItem]:
@@ -59,7 +60,12 @@ def _failures(states: Sequence[FeatureState]) -> list[AgendaItem]:
     items = []
     for cause, failed in by_cause.items():
         first, job = failed[0]
-        text = f"{job.step} failed" if len(failed) == 1 else f"{len(failed)} features could not be brought up to date"
+        several = ngettext(
+            "{count} feature could not be brought up to date",
+            "{count} features could not be brought up to date",
+            len(failed),
+        )
+        text = _("{step} failed", step=job.step) if len(failed) == 1 else several
         task = Task(Urgency.NOW, text, url_for(f"{first.name}.index"), cause)
-        items.append(AgendaItem(task, tuple(feature for feature, _ in failed)))
+        items.append(AgendaItem(task, tuple(feature for feature, _job in failed)))
     return items

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.app.launch import start_features
 from lti_tool.core import vault
 from lti_tool.core.courses import Course, Person
@@ -22,6 +23,7 @@ from lti_tool.lms.staff import refresh_rights
 from lti_tool.web import lms_calls
 from lti_tool.web.access import Rule, current_course, current_person, public
 from lti_tool.web.forms import back
+from lti_tool.web.languages import use_language
 from lti_tool.web.visits import LIFETIME, Visit
 
 blueprint = Blueprint("connection", __name__)
@@ -71,7 +73,7 @@ def _named_person() -> Person:
         person_id = given = None
     person = db.get(Person, person_id) if person_id and given == _last_given(person_id) else None
     if person is None:
-        raise UserError("This link is used up or out of date. Open CourseLens from the course, and connect there.")
+        raise UserError(_("This link is used up or out of date. Open CourseLens from the course, and connect there."))
     return person
 
 
@@ -89,6 +91,7 @@ def start() -> ResponseReturnValue:
 def callback() -> ResponseReturnValue:
     """The LMS's answer must name the person whom the state names."""
     person = _named_person()
+    use_language(person.language)
     course = db.get_one(Course, person.course_id)
     lms = authorizer(course) or abort(404)
     lms.accept(person, request.args.get("code"), request.args.get("error"))
@@ -114,4 +117,4 @@ def disconnect() -> ResponseReturnValue:
     if grant and grant.refresh_token and (lms := authorizer(course)):
         lms.revoke(grant)
         consent.end(course, grant)
-    return back(f"CourseLens no longer uses your {lms_name(course.platform)} account in this course.")
+    return back(_("CourseLens no longer uses your {lms} account in this course.", lms=lms_name(course.platform)))

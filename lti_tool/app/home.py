@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, redirect, render_template, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from engines.messages import _, worded
 from lti_tool.app.agenda import FeatureState, agenda
 from lti_tool.app.features import FEATURES
-from lti_tool.app.progress import delay_note
+from lti_tool.app.progress import delay_note, names_administrator
+from lti_tool.core.languages import NAMES, language_for
 from lti_tool.core.notices import notices_for
 from lti_tool.core.rights import Role
 from lti_tool.core.settings import settings
@@ -15,11 +17,13 @@ from lti_tool.jobs.retrying import is_retried
 from lti_tool.jobs.status import job_status
 from lti_tool.web.access import current_course, current_person, current_visit, for_members
 from lti_tool.web.feature import Feature, switched_on
+from lti_tool.web.forms import back
 from lti_tool.web.names import distinct_name, namesakes
 
 blueprint = Blueprint("home", __name__)
 blueprint.add_app_template_global(delay_note)
 blueprint.add_app_template_global(is_retried)
+blueprint.add_app_template_global(names_administrator)
 blueprint.add_app_template_global(namesakes)
 blueprint.add_app_template_global(distinct_name)
 
@@ -49,6 +53,18 @@ def index() -> ResponseReturnValue:
     return render_template("home.html", states=states, to_do=to_do, policy=settings())
 
 
+@blueprint.post("/language")
+@for_members
+def choose_language() -> ResponseReturnValue:
+    person, code = current_person(), request.form.get("language", "")
+    if code not in NAMES:
+        abort(400)
+    # The launch's tag also has their region.
+    is_launch_language = language_for(person.launch_language).locale.language == code
+    person.language = person.launch_language if is_launch_language else code
+    return back()
+
+
 @blueprint.get("/progress/<feature>")
 @for_members
 def progress(feature: str) -> dict[str, Any]:
@@ -58,5 +74,5 @@ def progress(feature: str) -> dict[str, Any]:
     if job is None:
         return {"job": None}
     # A step can name a hidden activity.
-    step = "Updating" if current_visit().role == Role.STUDENT else job.step
-    return {"job": job.id, "step": step, "done": job.progress, "remark": delay_note(job)}
+    step = _("Updating") if current_visit().role == Role.STUDENT else job.step
+    return {"job": job.id, "step": worded(step), "done": job.progress, "remark": delay_note(job)}

@@ -6,6 +6,7 @@ from datetime import timedelta
 from flask import url_for
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.app.features import FEATURES
 from lti_tool.core.courses import Course, ErasedPerson, Person
 from lti_tool.core.database import db, find_or_add, now
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 def record(details: LaunchDetails) -> tuple[Course, Person]:
     """Find or add the course and the person."""
     if db.get(ErasedPerson, (details.platform.id, details.user_lms_id)):
-        raise UserError("Your data was erased from CourseLens. To use it again, ask your administrator.")
+        raise UserError(_("Your data was erased from CourseLens. To use it again, ask your administrator."))
     course = _course(details)
     key = {"course_id": course.id, "lms_id": details.user_lms_id}
     person = find_or_add(Person, key, role=Role.OTHER if details.test_user else details.role)
@@ -47,6 +48,8 @@ def admit(details: LaunchDetails, course: Course, person: Person) -> str:
     else:
         person.rights, person.enrolment_checked_at = [], now()
     person.name, person.active = details.name or person.name, True
+    if details.language != person.launch_language:
+        person.language = person.launch_language = details.language
     token = start_visit(person, details.role)
     db.commit()
     start_features(course, person)

@@ -8,6 +8,7 @@ from flask import Blueprint, g, make_response, redirect, render_template, reques
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.app.launch import admit, landing_page, linkable_features, record
 from lti_tool.core.database import db
 from lti_tool.core.http import origin
@@ -23,6 +24,7 @@ from lti_tool.lti.registry import find_platform
 from lti_tool.lti.tool_keys import public_keys
 from lti_tool.web.access import public
 from lti_tool.web.errors import error_page
+from lti_tool.web.languages import use_language
 from lti_tool.web.visits import course_path, set_visit_cookie
 
 blueprint = Blueprint("lti", __name__, url_prefix="/lti")
@@ -36,7 +38,7 @@ SIGNED_OUT = ("login_required", "interaction_required")
 def refusal(error: UserError) -> ResponseReturnValue:
     # It has nothing to click, and must be readable in the frame of a site that is not registered.
     g.frame_ancestors = ["*"]
-    return error_page(error.title if isinstance(error, LaunchRefused) else "That did not work", str(error), 400)
+    return error_page(error.title if isinstance(error, LaunchRefused) else _("That did not work"), str(error), 400)
 
 
 @blueprint.route("/login", methods=["GET", "POST"])
@@ -59,7 +61,7 @@ def login() -> ResponseReturnValue:
         set_login_cookie(response, PROBE, "1")
         return response
     if request.headers.get("Sec-Fetch-Dest") == "document":
-        raise LaunchRefused("Your browser is blocking cookies", f"Allow cookies for this site. {REOPEN}")
+        raise LaunchRefused(_("Your browser is blocking cookies"), sentences(_("Allow cookies for this site."), REOPEN))
 
     page: dict[str, Any] = {"window_url": f"{login_url()}?{urlencode(fields)}", "lms": lms_name(platform)}
     if storage_target:
@@ -80,6 +82,7 @@ def launch() -> ResponseReturnValue:
     message = Launch(handshake)
     claims = message.verified_claims()
     details = launch_details(platform, claims)
+    use_language(details.language)
     learn_deployment(platform, claims.deployment_id)
     if message.is_deep_link_launch():
         response = make_response(_picker(message, details, claims.deployment_id))
@@ -96,7 +99,7 @@ def launch() -> ResponseReturnValue:
         response = make_response(redirect(page, 303))
         set_visit_cookie(response, course.id, token)
     else:
-        raise unverified("CourseLens does not handle this kind of message")
+        raise unverified(_("CourseLens does not handle this kind of message"))
     set_login_cookie(response, handshake.cookie, "", timedelta(0))
     return response
 
@@ -105,20 +108,24 @@ def _check_for_token() -> None:
     error = request.values.get("error")
     if error in SIGNED_OUT:
         raise LaunchRefused(
-            "The LMS could not tell who you are",
-            "Sign in to it again, then open CourseLens from the course page. If you are signed in already, your "
-            "browser is blocking the LMS's cookies: allow cross-site cookies for it, or use another browser.",
+            _("The LMS could not tell who you are"),
+            _(
+                "Sign in to it again, then open CourseLens from the course page. If you are signed in already, your "
+                "browser is blocking the LMS's cookies: allow cross-site cookies for it, or use another browser."
+            ),
         )
     if error:
         # Anyone can send this, so only what looks like an error code is repeated.
-        raise unverified(f"the LMS answered {error if error.isidentifier() else 'with an error'}")
+        raise unverified(
+            _("the LMS answered {code}", code=error) if error.isidentifier() else _("the LMS answered with an error")
+        )
     if "id_token" not in request.form:
-        raise LaunchRefused("CourseLens opens from your course", REOPEN)
+        raise LaunchRefused(_("CourseLens opens from your course"), REOPEN)
 
 
 def _picker(message: Launch, details: LaunchDetails, deployment_id: str) -> str:
     if details.role != Role.STAFF:
-        raise LaunchRefused("This page is not open to you", "Only a course's staff can add CourseLens to it.")
+        raise LaunchRefused(_("This page is not open to you"), _("Only a course's staff can add CourseLens to it."))
     settings = message.get_launch_data()["https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings"]
     choices = deep_linking.choices(details.platform, deployment_id, settings, linkable_features(details.platform))
     return render_template("lti/picker.html", choices=choices)

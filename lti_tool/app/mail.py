@@ -8,10 +8,12 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import select, update
 
+from engines.messages import _, speaking, worded
 from engines.progress import Progress
 from lti_tool.core import smtp
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
+from lti_tool.core.languages import language_for
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.notices import Notice
 from lti_tool.core.settings import settings
@@ -41,7 +43,7 @@ def mail_due() -> None:
         mail.enqueue(course_id, up_to=notice_id)
 
 
-@job("notices.mail", "Sending e-mail", Queue.LMS)
+@job("notices.mail", _("Sending e-mail"), Queue.LMS)
 def mail(course: Course, progress: Progress, up_to: int) -> None:
     """Send each member of staff one message, with the unsent notices that are for them."""
     unsent = select(Notice).where(Notice.course_id == course.id, Notice.id <= up_to, Notice.mail_at.is_not(None))
@@ -57,14 +59,16 @@ def mail(course: Course, progress: Progress, up_to: int) -> None:
     staff = db.scalars(select(Person).where(Person.course_id == course.id, Person.email.is_not(None))).all()
     confirmed = _refresh_all(course, staff)
     # The LMS's failure is often the very thing to tell, and this much gives nothing away.
-    withheld = (
-        f"Something needs you. It is left out here, because {lms_name(course.platform)} could not confirm your access."
+    withheld = _(
+        "Something needs you. It is left out here, because {lms} could not confirm your access.",
+        lms=lms_name(course.platform),
     )
     done = {notice.id for notice in notices if now() - notice.created_at > READER_AWAITED_FOR}
     for person in staff:
         if theirs := [notice for notice in notices if notice.is_for(person)]:
             try:
-                smtp.send(_message(course, person, [each.text for each in theirs] if confirmed else [withheld]))
+                with speaking(language_for(person.language)):
+                    smtp.send(_message(course, person, [each.text for each in theirs] if confirmed else [withheld]))
             except OSError as error:
                 log.warning("The mail server failed (%s); the mail will be sent again", type(error).__name__)
                 return
@@ -84,8 +88,9 @@ def _refresh_all(course: Course, staff: Sequence[Person]) -> bool:
 def _message(course: Course, person: Person, texts: list[str]) -> EmailMessage:
     title = " ".join(course.title.split())
     message = EmailMessage()
-    message["Subject"] = f"CourseLens needs you in {title}"
+    message["Subject"] = worded(_("CourseLens needs you in {course}", course=title))
     message["From"] = settings().mail_from or f"courselens@{urlsplit(settings().url).hostname}"
     message["To"] = person.email
-    message.set_content("\n\n".join([*texts, f"Open CourseLens from {title} at {course.platform.site_url}"]))
+    where = _("Open CourseLens from {course} at {address}", course=title, address=course.platform.site_url)
+    message.set_content("\n\n".join(map(worded, [*texts, where])))
     return message

@@ -12,13 +12,13 @@ from lti_tool.app import consent, home, monitoring, plugin_views
 from lti_tool.app.features import FEATURES
 from lti_tool.app.lti_views import blueprint as lti_blueprint
 from lti_tool.app.processes import tune_garbage_collector
-from lti_tool.core import vault, wording
+from lti_tool.core import vault
 from lti_tool.core.logs import start_logging
 from lti_tool.core.rights import Right
 from lti_tool.core.settings import settings
 from lti_tool.jobs.status import job_status
 from lti_tool.lms.connect import lms_name
-from lti_tool.web import access, assets, errors, headers, transactions
+from lti_tool.web import access, assets, errors, headers, languages, transactions
 from lti_tool.web.paging import url_with
 from lti_tool.web.undo import fingerprint
 from lti_tool.web.visits import VisitSessions, tab_key
@@ -46,6 +46,7 @@ def create_app() -> Flask:
     app.session_interface = VisitSessions()
     app.url_value_preprocessor(access.take_course_id)
     app.url_defaults(access.add_course_id)
+    languages.install(app)
     app.before_request(monitoring.start_request)
     app.before_request(access.enforce)
     # The LMS posts to these from its own pages; they are guarded by signatures and one-time values.
@@ -71,7 +72,6 @@ def create_app() -> Flask:
 
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(Right=Right, fingerprint=fingerprint, tab_key=tab_key, url_with=url_with)
-    app.jinja_env.filters.update(counted=wording.counted, ago=wording.ago, number=wording.number)
     app.context_processor(_page_context)
     return app
 

@@ -67,6 +67,10 @@ class Person(Base):
     """As in `Access.activities`. It keeps those of deleted activities, whose data we may still hold."""
     email: Mapped[str | None]
     """Kept for staff only, for notices."""
+    language: Mapped[str | None]
+    """Their last choice, here or in the LMS, as a tag such as "es-MX". Mail follows it too."""
+    launch_language: Mapped[str | None]
+    """What the last launch said. A launch that says the same leaves a choice made here standing."""
     rights_checked_at: Mapped[datetime | None]
     enrolment_checked_at: Mapped[datetime | None]
     """When a launch or the LMS last confirmed that this visiting student is in the course."""

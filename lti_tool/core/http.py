@@ -8,6 +8,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
+from engines.messages import _
 from lti_tool.core import rate_limits
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 
@@ -45,13 +46,22 @@ class LmsSession(requests.Session):
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         target = origin(request.url or "")
         if target not in self._origins:
-            raise LmsError(f"The LMS pointed to {target}, which is not its registered address, so nothing was sent.")
+            raise LmsError(
+                _(
+                    "The LMS pointed to {address}, which is not its registered address, so nothing was sent.",
+                    address=target,
+                )
+            )
         rate_limits.wait_for_turn(target)
         try:
             response = super().send(request, **{**options, "timeout": options.get("timeout") or self._timeout})
         except requests.RequestException as error:
             # The library's own message quotes the URL, which can hold a token.
-            raise LmsUnavailable(f"{target} could not be reached ({type(error).__name__}).") from None
+            raise LmsUnavailable(
+                _("{address} could not be reached ({cause}).", address=target, cause=type(error).__name__)
+            ) from None
         if response.status_code in (429, 502, 503, 504):
-            raise LmsUnavailable(f"{target} is busy or down (HTTP {response.status_code}).")
+            raise LmsUnavailable(
+                _("{address} is busy or down (HTTP {status}).", address=target, status=response.status_code)
+            )
         return response

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from lti_tool.core.courses import CourseId, Person, is_on
 from lti_tool.core.database import Base, db, insert_missing, now
 from lti_tool.core.rights import Right
+from lti_tool.core.stored_messages import MessageText
 
 
 class Notice(Base):
@@ -25,7 +26,7 @@ class Notice(Base):
     """The ids of the only people to tell, if not everyone with the right."""
     activity_url: Mapped[str | None]
     """The activity in which they need it, if the notice is about one."""
-    text: Mapped[str]
+    text: Mapped[str] = mapped_column(MessageText)
     path: Mapped[str]
     """The page to go to, under the course's home page."""
     created_at: Mapped[datetime] = mapped_column(default=now)

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, ErasedPerson, Person, people_of
 from lti_tool.core.database import db, insert_missing, now
@@ -90,8 +91,10 @@ def refuse_short_roster(course: Course, members: Iterable[Member]) -> None:
     if _is_short(_students(people_of(course).values()), {member.id for member in members}) and _in_doubt(course):
         db.commit()
         raise LmsUnavailable(
-            "Many students are suddenly missing from the course's list of participants. In case that is a fault, "
-            "nothing new is read until they are back, or have been missing for an hour."
+            _(
+                "Many students are suddenly missing from the course's list of participants. In case that is a fault, "
+                "nothing new is read until they are back, or have been missing for an hour."
+            )
         )
 
 
@@ -123,7 +126,7 @@ def _believe_absences(course: Course, students: Sequence[Person], roster: dict[s
     if _in_doubt(course):
         return False
     course.roster_short_since = None
-    text = (
+    text = _(
         "For over an hour, many students have been missing from the course's list of participants. CourseLens now "
         "takes them to have left, and sends them no grades. If they have not left, check the course's enrolments."
     )

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_tool.core.courses import CourseId
 from lti_tool.core.database import Base, now, unique_while
+from lti_tool.core.stored_messages import MessageText
 
 WAITING = "state = 'queued' AND attempts = 0"
 
@@ -42,9 +43,9 @@ class Job(Base):
     """The clock asked for it, or for the job that led to it, and no person has. It gives way to the others."""
     state: Mapped[str] = mapped_column(default=State.QUEUED, index=True)
     attempts: Mapped[int] = mapped_column(default=0)
-    step: Mapped[str]
+    step: Mapped[str] = mapped_column(MessageText)
     progress: Mapped[float] = mapped_column(default=0.0)
-    error: Mapped[str | None]
+    error: Mapped[str | None] = mapped_column(MessageText)
     created_at: Mapped[datetime] = mapped_column(default=now)
     not_before: Mapped[datetime] = mapped_column(default=now)
     touched_at: Mapped[datetime] = mapped_column(default=now)

@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from engines.errors import UserError
 from engines.memory import GpuUse, within_gpu_memory
+from engines.messages import _
 from lti_tool.core import clock
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, engine, now
@@ -131,7 +132,7 @@ def run_scheduled(queue: str, threads: int = 1) -> None:
 
 def wake_for_scheduled() -> None:
     """Each message keeps one thread at work until the backlog is gone."""
-    wake(queue for queue, count in _backlog().items() for _ in range(min(count, _WAKES_PER_TICK)))
+    wake(queue for queue, count in _backlog().items() for _wake in range(min(count, _WAKES_PER_TICK)))
 
 
 def _backlog() -> dict[str, int]:
@@ -187,12 +188,15 @@ def _attempt(job: Job) -> None:
     except LmsUnavailable as error:
         _retry(job, str(error))
     except OperationalError:
-        _retry(job, "The database was unavailable.")
+        _retry(job, _("The database was unavailable."))
     except UserError as error:
         _fail(job, str(error))
     except Exception:
         log.exception("Job %d (%s) failed", job.id, job.kind)
-        _fail(job, f"CourseLens met an unexpected error. Your administrator can find job {job.id} in its log.")
+        _fail(
+            job,
+            _("CourseLens met an unexpected error. Your administrator can find job {job:d} in its log.", job=job.id),
+        )
     finally:
         heartbeat.finished.set()
 
@@ -238,7 +242,7 @@ def recover_from_dead_workers() -> None:
     silent = db.scalars(select(Job).where(Job.state == State.RUNNING, is_silent)).all()
     db.expunge_all()
     for job in silent:
-        _retry(job, "The worker stopped in the middle of the job.", at_once=True)
+        _retry(job, _("The worker stopped in the middle of the job."), at_once=True)
 
 
 def send_again() -> None:

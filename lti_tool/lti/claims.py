@@ -60,6 +60,10 @@ class ResourceLink(Message):
     id: str
 
 
+class Presentation(Message):
+    locale: str | None = None
+
+
 class GradeService(Message):
     scope: list[str] = []
     lineitems: str | None = None
@@ -77,6 +81,7 @@ class Claims(Message):
     deployment_id: str = Field(validation_alias=CLAIM + "deployment_id")
     context: Context | None = Field(None, validation_alias=CLAIM + "context")
     link: ResourceLink | None = Field(None, validation_alias=CLAIM + "resource_link")
+    presentation: Presentation | None = Field(None, validation_alias=CLAIM + "launch_presentation")
     custom: Custom = Field({}, validation_alias=CLAIM + "custom")
     ags: GradeService | None = Field(None, validation_alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint")
     nrps: RosterService | None = Field(

@@ -46,6 +46,7 @@ class LaunchDetails:
     role: Role
     test_user: bool = False
     """A teacher's preview of the course as a student. It sees students' pages, and is no member of the class."""
+    language: str | None = None
 
 
 class _OnePlatform(ToolConfAbstract[FlaskRequest]):
@@ -167,6 +168,7 @@ def launch_details(platform: Platform, claims: Claims) -> LaunchDetails:
         email=claims.email,
         role=course_role(claims.roles),
         test_user=is_test_user(claims.roles),
+        language=claims.presentation.locale if claims.presentation else None,
     )
 
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, update
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import Base, db, now
@@ -42,8 +43,11 @@ def expire_due(features: Features) -> None:
     nearly_idle = Course.last_launch_at < now() - timedelta(days=settings().idle_days) + WARNING
     for course in db.scalars(select(Course).where(nearly_idle, Course.warned_at.is_(None))).all():
         course.warned_at = now()
-        day = f"{max(expires_at(course), now() + WARNING):%-d %B %Y}"
-        text = f"Nobody has opened CourseLens here for a long time. Unless someone does, it deletes its data on {day}."
+        day = max(expires_at(course), now() + WARNING).date()
+        text = _(
+            "Nobody has opened CourseLens here for a long time. Unless someone does, it deletes its data on {day}.",
+            day=day,
+        )
         notices.put(course.id, _NOTICE, Right.EDIT, text, "")
         db.commit()
     warned = select(Course).where(Course.warned_at < now() - WARNING, Course.expired_at.is_(None))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from flask import Response, abort, current_app, g, redirect, request, session
 from werkzeug.exceptions import HTTPException
 
+from engines.messages import _
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right, Role
 from lti_tool.web import confirmation
@@ -96,7 +97,7 @@ def guard_export(response: Response) -> Response:
     person = current_person()
     made_with = person.rights, person.groups, person.activity_rights
     try:
-        confirmation.before_write(current_visit(), "nothing was exported")
+        confirmation.before_write(current_visit(), _("Nothing was exported."))
     except HTTPException as refusal:
         return current_app.make_response(current_app.handle_http_exception(refusal))
     if made_with != (person.rights, person.groups, person.activity_rights):

@@ -8,6 +8,7 @@ from flask import abort, g
 from sqlalchemy import delete, select, update
 from werkzeug.exceptions import ServiceUnavailable
 
+from engines.messages import _, sentences
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
@@ -23,11 +24,12 @@ STUDENT_WRITES_EVERY = timedelta(minutes=1)
 GRACE = timedelta(minutes=30)
 """While the LMS can't be asked, pages can be read for this long after its last answer."""
 
+_UNCHANGED = _("Nothing was changed.")
 _class_locks: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
 
 class Unconfirmed(ServiceUnavailable):
-    name = "Your access could not be checked"
+    name = _("Your access could not be checked")
 
 
 def before_read(visit: Visit) -> None:
@@ -43,10 +45,10 @@ def before_read(visit: Visit) -> None:
     except LmsError as error:
         db.rollback()
         if not in_grace:
-            raise _unconfirmed(visit, error, "this page is not shown") from None
+            raise _unconfirmed(visit, error, _("This page is not shown.")) from None
 
 
-def before_write(visit: Visit, consequence: str = "nothing was changed") -> None:
+def before_write(visit: Visit, consequence: str = _UNCHANGED) -> None:
     """For exports too. Neither has any grace."""
     if visit.role != Role.STAFF and _checked_within(visit, STUDENT_WRITES_EVERY):
         return
@@ -67,9 +69,9 @@ def _is_within(moment: datetime | None, span: timedelta) -> bool:
 
 
 def _unconfirmed(visit: Visit, error: LmsError, consequence: str) -> Unconfirmed:
-    lms = lms_name(visit.course.platform)
-    advice = f"{error} Try again in a few minutes." if visit.role == Role.STAFF else "Try again in a few minutes."
-    return Unconfirmed(f"CourseLens could not ask {lms} what you may do in this course, so {consequence}. {advice}")
+    problem = _("CourseLens could not ask {lms} what you may do in this course.", lms=lms_name(visit.course.platform))
+    cause = str(error) if visit.role == Role.STAFF else None
+    return Unconfirmed(sentences(problem, consequence, cause, _("Try again in a few minutes.")))
 
 
 def _ask(visit: Visit, span: timedelta, wait: bool) -> None:
@@ -80,7 +82,7 @@ def _ask(visit: Visit, span: timedelta, wait: bool) -> None:
         return
     lock, patient = _class_locks[course.id], wait and not lms_calls.just_failed(course.platform)
     if not lock.acquire(timeout=lms_calls.WAIT_SECONDS if patient else 0):
-        raise LmsUnavailable("The class is still being read.")
+        raise LmsUnavailable(_("The class is still being read."))
     own = select(Person.enrolment_checked_at).join(Visit).where(Visit.token_hash == visit.token_hash)
     try:
         # A classmate's request may have asked meanwhile.
@@ -100,7 +102,7 @@ def _check_class(course: Course) -> None:
     with lms_calls.calling(course.platform):
         enrolled = connect(course).enrolled()
     if not enrolled:
-        raise LmsUnavailable("Nobody is listed in the course.")
+        raise LmsUnavailable(_("Nobody is listed in the course."))
     theirs = Visit.course_id == course.id, Visit.role != Role.STAFF
     visiting = db.execute(select(Person.id, Person.lms_id, Person.enrolment_checked_at).join(Visit).where(*theirs))
     staying, gone = set(), set()

@@ -10,6 +10,7 @@ from flask import Response, flash, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
 from engines.errors import UserError
+from engines.messages import _, worded
 from lti_tool.web.undo import Undo
 
 
@@ -19,20 +20,20 @@ def number_field(name: str, label: str, low: float, high: float) -> float:
     except ValueError:
         value = math.nan
     if not low <= value <= high:
-        raise UserError(f"{label} must be a number from {low:g} to {high:g}.")
+        raise UserError(_("{field} must be a number from {low:g} to {high:g}.", field=label, low=low, high=high))
     return value
 
 
 def method_field(methods: Collection[str]) -> str:
     if (method := request.form.get("method", "")) not in methods:
-        raise UserError("Choose one of the methods.")
+        raise UserError(_("Choose one of the methods."))
     return method
 
 
 def text_field(name: str, label: str, limit: int) -> str:
     text = request.form.get(name, "").replace("\r\n", "\n").replace("\0", "").strip()
     if len(text) > limit:
-        raise UserError(f"{label} can be {limit:,} characters at most.")
+        raise UserError(_("{field} can be {limit} characters at most.", field=label, limit=limit))
     return text
 
 
@@ -57,6 +58,9 @@ def table_download(name: str, columns: dict[str, Any], suffix: str) -> Response:
     from lti_tool.core.spreadsheets import MEDIA_TYPES, Format, table_bytes
 
     kind: Format = "xlsx" if suffix == "xlsx" else "csv"
-    response = Response(table_bytes(columns, kind), content_type=MEDIA_TYPES[kind])
+    response = Response(
+        table_bytes({worded(heading): cells for heading, cells in columns.items()}, kind),
+        content_type=MEDIA_TYPES[kind],
+    )
     response.headers.set("Content-Disposition", "attachment", filename=f"{name}.{kind}")
     return response

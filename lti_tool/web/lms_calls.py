@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.platforms import Platform
 
@@ -32,7 +33,7 @@ def calling(platform: Platform) -> Iterator[None]:
         limit, patience = (1, 0) if site in _failed_at else (AT_ONCE, WAIT_SECONDS)
         if not _changed.wait_for(lambda: _under_way[site] < limit, patience):
             _failed_at.setdefault(site, time.monotonic())
-            raise LmsUnavailable(f"{site} is not answering.")
+            raise LmsUnavailable(_("{site} is not answering.", site=site))
         _under_way[site] += 1
     try:
         yield

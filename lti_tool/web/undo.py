@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from flask import request
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core import vault
 
 
@@ -32,4 +33,4 @@ def fingerprint(state: object) -> str:
 def require_unchanged(state: object, item: str) -> None:
     """Refuse a form whose `seen` field is of another state. Lock the item's row before reading `state`."""
     if "seen" in request.form and request.form["seen"] != fingerprint(state):
-        raise UserError(f"{item} has been changed in the meantime, so nothing was done. Look at it again.")
+        raise UserError(_("{item} has been changed in the meantime, so nothing was done. Look at it again.", item=item))

@@ -106,7 +106,11 @@ def _claims(launch: Launch) -> Reply:
             "version": "cloud",
             "product_family_code": "canvas",
         },
-        CLAIM + "launch_presentation": {"document_target": "iframe", "return_url": f"{canvas.url}/courses/{course.id}"},
+        CLAIM + "launch_presentation": {
+            "locale": user.language,
+            "document_target": "iframe",
+            "return_url": f"{canvas.url}/courses/{course.id}",
+        },
     }
     if scopes := [each for each in tool.scopes if each in lti.AGS_SCOPES]:
         claims[lti.AGS_CLAIM] = {"scope": scopes, "lineitems": f"{services_url(course)}/line_items"}

@@ -128,7 +128,7 @@ def _claims(launch: Launch) -> dict[str, Any]:
     return claims | {
         CLAIM + "message_type": "LtiResourceLinkRequest",
         CLAIM + "resource_link": {"title": launch.link.title, "description": "", "id": str(launch.link.id)},
-        CLAIM + "launch_presentation": {"locale": "en", "document_target": "iframe", "return_url": return_url},
+        CLAIM + "launch_presentation": {"locale": user.language, "document_target": "iframe", "return_url": return_url},
     }
 
 
@@ -136,7 +136,7 @@ def _selection_claims(launch: Launch) -> dict[str, Any]:
     query = f"course={launch.course.id}&id={launch.tool.deployment_id}&sesskey=not-to-be-logged"
     return {
         CLAIM + "message_type": "LtiDeepLinkingRequest",
-        CLAIM + "launch_presentation": {"locale": "en"},
+        CLAIM + "launch_presentation": {"locale": launch.user.language},
         DEEP_LINKING + "deep_linking_settings": {
             "accept_types": ["ltiResourceLink"],
             "accept_presentation_document_targets": ["frame", "iframe", "window"],

@@ -17,6 +17,7 @@ class User:
     given_name: str
     family_name: str
     deleted: bool = False
+    language: str = "en"
 
     @property
     def name(self) -> str:

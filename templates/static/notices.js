@@ -1,5 +1,7 @@
 // The notices, usually at the foot of the window. One with an error or an Undo stays until the next action, or until it is dismissed.
 
+import { words } from "./words.js";
+
 let anchor = 0;
 let typed = false;
 
@@ -43,8 +45,7 @@ export function showError(text) {
 export function showUnsaved(drafts) {
   if (!drafts.length) return;
   const quoted = drafts.filter(({ values }) => typeof values[0] === "string").map(({ label, values }) => `${label && `${label}: `}“${values}”`);
-  const text = drafts[0].left ? "What you entered before is not saved. It will be there when you go back."
-    : `What you entered is not saved, and its place has left this page. ${quoted.join(" ")}`;
+  const text = words(drafts[0].left ? "draftLeft" : "draftLost", { typed: quoted.join(" ") });
   area()?.append(notice(text, "unsaved", "status"));
 }
 

@@ -6,8 +6,8 @@ import { placeOf } from "./focus.js";
 import { actedOn, notices, placeNotices, showError, showUnsaved } from "./notices.js";
 import { isRepeat, pause } from "./repeats.js";
 import { cookieIsOurs, coursePath, request, token } from "./visit.js";
+import { words } from "./words.js";
 
-const UNREACHABLE = "CourseLens could not be reached. Check your connection and try again.";
 const address = () => location.pathname + location.search;
 let shownAddress = address();
 let shown = 0;
@@ -27,7 +27,7 @@ export async function show(url, options = {}, refresh = false, action = {}) {
     if (response.headers.get("Content-Disposition")?.startsWith("attachment")) return await save(response);
     page = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
-    return warn(options.method ? `${UNREACHABLE} This may not have been saved. What you entered is still here.` : UNREACHABLE);
+    return warn(words(options.method ? "maybeUnsaved" : "unreachable"));
   }
   if (refresh) await released;
   if (before !== shown) return;
@@ -46,6 +46,7 @@ export async function show(url, options = {}, refresh = false, action = {}) {
   }
   if (refresh || action.read) page.querySelector(".toasts")?.prepend(...notices().filter((each) => !action.read?.includes(each)));
   document.title = page.title;
+  document.documentElement.lang = page.documentElement.lang;
   document.body.replaceWith(page.body);
   showUnsaved(fillIn());
   restore();
@@ -83,8 +84,8 @@ async function save(response) {
 }
 
 function explanation(page, status) {
-  if (!page.body.dataset.status) return status === 413 ? "That is too large to upload." : `CourseLens is not answering (HTTP ${status}). Try again in a minute.`;
-  return `${page.querySelector("h1").textContent}. ${page.querySelector("h1 + p").textContent}`;
+  if (!page.body.dataset.status) return words(status === 413 ? "tooLarge" : "notAnswering", { status });
+  return words("refused", { title: page.querySelector("h1").textContent, advice: page.querySelector("h1 + p").textContent });
 }
 
 function warn(text) {
@@ -104,20 +105,21 @@ async function follow(element) {
   for (let wait = 250; page === shown; wait = Math.min(wait * 1.3, 3000)) {
     await new Promise((resolve) => setTimeout(resolve, wait));
     const response = await request(element.dataset.progress).catch(() => null);
-    if (response?.status === 401 || response?.status === 403) return say("[data-remark]", "Your visit has ended. Open CourseLens again from the course page.");
+    if (response?.status === 401 || response?.status === 403) return say("[data-remark]", words("visitEnded"));
     const state = response?.ok && await response.json().catch(() => null);
     if (page !== shown) return;
     if (state && state.job !== Number(element.dataset.job)) return show(location.href, {}, true);
-    say("[data-remark]", state ? state.remark : "CourseLens can't be reached just now. Still trying.");
+    say("[data-remark]", state ? state.remark : words("stillTrying"));
     if (state) say("[data-step]", state.step);
     if (state?.done) element.querySelector("progress")?.setAttribute("value", state.done);
   }
 }
 
 const started = new WeakSet();
-const localTime = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
+const TIME = { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" };
 
 function start() {
+  const localTime = new Intl.DateTimeFormat(document.documentElement.lang, TIME);
   for (const element of document.querySelectorAll("[data-progress]")) follow(element);
   for (const time of document.querySelectorAll("time[datetime]")) time.textContent = localTime.format(new Date(time.dateTime));
   for (const element of document.querySelectorAll("[data-module]")) {
