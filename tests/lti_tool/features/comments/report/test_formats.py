@@ -30,8 +30,8 @@ def words(data, format):
     if format == "xlsx":
         return " ".join(
             str(cell)
-            for row in CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-            .get_sheet_by_index(0)
+            for row in CalamineWorkbook.from_filelike(io.BytesIO(data))
+            .get_sheet_by_index(0, load_merged_cells=False)
             .to_python()
             for cell in row
         )
