@@ -12,6 +12,7 @@ from lti_tool.core.spreadsheets.columns import header_positions
 from lti_tool.core.spreadsheets.contents import IDENTIFYING
 from lti_tool.features.comments.lms_exports import Layout
 from lti_tool.features.comments.ratings.columns import RATED, RATING, rated_places
+from lti_tool.features.comments.ratings.tick_boxes import box_columns
 
 TEXT = ColumnSpec("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
 WRITE_INS = "text, for its typed answers only"
@@ -19,6 +20,12 @@ RATING_AND_WRITE_INS = "rating, with its typed answers as text"
 WRITTEN = (TEXT.name, WRITE_INS, RATING_AND_WRITE_INS)
 COUNTED = (RATING, RATING_AND_WRITE_INS)
 _SMALL_CLASS = 40
+_OTHER_BOX = re.compile(
+    r"(?i)(?:(?:^|[-–:_.\[] ?)(?:other|otro|autre|sonstiges)|其他|please specify)\W*"
+    r"(?:please \w+\W*|[_\W]*text\W*|(?<=[._])\w+)?$"
+)
+_MISSING = ("NA", "NaN", "NULL")
+"""What R, pandas and databases write for an empty cell."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,9 @@ def as_plain_table(
 def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> dict[int, str]:
     """The role of each column that is read as a question, beside those that the user chose."""
     kinds = {place: sheet.kinds[place] for place in layout.questions if place not in chosen}
-    roles = {place: TEXT.name for place, kind in kinds.items() if kind is Kind.PROSE} | dict(chosen)
+    boxes = {place: RATING for labels in box_columns(sheet, kinds).values() for place in labels}
+    kinds = {place: kind for place, kind in kinds.items() if not (place in boxes or _names_other_choices(sheet, place))}
+    roles = {place: TEXT.name for place, kind in kinds.items() if kind is Kind.PROSE} | boxes | dict(chosen)
     listed = [
         place
         for place, kind in kinds.items()
@@ -96,7 +105,11 @@ def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> d
 
 def column_uses(sheet: Sheet, layout: Layout, roles: Mapping[int, str]) -> list[ColumnUse]:
     unasked = [place for place, kind in enumerate(sheet.kinds) if place not in layout.questions and kind is Kind.PROSE]
-    return sheet.uses(roles, dict.fromkeys(unasked, "is not a question"))
+    others = [place for place in layout.questions if _names_other_choices(sheet, place)]
+    reasons = dict.fromkeys(unasked, "is not a question") | dict.fromkeys(
+        others, "only names choices that a list lacked"
+    )
+    return sheet.uses(roles, reasons)
 
 
 def responses(sheet: Sheet, layout: Layout, roles: Mapping[int, str], places: Sequence[int]) -> list[FormResponse]:
@@ -120,6 +133,16 @@ def responses(sheet: Sheet, layout: Layout, roles: Mapping[int, str], places: Se
     return sorted(found, key=lambda response: response.key)
 
 
+def _names_other_choices(sheet: Sheet, place: int) -> bool:
+    """An "Other" box in its own column. A subject or job typed there is no comment, and may identify its writer."""
+    if sheet.kinds[place] not in (Kind.PROSE, Kind.NAME_OR_PROSE) or not _OTHER_BOX.search(sheet.header[place]):
+        return False
+    typed = {cell for cell in sheet.sample(place) if not cells.says_nothing(cell)}
+    return not headings.invites_writing(_OTHER_BOX.sub("", sheet.header[place])) and (
+        sum(map(cells.is_sentence, typed)) <= len(typed) / 3
+    )
+
+
 def _has_other(sheet: Sheet, place: int) -> bool:
     return any(typed_under_other(cell) for cell in sheet.sample(place))
 
@@ -130,7 +153,9 @@ def _numbers_rows(sheet: Sheet, place: int) -> bool:
 
 
 def _answers(sheet: Sheet, place: int) -> list[str]:
-    return ["" if cells.is_skipped(cell) else cell for cell in sheet.column(place).fill_null("").to_list()]
+    column = sheet.column(place)
+    missing = () if column.has_nulls() else _MISSING
+    return ["" if cells.is_skipped(cell) or cell in missing else cell for cell in column.fill_null("").to_list()]
 
 
 def _typed_answers(sheet: Sheet, places: Sequence[int]) -> dict[int, dict[str, str]]:

@@ -12,6 +12,7 @@ from lti_tool.core.scales import is_aside, scale_of
 from lti_tool.core.spreadsheets import Kind, Sheet, cells, choices, headings
 from lti_tool.core.spreadsheets.contents import IDENTIFYING
 from lti_tool.features.comments.ratings.tallies import Rating, number_in, tally
+from lti_tool.features.comments.ratings.tick_boxes import box_columns, box_rating
 from lti_tool.lms.surveys import RatingQuestion
 
 RATING = "rating"
@@ -35,15 +36,16 @@ def rated_places(sheet: Sheet, places: Collection[int], all_are_questions: bool)
 
 def ratings_in(sheet: Sheet, questions: Mapping[int, str], rows: pl.Series | None = None) -> tuple[Rating, ...]:
     """The counts for these columns, given each one's wording. `rows` marks the rows to count."""
-    found = []
-    for place, question in sorted(questions.items()):
+    boxes = box_columns(sheet, questions)
+    found = {min(labels): box_rating(sheet, question, labels, rows) for question, labels in boxes.items()}
+    for place in sorted(set(questions).difference(*boxes.values())):
         if (kind := sheet.kinds[place]) in IDENTIFYING:
             raise UserError(f"{sheet.name}: column {sheet.label(place)} holds {kind}, which can't be read as ratings.")
         column = sheet.column(place) if rows is None else sheet.column(place).filter(rows)
         counted = column.drop_nulls().alias("cell").value_counts().iter_rows()
         answers = Counter({cell: count for cell, count in sorted(counted) if not cells.is_skipped(cell)})
-        found.append(_rating(question, answers))
-    return tuple(filter(None, found))
+        found[place] = _rating(questions[place], answers)
+    return tuple(rating for place in sorted(found) if (rating := found[place]))
 
 
 def _counts_rows(sheet: Sheet) -> bool:

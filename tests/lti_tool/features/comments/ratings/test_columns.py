@@ -127,3 +127,22 @@ def test_under_an_open_question_only_what_looks_like_full_names_is_queried():
         read({"Feedback?": NAMES, "One wish?": WISHES})
     liked = ["group work", "guest lectures", "field trip", "lab sessions"]
     assert texts(read({"What did you like?": liked, "One wish?": WISHES}), "What did you like?") == sorted(liked)
+
+
+def test_a_column_for_each_box_is_one_question_and_its_other_box_is_read_only_for_sentences(tmp_path):
+    heads = "Which did you use? - Notes,Which did you use? - Office Hours,Which did you use? - Other (please specify)"
+    lines = [
+        f"{heads},What is your major? - Other - Text,What should change?",
+        "Notes,,the old exam papers on the website,data science,The lectures are much too fast",
+        "Notes,Office Hours,,marine biology and art,NA",
+        "Notes,,,undeclared,Please record all of the lectures",
+        "Notes,,,,NA",
+        "Notes,,,,Marks came back far too late",
+        ",,,,NA",
+    ]
+    (path := tmp_path / "survey.csv").write_text("\n".join(lines))
+    found = read_survey(path)
+    (used,) = found.ratings.questions
+    assert (used.question, used.answered, used.several) == ("Which did you use?", 5, True)
+    assert [(each.label, each.count) for each in used.choices] == [("Notes", 5), ("Office Hours", 1)]
+    assert {each.text.split()[0] for each in found.survey.comments} == {"the", "The", "Please", "Marks"}
