@@ -1,6 +1,6 @@
 """Choosing what to quote for a theme: whole parts of answers that surely make its point, and differ from each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from engines.comments.clustering import PartTexts
 from engines.comments.decisions import ABUSIVE, NAME, URGENT, Decisions
 from engines.comments.records import Quote
 from engines.comments.remarks import PartRemark, centroid, vectors_of
+from engines.comments.taxonomy import GENERAL
 
 _MAX_QUOTES = 8
 _MAX_CANDIDATES = 200
@@ -17,7 +18,9 @@ _DOUBTFUL_ABUSE = 0.3
 _GOOD_BYTES = (25, 160)
 
 
-def choose_quotes(texts: PartTexts, decisions: Decisions, remarks: Sequence[PartRemark]) -> tuple[Quote, ...]:
+def choose_quotes(
+    texts: PartTexts, decisions: Decisions, remarks: Sequence[PartRemark], by_row: Mapping[int, Sequence[PartRemark]]
+) -> tuple[Quote, ...]:
     """The best first. Those from an answer that is urgent or names a person come last."""
     parts, rows = texts.parts, [remark.row for remark in remarks]
     vectors, chances = vectors_of(parts, remarks), decisions.probabilities[rows]
@@ -33,4 +36,17 @@ def choose_quotes(texts: PartTexts, decisions: Decisions, remarks: Sequence[Part
     for place in candidates[np.argsort(0.4 * awkwardness - fitness[candidates], kind="stable")].tolist():
         if len(chosen) < _MAX_QUOTES and (vectors[chosen] @ vectors[place] < _SAME_QUOTE_COSINE).all():
             chosen.append(place)
-    return tuple(Quote(rows[place], *parts.spans[remarks[place].part].tolist()) for place in chosen)
+    return tuple(_quote(texts, remarks[place], by_row[rows[place]]) for place in chosen)
+
+
+def _quote(texts: PartTexts, remark: PartRemark, of_answer: Sequence[PartRemark]) -> Quote:
+    """A short answer that makes no other point is quoted whole, since one sentence may need the next."""
+    text = texts.corpus.comments[remark.row].text
+    agrees = (
+        each.topic in (GENERAL, remark.topic) and each.side in (None, remark.side) and each.theme in ("", remark.theme)
+        for each in of_answer
+        if each.part != remark.part
+    )
+    if len(text.encode(errors="replace")) <= _GOOD_BYTES[1] and all(agrees):
+        return Quote(remark.row, len(text) - len(text.lstrip()), len(text.rstrip()))
+    return Quote(remark.row, *texts.parts.spans[remark.part].tolist())

@@ -64,11 +64,12 @@ def find_themes(
                 remark.theme = ""
     themes.sort(key=lambda each: (side_of(each.key) is Side.PRAISE, -each.tally.people, -each.tally.answers, each.key))
     theme_of, typicality, excerpts = _main_criticisms(texts, after, themes, members)
+    by_row = grouped(remarks, lambda each: each.row)
     return ThemeAssignment(
         _topics(remarks, tallies),
         themes,
-        {key: choose_quotes(texts, after, group) for key, group in members.items()},
-        _by_comment(parts, remarks),
+        {key: choose_quotes(texts, after, group, by_row) for key, group in members.items()},
+        _by_comment(parts, by_row),
         theme_of,
         typicality,
         excerpts,
@@ -118,11 +119,11 @@ def _topics(remarks: Sequence[PartRemark], tallies: Mapping[str, Tally]) -> list
     return sorted(topics, key=lambda each: (each.key == GENERAL, -each.criticism.people, -each.answers, each.key))
 
 
-def _by_comment(parts: Parts, remarks: Sequence[PartRemark]) -> dict[int, tuple[Remark, ...]]:
+def _by_comment(parts: Parts, by_row: Mapping[int, Sequence[PartRemark]]) -> dict[int, tuple[Remark, ...]]:
     spans = parts.spans.tolist()
     return {
         row: tuple(Remark(each.topic, each.stance, each.theme, *spans[each.part]) for each in group)
-        for row, group in grouped(remarks, lambda each: each.row).items()
+        for row, group in by_row.items()
     }
 
 

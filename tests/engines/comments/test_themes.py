@@ -47,6 +47,11 @@ def test_a_point_is_one_theme_in_every_language_and_opposite_wishes_are_apart():
     assert any(quote in MIXED for quote in quoted(outcome, COLD) + quoted(outcome, CLEAR))
 
 
+def test_a_short_answer_with_one_point_is_quoted_whole():
+    short = "The lectures go much too fast. Please slow down."
+    assert short in quoted(run([short, "老师讲得太快了"]), "pace.criticism")
+
+
 def test_the_order_of_the_comments_changes_no_theme_or_quote():
     one, other = run(), run(random.Random(0).sample(TEXTS, len(TEXTS)))
     assert one[1].themes == other[1].themes
