@@ -94,13 +94,14 @@ def test_abuse_is_counted_and_never_quoted_and_distress_is_neither():
 
 
 def test_what_no_point_names_is_gathered_under_its_subject():
-    wishes = ["Please add a unit on Docker.", "I wish the course covered Docker.", "Docker should be in the syllabus."]
+    asks = ("Please add a unit on", "Please cover", "You should include a week on", "Please add a lecture about")
+    wishes = [f"{ask} statistics." for ask in asks]
     outcome = run([*TEXTS, *wishes])
     (theme,) = (each for each in outcome[1].themes if each.subject)
-    assert (theme.subject, members(outcome)[theme.key]) == ("Docker", set(wishes))
-    assert "docker" not in theme.key.lower()
+    assert (theme.subject, members(outcome)[theme.key]) == ("statistics", set(wishes))
+    assert "statistics" not in theme.key
 
-    kept = run([*TEXTS, *wishes[:2]], subjects={theme.key: "Docker"})
+    kept = run([*TEXTS, *wishes[:2]], subjects={theme.key: "statistics"})
     assert members(kept)[theme.key] == set(wishes[:2])
 
 
