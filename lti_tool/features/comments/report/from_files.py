@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from engines.comments.records import Triage
 from engines.comments.theme_keys import Side
 from lti_tool.features.comments.files import SurveyFile
+from lti_tool.features.comments.findings import QuotedPart, findings_in
 from lti_tool.features.comments.report.names import NameScreen
 from lti_tool.features.comments.report.records import Quote, Results
 from lti_tool.features.comments.report.results import distinct, quotation, topic_counts
-from lti_tool.features.comments.topics import QuotedPart, findings_in
 
 _QUOTES = 2
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from engines.comments.taxonomy import GENERAL
 from engines.comments.theme_keys import POINT_THEMES, Side
+from lti_tool.features.comments.findings import Findings, QuotedPart
 from lti_tool.features.comments.report.names import NameScreen
 from lti_tool.features.comments.report.records import Quote, TopicCount
-from lti_tool.features.comments.topics import Findings, QuotedPart
 
 _LONGEST_QUOTE = 320
 _SENTENCE_ENDS = tuple(".!?。！？…\n")

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from engines.comments.theme_keys import Side
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
+from lti_tool.features.comments.findings import QuotedPart
 from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.ratings.models import StoredRatings
 from lti_tool.features.comments.ratings.storage import ratings_of
@@ -17,7 +18,7 @@ from lti_tool.features.comments.report.models import ApprovedQuote, Replies, Rep
 from lti_tool.features.comments.report.names import NameScreen
 from lti_tool.features.comments.report.records import Quote, Report, Results
 from lti_tool.features.comments.report.results import distinct, quotation, topic_counts
-from lti_tool.features.comments.topics import QuotedPart, findings_of
+from lti_tool.features.comments.topics import findings_of
 from lti_tool.features.comments.visibility import VisibleSurvey
 
 _QUOTABLE = SurveyAnswer.reason.is_not(None) & ~(
