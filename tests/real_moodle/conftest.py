@@ -1,4 +1,4 @@
-"""A real Moodle, driven through its own pages. Opt-in: docs/moodle.md lists the settings and what the course needs."""
+"""A real Moodle, driven through its own pages. Opt-in: README.md here lists the settings and what the course needs."""
 
 import os
 import re
