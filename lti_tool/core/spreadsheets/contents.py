@@ -15,6 +15,8 @@ _NUMBERED_POINT = re.compile(r"\d\d?(?: ?[-–=:(] ?\D{1,30})?")
 # Between ticked boxes, forms put a line break, three spaces, a comma, a semicolon or a bar.
 _BETWEEN_CHOICES = re.compile(r"\n| {3}|(?<!\\), ?|[;┋|]")
 _UNIX_TIME = re.compile(r"(?:9[5-9]|[1-3]\d\d)\d{7}(?:\d{3})?(?:\.\d+)?")
+_SERIAL_TIME = re.compile(r"4\d{4}(?:[.,]\d+)?")
+"""Days since 1900, which a spreadsheet writes once a cell has lost its date format."""
 _WHOLE_HTML = re.compile(r"(?is)<(p|div|ul|ol|h\d)\b[^<>]*>.*</(p|div|ul|ol|h\d)>")
 
 
@@ -78,6 +80,8 @@ def _of_numbers(heading: str, counts: Counter[str]) -> Kind:
         return Kind.DURATION
     if headings.says_time(heading) and _share(counts, _UNIX_TIME.fullmatch) >= _MOST:
         return Kind.TIME
+    if _share(counts, _SERIAL_TIME.fullmatch) == 1 and any(len(cell) > 8 for cell in counts):
+        return Kind.TIME
     if headings.asks_id(heading) or _share(counts, re.compile(r"\+?\d{6,}").fullmatch) >= _MOST:
         return Kind.ID
     return Kind.RATING if _share(counts, re.compile(r"(?:\d|10)(?:[.,]\d+)?").fullmatch) >= _MOST else Kind.NUMBER
@@ -108,6 +112,8 @@ def _of_words(heading: str, counts: Counter[str]) -> Kind:
         return Kind.RATING
     if not headings.says_comments(heading) and (_is_a_list(counts, invited) or _has_an_other_box(heading, counts)):
         return Kind.CHOICE
+    if _lists_things(heading, distinct):
+        return Kind.PROSE
     sentences = _share(distinct, cells.is_sentence)
     if sentences < 0.2 and _share(distinct, lambda cell: cells.is_full_name(cell) or cells.is_address(cell)) >= 0.6:
         return Kind.NAME if not invited else Kind.NAME_OR_PROSE if len(distinct) > 2 else Kind.PROSE
@@ -160,6 +166,13 @@ def _has_an_other_box(heading: str, answers: Counter[str]) -> bool:
     together = _share(answers, lambda answer: len(common.intersection(ticked[answer])) > 1)
     is_closed = headings.offers_choices(heading) or not headings.invites_writing(heading)
     return chosen >= 0.6 and (is_closed or together >= 0.1)
+
+
+def _lists_things(heading: str, distinct: Counter[str]) -> bool:
+    """A list such as "Python, Java, Rust" is written as names are, but most people do not share a name."""
+    several = _share(distinct, lambda cell: cell.count(",") > 1 and not cells.is_full_name(cell.partition(",")[0]))
+    commonest = max(_choices(Counter(map(str.casefold, distinct))).values(), default=0)
+    return headings.is_question(heading) and len(distinct) > 9 and several > 0.2 and commonest > len(distinct) / 2
 
 
 def _is_a_list(answers: Counter[str], invited: bool) -> bool:

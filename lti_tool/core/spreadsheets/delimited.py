@@ -30,7 +30,19 @@ def decoded(name: str, data: bytes) -> str:
     text = decode(data)
     if _PAGE_OR_JSON.match(text[:200]):
         raise refusal
-    return text.replace("\0", "")
+    return _with_header_quoted(text.replace("\0", ""))
+
+
+def _with_header_quoted(text: str) -> str:
+    """Questions that were typed in with their commas would each put every later heading over the wrong column."""
+    line = text[: 2**16].partition("\n")[0]
+    headings = re.split(r",(?! )", line.rstrip("\r"))
+    if '"' in line or not any(", " in each and " " in each.replace(", ", "") for each in headings):
+        return text
+    widths = [len(row) for row in top_rows(text, ",")[1:-1] if row]
+    if len(widths) < 3 or len(headings) < 2 or set(widths) != {len(headings)}:
+        return text
+    return ",".join(f'"{each}"' for each in headings) + text[len(line) :]
 
 
 def top_rows(text: str, separator: str) -> list[list[str]]:

@@ -40,7 +40,7 @@ _ADDRESS = regex.compile(
 _GROUP = regex.compile(
     rf"{_NUMBERING}(?:(?:what is|what's|your|tutorial|lab) )*(?:groups?|sections?|class|您?你?的?班级)\W*"
 )
-_TIME = regex.compile(r"time|date|\b(?:at|when|submitted|created|fecha|datum|zeit)\b|时间|時間|日期")
+_TIME = regex.compile(r"time|date|\b(?:at|ts|epoch|when|submitted|created|fecha|datum|zeit)\b|时间|時間|日期")
 _DURATION = regex.compile(
     r"\b(?:duration|elapsed|(?:run|cpu|exec\w*) ?(?:time|seconds)|time (?:taken|spent|used)|dauer|durée|duración|ms)\b"
     r"|所用时间|用时|耗时|运行时间"

@@ -122,6 +122,8 @@ def layout_of(sheet: Sheet, scores: Sequence[int], free: Sequence[int], found: M
 def own_teams(sheet: Sheet, grader: int) -> dict[str, str]:
     """The team that each reviewer last gave as their own, both by `name_key`."""
     asked = [place for place, each in enumerate(sheet.header) if _OWN_GROUP.search(headings.words_of(each))]
+    # "How well did your team work together?" is a rating.
+    asked = [place for place in asked if not re.search(r"(?i)\b(?:how|rate)\b", sheet.header[place])]
     naming = [place for place in asked if place != grader and not MAXIMUM.search(sheet.header[place][:500])]
     pairs = zip(sheet.column(grader), sheet.column(naming[0]), strict=True) if naming else ()
     return {name_key(who): name_key(team) for who, team in pairs if who and team}

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from engines.errors import UserError
 from lti_tool.core.spreadsheets import (
     ColumnSpec,
     ColumnUse,
@@ -47,7 +46,7 @@ _NAMING = {
         (PROBLEM.name, "problem|question|item|exercise|task|challenge"),
     )
 }
-_OF_THE_TRY = re.compile(r"submi|creat|start|first|answer|\b(?:in date|when|sent)\b|提交")
+_OF_THE_TRY = re.compile(r"submi|creat|spawn|queued|start|first|answer|\b(?:in date|when|sent)\b|提交")
 _COUNTS_TRIES = re.compile(r"(?:order|solution|submission|run|attempt)?id|order|(?:运行|提交)编号")
 _RESOURCES = re.compile(r"memory|\bmem\b|cpu|内存")
 _ROWS_COMPARED = 5_000
@@ -134,7 +133,7 @@ def _choose_result(sheet: Sheet, free: list[int], found: dict[str, int]) -> None
 
     named = _named(sheet, free, _VERDICT.name, *_VERDICT.aliases)
     if not named and "score" not in found:
-        if correct := _named(sheet, free, "correct", "is_correct"):
+        if correct := _named(sheet, free, "correct", "is_correct", "correctness"):
             found[_VERDICT.name if known(correct[0]) >= 0.8 else "score"] = correct[0]
             return
         named = [place for place in free if place not in found.values() and known(place) >= 0.8]
@@ -160,10 +159,9 @@ def _choose_time(sheet: Sheet, free: list[int], found: dict[str, int]) -> tuple[
             return {}, []
         reasons[found.pop(_TIME.name)] = "holds run times" if measured else "does not give the order of the tries"
     if len(times) > 1 and not likely:
-        raise UserError(
-            f"{sheet.name}: the time of the try could be in column {' or '.join(map(sheet.label, times))}. "
-            'Head the right one "timestamp".'
-        )
+        uses = sheet.uses({place: role for role, place in found.items()})
+        problem = f"{sheet.name}: the time of the try could be in column {' or '.join(map(sheet.label, times))}."
+        raise UnclearColumns(problem, uses, "Say which with --column time=LETTER.")
     counters = [place for place in free if _COUNTS_TRIES.fullmatch(heading_key(sheet.header[place]))]
     counters = [place for place in counters if all(map(str.isdecimal, sheet.sample(place)))]
     if best := likely or times or counters:

@@ -322,3 +322,15 @@ def test_names_typed_with_and_without_capitals_are_not_read_under_a_question():
 def test_sentences_that_repeat_under_an_open_question_are_read():
     same = ["We need a break in the middle", "Put the slides up the day before"] * 30
     assert set(same) <= set(texts(read_survey(form("What would you improve?,One wish?", columns=[same, WRITTEN * 20]))))
+
+
+def test_commas_typed_into_the_headings_do_not_shift_them():
+    rows = [f"2026-03-0{n} 10:00,Yes,The room was cold on day {n}." for n in range(1, 6)]
+    read = read_survey(file("Time,If it moved online, would you come?,Any comments?", *rows, ""))
+    assert {target for target, _ in said(read)} == {"Any comments?"}
+
+
+def test_a_list_of_products_is_not_a_list_of_names():
+    others = ["Rust", "Java", "Go", "Ruby", "Swift", "Kotlin", "Scala", "Perl", "Julia", "Lua", "Dart", "Elm"]
+    rows = [f'{n},"Python, {other}, Tool{"abcdefghijkl"[n]}"' for n, other in enumerate(others)]
+    assert len(said(read_survey(file("No,Which languages do you use?", *rows)))) == len(others)

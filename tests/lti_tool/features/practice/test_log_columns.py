@@ -22,6 +22,7 @@ def in_order(log):
         ("date", DATES, ""),
         ("created", [each[:10] for each in DATES], " ms"),
         ("submit_time", ["1777885200", "1777885800", "1777968000"], ""),
+        ("date", ["46146.375", "46146.38194", "46147.33333"], ""),
         ("memory,run id", ["9,71", "9,72", "9,73"], ""),
         ("memory", ["9", "9", "9"], ""),
     ],
@@ -102,3 +103,8 @@ def test_canvass_analysis_gives_a_try_for_each_answer_and_names_the_problems():
         ("15", "72", 1),
     ]
     assert log.own_problems() == [Problem("71", "A prime?"), Problem("72", "A square?")]
+
+
+def test_a_judges_own_words_for_the_time_and_the_score_are_read():
+    rows = ["u,e,1777885800,1777885801,1", "u,e,1777885200,1777885900,0.5"]
+    assert in_order(read("user_id,exercise_id,spawn_ts,end_ts,correctness", *rows)) == [0.5, 1]
