@@ -18,7 +18,7 @@ from lti_tool.core.spreadsheets import (
     read_sheet,
     showing_columns,
 )
-from lti_tool.core.spreadsheets.cells import is_date
+from lti_tool.core.spreadsheets.cells import is_date, is_number
 from lti_tool.core.spreadsheets.columns import heading_key
 from lti_tool.core.spreadsheets.reading import require_columns
 from lti_tool.features.practice import quiz_exports, verdicts
@@ -204,7 +204,9 @@ def _refines(sheet: Sheet, found: Mapping[str, int], dates: int) -> bool:
     together = rows.select(pl.struct("student", "date").rle_id().n_unique()).item() == rows.n_unique(
         ["student", "date"]
     )
-    return bool(together) and not any(":" in each or each.isdecimal() for each in sheet.sample(dates))
+    # Where no student has two tries on one date, that shows nothing, and the dates give the order by themselves.
+    tested = rows.select("student", "date").is_duplicated().any()
+    return bool(together and tested) and not any(":" in each or is_number(each) for each in sheet.sample(dates))
 
 
 def _is_clock(sheet: Sheet, place: int) -> bool:
