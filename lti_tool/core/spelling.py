@@ -12,6 +12,11 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def name_key(name: str) -> str:
+    """Also ignores where the spaces are."""
+    return folded(name).replace(" ", "")
+
+
 def plain(text: str) -> str:
     """Without case and accents, so that "emile" finds "Émile", and he sorts under E."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)

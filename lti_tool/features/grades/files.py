@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.grades.records import Basis, CourseReviews, Grade, Review, Reviewer, Submission, TeacherGrade
+from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import (
     Columns,
     ColumnSpec,
@@ -24,7 +25,7 @@ from lti_tool.core.spreadsheets import (
 )
 from lti_tool.core.spreadsheets.reading import require_columns
 from lti_tool.features.grades import peer_sheets, wording
-from lti_tool.features.grades.typed_names import Spellings, name_key
+from lti_tool.features.grades.typed_names import Spellings
 
 _SUBMISSION = [ColumnSpec("assignment", "id"), ColumnSpec("submission", "id")]
 _SCORE = [

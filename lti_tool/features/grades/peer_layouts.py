@@ -8,8 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from engines.errors import UserError
+from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import Kind, Sheet, headings
-from lti_tool.features.grades.typed_names import name_key
 
 NUMBER = r"(\d+(?:[.,]\d+)?)"
 MAXIMUM = re.compile(

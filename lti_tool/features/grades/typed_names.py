@@ -5,15 +5,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from lti_tool.core.spelling import folded
+from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import Table
 
 _MACHINE_MADE = re.compile(r"(?=.*\d)[!-~]+")
 _NAMED = 5
-
-
-def name_key(name: str) -> str:
-    return folded(name).replace(" ", "")
 
 
 class Spellings:

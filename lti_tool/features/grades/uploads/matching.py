@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
-from lti_tool.core.spelling import folded, plain
-from lti_tool.features.grades.typed_names import name_key
+from lti_tool.core.spelling import folded, name_key, plain
 
 WORK, REVIEWER = "submission", "grader"
 MAX_QUESTIONS = 200

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from engines.errors import UserError
 from engines.grades.records import Review
+from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Overrides, Upload, read_sheet, read_table, showing_columns
 from lti_tool.features.grades import files, peer_layouts
-from lti_tool.features.grades.typed_names import name_key
 from lti_tool.features.grades.uploads.matching import REVIEWER, WORK
 
 MAX_SCORES = 500_000
