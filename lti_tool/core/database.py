@@ -78,6 +78,10 @@ class Record(TypeDecorator[Any]):
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else self._adapter.validate_json(value)
 
+    def compare_values(self, x: Any, y: Any) -> bool:
+        """A message equals its plain English, as 0.1.0 stored it, and must still replace it."""
+        return x is y or (x == y and self._adapter.dump_json(x) == self._adapter.dump_json(y))
+
 
 def unique_while(name: str, condition: str, *columns: str) -> Index:
     """A unique index over the rows that meet an SQL condition."""

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, cast
 
+from engines.messages import _, worded
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.peer_review import Column, Grades, GradeSheet, OnQueued, Refusal
@@ -20,7 +21,7 @@ from lti_tool.lti.dialects import dialect_of
 PARALLEL_POSTS = 4
 ROUNDS = 4
 SECOND = timedelta(seconds=1)
-LOOK_AGAIN = Refusal("It was changed in the gradebook while grades were being sent, and was left as it is.")
+LOOK_AGAIN = Refusal(_("It was changed in the gradebook while grades were being sent, and was left as it is."))
 
 
 def our_columns(course: Course) -> list[Column]:
@@ -34,6 +35,11 @@ def our_columns(course: Course) -> list[Column]:
 def find_column(course: Course, tag: str, resource_id: str) -> Column | None:
     item = LineItems(course).find(tag, _in_course(course, resource_id))
     return _column(item) if item else None
+
+
+def label_for(title: str, reviewing: bool) -> str:
+    """A column is found again by its tag, so the language does not matter."""
+    return worded(_("{title} (CourseLens reviewing)", title=title)) if reviewing else f"{title} (CourseLens)"
 
 
 def ensure_column(course: Course, tag: str, resource_id: str, label: str, max_points: float) -> Column:
@@ -92,9 +98,9 @@ class ColumnSheet(GradeSheet):
         users, refusals = self._users(grades), {}
         for student, percent in grades.items():
             if student not in users:
-                refusals[student] = Refusal("They are not an active member of the course.")
+                refusals[student] = Refusal(_("They are not an active member of the course."))
             elif percent is not None and not 0 <= percent <= 100:
-                refusals[student] = Refusal("The grade is outside the column's range.")
+                refusals[student] = Refusal(_("The grade is outside the column's range."))
         waiting = {student: percent for student, percent in grades.items() if student not in refusals}
         before = dict(expected or {})
         for attempt in range(ROUNDS):
@@ -144,7 +150,7 @@ class ColumnSheet(GradeSheet):
             if status in (401, self._dialect.outdated_score_status):
                 return LOOK_AGAIN
             if status >= 500:
-                return Refusal(f"The LMS broke over this grade (HTTP {status}).", certain=False)
+                return Refusal(_("The LMS broke over this grade (HTTP {status}).", status=status), certain=False)
             return Refusal(self._dialect.score_refusals.get(status, str(refusal)))
         return None
 
@@ -156,7 +162,7 @@ class ColumnSheet(GradeSheet):
         """Note its maximum, which a teacher can change. Returns the LMS's time."""
         self.max_points, moment = self._line_items.maximum_and_time(self._url)
         if not self.max_points:
-            raise LmsError("The CourseLens column in the gradebook is worth no points. Give it a maximum grade.")
+            raise LmsError(_("The CourseLens column in the gradebook is worth no points. Give it a maximum grade."))
         return moment
 
     def _percent(self, result: Result | None) -> float | None:

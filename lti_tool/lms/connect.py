@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Protocol, cast
 
+from engines.messages import ENGLISH, _, speaking
 from lti_tool.core.checks import Check
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
@@ -60,7 +61,7 @@ def authorizer(course: Course) -> Authorizer | None:
 
 def lms_name(platform: Platform) -> str:
     """What teachers call it."""
-    return NAMES.get(platform.kind, "the LMS")
+    return NAMES.get(platform.kind, _("the LMS"))
 
 
 def checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:
@@ -100,5 +101,13 @@ def needs_of(platform: Platform) -> list[Need]:
 
 def _adapter(kind: str) -> LmsAdapter:
     if kind not in NAMES:
-        raise LmsError(f"CourseLens can't read courses from “{kind}”. It works with {', '.join(NAMES.values())}.")
-    return cast(LmsAdapter, import_module(f"lti_tool.lms.{kind}.adapter"))
+        raise LmsError(
+            _(
+                "CourseLens can't read courses from “{kind}”. It works with {known}.",
+                kind=kind,
+                known=list(NAMES.values()),
+            )
+        )
+    # Its constants are compared with stored ones, so they must not take the language of whoever comes first.
+    with speaking(ENGLISH):
+        return cast(LmsAdapter, import_module(f"lti_tool.lms.{kind}.adapter"))

@@ -6,6 +6,7 @@ from typing import Protocol
 from sqlalchemy import select, update
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person, PersonId
 from lti_tool.core.database import Base, Encrypted, db, now
@@ -88,6 +89,6 @@ def update_pause(course: Course) -> None:
     """Pause or resume the course's automatic work, tell its teachers, and commit."""
     paused = active_grant(course) is None
     db.execute(update(Course).filter_by(id=course.id).values(paused=paused))
-    text = "Automatic work is paused, grade passback included, until a teacher connects CourseLens to the course."
+    text = _("Automatic work is paused, grade passback included, until a teacher connects CourseLens to the course.")
     notices.put(course.id, "consent", Right.PUBLISH, text if paused else None, "#consent")
     db.commit()

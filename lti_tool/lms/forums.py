@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.stored_messages import StoredMessage
 
 
 class ForumsWithheld(LmsError):
@@ -18,7 +19,7 @@ class Forum:
     visible: bool
     groups: tuple[str, ...] | None
     """The groups that staff are divided by in it, or None if it has no group mode."""
-    obstacle: str | None = None
+    obstacle: StoredMessage | None = None
     """For the teacher: why its posts can't be read."""
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from lti_tool.core.stored_messages import StoredMessage
+
 
 @dataclass(frozen=True)
 class Level:
@@ -13,7 +15,7 @@ class Level:
 class Criterion:
     key: str
     """As in a review's `CriterionScore`."""
-    name: str
+    name: StoredMessage
     low: float
     high: float
     weight: float

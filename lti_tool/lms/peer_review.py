@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Protocol
 
 from engines.progress import Progress
+from lti_tool.core.stored_messages import StoredMessage
 from lti_tool.lms.feedback import PeerFeedback
 from lti_tool.lms.marking import Rubric
 
@@ -25,25 +26,25 @@ class PeerActivity:
     max_reviewing_points: float
     """What reviewing is worth in the activity itself; 0 if it has no such grade."""
     review_deadline: datetime | None
-    stage: str
+    stage: StoredMessage
     """A label, such as "Evaluation phase"."""
     reviews_over: bool
     writable: bool
     """Whether the activity takes grades now."""
     released: bool
     """Whether students see a grade that is in the activity now."""
-    write_note: str
+    write_note: StoredMessage
     """For the teacher: what publishing into the activity does at this stage, or what they must do first."""
-    undo_note: str
+    undo_note: StoredMessage
     """For the teacher: how long that can be undone."""
-    unscored_note: str | None = None
+    unscored_note: StoredMessage | None = None
     """For the teacher: why the activity has no scores to adjust, if so."""
     averages: bool = True
     """Whether a student who has no grade in the activity gets the average of their reviews."""
     form_rounds: bool = False
     """Whether the LMS's own form rounds a grade to whole points when a teacher saves feedback beside it."""
-    reopen_step: str | None = None
-    close_step: str | None = None
+    reopen_step: StoredMessage | None = None
+    close_step: StoredMessage | None = None
     """With `reopen_step`, for the teacher: what comes before and after a correction, where release ends writing."""
     closable: bool = False
     """Whether `PeerReviews.close` can release its grades, once it takes them."""
@@ -178,11 +179,11 @@ class Counting:
     """Which of an activity and our column for it the course total counts. None is what the LMS can't tell us."""
 
     twice: bool | None
-    advice: str
+    advice: StoredMessage
     """For the teacher: the steps that leave the activity out."""
     activity_counts: bool | None = None
     column_counts: bool | None = None
-    restore_advice: str = ""
+    restore_advice: StoredMessage = ""
     """For the teacher: the steps that let the activity count again."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.question_banks.records import Bank
 
@@ -54,7 +55,7 @@ class NoQuestionBanks:
         return Sources()
 
     def read(self, source_ids: Sequence[str]) -> Bank:
-        raise LmsError("This LMS does not let CourseLens read its questions. Upload an export of them.")
+        raise LmsError(_("This LMS does not let CourseLens read its questions. Upload an export of them."))
 
     def exam_questions(self) -> None:
         return None

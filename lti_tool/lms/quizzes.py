@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
+from engines.messages import _
 from lti_tool.core.roster import Member
+from lti_tool.core.stored_messages import StoredMessage
 
 
 class Scoring(Enum):
@@ -21,7 +23,7 @@ class Scoring(Enum):
     def risk(self, limited: bool) -> str | None:
         """For the teacher: how another attempt could cost a student. `limited` is about the number of attempts."""
         if self == Scoring.HIGHEST and limited:
-            return "It is graded and its attempts are limited, so practice would use up an attempt that counts."
+            return _("It is graded and its attempts are limited, so practice would use up an attempt that counts.")
         return _RISKS.get(self)
 
     def is_safe(self, limited: bool, attempted: bool) -> bool:
@@ -30,11 +32,11 @@ class Scoring(Enum):
 
 
 _RISKS = {
-    Scoring.LAST: "Its grade is the last attempt's, so practice could lower a student's grade.",
-    Scoring.AVERAGE: "Its grade is the average of the attempts, so practice could lower a student's grade.",
-    Scoring.UNKNOWN: "CourseLens can't tell yet whether another attempt could lower a student's grade.",
+    Scoring.LAST: _("Its grade is the last attempt's, so practice could lower a student's grade."),
+    Scoring.AVERAGE: _("Its grade is the average of the attempts, so practice could lower a student's grade."),
+    Scoring.UNKNOWN: _("CourseLens can't tell yet whether another attempt could lower a student's grade."),
 }
-ONLY_AFTER_FIRST = "Its grade is the first attempt's, so it is suggested only to students who have finished that."
+ONLY_AFTER_FIRST = _("Its grade is the first attempt's, so it is suggested only to students who have finished that.")
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,15 @@ class Quiz:
     """The groups that the quiz is divided by, or None if it has no group mode."""
     rules: str = ""
     """A digest of what decides who may open it and see its results. When it changes, every student is read again."""
-    obstacle: str | None = None
+    obstacle: StoredMessage | None = None
     """For the teacher: why it can't be suggested to anyone, such as a password."""
-    unchecked_restriction: str | None = None
+    unchecked_restriction: StoredMessage | None = None
     """For the teacher: an access restriction that we can't evaluate, so they must say whether students meet it."""
     restriction_conditions: str = ""
     """That restriction's conditions, as text to compare. When they change, the teacher is asked again."""
-    grade_risk: str | None = _RISKS[Scoring.UNKNOWN]
+    grade_risk: StoredMessage | None = _RISKS[Scoring.UNKNOWN]
     """For the teacher: how an attempt could cost any student. The default is for a quiz stored before this was read."""
-    grade_note: str | None = None
+    grade_note: StoredMessage | None = None
     """For the teacher: which students it is kept from, because an attempt could cost them."""
     total_marks: float | None = None
     """Of its questions together. A change is the only sign that the LMS gives of a question added."""

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lti_tool.core.stored_messages import StoredMessage
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -16,7 +18,7 @@ class Survey:
     anonymous: bool
     open: bool
     """Whether its dates let someone answer now. Where the LMS does not say, it is open."""
-    obstacle: str | None = None
+    obstacle: StoredMessage | None = None
     """For the teacher: why its responses can't be read. They are then not asked for."""
     once_for_all: bool = False
     """Whether every student may answer, and only once, so that the class's size gives a response rate."""

@@ -5,6 +5,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.settings import PREFIX, settings
 
 # Strict about the host, because it ends up in a Content-Security-Policy header.
@@ -14,10 +15,10 @@ _ADDRESS = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d{1,5})?([/?][^
 def secure_address(url: str, what: str) -> str:
     """Returns the address, if it uses https or stays on this machine."""
     if not _ADDRESS.fullmatch(url):
-        raise UserError(f"{what} must be a full address, such as https://lms.example.edu.")
+        raise UserError(_("{what} must be a full address, such as https://lms.example.edu.", what=what))
     parts = urlsplit(url)
     if parts.scheme != "https" and not _is_loopback(parts.hostname or ""):
-        raise UserError(f"{what} must start with https://, because sign-ins and grades pass through it.")
+        raise UserError(_("{what} must start with https://, because sign-ins and grades pass through it.", what=what))
     return url
 
 

@@ -11,6 +11,7 @@ from pylti1p3.grade import Grade
 from pylti1p3.lineitem import LineItem
 from pylti1p3.utils import add_param_to_url
 
+from engines.messages import _
 from lti_tool.core.courses import Course
 from lti_tool.core.database import now
 from lti_tool.core.lms_errors import LmsError
@@ -45,8 +46,10 @@ class LineItems(AssignmentsGradesService):
         needed = {AGS_SCOPE + name for name in ("lineitem", "result.readonly", "score")}
         if not service.get("lineitems") or not needed <= set(service["scope"]):
             raise LmsError(
-                "The LMS does not let CourseLens manage gradebook columns. Ask your administrator to allow grade "
-                "sync and column management in the tool's settings, then open CourseLens again."
+                _(
+                    "The LMS does not let CourseLens manage gradebook columns. Ask your administrator to allow "
+                    "grade sync and column management in the tool's settings, then open CourseLens again."
+                )
             )
         self._dialect = dialect_of(course.platform.kind)
         self._connector = Connector(course.platform)

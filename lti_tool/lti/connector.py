@@ -10,6 +10,7 @@ from pylti1p3.exception import LtiServiceException
 from pylti1p3.service_connector import ServiceConnector, TServiceConnectorResponse
 from requests.utils import parse_header_links
 
+from engines.messages import _, sentences
 from lti_tool.core.http import LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable, UnreadableReply
 from lti_tool.core.platforms import Platform
@@ -19,13 +20,13 @@ from lti_tool.lti.registry import registration_of
 
 TOKEN_SECONDS = 1800
 MAX_PAGES = 2000
-_GONE = "The gradebook column or the course is no longer in the LMS."
-_WEB_PAGE = "The LMS answered an LTI request with a web page. It may be in maintenance."
+_GONE = _("The gradebook column or the course is no longer in the LMS.")
+_WEB_PAGE = _("The LMS answered an LTI request with a web page. It may be in maintenance.")
 
 
 class ServiceRefusal(LmsError):
     def __init__(self, reply: requests.Response) -> None:
-        super().__init__(f"The LMS refused an LTI request (HTTP {reply.status_code}).")
+        super().__init__(_("The LMS refused an LTI request (HTTP {status}).", status=reply.status_code))
         self.reply = reply
 
 
@@ -51,22 +52,27 @@ class Connector(ServiceConnector):
             except (LtiServiceException, ValueError, KeyError) as error:
                 reply = error.response if isinstance(error, LtiServiceException) else None
                 status, body = (200, "") if reply is None else (reply.status_code, reply.text)
+                cause = _("The LMS gave CourseLens no LTI access token (HTTP {status}).", status=status)
                 raise (LmsUnavailable if status >= 500 else LmsError)(
-                    f"The LMS gave CourseLens no LTI access token (HTTP {status}). {self._token_advice(body)}".strip()
+                    sentences(cause, self._token_advice(body))
                 ) from None
 
     def _token_advice(self, refusal: str) -> str:
         if "invalid_scope" in refusal:
-            return "In the tool's settings there, allow the roster and gradebook services."
-        keys = f"the LMS can fetch {keys_url()}. {self._keys_advice}"
+            return _("In the tool's settings there, allow the roster and gradebook services.")
+        url, client = keys_url(), self._registration.get_client_id()
         if "invalid_client" in refusal:
-            return (
-                f"Check that the tool is on there with client ID {self._registration.get_client_id()}, and that {keys}"
+            check = _(
+                "Check that the tool is on there with client ID {client}, and that the LMS can fetch {url}.",
+                client=client,
+                url=url,
             )
-        return f"Check that {keys}"
+        else:
+            check = _("Check that the LMS can fetch {url}.", url=url)
+        return sentences(check, self._keys_advice)
 
     def make_service_request(self, *args: Any, **options: Any) -> TServiceConnectorResponse:
-        for _ in range(2):
+        for __ in range(2):
             try:
                 return self._request(*args, **options)
             except ServiceRefusal as refusal:
@@ -74,8 +80,11 @@ class Connector(ServiceConnector):
                     raise
                 self._renew_at = 0
         raise LmsError(
-            "The LMS refused an LTI access token that it had just issued. Its web server probably drops the "
-            "Authorization header (in Apache, set CGIPassAuth On). If not, check that the tool is on in this course."
+            _(
+                "The LMS refused an LTI access token that it had just issued. Its web server probably drops the "
+                "Authorization header (in Apache, set CGIPassAuth On). If not, check that the tool is on in "
+                "this course."
+            )
         )
 
     def write_once(
@@ -104,7 +113,7 @@ class Connector(ServiceConnector):
             if error.response.status_code == 404:
                 raise LmsNotFound(_GONE) from None
             if (status := error.response.status_code) >= 500:
-                raise LmsUnavailable(f"The LMS broke over an LTI request (HTTP {status}).") from None
+                raise LmsUnavailable(_("The LMS broke over an LTI request (HTTP {status}).", status=status)) from None
             raise ServiceRefusal(error.response) from None
         except requests.JSONDecodeError:
             raise UnreadableReply(_WEB_PAGE) from None
@@ -114,5 +123,5 @@ class Connector(ServiceConnector):
         if following:
             self._page_numbers[following] = self._page_numbers.get(url, 1) + 1
             if self._page_numbers[following] > MAX_PAGES:
-                raise LmsError(f"A list from the LMS had not ended after {MAX_PAGES:,} pages.")
+                raise LmsError(_("A list from the LMS had not ended after {limit} pages.", limit=MAX_PAGES))
         return reply

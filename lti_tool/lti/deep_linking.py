@@ -9,6 +9,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from pylti1p3.deep_link import DeepLink
 from pylti1p3.deep_link_resource import DeepLinkResource
 
+from engines.messages import _, worded
 from lti_tool.core import vault
 from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
@@ -48,10 +49,10 @@ class Reply:
 def choices(platform: Platform, deployment_id: str, settings: Any, features: Iterable[Link]) -> list[Choice]:
     """`settings` is the launch's deep-linking claim."""
     _return_url(settings)
-    home = Link(NAME, "Everything in one link. Staff get the home page, and students their own pages.", "home")
+    home = Link(NAME, _("Everything in one link. Staff get the home page, and students their own pages."), "home")
     request = [platform.id, deployment_id, settings]
     return [
-        Choice(link.title, link.purpose, _signer().dumps([*request, link.title, link.feature]))
+        Choice(link.title, link.purpose, _signer().dumps([*request, worded(link.title), link.feature]))
         for link in (home, *features)
     ]
 
@@ -72,7 +73,7 @@ def reply_to(ticket: str) -> Reply:
 
 
 def _return_url(settings: Any) -> str:
-    return secure_address(settings.get("deep_link_return_url", ""), "The LMS's return address")
+    return secure_address(settings.get("deep_link_return_url", ""), _("The LMS's return address"))
 
 
 def _signer() -> URLSafeTimedSerializer:
@@ -80,4 +81,6 @@ def _signer() -> URLSafeTimedSerializer:
 
 
 def _out_of_date() -> LaunchRefused:
-    return LaunchRefused("This list of links is out of date", "Close it, and choose CourseLens in your course again.")
+    return LaunchRefused(
+        _("This list of links is out of date"), _("Close it, and choose CourseLens in your course again.")
+    )

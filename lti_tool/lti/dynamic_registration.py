@@ -13,6 +13,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.core import vault
 from lti_tool.core.database import Base, db, now
 from lti_tool.core.http import LmsSession, origin
@@ -27,6 +28,8 @@ from lti_tool.lti.registry import add_platform, site_address
 LIFETIME = timedelta(days=1)
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 Reply = TypeVar("Reply", bound=Message)
+_NO_CONFIGURATION = _("The LMS did not give its configuration")
+_NOT_ADDED = _("The LMS did not add the tool")
 
 
 class Invitation(Base):
@@ -108,24 +111,26 @@ def _mark(invitation: Invitation, used: bool) -> bool:
 
 
 def _spent() -> UserError:
-    return UserError("This link has been used or has expired. Make a new one with “courselens platform link”.")
+    return UserError(_("This link has been used or has expired. Make a new one with “courselens platform link”."))
 
 
 def _register(invitation: Invitation, configuration_url: str, headers: dict[str, str]) -> Platform:
-    site, source = origin(invitation.site_url), origin(secure_address(configuration_url, "The LMS's address"))
+    site, source = origin(invitation.site_url), origin(secure_address(configuration_url, _("The LMS's address")))
     if source != site and not any(source in dialect.shared_origins for dialect in DIALECTS.values()):
-        raise UserError(f"This link was made for {site}, but was opened from {source}.")
+        raise UserError(_("This link was made for {site}, but was opened from {source}.", site=site, source=source))
     with LmsSession(source, read_seconds=20, retries=0) as session:
-        offer = _read(session.get(configuration_url, headers=headers), _Configuration, "give its configuration")
+        offer = _read(session.get(configuration_url, headers=headers), _Configuration, _NO_CONFIGURATION)
     kind = offer.product.product_family_code
     dialect = dialect_of(kind)
-    if origin(secure_address(offer.issuer, "The LMS's issuer")) not in {source, *dialect.shared_origins}:
-        raise UserError(f"{source} claims to be {offer.issuer}, so it was not registered.")
+    if origin(secure_address(offer.issuer, _("The LMS's issuer"))) not in {source, *dialect.shared_origins}:
+        raise UserError(
+            _("{source} claims to be {issuer}, so it was not registered.", source=source, issuer=offer.issuer)
+        )
 
-    endpoint = secure_address(offer.registration_endpoint, "The LMS's registration address")
+    endpoint = secure_address(offer.registration_endpoint, _("The LMS's registration address"))
     wanted = registration_request(dialect)
     with LmsSession(endpoint, read_seconds=20, retries=0) as session:
-        client = _read(session.post(endpoint, json=wanted, headers=headers), _Client, "add the tool")
+        client = _read(session.post(endpoint, json=wanted, headers=headers), _Client, _NOT_ADDED)
     audience = None if dialect.tokens_addressed_to_endpoint else offer.authorization_server
     endpoints = Endpoints(offer.issuer, offer.authorization_endpoint, offer.token_endpoint, offer.jwks_uri, audience)
     deployments = [client.tool.deployment_id] if client.tool.deployment_id else []
@@ -134,12 +139,14 @@ def _register(invitation: Invitation, configuration_url: str, headers: dict[str,
     return add_platform(kind, site_url, client.client_id, deployments, name=invitation.name, endpoints=endpoints)
 
 
-def _read(reply: requests.Response, shape: type[Reply], task: str) -> Reply:
+def _read(reply: requests.Response, shape: type[Reply], refusal: str) -> Reply:
     try:
         return shape.model_validate_json(reply.content)
     except ValidationError:
-        advice = "Start again from its administration pages, as a site administrator."
-        raise LmsError(f"The LMS did not {task} (HTTP {reply.status_code}). {advice}") from None
+        advice = _("Start again from its administration pages, as a site administrator.")
+        raise LmsError(
+            sentences(_("{refusal} (HTTP {status}).", refusal=refusal, status=reply.status_code), advice)
+        ) from None
 
 
 def registration_request(dialect: Dialect) -> dict[str, Any]:

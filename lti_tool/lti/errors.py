@@ -1,8 +1,9 @@
 """Why a launch was refused."""
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 
-REOPEN = "Go back to the course page and open CourseLens again."
+REOPEN = _("Go back to the course page and open CourseLens again.")
 
 
 class LaunchRefused(UserError):
@@ -13,5 +14,6 @@ class LaunchRefused(UserError):
 
 def unverified(cause: str) -> LaunchRefused:
     return LaunchRefused(
-        "This launch could not be verified", f"{REOPEN} If it happens again, tell your administrator: {cause}."
+        _("This launch could not be verified"),
+        sentences(REOPEN, _("If it happens again, tell your administrator: {cause}.", cause=cause)),
     )

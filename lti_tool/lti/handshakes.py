@@ -7,6 +7,7 @@ from flask import Response, request
 from sqlalchemy import ForeignKey, delete, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from engines.messages import _, sentences
 from lti_tool.core import vault
 from lti_tool.core.database import Base, db, now
 from lti_tool.core.http import origin
@@ -80,4 +81,6 @@ def spend(handshake: Handshake) -> None:
 
 
 def _spent() -> LaunchRefused:
-    return LaunchRefused("This launch has expired", f"A launch works once, and only for a few minutes. {REOPEN}")
+    return LaunchRefused(
+        _("This launch has expired"), sentences(_("A launch works once, and only for a few minutes."), REOPEN)
+    )

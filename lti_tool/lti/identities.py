@@ -6,6 +6,7 @@ Whoever may add a link to a Canvas course can also override its custom parameter
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Mapped, mapped_column
 
+from engines.messages import _
 from lti_tool.core.courses import Course, Person, PersonId, people_of
 from lti_tool.core.database import Base, db, insert_missing
 from lti_tool.core.rights import Role
@@ -38,8 +39,8 @@ def confirm(course: Course, person: Person, claims: Claims, details: LaunchDetai
         unclaimed = details.test_user and person.role == Role.OTHER and not known
         if lti_ids.get(person.lms_id, claims.sub if unclaimed else None) != claims.sub:
             raise LaunchRefused(
-                "You are not on this course's roster",
-                "Enrol in the course, then open CourseLens from its navigation menu.",
+                _("You are not on this course's roster"),
+                _("Enrol in the course, then open CourseLens from its navigation menu."),
             )
     lti_ids[person.lms_id] = claims.sub
     db.execute(delete(Identity).filter_by(person_id=person.id))

@@ -15,6 +15,7 @@ from pylti1p3.registration import Registration
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 from sqlalchemy import update
 
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Role
@@ -84,7 +85,7 @@ def begin_login(platform: Platform, storage_target: str | None) -> tuple[Handsha
     try:
         url: str = login.get_redirect_object(launch_url()).get_redirect_url()
     except OIDCException as error:
-        raise unverified(f"the login is incomplete ({error})") from None
+        raise unverified(_("the login is incomplete ({error})", error=error)) from None
     sent = dict(parse_qsl(urlsplit(url).query))
     if own_query := urlsplit(platform.auth_url).query:
         url += f"&{own_query}"
@@ -103,17 +104,19 @@ class Launch(FlaskMessageLaunch):
         try:
             return Claims.model_validate(self.validate().get_launch_data())
         except (jwt.ExpiredSignatureError, jwt.ImmatureSignatureError):
-            raise unverified("its time is wrong, so check the clocks of the LMS and of CourseLens") from None
+            raise unverified(_("its time is wrong, so check the clocks of the LMS and of CourseLens")) from None
         except (LtiException, jwt.PyJWTError) as error:
             raise unverified(f"“{error}”") from None
         except ValidationError as error:
-            raise unverified(f"the claim {error.errors()[0]['loc'][0]} is missing or malformed") from None
+            raise unverified(
+                _("the claim {claim} is missing or malformed", claim=str(error.errors()[0]["loc"][0]))
+            ) from None
 
     def validate_state(self) -> Self:
         if not self._handshake.began_here():
             raise LaunchRefused(
-                "This launch did not start in this browser",
-                "Allow cookies for CourseLens, then go back to the course page and open it again.",
+                _("This launch did not start in this browser"),
+                _("Allow cookies for CourseLens, then go back to the course page and open it again."),
             )
         handshakes.spend(self._handshake)
         return self
@@ -153,7 +156,7 @@ class Launch(FlaskMessageLaunch):
 
 def launch_details(platform: Platform, claims: Claims) -> LaunchDetails:
     if claims.context is None:
-        raise LaunchRefused("CourseLens works inside a course", "Open it from a course page.")
+        raise LaunchRefused(_("CourseLens works inside a course"), _("Open it from a course page."))
     dialect = dialect_of(platform.kind)
     course_id, user_id = dialect.ids(claims, claims.context, platform.origins)
     return LaunchDetails(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pydantic import Field
 from pylti1p3.names_roles import NamesRolesProvisioningService
 
+from engines.messages import _
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Role
@@ -40,8 +41,10 @@ def members(course: Course) -> list[LtiMember]:
     url = course.services.get("nrps", {}).get("context_memberships_url")
     if not url:
         raise LmsError(
-            "The LMS does not share this course's roster with CourseLens. Ask your administrator to allow "
-            "“Names and Role Provisioning” in the tool's settings, then open CourseLens again."
+            _(
+                "The LMS does not share this course's roster with CourseLens. Ask your administrator to allow "
+                "“Names and Role Provisioning” in the tool's settings, then open CourseLens again."
+            )
         )
     parameter = dialect_of(course.platform.kind).user_id_parameter
     service = NamesRolesProvisioningService(Connector(course.platform), {"context_memberships_url": url})
@@ -60,5 +63,10 @@ def _lms_id(member: _Member, parameter: str | None) -> str:
     if parameter is None:
         return member.user_id
     if not member.message or parameter not in member.message[0].custom:
-        raise LmsError(f"The LMS's roster lacks the custom field {parameter}. Add it to the tool's settings there.")
+        raise LmsError(
+            _(
+                "The LMS's roster lacks the custom field {parameter}. Add it to the tool's settings there.",
+                parameter=parameter,
+            )
+        )
     return member.message[0].custom[parameter]

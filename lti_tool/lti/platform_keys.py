@@ -6,6 +6,7 @@ from time import monotonic
 
 from jwt import PyJWK, PyJWKSet, PyJWTError
 
+from engines.messages import _
 from lti_tool.core.http import LmsSession
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.lti.errors import unverified
@@ -36,7 +37,7 @@ def platform_key(url: str, key_id: str | None) -> PyJWK:
             entry.may_refetch = monotonic() + REFETCH_SECONDS
             entry.keys = fetch_keys(url)
     if key_id not in entry.keys:
-        raise unverified("it was signed with a key that the LMS does not publish")
+        raise unverified(_("it was signed with a key that the LMS does not publish"))
     return entry.keys[key_id]
 
 
@@ -46,4 +47,4 @@ def fetch_keys(url: str) -> dict[str | None, PyJWK]:
     try:
         return {key.key_id: key for key in PyJWKSet(reply.json()["keys"]).keys}
     except (ValueError, LookupError, TypeError, PyJWTError):
-        raise LmsError(f"{url} gave no public keys (HTTP {reply.status_code}).") from None
+        raise LmsError(_("{url} gave no public keys (HTTP {status}).", url=url, status=reply.status_code)) from None

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
 from lti_tool.lti.addresses import secure_address
@@ -19,7 +20,7 @@ from lti_tool.lti.tool_keys import signing_key
 
 
 def site_address(url: str) -> str:
-    parts = urlsplit(secure_address(url.strip(), "The LMS's address"))
+    parts = urlsplit(secure_address(url.strip(), _("The LMS's address")))
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
@@ -36,11 +37,11 @@ def add_platform(
     """Register an LMS, and commit. Without a deployment id, that of the first launch is kept."""
     dialect, site_url = dialect_of(kind), site_address(site_url)
     endpoints = endpoints or dialect.endpoints(site_url)
-    secure_address(endpoints.auth_url, "The LMS's authentication address")
-    secure_address(endpoints.token_url, "The LMS's token address")
-    secure_address(endpoints.keys_url, "The LMS's key set address")
+    secure_address(endpoints.auth_url, _("The LMS's authentication address"))
+    secure_address(endpoints.token_url, _("The LMS's token address"))
+    secure_address(endpoints.keys_url, _("The LMS's key set address"))
     if not client_id.strip():
-        raise UserError("The client ID is empty. Copy it from the tool's details in the LMS.")
+        raise UserError(_("The client ID is empty. Copy it from the tool's details in the LMS."))
     platform = Platform(
         name=name or urlsplit(site_url).netloc,
         kind=kind,
@@ -56,8 +57,12 @@ def add_platform(
     except IntegrityError:
         db.rollback()
         raise UserError(
-            f"Client ID {client_id} of {endpoints.issuer} is already registered, and was left as it is. "
-            "If this is another site, make a new key there, which will get another client ID."
+            _(
+                "Client ID {client_id} of {issuer} is already registered, and was left as it is. If this is "
+                "another site, make a new key there, which will get another client ID.",
+                client_id=client_id,
+                issuer=endpoints.issuer,
+            )
         ) from None
     return platform
 
@@ -68,8 +73,8 @@ def find_platform(issuer: str, client_id: str | None) -> Platform:
     found = db.scalars(query.where(Platform.client_id == client_id) if client_id else query).all()
     if len(found) != 1:
         raise LaunchRefused(
-            "This site is not connected to CourseLens",
-            "Ask your administrator to compare the tool's client ID in the LMS with “courselens platform list”.",
+            _("This site is not connected to CourseLens"),
+            _("Ask your administrator to compare the tool's client ID in the LMS with “courselens platform list”."),
         )
     return found[0]
 

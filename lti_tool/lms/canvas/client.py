@@ -10,6 +10,7 @@ from urllib.parse import quote
 import requests
 from werkzeug.http import parse_date
 
+from engines.messages import _, sentences
 from lti_tool.core.courses import Course
 from lti_tool.core.http import READ_SECONDS, LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
@@ -86,7 +87,7 @@ class Client:
 
     def outcome(self, progress_id: object, patience: float | None = None) -> Record:
         """The job's last state: completed or failed."""
-        states: Iterator[Record] = (self.call(Api.PROGRESS, progress_id) for _ in poll_intervals(patience))
+        states: Iterator[Record] = (self.call(Api.PROGRESS, progress_id) for __ in poll_intervals(patience))
         return next(filter(has_ended, states))
 
     def enrolments_of(self, user_id: str) -> list[Record]:
@@ -94,7 +95,7 @@ class Client:
         rows = self.rows(Api.ENROLMENTS, query={"type[]": STAFF_TYPES})
         # The list holds at least whoever asks, so an empty one is a fault, and must not end anyone's consent.
         if not rows:
-            raise LmsUnavailable("Canvas lists no teacher in this course.")
+            raise LmsUnavailable(_("Canvas lists no teacher in this course."))
         return [row for row in rows if (str(row["user_id"]), row["enrollment_state"]) == (user_id, "active")]
 
     def sees_whole_course(self, user_id: str) -> bool:
@@ -123,10 +124,10 @@ class Client:
         if _refuses_token(reply):
             self._renew()
             if api is Api.UPDATE_GRADES:
-                raise LmsUnavailable("Canvas's access token ran out just before the grades were sent.")
+                raise LmsUnavailable(_("Canvas's access token ran out just before the grades were sent."))
             reply = self._unthrottled(api, url, query, body)
             if _refuses_token(reply):
-                raise LmsUnavailable("Canvas refused a new access token. A proxy may drop the Authorization header.")
+                raise LmsUnavailable(_("Canvas refused a new access token. A proxy may drop the Authorization header."))
         if reply.ok:
             date = parse_date(reply.headers.get("Date"))
             self.answered_at = date.timestamp() if date else time.time()
@@ -135,12 +136,24 @@ class Client:
         if "Insufficient scopes" in reply.text:
             raise ScopeMissing(api) if api in OPTIONAL else ConsentExpired(MISSING_SCOPES)
         if status == 404:
-            raise LmsNotFound(f"Canvas no longer has what CourseLens needs to {api.purpose}.")
+            raise LmsNotFound(_("Canvas no longer has what CourseLens needs to {purpose}.", purpose=api.purpose))
         if status >= 500:
-            raise LmsUnavailable(f"Canvas broke when CourseLens tried to {api.purpose} (HTTP {status}).")
+            raise LmsUnavailable(
+                _(
+                    "Canvas broke when CourseLens tried to {purpose} (HTTP {status}).",
+                    purpose=api.purpose,
+                    status=status,
+                )
+            )
         # The body is left out: it is translated, and can name students.
-        advice = " Check the permissions of the teacher who connected it." if status in (401, 403) else ""
-        raise ApiError(f"Canvas did not let CourseLens {api.purpose} (HTTP {status}).{advice}", status)
+        advice = _("Check the permissions of the teacher who connected it.") if status in (401, 403) else ""
+        raise ApiError(
+            sentences(
+                _("Canvas did not let CourseLens {purpose} (HTTP {status}).", purpose=api.purpose, status=status),
+                advice,
+            ),
+            status,
+        )
 
     def _unthrottled(self, api: Api, url: str, query: Query | None, body: Record | None) -> requests.Response:
         """The session waits out a 429. Older versions of Canvas throttle with a 403."""
@@ -151,10 +164,10 @@ class Client:
             reply = session.request(api.method, url, params=query, json=body, headers=self.authorization)
             if reply.status_code != 403 or "Rate Limit Exceeded" not in reply.text:
                 return reply
-        raise LmsUnavailable("Canvas is limiting how fast CourseLens may ask.")
+        raise LmsUnavailable(_("Canvas is limiting how fast CourseLens may ask."))
 
     def _renew(self) -> None:
-        raise ConsentExpired("Canvas refused the access token that it had just given. Connect again.")
+        raise ConsentExpired(_("Canvas refused the access token that it had just given. Connect again."))
 
 
 class CourseClient(Client):
@@ -211,4 +224,4 @@ def _json(reply: requests.Response) -> Any:
     try:
         return reply.json()
     except requests.JSONDecodeError:
-        raise LmsError("Canvas answered with a page in place of data. Check its address in CourseLens.") from None
+        raise LmsError(_("Canvas answered with a page in place of data. Check its address in CourseLens.")) from None

@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 
+from engines.messages import _
 from lti_tool.core.http import LmsSession, origin
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.lms.canvas.client import Client
@@ -28,17 +29,17 @@ def report_content(client: Client, url: str) -> bytes:
             url = client.call(Api.FILE_ADDRESS, file[1])["public_url"]
     content = download(client, url, MAX_REPORT_BYTES)
     if content is None:
-        raise LmsError(f"One of Canvas's quiz reports is over {MAX_REPORT_BYTES // 2**20} MB.")
+        raise LmsError(_("One of Canvas's quiz reports is over {size} MB.", size=MAX_REPORT_BYTES // 2**20))
     return content
 
 
 def download(client: Client, url: str, max_bytes: int, html: bool = False) -> bytes | None:
     """None if it is too large. `html` says that the file itself is a web page."""
     platform = client.course.platform
-    for _ in range(_REDIRECTS):
+    for __ in range(_REDIRECTS):
         at_canvas = origin(url) in platform.origins
         if urlsplit(url).scheme not in ("https", urlsplit(platform.site_url).scheme):
-            raise LmsError("Canvas pointed to a file at an address that is not secure, so it was not fetched.")
+            raise LmsError(_("Canvas pointed to a file at an address that is not secure, so it was not fetched."))
         with LmsSession(url) as session:
             reply = _get(session, url, client.authorization if at_canvas else {})
             if at_canvas and reply.status_code == 401 and "verifier=" in urlsplit(url).query:
@@ -49,7 +50,7 @@ def download(client: Client, url: str, max_bytes: int, html: bool = False) -> by
                 if not reply.is_redirect:
                     return _content(reply, max_bytes, html)
                 url = urljoin(url, reply.headers["Location"])
-    raise LmsError("Canvas sent CourseLens round in circles for a file.")
+    raise LmsError(_("Canvas sent CourseLens round in circles for a file."))
 
 
 def _get(session: LmsSession, url: str, headers: Mapping[str, str]) -> requests.Response:
@@ -58,11 +59,11 @@ def _get(session: LmsSession, url: str, headers: Mapping[str, str]) -> requests.
 
 def _content(reply: requests.Response, max_bytes: int, html: bool) -> bytes | None:
     if reply.status_code >= 500:
-        raise LmsUnavailable(f"Canvas could not send a file (HTTP {reply.status_code}).")
+        raise LmsUnavailable(_("Canvas could not send a file (HTTP {status}).", status=reply.status_code))
     if not reply.ok:
-        raise ApiError(f"Canvas did not send the file (HTTP {reply.status_code}).", reply.status_code)
+        raise ApiError(_("Canvas did not send the file (HTTP {status}).", status=reply.status_code), reply.status_code)
     if reply.headers.get("Content-Type", "").startswith("text/html") and not html:
-        raise ApiError("Canvas sent a web page, such as its sign-in page, in place of the file.", reply.status_code)
+        raise ApiError(_("Canvas sent a web page, such as its sign-in page, in place of the file."), reply.status_code)
     content = bytearray()
     try:
         for chunk in reply.iter_content(2**16):
@@ -70,5 +71,5 @@ def _content(reply: requests.Response, max_bytes: int, html: bool) -> bytes | No
             if len(content) > max_bytes:
                 return None
     except requests.RequestException:
-        raise LmsUnavailable("A download from Canvas was cut off.") from None
+        raise LmsUnavailable(_("A download from Canvas was cut off.")) from None
     return bytes(content)

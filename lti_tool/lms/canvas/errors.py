@@ -3,18 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lms.canvas.scopes import Api
 
-NOT_CONNECTED = "CourseLens is not connected to this course in Canvas. A teacher can connect it on the home page."
-NO_KEY = "CourseLens has no API developer key for Canvas. Store it with “courselens platform api-key”."
-WRONG_KEY = (
-    "Canvas does not accept the API developer key. Ask your administrator to check that it is on, and to store its "
-    "ID and secret again with “courselens platform api-key”."
+NOT_CONNECTED = _("CourseLens is not connected to this course in Canvas. A teacher can connect it on the home page.")
+NO_KEY = _("CourseLens has no API developer key for Canvas. Store it with “courselens platform api-key”.")
+WRONG_KEY = _(
+    "Canvas does not accept the API developer key. Ask your administrator to check that it is on, and to "
+    "store its ID and secret again with “courselens platform api-key”."
 )
-MISSING_SCOPES = (
-    "The API developer key lacks a scope. Ask your administrator to allow each one that "
-    "“courselens doctor --needs canvas” prints, unless it is optional, then connect again."
+MISSING_SCOPES = _(
+    "The API developer key lacks a scope. Ask your administrator to allow each one that “courselens doctor "
+    "--needs canvas” prints, unless it is optional, then connect again."
 )
 
 
@@ -33,22 +34,28 @@ class ScopeMissing(ApiError):
 
     def __init__(self, api: Api) -> None:
         super().__init__(
-            f"To {api.purpose}, CourseLens needs the scope {api.scope}. Ask your administrator to add it to the API "
-            "developer key, then disconnect and connect again on the home page.",
+            _(
+                "To {purpose}, CourseLens needs the scope {scope}. Ask your administrator to add it to the API "
+                "developer key, then disconnect and connect again on the home page.",
+                purpose=api.purpose,
+                scope=api.scope,
+            ),
             401,
         )
 
 
 class JobTooSlow(LmsUnavailable):
     def __init__(self) -> None:
-        super().__init__("Canvas is taking too long over a job that CourseLens gave it.")
+        super().__init__(_("Canvas is taking too long over a job that CourseLens gave it."))
 
 
 class IncludesNotAllowed(LmsError):
     def __init__(self) -> None:
         super().__init__(
-            "Canvas left out data that CourseLens asked for. Ask your administrator to tick "
-            "“Allow Include Parameters” on the API developer key."
+            _(
+                "Canvas left out data that CourseLens asked for. Ask your administrator to tick “Allow Include "
+                "Parameters” on the API developer key."
+            )
         )
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from engines.messages import _
 from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.client import Client, Record, by_id, seconds
 from lti_tool.lms.canvas.errors import ScopeMissing
 from lti_tool.lms.canvas.scopes import Api
 from lti_tool.lms.forums import Forum, ForumsWithheld, Post
 
-_ANONYMOUS = "Canvas does not give out the posts of an anonymous discussion."
+_ANONYMOUS = _("Canvas does not give out the posts of an anonymous discussion.")
 # Canvas answers from a cache, to which the latest replies are added only later.
 _WITH_LATEST = {"include_new_entries": 1}
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from engines.messages import _
 from lti_tool.core.documents.html import html_links
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.catalogue import Catalogue, ModulePlacement, is_in_dates
@@ -51,7 +52,7 @@ class CanvasMaterial:
             return file_content(self._client, item.source, max_bytes, is_html)
         page = self._client.call(Api.PAGE, item.source)
         if not page.get("body") and page.get("block_editor_attributes"):
-            raise LmsError("This page was made with Canvas's block editor, whose text CourseLens can't read.")
+            raise LmsError(_("This page was made with Canvas's block editor, whose text CourseLens can't read."))
         body: bytes = (page.get("body") or "").encode()
         return body if len(body) <= max_bytes else None
 

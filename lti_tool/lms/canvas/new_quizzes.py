@@ -5,6 +5,7 @@ import logging
 from dataclasses import replace
 from functools import cached_property
 
+from engines.messages import _
 from lti_tool.core.documents.html import html_text
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.lms.canvas import reports
@@ -78,7 +79,7 @@ class NewQuiz:
         try:
             job = reports.order(self._client, Api.ORDER_NEW_QUIZ_REPORT, self._id, BRIEF_SECONDS, format="json")
         except JobTooSlow:
-            raise LmsError("Canvas is still building an earlier report.") from None
+            raise LmsError(_("Canvas is still building an earlier report.")) from None
         try:
             outcome = reports.finished(self._client, job.get("progress", job)["id"], patience)
             rows = json.loads(report_content(self._client, outcome["results"]["url"]))
@@ -86,7 +87,7 @@ class NewQuiz:
             items = self._matched({str(each["item_id"]) for row in rows for each in row["item_responses"]})
             return [_finished_attempt(row, items) for row in rows]
         except (ValueError, KeyError, TypeError):
-            raise LmsError("A New Quizzes report is not laid out as CourseLens expects.") from None
+            raise LmsError(_("A New Quizzes report is not laid out as CourseLens expects.")) from None
 
     @cached_property
     def _items(self) -> list[Record]:
@@ -99,7 +100,7 @@ class NewQuiz:
         items = max(by_entry, by_id(self._items), key=lambda each: len(report_ids & each.keys()))
         if unmatched := report_ids - items.keys():
             if unmatched == report_ids:
-                raise LmsError("Its report matches none of its questions, as when all are drawn from a bank.")
+                raise LmsError(_("Its report matches none of its questions, as when all are drawn from a bank."))
             log.info("quiz questions not found", extra={"fields": {"quiz": self._id, "count": len(unmatched)}})
         return items
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import urlencode
 
+from engines.messages import _
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.http import LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
@@ -17,7 +18,7 @@ from lti_tool.lti.addresses import tool_url
 
 _SHARD_SIZE = 10**13
 _ERRORS = {
-    "access_denied": "You did not authorise CourseLens, so nothing was connected.",
+    "access_denied": _("You did not authorise CourseLens, so nothing was connected."),
     "invalid_scope": MISSING_SCOPES,
     "unauthorized_client": WRONG_KEY,
 }
@@ -33,7 +34,9 @@ def offered(platform: Platform) -> list[Api]:
             # Canvas judges the scopes before it asks anyone to sign in, and answers by redirecting.
             reply = session.get(_address(platform, apis, "none"), allow_redirects=False)
             if reply.status_code >= 500:
-                raise LmsUnavailable(f"Canvas's sign-in is not working (HTTP {reply.status_code}). Try again later.")
+                raise LmsUnavailable(
+                    _("Canvas's sign-in is not working (HTTP {status}). Try again later.", status=reply.status_code)
+                )
             return "invalid_scope" not in reply.headers.get("Location", reply.text)
 
         if accepts(wanted):
@@ -68,7 +71,7 @@ class OAuth:
 
     def accept(self, person: Person, code: str | None, error: str | None) -> None:
         if error or not code:
-            raise LmsError(_ERRORS.get(error or "", "Canvas did not give its consent. Try again."))
+            raise LmsError(_ERRORS.get(error or "", _("Canvas did not give its consent. Try again.")))
         # No replace_tokens: it would end this teacher's consent in their other courses.
         reply = tokens.request_token(
             self._platform, grant_type="authorization_code", code=code, redirect_uri=tool_url(consent.CALLBACK_PATH)
@@ -76,9 +79,11 @@ class OAuth:
         client = Client(self._course, reply["access_token"], 15, retries=1)
         try:
             if not _is_user(reply["user"], person.lms_id):
-                raise LmsError("Canvas is signed in as someone else. Sign in as yourself, and connect again.")
+                raise LmsError(_("Canvas is signed in as someone else. Sign in as yourself, and connect again."))
             if not client.sees_whole_course(person.lms_id):
-                raise LmsError("Only a teacher who sees every section and manages its grades can connect the course.")
+                raise LmsError(
+                    _("Only a teacher who sees every section and manages its grades can connect the course.")
+                )
         except LmsError:
             self._delete(reply["access_token"])
             raise
@@ -102,6 +107,6 @@ class OAuth:
 
 
 def _is_user(user: dict[str, object], lms_id: str) -> bool:
-    shard, _, local = lms_id.rpartition("~")
+    shard, __, local = lms_id.rpartition("~")
     launched = str(int(shard) * _SHARD_SIZE + int(local)) if shard else lms_id
     return launched in (str(user["id"]), str(user.get("global_id")))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from engines.messages import _, pgettext, sentences
 from engines.progress import Progress
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
@@ -24,12 +25,14 @@ from lti_tool.lms.peer_review import (
 )
 
 _LABEL_LENGTH = 220
-_NO_RUBRIC = "It has no rubric with points, so its reviews are comments only. Attach one before reviewing starts."
-_ANONYMOUS = "It is graded anonymously. CourseLens will read it once its grades are posted and Canvas shows the names."
-_UNDO = "You can undo this for as long as Canvas takes grades: until the grading period closes or the course ends."
-_MODERATED = "Its grading is moderated. Release the moderated grades in Canvas first, or use a gradebook column."
-_HIDDEN_UNTIL_POSTED = "A grade that is not yet posted stays hidden until you post it."
-_OMIT = "“Do not count this assignment towards the final grade”"
+_NO_RUBRIC = _("It has no rubric with points, so its reviews are comments only. Attach one before reviewing starts.")
+_ANONYMOUS = _(
+    "It is graded anonymously. CourseLens will read it once its grades are posted and Canvas shows the names."
+)
+_UNDO = _("You can undo this for as long as Canvas takes grades: until the grading period closes or the course ends.")
+_MODERATED = _("Its grading is moderated. Release the moderated grades in Canvas first, or use a gradebook column.")
+_INTO_ASSIGNMENT = _("The grades go into the assignment, and Canvas takes off any late penalty.")
+_HIDDEN_UNTIL_POSTED = _("A grade that is not yet posted stays hidden until you post it.")
 
 
 class Assignments:
@@ -43,9 +46,9 @@ class Assignments:
     def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
         assignment = self._assignment(activity)
         sheets.AssignmentSheet(self._client, assignment).restore_edits()
-        progress("Reading submissions", 0)
+        progress(_("Reading submissions"), 0)
         rows = list(sheets.submissions_of(self._client, activity.id, "group").values())
-        progress("Reading reviews", 0.5)
+        progress(_("Reading reviews"), 0.5)
         assessments = rubrics.assessments_of(self._client, assignment) if rubrics.scored_criteria(assignment) else []
         work_ids = sheets.shared_work_ids(assignment, rows)
         reviews = rubrics.reviews(assignment, assessments, work_ids)
@@ -83,7 +86,7 @@ class Assignments:
 
     def activity_sheet(self, activity: PeerActivity, reviewing: bool = False) -> GradeSheet:
         if reviewing:
-            raise LmsError("A Canvas assignment has no grade for reviewing.")
+            raise LmsError(_("A Canvas assignment has no grade for reviewing."))
         return sheets.AssignmentSheet(self._client, self._assignment(activity))
 
     def close(self, activity: PeerActivity, expected: Grades, teacher: str) -> bool:
@@ -91,8 +94,8 @@ class Assignments:
         return False
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
-        tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")
-        label = f"{activity.title[:_LABEL_LENGTH]} ({what})"
+        tag = "reviewing" if reviewing else "peer-grade"
+        label = columns.label_for(activity.title[:_LABEL_LENGTH], reviewing)
         points = (activity.max_reviewing_points if reviewing else activity.max_points) or 100
         return columns.ensure_column(self._client.course, tag, f"assignment-{activity.id}", label, points)
 
@@ -111,10 +114,16 @@ class Assignments:
             return Counting(False, "")
         ours = self.column_counts(column) if column else False
         theirs = not self._assignment(activity).get("omit_from_final_grade")
-        twice, edit = theirs and ours, f"In Canvas, edit {activity.title} and"
-        return Counting(
-            twice, "" if twice is False else f"{edit} tick {_OMIT}.", theirs, ours, f"{edit} untick {_OMIT}."
+        leave_out = _(
+            "In Canvas, edit {title} and tick “Do not count this assignment towards the final grade”.",
+            title=activity.title,
         )
+        restore = _(
+            "In Canvas, edit {title} and untick “Do not count this assignment towards the final grade”.",
+            title=activity.title,
+        )
+        twice = theirs and ours
+        return Counting(twice, "" if twice is False else leave_out, theirs, ours, restore)
 
     def _list(self) -> dict[str, Record]:
         self._listed = by_id(self._client.rows(Api.ASSIGNMENTS, query={"include[]": "peer_review"}))
@@ -123,7 +132,7 @@ class Assignments:
     def _assignment(self, activity: PeerActivity) -> Record:
         if assignment := (self._listed or self._list()).get(activity.id):
             return assignment
-        raise LmsNotFound(f"{activity.title} is no longer in the course.")
+        raise LmsNotFound(_("{title} is no longer in the course.", title=activity.title))
 
     def _named_as(self, column: Column) -> list[Record]:
         """Canvas makes an assignment for each column and does not say which, but keeps their names the same."""
@@ -147,7 +156,7 @@ class Assignments:
         over = published and unscored != _ANONYMOUS and review_period.is_over(self._client, assignment)
         released = published and (not manual or any(not each.hidden for each in self._entries(assignment).values()))
         obstacle = _obstacle(assignment) or self._moderation_obstacle(assignment)
-        seen = _HIDDEN_UNTIL_POSTED if manual else "Students see each grade as soon as it is sent."
+        seen = _HIDDEN_UNTIL_POSTED if manual else _("Students see each grade as soon as it is sent.")
         return PeerActivity(
             id=str(assignment["id"]),
             title=assignment["name"],
@@ -157,11 +166,15 @@ class Assignments:
             max_points=float(assignment["points_possible"] or 0),
             max_reviewing_points=0.0,
             review_deadline=review_period.deadline(assignment),
-            stage="Reviews finished" if over else "Open for review" if published else "Unpublished",
+            stage=_("Reviews finished")
+            if over
+            else _("Open for review")
+            if published
+            else pgettext("stage", "Unpublished"),
             reviews_over=over,
             writable=obstacle is None,
             released=released,
-            write_note=obstacle or f"The grades go into the assignment, and Canvas takes off any late penalty. {seen}",
+            write_note=obstacle or sentences(_INTO_ASSIGNMENT, seen),
             undo_note=obstacle or _UNDO,
             unscored_note=unscored,
             averages=False,
@@ -178,7 +191,7 @@ class Assignments:
         try:
             groups = self._client.rows(Api.ASSIGNMENT_GROUPS, query=query)
         except ScopeMissing as missing:
-            return f"Its grading is moderated. {missing} Until then, use a gradebook column."
+            return sentences(_("Its grading is moderated."), str(missing), _("Until then, use a gradebook column."))
         listed = by_id([each for group in groups for each in included(group, "assignments")])
         return None if listed.get(str(assignment["id"]), {}).get("grades_published") else _MODERATED
 
@@ -191,7 +204,9 @@ def _unscored(assignment: Record) -> str | None:
 
 def _obstacle(assignment: Record) -> str | None:
     if not assignment["published"]:
-        return "Publish the assignment in Canvas first."
+        return _("Publish the assignment in Canvas first.")
     if assignment["grading_type"] in ("pass_fail", "not_graded") or not assignment["points_possible"]:
-        return "Give the assignment points, and don't show them as complete or incomplete. Or use a gradebook column."
+        return _(
+            "Give the assignment points, and don't show them as complete or incomplete. Or use a gradebook column."
+        )
     return None

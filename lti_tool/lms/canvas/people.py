@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from engines.messages import _
 from lti_tool.core.courses import Course, people_of
 from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
@@ -94,7 +95,7 @@ def _while_disconnected(course: Course, user_id: str) -> Access:
 def _by_lti_role(course: Course, user_id: str) -> Access:
     """All that can be known without the API."""
     if not (members := nrps.members(course)):
-        raise LmsUnavailable("Canvas lists nobody in this course.")
+        raise LmsUnavailable(_("Canvas lists nobody in this course."))
     roles = {role.rpartition("#")[2] for each in members if each.lms_id == user_id for role in each.roles}
     # An assistant is called an instructor too, so the order matters.
     kind = next((kind for role, kind in _LTI_TYPES.items() if role in roles), "")

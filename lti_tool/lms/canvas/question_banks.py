@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from html import unescape
 from urllib.parse import urljoin
 
+from engines.messages import _, sentences
 from lti_tool.core.http import origin
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.core.question_banks import limits
@@ -41,7 +42,7 @@ class CanvasQuestionBanks:
     def sources(self) -> Sources:
         unavailable: list[str] = []
         banks = []
-        with _noting(unavailable, "The course's question banks could not be listed."):
+        with _noting(unavailable, _("The course's question banks could not be listed.")):
             banks = self._client.rows(Api.BANKS, query=banks_query(self._client))
         listed = [
             Source(f"{_BANK}{e['id']}", e["title"], False, count=e.get("assessment_question_count")) for e in banks
@@ -57,7 +58,7 @@ class CanvasQuestionBanks:
         listed = self.sources()
         by_id = {each.id: each for each in listed.sources}
         if not by_id.keys() >= set(source_ids):
-            raise LmsError(" ".join(["Canvas no longer lists one of those banks or quizzes.", *listed.unavailable]))
+            raise LmsError(sentences(_("Canvas no longer lists one of those banks or quizzes."), *listed.unavailable))
         contents = [self._contents(by_id[each]) for each in dict.fromkeys(source_ids)]
         return read_apart(build, Download(contents, self._images(contents)))
 
@@ -77,7 +78,9 @@ class CanvasQuestionBanks:
             if not reports.is_survey(each)
         ]
         new = new_quizzes.listed(self._client)
-        unavailable += {f"New Quizzes could not be listed. {e['read_error']}" for e in new if "read_error" in e}
+        unavailable += {
+            sentences(_("New Quizzes could not be listed."), e["read_error"]) for e in new if "read_error" in e
+        }
         return found + [
             Source(f"{_NEW}{each['id']}", each["title"], True, each.get("grading_type") != "not_graded")
             for each in new
@@ -158,7 +161,7 @@ def _noting(unavailable: list[str], what: str) -> Iterator[None]:
     except ConsentExpired:
         raise
     except LmsError as error:
-        unavailable.append(f"{what} {error}")
+        unavailable.append(sentences(what, str(error)))
 
 
 def _strings(value: object) -> Iterator[str]:

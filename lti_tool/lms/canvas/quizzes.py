@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from engines.messages import _, sentences
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.roster import Member
 from lti_tool.lms.canvas import new_quizzes, reports
@@ -25,10 +26,10 @@ _POLICIES = {
     "keep_first": Scoring.FIRST,
 }
 _OBSTACLES = {
-    "access_code": "It needs an access code.",
-    "has_access_code": "It needs an access code.",
-    "ip_filter": "It can only be taken from certain networks.",
-    "require_lockdown_browser": "It needs LockDown Browser.",
+    "access_code": _("It needs an access code."),
+    "has_access_code": _("It needs an access code."),
+    "ip_filter": _("It can only be taken from certain networks."),
+    "require_lockdown_browser": _("It needs LockDown Browser."),
 }
 
 
@@ -99,15 +100,15 @@ class CanvasQuizzes:
             if isinstance(error, JobTooSlow):
                 self._patience = new_quizzes.BRIEF_SECONDS
             self._results[key] = {}, {}
-            return f"Its results could not be read. {error}"
+            return sentences(_("Its results could not be read."), str(error))
         return None
 
     def _unknown_restriction(self, quiz: Record) -> str | None:
         if self._placement(quiz).conditions:
-            return "Its module has requirements, or is assigned to some students only."
+            return _("Its module has requirements, or is assigned to some students only.")
         # Only a graded quiz shows, by its submissions, whom it is assigned to.
         if quiz.get("only_visible_to_overrides") and not quiz.get("assignment_id"):
-            return "It is assigned to some students only."
+            return _("It is assigned to some students only.")
         return None
 
     def _status(self, key: str, student: Member) -> QuizStatus:
@@ -193,8 +194,8 @@ def _last_safe_moment(quiz: Record) -> float | None:
 def _grade_note(quiz: Record) -> str | None:
     notes = [ONLY_AFTER_FIRST] if _scoring(quiz) == Scoring.FIRST else []
     if _scoring(quiz) != Scoring.UNGRADED and any(each.get("due_at") for each in _dates(quiz)):
-        notes.append("It is graded, so it is suggested only until its earliest due date: later attempts are late.")
-    return " ".join(notes) or None
+        notes.append(_("It is graded, so it is suggested only until its earliest due date: later attempts are late."))
+    return sentences(*notes) or None
 
 
 def _dates(quiz: Record) -> list[Record]:

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lms.canvas.client import Client, Record, poll_intervals
 from lti_tool.lms.canvas.downloads import MAX_REPORT_BYTES, report_content
@@ -40,7 +41,7 @@ class Report:
 
 
 def order(client: Client, api: Api, quiz_id: object, patience: float | None = None, **options: object) -> Any:
-    for _ in poll_intervals(patience):
+    for __ in poll_intervals(patience):
         try:
             return client.call(api, quiz_id, body={"quiz_report": {"report_type": "student_analysis", **options}})
         except ApiError as refusal:
@@ -52,7 +53,7 @@ def order(client: Client, api: Api, quiz_id: object, patience: float | None = No
 def finished(client: Client, progress_id: object, patience: float | None = None) -> Record:
     outcome = client.outcome(progress_id, patience)
     if outcome["workflow_state"] != "completed":
-        raise LmsError("Canvas could not build a quiz report.")
+        raise LmsError(_("Canvas could not build a quiz report."))
     return outcome
 
 
@@ -63,7 +64,7 @@ def student_analysis(client: Client, quiz: Record, every_attempt: bool) -> Repor
             finished(client, progress_url.rpartition("/")[2])
         report = client.call(Api.REPORT, quiz["id"], report["id"])
     if not report.get("file"):
-        raise LmsUnavailable("Canvas has not finished a quiz report.")
+        raise LmsUnavailable(_("Canvas has not finished a quiz report."))
     content = report_content(client, report["file"]["url"])
     return parse(content, bool(report.get("anonymous") or is_anonymous(quiz)), every_attempt)
 
@@ -83,7 +84,7 @@ def parse(content: bytes, anonymous: bool, every_attempt: bool) -> Report:
     header, *body = table or [[]]
     columns = {place: match for place, heading in enumerate(header[:-1]) if (match := _QUESTION.fullmatch(heading))}
     if len(header) < 2 or any(len(row) != len(header) for row in body):
-        raise LmsError("One of Canvas's quiz reports is not laid out as CourseLens expects.")
+        raise LmsError(_("One of Canvas's quiz reports is not laid out as CourseLens expects."))
     if not columns:
         return Report({}, [])
     first = min(columns)

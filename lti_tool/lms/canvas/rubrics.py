@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Mapping
 
+from engines.messages import _
 from lti_tool.core.documents.html import html_text
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.canvas.client import Client, Record, by_id
@@ -37,7 +38,7 @@ def _criterion(key: str, criterion: Record, rated: bool) -> Criterion:
     points, description = float(criterion["points"]), html_text(criterion.get("long_description") or "")
     levels_only = len(levels) > 1 and not criterion.get("criterion_use_range")
     return Criterion(
-        key, criterion.get("description") or "Criterion", 0.0, points, points, description, levels, levels_only
+        key, criterion.get("description") or _("Criterion"), 0.0, points, points, description, levels, levels_only
     )
 
 
@@ -50,7 +51,10 @@ def assessments_of(client: Client, assignment: Record) -> list[Record]:
         raise IncludesNotAllowed if refusal.status == 400 else refusal from None
     except LmsNotFound:
         raise LmsError(
-            f"Canvas does not show the rubric of {assignment['name']}. Add it to this course's Rubrics page."
+            _(
+                "Canvas does not show the rubric of {title}. Add it to this course's Rubrics page.",
+                title=assignment["name"],
+            )
         ) from None
     # The reply covers every assignment that shares the rubric.
     ours = {
@@ -98,9 +102,12 @@ def impossible_points(assignment: Record, assessments: list[Record], work_ids: M
         work = work_ids.get(str(each["artifact_id"]))
         if work and each["assessment_type"] in LEAST_FILLED and _with_extra_credit(each, criteria) is None:
             for score in filter(_is_impossible, _scores(each, criteria)):
-                text = f"{score.score:g} out of {score.max_score:g} for “{criteria[score.criterion]['description']}”"
+                name = criteria[score.criterion]["description"]
+                text = _(
+                    "{points} out of {maximum} for “{name}”", points=score.score, maximum=score.max_score, name=name
+                )
                 found[work][str(each["assessor_id"]), score.criterion] = text
-    return {work: f"Left out as impossible: {'; '.join(texts.values())}." for work, texts in found.items()}
+    return {work: _("Left out as impossible: {scores}.", scores=list(texts.values())) for work, texts in found.items()}
 
 
 def _is_impossible(score: CriterionScore) -> bool:

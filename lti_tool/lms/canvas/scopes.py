@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+from engines.messages import _
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.connect import Need
 
@@ -10,47 +11,51 @@ _NEW_QUIZZES = "/api/quiz/v1/courses/:course_id/quizzes"
 
 
 class Api(Enum):
-    """A scope must spell each placeholder exactly as Canvas's route does."""
+    """A scope must spell each placeholder exactly as Canvas's route does. A purpose completes "Needed to …"."""
 
-    ENROLMENTS = "GET", f"{_COURSE}/enrollments", "read the roster, and each member of staff's role"
-    SECTIONS = "GET", f"{_COURSE}/sections", "keep section-limited staff to their sections"
-    PERMISSIONS = "GET", f"{_COURSE}/permissions", "check that whoever connects may manage grades"
-    ASSIGNMENTS = "GET", f"{_COURSE}/assignments", "find peer-reviewed assignments"
-    ASSIGNMENT_GROUPS = "GET", f"{_COURSE}/assignment_groups", "know whether moderated grades are released"
-    SUBMISSIONS = "GET", f"{_COURSE}/assignments/:assignment_id/submissions", "read grades and quiz attempts"
-    PEER_REVIEWS = "GET", f"{_COURSE}/assignments/:assignment_id/peer_reviews", "tell when reviewing is over"
-    RUBRIC = "GET", f"{_COURSE}/rubrics/:id", "read the reviewers' scores"
-    GROUPS = "GET", f"{_COURSE}/groups", "know whom a group's grade will reach"
-    UPDATE_GRADES = "POST", f"{_COURSE}/assignments/:assignment_id/submissions/update_grades", "publish grades"
-    GRADE_HISTORY = "GET", f"{_COURSE}/gradebook_history/feed", "put back a grade that was entered while ours waited"
-    PROGRESS = "GET", "/api/v1/progress/:id", "wait for grades to be saved and reports to be built"
-    QUIZZES = "GET", f"{_COURSE}/quizzes", "find Classic quizzes and surveys"
-    QUESTIONS = "GET", f"{_COURSE}/quizzes/:quiz_id/questions", "read their questions"
-    QUESTION_GROUP = "GET", f"{_COURSE}/quizzes/:quiz_id/groups/:id", "know what a drawn question is worth"
-    QUESTION_GROUPS = "GET", f"{_COURSE}/quizzes/:quiz_id/groups", "know which banks a quiz draws from"
-    BANKS = "GET", "/api/v1/question_banks", "list question banks"
-    BANK_QUESTIONS = "GET", "/api/v1/question_banks/:id/questions", "read a question bank"
-    ORDER_REPORT = "POST", f"{_COURSE}/quizzes/:quiz_id/reports", "ask for survey and practice-quiz answers"
-    REPORT = "GET", f"{_COURSE}/quizzes/:quiz_id/reports/:id", "collect those answers"
-    NEW_QUIZZES = "GET", _NEW_QUIZZES, "find New Quizzes"
-    NEW_QUIZ_ITEMS = "GET", f"{_NEW_QUIZZES}/:assignment_id/items", "read New Quizzes' questions"
-    ORDER_NEW_QUIZ_REPORT = "POST", f"{_NEW_QUIZZES}/:assignment_id/reports", "read New Quizzes' results"
-    DISCUSSIONS = "GET", f"{_COURSE}/discussion_topics", "list discussions"
-    DISCUSSION = "GET", f"{_COURSE}/discussion_topics/:topic_id/view", "read a discussion that a teacher has ticked"
-    GROUP_DISCUSSION = "GET", "/api/v1/groups/:group_id/discussion_topics/:topic_id/view", "read a group's discussion"
-    MODULES = "GET", f"{_COURSE}/modules", "put material in teaching order"
-    MODULE_ITEMS = "GET", f"{_COURSE}/modules/:module_id/items", "read large modules"
+    ENROLMENTS = "GET", f"{_COURSE}/enrollments", _("read the roster, and each member of staff's role")
+    SECTIONS = "GET", f"{_COURSE}/sections", _("keep section-limited staff to their sections")
+    PERMISSIONS = "GET", f"{_COURSE}/permissions", _("check that whoever connects may manage grades")
+    ASSIGNMENTS = "GET", f"{_COURSE}/assignments", _("find peer-reviewed assignments")
+    ASSIGNMENT_GROUPS = "GET", f"{_COURSE}/assignment_groups", _("know whether moderated grades are released")
+    SUBMISSIONS = "GET", f"{_COURSE}/assignments/:assignment_id/submissions", _("read grades and quiz attempts")
+    PEER_REVIEWS = "GET", f"{_COURSE}/assignments/:assignment_id/peer_reviews", _("tell when reviewing is over")
+    RUBRIC = "GET", f"{_COURSE}/rubrics/:id", _("read the reviewers' scores")
+    GROUPS = "GET", f"{_COURSE}/groups", _("know whom a group's grade will reach")
+    UPDATE_GRADES = "POST", f"{_COURSE}/assignments/:assignment_id/submissions/update_grades", _("publish grades")
+    GRADE_HISTORY = "GET", f"{_COURSE}/gradebook_history/feed", _("put back a grade that was entered while ours waited")
+    PROGRESS = "GET", "/api/v1/progress/:id", _("wait for grades to be saved and reports to be built")
+    QUIZZES = "GET", f"{_COURSE}/quizzes", _("find Classic quizzes and surveys")
+    QUESTIONS = "GET", f"{_COURSE}/quizzes/:quiz_id/questions", _("read their questions")
+    QUESTION_GROUP = "GET", f"{_COURSE}/quizzes/:quiz_id/groups/:id", _("know what a drawn question is worth")
+    QUESTION_GROUPS = "GET", f"{_COURSE}/quizzes/:quiz_id/groups", _("know which banks a quiz draws from")
+    BANKS = "GET", "/api/v1/question_banks", _("list question banks")
+    BANK_QUESTIONS = "GET", "/api/v1/question_banks/:id/questions", _("read a question bank")
+    ORDER_REPORT = "POST", f"{_COURSE}/quizzes/:quiz_id/reports", _("ask for survey and practice-quiz answers")
+    REPORT = "GET", f"{_COURSE}/quizzes/:quiz_id/reports/:id", _("collect those answers")
+    NEW_QUIZZES = "GET", _NEW_QUIZZES, _("find New Quizzes")
+    NEW_QUIZ_ITEMS = "GET", f"{_NEW_QUIZZES}/:assignment_id/items", _("read New Quizzes' questions")
+    ORDER_NEW_QUIZ_REPORT = "POST", f"{_NEW_QUIZZES}/:assignment_id/reports", _("read New Quizzes' results")
+    DISCUSSIONS = "GET", f"{_COURSE}/discussion_topics", _("list discussions")
+    DISCUSSION = "GET", f"{_COURSE}/discussion_topics/:topic_id/view", _("read a discussion that a teacher has ticked")
+    GROUP_DISCUSSION = (
+        "GET",
+        "/api/v1/groups/:group_id/discussion_topics/:topic_id/view",
+        _("read a group's discussion"),
+    )
+    MODULES = "GET", f"{_COURSE}/modules", _("put material in teaching order")
+    MODULE_ITEMS = "GET", f"{_COURSE}/modules/:module_id/items", _("read large modules")
     MODULE_OVERRIDES = (
         "GET",
         f"{_COURSE}/modules/:context_module_id/assignment_overrides",
-        "know which modules only some students see",
+        _("know which modules only some students see"),
     )
-    PAGES = "GET", f"{_COURSE}/pages", "list pages"
-    PAGE = "GET", f"{_COURSE}/pages/:url_or_id", "read a page"
-    PAGE_DATES = "GET", f"{_COURSE}/pages/:url_or_id/date_details", "know which pages only some students see"
-    FOLDERS = "GET", f"{_COURSE}/folders", "know which folders are locked"
-    FILES = "GET", f"{_COURSE}/files", "list files"
-    FILE_ADDRESS = "GET", "/api/v1/files/:id/public_url", "download files and reports"
+    PAGES = "GET", f"{_COURSE}/pages", _("list pages")
+    PAGE = "GET", f"{_COURSE}/pages/:url_or_id", _("read a page")
+    PAGE_DATES = "GET", f"{_COURSE}/pages/:url_or_id/date_details", _("know which pages only some students see")
+    FOLDERS = "GET", f"{_COURSE}/folders", _("know which folders are locked")
+    FILES = "GET", f"{_COURSE}/files", _("list files")
+    FILE_ADDRESS = "GET", "/api/v1/files/:id/public_url", _("download files and reports")
 
     def __init__(self, method: str, path: str, purpose: str) -> None:
         self.method, self.path, self.purpose = method, path, purpose

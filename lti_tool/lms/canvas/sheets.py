@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
 from lti_tool.lms.canvas import queued_grades
@@ -18,15 +19,17 @@ from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, GradeSheet,
 
 log = logging.getLogger(__name__)
 
-EXCUSED = Refusal("They are excused in Canvas, and a grade would end that.")
-REMOVED = Refusal("Someone removed this grade while ours was on its way, so the cell was left empty.")
-ABSENT = Refusal("Canvas does not give them this assignment.")
-OUT_OF_RANGE = Refusal("The grade is outside the assignment's range.")
+EXCUSED = Refusal(_("They are excused in Canvas, and a grade would end that."))
+REMOVED = Refusal(_("Someone removed this grade while ours was on its way, so the cell was left empty."))
+ABSENT = Refusal(_("Canvas does not give them this assignment."))
+OUT_OF_RANGE = Refusal(_("The grade is outside the assignment's range."))
 SPLIT_GROUP = Refusal(
-    "Canvas would give this grade to the whole group, and not every member is to get it. Grade the group in Canvas, "
-    "or tick “Assign grades to each student individually” on the assignment."
+    _(
+        "Canvas would give this grade to the whole group, and not every member is to get it. Grade the group in "
+        "Canvas, or tick “Assign grades to each student individually” on the assignment."
+    )
 )
-NOT_TAKEN = Refusal("Canvas did not take the grade. Its grading period may be closed, or the course may have ended.")
+NOT_TAKEN = Refusal(_("Canvas did not take the grade. Its grading period may be closed, or the course may have ended."))
 
 
 def submissions_of(client: Client, assignment_id: object, *includes: str) -> dict[str, Record]:
@@ -113,7 +116,7 @@ class AssignmentSheet(GradeSheet):
         self, grades: Grades, expected: Grades | None = None, on_queued: OnQueued | None = None
     ) -> dict[str, Refusal]:
         if not self._max_points:
-            raise LmsError("The assignment is worth no points, so it takes no grades.")
+            raise LmsError(_("The assignment is worth no points, so it takes no grades."))
         groups = self._groups()
         submissions = submissions_of(self._client, self._id)
         present = self._grades(submissions)

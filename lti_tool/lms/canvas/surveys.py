@@ -1,5 +1,6 @@
 """Classic surveys, graded or not, as `Surveys`."""
 
+from engines.messages import _
 from lti_tool.core.clock import believed_now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas import ratings, reports
@@ -39,7 +40,7 @@ class CanvasSurveys:
         if survey.id not in self._listed:
             self.surveys()
         if (quiz := self._listed.get(survey.id)) is None:
-            raise LmsNotFound("The survey is no longer in the course.")
+            raise LmsNotFound(_("The survey is no longer in the course."))
         listed = by_id(self._client.rows(Api.QUESTIONS, survey.id))
         written = {key: text_of(each) for key, each in listed.items() if each["question_type"] in _WRITTEN}
         rated = {key: asked for key, each in listed.items() if (asked := ratings.questions_in(each))}

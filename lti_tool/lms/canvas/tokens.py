@@ -7,6 +7,7 @@ from typing import Any
 import requests
 from sqlalchemy import ColumnElement, update
 
+from engines.messages import _
 from lti_tool.core.clock import SKEW
 from lti_tool.core.database import db, now
 from lti_tool.core.http import LmsSession
@@ -36,8 +37,8 @@ def request_token(platform: Platform, **fields: str) -> dict[str, Any]:
     if body.get("error") == "invalid_client":
         raise LmsError(WRONG_KEY)
     if body.get("error") in ("invalid_grant", "invalid_request"):
-        raise ConsentExpired("Canvas no longer accepts this consent. Connect again on the home page.")
-    raise LmsUnavailable(f"Canvas gave no access token (HTTP {reply.status_code}).")
+        raise ConsentExpired(_("Canvas no longer accepts this consent. Connect again on the home page."))
+    raise LmsUnavailable(_("Canvas gave no access token (HTTP {status}).", status=reply.status_code))
 
 
 def _is_free() -> ColumnElement[bool]:
@@ -54,13 +55,13 @@ def renewed(platform: Platform, grant: Grant, refused: str) -> str:
     while db.scalar(lock.where(_is_free()).values(locked_until=now() + _LOCK)) is None:
         db.commit()
         if time.monotonic() > waited_until:
-            raise LmsUnavailable("Canvas's access token could not be renewed in time.")
+            raise LmsUnavailable(_("Canvas's access token could not be renewed in time."))
         time.sleep(0.1)
     db.refresh(grant)
     db.commit()
     try:
         if not (grant.access_token and grant.refresh_token):
-            raise ConsentExpired("The consent has been withdrawn.")
+            raise ConsentExpired(_("The consent has been withdrawn."))
         if grant.access_token != refused:
             return grant.access_token
         # Canvas sends no new refresh token: the first one stays good.

@@ -1,5 +1,6 @@
 """One student's submission to an assignment, for marking."""
 
+from engines.messages import _
 from lti_tool.core.documents.written import written_text
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas.client import Client
@@ -13,7 +14,7 @@ def read_work(client: Client, activity: PeerActivity, student: str) -> Work:
     listed = (row for page in client.pages(Api.SUBMISSIONS, activity.id) for row in page)
     submission = next((row for row in listed if str(row["user_id"]) == student), None)
     if submission is None:
-        raise LmsNotFound("Canvas no longer shows this submission.")
+        raise LmsNotFound(_("Canvas no longer shows this submission."))
     # An attachment's own `url` holds a verifier, which opens the file for anyone.
     page = client.address(f"assignments/{activity.id}/submissions/{student}")
     files = submission.get("attachments") or ()

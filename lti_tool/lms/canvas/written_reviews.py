@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.lms.canvas import review_period, rubrics
 from lti_tool.lms.canvas.client import Client, Record
@@ -18,9 +19,9 @@ def read_feedback(client: Client, assignment: Record, progress: Progress) -> Pee
     requests = client.rows(Api.PEER_REVIEWS, assignment["id"])
     if not requests:
         return PeerFeedback()
-    progress("Reading comments", 0)
+    progress(_("Reading comments"), 0)
     rows = list(submissions_of(client, assignment["id"], "group", "submission_comments").values())
-    progress("Reading reviews", 0.5)
+    progress(_("Reading reviews"), 0.5)
     assessments = rubrics.assessments_of(client, assignment) if assignment.get("rubric") else []
     work_ids = shared_work_ids(assignment, rows)
     members = defaultdict(list)
@@ -53,7 +54,7 @@ def read_feedback(client: Client, assignment: Record, progress: Progress) -> Pee
         for row in rows
         if (work := work_ids[str(row["id"])]) in reviewed or row.get("submitted_at")
     ]
-    names = {str(each["id"]): each.get("description") or "Criterion" for each in assignment.get("rubric") or ()}
+    names = {str(each["id"]): each.get("description") or _("Criterion") for each in assignment.get("rubric") or ()}
     on_request = review_period.is_on_request(assignment)
     return PeerFeedback(authors, reviews, names, int(assignment.get("peer_review_count") or 0) if on_request else 0)
 

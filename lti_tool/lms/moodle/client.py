@@ -8,10 +8,11 @@ from typing import Any
 
 import requests
 
+from engines.messages import _
 from lti_tool.core.http import READ_SECONDS, LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.platforms import Platform
-from lti_tool.lms.moodle.errors import ASK, CallFailure, unexpected_response
+from lti_tool.lms.moodle.errors import CallFailure, unexpected_response
 
 BATCH_FUNCTION = "tool_mobile_call_external_functions"
 BATCH_SIZE = 150
@@ -75,9 +76,14 @@ class Client:
         with self._post(url, {"token": self._known_token()}, stream=True) as response:
             # A file comes with a name. An error can come with HTTP 200, but never with one.
             if response.status_code != 200 or "Content-Disposition" not in response.headers:
-                failure = CallFailure.of("a download", _json(response))
+                failure = CallFailure.of("pluginfile.php", _json(response))
                 if failure.code == "accessexception":
-                    raise LmsError(f"Moodle refused a file. {ASK} tick “Can download files” in the CourseLens service.")
+                    raise LmsError(
+                        _(
+                            "Moodle refused a file. Ask your Moodle administrator to tick “Can download files” in "
+                            "the CourseLens service."
+                        )
+                    )
                 raise failure.error()
             content = bytearray()
             try:
@@ -86,13 +92,13 @@ class Client:
                     if len(content) > max_bytes:
                         return None
             except requests.RequestException:
-                raise LmsUnavailable("Moodle stopped in the middle of a file.") from None
+                raise LmsUnavailable(_("Moodle stopped in the middle of a file.")) from None
         return bytes(content)
 
     def _replies(self, batch: Sequence[Call], once: bool = False) -> list[Any]:
         responses = self._call(BATCH_FUNCTION, dict(_batch_fields(batch)), once)["responses"]
         if not responses:
-            raise LmsUnavailable("Moodle answered none of the calls that it was sent.")
+            raise LmsUnavailable(_("Moodle answered none of the calls that it was sent."))
         return [
             CallFailure.of(call.function, json.loads(response["exception"]))
             if response["error"]
@@ -118,7 +124,9 @@ class Client:
 
     def _known_token(self) -> str:
         if not self._token:
-            raise LmsError(f"CourseLens has no web-service token for this Moodle. {ASK} give it one.")
+            raise LmsError(
+                _("CourseLens has no web-service token for this Moodle. Ask your Moodle administrator to give it one.")
+            )
         return self._token
 
 

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms.moodle.client import BATCH_SIZE, Call, Client
-from lti_tool.lms.moodle.errors import ASK, CallFailure, missing_capabilities
+from lti_tool.lms.moodle.errors import CallFailure, missing_capabilities
 from lti_tool.lms.moodle.needs import CAPABILITIES
 
 _NAMESAKES = 20
@@ -64,8 +65,12 @@ class CourseClient:
         (listed,) = self._replies([self.settings_call()])
         if not listed["courses"]:
             raise LmsNotFound(
-                f"Moodle does not show course {self.id} to CourseLens. Unless it was deleted, the service account "
-                "lacks moodle/category:viewcourselist, or moodle/course:viewhiddencourses if the course is hidden."
+                _(
+                    "Moodle does not show course {course} to CourseLens. Unless it was deleted, the service "
+                    "account lacks moodle/category:viewcourselist, or moodle/course:viewhiddencourses if the "
+                    "course is hidden.",
+                    course=str(self.id),
+                )
             )
         course = listed["courses"][0]
         names = f"{course['shortname']} {course['fullname']}"
@@ -82,8 +87,12 @@ class CourseClient:
         if missing := self.missing([name for name, need in CAPABILITIES.items() if not need.optional]):
             return missing_capabilities(missing)
         return LmsError(
-            f"Moodle refused {failure.function}: {failure.message} {ASK} look for a permission override on the service "
-            "account's role in this activity."
+            _(
+                "Moodle refused {function}: {message} Ask your Moodle administrator to look for a permission "
+                "override on the service account's role in this activity.",
+                function=failure.function,
+                message=failure.message,
+            )
         )
 
     def _replies(self, calls: Sequence[Call]) -> Iterator[Any]:

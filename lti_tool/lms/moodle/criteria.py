@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.documents.html import html_text
 from lti_tool.lms.feedback import ReviewComment
 from lti_tool.lms.marking import Criterion, Level, Rubric
@@ -28,7 +29,7 @@ def form_digest(form: Mapping[str, Any]) -> str:
 
 
 def rubric_of(form: Mapping[str, Any]) -> Rubric:
-    return Rubric(tuple(criterion for _, criterion in _criteria(form)))
+    return Rubric(tuple(criterion for __, criterion in _criteria(form)))
 
 
 def criteria(form: Mapping[str, Any], percent: float) -> tuple[CriterionScore, ...]:
@@ -63,7 +64,9 @@ def comments_in(form: Mapping[str, Any]) -> tuple[ReviewComment, ...]:
 
 def _name(fields: Mapping[str, Any], index: int) -> str:
     line = _text(fields[f"description__idx_{index}"] or "").partition("\n")[0]
-    return (line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…") or f"Criterion {index + 1}"
+    return (line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…") or _(
+        "Criterion {number}", number=index + 1
+    )
 
 
 def _pairs(listed: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -83,7 +86,7 @@ def _criteria(form: Mapping[str, Any]) -> list[tuple[int, Criterion]]:
             return []
         low, high, weight = (float(dimension[key]) for key in ("min", "max", "weight"))
         text = _text(fields[f"description__idx_{index}"] or "")
-        line, _, rest = text.partition("\n")
+        line, __, rest = text.partition("\n")
         name = _name(fields, index)
         seen[name] += 1
         if high > low and weight > 0:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.documents.html import html_text
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
@@ -25,7 +26,7 @@ _ANONYMOUS = 1
 # Anonymous responses are reshuffled whenever one arrives, so they can't be paged. Nor will 0, for "all", do:
 # Moodle then counts them first, and drops an old one if a new one arrives meanwhile.
 _ALL_AT_ONCE = 10_000_000
-_WITHHELD = "A permission on this activity keeps its responses from CourseLens."
+_WITHHELD = _("A permission on this activity keeps its responses from CourseLens.")
 
 
 class Feedbacks:
@@ -82,10 +83,10 @@ def _rating_question(item: Mapping[str, Any]) -> RatingQuestion:
     if item["typ"] == "numeric":
         ends = [float(each) for each in item["presentation"].split("|") if _NUMBER.fullmatch(each)]
         return RatingQuestion(text, limits=(ends[0], ends[1]) if len(ends) == 2 and ends[0] < ends[1] else None)
-    control, _, listed = item["presentation"].partition(">>>>>")
+    control, __, listed = item["presentation"].partition(">>>>>")
     lines = [line.rpartition("####") for line in listed.partition("<<<<<")[0].split("|")]
-    weights = tuple(float(weight) for weight, _, _ in lines if _NUMBER.fullmatch(weight.strip()))
-    choices = tuple(html_text(label).strip() or weight.strip() or "–" for weight, _, label in lines)
+    weights = tuple(float(weight) for weight, __, __ in lines if _NUMBER.fullmatch(weight.strip()))
+    choices = tuple(html_text(label).strip() or weight.strip() or "–" for weight, __, label in lines)
     return RatingQuestion(text, choices, weights if len(weights) == len(choices) else (), several=control == "c")
 
 

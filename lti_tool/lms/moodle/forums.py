@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from engines.messages import _
 from lti_tool.lms.forums import Forum, ForumsWithheld, Post
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.errors import ASK
 from lti_tool.lms.moodle.modules import modules
 from lti_tool.lms.moodle.needs import FORUM_NEEDS
 
@@ -25,7 +25,12 @@ class MoodleForums:
         names = [need.name for need in FORUM_NEEDS]
         lacking = [name for name in names if "/" not in name and name not in functions]
         if lacking := lacking + self._course.missing([name for name in names if "/" in name]):
-            raise ForumsWithheld(f"{ASK} give CourseLens {', '.join(lacking)}. “courselens doctor” lists them.")
+            raise ForumsWithheld(
+                _(
+                    "Ask your Moodle administrator to give CourseLens {names}. “courselens doctor” lists them.",
+                    names=", ".join(lacking),
+                )
+            )
         listing = Call("mod_forum_get_forums_by_courses", {"courseids": [self._course.id]})
         return [
             Forum(str(module.settings["id"]), module.title, module.url, module.visible, module.groups)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.lms import columns
@@ -25,9 +26,8 @@ _USED = (
     *("id", "itemmodule", "iteminstance", "itemnumber", "graderaw", "grademax", "feedback", "weightraw", "status"),
     *("gradeisoverridden", "gradeislocked", "gradeishidden", "gradehiddenbydate"),
 )
-_UNLISTED = Refusal("Moodle does not list them in the gradebook.")
-_LOCKED = Refusal("It, or its column, is locked in the gradebook.")
-REPORT_SETTINGS = "In Moodle open Grades, choose “Course grade settings”, and under “User report”"
+_UNLISTED = Refusal(_("Moodle does not list them in the gradebook."))
+_LOCKED = Refusal(_("It, or its column, is locked in the gradebook."))
 
 
 def items_call(course: CourseClient, user_id: int) -> Call:
@@ -104,7 +104,7 @@ def column_item(column: Column) -> Matcher:
     """A line item's address holds the id of its gradebook column."""
     address = re.search(r"/lineitems/(\d+)", column.url)
     if address is None:
-        raise LmsNotFound("The CourseLens column is not in this gradebook.")
+        raise LmsNotFound(_("The CourseLens column is not in this gradebook."))
     item_id = int(address[1])
     return lambda item: bool(item["id"] == item_id)
 
@@ -112,7 +112,12 @@ def column_item(column: Column) -> Matcher:
 def entry(item: Item, max_points: float) -> GradebookEntry:
     """`max_points` serves in a course whose report is set not to show ranges."""
     if "graderaw" not in item:
-        raise LmsError(f"Moodle's report for this course shows no grades. {REPORT_SETTINGS} set “Show grades” to Show.")
+        raise LmsError(
+            _(
+                "Moodle's report for this course shows no grades. In Moodle open Grades, choose “Course grade "
+                "settings”, and under “User report” set “Show grades” to Show."
+            )
+        )
     points, maximum = item["graderaw"], item.get("grademax", max_points)
     return GradebookEntry(
         percent=round(100 * points / maximum, 5) if points is not None and maximum else None,

@@ -11,6 +11,7 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
 
+from engines.messages import _
 from lti_tool.core.documents.html import html_links, html_text
 from lti_tool.core.documents.order import natural_order
 from lti_tool.core.documents.reader import MAX_TEXT, is_readable
@@ -124,7 +125,7 @@ class MoodleMaterial:
             data = self._course.client.download(item.source, max_bytes)
             return _ADDED_HEADINGS.sub(b"", data) if data and item.kind == MaterialKind.CHAPTER else data
         if item.kind == MaterialKind.PAGE and item.id not in self._pages:
-            raise LmsNotFound("Moodle no longer has this page.")
+            raise LmsNotFound(_("Moodle no longer has this page."))
         content = (self._pages[item.id] if item.kind == MaterialKind.PAGE else item.source).encode(errors="replace")
         return content if len(content) <= max_bytes else None
 

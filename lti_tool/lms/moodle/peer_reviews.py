@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
@@ -51,13 +52,13 @@ class Workshops:
         return [_activity(module) for module in found]
 
     def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
-        progress("Reading submissions", 0)
+        progress(_("Reading submissions"), 0)
         workshop = Workshop.read(self._client, activity.id)
         submissions, assessments = [], []
         for submission, received in zip(workshop.submissions, workshop.finished_assessments(), strict=True):
             submissions.append(self._submission(workshop, submission, received))
             assessments += received
-            progress("Reading reviews", len(submissions) / len(workshop.submissions))
+            progress(_("Reading reviews"), len(submissions) / len(workshop.submissions))
         reviewing = reviewing_overrides(self._client, assessments)
         # Moodle gives the form only along with a review.
         summed = workshop.settings["strategy"] in SUMMED_STRATEGIES
@@ -97,9 +98,9 @@ class Workshops:
         return workshop.phase == Phase.CLOSED
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
-        tag, what = ("reviewing", "CourseLens reviewing") if reviewing else ("peer-grade", "CourseLens")
+        tag = "reviewing" if reviewing else "peer-grade"
         points = activity.max_reviewing_points if reviewing else activity.max_points
-        label = f"{activity.title[:_LABEL_LENGTH]} ({what})"
+        label = columns.label_for(activity.title[:_LABEL_LENGTH], reviewing)
         self._book.forget()
         return columns.ensure_column(self._course, tag, f"workshop-{activity.id}", label, points or 100)
 
@@ -182,7 +183,7 @@ def _reviews(
     scores: dict[int, tuple[CriterionScore, ...]] = {}
     for assessment, filled in zip(unknown, workshop.forms(unknown), strict=True):
         scores[assessment["id"]] = criteria(filled, assessment["grade"])
-        progress("Reading criteria", len(scores) / len(unknown))
+        progress(_("Reading criteria"), len(scores) / len(unknown))
     return [_review(each, scores.get(each["id"]), revisions[each["id"]]) for each in assessments]
 
 

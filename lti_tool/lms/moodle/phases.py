@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from engines.messages import _, pgettext
+
 
 class Phase(IntEnum):
     SETUP = 10
@@ -12,47 +14,49 @@ class Phase(IntEnum):
 
 
 STAGES = {
-    Phase.SETUP: "Setup phase",
-    Phase.SUBMISSION: "Submission phase",
-    Phase.ASSESSMENT: "Assessment phase",
-    Phase.EVALUATION: "Evaluation phase",
-    Phase.CLOSED: "Closed",
+    Phase.SETUP: _("Setup phase"),
+    Phase.SUBMISSION: _("Submission phase"),
+    Phase.ASSESSMENT: _("Assessment phase"),
+    Phase.EVALUATION: _("Evaluation phase"),
+    Phase.CLOSED: pgettext("phase", "Closed"),
 }
 
-_TOO_EARLY = (
-    "Moodle takes grades only while a Workshop is in its grading evaluation phase. When the reviews are in, open the "
-    "Workshop in Moodle and choose “Switch to the evaluation phase”. Students can't add or change reviews after that."
+_TOO_EARLY = _(
+    "Moodle takes grades only while a Workshop is in its grading evaluation phase. When the reviews are in, "
+    "open the Workshop in Moodle and choose “Switch to the evaluation phase”. Students can't add or change "
+    "reviews after that."
 )
-_STAGED = (
-    "Grades go into the Workshop as overrides, which students don't see yet. To release them, open the Workshop in "
-    "Moodle, click “Re-calculate grades”, and then choose “Close workshop”."
+_STAGED = _(
+    "Grades go into the Workshop as overrides, which students don't see yet. To release them, open the "
+    "Workshop in Moodle, click “Re-calculate grades”, and then choose “Close workshop”."
 )
-_TOO_LATE = (
-    "The Workshop is closed: students can see its grades, and Moodle takes no changes. To change them, open the "
-    "Workshop in Moodle and choose “Switch to the evaluation phase”, publish here, and then close it again."
+_TOO_LATE = _(
+    "The Workshop is closed: students can see its grades, and Moodle takes no changes. To change them, open "
+    "the Workshop in Moodle and choose “Switch to the evaluation phase”, publish here, and then close it "
+    "again."
 )
-_UNDO_OPEN = "You can undo this until the Workshop is closed. After that, it must be reopened first."
-_UNDO_CLOSED = (
-    "To undo, open the Workshop in Moodle and choose “Switch to the evaluation phase”, undo here, and then close it "
-    "again. The gradebook keeps the present grades until you do."
+_UNDO_OPEN = _("You can undo this until the Workshop is closed. After that, it must be reopened first.")
+_UNDO_CLOSED = _(
+    "To undo, open the Workshop in Moodle and choose “Switch to the evaluation phase”, undo here, and then "
+    "close it again. The gradebook keeps the present grades until you do."
 )
-_CORRECTING = (
-    "The Workshop is closed, and stays so. A grade that is published goes straight into the gradebook, where its "
-    "student sees it."
+_CORRECTING = _(
+    "The Workshop is closed, and stays so. A grade that is published goes straight into the gradebook, "
+    "where its student sees it."
 )
-_UNDO_ANY_TIME = "You can undo this even after the Workshop is closed. Students see an undo then at once."
+_UNDO_ANY_TIME = _("You can undo this even after the Workshop is closed. Students see an undo then at once.")
 
-REOPEN = "Open the Workshop in Moodle and choose “Switch to the evaluation phase”. The gradebook keeps its grades."
-CLOSE_AGAIN = "In the Workshop, choose “Close workshop”. A corrected grade needs no “Re-calculate grades”."
-NOT_CLOSED = "Moodle does not let CourseLens, or the teacher who asked for it, switch this Workshop's phase."
-COMMENTS_ONLY = (
-    "This Workshop's grading strategy is “Comments”: reviewers write feedback and give no scores, and Moodle awards "
-    "100% to all work that was reviewed. There is nothing to adjust. For scores, choose “Accumulative grading” or "
-    "“Rubric” in a Workshop's settings before the reviews start."
+REOPEN = _("Open the Workshop in Moodle and choose “Switch to the evaluation phase”. The gradebook keeps its grades.")
+CLOSE_AGAIN = _("In the Workshop, choose “Close workshop”. A corrected grade needs no “Re-calculate grades”.")
+NOT_CLOSED = _("Moodle does not let CourseLens, or the teacher who asked for it, switch this Workshop's phase.")
+COMMENTS_ONLY = _(
+    "This Workshop's grading strategy is “Comments”: reviewers write feedback and give no scores, and "
+    "Moodle awards 100% to all work that was reviewed. There is nothing to adjust. For scores, choose "
+    "“Accumulative grading” or “Rubric” in a Workshop's settings before the reviews start."
 )
-WORTH_NOTHING = (
-    "This Workshop's “Grade for submission” is 0, so it has no grade to set. Give it points in its settings in Moodle, "
-    "or publish to a gradebook column."
+WORTH_NOTHING = _(
+    "This Workshop's “Grade for submission” is 0, so it has no grade to set. Give it points in its settings "
+    "in Moodle, or publish to a gradebook column."
 )
 
 

@@ -8,17 +8,20 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
 from lti_tool.core.question_banks.limits import MAX_QUESTIONS, MAX_TEXT_BYTES, MB
 from lti_tool.core.question_banks.reader import read_bank
 from lti_tool.core.question_banks.records import Bank
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
-from lti_tool.lms.moodle.errors import ASK
 from lti_tool.lms.question_banks import ExamQuestions, Source, Sources
 
 Record = Mapping[str, Any]
-_WITHHELD = f"Moodle does not let CourseLens read questions. {ASK} allow local/courselens:readquestions."
+_WITHHELD = _(
+    "Moodle does not let CourseLens read questions. Ask your Moodle administrator to allow "
+    "local/courselens:readquestions."
+)
 _QUESTIONS_AT_ONCE = 50
 """Their images come with them, and PHP holds a whole reply in memory."""
 
@@ -47,10 +50,10 @@ class MoodleBanks:
             raise LmsError(_WITHHELD)
         categories = {str(each["id"]): (each, path) for each, path in _with_paths(listed["categories"])}
         if not set(source_ids) <= set(categories):
-            raise LmsNotFound("One of these categories is empty now, or no longer in the course.")
+            raise LmsNotFound(_("One of these categories is empty now, or no longer in the course."))
         chosen = [categories[each] for each in dict.fromkeys(source_ids)]
-        if sum(len(category["questionids"]) for category, _ in chosen) > MAX_QUESTIONS:
-            raise LmsError(f"That is more than {MAX_QUESTIONS:,} questions. Choose fewer categories.")
+        if sum(len(category["questionids"]) for category, __ in chosen) > MAX_QUESTIONS:
+            raise LmsError(_("That is more than {limit} questions. Choose fewer categories.", limit=MAX_QUESTIONS))
         pieces, size = [], 0
         for category, path in chosen:
             name = escape("/".join(each.replace("/", "//") for each in ("$course$", "top", *path)))
@@ -58,7 +61,9 @@ class MoodleBanks:
             for exported in self._export(sorted(category["questionids"])):
                 pieces += exported.values()
                 if (size := size + sum(map(len, exported.values()))) > MAX_TEXT_BYTES:
-                    raise LmsError(f"These questions come to over {MAX_TEXT_BYTES // MB} MB. Choose fewer categories.")
+                    raise LmsError(
+                        _("These questions come to over {size} MB. Choose fewer categories.", size=MAX_TEXT_BYTES // MB)
+                    )
         return _bank(pieces)
 
     def exam_questions(self) -> ExamQuestions | None:
@@ -103,7 +108,7 @@ def _with_paths(categories: Sequence[Record]) -> Iterator[tuple[Record, tuple[st
     """
     named = {each["id"]: each for each in categories if each["parent"] or each["questionids"]}
     children: dict[int | None, list[Record]] = defaultdict(list)
-    for _, each in sorted(named.items()):
+    for __, each in sorted(named.items()):
         children[each["parent"] if named.get(each["parent"], {}).get("parent") else None].append(each)
 
     def below(parent: int | None, above: tuple[str, ...]) -> Iterator[tuple[Record, tuple[str, ...]]]:
@@ -120,4 +125,4 @@ def _with_paths(categories: Sequence[Record]) -> Iterator[tuple[Record, tuple[st
 
 
 def _bank(pieces: Sequence[str]) -> Bank:
-    return read_bank(f"<quiz>{''.join(pieces)}</quiz>".encode(), "Moodle's question bank")
+    return read_bank(f"<quiz>{''.join(pieces)}</quiz>".encode(), _("Moodle's question bank"))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.modules import Module
 from lti_tool.lms.moodle.restrictions import SECTION, Condition, Restriction, StudentFacts
@@ -27,14 +28,14 @@ _HARMLESS_RULES = {
     "offlineattempts",
 }
 _LOCKS = {
-    "password": "It needs a password.",
-    "ipaddress": "It opens only from certain networks.",
-    "seb": "It needs Safe Exam Browser.",
+    "password": _("It needs a password."),
+    "ipaddress": _("It opens only from certain networks."),
+    "seb": _("It needs Safe Exam Browser."),
 }
 _UNKNOWN_RESTRICTIONS = {
-    SECTION: "Its section is restricted or hidden, and Moodle does not say for whom.",
-    "grouping": "It is restricted to a grouping, and Moodle does not say who is in it.",
-    "profile": "It is restricted by a profile field.",
+    SECTION: _("Its section is restricted or hidden, and Moodle does not say for whom."),
+    "grouping": _("It is restricted to a grouping, and Moodle does not say who is in it."),
+    "profile": _("It is restricted by a profile field."),
 }
 
 
@@ -79,7 +80,7 @@ class QuizRules:
 
     def _grade_note(self) -> str | None:
         if self._scoring == Scoring.HIGHEST and any(self._attempt_limits) and not all(self._attempt_limits):
-            return "It is graded, so it is suggested only to students whose attempts are unlimited."
+            return _("It is graded, so it is suggested only to students whose attempts are unlimited.")
         return ONLY_AFTER_FIRST if self._scoring == Scoring.FIRST else None
 
     @property
@@ -162,10 +163,10 @@ class QuizRules:
 
     def _obstacle(self) -> str | None:
         if self.module.settings.get("hasquestions") == 0:
-            return "It has no questions."
+            return _("It has no questions.")
         locks = sorted({name.removeprefix("quizaccess_") for name in self.access_rules} - _HARMLESS_RULES)
         return (
-            _LOCKS.get(locks[0], f"It has an access rule that CourseLens does not know ({locks[0]}).")
+            _LOCKS.get(locks[0], _("It has an access rule that CourseLens does not know ({rule}).", rule=locks[0]))
             if locks
             else None
         )
@@ -174,11 +175,11 @@ class QuizRules:
 def _why_unknown(leaf: Condition) -> str:
     """Why we can never decide this condition; empty if we usually can."""
     if leaf["type"] == "completion" and leaf["cm"] < 0:
-        return "It waits for “the previous activity”. Name that activity in the restriction instead."
+        return _("It waits for “the previous activity”. Name that activity in the restriction instead.")
     if leaf["type"] in ("date", "group", "completion", "grade"):
         return ""
     return _UNKNOWN_RESTRICTIONS.get(
-        leaf["type"], f"It has a restriction that CourseLens does not know ({leaf['type']})."
+        leaf["type"], _("It has a restriction that CourseLens does not know ({kind}).", kind=leaf["type"])
     )
 
 

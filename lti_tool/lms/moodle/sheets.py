@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from engines.messages import _, sentences
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lms.moodle import phases
 from lti_tool.lms.moodle.client import BATCH_SIZE, Call
@@ -23,7 +24,7 @@ from lti_tool.lms.peer_review import Grades, GradeSheet, OnQueued, Refusal, stil
 
 _DECIMALS = 8
 """Enough for points to turn back into the same percentage, which Moodle keeps to five decimals."""
-_REOPENED = "The Workshop has been reopened since the preview. Look at the preview again."
+_REOPENED = _("The Workshop has been reopened since the preview. Look at the preview again.")
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class _WorkshopSheet(GradeSheet):
             refusals |= refused
             for change in changes:
                 if change.percent is not None and not (maximum and 0 <= change.percent <= 100):
-                    refusals[change.student] = Refusal("The grade is outside the Workshop's range.")
+                    refusals[change.student] = Refusal(_("The grade is outside the Workshop's range."))
             changes = [change for change in changes if change.student not in refusals]
             calls = [change.call(maximum, self.whole_points) for change in changes[:BATCH_SIZE]]
             replies = self._course.client.write(calls) if calls else []
@@ -106,7 +107,7 @@ class SubmissionSheet(_WorkshopSheet):
         refusals, changes = {}, []
         for student, percent in still_expected(grades, expected, present).items():
             if (submission := work.get(student)) is None:
-                refusals[student] = Refusal("They have no submission in the Workshop.")
+                refusals[student] = Refusal(_("They have no submission in the Workshop."))
             elif not _same(submission["gradeover"], percent):
                 changes.append(self._change(student, submission, percent))
         return changes, refusals
@@ -172,9 +173,9 @@ class ReviewingSheet(_WorkshopSheet):
         for student, percent in still_expected(grades, expected, present).items():
             reviews = written.get(student, [])
             if not reviews:
-                refusals[student] = Refusal("They wrote no review in the Workshop.")
+                refusals[student] = Refusal(_("They wrote no review in the Workshop."))
             elif _graded_by_teacher(self._course, reviews):
-                refusals[student] = Refusal("A teacher has graded one of their reviews in Moodle, and that stands.")
+                refusals[student] = Refusal(_("A teacher has graded one of their reviews in Moodle, and that stands."))
             else:
                 stale = (review for review in reviews if not _same(review["gradinggradeover"], percent))
                 changes += (_review_change(student, review, percent) for review in stale)
@@ -244,13 +245,13 @@ def _refusal(reply: Any) -> Refusal | None:
         return None
     if not isinstance(reply, CallFailure):
         warnings = " ".join(html.unescape(warning["message"]) for warning in reply["warnings"])
-        return None if reply["status"] else Refusal(f"Moodle refused it. {warnings}".strip())
+        return None if reply["status"] else Refusal(sentences(_("Moodle refused it."), warnings))
     if reply.code == "accessexception":
         raise reply.error()
     if reply.code in ("teachersgrade", "wrongphase"):
         return Refusal(reply.message)
     if reply.forbidden:
-        return Refusal("Moodle refused it, perhaps because the Workshop has just left the evaluation phase.")
+        return Refusal(_("Moodle refused it, perhaps because the Workshop has just left the evaluation phase."))
     error = reply.error()
     return Refusal(str(error), certain=not isinstance(error, LmsUnavailable))
 

@@ -1,5 +1,6 @@
 """One student's submission to a Workshop, for marking."""
 
+from engines.messages import _
 from lti_tool.core.documents.written import written_text
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.marking import Work, WorkFile
@@ -16,7 +17,7 @@ def read_work(course: CourseClient, activity: PeerActivity, student: str) -> Wor
     (reply,) = course.fetch([call])
     submission = next((each for each in reply["submissions"] if str(each["authorid"]) == student), None)
     if submission is None:
-        raise LmsNotFound("Moodle no longer shows this submission.")
+        raise LmsNotFound(_("Moodle no longer shows this submission."))
     content = submission.get("content") or ""
     files = [*(submission.get("attachmentfiles") or ()), *(submission.get("contentfiles") or ())]
     return Work(

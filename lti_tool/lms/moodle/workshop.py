@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from engines.messages import _
 from lti_tool.core.lms_errors import LmsNotFound, LmsUnavailable
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
@@ -40,7 +41,7 @@ class Workshop:
         # The token opens every course, so an id from another one must not be followed.
         settings = next((each for each in next(replies)["workshops"] if each["id"] == int(workshop_id)), None)
         if settings is None:
-            raise LmsNotFound("This Workshop is no longer in the course.")
+            raise LmsNotFound(_("This Workshop is no longer in the course."))
         access = next(replies)
         if missing := [f"mod/workshop:{name}" for name in _TO_READ if not access[f"can{name}"]]:
             raise missing_capabilities(missing, "Workshop")
@@ -72,4 +73,4 @@ class Workshop:
         try:
             yield from self.course.fetch(calls)
         except LmsNotFound:
-            raise LmsUnavailable("A submission or a review was deleted while the Workshop was being read.") from None
+            raise LmsUnavailable(_("A submission or a review was deleted while the Workshop was being read.")) from None

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from urllib.parse import parse_qs, urlsplit
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.documents.written import written_text
 from lti_tool.lms.feedback import OVERALL, AssignedReview, Authorship, PeerFeedback, ReviewComment
@@ -42,7 +43,7 @@ def read_feedback(
     assessments: list[Record] = []
     for done, (author, received) in enumerate(zip(authors, workshop.assessments(), strict=True), 1):
         assessments += (each for each in received if str(each["reviewerid"]) != author.student)
-        progress("Reading reviews", done / len(authors))
+        progress(_("Reading reviews"), done / len(authors))
 
     unknown = [each for each in assessments if (revision := _revision(workshop, each)) and revision not in known]
     comments = {each["id"]: _overall(workshop, each) for each in unknown}
@@ -52,7 +53,7 @@ def read_feedback(
         for done, (assessment, form) in enumerate(zip(unknown, workshop.forms(unknown), strict=True), 1):
             names = names or criterion_names(form)
             comments[assessment["id"]] = comments_in(form) + comments[assessment["id"]]
-            progress("Reading comments", done / len(unknown))
+            progress(_("Reading comments"), done / len(unknown))
     return PeerFeedback(authors, [_review(workshop, each, comments.get(each["id"])) for each in assessments], names)
 
 

@@ -1,6 +1,7 @@
 """Where each LMS's LTI differs from the standard's plain reading."""
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.lti.dialects.canvas import Canvas
 from lti_tool.lti.dialects.dialect import Dialect
 from lti_tool.lti.dialects.moodle import Moodle
@@ -11,5 +12,7 @@ DIALECTS: dict[str, Dialect] = {"moodle": Moodle(), "canvas": Canvas()}
 
 def dialect_of(kind: str) -> Dialect:
     if kind not in DIALECTS:
-        raise UserError(f"CourseLens works with {' and '.join(DIALECTS)}, not with {kind or 'this LMS'}.")
+        raise UserError(
+            _("CourseLens works with {known}, not with {kind}.", known=list(DIALECTS), kind=kind or _("this LMS"))
+        )
     return DIALECTS[kind]

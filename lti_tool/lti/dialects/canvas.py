@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
+from engines.messages import _
 from lti_tool.core.http import origin
 from lti_tool.lti.addresses import keys_url, launch_url, login_url
 from lti_tool.lti.claims import SCOPES, Claims, Context
@@ -38,14 +39,18 @@ class Canvas(Dialect):
     # Otherwise each score is recorded as a new attempt.
     score_extras: ClassVar[Mapping[str, Any]] = {EXTENSION + "submission": {"new_submission": False}}
     score_refusals: ClassVar[Mapping[int, str]] = {
-        412: "Canvas says that the column belongs to another tool.",
-        422: "Canvas did not take the grade: the course has ended, the column is unpublished, or this is no student.",
+        412: _("Canvas says that the column belongs to another tool."),
+        422: _(
+            "Canvas did not take the grade: the course has ended, the column is unpublished, or this is no student."
+        ),
     }
     next_steps = (
-        "Review the settings that Canvas shows next, and turn the new developer key on.",
-        "Under Admin › Apps, make CourseLens available: Canvas has installed it, as not available. If it is not listed "
-        "there, install it in the account or in a course, by its client ID.",
-        "Store an API developer key with “courselens platform api-key”, then run “courselens doctor”.",
+        _("Review the settings that Canvas shows next, and turn the new developer key on."),
+        _(
+            "Under Admin › Apps, make CourseLens available: Canvas has installed it, as not available. If it is "
+            "not listed there, install it in the account or in a course, by its client ID."
+        ),
+        _("Store an API developer key with “courselens platform api-key”, then run “courselens doctor”."),
     )
     unseen_advice = (
         "Teachers see CourseLens once its key is on, the app is installed and available, and they enable it in "
@@ -81,12 +86,23 @@ class Canvas(Dialect):
         # A link can override custom fields, but not the roster's address, which names the school and the course.
         roster = _ROSTER.fullmatch((claims.nrps and claims.nrps.context_memberships_url) or "")
         if roster is None:
-            raise unverified("it must come from a course, and the developer key must allow reading the roster")
+            raise unverified(_("it must come from a course, and the developer key must allow reading the roster"))
         # One key can be shared by several schools, whose course and user ids overlap.
         if (school := origin(roster["site"])) not in origins:
-            raise unverified(f"it came from {school}. If that is this school, add it with “courselens platform alias”")
+            raise unverified(
+                _(
+                    "it came from {school}. If that is this school, add it with “courselens platform alias”",
+                    school=school,
+                )
+            )
         if USER_ID not in claims.custom:
-            raise unverified(f"the developer key needs the custom field {USER_ID}={self.custom_parameters[USER_ID]}")
+            raise unverified(
+                _(
+                    "the developer key needs the custom field {field}={value}",
+                    field=USER_ID,
+                    value=self.custom_parameters[USER_ID],
+                )
+            )
         return roster["course"], claims.custom[USER_ID]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
+from engines.messages import _
 from lti_tool.core.documents.html import html_text
 from lti_tool.lti.dialects.dialect import Dialect, Endpoints
 
@@ -15,16 +16,19 @@ class Moodle(Dialect):
     custom_parameters: ClassVar[Mapping[str, str]] = {"context_history": "$Context.id.history"}
     results_on_column_scale = True
     refuses_outdated_scores = True
-    score_refusals: ClassVar[Mapping[int, str]] = {400: "Moodle does not grade this person in this course."}
+    score_refusals: ClassVar[Mapping[int, str]] = {400: _("Moodle does not grade this person in this course.")}
     next_steps = (
-        "Press Activate on the CourseLens card: a new tool is pending until then.",
-        "In the tool's settings, set “Tool configuration usage” to “Show in activity chooser and as a preconfigured "
-        "tool”.",
-        "Give CourseLens a web-service token with “courselens platform token”, then run “courselens doctor”.",
+        _("Press Activate on the CourseLens card: a new tool is pending until then."),
+        _(
+            "In the tool's settings, set “Tool configuration usage” to “Show in activity chooser and as a "
+            "preconfigured tool”."
+        ),
+        _("Give CourseLens a web-service token with “courselens platform token”, then run “courselens doctor”."),
     )
-    keys_advice = (
+    keys_advice = _(
         "Moodle blocks private addresses, and ports other than 80 and 443, unless they are allowed under "
-        "Site administration > General > Security > HTTP security. Its server must also trust the tool's certificate."
+        "Site administration > General > Security > HTTP security. Its server must also trust the tool's "
+        "certificate."
     )
     unseen_advice = (
         "Teachers see CourseLens once it is activated under Manage tools, and shown in the activity chooser."
