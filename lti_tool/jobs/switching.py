@@ -4,6 +4,7 @@ import json
 
 from sqlalchemy import Select, select, update
 
+from engines.messages import _
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
 from lti_tool.core.platforms import Platform
@@ -11,7 +12,7 @@ from lti_tool.jobs.models import Job, State
 from lti_tool.jobs.queueing import KINDS, mark_scheduled, run_again
 from lti_tool.jobs.retrying import is_retried
 
-CAUSE = "Your administrator switched this feature off before it was done."
+CAUSE = _("Your administrator switched this feature off before it was done.")
 
 
 def switch_off(platform: Platform, feature: str) -> list[Job]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from flask import g, request
 from sqlalchemy import func, select
 
+from engines.messages import _, worded
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
@@ -48,7 +49,7 @@ def _labels(people: Sequence[Person]) -> dict[int, str]:
         names = (person.group_names or {}).items()
         return ", ".join(sorted(name for key, name in names if key in viewer.groups or viewer.may(Right.ALL_GROUPS)))
 
-    labels = {person.id: f"{lms} id {person.lms_id}" for person in people}
+    labels = {person.id: worded(_("{lms} id {id}", lms=lms, id=person.lms_id)) for person in people}
     identifiers = {person.id: person.identifier for person in people if viewer.may(Right.IDENTITY)}
     for better in ({person.id: groups(person) for person in people}, identifiers):
         counts = Counter(better.values())

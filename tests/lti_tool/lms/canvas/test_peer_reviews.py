@@ -183,7 +183,7 @@ def test_impossible_points_are_left_out_and_shown_to_the_teacher(work, teacher, 
     found = {int(each.reviewer): each.percent for each in work(essay).reviews if each.submission == str(submission.id)}
     assert found == {plain[1]: 50, plain[2]: 50, course.teacher.id: 100 * sum(scores(full + 1)) / (2 * sum(half))}
     page = Desk(teacher, essay).text()
-    assert f"impossible: 700 out of {full:g} for" in page and f"; -1 out of {full:g} for" in page
+    assert f"impossible: 700 out of {full:g} for" in page and f" and -1 out of {full:g} for" in page
 
 
 def test_reviews_on_request_are_not_over_after_the_first_reviewer(look, canvas, school, course, essay, plain):
