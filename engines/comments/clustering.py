@@ -67,7 +67,8 @@ class PartTexts:
 
     def text(self, part: int) -> str:
         start, end = self.parts.spans[part]
-        return self.corpus.comments[self.parts.comments[part]].text[start:end]
+        comment = self.corpus.comments[int(self.parts.comments[part])]
+        return comment.text[start:end]
 
 
 def score_phrases(classifier: Classifier, phrases: Sequence[str]) -> Scores:

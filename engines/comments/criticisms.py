@@ -50,7 +50,7 @@ def commonest(sentences: Sequence[CriticalSentence], progress: Progress = silent
             for row in typical_first
             if sentences[row].quotable and len(texts[row]) <= _QUOTE_CHARACTERS
         }
-        submissions = len({sentences[row].submission for row in members})
+        submissions = len({sentences[row].submission for row in members.tolist()})
         if quotes and submissions > 1:
             found.append(CommonCriticism(submissions, tuple(quotes.values())[:_MAX_QUOTES]))
     return sorted(found, key=lambda each: -each.submissions)

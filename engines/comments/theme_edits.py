@@ -133,5 +133,5 @@ def _followers(
 def _leavers(vectors: Vectors, to_moved: Vectors) -> NDArray[np.bool_]:
     """Those more like a moved part than like the rest of their theme. One click never takes most of a theme along."""
     to_rest = (vectors @ vectors.sum(axis=0) - 1) / max(len(vectors) - 1, 1)
-    leaving = to_moved >= np.maximum(_FOLLOWER_COSINE, to_rest + _FOLLOWER_MARGIN)
+    leaving: NDArray[np.bool_] = to_moved >= np.maximum(_FOLLOWER_COSINE, to_rest + _FOLLOWER_MARGIN)
     return leaving if leaving.mean() <= 0.5 else np.zeros_like(leaving)

@@ -129,7 +129,7 @@ def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[An
         if (row := stored.get(key)) is None:
             continue
         result: dict[str, Any] = {label: label in found.labels for label in LABELS}
-        result |= split_corrections(row["corrections"])[0]
+        result.update(split_corrections(row["corrections"])[0].items())
         result |= {"id": key, "handled": row["handled"], "names_person": found.names_person}
         result |= {"remarks": found.remarks, "filed_under": filed_under(found.remarks)}
         result["nothing_to_add"] = found.reason.kind is Kind.NOTHING

@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from engines.comments.records import LABELS
+from engines.errors import UserError
 from lti_tool.cli.main import app
 from support.encoders import vector_cache  # noqa: F401
 
@@ -71,4 +72,5 @@ def test_the_report_compares_with_an_earlier_file_and_quotes_only_when_asked(tmp
     ],
 )
 def test_a_report_that_cannot_be_written_is_explained(options, message):
-    assert message in " ".join(run(*options).split())
+    with pytest.raises(UserError, match=message):
+        run(*options)

@@ -1,6 +1,6 @@
 """Which forums, and which of their posts, a member of staff may read."""
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import SQLColumnExpression, select
 from sqlalchemy.orm import contains_eager, joinedload
 
 from lti_tool.core.courses import Person
@@ -20,7 +20,7 @@ def visible_forums(viewer: Person) -> list[StoredForum]:
     ]
 
 
-def visible_posts(viewer: Person, *among: ColumnElement[bool]) -> list[StoredPost]:
+def visible_posts(viewer: Person, *among: SQLColumnExpression[bool]) -> list[StoredPost]:
     """The oldest first, since they have waited longest."""
     if not (watched := [forum.id for forum in visible_forums(viewer) if forum.watched]):
         return []

@@ -45,7 +45,7 @@ def report_of(visible: VisibleSurvey, earlier: VisibleSurvey | None) -> Report |
         subtitle=f"{db.get_one(Course, survey.course_id).title} · {now():%-d %B %Y}",
         invited=options.invited or class_size(survey.id),
         invited_is_class=not options.invited,
-        earlier=earlier and results_of(earlier, title_from(survey, earlier.survey), with_quotes=False),
+        earlier=results_of(earlier, title_from(survey, earlier.survey), with_quotes=False) if earlier else None,
         left_out=options.left_out,
         replies=replies.draft if replies else (),
     )
