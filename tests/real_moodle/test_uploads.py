@@ -27,6 +27,7 @@ def test_a_sheets_grades_go_into_a_column(teacher, student, link, course_id, tmp
     teacher.photograph("sheet-activity")
     press(tool, "Preview and publish")
     press(tool, "Make the column")
+    press(tool, "Talks", "link")
     sent = publish(tool, "Into a gradebook column", name)
     assert f"{sent:.2f}" in gradebook(teacher, course_id).values()
 
