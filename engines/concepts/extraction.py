@@ -285,7 +285,7 @@ def _boundary_errors(corpus: Corpus, candidates: Candidates, ranked: list[int]) 
 def _abbreviations(
     corpus: Corpus, candidates: Candidates, ranked: list[int], forms: dict[int, list[str]]
 ) -> dict[int, int]:
-    """The phrase that each abbreviation stands for, where the text says "gross domestic product (GDP)"."""
+    """The phrase that each abbreviation stands for, where the text says "gross domestic product (GDP)" or ", or GDP"."""
     ending_at: dict[int, list[int]] = {}
     bracketed = {}
     for candidate in ranked:
@@ -302,7 +302,7 @@ def _abbreviations(
                 place
                 for place in first[corpus.separator[first] == Separator.PUNCTUATION].tolist()
                 if _is_in_brackets(corpus, place)
-            ]
+            ] + [place - 1 for place in first.tolist() if corpus.plain[corpus.token[place - 1]] == "or"]
     spelled_out = {}
     for short, places in bracketed.items():
         fulls = (full for place in places for full in ending_at.get(place - 1, ()) if full not in bracketed)

@@ -1,7 +1,9 @@
 """How central each concept is to its course, which decides the core.
 
 importance = Σₖ IMPORTANCE_WEIGHTS[k] · xₖ. A mention inside a longer concept's name, or in an exercise, is left out.
-"supports" counts the concepts that directly need it, by the atlas.
+"supports" counts the concepts that directly need it, by the atlas. The atlas's three features count in full only
+if it has half of the 30 concepts that the other features put first. With fewer, the course goes beyond the atlas, and
+what the atlas has is its background.
 """
 
 import numpy as np
@@ -25,6 +27,8 @@ IMPORTANCE_WEIGHTS = {
     "termhood": 0.2,
 }
 _UNTAUGHT = 0.5
+_FROM_ATLAS = ("known", "core", "supports")
+_LEADING, _MIN_RELEVANCE, _FULL_COVERAGE = 30, 0.25, 0.5
 
 
 def importance(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Floats:
@@ -61,5 +65,9 @@ def importance(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Floats:
         "specific": np.maximum(lookup.specificity, 0.6 * lookup.core),
         "termhood": standardise(lookup.termhood),
     }
-    scores: Floats = np.sum([weight * features[name] for name, weight in IMPORTANCE_WEIGHTS.items()], axis=0)
+    weighted = {name: weight * features[name] for name, weight in IMPORTANCE_WEIGHTS.items()}
+    by_atlas = np.sum([weighted.pop(name) for name in _FROM_ATLAS], axis=0)
+    by_text = np.sum(list(weighted.values()), axis=0)
+    coverage = (features["known"][np.argsort(-by_text, kind="stable")[:_LEADING]] >= _MIN_RELEVANCE).mean()
+    scores: Floats = by_text + by_atlas * min(1, coverage / _FULL_COVERAGE)
     return scores

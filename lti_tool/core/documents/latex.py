@@ -51,6 +51,9 @@ _NOT_PROSE = re.compile(
 )
 _VERBATIM = re.compile(r"\\(?:verb\*?|lstinline)(?:([^\w\s{}\[])(.*?)\1|(?![A-Za-z]))")
 _OVERLAY = re.compile(r"(?<=[a-z}])<[\d+][\d+,|-]*>")
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
+_GLOSSARY_ENTRY = re.compile(rf"\\newglossaryentry\s*\{{[^{{}}]*+\}}\s*({_GROUP})")
+_FIELD = re.compile(rf"(\w+)\s*=\s*((?:{_GROUP}|[^,{{}}])*+)")
 _FRAME_TITLE = re.compile(r"(\\begin\{frame\}(?:\[[^\]\n]*\])?)[ \t]*(?=\{)")
 _OLD_STYLE = re.compile(r"\{\\(em|it|bf|itshape|bfseries|tt)\b\s*")
 _SECTION = re.compile(r"(?m)^(?=\\(?:chapter|(?:sub)*section)\b|\\begin\{frame\})")
@@ -62,6 +65,7 @@ def latex_text(source: str) -> str:
     source = _NOT_PROSE.sub(lambda match: "\n\n" if match[1] or source.startswith("\n", match.end()) else "", source)
     preamble, _, body = source.partition(r"\end{document}")[0].rpartition(r"\begin{document}")
     body = _FRAME_TITLE.sub(r"\1\\frametitle", _OVERLAY.sub("", "".join(_TITLE.findall(preamble)[:1]) + body))
+    body = _GLOSSARY_ENTRY.sub(_glossary_entry, body)
     body = _OLD_STYLE.sub(lambda match: r"\texttt{" if match[1] == "tt" else r"\emph{", body)
     known = _HEADINGS | _TERMS | _CODE | _LAST_ARGUMENT | _REFERENCES | _LEFT_OUT
     context = latexwalker.get_default_latex_context_db()
@@ -73,6 +77,11 @@ def latex_text(source: str) -> str:
     )
     # Taken one by one, so that a brace which is never closed costs one section at most.
     return "\n".join(_Converter().latex_to_text(section, latex_context=context) for section in _SECTION.split(body))
+
+
+def _glossary_entry(match: re.Match[str]) -> str:
+    fields = dict(_FIELD.findall(match[1]))
+    return f"\n\n\\term{{{fields.get('name', '').strip()}}}\n\n{fields.get('description', '')}\n\n"
 
 
 def _escaped(match: re.Match[str]) -> str:

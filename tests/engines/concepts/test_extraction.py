@@ -146,6 +146,24 @@ def test_only_a_whole_name_and_a_whole_bracket_make_an_abbreviation():
     assert "GDP" in found["国内生产总值"]
 
 
+def test_an_abbreviation_may_follow_or():
+    page = "# Doughs\nWe aim at the **desired dough temperature**, or DDT. The **DDT** is high. So the DDT matters."
+    found = {each.name: each.aliases for each in find_concepts([Document("a", 1, page)], 30)}
+    assert found["desired dough temperature"] == ("DDT",)
+
+
+def test_the_atlas_does_not_lift_the_background_of_a_course_that_goes_beyond_it(monkeypatch):
+    recalled = "Recall the **random variable**, the **conditional probability** and the **sample space**. "
+    documents = chapters({"Before we start": recalled + "A random variable is defined on a sample space."} | BAKING)
+
+    def rank():
+        return [each.name for each in find_concepts(documents)].index("random variable")
+
+    as_background = rank()
+    monkeypatch.setattr("engines.concepts.importance._FULL_COVERAGE", 1e-9)
+    assert rank() < as_background
+
+
 def test_a_heading_that_every_lecture_has_is_no_concept():
     template = "\n# Culinary relevance\nThis matters in kitchen {}.\n"
     documents = [replace(each, text=each.text + template.format(each.position)) for each in chapters(BAKING)]

@@ -65,6 +65,7 @@ def test_markup_gives_its_prose(name):
         ),
         ("a.txt", "PROFESSOR: A [INAUDIBLE] heap.\n[00:01:02] DNA: a chain.\nPage 3 of 9", "A heap.\nDNA: a chain."),
         ("a.tex", "\\label{open\n\\section{Trees}\\end{x}} Caf\\'e {\\bf roots}", "# Trees\nCafé **roots**"),
+        ("a.tex", "\\newglossaryentry{x}\n{name=Leaf,\ndescription={No child, yet.}}", "**Leaf**\nNo child, yet."),
         ("a.rst", ".. glossary::\n   :sorted:\n\n   Leaf\n      No child.", "**Leaf**\nNo child."),
         (
             "a.srt",
