@@ -14,6 +14,7 @@ from engines.concepts import markup
 from engines.concepts.arrays import Flags, Ints
 from engines.concepts.records import MAX_CHARACTERS, MAX_DOCUMENTS, Document
 from engines.errors import UserError
+from engines.messages import _
 from engines.progress import Progress, silent
 from engines.text.language import Language, plain
 from engines.text.words import spans
@@ -95,8 +96,12 @@ class Corpus:
         kept = {part for name in map(str.casefold, listed) for part in (name, *name.split())}
         if len(documents) > MAX_DOCUMENTS or sum(len(document.text) for document in documents) > MAX_CHARACTERS:
             raise UserError(
-                f"The material is over the limit of {MAX_DOCUMENTS:,} documents or {MAX_CHARACTERS:,} characters. "
-                "Map a part of it at a time."
+                _(
+                    "The material is over the limit of {documents} documents or {characters} characters. "
+                    "Map a part of it at a time.",
+                    documents=MAX_DOCUMENTS,
+                    characters=MAX_CHARACTERS,
+                )
             )
         self.documents = sorted(documents, key=lambda each: (each.course, each.position, each.id, each.text))
         vocabulary: dict[str, int] = defaultdict(count().__next__)
@@ -104,7 +109,7 @@ class Corpus:
         between: dict[str, int] = defaultdict(count(1).__next__, {". ": 0})
         rows = [np.zeros((0, 4), np.int32)]
         for number, document in enumerate(self.documents):
-            progress("Reading the material", number / len(documents))
+            progress(_("Reading the material"), number / len(documents))
             rows.append(_rows(markup.prose(document.text, kept), vocabulary, between))
         self.start, self.end, self.token, separator = np.concatenate(rows).T.copy()
         self.document_length = np.array([len(each) for each in rows[1:]], np.intp)

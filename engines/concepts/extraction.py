@@ -26,6 +26,7 @@ from engines.concepts.mentions import find_mentions, without_qualifier
 from engines.concepts.noun_phrases import NounPhrases
 from engines.concepts.prior import Prior
 from engines.concepts.records import Concept
+from engines.messages import _
 from engines.progress import Progress, silent
 from engines.text.language import is_han, plain
 
@@ -56,7 +57,7 @@ def extract_concepts(
     weights: Mapping[str, float] = SCORE_WEIGHTS,
 ) -> list[Concept]:
     """The concepts that we are sure of, most important first. With a limit, the less sure ones follow."""
-    progress("Finding the concepts", 0)
+    progress(_("Finding the concepts"), 0)
     atlas = atlas or load_atlas()
     candidates = find_candidates(corpus, atlas)
     if not candidates.features:
@@ -240,7 +241,7 @@ def _forms(corpus: Corpus, candidates: Candidates, candidate: int) -> list[str]:
         form = _POSSESSIVE.sub("", form) if form.islower() else form
         uses[plain(form)] += times
         cases.setdefault(plain(form), Counter())[form] += times * (100 if is_mid_sentence or form.islower() else 1)
-    by_use = [form for form, _ in uses.most_common()]
+    by_use = sorted(uses, key=lambda form: -uses[form])
     # The singular, if it is not rare. But "economic" is not that of "economics".
     adjective = next((form[:-1] for form in by_use if form.endswith("ics") and uses[form] >= uses[form[:-1]] / 5), "")
     name = min(
@@ -285,7 +286,7 @@ def _boundary_errors(corpus: Corpus, candidates: Candidates, ranked: list[int]) 
 def _abbreviations(
     corpus: Corpus, candidates: Candidates, ranked: list[int], forms: dict[int, list[str]]
 ) -> dict[int, int]:
-    """The phrase that each abbreviation stands for, where the text says "gross domestic product (GDP)" or ", or GDP"."""
+    """What each abbreviation stands for, where the text says "gross domestic product (GDP)" or ", or GDP"."""
     ending_at: dict[int, list[int]] = {}
     bracketed = {}
     for candidate in ranked:

@@ -24,6 +24,7 @@ from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import Floats, Ints
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.device import best_device
+from engines.messages import _
 from engines.progress import Progress, silent
 
 WIDTH, HEADS = 128, 4
@@ -55,8 +56,8 @@ class SiameseHead(nn.Module):
 class HyperCprl(nn.Module):
     def __init__(self, inputs: int, views: int) -> None:
         super().__init__()
-        self.first = nn.ModuleList(DenseGCNConv(inputs, WIDTH) for _ in range(views))
-        self.second = nn.ModuleList(DenseGCNConv(WIDTH, WIDTH) for _ in range(views))
+        self.first = nn.ModuleList(DenseGCNConv(inputs, WIDTH) for _view in range(views))
+        self.second = nn.ModuleList(DenseGCNConv(WIDTH, WIDTH) for _view in range(views))
         self.attention = nn.MultiheadAttention(WIDTH, HEADS)
         self.concepts, self.documents = SiameseHead(), SiameseHead()
 
@@ -113,7 +114,7 @@ def fit(
     best = average = torch.zeros_like(training[0])
     least, best_epoch = float("inf"), 0
     for epoch in range(EPOCHS):
-        progress("Training HyperCPRL", epoch / EPOCHS)
+        progress(_("Training HyperCPRL"), epoch / EPOCHS)
         mask = masks[int(rng.integers(vectors.size)) :][: vectors.size].view_as(inputs)
         of_concepts, of_documents = network(inputs * mask, graphs, shares)
         average = average.lerp(of_concepts.detach(), max(1 / _AVERAGED_EPOCHS, 3 / (epoch + 3)))

@@ -18,6 +18,7 @@ from engines.concepts.prior import Prior, pair_features
 from engines.concepts.records import MAX_CONCEPTS, Concept
 from engines.concepts.text_signals import TextSignals
 from engines.errors import UserError
+from engines.messages import _
 from engines.progress import Progress, silent
 
 _CONCEPT_FEATURES = ("basic", "central", "everyday", "first", "early", "spread", "dwelt_on")
@@ -38,12 +39,12 @@ def build_analysis(
     _check(listed)
     atlas = atlas or load_atlas()
     lookup = look_up(corpus, concepts, atlas, prior, progress)
-    progress("Relating the concepts", 0)
+    progress(_("Relating the concepts"), 0)
     mentions = find_mentions(corpus, concepts)
     text = TextSignals(corpus, mentions, len(listed))
     names = NameSignals(listed, lookup.vectors, corpus.language, prior.basic_direction if lookup.prior else None)
     signals = text.signals() | names.signals() | lookup.atlas_signals()
-    progress("Relating the concepts", 0.6)
+    progress(_("Relating the concepts"), 0.6)
     concept_features = np.stack(
         [(text.concept_features | names.concept_features)[name] for name in _CONCEPT_FEATURES], axis=1
     )
@@ -70,9 +71,15 @@ def build_analysis(
 
 def _check(names: list[str]) -> None:
     if not names:
-        raise UserError("There are no concepts to map. Add more material, or add concepts yourself.")
+        raise UserError(_("There are no concepts to map. Add more material, or add concepts yourself."))
     if len(names) > MAX_CONCEPTS:
-        raise UserError(f"A map can have {MAX_CONCEPTS:,} concepts, and this has {len(names):,}. Remove some.")
+        raise UserError(
+            _(
+                "A map can have {limit} concepts, and this has {concepts}. Remove some.",
+                limit=MAX_CONCEPTS,
+                concepts=len(names),
+            )
+        )
     name, times = Counter(names).most_common(1)[0]
     if times > 1:
         raise UserError(f'The concept "{name}" is listed {times} times. Keep one.')

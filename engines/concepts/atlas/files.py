@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engines.errors import UserError
+from engines.messages import _
 
 SHIPPED = Path(__file__).with_name("subjects")
 MAX_BYTES = 1_000_000
@@ -41,7 +42,7 @@ def own_files() -> list[Path]:
     if not folder:
         return []
     if not Path(folder).is_dir():
-        raise UserError(f"COURSELENS_ATLAS names {folder}, which is not a folder.")
+        raise UserError(_("COURSELENS_ATLAS names {folder}, which is not a folder.", folder=folder))
     return sorted(path for path in Path(folder).glob("*.txt") if not path.name.startswith("."))
 
 
@@ -58,7 +59,7 @@ def read_subjects(paths: Sequence[Path]) -> Subjects:
             elif not line.startswith(("#", "field:")):
                 entry = _entry(path.stem, line, place)
                 if own.setdefault((path.stem, entry.name.casefold()), entry) is not entry:
-                    raise UserError(f'{place}: "{entry.name}" is listed twice. Keep one.')
+                    raise UserError(_('{place}: "{name}" is listed twice. Keep one.', place=place, name=entry.name))
         entries |= own
     listed = list(entries.values())
     return Subjects(titles, listed, _links(listed))
@@ -67,12 +68,18 @@ def read_subjects(paths: Sequence[Path]) -> Subjects:
 def _lines(path: Path) -> Iterator[tuple[str, str]]:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"{path} is over the atlas's limit of {MAX_BYTES:,} bytes a file. Split it.")
+            raise UserError(
+                _(
+                    "{path} is over the atlas's limit of {limit} bytes a file. Split it.",
+                    path=str(path),
+                    limit=MAX_BYTES,
+                )
+            )
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise UserError(f"{path} is not in UTF-8. Save it in that encoding.") from None
+        raise UserError(_("{path} is not in UTF-8. Save it in that encoding.", path=str(path))) from None
     except OSError as error:
-        raise UserError(f"{path} cannot be opened: {error.strerror}.") from None
+        raise UserError(_("{path} cannot be opened: {cause}.", path=str(path), cause=error.strerror)) from None
     name = path.name
     for number, line in enumerate(text.replace("；", ";").replace("｜", "|").splitlines(), 1):
         if line := line.strip():
@@ -86,7 +93,9 @@ def _items(part: str) -> list[str]:
 def _entry(subject: str, line: str, place: str) -> Entry:
     parts = line.removeprefix("*").split("|")
     if len(parts) != 4 or not parts[0].strip():
-        raise UserError(f"{place}: write a concept as name | aliases | Chinese names | prerequisites.")
+        raise UserError(
+            _("{place}: write a concept as {form}.", place=place, form="name | aliases | Chinese names | prerequisites")
+        )
     name, aliases, chinese, prerequisites = parts
     return Entry(subject, name.strip(), _items(f"{aliases};{chinese}"), _items(prerequisites), line[0] == "*", place)
 
@@ -96,18 +105,33 @@ def _links(entries: Sequence[Entry]) -> list[tuple[int, int]]:
     for number, entry in enumerate(entries):
         for name in (entry.name, *entry.aliases):
             if (owner := index.setdefault(f"{entry.subject}/{name}".casefold(), number)) != number:
-                raise UserError(f'{entry.place}: "{name}" already names the concept in {entries[owner].place}.')
+                raise UserError(
+                    _(
+                        '{place}: "{name}" already names the concept in {other}.',
+                        place=entry.place,
+                        name=name,
+                        other=entries[owner].place,
+                    )
+                )
     needs: dict[int, list[int]] = {}
     for number, entry in enumerate(entries):
         for name in entry.prerequisites:
             found = index.get(f"{entry.subject}/{name}".casefold(), index.get(name.casefold()))
             if found is None:
-                raise UserError(f'{entry.place}: the prerequisite "{name}" is not in the atlas. Add or correct it.')
+                raise UserError(
+                    _(
+                        '{place}: the prerequisite "{name}" is not in the atlas. Add or correct it.',
+                        place=entry.place,
+                        name=name,
+                    )
+                )
             needs.setdefault(number, []).append(found)
     try:
         TopologicalSorter(needs).prepare()
     except CycleError as error:
         cycle = [entries[number] for number in error.args[1]]
         names = " → ".join(entry.name for entry in cycle)
-        raise UserError(f"{cycle[0].place}: these prerequisites form a cycle: {names}. Remove one.") from None
+        raise UserError(
+            _("{place}: these prerequisites form a cycle: {cycle}. Remove one.", place=cycle[0].place, cycle=names)
+        ) from None
     return [(before, after) for after, befores in needs.items() for before in dict.fromkeys(befores)]

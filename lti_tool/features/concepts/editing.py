@@ -8,6 +8,7 @@ from sqlalchemy import update
 from engines.concepts.cycles import cycle_closed_by
 from engines.concepts.records import MAX_CONCEPTS, Concept
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.core.database import db
 from lti_tool.core.spelling import folded
 from lti_tool.features.concepts import wording
@@ -47,9 +48,9 @@ class MapEditor:
     def add(self, name: str) -> str:
         """A concept that was removed comes back, with its links."""
         if known := self._concepts.get(folded(clean_name(name))):
-            raise UserError(f"The map already has “{known.name}”.")
+            raise UserError(_("The map already has “{name}”.", name=known.name))
         edited = self._add_or_restore(name)
-        self.refuse_cycle(f"“{edited.name}” cannot be restored, because its links")
+        self.refuse_cycle(_("“{name}” cannot be restored.", name=edited.name))
         return edited.name
 
     def include(self, name: str) -> None:
@@ -71,10 +72,16 @@ class MapEditor:
         edited, new_name = self._existing(name), _required(new_name)
         wanted = _distinct([new_name, *map(clean_name, edited.aliases if aliases is None else aliases), edited.name])
         if len(wanted) > MAX_ALIASES + 1:
-            raise UserError(f"A concept can have {MAX_ALIASES} other spellings at most.")
+            raise UserError(_("A concept can have {limit} other spellings at most.", limit=MAX_ALIASES))
         for spelling in {*map(folded, wanted)} - {*map(folded, spellings(edited))}:
             if other := self._concepts.get(spelling):
-                raise UserError(f"“{spelling}” is a spelling of “{other.name}”. To make the two one, merge them.")
+                raise UserError(
+                    _(
+                        "“{spelling}” is a spelling of “{name}”. To make the two one, merge them.",
+                        spelling=spelling,
+                        name=other.name,
+                    )
+                )
             if (removed := self._removed.get(spelling)) and removed.name in self._edited:
                 self._take_spelling(removed, spelling)
         self._move_answers(edited.name, new_name)
@@ -87,21 +94,21 @@ class MapEditor:
     def merge(self, name: str, into: str) -> str:
         edited, kept = self._existing(name), self._existing(into)
         if edited is kept:
-            raise UserError(f"Choose another concept to merge “{name}” into.")
+            raise UserError(_("Choose another concept to merge “{name}” into.", name=name))
         kept.aliases = _distinct([*spellings(kept), *spellings(edited)])[1:]
         self._move_answers(edited.name, kept.name)
         kept.core = edited.core or kept.core
         self._delete(edited)
         self._learn_spellings(kept)
-        self.refuse_cycle(f"“{edited.name}” cannot be merged into “{kept.name}”, because your links")
+        self.refuse_cycle(_("“{name}” cannot be merged into “{other}”.", name=edited.name, other=kept.name))
         return kept.name
 
     def answer(self, prerequisite: str, concept: str, needed: bool | None) -> None:
         pair = self._existing(prerequisite).name, self._existing(concept).name
         if pair[0] == pair[1]:
-            raise UserError(f"“{pair[0]}” cannot be its own prerequisite.")
+            raise UserError(_("“{name}” cannot be its own prerequisite.", name=pair[0]))
         if needed and (cycle := cycle_closed_by(*pair, self._links())):
-            raise UserError(f"{wording.cycle(cycle)} Remove one of those links first.")
+            raise UserError(sentences(wording.cycle(cycle), _("Remove one of those links first.")))
         # A colleague may have answered the question that is being skipped.
         if needed is not None or pair not in self._answers:
             self._store({pair: needed})
@@ -126,14 +133,14 @@ class MapEditor:
             return edited
         concept = self._concepts.get(folded(clean_name(name)))
         if concept is None:
-            raise UserError(f"The map has no concept “{name}”. Choose one from the list, or add it first.")
+            raise UserError(_("The map has no concept “{name}”. Choose one from the list, or add it first.", name=name))
         return self._edited.get(concept.name) or self._create(concept)
 
     def _add_or_restore(self, name: str) -> EditedConcept:
         name = _required(name)
         self._count += 1
         if self._count > MAX_CONCEPTS:
-            raise UserError(f"A map can have {MAX_CONCEPTS:,} concepts at most. Remove some first.")
+            raise UserError(_("A map can have {limit} concepts at most. Remove some first.", limit=MAX_CONCEPTS))
         edited = self._removed.get(folded(name)) or self._create(Concept(name), added=True)
         edited.removed = False
         self._learn_spellings(edited)
@@ -196,19 +203,20 @@ class MapEditor:
         removed = {edited.name for edited in self._edited.values() if edited.removed}
         return [pair for pair, answer in self._answers.items() if answer.needed and removed.isdisjoint(pair)]
 
-    def refuse_cycle(self, subject: str) -> None:
+    def refuse_cycle(self, refusal: str = "") -> None:
         order = TopologicalSorter[str]()
         for prerequisite, concept in self._links():
             order.add(concept, prerequisite)
         try:
             order.prepare()
         except CycleError as error:
-            raise UserError(f"{subject} would close a cycle: {' → '.join(error.args[1])}.") from None
+            cause = _("The links would close a cycle: {cycle}.", cycle=" → ".join(error.args[1]))
+            raise UserError(sentences(refusal, cause)) from None
 
 
 def _required(name: str) -> str:
     if not clean_name(name):
-        raise UserError("A concept needs a name.")
+        raise UserError(_("A concept needs a name."))
     return clean_name(name)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from engines.concepts.records import MAX_CONCEPTS, Concept, Document, Edge, Lesson, PairAnswer
 from engines.errors import UserError
+from engines.messages import _
 from engines.progress import Progress, silent
 from lti_tool.core.documents.errors import Unreadable
 from lti_tool.core.documents.lines import unwrapped
@@ -68,7 +69,7 @@ def _names(table: Table, column: str) -> list[str]:
     names = table.texts(column)
     for index, name in enumerate(names):
         if len(name) > MAX_NAME:
-            raise table.error(index, column, f"is longer than {MAX_NAME} characters. Shorten it.")
+            raise table.error(index, column, _("is longer than {limit} characters. Shorten it.", limit=MAX_NAME))
     return names
 
 
@@ -126,7 +127,14 @@ def read_concepts(source: Source) -> list[Concept]:
 
 def _concepts(table: Table) -> list[Concept]:
     if len(table) > MAX_CONCEPTS:
-        raise UserError(f"{table.name} has {len(table):,} concepts, and a map can have {MAX_CONCEPTS:,}. Remove some.")
+        raise UserError(
+            _(
+                "{file} has {concepts} concepts, and a map can have {limit}. Remove some.",
+                file=table.name,
+                concepts=len(table),
+                limit=MAX_CONCEPTS,
+            )
+        )
     table.require_unique("concept")
     aliases = (tuple(filter(None, map(str.strip, cell.split("|")))) for cell in table.texts("aliases"))
     return list(map(Concept, _names(table, "concept"), aliases))
@@ -144,9 +152,9 @@ def _answers(table: Table, names: NameMatcher) -> list[PairAnswer]:
     answers: dict[tuple[str, str], bool] = {}
     for index, (pair, label) in enumerate(zip(pairs, labels, strict=True)):
         if label is None:
-            raise table.error(index, "label", "has no value. Write 1 for a prerequisite, or 0 for none.")
+            raise table.error(index, "label", _("has no value. Write 1 for a prerequisite, or 0 for none."))
         if answers.setdefault(pair, label) != label:
-            raise table.error(index, "label", "contradicts an earlier row for the same pair. Keep one of the two.")
+            raise table.error(index, "label", _("contradicts an earlier row for the same pair. Keep one of the two."))
     return [PairAnswer(*pair, answers[pair]) for pair in pairs]
 
 
@@ -174,7 +182,7 @@ def read_map_file(upload: Upload) -> MapFile:
         return MapFile(upload.name, concepts=tuple(concepts))
     table = read_table(upload, [*_PAIR, _LABEL, ColumnSpec("source", required=False)])
     if len(table) > MAX_IMPORT_ROWS:
-        raise UserError(f"An import can have {MAX_IMPORT_ROWS:,} pairs at most. Split the file.")
+        raise UserError(_("An import can have {limit} pairs at most. Split the file.", limit=MAX_IMPORT_ROWS))
     links = (
         ImportedLink(each.prerequisite, each.concept, each.needed, source.lower() in ("draft", "teacher"))
         for each, source in zip(_answers(table, NameMatcher()), table.texts("source"), strict=True)

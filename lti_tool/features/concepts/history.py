@@ -9,6 +9,7 @@ from sqlalchemy import delete, select
 
 from engines.concepts.records import Edge
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core import clock
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
@@ -75,7 +76,7 @@ def undo(change: MapChange) -> None:
     _refuse_if_built_on(current, difference)
     _restore_answers(current, difference)
     _restore_concepts(current, difference)
-    MapEditor(change.course_id, None).refuse_cycle("That cannot be undone, because with later links it")
+    MapEditor(change.course_id, None).refuse_cycle(_("That cannot be undone."))
     if difference.drafted_links is not None:
         map_of(change.course_id).drafts_links = difference.drafted_links
     if difference.question:
@@ -98,7 +99,9 @@ def _refuse_if_built_on(current: MapState, difference: MapDifference) -> None:
     returning = _spellings(*before.values()) - _spellings(*after.values())
     changed |= {name for name in current.edited.keys() - touched if returning & _spellings(current.concepts[name])}
     if changed:
-        raise UserError(f"That cannot be undone, because a later change concerns “{min(changed)}”. Undo that first.")
+        raise UserError(
+            _("That cannot be undone, because a later change concerns “{name}”. Undo that first.", name=min(changed))
+        )
 
 
 def _spellings(*concepts: ConceptState) -> set[str]:

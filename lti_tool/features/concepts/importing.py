@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from engines.concepts.records import Concept
 from engines.errors import UserError
+from engines.messages import _, ngettext, sentences
 from lti_tool.core.spelling import folded
-from lti_tool.core.wording import counted
 from lti_tool.features.concepts.concept_list import by_spelling, clean_name
 from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.map_view import MapView
@@ -42,18 +42,19 @@ class ImportPlan:
 
     @property
     def summary(self) -> str:
+        edited = len(self.respelled.keys() | self.core.keys())
         counts = (
-            (len(self.added), "link", "added"),
-            (len(self.removed), "link", "removed"),
-            (len(self.turned), "link", "reversed"),
-            (self.confirmed, "drafted link", "confirmed"),
-            (len(self.denied), "pair", "answered no"),
-            (len(self.new_concepts), "concept", "added"),
-            (len(self.removed_concepts), "concept", "removed"),
-            (len(self.renamed), "concept", "renamed"),
-            (len(self.respelled.keys() | self.core.keys()), "concept", "edited"),
+            ngettext("{count} link added.", "{count} links added.", len(self.added)),
+            ngettext("{count} link removed.", "{count} links removed.", len(self.removed)),
+            ngettext("{count} link reversed.", "{count} links reversed.", len(self.turned)),
+            ngettext("{count} drafted link confirmed.", "{count} drafted links confirmed.", self.confirmed),
+            ngettext("{count} pair answered no.", "{count} pairs answered no.", len(self.denied)),
+            ngettext("{count} concept added.", "{count} concepts added.", len(self.new_concepts)),
+            ngettext("{count} concept removed.", "{count} concepts removed.", len(self.removed_concepts)),
+            ngettext("{count} concept renamed.", "{count} concepts renamed.", len(self.renamed)),
+            ngettext("{count} concept edited.", "{count} concepts edited.", edited),
         )
-        return ", ".join(f"{counted(count, thing)} {done}" for count, thing, done in counts if count) or "no change"
+        return sentences(*(each for each in counts if each.values["count"])) or _("No change.")
 
     @property
     def links_after(self) -> int:
@@ -80,9 +81,11 @@ def plan_import(file: MapFile, view: MapView, replaces: bool | None = None, gues
     answers: dict[Pair, bool] = {}
     for (first, second), row in rows:
         if first == second:
-            raise UserError(f"The file has “{first}” as its own prerequisite.")
+            raise UserError(_("The file has “{first}” as its own prerequisite.", first=first))
         if answers.setdefault((first, second), row.needed) != row.needed:
-            raise UserError(f"The file says both yes and no to “{first}” before “{second}”.")
+            raise UserError(
+                _("The file says both yes and no to “{first}” before “{second}”.", first=first, second=second)
+            )
     exported = [pair for pair, row in rows if row.exported]
     if replaces is None:
         replaces = bool(exported) or (all(answers.values()) and 2 * len(links & answers.keys()) > len(links) > 0)
@@ -150,7 +153,7 @@ def _plan_concepts(
         if concept is None:
             plan.new_concepts.append(name)
         elif concept.name in seen:
-            raise UserError(f"The file has two rows for “{concept.name}”. Keep one of them.")
+            raise UserError(_("The file has two rows for “{name}”. Keep one of them.", name=concept.name))
         else:
             seen.add(concept.name)
             name = name or concept.name
@@ -181,8 +184,8 @@ def apply_plan(plan: ImportPlan, editor: MapEditor) -> None:
         for before, after in filter(plan.answers.get, plan.answers):
             needs[after].append(before)
         # A link that a longer path still implies was left out as needless, which is not a no.
-        implied = {after: within(after, needs, len(needs)) for after in {after for _, after in plan.removed}}
+        implied = {after: within(after, needs, len(needs)) for after in {pair[1] for pair in plan.removed}}
         noes = [(before, after) for before, after in plan.removed if before not in implied[after]]
         noes += [(after, before) for before, after in plan.turned]
         editor.import_answers(dict.fromkeys(noes, False) | plan.answers, plan.replaces)
-    editor.refuse_cycle("The file's links" if plan.replaces else "The file's links, with your own,")
+    editor.refuse_cycle("" if plan.replaces else _("The file cannot be added to your own links."))

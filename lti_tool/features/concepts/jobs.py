@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from sqlalchemy import delete, select
 
 from engines.concepts.records import ANSWERS_TO_COMPARE
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
@@ -53,18 +54,18 @@ def _pull(course: Course, progress: Progress, teacher: int, however_large: bool)
     draw.enqueue(course.id)
 
 
-@job("concepts.pull", "Reading the material", Queue.LMS)
+@job("concepts.pull", _("Reading the material"), Queue.LMS)
 def pull(course: Course, progress: Progress, teacher: int = 0) -> None:
     """With a teacher, a copy also takes over the edits of its original, if that teacher may have them."""
     _pull(course, progress, teacher, however_large=False)
 
 
-@job("concepts.pull_large", "Reading the material", Queue.SLOW, lock=pull.lock)
+@job("concepts.pull_large", _("Reading the material"), Queue.SLOW, lock=pull.lock)
 def pull_large(course: Course, progress: Progress, teacher: int) -> None:
     _pull(course, progress, teacher, however_large=True)
 
 
-@job("concepts.draw", "Drawing the map", Queue.ENGINES)
+@job("concepts.draw", _("Drawing the map"), Queue.ENGINES)
 def draw(course: Course, progress: Progress) -> None:
     from lti_tool.features.concepts.fit import MapFit
 
@@ -81,7 +82,7 @@ def draw(course: Course, progress: Progress) -> None:
         _clear_failure(course, build)
 
 
-@job("concepts.build", "Studying the material", Queue.SLOW)
+@job("concepts.build", _("Studying the material"), Queue.SLOW)
 def build(course: Course, progress: Progress) -> None:
     from lti_tool.features.concepts.fit import MapFit
 
@@ -93,7 +94,7 @@ def build(course: Course, progress: Progress) -> None:
     draw.enqueue(course.id)
 
 
-@job("concepts.compare", "Comparing the methods on this course", Queue.SLOW)
+@job("concepts.compare", _("Comparing the methods on this course"), Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
     from lti_tool.features.concepts.fit import MapFit
 

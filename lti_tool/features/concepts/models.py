@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from engines.concepts.records import PairAnswer, Verdict
 from lti_tool.core.courses import ActorId, CourseId, course_row
 from lti_tool.core.database import Base, Record, db, now
+from lti_tool.core.stored_messages import MessageText
 from lti_tool.features.concepts.records import ConceptList, MapDifference, MapFile, MapSnapshot
 from lti_tool.lms.material import Audience
 
@@ -77,7 +78,7 @@ class CourseDocument(Base):
     text: Mapped[str] = mapped_column(default="", deferred=True)
     digest: Mapped[str] = mapped_column(default="")
     characters: Mapped[int] = mapped_column(default=0)
-    problem: Mapped[str | None]
+    problem: Mapped[str | None] = mapped_column(MessageText)
     """Why it could not be read."""
     left_out: Mapped[bool] = mapped_column(default=False)
     """By the teacher."""
@@ -135,7 +136,7 @@ class MapChange(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     course_id: Mapped[CourseId]
     made_at: Mapped[datetime] = mapped_column(default=now, index=True)
-    summary: Mapped[str]
+    summary: Mapped[str] = mapped_column(MessageText)
     difference: Mapped[MapDifference] = mapped_column(Record(MapDifference), deferred=True)
 
 

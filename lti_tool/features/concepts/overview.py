@@ -6,11 +6,11 @@ from graphlib import TopologicalSorter
 from typing import Protocol
 
 from engines.concepts.records import ConceptMap, Edge
+from engines.messages import _
 from lti_tool.features.concepts.models import EditedConcept
 
 _BELIEVED_FROM = 0.5
 _MAX_DOCUMENT_GROUPS = 16
-_NO_SECTION = "Other concepts"
 
 Needs = Mapping[str, Sequence[str]]
 """Each concept's direct prerequisites. They form no cycle."""
@@ -60,7 +60,8 @@ def grouped(sources: Mapping[str, Source | None]) -> list[Group]:
         if not 2 <= len({*titles.values()}) <= _MAX_DOCUMENT_GROUPS:
             return [Group("", list(sources))] if sources else []
     groups: dict[str, list[str]] = {}
-    for name, title in (titles | {name: _NO_SECTION for name in sources if name not in titles}).items():
+    others = _("Other concepts")
+    for name, title in (titles | {name: others for name in sources if name not in titles}).items():
         groups.setdefault(title, []).append(name)
     return [Group(*each) for each in groups.items()]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
@@ -43,7 +44,7 @@ class MaterialPull:
     def read_changed(self, progress: Progress) -> None:
         """Each is committed as it is read, so a pull that is cut short goes on from there."""
         for done, item in enumerate(self._changed):
-            progress("Reading the material", done / len(self._changed))
+            progress(_("Reading the material"), done / len(self._changed))
             text, problem, version = "", None, _version(item) if item.version else None
             try:
                 text = self._text(item)
@@ -79,7 +80,9 @@ class MaterialPull:
             raise Unreadable(error.cause, _name(item)) from None
         except Exception:  # Each format's library raises its own kinds.
             log.exception("A reader failed on an item of the material")
-            raise _ReaderFailed(f"{_name(item)} could not be read, and will be tried again. Save it anew.") from None
+            raise _ReaderFailed(
+                _("{name} could not be read, and will be tried again. Save it anew.", name=_name(item))
+            ) from None
         return text.replace("\0", "")
 
 
@@ -88,7 +91,7 @@ def _version(item: Item) -> str:
 
 
 def _name(item: Item) -> str:
-    return item.file_name or f"This {item.kind}"
+    return item.file_name or _("“{title}”", title=item.title)
 
 
 def _known_problem(item: Item) -> Cause | None:

@@ -3,42 +3,73 @@
 from collections.abc import Sequence
 
 from engines.concepts.records import Edge, Lesson, Reason, Verdict
+from engines.messages import _, pgettext, sentences
 
-METHOD_NAMES = {"auto": "Automatic", "hypercprl": "HyperCPRL"}
-
-_REASONS = {
-    Reason.TEACHER: "You set this link.",
-    Reason.ATLAS: "The atlas, our model-written map of common subjects, puts “{prerequisite}” before “{concept}”.",
-    Reason.IN_NAME: "The name “{concept}” builds on “{prerequisite}”.",
-    Reason.DEFINES: "The definition of “{concept}” uses “{prerequisite}”.",
-    Reason.EXPLAINS: "The material that teaches “{concept}” uses “{prerequisite}”.",
-    Reason.EARLIER: "“{prerequisite}” is taught first.",
-    Reason.TOGETHER: "A sentence names both.",
-    Reason.MEANING: "No passage links them: this rests on their names, their company in the text, and any answers.",
-}
+METHOD_NAMES = {"auto": _("Automatic"), "hypercprl": "HyperCPRL"}
 
 
-def reasons(edge: Edge) -> list[str]:
-    return [_REASONS[reason].format(prerequisite=edge.prerequisite, concept=edge.concept) for reason in edge.reasons]
+def _reason(reason: Reason, prerequisite: str, concept: str) -> str:
+    match reason:
+        case Reason.TEACHER:
+            return _("You set this link.")
+        case Reason.ATLAS:
+            return _(
+                "The atlas, our model-written map of common subjects, puts “{prerequisite}” before “{concept}”.",
+                prerequisite=prerequisite,
+                concept=concept,
+            )
+        case Reason.IN_NAME:
+            return _("The name “{concept}” builds on “{prerequisite}”.", concept=concept, prerequisite=prerequisite)
+        case Reason.DEFINES:
+            return _("The definition of “{concept}” uses “{prerequisite}”.", concept=concept, prerequisite=prerequisite)
+        case Reason.EXPLAINS:
+            return _(
+                "The material that teaches “{concept}” uses “{prerequisite}”.",
+                concept=concept,
+                prerequisite=prerequisite,
+            )
+        case Reason.EARLIER:
+            return _("“{prerequisite}” is taught first.", prerequisite=prerequisite)
+        case Reason.TOGETHER:
+            return _("A sentence names both.")
+        case Reason.MEANING:
+            return _("No passage links them. This rests on their names, the words around them, and any answers.")
+
+
+def reasons(edge: Edge) -> str:
+    return sentences(*(_reason(reason, edge.prerequisite, edge.concept) for reason in edge.reasons))
 
 
 def confidence(edge: Edge) -> str:
     if edge.by_teacher:
-        return "Set by you"
-    return "Likely" if edge.probability >= 0.75 else "Possible" if edge.probability >= 0.5 else "A guess"
+        return pgettext("link", "Set by you")
+    if edge.probability >= 0.75:
+        return pgettext("link", "Likely")
+    return pgettext("link", "Possible") if edge.probability >= 0.5 else pgettext("link", "A guess")
 
 
 def evidence(edge: Edge) -> str:
     """The reasons and the passages, as one cell of a table."""
-    return " ".join([*reasons(edge), *(f"[{passage.document}] “{passage.excerpt}”" for passage in edge.passages)])
+    return " ".join([reasons(edge), *(f"[{passage.document}] “{passage.excerpt}”" for passage in edge.passages)])
+
+
+def pair(prerequisite: str, concept: str) -> str:
+    return _("“{prerequisite}” before “{concept}”", prerequisite=prerequisite, concept=concept)
 
 
 def question(edge: Edge) -> str:
-    return f"Must students know “{edge.prerequisite}” before “{edge.concept}”?"
+    return _(
+        "Must students know “{prerequisite}” before “{concept}”?", prerequisite=edge.prerequisite, concept=edge.concept
+    )
 
 
 def cycle(names: Sequence[str]) -> str:
-    return f"“{names[0]}” cannot come before “{names[1]}”, because that would close a cycle: {' → '.join(names)}."
+    return _(
+        "“{prerequisite}” cannot come before “{concept}”, because that would close a cycle: {cycle}.",
+        prerequisite=names[0],
+        concept=names[1],
+        cycle=" → ".join(names),
+    )
 
 
 def early_use(lesson: Lesson) -> str:
@@ -49,12 +80,18 @@ def early_use(lesson: Lesson) -> str:
 
 
 def verdict(verdict: Verdict) -> str:
-    scores = (
-        f"On {verdict.answers:,} answers, each hidden in turn, a yes outranked a no {verdict.auto_auc:.0%} of the time "
-        f"with the automatic method, and {verdict.hypercprl_auc:.0%} with HyperCPRL."
+    scores = _(
+        "On {answers} answers, each hidden in turn, a yes outranked a no {auto:.0%} of the time "
+        "with the automatic method, and {hypercprl:.0%} with HyperCPRL.",
+        answers=verdict.answers,
+        auto=verdict.auto_auc,
+        hypercprl=verdict.hypercprl_auc,
     )
     if not verdict.hypercprl_share:
-        return f"{scores} HyperCPRL does not clearly help here, so it is left out."
-    return (
-        f"{scores} Giving HyperCPRL a weight of {verdict.hypercprl_share:.0%} raises that to {verdict.blend_auc:.0%}."
+        return sentences(scores, _("HyperCPRL does not clearly help here, so it is left out."))
+    blend = _(
+        "Giving HyperCPRL a weight of {weight:.0%} raises that to {blend:.0%}.",
+        weight=verdict.hypercprl_share,
+        blend=verdict.blend_auc,
     )
+    return sentences(scores, blend)

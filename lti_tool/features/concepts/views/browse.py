@@ -4,12 +4,14 @@ from flask import flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.concepts.records import MAX_CONCEPTS
+from engines.messages import _
 from lti_tool.features.concepts.map_view import MapView
 from lti_tool.features.concepts.models import edited_concepts_of
 from lti_tool.features.concepts.overview import Arrow
 from lti_tool.features.concepts.views.common import blueprint, for_editors, page
 from lti_tool.web.access import current_course
 from lti_tool.web.paging import page_of
+from lti_tool.web.sorting import alphabetical
 
 STEPS = {"1": 1, "2": 2, "all": MAX_CONCEPTS}
 
@@ -36,7 +38,7 @@ def concept() -> ResponseReturnValue:
     view, steps = MapView(current_course().id), request.args.get("steps", "1")
     name = view.resolve_name(request.args.get("name", ""))
     if name is None:
-        flash("That concept is no longer in the map.")
+        flash(_("That concept is no longer in the map."))
         return redirect(url_for(".index"))
     steps = steps if steps in STEPS else "1"
     return page("concept", view=view, name=name, steps=steps, layout=view.neighbourhood(name, STEPS[steps]))
@@ -48,7 +50,7 @@ def link() -> ResponseReturnValue:
     view, query = MapView(current_course().id), request.args
     arrow = Arrow(query.get("prerequisite", ""), query.get("concept", ""), tuple(query.getlist("through")))
     if len(edges := view.steps(arrow)) <= len(arrow.through):
-        flash("That link is no longer in the map.")
+        flash(_("That link is no longer in the map."))
         return redirect(url_for(".index"))
     return page("link", view=view, arrow=arrow, edges=edges)
 
@@ -57,7 +59,7 @@ def link() -> ResponseReturnValue:
 @for_editors
 def listing() -> str:
     view = MapView(current_course().id)
-    removed = sorted(edited.name for edited in edited_concepts_of(current_course().id) if edited.removed)
+    removed = sorted((each.name for each in edited_concepts_of(current_course().id) if each.removed), key=alphabetical)
     return page("list", view=view, lessons=page_of(view.matching(request.args.get("q", ""))), removed=removed)
 
 

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.concepts import history, jobs
 from lti_tool.features.concepts.editing import MAX_ALIASES, lock
@@ -16,15 +17,19 @@ from lti_tool.web.forms import back, notify, text_field
 from lti_tool.web.paging import page_of
 from lti_tool.web.undo import require_unchanged
 
-_ANSWERS = {
-    "yes": (True, "“{0}” comes before “{1}”."),
-    "no": (False, "“{1}” does not need “{0}”."),
-    "skip": (None, "Skipped “{0}” before “{1}”."),
-}
+_ANSWERS = {"yes": True, "no": False, "skip": None}
+
+
+def _answered(prerequisite: str, concept: str, needed: bool | None) -> str:
+    if needed is None:
+        return _("Skipped “{prerequisite}” before “{concept}”.", prerequisite=prerequisite, concept=concept)
+    if needed:
+        return _("“{prerequisite}” comes before “{concept}”.", prerequisite=prerequisite, concept=concept)
+    return _("“{concept}” does not need “{prerequisite}”.", concept=concept, prerequisite=prerequisite)
 
 
 def _name(field: str) -> str:
-    return text_field(field, "A concept's name", MAX_NAME)
+    return text_field(field, _("A concept's name"), MAX_NAME)
 
 
 @blueprint.post("/answer")
@@ -37,11 +42,11 @@ def answer() -> ResponseReturnValue:
         edit.editor.withdraw(*pair)
     if given in ("reverse", "turn"):
         pair, given = (pair[1], pair[0]), "yes"
-    needed, message = _ANSWERS.get(given) or abort(400)
+    needed = _ANSWERS[given] if given in _ANSWERS else abort(400)
     edit.editor.answer(*pair, needed)
     questions = map_of(current_course().id).snapshot.map.questions
     question = next((each for each in questions if {each.prerequisite, each.concept} == {*pair}), None)
-    return edit.done(message.format(*pair), url_for(".index") if "leave" in request.form else None, question)
+    return edit.done(_answered(*pair, needed), url_for(".index") if "leave" in request.form else None, question)
 
 
 @blueprint.post("/withdraw")
@@ -49,14 +54,20 @@ def answer() -> ResponseReturnValue:
 def withdraw() -> ResponseReturnValue:
     edit, before, after = Edit(), _name("prerequisite"), _name("concept")
     edit.editor.withdraw(before, after)
-    return edit.done(f"Withdrew the answer on “{before}” before “{after}”. The draft decides that pair again.")
+    return edit.done(
+        _(
+            "Withdrew the answer on “{before}” before “{after}”. The draft decides that pair again.",
+            before=before,
+            after=after,
+        )
+    )
 
 
 @blueprint.post("/add")
 @for_editors
 def add() -> ResponseReturnValue:
     edit = Edit()
-    return edit.done(f"“{edit.editor.add(_name('name'))}” is in the map.")
+    return edit.done(_("“{name}” is in the map.", name=edit.editor.add(_name("name"))))
 
 
 @blueprint.post("/remove")
@@ -65,23 +76,27 @@ def remove() -> ResponseReturnValue:
     edit, name = Edit(), _name("name")
     edit.editor.remove(name)
     if "leave" in request.form:
-        return edit.done(f"Removed “{name}”.", url_for(".listing"), show=name)
-    return edit.done(f"Removed “{name}”.")
+        return edit.done(_("Removed “{name}”.", name=name), url_for(".listing"), show=name)
+    return edit.done(_("Removed “{name}”.", name=name))
 
 
 @blueprint.post("/rename")
 @for_editors
 def rename() -> ResponseReturnValue:
-    aliases = text_field("aliases", "The other spellings", MAX_NAME * MAX_ALIASES).splitlines()
+    aliases = text_field("aliases", _("The other spellings"), MAX_NAME * MAX_ALIASES).splitlines()
     if any(len(alias) > MAX_NAME for alias in aliases):
-        raise UserError(f"A spelling can be {MAX_NAME} characters at most.")
+        raise UserError(_("A spelling can be {limit} characters at most.", limit=MAX_NAME))
     edit, name = Edit(), _name("name")
     if concept := edit.before.concepts.get(name):
-        require_unchanged(concept.aliases, f"“{name}”")
+        require_unchanged(concept.aliases, _("“{name}”", name=name))
     elif "seen" in request.form:
-        raise UserError(f"“{name}” has been renamed or merged in the meantime, so nothing was done.")
+        raise UserError(_("“{name}” has been renamed or merged in the meantime, so nothing was done.", name=name))
     new_name = edit.editor.rename(name, _name("new_name"), aliases)
-    summary = f"Saved the spellings of “{name}”." if new_name == name else f"Renamed “{name}” to “{new_name}”."
+    summary = (
+        _("Saved the spellings of “{name}”.", name=name)
+        if new_name == name
+        else _("Renamed “{name}” to “{new_name}”.", name=name, new_name=new_name)
+    )
     return edit.done(summary, url_for(".concept", name=new_name), show=name)
 
 
@@ -90,7 +105,9 @@ def rename() -> ResponseReturnValue:
 def merge() -> ResponseReturnValue:
     edit, name = Edit(), _name("name")
     kept = edit.editor.merge(name, _name("into"))
-    return edit.done(f"“{name}” is now a spelling of “{kept}”.", url_for(".concept", name=kept), show=name)
+    return edit.done(
+        _("“{name}” is now a spelling of “{kept}”.", name=name, kept=kept), url_for(".concept", name=kept), show=name
+    )
 
 
 @blueprint.get("/changes")
@@ -106,10 +123,10 @@ def undo(change_id: int) -> ResponseReturnValue:
     lock(current_course().id)
     change = db.scalar(select(MapChange).filter_by(id=change_id, course_id=current_course().id))
     if change is None:
-        raise UserError("That has been undone already, or is too old to undo.")
+        raise UserError(_("That has been undone already, or is too old to undo."))
     # SQLite gives an undone change's id to the next one.
-    require_unchanged(change.made_at, "The map")
+    require_unchanged(change.made_at, _("The map"))
     history.undo(change)
     jobs.redraw(change.course_id)
-    notify(f"Undone: {change.summary}")
+    notify(_("Undone: {change}", change=change.summary))
     return redirect(url_for(".concept", name=_name("show")), 303) if "show" in request.form else back()

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from engines.concepts.records import Edge
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.core.database import db
 from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.importing import ImportPlan, apply_plan, plan_import
@@ -79,13 +80,13 @@ def upload_import() -> ResponseReturnValue:
 
     file = request.files.get("file")
     if file is None or not file.filename:
-        raise UserError("Choose a file to import.")
+        raise UserError(_("Choose a file to import."))
     data = file.read(MAX_IMPORT_BYTES + 1)
     if len(data) > MAX_IMPORT_BYTES:
-        raise UserError(f"An import can be {MAX_IMPORT_BYTES // 2**20} MB at most. Split the file.")
+        raise UserError(_("An import can be {limit} MB at most. Split the file.", limit=MAX_IMPORT_BYTES // 2**20))
     table = read_map_file(Upload(file.filename, data))
     if not (table.links or table.concepts):
-        raise UserError(f"{table.name} has no rows under its header, so there is nothing to import.")
+        raise UserError(_("{file} has no rows under its header, so there is nothing to import.", file=table.name))
     map_of(current_course().id).pending_import = table
     return redirect(url_for(".preview_import"), 303)
 
@@ -116,19 +117,19 @@ def preview_import() -> ResponseReturnValue:
 def apply_import() -> ResponseReturnValue:
     edit, stored = Edit(), map_of(current_course().id)
     if (file := stored.pending_import) is None:
-        raise UserError("That file has been imported or cancelled already.")
+        raise UserError(_("That file has been imported or cancelled already."))
     plan = _plan(file)
-    require_unchanged(repr(plan), "The map or the file")
+    require_unchanged(repr(plan), _("The map or the file"))
     apply_plan(plan, edit.editor)
     stored.pending_import = None
-    return edit.done(f"Imported {file.name}: {plan.summary}.", url_for(".index"))
+    return edit.done(sentences(_("Imported {file}.", file=file.name), plan.summary), url_for(".index"))
 
 
 @blueprint.post("/import/cancel")
 @for_editors
 def cancel_import() -> ResponseReturnValue:
     map_of(current_course().id).pending_import = None
-    notify("Nothing was imported.")
+    notify(_("Nothing was imported."))
     return redirect(url_for(".settings"), 303)
 
 
@@ -137,4 +138,4 @@ def cancel_import() -> ResponseReturnValue:
 def draft_again() -> ResponseReturnValue:
     edit = Edit()
     map_of(current_course().id).drafts_links = True
-    return edit.done("CourseLens drafts links again, beside yours.")
+    return edit.done(_("CourseLens drafts links again, beside yours."))

@@ -3,6 +3,7 @@
 from flask import abort, request
 from flask.typing import ResponseReturnValue
 
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.concepts import jobs
 from lti_tool.features.concepts.models import CourseDocument, documents_of
@@ -31,11 +32,13 @@ def leave_out(document_id: int) -> ResponseReturnValue:
     if document is None or document.course_id != current_course().id:
         abort(404)
     # SQLite may have given a deleted document's id to another.
-    require_unchanged([document.lms_id, document.left_out], "That item")
+    require_unchanged([document.lms_id, document.left_out], _("That item"))
     document.left_out = request.form.get("left_out") == "1"
     jobs.redraw(document.course_id)
     undo = undo_by(request.path, [document.lms_id, document.left_out], left_out=int(not document.left_out))
-    return back(f"“{document.title}” is {'left out of' if document.left_out else 'back in'} the map.", undo=undo)
+    if document.left_out:
+        return back(_("“{title}” is left out of the map.", title=document.title), undo=undo)
+    return back(_("“{title}” is back in the map.", title=document.title), undo=undo)
 
 
 @blueprint.post("/pull")

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from engines.concepts.records import MAX_CONCEPTS
 from engines.errors import UserError
-from lti_tool.core.wording import counted
+from engines.messages import _, ngettext
 from lti_tool.features.concepts.course_map import subscribers
 from lti_tool.features.concepts.map_view import MapView
 from lti_tool.features.concepts.models import map_of
@@ -36,22 +36,30 @@ def save_review() -> ResponseReturnValue:
     for name in (*core, *details):
         edit.editor.set_core(name, choices[name] == "core")
     for name in merged:
-        if not (into := text_field(f"into:{name}", "A concept's name", MAX_NAME)):
-            raise UserError(f"Say which concept “{name}” is to be merged into.")
+        if not (into := text_field(f"into:{name}", _("A concept's name"), MAX_NAME)):
+            raise UserError(_("Say which concept “{name}” is to be merged into.", name=name))
         if edit.editor.merge(name, into) in removed:
-            raise UserError(f"“{name}” cannot be merged into “{into}”, which you are removing.")
+            raise UserError(_("“{name}” cannot be merged into “{into}”, which you are removing.", name=name, into=into))
     for name in removed:
         edit.editor.remove(name)
-    summary = f"Kept {counted(len(core), 'core concept')}, removed {len(removed):,} and merged {len(merged):,}."
+    summary = ngettext(
+        "Kept {count} core concept, removed {removed} and merged {merged}.",
+        "Kept {count} core concepts, removed {removed} and merged {merged}.",
+        len(core),
+        removed=len(removed),
+        merged=len(merged),
+    )
     return edit.done(summary, url_for(".index"))
 
 
 @blueprint.post("/core")
 @for_editors
 def set_core() -> ResponseReturnValue:
-    edit, name, is_core = Edit(), text_field("name", "A concept's name", MAX_NAME), request.form.get("core") == "1"
+    edit, name, is_core = Edit(), text_field("name", _("A concept's name"), MAX_NAME), request.form.get("core") == "1"
     edit.editor.set_core(name, is_core)
-    return edit.done(f"“{name}” is {'now' if is_core else 'no longer'} a core concept.")
+    if is_core:
+        return edit.done(_("“{name}” is now a core concept.", name=name))
+    return edit.done(_("“{name}” is no longer a core concept.", name=name))
 
 
 @blueprint.post("/release")
@@ -61,5 +69,7 @@ def release() -> ResponseReturnValue:
     stored.released = request.form.get("released") == "1"
     for subscriber in subscribers if stored.released else ():
         subscriber(stored.course_id)
-    message = "Students now see the map, under Practice." if stored.released else "Students no longer see the map."
+    message = (
+        _("Students now see the map, under Practice.") if stored.released else _("Students no longer see the map.")
+    )
     return back(message, undo=undo_by(request.path, stored.released, released=int(not stored.released)))

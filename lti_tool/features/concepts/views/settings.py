@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from engines.concepts.records import ANSWERS_OF_EACH_KIND, ANSWERS_TO_COMPARE, ANSWERS_TO_TRAIN, METHODS
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.features.concepts import jobs
 from lti_tool.features.concepts.models import answers_of, map_of
 from lti_tool.features.concepts.views.common import blueprint, for_editors, page
@@ -29,11 +30,17 @@ def save_settings() -> ResponseReturnValue:
     yes, no = answers.count(True), answers.count(False)
     if method == "hypercprl" and (yes + no < ANSWERS_TO_TRAIN or min(yes, no) < ANSWERS_OF_EACH_KIND):
         raise UserError(
-            f"HyperCPRL needs {ANSWERS_TO_TRAIN} answers, with at least {ANSWERS_OF_EACH_KIND} yes and as many no. "
-            f"You have given {yes:,} yes and {no:,} no."
+            _(
+                "HyperCPRL needs {total} answers, with at least {each} yes and as many no. "
+                "You have given {yes} yes and {no} no.",
+                total=ANSWERS_TO_TRAIN,
+                each=ANSWERS_OF_EACH_KIND,
+                yes=yes,
+                no=no,
+            )
         )
-    require_unchanged(stored.method, "The method")
+    require_unchanged(stored.method, _("The method"))
     undo = undo_by(request.path, method, method=stored.method) if method != stored.method else None
     stored.method = method
     jobs.redraw(stored.course_id)
-    return back(f"Saved. The method is {METHOD_NAMES[method]}.", undo=undo)
+    return back(_("Saved. The method is {method}.", method=METHOD_NAMES[method]), undo=undo)

@@ -37,7 +37,7 @@ def test_an_edited_export_becomes_exactly_the_map_and_one_undo_takes_it_back(tea
     expected = pairs(edited[:-1]) | {("loop", "step 9")}
 
     page = preview(teacher, saved(edited))
-    assert "1 link added, 3 links removed" in text_of(page)
+    assert "1 link added. 3 links removed." in text_of(page)
     assert f"has {len(rows)} links, and will have {len(rows) - 2}." in text_of(page)
     assert (edits(teacher), links(teacher)) == before
     undo = undo_of(teacher, confirm(teacher, page))
@@ -99,7 +99,7 @@ def test_the_table_of_concepts_renames_respells_removes_and_adds(teacher):
 def test_a_plain_table_adds_links_noes_and_concepts(teacher):
     drafted = min(links(teacher))
     said = upload(teacher, f"Prerequisite;Concept;Label\r\nRecursion;tree;1\r\n{drafted[0]};{drafted[1]};0\r\n")
-    assert "1 link added, 1 link removed, 1 concept added" in said
+    assert "1 link added. 1 link removed. 1 concept added." in said
     assert links(teacher, own=True) == {("recursion", "tree")} and drafted not in links(teacher)
     assert len(links(teacher)) > 1
 

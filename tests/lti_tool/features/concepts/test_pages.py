@@ -81,7 +81,7 @@ def test_names_stay_text_in_pages_pictures_and_spreadsheets(teacher):
     )
     table = teacher.get("concepts/answers.csv").data.decode("utf-8-sig")
     assert not list(csv.reader(StringIO(table)))[1][0].startswith("=")
-    assert "no change" in upload(teacher, table)
+    assert "No change" in upload(teacher, table)
 
 
 def test_only_the_courses_editors_have_access(teacher, app, launch, course, school):
