@@ -1,14 +1,14 @@
 """What a student may be offered, and which results they have been shown. Jobs and pages both ask here."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Text, bindparam, cast, select
+from sqlalchemy import Text, bindparam, cast, func, select
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
@@ -42,6 +42,21 @@ def access_by_student(sources: Sequence[ProblemSource]) -> defaultdict[int, Sour
     return _access(sources, db.execute(_OF_SOURCES, {"sources": [source.id for source in sources]}).all())
 
 
+def access_counts(sources: Sequence[ProblemSource], students: Sequence[int]) -> tuple[Counter[int], Counter[int]]:
+    """For each source, to how many of these students it is open, and to how many it is released."""
+    terms = list(_PERMISSIONS.selected_columns)[1:]
+    alike = select(func.count(), *terms).where(QuizPermission.student_id.in_(students)).group_by(*terms)
+    uploads = [source for source in sources if source.upload]
+    opened = Counter({each.id: len(students) for each in uploads if each.practice})
+    released, by_id = Counter({each.id: len(students) for each in uploads}), {each.id: each for each in sources}
+    for count, source_id, *own in db.execute(alike):
+        if source_id in by_id:
+            is_open, is_released = _open_and_released(by_id[source_id], *own)
+            opened[source_id] += count * is_open
+            released[source_id] += count * is_released
+    return opened, released
+
+
 def sources_and_access(student: Person) -> tuple[list[ProblemSource], SourceAccess]:
     """The course's sources and one student's access to them, in one query."""
     rows = db.execute(_WITH_STUDENTS_OWN, {"course_id": student.course_id, "student": student.id}).all()
@@ -51,7 +66,7 @@ def sources_and_access(student: Person) -> tuple[list[ProblemSource], SourceAcce
 
 def _access(sources: Sequence[ProblemSource], permissions: Iterable[Sequence[Any]]) -> defaultdict[int, SourceAccess]:
     """Uploads are open and released to all, as the judge has shown their results."""
-    by_id, now = {source.id: source for source in sources}, time.time()
+    by_id = {source.id: source for source in sources}
     uploads = [source for source in sources if source.upload]
     found: defaultdict[int, SourceAccess] = defaultdict(
         lambda: SourceAccess({each.id for each in uploads if each.practice}, {each.id for each in uploads})
@@ -60,11 +75,7 @@ def _access(sources: Sequence[ProblemSource], permissions: Iterable[Sequence[Any
     # A class's permissions are nearly all alike.
     @cache
     def open_and_released(source_id: int, rules: str, attempt: str | None, review: str | None) -> tuple[bool, bool]:
-        source = by_id[source_id]
-        if not source.details.visible or rules != source.details.rules:
-            return False, False
-        offered = source.practice and not (source.details.obstacle or source.details.grade_risk)
-        return offered and _applies(attempt, source, now), _applies(review, source, now)
+        return _open_and_released(by_id[source_id], rules, attempt, review)
 
     for student, source_id, *terms in permissions:
         if source_id in by_id:
@@ -76,8 +87,17 @@ def _access(sources: Sequence[ProblemSource], permissions: Iterable[Sequence[Any
     return found
 
 
-def _applies(stored: str | None, source: ProblemSource, now: float) -> bool:
+def _open_and_released(source: ProblemSource, rules: str, attempt: str | None, review: str | None) -> tuple[bool, bool]:
+    if not source.details.visible or rules != source.details.rules:
+        return False, False
+    offered = source.practice and not (source.details.obstacle or source.details.grade_risk)
+    return offered and _applies(attempt, source), _applies(review, source)
+
+
+def _applies(stored: str | None, source: ProblemSource) -> bool:
     if stored is None:
         return False
     allowed = _AVAILABILITY.validate_json(stored)
-    return (source.restriction_met or not allowed.conditional) and (allowed.until is None or now < allowed.until)
+    return (source.restriction_met or not allowed.conditional) and (
+        allowed.until is None or time.time() < allowed.until
+    )

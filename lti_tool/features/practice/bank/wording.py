@@ -76,6 +76,7 @@ _TASKS = {
     State.TO_CONFIRM: ("imported question waits to be confirmed", "imported questions wait to be confirmed"),
     State.HELD: ("question is held back", "questions are held back"),
 }
+QUIZZES_SPARED = " “All” opens no quiz, as one may be an exam. Tick each quiz that is for practice."
 TASK_NOTES = {
     State.TO_CHECK: "Where the key may be wrong, the question is withheld until you decide.",
     State.TO_CONFIRM: "Students get no new or changed question until you confirm it.",

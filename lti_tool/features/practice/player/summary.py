@@ -10,13 +10,14 @@ from engines.practice.levels import Gain
 from engines.practice.records import MasteryLevel
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
+from lti_tool.features.practice.bank.excerpts import excerpt_with_maths
 from lti_tool.features.practice.bank.models import HostedQuestion
-from lti_tool.features.practice.player.cards import OFFERED, about
+from lti_tool.features.practice.player.cards import OFFERED, REPORTED, about
 from lti_tool.features.practice.player.playing import PlayedRound
 from lti_tool.features.practice.player.progress import moved
 from lti_tool.features.practice.records import PageLink, TopicProgress
 
-_TEXTS = select(HostedQuestion.id, HostedQuestion.text).where(
+_ASKED = select(HostedQuestion.id, HostedQuestion.content, REPORTED).where(
     HostedQuestion.id.in_(bindparam("questions", expanding=True)), OFFERED
 )
 
@@ -44,6 +45,8 @@ class Summary:
     """Right answers to questions that the student had never tried."""
     put_right: int
     remembered: int
+    coming_back: int
+    """Those that were missed, less the reported and the withdrawn."""
     topics: list[TopicChange]
     """The most improved first."""
     texts: dict[int, str]
@@ -66,5 +69,9 @@ def summarise(student: Person, played: PlayedRound, progress: Sequence[TopicProg
         for topic, count in Counter(topic for topic, _ in in_topics).items()
     ]
     solved = Counter(turn.asked.solved_before for turn in turns if turn.right)
-    texts = dict(db.execute(_TEXTS, {**about(student), "questions": [turn.asked.question for turn in turns]}).all())
-    return Summary(solved[None], solved[False], solved[True], sorted(changes, key=lambda each: -each.rise), texts)
+    offered = db.execute(_ASKED, {**about(student), "questions": [turn.asked.question for turn in turns]}).all()
+    texts: dict[int, str] = {question: excerpt_with_maths(content) for question, content, _ in offered}
+    askable = {question for question, _, reported in offered if not reported}
+    coming_back = sum(not turn.right and turn.asked.question in askable for turn in turns)
+    changes.sort(key=lambda each: -each.rise)
+    return Summary(solved[None], solved[False], solved[True], coming_back, changes, texts)

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from lti_tool.features.practice import deleted_uploads, jobs
 from lti_tool.features.practice.bank.holds import update_holds
 from lti_tool.features.practice.classroom import Classroom
-from lti_tool.features.practice.permissions import access_by_student
+from lti_tool.features.practice.permissions import access_counts
 from lti_tool.features.practice.views.common import blueprint, for_editors, for_teachers, page
 from lti_tool.features.practice.views.uploads import MAX_TITLE
 from lti_tool.web.access import current_course, current_person
@@ -18,15 +18,14 @@ from lti_tool.web.forms import back
 def quizzes() -> str:
     classroom = Classroom(current_person())
     sources, students = list(classroom.sources.values()), classroom.students()
-    access = access_by_student(sources)
-    theirs = [access[student.id] for student in students]
+    open_to, released_to = access_counts(sources, [student.id for student in students])
     return page(
         "quizzes",
         sources=sources,
         students=len(students),
         without_problems=sum(not student.suggestion_count for student in students),
-        open_to={source.id: sum(source.id in each.open for each in theirs) for source in sources},
-        released_to={source.id: sum(source.id in each.released for each in theirs) for source in sources},
+        open_to=open_to,
+        released_to=released_to,
         max_title=MAX_TITLE,
         deleted=deleted_uploads.deleted_uploads_of(current_course().id),
         kept_days=deleted_uploads.KEPT_FOR.days,

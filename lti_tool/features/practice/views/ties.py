@@ -95,6 +95,12 @@ def correct_ties() -> ResponseReturnValue:
     if action == "add":
         added = {row.problem: list(dict.fromkeys([*row.concepts, name])) for row in chosen}
         return _apply(added, f"Added “{name}” to {questions}.")
+    if action == "remove":
+        having = [row for row in chosen if name in row.concepts]
+        if not having:
+            raise UserError(f"None of those questions is tied to “{name}”.")
+        left = {row.problem: [each for each in row.concepts if each != name] for row in having}
+        return _apply(left, f"Removed “{name}” from {counted(len(having), 'question')}.")
     return _apply({row.problem: [name] for row in chosen}, f"Tied {questions} to “{name}” alone.")
 
 

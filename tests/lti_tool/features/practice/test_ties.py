@@ -44,5 +44,8 @@ def test_concepts_are_added_to_and_removed_from_the_ticked_questions_only(teache
     teacher.post("practice/ties", problem=[second], action="clear")
     run_jobs()
     assert listed(teacher, "show=corrected") == {first: [*before[first], "<b>mine</b>"], second: []}
+    removed = teacher.post("practice/ties", all="on", concept="<B>mine</B>", action="remove")
+    assert "Removed “<b>mine</b>” from 1 question." in text_of(removed)
+    assert listed(teacher, "show=corrected") == {first: before[first], second: []}
     assert "Tick the questions first" in text_of(teacher.post("practice/ties", concept="x", action="set"))
     assert "Type or choose" in text_of(teacher.post("practice/ties", problem=[first], action="set"))

@@ -75,6 +75,10 @@ def set_categories() -> ResponseReturnValue:
         require_unchanged(latest_import(course_id), "The bank")
     listed = {each.id: each for each in (deleted_categories(course_id) if action == "restore" else _found())}
     categories = [listed[each] for each in chosen(list(listed), "Tick a category first.")]
+    # A course's export holds its exams too, and opening one would release its questions from every category.
+    spare_quizzes = action == "open" and "all" in request.form and not all(each.is_quiz for each in categories)
+    note = wording.QUIZZES_SPARED if spare_quizzes and any(each.is_quiz for each in categories) else ""
+    categories = [each for each in categories if not (spare_quizzes and each.is_quiz)]
     before, at = [opening_of(each) for each in categories], now()
     opens_at = max(_opening_time() or at, at) if action == "open" else None
     after = [Opening(each.id, opens_at, at if action == "delete" else None) for each in categories]
@@ -83,7 +87,7 @@ def set_categories() -> ResponseReturnValue:
     _set(categories, after)
     undo = undo_by(url_for(".undo_categories"), _state(categories), before=_OPENINGS.dump_json(before).decode())
     said = "later" if opens_at and opens_at > at else action
-    return back(wording.opened(said, len(categories), categories[0].name), undo=undo)
+    return back(wording.opened(said, len(categories), categories[0].name) + note, undo=undo)
 
 
 @blueprint.post("/bank/categories/undo")

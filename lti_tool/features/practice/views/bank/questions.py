@@ -4,13 +4,13 @@ from flask import abort, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import TypeAdapter
 from sqlalchemy import select
-from sqlalchemy.orm import defer
 
 from engines.errors import UserError
 from lti_tool.core.database import db
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import decisions, holds, listing, wording
 from lti_tool.features.practice.bank.decisions import Decision, Outcome
+from lti_tool.features.practice.bank.excerpts import excerpt_with_maths
 from lti_tool.features.practice.bank.models import Category, HostedQuestion
 from lti_tool.features.practice.bank.tasks import waiting
 from lti_tool.features.practice.classroom import Classroom
@@ -63,7 +63,8 @@ def bank_questions() -> str:
     return bank_page(
         "questions",
         table=table,
-        rows=db.execute(shown.options(defer(HostedQuestion.content)).order_by(HostedQuestion.id)).all(),
+        rows=db.execute(shown.order_by(HostedQuestion.id)).all(),
+        excerpt_with_maths=excerpt_with_maths,
         category=category,
         categories=listing.categories_by_question(table.rows),
         reports=listing.report_counts(table.rows),

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank.models import Answer, Category, HostedQuestion
@@ -9,7 +9,7 @@ from lti_tool.features.practice.feature import FEATURE
 from lti_tool.features.practice.models import practice_of
 from support.installation import on_both_databases, run_jobs
 from support.question_bank import answer, gift, offered, set_categories, upload
-from support.sample_lms import text_of
+from support.sample_lms import document, text_of
 from support.undo import undo_of
 
 
@@ -19,6 +19,21 @@ def test_only_an_open_category_is_offered_and_closing_can_be_undone(editor):
     assert offered(editor) == set()
     undo()
     assert offered(editor) == {"one", "two", "three"}
+
+
+def test_opening_all_leaves_the_quizzes_of_an_export_closed(editor):
+    db.execute(update(Category).filter_by(name="Exam").values(is_quiz=True))
+    db.commit()
+    assert "“All” opens no quiz" in text_of(editor.post("practice/bank/categories", action="open", all=2))
+    assert offered(editor) == {"one", "two", "three"}
+    set_categories(editor, "open", "Exam")
+    assert "secret" in offered(editor)
+
+
+def test_a_list_draws_a_questions_maths_and_escapes_its_text(editor):
+    upload(editor, gift(Sums={"sum": r"[plain]Is <b> less than \(\pi\)?"}))
+    (link,) = document(editor.get("practice/bank/questions", q="less")).xpath("//tbody//th//a")
+    assert (link.text_content(), len(link.xpath("math"))) == ("Is <b> less than π?", 1)
 
 
 def test_a_category_opens_at_the_teachers_local_time_and_the_lists_follow(editor, clock):
