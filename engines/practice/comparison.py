@@ -10,6 +10,7 @@ import numpy as np
 
 from engines.common.comparison import clear_gain, cross_validate
 from engines.errors import TooFewLabels
+from engines.messages import _
 from engines.practice.arrays import Flags, Floats
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
@@ -29,7 +30,7 @@ def compare_methods(
 ) -> Verdict:
     answers, tries = history.answers, history.tries
     if len(answers) < ANSWERS_TO_COMPARE:
-        raise TooFewLabels("Comparing methods", ANSWERS_TO_COMPARE, len(answers), "first tries")
+        raise TooFewLabels(_("Comparing methods"), ANSWERS_TO_COMPARE, len(answers), _("first tries"))
     from engines.practice.lgcnr import Lgcnr, seeded_generator
     from engines.practice.similarity import text_topics
 

@@ -1,6 +1,7 @@
 """The practice engine's one interface."""
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.comparison import compare_methods
 from engines.practice.history import History
@@ -21,7 +22,7 @@ def fit(
     if method not in METHODS:
         raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
     history, catalogue = _prepare(course, progress)
-    progress("Learning from the attempts", 0)
+    progress(_("Learning from the attempts"), 0)
     share = comparison.lgcnr_share if comparison and len(history.answers) >= ANSWERS_TO_TRAIN else 0
     model: Predictor
     if method == "lgcnr" or share:
@@ -43,6 +44,12 @@ def compare(course: Course, progress: Progress = silent) -> Verdict:
 
 def _prepare(course: Course, progress: Progress) -> tuple[History, ProblemCatalogue]:
     if len(course.problems) > MAX_PROBLEMS:
-        raise UserError(f"A course can have at most {MAX_PROBLEMS:,} problems, and this has {len(course.problems):,}.")
+        raise UserError(
+            _(
+                "A course can have at most {most} problems, and this has {count}.",
+                most=MAX_PROBLEMS,
+                count=len(course.problems),
+            )
+        )
     history = History(course.tries, len(course.students) + 1, len(course.problems))
     return history, ProblemCatalogue(course.problems, tie(course, progress), course.concepts)

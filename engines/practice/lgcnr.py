@@ -22,6 +22,7 @@ from torch_geometric.nn import DenseGCNConv
 from engines.common.networks import InitialiseFrom
 from engines.device import best_device
 from engines.errors import TooFewLabels, UserError
+from engines.messages import _
 from engines.practice.arrays import Floats, Ints, batches, clipped_logit
 from engines.practice.history import History
 from engines.practice.records import ANSWERS_TO_TRAIN
@@ -126,10 +127,16 @@ class Lgcnr:
     ) -> None:
         answers = history.answers
         if len(answers) < ANSWERS_TO_TRAIN:
-            raise TooFewLabels("lgcnr", ANSWERS_TO_TRAIN, len(answers), "first tries")
+            raise TooFewLabels("lgcnr", ANSWERS_TO_TRAIN, len(answers), _("first tries"))
         tried, problem = np.unique(answers.problem, return_inverse=True)
         if len(tried) > MAX_TRIED_PROBLEMS:
-            raise UserError(f"lgcnr takes at most {MAX_TRIED_PROBLEMS:,} tried problems, not {len(tried):,}. Use auto.")
+            raise UserError(
+                _(
+                    "lgcnr takes at most {most} tried problems, not {count}. Use auto.",
+                    most=MAX_TRIED_PROBLEMS,
+                    count=len(tried),
+                )
+            )
         device, levels, features = device or best_device(), willingness(history), similarity_vectors(history, topics)
         nodes = torch.from_numpy(features[tried])
         with InitialiseFrom(generator):

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.practice import alerts
 from engines.practice.arrays import Floats, Ints, batches
 from engines.practice.catalogue import ProblemCatalogue
@@ -57,9 +58,9 @@ class Recommender:
         options = ListOptions(top, target, now if self._dated else None)
         students = self._rows([request.student for request in requests])
         for batch in batches(len(students), len(self._catalogue)):
-            progress("Choosing problems", batch.start / len(students))
+            progress(_("Choosing problems"), batch.start / len(students))
             if not len(self._catalogue):
-                yield from (() for _ in requests[batch])
+                yield from (() for _unused in requests[batch])
                 continue
             mastery, chance = self._mastery(students[batch])
             yield from self._ranker.rank(requests[batch], students[batch], chance, mastery, options)
@@ -67,8 +68,8 @@ class Recommender:
     def student_reports(self, students: Sequence[str], progress: Progress = silent) -> Iterator[StudentReport]:
         rows = self._rows(students)
         for batch in batches(len(rows), len(self._catalogue)):
-            progress("Measuring mastery", batch.start / len(rows))
-            mastery, _ = self._mastery(rows[batch])
+            progress(_("Measuring mastery"), batch.start / len(rows))
+            mastery, _unused = self._mastery(rows[batch])
             for index, (name, row) in enumerate(zip(students[batch], rows[batch].tolist(), strict=True)):
                 stuck = alerts.stuck(self._history, self._catalogue, row)
                 yield StudentReport(name, mastery.by_topic(index), mastery.to_read(index), stuck)

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, replace
 from random import Random
 
-from engines.questions.records import Answer, Control, Part, Question, Variant
+from engines.messages import pgettext, worded
+from engines.questions.records import Answer, Control, Kind, Part, Question, Variant
+
+_TRUTH = {"True": pgettext("option", "True"), "False": pgettext("option", "False")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ def lay_out(question: Question, seed: int, language: str) -> tuple[Variant, list
     placed = []
     for place, number in enumerate(numbers):
         part = _subset(variant.parts[number], random)
+        if question.kind == Kind.TRUE_FALSE:
+            part = replace(part, answers=tuple(map(_in_readers_words, part.answers)))
         shown = _order(part, Random(f"{shared}{sorted(each.text for each in part.answers)}"))
         placed.append(PlacedPart(f"part{place}", number, part, {str(at): each for at, each in enumerate(shown)}))
     return variant, placed
@@ -43,6 +48,12 @@ def _in_language(variants: tuple[Variant, ...], language: str) -> list[Variant]:
     offered = {each.language for each in variants}
     best = next(each for each in (language, language.split("_")[0], "en", variants[0].language) if each in offered)
     return [each for each in variants if each.language == best]
+
+
+def _in_readers_words(answer: Answer) -> Answer:
+    """Its `text` stays, so that a class's answers are counted together in every language."""
+    label = worded(_TRUTH.get(answer.text, answer.text))
+    return answer if label == answer.text else replace(answer, html=label)
 
 
 def _subset(part: Part, random: Random) -> Part:

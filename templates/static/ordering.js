@@ -8,7 +8,8 @@ export default function (list) {
     // The neighbour moves, so that the pressed button keeps the focus.
     if (button.dataset.move === "1") item.before(item.nextElementSibling ?? "");
     else item.after(item.previousElementSibling ?? "");
-    const items = [...list.children];
-    list.nextElementSibling.textContent = `${item.querySelector("span").textContent}: ${items.indexOf(item) + 1} of ${items.length}`;
+    const status = list.nextElementSibling;
+    const place = status.dataset.place.replace("#", [...list.children].indexOf(item) + 1);
+    status.textContent = `${item.querySelector("span").textContent}: ${place}`;
   });
 }

@@ -9,6 +9,7 @@ from html import escape, unescape
 
 import regex
 
+from engines.messages import _
 from engines.questions.marking import MAX_TYPED, Marked, mark, right_response
 from engines.questions.records import FULL_MARKS, GAP, Answer, Control, Kind, Match, Part, Question, Variant
 from lti_tool.core.question_banks import limits, moodle_keys
@@ -54,7 +55,7 @@ class Builder:
     def add(self, heading: Heading, read: Callable[[], Draft], files: Files = no_files) -> Question | None:
         self._count += 1
         if self._count > limits.MAX_QUESTIONS:
-            raise limits.too_much(f"{limits.MAX_QUESTIONS:,} questions")
+            raise limits.too_many_questions()
         heading, sanitiser = _tidy(heading, self._count), Sanitiser(files)
         try:
             question = _question(heading, read(), sanitiser)
@@ -66,7 +67,7 @@ class Builder:
             return None
         self._image_bytes += sum(len(each.content) for n, each in sanitiser.images.items() if n not in self.bank.images)
         if self._image_bytes > limits.MAX_IMAGES_BYTES:
-            raise limits.too_much(f"{limits.MAX_IMAGES_BYTES // limits.MB} MB of images")
+            raise limits.too_much(_("{size} MB of images", size=limits.MAX_IMAGES_BYTES // limits.MB))
         self.bank.images |= sanitiser.images
         self.bank.questions.append(question)
         return question

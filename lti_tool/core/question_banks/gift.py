@@ -81,7 +81,7 @@ def _blocks(text: str) -> list[list[str]]:
             blocks.append([])
             is_open = answered = False
         if len(blocks) > 3 * limits.MAX_QUESTIONS:
-            raise limits.too_much(f"{limits.MAX_QUESTIONS:,} questions")
+            raise limits.too_many_questions()
         blocks[-1].append(line)
         blank = False
         if not line.startswith("//") and (braces := re.findall(r"(?<!\\)[{}]", line)):

@@ -3,6 +3,7 @@
 import re
 
 from engines.errors import UserError
+from engines.messages import _, ngettext
 
 MB = 2**20
 MAX_BYTES = 200 * MB
@@ -26,10 +27,18 @@ class Refused(UserError):
 
 
 def too_much(what: str) -> Refused:
-    return Refused(f"The bank has more than {what}. Export fewer questions at a time.")
+    return Refused(_("The bank has more than {what}. Export fewer questions at a time.", what=what))
+
+
+def too_many_questions() -> Refused:
+    return too_much(ngettext("{count} question", "{count} questions", MAX_QUESTIONS))
+
+
+def too_much_text() -> Refused:
+    return too_much(_("{size} MB of text", size=MAX_TEXT_BYTES // MB))
 
 
 def refuse_entities(xml: str) -> None:
     """No export declares any, and they are how a small file becomes a huge one."""
     if re.match(r"(?:\ufeff|\s|<\?[^>]*>|<!--.*?-->)*+<!DOCTYPE[^>]*<!ENTITY", xml, re.DOTALL):
-        raise Refused("The file declares XML entities, which no export does. Export it again.")
+        raise Refused(_("The file declares XML entities, which no export does. Export it again."))

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from engines.messages import _
 from lti_tool.core.question_banks import limits
 from lti_tool.core.question_banks.building import Builder, Heading, no_files
 from lti_tool.core.question_banks.canvas_parts import question_name, stimulus
@@ -22,7 +23,7 @@ from lti_tool.core.question_banks.records import UNLISTED_BANK, Bank, Broken, Ca
 from lti_tool.core.question_banks.sanitising import Files
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
-_DAMAGED = "The zip file is damaged. Export it again."
+_DAMAGED = _("The zip file is damaged. Export it again.")
 
 
 @dataclass(frozen=True)
@@ -39,17 +40,17 @@ class Package:
     def __init__(self, content: bytes) -> None:
         # Counted by their signatures, since listing millions of entries is itself slow.
         if content.count(b"PK\x01\x02") > limits.MAX_FILES:
-            raise limits.too_much(f"{limits.MAX_FILES:,} files")
+            raise limits.too_much(_("{number} files", number=limits.MAX_FILES))
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
         except _DAMAGE:
             raise limits.Refused(_DAMAGED) from None
         entries = self._zip.infolist()
         if any(each.flag_bits & 1 for each in entries):
-            raise limits.Refused("The zip file is encrypted. Upload a copy with no password.")
+            raise limits.Refused(_("The zip file is encrypted. Upload a copy with no password."))
         # Other methods can't be stopped partway through a bomb.
         if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in entries):
-            raise limits.Refused("The zip file is compressed in an unusual way. Upload it as it was exported.")
+            raise limits.Refused(_("The zip file is compressed in an unusual way. Upload it as it was exported."))
         self._entries = {
             _normal(each.filename): each for each in entries if not each.is_dir() and "__MACOSX" not in each.filename
         }
@@ -60,7 +61,7 @@ class Package:
     def documents(self, *suffixes: str) -> Iterator[tuple[str, bytes]]:
         names = [name for name in self._entries if name.lower().endswith(suffixes) and "web_resources/" not in name]
         if sum(self._entries[name].file_size for name in names) > limits.MAX_TEXT_BYTES:
-            raise limits.too_much(f"{limits.MAX_TEXT_BYTES // limits.MB} MB of text")
+            raise limits.too_much_text()
         return ((name, self._read(name, limits.MAX_TEXT_BYTES)) for name in names)
 
     def file(self, address: str) -> bytes | None:
@@ -84,7 +85,7 @@ class Package:
 
 def read_qti(documents: dict[str, bytes], files: Files = no_files) -> Bank:
     if sum(each.count(b"<") for each in documents.values()) > limits.MAX_XML_TAGS:
-        raise limits.too_much(f"{limits.MAX_XML_TAGS:,} XML tags")
+        raise limits.too_much(_("{number} XML tags", number=limits.MAX_XML_TAGS))
     builder = Builder(Format.QTI)
     holders = _holders(documents, builder.bank)
     held: dict[str, list[str]] = defaultdict(list)

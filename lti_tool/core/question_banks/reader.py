@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.core.decoding import decode
 from lti_tool.core.documents.errors import Unreadable
 from lti_tool.core.documents.limited import within_limits
@@ -18,7 +19,7 @@ from lti_tool.core.question_banks.records import Bank
 __all__ = ["MAX_BYTES", "read_apart", "read_bank"]
 
 _Source = TypeVar("_Source")
-_FORMATS = "Export the questions as Moodle XML, GIFT, Aiken or a Canvas QTI package."
+_FORMATS = _("Export the questions as Moodle XML, GIFT, Aiken or a Canvas QTI package.")
 _ROOT = re.compile(
     r"(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(quiz|question|questestinterop)\b", re.DOTALL
 )
@@ -26,14 +27,14 @@ _ROOT = re.compile(
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0-\ufdef\ufeff\ufffe\uffff]")
 
 
-def read_bank(content: bytes, file_name: str = "The file") -> Bank:
+def read_bank(content: bytes, file_name: str = _("The file")) -> Bank:
     """Raises `UserError` if nothing can be made of the file. It can take half a minute, so it belongs in a job."""
     try:
         if len(content) > MAX_BYTES:
-            raise Refused(f"It is over {MAX_BYTES // limits.MB} MB. Export fewer questions at a time.")
+            raise Refused(_("It is over {size} MB. Export fewer questions at a time.", size=MAX_BYTES // limits.MB))
         return read_apart(_read, content)
     except Refused as refusal:
-        raise UserError(f"{file_name} was not imported. {refusal}") from None
+        raise UserError(sentences(_("{name} was not imported.", name=file_name), str(refusal))) from None
 
 
 def read_apart(read: Callable[[_Source], Bank], source: _Source) -> Bank:
@@ -41,7 +42,7 @@ def read_apart(read: Callable[[_Source], Bank], source: _Source) -> Bank:
     try:
         result = within_limits(partial(_or_refusal, read), source, limits.MAX_SECONDS)
     except Unreadable:
-        raise Refused("Reading it takes too much time or memory. Export fewer questions at a time.") from None
+        raise Refused(_("Reading it takes too much time or memory. Export fewer questions at a time.")) from None
     if isinstance(result, str):
         raise Refused(result)
     return result
@@ -57,7 +58,7 @@ def _or_refusal(read: Callable[[_Source], Bank], source: _Source) -> Bank | str:
 def _read(content: bytes) -> Bank:
     bank = _from_zip(Package(content)) if content.startswith(b"PK\x03\x04") else _from_text(content)
     if not (bank.questions or bank.broken or bank.left_out):
-        raise Refused(f"It holds no questions. {_FORMATS}")
+        raise Refused(sentences(_("It holds no questions."), _FORMATS))
     return bank
 
 
@@ -66,27 +67,27 @@ def _from_zip(package: Package) -> Bank:
     if any(b"questestinterop" in each[:2000] for each in documents.values()):
         return read_qti(documents, package.file)
     if len(documents) != 1:
-        raise Refused(f"It is a zip file, but holds no Canvas quiz or bank. {_FORMATS}")
+        raise Refused(sentences(_("It is a zip file, but holds no Canvas quiz or bank."), _FORMATS))
     return _from_text(documents.popitem()[1])
 
 
 def _from_text(content: bytes) -> Bank:
     if len(content) > limits.MAX_TEXT_BYTES:
-        raise limits.too_much(f"{limits.MAX_TEXT_BYTES // limits.MB} MB of text")
+        raise limits.too_much_text()
     if content.startswith((b"%PDF", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
-        raise Refused(f"It is a document or a backup, and not an export of questions. {_FORMATS}")
+        raise Refused(sentences(_("It is a document or a backup, and not an export of questions."), _FORMATS))
     text = _CONTROLS.sub("", decode(content))
     if not text.strip():
-        raise Refused("It is empty.")
+        raise Refused(_("It is empty."))
     limits.refuse_entities(text)
     if root := _ROOT.match(text):
         if root[1] == "questestinterop":
             return read_qti({"": text[text.rindex("<", 0, root.end()) :].encode()})
         return read_moodle_xml(text)
     if not re.match(r"\s*<(?:\?xml|!DOCTYPE|html)", text, re.IGNORECASE):
-        keys, braces = (sum(1 for _ in each.finditer(text, 0, limits.MB)) for each in (aiken.KEY, gift.ANSWERS))
+        keys, braces = (sum(1 for _unused in each.finditer(text, 0, limits.MB)) for each in (aiken.KEY, gift.ANSWERS))
         if keys and keys >= braces:
             return aiken.read_aiken(text)
         if braces or re.search(r"^\s?(?:::|\$CATEGORY:)", text, re.MULTILINE):
             return gift.read_gift(text)
-    raise Refused(f"It is not in a format that CourseLens reads. {_FORMATS}")
+    raise Refused(sentences(_("It is not in a format that CourseLens reads."), _FORMATS))

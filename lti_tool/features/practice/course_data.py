@@ -7,6 +7,7 @@ from itertools import chain, groupby
 
 from sqlalchemy import select
 
+from engines.messages import _
 from engines.practice.records import Concept, Course, Problem, Tries, Try
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
@@ -17,7 +18,7 @@ from lti_tool.features.practice.permissions import access_by_student
 from lti_tool.features.practice.records import QuestionRef
 from lti_tool.features.practice.ties import corrections_of
 
-DRAWN, SHUFFLED, WHOLE = "A question drawn at random", "One of its questions", "The whole quiz"
+DRAWN, SHUFFLED, WHOLE = _("A question drawn at random"), _("One of its questions"), _("The whole quiz")
 _MAX_WORDINGS = 3
 
 
@@ -109,7 +110,13 @@ def _locations(
     for history in slots.values():
         numbers = {ref.number for ref in history}
         drawn = _is_drawn(ref.key for ref in history)
-        label = DRAWN if drawn else f"Question {min(numbers)}" if len(numbers) == 1 and all(numbers) else SHUFFLED
+        label = (
+            DRAWN
+            if drawn
+            else _("Question {number}", number=min(numbers))
+            if len(numbers) == 1 and all(numbers)
+            else SHUFFLED
+        )
         for key in dict.fromkeys(ref.key for ref in history):
             current = drawn or key == history[-1].key
             if key in questions and (key, current) not in placed:
@@ -119,5 +126,5 @@ def _locations(
 
 def _is_drawn(keys: Iterable[str]) -> bool:
     """An edit replaces a slot's question for good. A random draw brings earlier ones back, or keeps changing."""
-    runs = [key for key, _ in groupby(keys)]
+    runs = [key for key, _unused in groupby(keys)]
     return len(runs) > min(len(set(runs)), _MAX_WORDINGS)

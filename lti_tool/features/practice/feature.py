@@ -2,9 +2,9 @@
 
 from flask import url_for
 
+from engines.messages import _, ngettext
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
 from lti_tool.features.practice import jobs, wording
 from lti_tool.features.practice.bank import jobs as bank_jobs
 from lti_tool.features.practice.bank.holds import has_bank
@@ -37,22 +37,31 @@ def card(course: Course, viewer: Person) -> Card | None:
         return None
     classroom = Classroom(viewer)
     if not (classroom.sources or has_bank(course.id)):
-        return Card("No quiz yet")
+        return Card(_("No quiz yet"))
     students, tasks = classroom.students(), bank_tasks(course.id) if viewer.may(Right.EDIT) else []
     served = sum(each.suggestion_count > 0 for each in students)
     marked = any(source.practice for source in classroom.sources.values())
     if stuck := sum(each.stuck_tries > 0 for each in students):
-        text, url = f"{counted(stuck, 'student is', 'students are')} stuck", url_for("practice.students", show="stuck")
-        tasks.append(Task(Urgency.SOON, text, url, "Most of their recent tries are on problems that stay unsolved."))
+        text = ngettext("{count} student is stuck", "{count} students are stuck", stuck)
+        url = url_for("practice.students", show="stuck")
+        tasks.append(Task(Urgency.SOON, text, url, _("Most of their recent tries are on problems that stay unsolved.")))
     if odd := len(classroom.analyses(only_odd=True)):
-        text = f"{counted(odd, 'question behaves', 'questions behave')} oddly"
+        text = ngettext("{count} question behaves oddly", "{count} questions behave oddly", odd)
         url = url_for("practice.questions", show="odd")
-        tasks.append(Task(Urgency.SOON, text, url, "The key or the wording may be wrong."))
+        tasks.append(Task(Urgency.SOON, text, url, _("The key or the wording may be wrong.")))
     if viewer.may(Right.EDIT) and served < len(students) and not has_bank(course.id):
-        text = "Open more quizzes for practice" if marked else "Choose the quizzes for practice"
+        text = _("Open more quizzes for practice") if marked else _("Choose the quizzes for practice")
         about = wording.without_problems(len(students) - served)
         tasks.append(Task(Urgency.LATER, text, url_for("practice.quizzes"), about))
-    return Card(f"{served:,} of {counted(len(students), 'student')} with problems to try", tasks)
+    return Card(
+        ngettext(
+            "{served} of {count} student with problems to try",
+            "{served} of {count} students with problems to try",
+            len(students),
+            served=served,
+        ),
+        tasks,
+    )
 
 
 def schedule() -> None:
@@ -61,9 +70,9 @@ def schedule() -> None:
 
 
 FEATURE = Feature(
-    title="Practice",
-    student_title="Practice",
-    purpose="A few problems at the right level for each student, with their progress by concept.",
+    title=_("Practice"),
+    student_title=_("Practice"),
+    purpose=_("A few problems at the right level for each student, with their progress by concept."),
     blueprint=blueprint,
     rights=for_teachers.rights,
     card=card,

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 from sqlalchemy import bindparam, delete, insert, select, update
 
+from engines.messages import _
 from engines.practice import engine, records
 from engines.practice.summary import summarise, weak_topics
 from engines.progress import Progress
@@ -160,7 +161,7 @@ def _store_analyses(course: Course, data: CourseData, reports: Sequence[records.
     for position, report in enumerate(each for each in reports if each.problem in data.locations):
         locations = data.locations[report.problem]
         location = next((each for each in locations if each.current), locations[0])
-        label = location.label if location.current else f"{location.label} (an earlier wording)"
+        label = location.label if location.current else _("{label} (an earlier wording)", label=location.label)
         details = AnalysisDetails(
             label, excerpt(location.problem.text), report, tuple(dict.fromkeys(each.source.id for each in locations))
         )

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select, update
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.practice.records import ANSWERS_TO_COMPARE
 from engines.progress import Progress
 from lti_tool.core import notices
@@ -60,7 +61,7 @@ def request_refresh(student: Person) -> None:
     refresh.enqueue(student.course_id)
 
 
-@job("practice.pull", "Reading the quizzes", Queue.LMS)
+@job("practice.pull", _("Reading the quizzes"), Queue.LMS)
 def pull(course: Course, progress: Progress) -> None:
     quiz_pull = QuizPull(course)
     quiz_pull.read_students(progress)
@@ -70,7 +71,7 @@ def pull(course: Course, progress: Progress) -> None:
     refit(course.id)
 
 
-@job("practice.refresh", "Looking for new attempts", Queue.LMS)
+@job("practice.refresh", _("Looking for new attempts"), Queue.LMS)
 def refresh(course: Course, progress: Progress) -> None:
     quiz_pull = QuizPull(course)
     if quiz_pull.course_changed or practice_of(course.id).pulled_at is None:
@@ -83,7 +84,7 @@ def refresh(course: Course, progress: Progress) -> None:
         fit.enqueue(course.id)
 
 
-@job("practice.fit", "Choosing problems", Queue.ENGINES)
+@job("practice.fit", _("Choosing problems"), Queue.ENGINES)
 def fit(course: Course, progress: Progress) -> None:
     from lti_tool.features.practice.fit import fit_course
 
@@ -100,15 +101,15 @@ def fit(course: Course, progress: Progress) -> None:
     # A teacher who does not use practice is not written to about it.
     marked = [source for source in sources_of(course.id) if source.practice]
     # With no count, since staff who are limited to their groups get it too.
-    text = "Some students have no problem to try." if count and marked else None
+    text = _("Some students have no problem to try.") if count and marked else None
     notices.put(course.id, "practice.unserved", Right.EDIT, text, "practice/quizzes")
     risky = any(source.details.grade_risk and source.details.visible for source in marked if not source.upload)
-    text = "A quiz that is marked for practice is not suggested, because an attempt could cost students marks."
+    text = _("A quiz that is marked for practice is not suggested, because an attempt could cost students marks.")
     notices.put(course.id, "practice.grade_risk", Right.EDIT, text if risky else None, "practice/quizzes")
     db.commit()
 
 
-@job("practice.compare", "Comparing the methods on this course", Queue.SLOW)
+@job("practice.compare", _("Comparing the methods on this course"), Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
     from lti_tool.features.practice.fit import compare_methods
 
@@ -123,7 +124,7 @@ def _refuse_upload(course: Course, cause: str, upload: int, reading: str = "{}")
     practice_of(course.id).upload_error = cause
 
 
-@job("practice.upload", "Reading the judge's log", Queue.LMS, on_failure=_refuse_upload)
+@job("practice.upload", _("Reading the judge's log"), Queue.LMS, on_failure=_refuse_upload)
 def import_upload(course: Course, progress: Progress, upload: int, reading: str = "{}") -> None:
     """`reading` holds the teacher's word on the log's columns and encoding, as JSON."""
     from lti_tool.core.spreadsheets import Overrides

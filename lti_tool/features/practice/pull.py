@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sqlalchemy import delete, insert, select, update
 
+from engines.messages import _
 from engines.practice.records import Problem
 from engines.progress import Progress
 from lti_tool.core.courses import Course, Person
@@ -143,7 +144,7 @@ class QuizPull:
     def _read(self, members: Sequence[Member], progress: Progress, done: float, share: float) -> None:
         people = {member.id: self._students[member] for member in members}
         ids = [person.id for person in people.values()]
-        progress("Looking for new attempts", done)
+        progress(_("Looking for new attempts"), done)
         statuses = {
             (self._sources[each.quiz].id, people[each.student].id): each for each in self._lms.statuses(members)
         }
@@ -156,8 +157,8 @@ class QuizPull:
         rows: list[dict[str, object]] = []
         questions: dict[tuple[int, str], quizzes.Question] = {}
         reviews = map(self._as_stored, self._lms.questions(list(fresh.values())))
-        for ((source_id, student_id, _), attempt), found in zip(fresh.items(), reviews, strict=True):
-            progress("Reading the attempts", done + share * len(rows) / len(fresh))
+        for ((source_id, student_id, _unused), attempt), found in zip(fresh.items(), reviews, strict=True):
+            progress(_("Reading the attempts"), done + share * len(rows) / len(fresh))
             rows.append({"source_id": source_id, "student_id": student_id, **_columns(attempt, found)})
             questions |= {(source_id, question.key): question for question in found}
 
@@ -166,7 +167,7 @@ class QuizPull:
             db.execute(delete(Attempt).filter_by(source_id=source_id, student_id=student_id, lms_id=lms_id))
         if rows:
             db.execute(insert(Attempt), rows)
-        _store_questions((source_id, question) for (source_id, _), question in questions.items())
+        _store_questions((source_id, question) for (source_id, _unused), question in questions.items())
         changed = {key[1] for key in (*fresh, *outdated)} | self._store_permissions(ids, statuses)
         lock_student_states(self._course.id)
         _mark_as_read(people.values(), changed, self._started)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engines.practice.records import MasteryLevel, ProblemReport, SuggestionReason, TopicSummary
+from lti_tool.core.stored_messages import StoredMessage
 
 
 class QuestionRef(NamedTuple):
@@ -26,14 +27,14 @@ class WidgetSuggestion:
 
     problem: str
     source: int
-    label: str
+    label: StoredMessage
     excerpt: str
     """The start of a question that the student can already review in the LMS; empty for any other."""
     url: str
     """The problem's own address, if it has one."""
     topic: str
     why: SuggestionReason
-    reason: str
+    reason: StoredMessage
     page: PageLink | None
     """The page that teaches its concept, where the student needs it."""
     missed_in: str = ""
@@ -53,7 +54,7 @@ class TopicProgress:
 @dataclass(frozen=True)
 class PageToRead:
     page: PageLink
-    reason: str
+    reason: StoredMessage
     missed_in: str = ""
 
 
@@ -106,7 +107,7 @@ class ClassMastery:
 class AnalysisDetails:
     """How one question behaves, for the teacher."""
 
-    label: str
+    label: StoredMessage
     excerpt: str
     report: ProblemReport
     sources: tuple[int, ...]

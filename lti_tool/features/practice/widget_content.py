@@ -71,12 +71,12 @@ class WidgetBuilder:
 
     def _findable(self, offers: Sequence[WidgetSuggestion], put_aside: Collection[str]) -> list[WidgetSuggestion]:
         """A question without a number or known words can't be found. Its quiz stands for it, once."""
-        named = [each for each in offers if each.label != DRAWN and (each.label != SHUFFLED or each.excerpt)]
+        named = [each for each in offers if each.label is not DRAWN and (each.label is not SHUFFLED or each.excerpt)]
         covered = {each.source for each in named} | {
             location.source.id
             for problem in put_aside
             for location in self._data.locations.get(problem, ())
-            if location.label in (DRAWN, SHUFFLED)
+            if location.label is DRAWN or location.label is SHUFFLED
         }
         found = []
         for each in offers:

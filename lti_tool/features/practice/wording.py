@@ -1,8 +1,10 @@
 """The words of the practice pages and command. A student's reasons never mention a classmate."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
+from engines.messages import _, ngettext, pgettext, sentences
 from engines.practice.records import (
     NOT_NOW_DAYS,
     ConceptToRead,
@@ -18,26 +20,29 @@ from engines.practice.records import (
     TopicKind,
     Verdict,
 )
-from lti_tool.core.wording import counted
 
-METHOD_NAMES = {"auto": "Automatic", "lgcnr": "LGCNR (graph network)"}
+METHOD_NAMES = {"auto": _("Automatic"), "lgcnr": _("LGCNR (graph network)")}
 LEVEL_NAMES = {
-    MasteryLevel.WEAK: "Needs work",
-    MasteryLevel.GROWING: "Getting there",
-    MasteryLevel.STRONG: "Strong",
-    MasteryLevel.TOO_EARLY: "Too early to say",
+    MasteryLevel.WEAK: _("Needs work"),
+    MasteryLevel.GROWING: _("Getting there"),
+    MasteryLevel.STRONG: pgettext("mastery", "Strong"),
+    MasteryLevel.TOO_EARLY: _("Too early to say"),
 }
-MATCH_BY = {"account": "user name, e-mail address or student number", "name": "full name", "id": "user id in the LMS"}
-OPINIONS = {Opinion.TOO_EASY: "Too easy", Opinion.TOO_HARD: "Too hard", Opinion.NOT_NOW: "Not now"}
+MATCH_BY = {
+    "account": _("user name, e-mail address or student number"),
+    "name": _("full name"),
+    "id": _("user id in the LMS"),
+}
+OPINIONS = {Opinion.TOO_EASY: _("Too easy"), Opinion.TOO_HARD: _("Too hard"), Opinion.NOT_NOW: _("Not now")}
 THANKS = {
-    Opinion.TOO_EASY: "Noted. You will get harder problems.",
-    Opinion.TOO_HARD: "Noted. You will get easier problems.",
-    Opinion.NOT_NOW: f"Put aside for {NOT_NOW_DAYS} days.",
+    Opinion.TOO_EASY: _("Noted. You will get harder problems."),
+    Opinion.TOO_HARD: _("Noted. You will get easier problems."),
+    Opinion.NOT_NOW: _("Put aside for {days} days.", days=NOT_NOW_DAYS),
 }
 BADGES = {
-    SuggestionReason.PREREQUISITE: "Groundwork",
-    SuggestionReason.REVIEW: "Try again",
-    SuggestionReason.REFRESH: "Keep it fresh",
+    SuggestionReason.PREREQUISITE: _("Groundwork"),
+    SuggestionReason.REVIEW: _("Try again"),
+    SuggestionReason.REFRESH: _("Keep it fresh"),
 }
 TONES = {
     MasteryLevel.WEAK: "bad",
@@ -59,26 +64,26 @@ STANDINGS = {
     "strong": Look(LEVEL_NAMES[MasteryLevel.STRONG], "good", "✓"),
     "growing": Look(LEVEL_NAMES[MasteryLevel.GROWING], "warn", "↑"),
     "weak": Look(LEVEL_NAMES[MasteryLevel.WEAK], "bad", "!"),
-    "ready": Look("Ready for you", "lit", "→"),
+    "ready": Look(_("Ready for you"), "lit", "→"),
     "later": Look(LEVEL_NAMES[MasteryLevel.TOO_EARLY], "plain", ""),
 }
 _REASONS = {
-    SuggestionReason.PREREQUISITE: "You have missed questions on {needed_for}, which builds on {topic}.",
-    SuggestionReason.REVIEW: "You missed this last time, so it is worth another try.",
-    SuggestionReason.WEAK_TOPIC: "More practice on {topic}, which you have found hard.",
-    SuggestionReason.START: "A good place to start.",
-    SuggestionReason.NEXT: "This comes soon after your latest work.",
-    SuggestionReason.RELATED: "This goes well with what you have been working on.",
-    SuggestionReason.REFRESH: "You have solved this before; doing it again keeps it fresh.",
+    SuggestionReason.PREREQUISITE: _("You have missed questions that build on this."),
+    SuggestionReason.REVIEW: _("You missed this last time, so it is worth another try."),
+    SuggestionReason.WEAK_TOPIC: _("More practice on something that you have found hard."),
+    SuggestionReason.START: _("A good place to start."),
+    SuggestionReason.NEXT: _("This comes soon after your latest work."),
+    SuggestionReason.RELATED: _("This goes well with what you have been working on."),
+    SuggestionReason.REFRESH: _("You have solved this before; doing it again keeps it fresh."),
 }
 _DIFFICULTY = {
-    RelativeDifficulty.EASIER: "You will probably find it on the easy side.",
-    RelativeDifficulty.RIGHT: "It looks about the right level for you.",
-    RelativeDifficulty.HARDER: "It may be a stretch.",
-    RelativeDifficulty.UNKNOWN: "There is too little to go on to say how hard you will find it.",
+    RelativeDifficulty.EASIER: _("You will probably find it on the easy side."),
+    RelativeDifficulty.RIGHT: _("It looks about the right level for you."),
+    RelativeDifficulty.HARDER: _("It may be a stretch."),
+    RelativeDifficulty.UNKNOWN: _("There is too little to go on to say how hard you will find it."),
 }
 _AT_ODDS = {(MasteryLevel.WEAK, RelativeDifficulty.EASIER), (MasteryLevel.STRONG, RelativeDifficulty.HARDER)}
-WHOLE_QUIZ = "Some of its questions suit you now. They have no fixed place in it, so try the whole quiz."
+WHOLE_QUIZ = _("Some of its questions suit you now. They have no fixed place in it, so try the whole quiz.")
 
 
 def topic_name(topic: Topic, activity_names: Mapping[str, str] | None = None) -> str:
@@ -93,52 +98,85 @@ def reason(
     suggestion: Suggestion, activity_names: Mapping[str, str] | None = None, level: MasteryLevel | None = None
 ) -> str:
     """`level` is the student's in its topic. A problem's difficulty is left unsaid where it would seem to deny that."""
-    topic, needed_for = suggestion.topic, suggestion.needed_for
-    why = _REASONS[suggestion.why].format(
-        topic=f"“{topic_name(topic, activity_names)}”" if topic else "an earlier idea",
-        needed_for=f"“{needed_for.name}”" if needed_for else "a later idea",
-    )
-    if (level, suggestion.difficulty) in _AT_ODDS:
-        return why
-    return f"{why} {_DIFFICULTY[suggestion.difficulty]}"
+    topic = topic_name(suggestion.topic, activity_names) if suggestion.topic else ""
+    difficulty = None if (level, suggestion.difficulty) in _AT_ODDS else suggestion.difficulty
+    return _reason(suggestion.why, topic, suggestion.needed_for.name if suggestion.needed_for else "", difficulty)
+
+
+@lru_cache(4096)
+def _reason(why: SuggestionReason, topic: str, needed_for: str, difficulty: RelativeDifficulty | None) -> str:
+    """A class's reasons are mostly alike, and a message is worded afresh for each reader."""
+    text = _REASONS[why]
+    if topic and needed_for and why == SuggestionReason.PREREQUISITE:
+        text = _builds_on(needed_for, topic)
+    elif topic and why == SuggestionReason.WEAK_TOPIC:
+        text = _("More practice on “{topic}”, which you have found hard.", topic=topic)
+    return sentences(text, None if difficulty is None else _DIFFICULTY[difficulty])
+
+
+def _builds_on(later: str, earlier: str) -> str:
+    return _("You have missed questions on “{later}”, which builds on “{earlier}”.", later=later, earlier=earlier)
 
 
 def to_read(page: ConceptToRead) -> str:
     if page.needed_for:
-        return f"You have missed questions on “{page.needed_for}”, which builds on “{page.concept}”."
-    return f"You have missed questions on “{page.concept}”."
+        return _builds_on(page.needed_for, page.concept)
+    return _("You have missed questions on “{concept}”.", concept=page.concept)
 
 
 def stuck(signs: StuckAlert, activity_names: Mapping[str, str] | None = None) -> str:
-    problems = "one problem that is" if len(signs.problems) == 1 else f"{len(signs.problems)} problems that are"
-    topic = f", most often in “{topic_name(signs.topic, activity_names)}”" if signs.topic else ""
-    return f"{signs.wrong} of the last {signs.tries} tries went on {problems} still unsolved{topic}."
+    count = len(signs.problems)
+    if not signs.topic:
+        return ngettext(
+            "{wrong} of the last {tries} tries went on one problem that is still unsolved.",
+            "{wrong} of the last {tries} tries went on {count} problems that are still unsolved.",
+            count,
+            wrong=signs.wrong,
+            tries=signs.tries,
+        )
+    return ngettext(
+        "{wrong} of the last {tries} tries went on one problem that is still unsolved, most often in “{topic}”.",
+        "{wrong} of the last {tries} tries went on {count} problems that are still unsolved, most often in “{topic}”.",
+        count,
+        topic=topic_name(signs.topic, activity_names),
+        wrong=signs.wrong,
+        tries=signs.tries,
+    )
 
 
 def oddity(report: ProblemReport) -> str:
     """Empty for a problem that behaves as expected."""
     if report.oddity == Oddity.STRONG_MISS:
-        return (
-            f"Stronger students do no better than weaker ones: {report.strong_right:.0%} against "
-            f"{report.weak_right:.0%} right first time, of {report.students} students. Check its answer and wording."
+        return _(
+            "Stronger students do no better than weaker ones: {strong:.0%} against "
+            "{weak:.0%} right first time, of {students} students. Check its answer and wording.",
+            strong=report.strong_right,
+            weak=report.weak_right,
+            students=report.students,
         )
     if report.oddity == Oddity.NEARLY_ALL_MISS:
-        return (
-            f"Only {report.right:.0%} of {report.students} students were right first time. "
-            "Check its answer, and that the course has taught it."
+        return _(
+            "Only {right:.0%} of {students} students were right first time. "
+            "Check its answer, and that the course has taught it.",
+            right=report.right,
+            students=report.students,
         )
     return ""
 
 
 def without_problems(count: int) -> str:
-    return f"{counted(count, 'student has', 'students have')} no problem to try."
+    return ngettext("{count} student has no problem to try.", "{count} students have no problem to try.", count)
 
 
 def comparison(result: Verdict) -> str:
-    figures = (
-        f"On {result.answers:,} hidden answers, the log-loss (lower is better) was {result.auto_loss:.3f} for the "
-        f"standard model, {result.lgcnr_loss:.3f} for LGCNR and {result.blend_loss:.3f} for their best blend."
+    figures = _(
+        "On {answers} hidden answers, the log-loss (lower is better) was {auto:.3f} for the "
+        "standard model, {lgcnr:.3f} for LGCNR and {blend:.3f} for their best blend.",
+        answers=result.answers,
+        auto=result.auto_loss,
+        lgcnr=result.lgcnr_loss,
+        blend=result.blend_loss,
     )
     if result.lgcnr_share:
-        return f"{figures} Auto gives LGCNR {result.lgcnr_share:.0%} of the weight."
-    return f"{figures} LGCNR did not clearly help, so auto leaves it out."
+        return sentences(figures, _("Auto gives LGCNR {share:.0%} of the weight.", share=result.lgcnr_share))
+    return sentences(figures, _("LGCNR did not clearly help, so auto leaves it out."))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.question_banks.records import Bank, Format, Image, QuizUse
@@ -27,7 +28,7 @@ def read_original(course: Course, teacher: str) -> Bank:
     """A launch can claim any course as its original, so the LMS is asked whether this teacher may edit that one."""
     original = original_of(course)
     if original is None or not {Right.EDIT, Right.HIDDEN} <= {*connect(original).access(teacher).rights}:
-        raise UserError("Only a teacher who can edit the original course can copy its questions. Upload an export.")
+        raise UserError(_("Only a teacher who can edit the original course can copy its questions. Upload an export."))
     bank, quizzes = Bank(Format.MOODLE_XML), defaultdict(list)
     rows = select(HostedQuestion, Category).select_from(HostedQuestion).join(Membership).join(Category)
     live = rows.where(Category.course_id == original.id, Category.deleted_at.is_(None))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import bindparam, select, update
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
@@ -14,8 +15,8 @@ from lti_tool.features.practice.bank.offering import in_category
 from lti_tool.features.practice.bank.quiz_matching import identities, possible_copies
 from lti_tool.features.practice.models import ProblemSource, Question, lock_student_states, practice_of, sources_of
 
-_NOTICE = "Some questions that you opened are held back, because they are also in a quiz that is not for practice."
-_UNSEEN = "CourseLens can't see the questions of a quiz, so students may be practising them. Check the open categories."
+_NOTICE = _("Some questions that you opened are held back, because they are also in a quiz that is not for practice.")
+_UNSEEN = _("CourseLens can't see the questions of a quiz, so students may be practising them.")
 
 
 def has_bank(course_id: int) -> bool:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import defer
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.questions.records import Question
 from lti_tool.core.database import db, insert_missing
 from lti_tool.features.practice.bank.edits import Version, find_edits
@@ -26,7 +27,7 @@ def store_exports(course_id: int, exports: Sequence[Export], from_lms: bool = Fa
     lock_student_states(course_id)
     merge = _Merge(course_id, exported, exports, from_lms)
     counts, reports = (merge.new, merge.changed, len(exported) - merge.new - merge.changed, merge.missing), []
-    for _, bank in exports:
+    for _unused, bank in exports:
         for name, image in bank.images.items():
             row = {"course_id": course_id, "name": name, "media_type": image.media_type, "content": image.content}
             insert_missing(HostedImage, [row])
@@ -64,7 +65,9 @@ class _Merge:
         )
         kept |= {after: stored.pop(before) for after, before in edits.items()}
         if len(stored) + len(exported) > MAX_QUESTIONS:
-            raise UserError(f"A course can have {MAX_QUESTIONS:,} questions at most. Export fewer categories.")
+            raise UserError(
+                _("A course can have {most} questions at most. Export fewer categories.", most=MAX_QUESTIONS)
+            )
         repeated = self._repeated(kept, exported)
         self._places = dict.fromkeys(place for each in exported.values() for place in each.places)
         for place in self._places:
@@ -72,7 +75,7 @@ class _Merge:
         for row in stored.values():
             self._note_absence(row, repeated)
         merged = [(self._merge(kept.get(each), each, exported[each]), exported[each]) for each in exported]
-        for row, _ in merged:
+        for row, _unused in merged:
             row.from_lms |= from_lms
         db.flush()
         for row, question in merged:

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from sqlalchemy import ColumnElement, select, update
 
 from engines.errors import UserError
+from engines.messages import _, worded
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
@@ -33,15 +34,15 @@ def _refuse(course: Course, cause: str, number: int) -> None:
     db.execute(update(BankImport).where(_waiting(course, number)).values(file=None, origin=None, error=cause))
 
 
-@job("practice.import", "Reading the questions", Queue.LMS, on_failure=_refuse)
+@job("practice.import", _("Reading the questions"), Queue.LMS, on_failure=_refuse)
 def import_questions(course: Course, progress: Progress, number: int) -> None:
     """It shares its lock with the pull, so the pull that releases its questions reads the quizzes after it."""
     waiting = db.scalars(select(BankImport).where(_waiting(course, number)).order_by(BankImport.id)).all()
     read: dict[BankImport, Export] = {}
     for done, each in enumerate(waiting):
-        progress(f"Reading {each.name}", 0.05 + 0.75 * done / len(waiting))
+        progress(_("Reading {name}", name=each.name), 0.05 + 0.75 * done / len(waiting))
         try:
-            read[each] = Export(PurePath(each.name).stem or "Questions", _read(course, each))
+            read[each] = Export(PurePath(worded(each.name)).stem or "Questions", _read(course, each))
         except LmsUnavailable:
             raise
         except UserError as error:
@@ -50,7 +51,7 @@ def import_questions(course: Course, progress: Progress, number: int) -> None:
             db.commit()
     if not read:
         return
-    progress("Storing the questions", 0.8)
+    progress(_("Storing the questions"), 0.8)
     origin = waiting[0].origin or {}
     try:
         reports = store_exports(course.id, list(read.values()), "sources" in origin)

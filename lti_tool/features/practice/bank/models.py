@@ -10,6 +10,7 @@ from engines.practice.records import ProblemReport
 from engines.questions.records import Question
 from lti_tool.core.courses import CourseId, PersonId
 from lti_tool.core.database import Base, Record, now
+from lti_tool.core.stored_messages import MessageText
 from lti_tool.features.practice.bank.records import ImportReport
 
 QuestionId = Annotated[int, mapped_column(ForeignKey("practice_hosted.id", ondelete="CASCADE"), index=True)]
@@ -149,11 +150,11 @@ class BankImport(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     course_id: Mapped[CourseId]
-    name: Mapped[str]
+    name: Mapped[str] = mapped_column(MessageText)
     file: Mapped[bytes | None] = mapped_column(LargeBinary, deferred=True)
     """Kept only until the job has read it."""
     origin: Mapped[dict[str, Any] | None]
     """In place of a file: what to read from the LMS, or the course that this one is a copy of."""
     created_at: Mapped[datetime] = mapped_column(default=now)
     report: Mapped[ImportReport | None] = mapped_column(Record(ImportReport))
-    error: Mapped[str | None]
+    error: Mapped[str | None] = mapped_column(MessageText)

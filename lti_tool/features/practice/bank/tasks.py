@@ -3,6 +3,7 @@
 from flask import url_for
 from sqlalchemy import select
 
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.practice.bank import holds, listing, wording
 from lti_tool.features.practice.bank.listing import State
@@ -20,8 +21,10 @@ def bank_tasks(course_id: int) -> list[Task]:
     openings = db.execute(select(Category.opens_at, Category.was_open).filter_by(course_id=course_id, deleted_at=None))
     opened = [bool(opens_at or was_open) for opens_at, was_open in openings]
     if not any(opened):
-        about = "Students get none of the imported questions until you do."
-        return [Task(Urgency.LATER, "Open questions for practice", url_for("practice.bank"), about)] if opened else []
+        about = _("Students get none of the imported questions until you do.")
+        return (
+            [Task(Urgency.LATER, _("Open questions for practice"), url_for("practice.bank"), about)] if opened else []
+        )
     tasks = [
         Task(
             _URGENCY[state],
@@ -33,6 +36,6 @@ def bank_tasks(course_id: int) -> list[Task]:
         if count
     ]
     if holds.unaccepted(course_id):
-        about = "CourseLens can't see the questions of a quiz that is not for practice."
-        tasks.append(Task(Urgency.SOON, "Check that no exam question is on offer", url_for("practice.bank"), about))
+        about = _("CourseLens can't see the questions of a quiz that is not for practice.")
+        tasks.append(Task(Urgency.SOON, _("Check that no exam question is on offer"), url_for("practice.bank"), about))
     return tasks

@@ -1,96 +1,118 @@
 """The words of the teacher's pages on the question bank."""
 
+from engines.messages import _, ngettext, pgettext
 from engines.questions.records import Kind
-from lti_tool.core.wording import counted
 from lti_tool.features.practice.bank.decisions import Decision
 from lti_tool.features.practice.bank.listing import State
 from lti_tool.features.practice.bank.records import Change, Complaint, Flag
 
 KINDS = {
-    Kind.SINGLE_CHOICE: "Single choice",
-    Kind.MULTIPLE_CHOICE: "Multiple choice",
-    Kind.TRUE_FALSE: "True or false",
-    Kind.SHORT_ANSWER: "Short answer",
-    Kind.NUMERICAL: "Numerical",
-    Kind.MATCHING: "Matching",
-    Kind.GAPS: "Gaps",
-    Kind.CLOZE: "Cloze",
-    Kind.ORDERING: "Ordering",
-    Kind.CALCULATED: "Calculated",
+    Kind.SINGLE_CHOICE: _("Single choice"),
+    Kind.MULTIPLE_CHOICE: _("Multiple choice"),
+    Kind.TRUE_FALSE: _("True or false"),
+    Kind.SHORT_ANSWER: _("Short answer"),
+    Kind.NUMERICAL: _("Numerical"),
+    Kind.MATCHING: pgettext("question type", "Matching"),
+    Kind.GAPS: _("Gaps"),
+    Kind.CLOZE: _("Cloze"),
+    Kind.ORDERING: pgettext("question type", "Ordering"),
+    Kind.CALCULATED: _("Calculated"),
 }
 STATES = {
-    State.OFFERED: ("Offered", "good"),
-    State.TO_CONFIRM: ("To confirm", "warn"),
-    State.TO_CHECK: ("To check", "bad"),
-    State.HELD: ("Held back", "warn"),
-    State.UNCHECKED: ("Waiting for the quizzes to be read", "plain"),
-    State.EXCLUDED: ("Excluded", "plain"),
-    State.CLOSED: ("Not open", "plain"),
+    State.OFFERED: (_("Offered"), "good"),
+    State.TO_CONFIRM: (_("To confirm"), "warn"),
+    State.TO_CHECK: (_("To check"), "bad"),
+    State.HELD: (_("Held back"), "warn"),
+    State.UNCHECKED: (_("Waiting for the quizzes to be read"), "plain"),
+    State.EXCLUDED: (pgettext("question", "Excluded"), "plain"),
+    State.CLOSED: (_("Not open"), "plain"),
 }
 """Each with the tone of its badge."""
 CHANGES = {
-    Change.NEW: "It is new in a category that you had opened.",
-    Change.CHANGED: "An import has changed it.",
-    Change.MOVED: "An import has put it in another category.",
-    Change.MISSING: "The latest export of its category no longer has it.",
+    Change.NEW: _("It is new in a category that you had opened."),
+    Change.CHANGED: _("An import has changed it."),
+    Change.MOVED: _("An import has put it in another category."),
+    Change.MISSING: _("The latest export of its category no longer has it."),
 }
 FLAGS = {
-    Flag.RESULTS: "The results suggest that its key or its wording is wrong.",
-    Flag.REPORTS: "Several students say that its key is wrong.",
+    Flag.RESULTS: _("The results suggest that its key or its wording is wrong."),
+    Flag.REPORTS: _("Several students say that its key is wrong."),
 }
 COMPLAINTS = {
-    Complaint.WRONG_KEY: "The key is wrong",
-    Complaint.UNCLEAR: "It is unclear",
-    Complaint.BROKEN: "It does not show properly",
+    Complaint.WRONG_KEY: _("The key is wrong"),
+    Complaint.UNCLEAR: _("It is unclear"),
+    Complaint.BROKEN: _("It does not show properly"),
 }
 DECISIONS = {
-    Decision.CONFIRM: "Confirm",
-    Decision.KEEP: "Right as it is",
-    Decision.RELEASE: "Offer anyway",
-    Decision.EXCLUDE: "Exclude",
-    Decision.INCLUDE: "Include again",
+    Decision.CONFIRM: pgettext("question", "Confirm"),
+    Decision.KEEP: _("Right as it is"),
+    Decision.RELEASE: _("Offer anyway"),
+    Decision.EXCLUDE: pgettext("question", "Exclude"),
+    Decision.INCLUDE: _("Include again"),
 }
 NONE_TO_SHOW = {
-    State.OFFERED: "No question is on offer. Open a category.",
-    State.TO_CONFIRM: "Nothing waits to be confirmed.",
-    State.TO_CHECK: "No question is reported or in doubt.",
-    State.HELD: "No question that you opened is held back.",
-    State.EXCLUDED: "You have excluded no question.",
+    State.OFFERED: _("No question is on offer. Open a category."),
+    State.TO_CONFIRM: _("Nothing waits to be confirmed."),
+    State.TO_CHECK: _("No question is reported or in doubt."),
+    State.HELD: _("No question that you opened is held back."),
+    State.EXCLUDED: _("You have excluded no question."),
 }
-_DECIDED = {
-    Decision.EXCLUDE: ("“{name}” is excluded.", "{count:,} questions are excluded."),
-    Decision.INCLUDE: ("“{name}” is included again.", "{count:,} questions are included again."),
-    Decision.CONFIRM: ("“{name}” is confirmed.", "{count:,} questions are confirmed."),
-    Decision.KEEP: ("“{name}” stays as it is.", "{count:,} questions stay as they are."),
-    Decision.RELEASE: ("“{name}” is no longer held back.", "{count:,} questions are no longer held back."),
-}
-_OPENINGS = {
-    "open": ("“{name}” is open for practice.", "{count:,} categories are open for practice."),
-    "later": ("“{name}” will open at that time.", "{count:,} categories will open at that time."),
-    "close": ("“{name}” is closed.", "{count:,} categories are closed."),
-    "delete": ("“{name}” is deleted.", "{count:,} categories are deleted."),
-    "restore": ("“{name}” is restored, and closed.", "{count:,} categories are restored, and closed."),
-}
-_TASKS = {
-    State.TO_CHECK: ("question is reported or in doubt", "questions are reported or in doubt"),
-    State.TO_CONFIRM: ("imported question waits to be confirmed", "imported questions wait to be confirmed"),
-    State.HELD: ("question is held back", "questions are held back"),
-}
-QUIZZES_SPARED = " “All” opens no quiz, as one may be an exam. Tick each quiz that is for practice."
+QUIZZES_SPARED = _("“All” opens no quiz, as one may be an exam. Tick each quiz that is for practice.")
 TASK_NOTES = {
-    State.TO_CHECK: "Where the key may be wrong, the question is withheld until you decide.",
-    State.TO_CONFIRM: "Students get no new or changed question until you confirm it.",
-    State.HELD: "A quiz that is not for practice has the same question.",
+    State.TO_CHECK: _("Where the key may be wrong, the question is withheld until you decide."),
+    State.TO_CONFIRM: _("Students get no new or changed question until you confirm it."),
+    State.HELD: _("A quiz that is not for practice has the same question."),
 }
 
 
 def decided(decision: Decision, count: int, name: str) -> str:
-    return _DECIDED[decision][count != 1].format(name=name, count=count)
+    if count == 1:
+        one = {
+            Decision.EXCLUDE: _("“{name}” is excluded.", name=name),
+            Decision.INCLUDE: _("“{name}” is included again.", name=name),
+            Decision.CONFIRM: _("“{name}” is confirmed.", name=name),
+            Decision.KEEP: _("“{name}” stays as it is.", name=name),
+            Decision.RELEASE: _("“{name}” is no longer held back.", name=name),
+        }
+        return one[decision]
+    several = {
+        Decision.EXCLUDE: _("{count} questions are excluded.", count=count),
+        Decision.INCLUDE: _("{count} questions are included again.", count=count),
+        Decision.CONFIRM: _("{count} questions are confirmed.", count=count),
+        Decision.KEEP: _("{count} questions stay as they are.", count=count),
+        Decision.RELEASE: _("{count} questions are no longer held back.", count=count),
+    }
+    return several[decision]
 
 
 def opened(action: str, count: int, name: str) -> str:
-    return _OPENINGS[action][count != 1].format(name=name, count=count)
+    if count == 1:
+        one = {
+            "open": _("“{name}” is open for practice.", name=name),
+            "later": _("“{name}” will open at that time.", name=name),
+            "close": _("“{name}” is closed.", name=name),
+            "delete": _("“{name}” is deleted.", name=name),
+            "restore": _("“{name}” is restored, and closed.", name=name),
+        }
+        return one[action]
+    several = {
+        "open": _("{count} categories are open for practice.", count=count),
+        "later": _("{count} categories will open at that time.", count=count),
+        "close": _("{count} categories are closed.", count=count),
+        "delete": _("{count} categories are deleted.", count=count),
+        "restore": _("{count} categories are restored, and closed.", count=count),
+    }
+    return several[action]
 
 
 def task(state: State, count: int) -> str:
-    return counted(count, *_TASKS[state])
+    texts = {
+        State.TO_CHECK: ngettext(
+            "{count} question is reported or in doubt", "{count} questions are reported or in doubt", count
+        ),
+        State.TO_CONFIRM: ngettext(
+            "{count} imported question waits to be confirmed", "{count} imported questions wait to be confirmed", count
+        ),
+        State.HELD: ngettext("{count} question is held back", "{count} questions are held back", count),
+    }
+    return texts[state]

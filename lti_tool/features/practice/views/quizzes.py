@@ -3,6 +3,7 @@
 from flask import request
 from flask.typing import ResponseReturnValue
 
+from engines.messages import _
 from lti_tool.features.practice import deleted_uploads, jobs
 from lti_tool.features.practice.bank.holds import update_holds
 from lti_tool.features.practice.classroom import Classroom
@@ -46,4 +47,4 @@ def mark_quizzes() -> ResponseReturnValue:
     jobs.refit(current_course().id)
     # A quiz that nobody has attempted has yet to be previewed.
     jobs.refresh.enqueue(current_course().id)
-    return back("Saved.")
+    return back(_("Saved."))

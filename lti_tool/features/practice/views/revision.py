@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import delete
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.practice.bank.offering import open_categories
 from lti_tool.features.practice.player import goals
@@ -39,7 +40,7 @@ def save_revision() -> ResponseReturnValue:
     student, earliest = current_person(), goals.earliest_day()
     day = request.form.get("day", type=date.fromisoformat)
     if day is None or not earliest <= day <= earliest + goals.FURTHEST:
-        raise UserError("Choose a date from today to a year from now.")
+        raise UserError(_("Choose a date from today to a year from now."))
     ticked = set(request.form.getlist("category", type=int))
     goals.set_goal(student, day, [each.id for each in open_categories(student.course_id) if each.id in ticked])
     return begin(Mode.REVISE)
@@ -49,5 +50,5 @@ def save_revision() -> ResponseReturnValue:
 @for_students
 def end_revision() -> ResponseReturnValue:
     db.execute(delete(Goal).filter_by(student_id=current_person().id))
-    notify("You are no longer revising for a date. Your progress is kept.")
+    notify(_("You are no longer revising for a date. Your progress is kept."))
     return redirect(url_for(".mine"), 303)

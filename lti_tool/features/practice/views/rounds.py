@@ -8,6 +8,7 @@ from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.questions.marking import Invalid
 from lti_tool.features.practice.bank.records import Complaint
 from lti_tool.features.practice.bank.reports import MAX_COMMENT, report_question
@@ -36,13 +37,13 @@ def new_round() -> ResponseReturnValue:
         if mode in request.form:
             return begin(mode, request.form[mode])
     if (name := request.form.get("mode", "")) not in list(Mode):
-        raise UserError("Choose what to practise.")
+        raise UserError(_("Choose what to practise."))
     return begin(Mode(name))
 
 
 def begin(mode: Mode, subject: str = "") -> ResponseReturnValue:
     student = current_person()
-    language = (request.accept_languages.best or "en")[:_MAX_LANGUAGE]
+    language = (student.language or request.accept_languages.best or "en")[:_MAX_LANGUAGE]
     number = start_round(student, widget_of(student), mode, subject, language)
     if number is None:
         return _home(wording.NOTHING_TO_ASK.get(mode, wording.NOT_OPEN))
@@ -75,27 +76,27 @@ def answer(round_id: int) -> ResponseReturnValue:
 @blueprint.post("/mine/rounds/<int:round_id>/report")
 @for_students
 def report(round_id: int) -> ResponseReturnValue:
-    complaint, comment = request.form.get("complaint", ""), text_field("comment", "Your comment", MAX_COMMENT)
+    complaint, comment = request.form.get("complaint", ""), text_field("comment", _("Your comment"), MAX_COMMENT)
     if complaint not in wording.COMPLAINTS:
-        raise UserError("Choose what is wrong with the question.")
+        raise UserError(_("Choose what is wrong with the question."))
 
     def take(played: PlayedRound) -> ResponseReturnValue:
         shown = played.shown(_number())
         if shown and shown.turn.asked.question == request.form.get("question", type=int):
             report_question(current_person().id, shown.turn.asked.question, Complaint(complaint), comment)
-            notify("Thank you. Your teacher has your report, and you won't get that question until they decide.")
+            notify(_("Thank you. Your teacher has your report, and you won't get that question until they decide."))
         else:
-            notify("That question has already left your round.")
+            notify(_("That question has already left your round."))
         return redirect(url_for(".play", round_id=round_id, q=_number()), 303)
 
     return _in_round(round_id, take)
 
 
 def _in_round(round_id: int, work: Callable[[PlayedRound], ResponseReturnValue]) -> ResponseReturnValue:
-    for _ in range(_TRIES):
+    for _unused in range(_TRIES):
         played = PlayedRound.load(current_person(), round_id, image_url)
         if played is None:
-            return _home("That round is over. The answers that you gave in it are kept.")
+            return _home(_("That round is over. The answers that you gave in it are kept."))
         with suppress(Overtaken):
             return work(played)
     abort(429)

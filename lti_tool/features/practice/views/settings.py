@@ -3,6 +3,7 @@
 from flask.typing import ResponseReturnValue
 
 from engines.errors import TooFewLabels
+from engines.messages import _
 from engines.practice.records import ANSWERS_TO_COMPARE, ANSWERS_TO_TRAIN, METHODS, TARGET_RANGE
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.models import practice_of
@@ -23,9 +24,9 @@ def settings() -> str:
 @for_editors
 def save_settings() -> ResponseReturnValue:
     practice, method = practice_of(current_course().id), method_field(METHODS)
-    target = number_field("target", "The chance of success", LOWEST, HIGHEST)
+    target = number_field("target", _("The chance of success"), LOWEST, HIGHEST)
     if method == "lgcnr" and practice.answers < ANSWERS_TO_TRAIN:
-        raise TooFewLabels("LGCNR", ANSWERS_TO_TRAIN, practice.answers, "released answers")
+        raise TooFewLabels("LGCNR", ANSWERS_TO_TRAIN, practice.answers, _("released answers"))
     practice.method, practice.target = method, target / 100
     jobs.refit(practice.course_id)
-    return back("Saved.")
+    return back(_("Saved."))

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import delete
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.practice.records import Opinion
 from lti_tool.core.database import db, insert_missing
 from lti_tool.core.rights import Role
@@ -53,9 +54,9 @@ def react() -> ResponseReturnValue:
     student, problem, opinion = current_person(), request.form.get("problem"), request.form.get("opinion")
     state = db.get(StudentState, student.id)
     if opinion not in wording.OPINIONS:
-        raise UserError("Choose “Too easy”, “Too hard” or “Not now”.")
+        raise UserError(_("Choose “Too easy”, “Too hard” or “Not now”."))
     if not (state and state.content and any(suggestion.problem == problem for suggestion in state.content.offers)):
-        return back("That problem has left your list already.")
+        return back(_("That problem has left your list already."))
     key = {"student_id": student.id, "problem": problem}
     db.execute(delete(Reaction).filter_by(**key))
     insert_missing(Reaction, [{**key, "opinion": opinion}])
@@ -68,4 +69,4 @@ def react() -> ResponseReturnValue:
 def forget_reactions() -> ResponseReturnValue:
     db.execute(delete(Reaction).filter_by(student_id=current_person().id))
     jobs.refit_student(current_person())
-    return back("Your list is as if you had put nothing aside.")
+    return back(_("Your list is as if you had put nothing aside."))

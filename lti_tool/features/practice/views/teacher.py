@@ -11,7 +11,6 @@ from engines.practice.records import MasteryLevel, TopicSummary
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.core.spelling import plain
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import activity
 from lti_tool.features.practice.bank.holds import has_bank
@@ -28,6 +27,7 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
 from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import Page, page_of
+from lti_tool.web.sorting import by_name
 
 _TOPICS_A_PAGE, _STUCK_SHOWN, _MISTAKES_SHOWN, _ANSWERS_SHOWN = 12, 5, 3, 20
 _FILTERS: dict[str, Callable[[ListedStudent], object]] = {
@@ -87,7 +87,7 @@ def students() -> str:
             abort(404)
         practised = activity.who_practised(category.id)
         found = [each for each in found if each.id in practised]
-    found.sort(key=lambda each: plain(each.name))
+    found.sort(key=lambda each: by_name(each.name))
     if topic:
         found = classroom.weak_in(topic, found)
     table = page_of(found)

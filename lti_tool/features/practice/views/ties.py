@@ -10,9 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import select
 
 from engines.errors import UserError
+from engines.messages import _, ngettext
 from lti_tool.core.database import db
-from lti_tool.core.spelling import plain
-from lti_tool.core.wording import counted
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.ties import ProblemTies, correct, corrections_of
@@ -22,6 +21,7 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, text_field
 from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.sorting import alphabetical
 from lti_tool.web.undo import require_unchanged, undo_by
 
 MAX_NAME = 100
@@ -65,7 +65,7 @@ def _shown(rows: list[Row]) -> list[Row]:
 
 def _known_names(rows: list[Row]) -> list[str]:
     in_use = {name for row in rows for name in row.concepts}
-    return sorted({*in_use, *(each.name for each in open_concepts(current_course()))}, key=plain)
+    return sorted({*in_use, *(each.name for each in open_concepts(current_course()))}, key=alphabetical)
 
 
 @blueprint.get("/ties")
@@ -81,27 +81,58 @@ def correct_ties() -> ResponseReturnValue:
     rows, ticked, action = _rows(), set(request.form.getlist("problem")), request.form.get("action")
     chosen = _shown(rows) if "all" in request.form else [row for row in rows if row.problem in ticked]
     if not chosen:
-        raise UserError("Tick the questions first.")
-    questions = counted(len(chosen), "question")
+        raise UserError(_("Tick the questions first."))
+    count = len(chosen)
     if action == "confirm":
-        return _apply({row.problem: row.concepts for row in chosen}, f"Confirmed the concepts of {questions}.")
+        return _apply(
+            {row.problem: row.concepts for row in chosen},
+            ngettext(
+                "Confirmed the concepts of {count} question.", "Confirmed the concepts of {count} questions.", count
+            ),
+        )
     if action == "clear":
-        return _apply({row.problem: [] for row in chosen}, f"Removed the concepts of {questions}.")
+        return _apply(
+            {row.problem: [] for row in chosen},
+            ngettext("Removed the concepts of {count} question.", "Removed the concepts of {count} questions.", count),
+        )
     if action == "reset":
-        return _apply({row.problem: None for row in chosen}, f"Took back your corrections to {questions}.")
-    if not (typed := " ".join(text_field("concept", "A concept's name", MAX_NAME).split())):
-        raise UserError("Type or choose the concept.")
+        return _apply(
+            {row.problem: None for row in chosen},
+            ngettext(
+                "Took back your corrections to {count} question.",
+                "Took back your corrections to {count} questions.",
+                count,
+            ),
+        )
+    if not (typed := " ".join(text_field("concept", _("A concept's name"), MAX_NAME).split())):
+        raise UserError(_("Type or choose the concept."))
     name = next((each for each in _known_names(rows) if each.casefold() == typed.casefold()), typed)
     if action == "add":
         added = {row.problem: list(dict.fromkeys([*row.concepts, name])) for row in chosen}
-        return _apply(added, f"Added “{name}” to {questions}.")
+        return _apply(
+            added,
+            ngettext("Added “{name}” to {count} question.", "Added “{name}” to {count} questions.", count, name=name),
+        )
     if action == "remove":
         having = [row for row in chosen if name in row.concepts]
         if not having:
-            raise UserError(f"None of those questions is tied to “{name}”.")
+            raise UserError(_("None of those questions is tied to “{name}”.", name=name))
         left = {row.problem: [each for each in row.concepts if each != name] for row in having}
-        return _apply(left, f"Removed “{name}” from {counted(len(having), 'question')}.")
-    return _apply({row.problem: [name] for row in chosen}, f"Tied {questions} to “{name}” alone.")
+        return _apply(
+            left,
+            ngettext(
+                "Removed “{name}” from {count} question.",
+                "Removed “{name}” from {count} questions.",
+                len(having),
+                name=name,
+            ),
+        )
+    return _apply(
+        {row.problem: [name] for row in chosen},
+        ngettext(
+            "Tied {count} question to “{name}” alone.", "Tied {count} questions to “{name}” alone.", count, name=name
+        ),
+    )
 
 
 @blueprint.post("/ties/undo")
@@ -112,10 +143,15 @@ def restore_ties() -> ResponseReturnValue:
     except ValidationError:
         abort(400)
     if not before.keys() <= {row.problem for row in _rows()}:
-        raise UserError("Some of those questions are no longer in the course, so nothing was done.")
+        raise UserError(_("Some of those questions are no longer in the course, so nothing was done."))
     corrections = corrections_of(current_course().id)
-    require_unchanged({problem: corrections.get(problem) for problem in before}, "One of those questions")
-    return _apply(before, f"Put back the concepts of {counted(len(before), 'question')}.")
+    require_unchanged({problem: corrections.get(problem) for problem in before}, _("One of those questions"))
+    return _apply(
+        before,
+        ngettext(
+            "Put back the concepts of {count} question.", "Put back the concepts of {count} questions.", len(before)
+        ),
+    )
 
 
 def _apply(changes: Mapping[str, list[str] | None], message: str) -> ResponseReturnValue:

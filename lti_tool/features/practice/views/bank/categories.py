@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import select
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.features.practice import jobs
@@ -68,13 +69,13 @@ def bank() -> str:
 def set_categories() -> ResponseReturnValue:
     course_id, action = current_course().id, request.form.get("action", "")
     if action not in ("open", "close", "delete", "restore"):
-        raise UserError("Choose Open, Close or Delete.")
+        raise UserError(_("Choose Open, Close or Delete."))
     lock_student_states(course_id)
     if action == "open":
         # Opening vouches for the questions that the page counted.
-        require_unchanged(latest_import(course_id), "The bank")
+        require_unchanged(latest_import(course_id), _("The bank"))
     listed = {each.id: each for each in (deleted_categories(course_id) if action == "restore" else _found())}
-    categories = [listed[each] for each in chosen(list(listed), "Tick a category first.")]
+    categories = [listed[each] for each in chosen(list(listed), _("Tick a category first."))]
     # A course's export holds its exams too, and opening one would release its questions from every category.
     spare_quizzes = action == "open" and "all" in request.form and not all(each.is_quiz for each in categories)
     note = wording.QUIZZES_SPARED if spare_quizzes and any(each.is_quiz for each in categories) else ""
@@ -87,7 +88,7 @@ def set_categories() -> ResponseReturnValue:
     _set(categories, after)
     undo = undo_by(url_for(".undo_categories"), _state(categories), before=_OPENINGS.dump_json(before).decode())
     said = "later" if opens_at and opens_at > at else action
-    return back(wording.opened(said, len(categories), categories[0].name) + note, undo=undo)
+    return back(sentences(wording.opened(said, len(categories), categories[0].name), note), undo=undo)
 
 
 @blueprint.post("/bank/categories/undo")
@@ -97,9 +98,9 @@ def undo_categories() -> ResponseReturnValue:
     ours = {each.id: each for each in db.scalars(select(Category).filter_by(course_id=current_course().id))}
     before = [each for each in undo_field(_OPENINGS) if each.id in ours]
     categories = [ours[each.id] for each in before]
-    require_unchanged(_state(categories), "The bank")
+    require_unchanged(_state(categories), _("The bank"))
     _set(categories, before)
-    return back("That is undone.")
+    return back(_("That is undone."))
 
 
 @blueprint.post("/bank/unseen")
@@ -107,7 +108,7 @@ def undo_categories() -> ResponseReturnValue:
 def accept_unseen() -> ResponseReturnValue:
     _accept_unseen()
     holds.update_notice(current_course().id)
-    return back("The categories stay open. You will be told if such a quiz gains a question.")
+    return back(_("The categories stay open. You will be told if such a quiz gains a question."))
 
 
 def _accept_unseen() -> None:
@@ -135,4 +136,4 @@ def _opening_time() -> datetime | None:
         behind = timedelta(minutes=request.form.get("minutes_behind", 0, type=int))
         return datetime.strptime(text[:16], "%Y-%m-%dT%H:%M").replace(tzinfo=UTC) + behind
     except (ValueError, OverflowError):
-        raise UserError("Give the opening as a date and a time, or leave it empty to open now.") from None
+        raise UserError(_("Give the opening as a date and a time, or leave it empty to open now.")) from None

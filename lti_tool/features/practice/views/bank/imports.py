@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import delete, func, select
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.features.practice.bank import copies, holds
@@ -48,7 +49,7 @@ def import_form() -> dict[str, Any]:
 def upload_questions() -> ResponseReturnValue:
     files = [each for each in request.files.getlist("files") if each.filename]
     if not 0 < len(files) <= MAX_FILES:
-        raise UserError(f"Choose an export, or up to {MAX_FILES} of them.")
+        raise UserError(_("Choose an export, or up to {most} of them.", most=MAX_FILES))
     names = (str(each.filename).replace("\0", "")[-_MAX_NAME:] for each in files)
     return _start([BankImport(name=name, file=each.read()) for name, each in zip(names, files, strict=True)])
 
@@ -70,16 +71,16 @@ def _own_sources() -> Sources:
 @for_editors
 def read_questions() -> ResponseReturnValue:
     if not (sources := request.form.getlist("source")):
-        raise UserError("Tick a bank or a quiz first.")
+        raise UserError(_("Tick a bank or a quiz first."))
     if current_person().activity_rights and not {*sources} <= {each.id for each in _own_sources().sources}:
-        raise UserError("One of these is no longer there, or is not open to you. Choose again.")
+        raise UserError(_("One of these is no longer there, or is not open to you. Choose again."))
     return _start([BankImport(name=lms_name(current_course().platform), origin={"sources": sources})])
 
 
 @blueprint.post("/bank/copy")
 @for_editors
 def copy_questions() -> ResponseReturnValue:
-    return _start([BankImport(name="The original course", origin={"teacher": current_person().lms_id})])
+    return _start([BankImport(name=_("The original course"), origin={"teacher": current_person().lms_id})])
 
 
 def _start(imports: Sequence[BankImport]) -> ResponseReturnValue:

@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import select
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import decisions, holds, listing, wording
@@ -79,13 +80,13 @@ def bank_questions() -> str:
 def decide_questions() -> ResponseReturnValue:
     course_id = current_course().id
     if (name := request.form.get("decision", "")) not in wording.DECISIONS:
-        raise UserError("Choose what to do with the questions.")
+        raise UserError(_("Choose what to do with the questions."))
     lock_student_states(course_id)
-    require_unchanged(latest_import(course_id), "The bank")
-    ids = chosen(_found(category_in_query()), "Tick a question first.")
+    require_unchanged(latest_import(course_id), _("The bank"))
+    ids = chosen(_found(category_in_query()), _("Tick a question first."))
     outcome = decisions.decide(course_id, ids, Decision(name))
     if not outcome.ids:
-        return back("That changes none of these questions.")
+        return back(_("That changes none of these questions."))
     _follow_up(course_id)
     state, before = decisions.state_of(course_id, outcome.ids), _OUTCOME.dump_json(outcome).decode()
     first = db.scalars(select(HostedQuestion.name).filter_by(id=outcome.ids[0])).one()
@@ -98,10 +99,10 @@ def decide_questions() -> ResponseReturnValue:
 def undo_decision() -> ResponseReturnValue:
     course_id, outcome = current_course().id, undo_field(_OUTCOME)
     lock_student_states(course_id)
-    require_unchanged(decisions.state_of(course_id, outcome.ids), "One of those questions")
+    require_unchanged(decisions.state_of(course_id, outcome.ids), _("One of those questions"))
     decisions.take_back(course_id, outcome)
     _follow_up(course_id)
-    return back("That is undone.")
+    return back(_("That is undone."))
 
 
 @blueprint.post("/bank/questions/<int:question_id>/version")
@@ -116,9 +117,9 @@ def swap_version(question_id: int) -> ResponseReturnValue:
     decisions.swap_versions(question)
     _follow_up(course_id)
     if question.change:
-        return back("That is undone.")
+        return back(_("That is undone."))
     undo = undo_by(request.path, (question.fingerprint, question.change))
-    return back(f"“{question.name}” is as it was before the import.", undo=undo)
+    return back(_("“{name}” is as it was before the import.", name=question.name), undo=undo)
 
 
 def _follow_up(course_id: int) -> None:
