@@ -2,9 +2,6 @@
 
 import json
 import os
-import shlex
-import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -13,17 +10,15 @@ from lti_tool.core.question_banks.reader import read_bank
 from lti_tool.lms.moodle.questions import read_question
 from support.question_cases import AIKEN, CASES, GIFT, GIFT_MARKS, MORE
 from support.questions import fraction, quiz
+from support.real_moodle import run_php
 
 
 def ask_moodle(folder, text_format, text, responses):
-    config = os.environ.get("REAL_MOODLE_CONFIG") or pytest.skip("REAL_MOODLE_CONFIG names no config.php")
     bank, request, reply = (folder / name for name in ("bank", "request", "reply"))
     bank.write_text(text)
     request.write_text(json.dumps({"format": text_format, "file": str(bank), "responses": responses}))
-    php, script = shlex.split(os.environ.get("REAL_MOODLE_PHP", "php")), Path(__file__).with_name("marks.php")
-    arguments = [config, os.environ["REAL_MOODLE_COURSE"], request, reply]
-    run = subprocess.run([*php, script, *arguments], capture_output=True, text=True)
-    assert reply.exists(), (run.stdout + run.stderr)[-2000:]
+    printed = run_php("marks.php", os.environ.get("REAL_MOODLE_COURSE"), request, reply)
+    assert reply.exists(), printed[-2000:]
     return json.loads(reply.read_text())
 
 

@@ -4,9 +4,22 @@ import os
 import re
 
 import pytest
+import requests
 from playwright.sync_api import expect
 
-from support.real_moodle import enter, gradebook, name_of, open_activity, open_workshop, own_grade, press, settle, undo
+from lti_tool.lms.moodle.needs import PLUGIN_FUNCTIONS
+from support.real_moodle import (
+    enter,
+    gradebook,
+    name_of,
+    open_activity,
+    open_workshop,
+    own_grade,
+    press,
+    run_php,
+    settle,
+    undo,
+)
 
 pytestmark = pytest.mark.skipif(not os.environ.get("REAL_MOODLE_PLUGIN"), reason="the site has no plugin")
 TUTOR_ROLE = 4
@@ -71,3 +84,51 @@ def test_automatic_passback_closes_the_workshop_and_one_grade_is_corrected(teach
     assert [after[cell] for cell in before if after[cell] != before[cell]] == ["12.25"]
     undo(open_activity(teacher, link, title), title)
     assert gradebook(teacher, course_id) == before
+
+
+def test_categories_are_read_and_all_that_an_exam_can_ask_is_held_back(teacher, link, course_id):
+    run_php("exam.php", course_id)
+    enter(tool := teacher.launch(link), "Practice")
+    press(tool, re.compile("^Bank"), "link")
+    press(tool, "Choose banks", "link")
+    for box in tool.get_by_role("checkbox", name=re.compile("› (Week 1|Pool)")).all():
+        box.check()
+    teacher.photograph("pick")
+    press(tool, "Read their questions")
+    expect(tool.get_by_role("checkbox", name=re.compile("^Week 1"))).to_have_count(2)
+    tool.locator("#all").check()
+    press(tool, "Open for practice")
+    teacher.photograph("categories")
+
+    def listed(which):
+        press(tool, which, "link")
+        return sorted(tool.locator("tbody input").evaluate_all("all => all.map(box => box.ariaLabel)"))
+
+    assert listed("Offered") == ["Free", "Spare"]
+    held = listed("Held back")
+    teacher.photograph("held-back")
+    assert len(held) == 5
+    assert all(name.startswith("Asked") for name in held)
+
+
+@pytest.mark.parametrize("role", ["TEACHER", "STUDENT"])
+def test_a_persons_own_token_can_call_none_of_its_functions(tool_type, course_id, role):
+    token = run_php("token.php", os.environ[f"REAL_MOODLE_{role}"].partition(":")[0])
+
+    def call(function, arguments):
+        fields = {"wstoken": token, "wsfunction": function, "moodlewsrestformat": "json", **arguments}
+        return requests.post(f"{os.environ['REAL_MOODLE_URL']}/webservice/rest/server.php", fields, timeout=120).json()
+
+    found = call("mod_workshop_get_workshops_by_courses", {"courseids[0]": course_id})["workshops"]
+    course, workshop = {"courseid": course_id}, {"workshopid": found[0]["id"]}
+    me = {"userid": call("core_webservice_get_site_info", {})["userid"]}
+    calls = {
+        "get_activity_rights": {**course, **me, "modnames[0]": "quiz", "capabilities[0]": "mod/quiz:view"},
+        "close_workshop": {**workshop, **me},
+        "correct_workshop_grade": {**workshop, "submissionid": 1, "gradeover": 1},
+        "get_grade_setup": course,
+        "get_question_sources": course,
+        "export_questions": {**course, "questionids[0]": 1},
+    }
+    for function in PLUGIN_FUNCTIONS:
+        assert call(function, calls[function.removeprefix("local_courselens_")])["errorcode"] == "nopermissions"

@@ -1,10 +1,27 @@
 """A teacher's and a student's steps in a real Moodle, and in the tool inside it."""
 
+import os
 import re
+import shlex
+import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
+from support.live import ROOT
+
 EVALUATION, CLOSED = 40, 50
+
+
+def run_php(script, *arguments):
+    """One of the scripts in tests/real_moodle, inside the site. Returns what it printed."""
+    config = os.environ.get("REAL_MOODLE_CONFIG") or pytest.skip("REAL_MOODLE_CONFIG names no config.php")
+    php = shlex.split(os.environ.get("REAL_MOODLE_PHP", "php"))
+    done = subprocess.run(
+        [*php, ROOT / "tests/real_moodle" / script, config, *arguments], capture_output=True, text=True
+    )
+    assert done.returncode == 0, (done.stdout + done.stderr)[-2000:]
+    return done.stdout
 
 
 def settle(tool):
