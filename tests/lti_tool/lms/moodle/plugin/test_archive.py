@@ -54,7 +54,17 @@ def plugin(tmp_path):
 def test_the_php_is_valid_and_stays_thin(plugin):
     files = sorted(plugin.rglob("*.php"))
     assert all("No syntax errors" in php(plugin, "-l", file) for file in files)
-    assert sum(len(file.read_text("utf-8").splitlines()) for file in files) < 800
+    translations = set(plugin.glob("lang/*/*")) - set(plugin.glob("lang/en/*"))
+    assert sum(len(file.read_text("utf-8").splitlines()) for file in set(files) - translations) < 800
+
+
+@pytest.mark.parametrize("language", ["es", "zh_cn"])
+def test_a_translation_has_every_string_with_its_placeholders_and_tags(plugin, language):
+    def marks(folder):
+        strings = php(plugin, "-r", f"require 'lang/{folder}/local_courselens.php'; echo json_encode($string);")
+        return {name: sorted(re.findall(r"<.+?>|\{\$a}", text)) for name, text in json.loads(strings).items()}
+
+    assert marks(language) == marks("en")
 
 
 def test_the_declarations_are_the_tables_in_python(plugin):
