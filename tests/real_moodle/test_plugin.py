@@ -91,8 +91,9 @@ def test_categories_are_read_and_all_that_an_exam_can_ask_is_held_back(teacher, 
     enter(tool := teacher.launch(link), "Practice")
     press(tool, re.compile("^Bank"), "link")
     press(tool, "Choose banks", "link")
-    for box in tool.get_by_role("checkbox", name=re.compile("› (Week 1|Pool)")).all():
-        box.check()
+    tool.locator("#all").check()
+    for other in tool.locator("label:has([name=source])").filter(has_not_text=re.compile("› (Week 1|Pool)")).all():
+        other.uncheck()
     teacher.photograph("pick")
     press(tool, "Read their questions")
     expect(tool.get_by_role("checkbox", name=re.compile("^Week 1"))).to_have_count(2)
