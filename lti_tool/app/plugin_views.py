@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.lms.presets import plugin_handover
 from lti_tool.web.access import public
 
@@ -25,7 +26,7 @@ def refusal(error: UserError) -> ResponseReturnValue:
 
 @blueprint.errorhandler(ValidationError)
 def malformed(error: ValidationError) -> ResponseReturnValue:
-    advice = "It did not understand the plugin. Install the one from “courselens platform moodle-plugin”."
+    advice = _("It did not understand the plugin. Install the one from “courselens platform moodle-plugin”.")
     return refusal(UserError(advice))
 
 

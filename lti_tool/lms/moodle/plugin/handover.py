@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.core.http import origin
 from lti_tool.core.platforms import Platform
@@ -35,7 +36,7 @@ class Handover(Enquiry):
 
 def offer(enquiry: Enquiry) -> dict[str, Any]:
     """Spends nothing. It names what was set up earlier, so that the plugin keeps that tool and that account."""
-    _, site = _invited(enquiry)
+    site = _invited(enquiry)[1]
     earlier = _platforms_at(site)
     return {
         "registration": registration_request(dialect_of("moodle")),
@@ -50,7 +51,7 @@ def accept(handover: Handover) -> Platform:
     with spending(invitation):
         answer = Client(Platform(site_url=site, api_token=handover.token), _CHECK_SECONDS, retries=0).site_info()
         if not any(function["name"] in PLUGIN_FUNCTIONS for function in answer["functions"]):
-            raise UserError("That token is not the CourseLens plugin's.")
+            raise UserError(_("That token is not the CourseLens plugin's."))
         platform = next((each for each in _platforms_at(site) if each.client_id == handover.client_id), None)
         platform = platform or add_platform("moodle", site, handover.client_id, name=invitation.name)
         platform.api_token, platform.deployment_ids = handover.token, [handover.deployment_id]
@@ -64,7 +65,13 @@ def _invited(enquiry: Enquiry) -> tuple[Invitation, str]:
     invitation, site = open_invitation(enquiry.code), site_address(enquiry.site)
     meant = dialect_of("moodle").site_of(invitation.site_url)
     if origin(site) != origin(meant) or not f"{urlsplit(site).path}/".startswith(f"{urlsplit(meant).path}/"):
-        raise UserError(f"This link was made for {meant}, and this site is {site}. Make one for this site.")
+        raise UserError(
+            _(
+                "This link was made for {meant}, and this site is {site}. Make one for this site.",
+                meant=meant,
+                site=site,
+            )
+        )
     return invitation, site
 
 

@@ -30,7 +30,7 @@ class invitation {
         global $CFG;
         require_once($CFG->libdir . '/filelib.php');
         $curl = new \curl();
-        $curl->setHeader('Content-Type: application/json');
+        $curl->setHeader(['Content-Type: application/json', 'Accept-Language: ' . strtr(current_language(), '_', '-')]);
         $body = json_encode(['code' => $this->code, 'site' => $CFG->wwwroot] + $fields);
         $options = ['CURLOPT_SSL_VERIFYPEER' => true, 'CURLOPT_FOLLOWLOCATION' => false, 'CURLOPT_TIMEOUT' => 60];
         $reply = json_decode($curl->post("$this->address/lti/plugin/$step", $body, $options), true);
