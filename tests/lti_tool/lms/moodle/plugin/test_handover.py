@@ -77,3 +77,9 @@ def test_a_link_is_good_for_its_own_folder_and_for_a_day(site, send):
     db.execute(update(Invitation).values(expires_at=now()))
     db.commit()
     assert "expired" in send("offer", link, site, site=f"{site.url}/law").json["refusal"]
+
+
+def test_a_refusal_is_in_the_administrators_language(app):
+    said = {"code": registration_link("https://one.example").rpartition("/")[2], "site": "https://two.example"}
+    reply = app.test_client().post("/lti/plugin/offer", json=said, headers={"Accept-Language": "zh-cn"})
+    assert "此链接" in reply.json["refusal"]
