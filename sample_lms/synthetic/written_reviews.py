@@ -2,7 +2,7 @@
 
 from random import Random
 
-from sample_lms.school.peer_work import Form, PeerAssignment, Review
+from sample_lms.school.peer_work import Form, PeerAssignment, Phase, Review
 from sample_lms.synthetic.cohort import Cohort
 
 # For each criterion: its faults, the commonest first, each worded in several ways; and then what is praised.
@@ -95,7 +95,7 @@ BRIEF, PASTES, WRITES_CHINESE = 9, 10, 11
 
 
 def add_written_reviews(cohort: Cohort) -> None:
-    """After `add_peer_work`. No score changes."""
+    """After `add_peer_work`. No score changes. The unscored activity is closed, so that students have reviews to rate."""
     habits = {user_id: place % EVERY for place, user_id in enumerate(cohort.ability)}
     for assignment in cohort.course.all(PeerAssignment):
         random = cohort.random(f"comments on {assignment.title}")
@@ -111,6 +111,8 @@ def add_written_reviews(cohort: Cohort) -> None:
         odd = {Form.RUBRIC: ALARMING, Form.ACCUMULATIVE: (PRAISE_WITH_NO_POINTS,)}.get(assignment.form, ())
         for review, text in zip(lowest_first, odd, strict=False):
             review.comment, review.criterion_comments = f"<p>{text}</p>", {}
+        if assignment.form == Form.COMMENTS:
+            assignment.switch_phase(cohort.course, Phase.CLOSED)
 
 
 def _write(assignment: PeerAssignment, author: int, review: Review, habit: int, random: Random) -> None:
