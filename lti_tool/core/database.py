@@ -70,13 +70,13 @@ class Record(TypeDecorator[Any]):
     def __init__(self, kind: type) -> None:
         super().__init__()
         self.kind = kind
-        self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
+        self.adapter: TypeAdapter[Any] = TypeAdapter(kind)
 
     def process_bind_param(self, value: object, dialect: Dialect) -> str | None:
-        return None if value is None else self._adapter.dump_json(value).decode()
+        return None if value is None else self.adapter.dump_json(value).decode()
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self._adapter.validate_json(value)
+        return None if value is None else self.adapter.validate_json(value)
 
     def compare_values(self, x: Any, y: Any) -> bool:
         """A message equals its plain English, as 0.1.0 stored it, and must still replace it."""

@@ -8,7 +8,8 @@ from sqlalchemy.orm import joinedload, selectinload, undefer
 
 from lti_tool.core.database import db
 from lti_tool.features.grades.enums import Outcome, Sheet
-from lti_tool.features.grades.models import Activity, Cell, Delivery
+from lti_tool.features.grades.models import Activity, Cell, Delivery, Publication
+from lti_tool.features.grades.snapshots import snapshots
 
 # The LMS keeps five decimals, of points or of per cent.
 TOLERANCE = 0.003
@@ -42,6 +43,20 @@ def cells_of(
         (cell.activity_id, cell.student_id, cell.sheet): cell
         for cell in db.scalars(query.options(delivery.options(*loaded), selectinload(Cell.attempt)))
     }
+
+
+def cell_snapshots(activity: Activity) -> list[Cell]:
+    """With their deliveries and attempts, and the publications of those."""
+    ours = Cell.activity_id == activity.id
+    used = select(Cell.delivery_id).where(ours).union_all(select(Cell.attempt_id).where(ours))
+    publications = {each.id: each for each in db.scalars(select(Publication).filter_by(activity_id=activity.id))}
+    deliveries: dict[int | None, Delivery] = {each.id: each for each in snapshots(Delivery, Delivery.id.in_(used))}
+    for delivery in deliveries.values():
+        delivery.publication = publications[delivery.publication_id]
+    cells = snapshots(Cell, ours)
+    for cell in cells:
+        cell.delivery, cell.attempt = deliveries.get(cell.delivery_id), deliveries.get(cell.attempt_id)
+    return cells
 
 
 def cell_for(cells: dict[tuple[int, int, str], Cell], activity: Activity, student_id: int, sheet: str) -> Cell:

@@ -1,11 +1,14 @@
 """The class as a whole: how its grades are spread, and how it did on each criterion."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median, pstdev
+from functools import cache
+from statistics import fmean, median
 
-from sqlalchemy import select
+from pydantic_core import from_json
+from sqlalchemy import Text, cast, select
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
@@ -34,7 +37,9 @@ def distributions(rows: Sequence[GradeRow]) -> tuple[Distribution, Distribution]
 
 def _distribution(grades: Sequence[float]) -> Distribution:
     bands = Counter(min(max(int(round(grade, 4) * BANDS // 100), 0), BANDS - 1) for grade in grades)
-    return Distribution([bands[band] for band in range(BANDS)], fmean(grades), median(grades), pstdev(grades))
+    mean = fmean(grades)
+    deviation = math.sqrt(fmean([(grade - mean) ** 2 for grade in grades]))
+    return Distribution([bands[band] for band in range(BANDS)], mean, median(grades), deviation)
 
 
 @dataclass(frozen=True)
@@ -53,18 +58,23 @@ def by_criterion(activity: Activity, rows: Sequence[GradeRow]) -> list[Criterion
     authors = defaultdict(set)
     for row in rows:
         authors[row.entry.submission].add(row.student.id)
-    columns = StoredReview.submission, StoredReview.reviewer_id, StoredReview.criteria, Person.role
+    columns = StoredReview.submission, StoredReview.reviewer_id, cast(StoredReview.criteria, Text)
+    staff = set(db.scalars(select(Person.id).filter_by(course_id=activity.course_id, role=Role.STAFF)))
+    # A form has few combinations of scores.
+    decode = cache(from_json)
     counted = StoredReview.activity_id == activity.id, StoredReview.weight > 0, ~StoredReview.excluded
     scores: dict[tuple[str, bool], dict[str | None, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for submission, reviewer, criteria, role in db.execute(select(*columns).join(Person).where(*counted)):
+    for submission, reviewer, criteria in db.execute(select(*columns).where(*counted)).all():
         if submission in authors and reviewer not in authors[submission]:
-            for key, percent in criteria:
-                scores[key, role == Role.STAFF][submission].append(percent)
-    results = []
+            for key, percent in decode(criteria):
+                scores[key, reviewer in staff][submission].append(percent)
+    results, marked = [], [row for row in rows if row.entry.mark_criteria and row.mark is not None]
     for criterion in activity.rubric.criteria if activity.rubric else ():
-        for row in rows:
-            if row.mark is not None and (points := (row.entry.mark_criteria or {}).get(criterion.key)) is not None:
+        for row in marked:
+            if (points := (row.entry.mark_criteria or {}).get(criterion.key)) is not None:
                 scores[criterion.key, True][row.entry.submission] = [criterion.percent(points)]
-        peers, teachers = ([fmean(each) for each in scores[criterion.key, staff].values()] for staff in (False, True))
+        peers, teachers = (
+            [sum(each) / len(each) for each in scores[criterion.key, by_staff].values()] for by_staff in (False, True)
+        )
         results.append(CriterionResult(criterion, peers, teachers))
     return results

@@ -14,6 +14,7 @@ from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.grades.cells import (
     TOLERANCE,
+    cell_snapshots,
     cells_of,
     is_unconfirmed,
     our_delivery,
@@ -23,6 +24,7 @@ from lti_tool.features.grades.cells import (
 )
 from lti_tool.features.grades.enums import GradeSource, GradeStatus, Sheet
 from lti_tool.features.grades.models import Activity, Cell, Entry
+from lti_tool.features.grades.snapshots import people_by_id, snapshots
 from lti_tool.features.grades.standing import StandingGrade, standing_grade, was_released
 
 REVIEWS_NEEDED = 2
@@ -65,16 +67,17 @@ class GradeRow:
         # An override to no grade at all, such as an excuse, stands too.
         if in_column is None and entry.gradebook and entry.gradebook.overridden:
             return GradeSource.GRADEBOOK, entry.gradebook.percent
-        candidates = {
-            GradeSource.COLUMN: in_column,
-            GradeSource.OVERRIDE: teachers_value(self.cells.get(Sheet.ACTIVITY)),
-            GradeSource.MARK: self.mark,
-            GradeSource.ASSESSMENT: entry.assessed,
-            GradeSource.PEERS: entry.estimate.grade if entry.estimate and entry.estimate.account else None,
-        }
-        return next(
-            ((source, value) for source, value in candidates.items() if value is not None), (GradeSource.NONE, None)
-        )
+        if in_column is not None:
+            return GradeSource.COLUMN, in_column
+        if (override := teachers_value(self.cells.get(Sheet.ACTIVITY))) is not None:
+            return GradeSource.OVERRIDE, override
+        if self.mark is not None:
+            return GradeSource.MARK, self.mark
+        if entry.assessed is not None:
+            return GradeSource.ASSESSMENT, entry.assessed
+        if entry.estimate and entry.estimate.account and entry.estimate.grade is not None:
+            return GradeSource.PEERS, entry.estimate.grade
+        return GradeSource.NONE, None
 
     @property
     def source(self) -> GradeSource:
@@ -225,3 +228,18 @@ def rows_of(
         if (entry.submission or entry.student.active)
         and (viewer is None or viewer.can_see(entry.student, by_id[entry.activity_id].details.groups))
     ]
+
+
+def class_rows(activity: Activity, viewer: Person) -> list[GradeRow]:
+    """The same rows as `rows_of` gives, for a page: they can't be changed, and are much quicker to read."""
+    cells: dict[int, dict[str, Cell]] = defaultdict(dict)
+    for cell in cell_snapshots(activity):
+        cells[cell.student_id][cell.sheet] = cell
+    entries = snapshots(Entry, Entry.activity_id == activity.id)
+    people = people_by_id(activity.course_id)
+    everyone, rows = sees_everyone(viewer, [activity]), []
+    for entry in entries:
+        student = entry.student = people[entry.student_id]
+        if (entry.submission or student.active) and (everyone or viewer.can_see(student, activity.details.groups)):
+            rows.append(GradeRow(activity, entry, cells[entry.student_id]))
+    return rows

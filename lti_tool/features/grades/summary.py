@@ -13,7 +13,7 @@ from lti_tool.features.grades.concerns import concerns_of
 from lti_tool.features.grades.enums import HoldReason
 from lti_tool.features.grades.holds import automatic_plan
 from lti_tool.features.grades.models import Activity, Grading, Recheck
-from lti_tool.features.grades.rows import GradeRow, rows_of
+from lti_tool.features.grades.rows import GradeRow, class_rows, rows_of
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ class ActivitySummary:
 
 
 def summarise(grading: Grading, activity: Activity, viewer: Person | None = None) -> ActivitySummary:
-    rows = rows_of([activity], viewer)
+    """A viewer's rows are read-only."""
+    rows = class_rows(activity, viewer) if viewer else rows_of([activity])
     unanswered = db.scalars(select(Recheck).filter_by(activity_id=activity.id, answered_at=None))
     rechecks = {recheck.student_id: recheck for recheck in unanswered}
     return ActivitySummary(activity, rows, passback.is_on(activity, grading), _holds(activity, grading, rows), rechecks)

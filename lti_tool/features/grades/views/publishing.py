@@ -19,7 +19,8 @@ from lti_tool.features.grades import alerts, corrections, counting, jobs, passba
 from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.enums import Action, Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication, grading_of
-from lti_tool.features.grades.rows import rows_of, sees_everyone
+from lti_tool.features.grades.rows import GradeRow, class_rows, rows_of, sees_everyone
+from lti_tool.features.grades.snapshots import people_by_id, snapshots
 from lti_tool.features.grades.standing import was_released
 from lti_tool.features.grades.views.common import (
     blueprint,
@@ -41,16 +42,20 @@ REGRADE = SHEET.replace("publish", "regrade")
 PREVIEW_FRESH = timedelta(seconds=30)
 
 
+def _rows(activity: Activity) -> list[GradeRow]:
+    return rows_of([activity], current_person()) if request.method == "POST" else class_rows(activity, current_person())
+
+
 def _publishing(activity_id: int, sheet: str, regrade: bool = False) -> plans.PublicationPlan:
     activity = open_activity(activity_id)
     if activity.details.unscored_note:
         abort(404)
-    return plans.publishing(activity, Sheet(sheet), rows_of([activity], current_person()), regrade)
+    return plans.publishing(activity, Sheet(sheet), _rows(activity), regrade)
 
 
 def _undoing(activity_id: int) -> tuple[Activity, plans.PublicationPlan | None]:
     activity, chosen = open_activity(activity_id), request.args.get("publication", type=int)
-    return activity, plans.undoing(activity, rows_of([activity], current_person()), chosen)
+    return activity, plans.undoing(activity, _rows(activity), chosen)
 
 
 def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
@@ -231,7 +236,7 @@ def history(activity_id: int) -> str:
     for publication_id, outcome, groups, count in db.execute(tally.where(shown)):
         if current_person().can_see_member_of(json.loads(groups), activity.details.groups):
             counts[publication_id, outcome] += count
-    undoable = plans.undoable(rows_of([activity], current_person()))
+    undoable = plans.undoable(_rows(activity))
     return page("history", activity=activity, table=table, counts=counts, undoable=undoable)
 
 
@@ -256,11 +261,16 @@ def outcome(activity_id: int, publication_id: int) -> str:
     activity, publication = open_activity(activity_id, even_deleted=True), db.get(Publication, publication_id)
     if publication is None or publication.activity_id != activity_id:
         abort(404)
-    query = select(Delivery).filter_by(publication_id=publication_id).options(joinedload(Delivery.student))
-    deliveries = _visible(activity, db.scalars(query))
+    deliveries, people = (
+        snapshots(Delivery, Delivery.publication_id == publication_id),
+        people_by_id(activity.course_id),
+    )
+    for delivery in deliveries:
+        delivery.publication, delivery.student = publication, people[delivery.student_id]
+    deliveries = _visible(activity, deliveries)
     counts = Counter(each.outcome for each in deliveries)
     table = page_of(searched(deliveries, lambda each: each.student.name))
-    rows = rows_of([activity], current_person())
+    rows = _rows(activity)
     unsent = [each for each in plans.publishing(activity, Sheet.ACTIVITY, rows).to_send if each.current is None]
     return page(
         "outcome",

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from flask import abort, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
-from sqlalchemy.orm import joinedload
 
-from lti_tool.core.courses import people_of
 from lti_tool.core.database import db
 from lti_tool.core.spelling import plain
 from lti_tool.features.grades import wording
 from lti_tool.features.grades.models import Entry, ReviewerRecord
 from lti_tool.features.grades.rows import activities_of
+from lti_tool.features.grades.snapshots import people_by_id, snapshots
 from lti_tool.features.grades.views.common import blueprint, for_graders, page, sees_whole_course
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import table_download
@@ -28,14 +27,15 @@ SORTS: dict[str, Callable[[ReviewerRecord], float]] = {
 }
 
 
-def _records() -> list[ReviewerRecord]:
-    query = select(ReviewerRecord).filter_by(course_id=current_course().id).options(joinedload(ReviewerRecord.person))
-    return sorted(db.scalars(query), key=lambda each: plain(each.person.name))
-
-
-def _name_lookup() -> Callable[[str], str]:
-    names = {str(person.id): distinct_name(person.id, person.name) for person in people_of(current_course()).values()}
-    return lambda person_id: names.get(person_id) or "a former student"
+def _records() -> tuple[list[ReviewerRecord], Callable[[str], str]]:
+    """By name, and a way to name the people in their signs."""
+    records = snapshots(ReviewerRecord, ReviewerRecord.course_id == current_course().id)
+    people = people_by_id(current_course().id)
+    for each in records:
+        each.person = people[each.person_id]
+    names = {str(person.id): distinct_name(person.id, person.name) for person in people.values()}
+    records.sort(key=lambda each: plain(each.person.name))
+    return records, lambda person_id: names.get(person_id) or "a former student"
 
 
 @blueprint.get("/reviewers")
@@ -44,18 +44,19 @@ def reviewers() -> str:
     # A record draws on every group and activity, so it is shown whole or not at all.
     if not sees_whole_course():
         return page("reviewers", table=None)
-    sort, records = request.args.get("sort", "-signs"), searched(_records(), lambda each: each.person.name)
+    records, name = _records()
+    sort, records = request.args.get("sort", "-signs"), searched(records, lambda each: each.person.name)
     if key := SORTS.get(sort.lstrip("-")):
         records.sort(key=key, reverse=sort.startswith("-"))
     elif sort.startswith("-"):
         records.reverse()
     activities = {str(activity.id): activity for activity in activities_of(current_course().id)}
-    entries = select(Entry.activity_id, Entry.submission, Entry.student_id)
+    table = page_of(records)
+    cited = {review.submission for each in table.rows for sign in each.record.signs for review in sign.evidence}
+    entries = select(Entry.activity_id, Entry.submission, Entry.student_id).where(Entry.submission.in_(cited))
     entries = entries.where(Entry.activity_id.in_([activity.id for activity in activities.values()]))
     authors = {(str(activity_id), submission): student for activity_id, submission, student in db.execute(entries)}
-    return page(
-        "reviewers", table=page_of(records), sort=sort, name=_name_lookup(), activities=activities, authors=authors
-    )
+    return page("reviewers", table=table, sort=sort, name=name, activities=activities, authors=authors)
 
 
 @blueprint.get("/reviewers.<any(csv, xlsx):suffix>")
@@ -63,7 +64,7 @@ def reviewers() -> str:
 def export_reviewers(suffix: str) -> ResponseReturnValue:
     if not sees_whole_course():
         abort(403)
-    records, name = _records(), _name_lookup()
+    records, name = _records()
     columns = {
         "student": [distinct_name(each.person.id, each.person.name) for each in records],
         "student_id": [each.person.lms_id for each in records],
