@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.grades.records import CourseReviews, Review, TeacherGrade
+from engines.messages import _
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -164,8 +165,14 @@ def to_arrays(course: CourseReviews) -> CourseArrays:
     markers, (marker,) = _number(g.marker for g in course.teacher_grades)
     if len(assignments) > MAX_ASSIGNMENTS or len(markers) > MAX_MARKERS:
         raise UserError(
-            f"A course may have up to {MAX_ASSIGNMENTS} assignments and {MAX_MARKERS} markers; "
-            f"this one has {len(assignments)} and {len(markers)}."
+            _(
+                "A course may have up to {most} assignments and {most_markers} markers; this one has "
+                "{assignments} and {markers}.",
+                most=MAX_ASSIGNMENTS,
+                most_markers=MAX_MARKERS,
+                assignments=len(assignments),
+                markers=len(markers),
+            )
         )
 
     score, weight, flagged = (_column(course.reviews, name) for name in ("score", "weight", "is_self"))

@@ -19,11 +19,12 @@ from engines.grades.records import (
     Reviewer,
     Verdict,
 )
+from engines.messages import _
 from engines.progress import Progress, silent
 
 __all__ = ["METHODS", "assess_reviewers", "compare", "grade"]
 
-LABELS = "teacher grades of reviewed work"
+LABELS = _("teacher grades of reviewed work")
 FOLDS = 5
 BLENDS = (0.25, 0.5, 0.75, 1.0)
 
@@ -34,7 +35,7 @@ def grade(
     """Grade every submission of the course. `auto` blends in GAT-SIROAN if the verdict says that it helps."""
     if method not in METHODS:
         raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    progress("Weighing the reviews", 0)
+    progress(_("Weighing the reviews"), 0)
     arrays = to_arrays(course)
     bounds = _bounds(course, arrays)
     fit = two_stage.fit(arrays) if len(arrays.peers) else None
@@ -50,7 +51,7 @@ def grade(
         return GradingResult(method, list(grades), None)
 
     estimate = replace(_estimate(fit, method, verdict, progress), bounds=bounds)
-    progress("Choosing what to grade next", 0)
+    progress(_("Choosing what to grade next"), 0)
     queue = next_to_grade(fit, np.flatnonzero(ungraded & (arrays.review_count > 0)))
     concerns = {
         Concern.ODD_MARK: np.isin(np.arange(arrays.size), fit.odd_marks.submission) & (method != "mean"),
@@ -90,7 +91,7 @@ def next_to_grade(fit: two_stage.TwoStageFit, waiting: Ints) -> Ints:
 def _bounds(course: CourseReviews, arrays: CourseArrays) -> tuple[Floats, Floats]:
     fall, rise = (100 if cap is None else cap for cap in (course.max_fall, course.max_rise))
     if not (0 <= fall <= 100 and 0 <= rise <= 100):
-        raise UserError("A cap on how far a grade may fall or rise must be between 0 and 100 points.")
+        raise UserError(_("A cap on how far a grade may fall or rise must be between 0 and 100 points."))
     return arrays.peer_mean - fall / 100, arrays.peer_mean + rise / 100
 
 
@@ -118,7 +119,7 @@ def compare(course: CourseReviews, progress: Progress = silent) -> Verdict:
     whole = two_stage.fit(arrays) if len(arrays.peers) else None
     labelled = np.flatnonzero((whole.arrays if whole else arrays).labelled)
     if whole is None or len(labelled) < LABELS_TO_COMPARE:
-        raise TooFewLabels("Comparing methods", LABELS_TO_COMPARE, len(labelled), LABELS)
+        raise TooFewLabels(_("Comparing methods"), LABELS_TO_COMPARE, len(labelled), LABELS)
     # What the whole course bears out is not odd in a fold.
     arrays = replace(whole.arrays, confirmed=whole.arrays.labelled)
     truth, auto = _on_lead_markers_scale(arrays, whole).teacher_mean, np.zeros(arrays.size)

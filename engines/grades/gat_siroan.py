@@ -21,6 +21,7 @@ from engines.common.networks import InitialiseFrom
 from engines.device import best_device
 from engines.grades.arrays import CourseArrays, Floats, Ints
 from engines.grades.siroan import EDGE_FEATURES, SCORE_SCALE, Relations, SiroanGraph, build
+from engines.messages import _
 from engines.progress import Progress, silent
 
 INPUTS, WIDTH, LAYERS = 10, 64, 2
@@ -114,7 +115,7 @@ def predict(
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, hyperparameters.epochs)
     for epoch in range(hyperparameters.epochs):
         if epoch % 10 == 0:
-            progress("Training GAT-SIROAN", epoch / hyperparameters.epochs)
+            progress(_("Training GAT-SIROAN"), epoch / hyperparameters.epochs)
         optimiser.zero_grad()
         nn.functional.mse_loss(network(around)[rows], gaps).backward()
         optimiser.step()
@@ -132,7 +133,7 @@ def _neighbourhood(graph: SiroanGraph, submissions: Ints, device: torch.device) 
     number = np.full(graph.nodes, -1)
     number[submissions] = np.arange(len(submissions))
     reached, layers = len(submissions), []
-    for _ in range(LAYERS):
+    for _layer in range(LAYERS):
         edges = np.flatnonzero(number[graph.target] >= 0)
         new = np.unique(graph.source[edges][number[graph.source[edges]] < 0])
         number[new] = reached + np.arange(len(new))

@@ -1,17 +1,19 @@
 // The marking form: the rubric adds up to the grade, and the keyboard leads from one field to the next.
 
-const fieldOf = (criterion) => criterion.querySelector("input[type=number], input:checked");
+const fieldOf = (criterion) => criterion.querySelector("input[inputmode=decimal], input:checked");
 const firstFieldOf = (criterion) => fieldOf(criterion) ?? criterion.querySelector("input");
-const isBlank = (form) => ![...form.querySelectorAll("input[type=number], input[type=radio]:checked, textarea")].some((field) => field.value);
+const isBlank = (form) => ![...form.querySelectorAll("input[inputmode=decimal], input[type=radio]:checked, textarea")].some((field) => field.value);
+const numberIn = (field) => field?.value.trim() ? Number(field.value.replace(",", ".")) : NaN;
+const written = (value) => value.toLocaleString(document.documentElement.lang, { useGrouping: false });
 
 // The points that the rubric comes to, or null while a criterion is open.
 function total(criteria, maximum) {
   let earned = 0, possible = 0;
   for (const criterion of criteria) {
-    const field = fieldOf(criterion);
-    if (!field?.value || !field.validity.valid) return null;
+    const given = numberIn(fieldOf(criterion));
     const [low, high, weight] = ["low", "high", "weight"].map((name) => Number(criterion.dataset[name]));
-    earned += weight * (field.value - low) / (high - low);
+    if (!(given >= low && given <= high)) return null;
+    earned += weight * (given - low) / (high - low);
     possible += weight;
   }
   return Number((maximum * earned / possible).toFixed(2));
@@ -26,9 +28,9 @@ export default function start(form) {
 
   function addUp(fillIn) {
     const before = sum;
-    sum = total(criteria, Number(points.max));
-    hint.textContent = sum === null ? unfilled : `The rubric adds up to ${sum}.`;
-    if (fillIn && (sum !== null || (before !== null && Number(points.value) === before))) points.value = sum ?? "";
+    sum = total(criteria, Number(points.dataset.max));
+    hint.textContent = sum === null ? unfilled : hint.dataset.total.replace("{}", written(sum));
+    if (fillIn && (sum !== null || (before !== null && numberIn(points) === before))) points.value = sum === null ? "" : written(sum);
   }
 
   if (criteria.length) addUp(false);

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 from sqlalchemy import func, select
 from sqlalchemy.orm import joinedload
 
+from engines.messages import _, ngettext, sentences
 from lti_tool.core import notices
 from lti_tool.core.courses import Person, staff_of
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
 from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication
 from lti_tool.features.grades.recovery import students_with_recovered_grades
@@ -23,7 +23,7 @@ def tell(activity: Activity, cause: str, students: Collection[Person], words: Ca
     limited = [] if groups is None else [person for person in staff if not person.may(Right.ALL_GROUPS)]
 
     def put(key: str, count: int, readers: list[int] | None) -> None:
-        text = f"{activity.notice_title}: {words(count)}" if count else None
+        text = activity.notice(words(count)) if count else None
         notices.put(
             activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}{page}", readers, activity.details.url
         )
@@ -62,12 +62,18 @@ def outstanding(activity: Activity) -> dict[str, list[Delivery]]:
 def report_outcomes(activity: Activity) -> None:
     deliveries = outstanding(activity)
 
-    def report(cause: str, words: str) -> None:
-        students = [each.student for each in deliveries[cause]]
-        tell(activity, cause, students, lambda count: f"{counted(count, 'grade')} {words}", f"/history/{cause}")
+    def unsent(count: int) -> str:
+        return ngettext("{count} grade could not be sent.", "{count} grades could not be sent.", count)
 
-    report("unsent", "could not be sent.")
-    report("unconfirmed", "may or may not have arrived. CourseLens keeps checking.")
+    def unconfirmed(count: int) -> str:
+        return ngettext(
+            "{count} grade may or may not have arrived. CourseLens keeps checking.",
+            "{count} grades may or may not have arrived. CourseLens keeps checking.",
+            count,
+        )
+
+    for cause, words in (("unsent", unsent), ("unconfirmed", unconfirmed)):
+        tell(activity, cause, [each.student for each in deliveries[cause]], words, f"/history/{cause}")
 
 
 def remind_to_close(activity: Activity) -> None:
@@ -75,14 +81,24 @@ def remind_to_close(activity: Activity) -> None:
     rows = rows_of([activity]) if activity.details.close_step and activity.details.writable else ()
 
     def words(count: int) -> str:
-        return f"close it again, so that {counted(count, 'new grade reaches', 'new grades reach')} the gradebook."
+        return ngettext(
+            "close it again, so that {count} new grade reaches the gradebook.",
+            "close it again, so that {count} new grades reach the gradebook.",
+            count,
+        )
 
     tell(activity, "correcting.close", [row.student for row in rows if row.awaits_closing], words, "")
 
     def unrecorded(count: int) -> str:
-        return (
-            f"CourseLens has lost its record of {counted(count, 'grade')} that it sent, as happens when it is restored "
-            "from a backup. Teachers' marks may be among them: check the preview, and mark again, before you publish."
+        return sentences(
+            ngettext(
+                "CourseLens has lost its record of {count} grade that it sent, as happens when it is restored "
+                "from a backup.",
+                "CourseLens has lost its record of {count} grades that it sent, as happens when it is restored "
+                "from a backup.",
+                count,
+            ),
+            _("Teachers' marks may be among them: check the preview, and mark again, before you publish."),
         )
 
     tell(activity, "recovered", students_with_recovered_grades(activity), unrecorded, "")
@@ -103,13 +119,24 @@ def warn_before_closing(activity: Activity) -> None:
             removed.append(row.student)
 
     def zero(count: int) -> str:
-        work = counted(count, "submission has", "submissions have")
-        return f"{work} no review, and will get zero when you close it. Mark and publish that work first."
+        return ngettext(
+            "{count} submission has no review, and will get zero when you close it. Mark and publish that work first.",
+            "{count} submissions have no review, and will get zero when you close it. Mark and publish that "
+            "work first.",
+            count,
+        )
 
     def average(count: int) -> str:
-        return (
-            f"{counted(count, 'grade')} that CourseLens sent {'is' if count == 1 else 'are'} no longer there. Saving "
-            "feedback there can clear a grade. Publish again before you close it, or the plain average counts."
+        return sentences(
+            ngettext(
+                "{count} grade that CourseLens sent is no longer there.",
+                "{count} grades that CourseLens sent are no longer there.",
+                count,
+            ),
+            _(
+                "Saving feedback there can clear a grade. Publish again before you close it, or the plain average "
+                "counts."
+            ),
         )
 
     tell(activity, "closing.unreviewed", unreviewed, zero, "")

@@ -3,6 +3,7 @@
 from sqlalchemy import select
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
@@ -20,4 +21,4 @@ def confirm_actor(course: Course, publication: Publication) -> None:
         sees_all = all(actor.can_see(student, activity.details.groups) for student in students.all())
         if actor.may(Right.GRADE) and actor.may(Right.PUBLISH) and may_open(actor, activity) and sees_all:
             return
-    raise UserError("Whoever asked for this may no longer publish these grades. A teacher who may can ask again.")
+    raise UserError(_("Whoever asked for this may no longer publish these grades. A teacher who may can ask again."))

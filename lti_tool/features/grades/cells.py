@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload, selectinload, undefer
 
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Cell, Delivery, Publication
@@ -13,7 +14,7 @@ from lti_tool.features.grades.snapshots import snapshots
 
 # The LMS keeps five decimals, of points or of per cent.
 TOLERANCE = 0.003
-CHANGED = "Someone changed this grade after the preview, so it was left alone."
+CHANGED = _("Someone changed this grade after the preview, so it was left alone.")
 
 
 def same_grade(one: float | None, other: float | None) -> bool:
@@ -128,7 +129,7 @@ def confirm_delivery(cell: Cell, delivery: Delivery) -> None:
     later, earlier = attempts[: attempts.index(delivery)], attempts[attempts.index(delivery) + 1 :]
     for overtaken in earlier:
         if overtaken.outcome == Outcome.UNKNOWN:
-            overtaken.outcome, overtaken.cause = Outcome.FAILED, "It was never confirmed, and was sent again later."
+            overtaken.outcome, overtaken.cause = Outcome.FAILED, _("It was never confirmed, and was sent again later.")
     if later:
         later[-1].earlier_attempt = None
     else:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
@@ -49,7 +50,7 @@ def close(course: Course, grading: Grading, activity: Activity) -> bool:
 
 
 def report_failure(activity: Activity, cause: str | None) -> None:
-    text = cause and f"{activity.notice_title}: every grade is in it, but it could not be closed. {cause}"
+    text = cause and activity.notice(_("every grade is in it, but it could not be closed. {cause}", cause=cause))
     key, path = f"grades.{activity.id}.closing.failed", f"grades/{activity.id}"
     notices.put(activity.course_id, key, Right.PUBLISH, text, path, about=activity.details.url)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engines.messages import _, sentences
 from lti_tool.core.courses import Person
 from lti_tool.core.rights import Right
 from lti_tool.features.grades import jobs, plans
@@ -56,16 +57,16 @@ def send_correction(row: GradeRow, actor: Person) -> str | None:
     if not plan.to_send:
         return None
     if not actor.may(Right.PUBLISH):
-        return "The new grade is not sent yet. That takes a teacher who may edit the gradebook."
+        return _("The new grade is not sent yet. That takes a teacher who may edit the gradebook.")
     if problem := plans.obstacle(activity, plan.sheet):
-        return f"The new grade is not sent yet. {problem}"
+        return sentences(_("The new grade is not sent yet."), problem)
     if grading.stale and not all(planned.row.by_teacher for planned in plan.to_send):
-        return "The new grade is still being worked out. Publish it from the activity's page."
+        return _("The new grade is still being worked out. Publish it from the activity's page.")
     publication = plans.record(plan, grading, actor)
     if publication is None:
-        return "Other grades are being sent just now. Afterwards, publish this one from the activity's page."
+        return _("Other grades are being sent just now. Afterwards, publish this one from the activity's page.")
     jobs.send.enqueue(activity.course_id, publication=publication.id)
     if plan.sheet == Sheet.ACTIVITY and not activity.details.released:
         close_again = activity.details.close_step if was_released(row.entry) else None
-        return f"The new grade is being sent. {close_again or activity.details.write_note}"
+        return sentences(_("The new grade is being sent."), close_again or activity.details.write_note)
     return None

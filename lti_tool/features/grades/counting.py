@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from engines.messages import _, sentences
 from lti_tool.core import notices
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
@@ -41,23 +42,29 @@ def miscount(activity: Activity) -> tuple[Miscount, str] | None:
         return None
     filled = select(Cell.student_id).filter_by(activity_id=activity.id, sheet=Sheet.COLUMN)
     if counting.twice and db.scalar(filled.where(Cell.value.is_not(None)).limit(1)):
-        return Miscount.TWICE, f"the course total counts this work twice, there and in its column. {counting.advice}"
+        return Miscount.TWICE, sentences(
+            _("the course total counts this work twice, there and in its column."), counting.advice
+        )
     if counting.twice or counting.activity_counts:
         return None
     if column_holds_our_grades(activity):
         if counting.activity_counts is False and counting.column_counts is False:
-            cause = "it leaves out both the activity and its column. Let one of them count again."
-            return Miscount.NEVER, f"the course total does not count this work: {cause} {counting.restore_advice}"
+            cause = _(
+                "the course total does not count this work: it leaves out both the activity and its column. Let "
+                "one of them count again."
+            )
+            return Miscount.NEVER, sentences(cause, counting.restore_advice)
         return None
     if activity.column and not _ever_sent(activity, Sheet.COLUMN, Sheet.ACTIVITY):
         # The teacher is between setting up the column and publishing to it.
         return None
-    verb, how = ("does not count", "is") if counting.activity_counts is False else ("may not count", "may still be")
-    column = "holds no grades from CourseLens" if activity.column else "is gone"
-    return Miscount.NEVER, (
-        f"the course total {verb} this work: the activity {how} left out, and its column {column}. Publish into a "
-        f"column, or let the activity count again. {counting.restore_advice}"
-    )
+    if counting.activity_counts is False:
+        cause = _("the course total does not count this work: the activity is left out.")
+    else:
+        cause = _("the course total may not count this work: the activity may still be left out.")
+    column = _("Its column holds no grades from CourseLens.") if activity.column else _("Its column is gone.")
+    advice = _("Publish into a column, or let the activity count again.")
+    return Miscount.NEVER, sentences(cause, column, advice, counting.restore_advice)
 
 
 def _ever_sent(activity: Activity, *sheets: Sheet) -> bool:
@@ -70,7 +77,7 @@ def report_miscount(activity: Activity) -> None:
     if kind != activity.accepted_miscount:
         activity.accepted_miscount = None
     for each in Miscount:
-        text = f"{activity.notice_title}: {advice}" if each == kind and not activity.accepted_miscount else None
+        text = activity.notice(advice) if each == kind and not activity.accepted_miscount else None
         key = f"grades.{activity.id}.counts.{each}"
         notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}", about=activity.details.url)
 
@@ -97,8 +104,8 @@ def orphans_of(grading: Grading) -> dict[str, str]:
 
 
 def report_orphans(grading: Grading) -> None:
-    text = (
-        "A CourseLens column has lost its activity, and still counts in the course total. If the activity was "
-        "replaced, the work may count twice."
+    text = _(
+        "A CourseLens column has lost its activity, and still counts in the course total. If the activity "
+        "was replaced, the work may count twice."
     )
     notices.put(grading.course_id, _ORPHANS, Right.PUBLISH, text if orphans_of(grading) else None, "grades/")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from flask import url_for
 
+from engines.messages import _, ngettext
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
 from lti_tool.features.grades import jobs, resets
 from lti_tool.features.grades.feedback import erasure, polling
 from lti_tool.features.grades.feedback import jobs as feedback_jobs
@@ -52,9 +52,10 @@ def card(course: Course, viewer: Person) -> Card | None:
     tallies = [each for each in tallies_of(grading, viewer) if not each.activity.details.unscored_note]
     flagged = list(feedback_tasks(course, viewer))
     if not tallies:
-        return Card("No peer-assessed activity yet", flagged)
+        return Card(_("No peer-assessed activity yet"), flagged)
     sent = sum(each.sent for each in tallies)
-    summary = f"{counted(len(tallies), 'activity', 'activities')}, {counted(sent, 'grade')} sent"
+    listed = ngettext("{count} activity", "{count} activities", len(tallies))
+    summary = ngettext("{activities}, {count} grade sent", "{activities}, {count} grades sent", sent, activities=listed)
     return Card(summary, flagged + [task for each in tallies for task in _tasks(each, viewer)])
 
 
@@ -63,14 +64,17 @@ def _tasks(tally: Tally, viewer: Person) -> Iterator[Task]:
     # A teacher who closed an activity on its own grades may want nothing more from it.
     urgency = Urgency.LATER if details.released and not (details.writable or tally.sent) else Urgency.SOON
     if tally.waiting:
-        text = f"{counted(tally.waiting, 'submission')} for you to look at"
+        text = ngettext(
+            "{count} submission for you to look at", "{count} submissions for you to look at", tally.waiting
+        )
         yield Task(urgency, text, f"{url}?show=waiting", details.title)
     if not tally.unsent or tally.automatic or not viewer.may(Right.PUBLISH):
         return
     if tally.sent:
-        yield Task(urgency, f"Publish {counted(tally.unsent, 'new or changed grade')}", url, details.title)
+        text = ngettext("Publish {count} new or changed grade", "Publish {count} new or changed grades", tally.unsent)
+        yield Task(urgency, text, url, details.title)
     elif details.reviews_over and (details.writable or details.uploaded) and not tally.waiting:
-        yield Task(urgency, "Check and publish the grades", url, details.title)
+        yield Task(urgency, _("Check and publish the grades"), url, details.title)
 
 
 def _schedule() -> None:
@@ -90,10 +94,10 @@ def _refit(course_id: int) -> None:
 
 
 FEATURE = Feature(
-    title="Peer grades",
-    student_title="My grades",
+    title=_("Peer grades"),
+    student_title=_("My grades"),
     has_anything_for=student.has_grades,
-    purpose="Peer marks, corrected for each reviewer's habits and put on your scale.",
+    purpose=_("Peer marks, corrected for each reviewer's habits and put on your scale."),
     blueprint=blueprint,
     rights=for_graders.rights,
     card=card,

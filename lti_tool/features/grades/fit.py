@@ -8,6 +8,7 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import joinedload
 
 from engines.grades import engine, records
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
@@ -22,7 +23,7 @@ def fit_grades(grading: Grading, progress: Progress) -> None:
     rows = [row for row in rows_of(activities) if row.entry.submission]
     course = _engine_input(grading, activities, rows)
     result = engine.grade(course, grading.method, grading.verdict, progress)
-    progress("Looking at the reviewers", 0)
+    progress(_("Looking at the reviewers"), 0)
     reviewers = engine.assess_reviewers(course)
 
     grades = {(grade.assignment, grade.submission): grade for grade in result.grades}

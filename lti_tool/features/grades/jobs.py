@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import select, update
 
 from engines.grades.records import LABELS_TO_COMPARE, Verdict
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
@@ -40,7 +41,7 @@ def _report_failure(course: Course, cause: str | None) -> None:
     if not cause and any(each.state == State.FAILED for each in outstanding(Job.course_id == course.id, steps)):
         return
     unattended = any(passback.is_on(activity, grading) for activity in activities_of(course.id))
-    text = "Automatic passback has stopped on an error. The grades page says why." if cause and unattended else None
+    text = _("Automatic passback has stopped on an error. The grades page says why.") if cause and unattended else None
     notices.put(course.id, "grades.failed", Right.PUBLISH, text, "grades/")
 
 
@@ -50,14 +51,14 @@ def refit(course_id: int) -> None:
     fit.enqueue(course_id)
 
 
-@job("grades.pull", "Reading the peer reviews", Queue.LMS, on_failure=_report_failure)
+@job("grades.pull", _("Reading the peer reviews"), Queue.LMS, on_failure=_report_failure)
 def pull(course: Course, progress: Progress) -> None:
     pull_course(course, progress)
     refit(course.id)
     feedback_jobs.read.enqueue(course.id)
 
 
-@job("grades.watch", "Looking for changes", Queue.LMS, on_failure=_report_failure)
+@job("grades.watch", _("Looking for changes"), Queue.LMS, on_failure=_report_failure)
 def watch(course: Course, progress: Progress) -> None:
     """List the activities, which is cheap, and pull if one has changed or its passback needs newer data."""
     grading, stored = grading_of(course.id), activities_of(course.id)
@@ -82,7 +83,7 @@ def _set_watch_interval(course: Course, grading: Grading, activities: Sequence[A
     db.commit()
 
 
-@job("grades.fit", "Adjusting the grades", Queue.ENGINES, on_failure=_report_failure)
+@job("grades.fit", _("Adjusting the grades"), Queue.ENGINES, on_failure=_report_failure)
 def fit(course: Course, progress: Progress) -> None:
     from lti_tool.features.grades.fit import fit_grades
 
@@ -96,7 +97,7 @@ def fit(course: Course, progress: Progress) -> None:
     pass_back.enqueue(course.id)
 
 
-@job("grades.compare", "Comparing the methods on your grades", Queue.SLOW)
+@job("grades.compare", _("Comparing the methods on your grades"), Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
     from lti_tool.features.grades.fit import compare_methods
 
@@ -113,7 +114,7 @@ def _adopt(grading: Grading, verdict: Verdict | None) -> None:
         refit(grading.course_id)
 
 
-@job("grades.pass_back", "Checking what to send", Queue.LMS, on_failure=_report_failure)
+@job("grades.pass_back", _("Checking what to send"), Queue.LMS, on_failure=_report_failure)
 def pass_back(course: Course, progress: Progress) -> None:
     grading, activities = grading_of(course.id), activities_of(course.id)
     if grading.stale:
@@ -146,13 +147,13 @@ def _close_failed(course: Course, cause: str, activity: int) -> None:
     closing.report_failure(db.get_one(Activity, activity), cause)
 
 
-@job("grades.close", "Closing the activity", Queue.LMS, on_failure=_close_failed)
+@job("grades.close", _("Closing the activity"), Queue.LMS, on_failure=_close_failed)
 def close(course: Course, progress: Progress, activity: int) -> None:
     if closing.close(course, grading_of(course.id), db.get_one(Activity, activity)):
         pull.enqueue(course.id)
 
 
-@job("grades.column", "Making the gradebook column", Queue.LMS)
+@job("grades.column", _("Making the gradebook column"), Queue.LMS)
 def make_column(course: Course, progress: Progress, activity: int) -> None:
     passback.make_column(course, db.get_one(Activity, activity))
     pass_back.enqueue(course.id)
@@ -165,7 +166,7 @@ def _send_failed(course: Course, cause: str, publication: int) -> None:
     alerts.report_outcomes(failed.activity)
 
 
-@job("grades.send", "Sending grades", Queue.LMS, on_failure=_send_failed)
+@job("grades.send", _("Sending grades"), Queue.LMS, on_failure=_send_failed)
 def send(course: Course, progress: Progress, publication: int) -> None:
     requested = db.get_one(Publication, publication)
     sending.reopen_if_failed(requested)

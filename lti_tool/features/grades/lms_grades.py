@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import select
 
+from engines.messages import _
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsNotFound, LmsUnavailable
@@ -71,7 +72,7 @@ def read_lms_grades(
             sheets[name] = SheetValues(sheet.read(students), overdue, sheet.max_points)
         except LmsNotFound:
             if any(each.url == column.url for each in lms.columns()):
-                raise LmsUnavailable("The LMS lists the CourseLens column, but could not find its grades.") from None
+                raise LmsUnavailable(_("The LMS lists the CourseLens column, but could not find its grades.")) from None
             sheets[name] = SheetValues(dict.fromkeys(students), overdue)
             deleted.append(column)
     column = None if columns.get(Sheet.COLUMN) in deleted else columns.get(Sheet.COLUMN)

@@ -7,11 +7,11 @@ from sqlalchemy import select, update
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, insert_missing
-from lti_tool.core.spelling import plain
 from lti_tool.features.grades.enums import GradeSource
 from lti_tool.features.grades.models import Grading, HeldQueue
 from lti_tool.features.grades.rows import GradeRow
 from lti_tool.features.grades.summary import ActivitySummary
+from lti_tool.web.sorting import by_name
 
 LENGTH = 5
 
@@ -56,15 +56,15 @@ def queue_of(grading: Grading, summary: ActivitySummary, marker: Person, marking
 
 def next_after(row: GradeRow, summary: ActivitySummary, queue: MarkingQueue) -> GradeRow | None:
     """The next in whichever list the row is in: the requests, the queue, the work to look at, or the class."""
-    by_name = sorted(summary.rows, key=lambda each: plain(each.student.name))
+    named = sorted(summary.rows, key=lambda each: by_name(each.student.name))
     if row.student.id in summary.rechecks:
-        asked = (each for each in by_name if each.student.id in summary.rechecks)
+        asked = (each for each in named if each.student.id in summary.rechecks)
         return next((each for each in asked if each.student.id != row.student.id), None)
     if place := queue.place_of(row):
         following = [each for each in (*queue.rows[place:], *queue.rows[:place]) if not each.by_teacher]
     else:
-        at = [each.student.id for each in by_name].index(row.student.id)
-        others = by_name[at:] + by_name[:at]
+        at = [each.student.id for each in named].index(row.student.id)
+        others = named[at:] + named[:at]
         unmarked = [each for each in others if each.entry.submission and each.student.active and not each.by_teacher]
         following = list(filter(summary.needs_teacher, others)) if summary.needs_teacher(row) else unmarked
     return next((each for each in following if each.entry.submission != row.entry.submission), None)

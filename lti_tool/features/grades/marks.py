@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from sqlalchemy import update
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.grades import jobs
 from lti_tool.features.grades.cells import our_delivery, same_grade
@@ -48,7 +49,7 @@ def lock(row: GradeRow) -> None:
 
 def save(row: GradeRow, mark: Mark) -> None:
     if not row.entry.submission:
-        raise UserError("This student handed nothing in, so there is nothing to mark.")
+        raise UserError(_("This student handed nothing in, so there is nothing to mark."))
     # A group's members share the submission, and so the mark.
     members = update(Entry).filter_by(activity_id=row.activity.id, submission=row.entry.submission)
     members = members.values(**vars(mark), marked_submission=row.entry.submission)

@@ -7,14 +7,18 @@ from sqlalchemy import ForeignKey, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from engines.grades.records import ExpectedError, Grade, Reviewer, Verdict
+from engines.messages import _
 from lti_tool.core.courses import ActorId, CourseId, Person, PersonId, course_row
 from lti_tool.core.database import Base, Record, history, now, unique_while
+from lti_tool.core.stored_messages import MessageText
 from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.lms.marking import Rubric
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
 
 ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
-DeliveryId = Annotated[int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete="SET NULL"), index=True)]
+DeliveryId = Annotated[
+    int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete=_("SET NULL")), index=True)
+]
 RECOVERED = "recovered"
 """In place of a method, for a publication that was found in the LMS: see `recovery`."""
 
@@ -103,10 +107,10 @@ class Activity(Base):
     closed_at: Mapped[datetime | None]
     """When automatic passback did so."""
 
-    @property
-    def notice_title(self) -> str:
-        """A notice also goes to staff who can't see hidden activities."""
-        return self.details.title if self.details.visible else "A hidden activity"
+    def notice(self, text: str) -> str:
+        """It also goes to staff who can't see hidden activities."""
+        title = self.details.title if self.details.visible else _("A hidden activity")
+        return _("{title}: {text}", title=title, text=text)
 
     @property
     def reviewing_in_activity(self) -> bool:
@@ -135,7 +139,7 @@ class Entry(Base):
     title: Mapped[str | None]
     url: Mapped[str | None]
     lms_grade: Mapped[float | None]
-    review_note: Mapped[str | None]
+    review_note: Mapped[str | None] = mapped_column(MessageText)
     """What was left out of the work's reviews."""
     assessed: Mapped[float | None]
     """The weighted mean of the teachers' own assessments in the LMS."""
@@ -265,7 +269,7 @@ class Delivery(Base):
     replaces_id: Mapped[DeliveryId]
     """The delivery whose grade this one replaced."""
     outcome: Mapped[str] = mapped_column(default=Outcome.PENDING)
-    cause: Mapped[str | None]
+    cause: Mapped[str | None] = mapped_column(MessageText)
     read_back: Mapped[float | None]
     for_work: Mapped[bool] = mapped_column(default=True, server_default=true())
     """Whether the student had handed something in."""

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from engines.messages import _, ngettext, sentences
 from lti_tool.core import notices
 from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course, Person, people_of
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
 from lti_tool.features.grades import alerts, counting, plans
 from lti_tool.features.grades.cells import our_delivery, same_grade
 from lti_tool.features.grades.enums import Action, GradeSource, Outcome, Sheet
@@ -67,7 +67,11 @@ def pass_back(course: Course, grading: Grading, activity: Activity) -> Publicati
     waiting, needed = None, grading.teacher_grades_needed - grading.teacher_grades
     if needed > 0 and not closed and any(not planned.row.by_teacher for planned in plan.to_send):
         # The wait is for the teacher's scale, which their own grades are on already.
-        waiting = f"automatic passback is waiting for you to grade {counted(needed, 'more submission')}."
+        waiting = ngettext(
+            "automatic passback is waiting for you to grade {count} more submission.",
+            "automatic passback is waiting for you to grade {count} more submissions.",
+            needed,
+        )
         plan = replace(plan, grades=[planned for planned in plan.grades if planned.row.by_teacher])
     held = [planned.row.student for planned in plan.grades if planned.hold and not problem and not missed]
     _update_notices(activity, problem or waiting, held, missed, corrected)
@@ -121,12 +125,14 @@ def _without_refused(plan: plans.PublicationPlan) -> Sequence[plans.PlannedGrade
 
 def _why_blocked(activity: Activity, plan: plans.PublicationPlan, actor: Person | None) -> str | None:
     if actor is None:
-        return "automatic passback is paused, because whoever turned it on may no longer publish. Turn it on again."
+        return _("automatic passback is paused, because whoever turned it on may no longer publish. Turn it on again.")
     problem = plans.obstacle(activity, plan.sheet)
     if problem and plan.sheet == Sheet.COLUMN:
-        confirm = " Then confirm it in the preview." if activity.counting and activity.counting.twice is None else ""
-        return f"no grade was sent, because the course total could count this work twice. {problem}{confirm}"
-    return f"no grade was sent. {problem}" if problem and activity.details.writable else None
+        confirm = _("Then confirm it in the preview.") if activity.counting and activity.counting.twice is None else ""
+        return sentences(
+            _("no grade was sent, because the course total could count this work twice."), problem, confirm
+        )
+    return sentences(_("no grade was sent."), problem) if problem and activity.details.writable else None
 
 
 def _is_missing(planned: plans.PlannedGrade, sheet: Sheet) -> bool:
@@ -144,21 +150,36 @@ def _update_notices(
     corrected: Sequence[Person] = (),
 ) -> None:
     def holds(count: int) -> str:
-        return f"automatic passback holds {counted(count, 'grade')} for you to look at."
+        return ngettext(
+            "automatic passback holds {count} grade for you to look at.",
+            "automatic passback holds {count} grades for you to look at.",
+            count,
+        )
 
     def too_late(count: int) -> str:
-        advice = "What students have seen stays, unless you regrade the class."
-        return f"it was closed before {counted(count, 'grade')} could be sent. {advice}"
+        advice = _("What students have seen stays, unless you regrade the class.")
+        return sentences(
+            ngettext(
+                "it was closed before {count} grade could be sent.",
+                "it was closed before {count} grades could be sent.",
+                count,
+            ),
+            advice,
+        )
 
     def reopen(count: int) -> str:
-        return f"{counted(count, 'new grade')} can't be sent while it is closed. Its page has the steps."
+        return ngettext(
+            "{count} new grade can't be sent while it is closed. Its page has the steps.",
+            "{count} new grades can't be sent while it is closed. Its page has the steps.",
+            count,
+        )
 
     # Each cause has its own key, so that a new cause is mailed even while an older notice stands.
     alerts.tell(activity, "held", held, holds, "?show=waiting")
     alerts.tell(activity, "missed", missed, too_late, "")
     alerts.tell(activity, "correcting.reopen", corrected, reopen, "")
     for stage, applies in (("open", activity.details.writable), ("closed", not activity.details.writable)):
-        text = f"{activity.notice_title}: {blocked}" if blocked and applies else None
+        text = activity.notice(blocked) if blocked and applies else None
         key = f"grades.{activity.id}.blocked.{stage}"
         notices.put(activity.course_id, key, Right.PUBLISH, text, f"grades/{activity.id}", about=activity.details.url)
     db.commit()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import select, update
 
 from engines.grades.records import Grade
+from engines.messages import _
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades.cells import is_unconfirmed, our_delivery, same_grade, sent_grade, teachers_value
@@ -187,20 +188,22 @@ def obstacle(activity: Activity, sheet: Sheet) -> str | None:
         return None
     label = f"{activity.details.title} (CourseLens)"
     if sheet != Sheet.REVIEWING and label in orphans_of(grading_of(activity.course_id)).values():
-        return (
-            f"An earlier column, “{label}”, holds grades and still counts in the course total. Delete it or leave it "
-            "out of the total, and press Refresh. If it is for other work, choose “Keep it” on the list of activities."
+        return _(
+            "An earlier column, “{label}”, holds grades and still counts in the course total. Delete it or "
+            "leave it out of the total, and press Refresh. If it is for other work, choose “Keep it” on the "
+            "list of activities.",
+            label=label,
         )
     if sheet == Sheet.ACTIVITY and _is_open(activity, sheet) and column_holds_our_grades(activity):
-        return (
-            "These grades are in a gradebook column already, and the course total counts that. Publish there again, "
-            "or first undo or delete the column and let the activity count again."
+        return _(
+            "These grades are in a gradebook column already, and the course total counts that. Publish there "
+            "again, or first undo or delete the column and let the activity count again."
         )
     if sheet != Sheet.COLUMN:
         return None if _is_open(activity, sheet) else _why_closed(activity, activity.details.write_note)
     counting = activity.counting
     if activity.column is None or counting is None:
-        return "The gradebook column has not been made yet."
+        return _("The gradebook column has not been made yet.")
     once = counting.twice is False or (counting.twice is None and activity.counts_once_confirmed)
     return None if once else counting.advice
 
@@ -216,7 +219,7 @@ def _is_open(activity: Activity, sheet: Sheet) -> bool:
 
 def _why_closed(activity: Activity, note: str) -> str:
     """A correctable activity's notes speak of the grades for work."""
-    reviewing = "The activity is closed, and takes reviewing grades only while it is open. Reopen it first."
+    reviewing = _("The activity is closed, and takes reviewing grades only while it is open. Reopen it first.")
     return reviewing if activity.details.correctable else note
 
 

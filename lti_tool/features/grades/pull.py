@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import joinedload
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
@@ -48,7 +49,7 @@ def pull_course(course: Course, progress: Progress) -> None:
     for details in listed:
         if details.unscored_note:
             continue
-        progress(f"Reading {details.title}", 0)
+        progress(_("Reading {title}", title=details.title), 0)
         activity = live.get(details.id)
         overdue = overdue_in_activity(lms, details, activity)
         work = lms.work(details, progress, _known_revisions(activity))
@@ -58,13 +59,13 @@ def pull_course(course: Course, progress: Progress) -> None:
             if original := restores.original_of(work, gone):
                 activity = live[details.id] = original
                 restored[details.id] = work
-        progress("Reading the gradebook", 0)
+        progress(_("Reading the gradebook"), 0)
         found[details.id] = work, read_lms_grades(lms, details, activity, students, values_in(work, details, overdue))
     has_orphans = db.scalar(select(Grading.orphans).filter_by(course_id=course.id))
     has_columns = any(each.column or each.reviewing_column for each in stored.values()) or has_orphans
     orphans = counting.find_orphans(lms, live.values(), students) if has_columns else []
 
-    reviewers = {review.reviewer for work, _ in found.values() for review in work.reviews}
+    reviewers = {review.reviewer for work, _grades in found.values() for review in work.reviews}
     people = store_roster(course, members, reviewers) if listed else {}
     in_class = {member.id for member in members}
     found = {lms_id: (_by(in_class, work), lms_grades) for lms_id, (work, lms_grades) in found.items()}
@@ -75,7 +76,7 @@ def pull_course(course: Course, progress: Progress) -> None:
             db.flush()
         restores.renumber(live[lms_id], lms_id, work)
     enrolled = {member.id for member in members if member.active}
-    for lms_id, (work, _) in found.items():
+    for lms_id, (work, _grades) in found.items():
         if lms_id in live and resets.retire_if_reset(live[lms_id], {each.id for each in work.submissions}, enrolled):
             retired[lms_id] = live.pop(lms_id)
     for activity in stored.values():

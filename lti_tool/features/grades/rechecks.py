@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Person, staff_of
 from lti_tool.core.database import db
@@ -23,7 +24,7 @@ def tell_teachers(activity: Activity) -> None:
         for person in staff_of(activity.course_id)
         if may_open(person, activity) and any(person.can_see(each, activity.details.groups) for each in asking)
     ]
-    text = f"{activity.notice_title}: a request for a re-check is waiting." if asking else None
+    text = activity.notice(_("a request for a re-check is waiting.")) if asking else None
     path = f"grades/{activity.id}?show=waiting"
     notices.put(
         activity.course_id, f"grades.{activity.id}.rechecks", Right.GRADE, text, path, readers, activity.details.url

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import joinedload
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
@@ -67,7 +68,7 @@ def _switch_off(activity: Activity) -> None:
     by_activity = db.scalars(update(Activity).filter_by(**on).values(automatic=None).returning(Activity.id)).all()
     db.execute(update(Activity).filter_by(course_id=activity.course_id).values(closes_itself=False))
     if by_course or by_activity:
-        _notify(activity.course_id, "The course was reset, so automatic passback is now off.")
+        _notify(activity.course_id, _("The course was reset, so automatic passback is now off."))
 
 
 def forget(course: Course, person: Person | None) -> None:
@@ -85,7 +86,9 @@ def forget(course: Course, person: Person | None) -> None:
     for activity in db.scalars(select(Activity).where(of_course, published)):
         if activity.automatic or (activity.automatic is None and grading and grading.automatic):
             activity.automatic = False
-            _notify(course.id, "Someone's data was erased, so automatic passback is now off wherever grades were sent.")
+            _notify(
+                course.id, _("Someone's data was erased, so automatic passback is now off wherever grades were sent.")
+            )
 
 
 def _notify(course_id: int, text: str) -> None:

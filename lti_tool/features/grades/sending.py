@@ -8,6 +8,7 @@ from contextlib import suppress
 from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.courses import Course, people_of
 from lti_tool.core.database import db, now
@@ -35,8 +36,10 @@ from lti_tool.lms.peer_review import Grades, GradeSheet, PeerReviews, Refusal
 # as the whole class, so a large class gets larger batches.
 SMALLEST_BATCH = 25
 BATCHES = 12
-UNRECORDED = "A grade was removed here, and CourseLens has no record of it. To send this one anyway, publish by hand."
-RELEASED_SINCE = "The student has been shown their grade in the meantime, so it stands."
+UNRECORDED = _(
+    "A grade was removed here, and CourseLens has no record of it. To send this one anyway, publish by hand."
+)
+RELEASED_SINCE = _("The student has been shown their grade in the meantime, so it stands.")
 _UNSETTLED = Delivery.outcome.in_((Outcome.PENDING, Outcome.UNKNOWN))
 
 Write = tuple[Delivery, Cell]
@@ -53,7 +56,7 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
     deliveries = db.scalars(unsent.options(joinedload(Delivery.student))).all()
     cells = cells_of([activity.id])
     if unconfirmed.any_queued(target, [cell for cell in cells.values() if cell.sheet == sheet]):
-        raise LmsUnavailable("The LMS has not yet saved the grades that it was sent earlier.")
+        raise LmsUnavailable(_("The LMS has not yet saved the grades that it was sent earlier."))
     if (publication.automatic or is_old(publication.created_at)) and not _ever_cleared(activity, sheet):
         unrecorded = [each for each in deliveries if (activity.id, each.student_id, sheet) not in cells]
         for delivery in _cleared(target, unrecorded):
@@ -64,13 +67,13 @@ def send(course: Course, publication: Publication, progress: Progress) -> None:
     batches, broken = _batches(activity, [each for each in deliveries if each.outcome != Outcome.KEPT]), []
     db.commit()
     for done, batch in enumerate(batches):
-        progress("Taking grades back" if publication.undo else "Sending grades", done / len(batches))
+        progress(_("Taking grades back") if publication.undo else _("Sending grades"), done / len(batches))
         writes = [(each, cell_for(cells, activity, each.student_id, sheet)) for each in batch]
         db.commit()
         broken += _send_batch(target, activity, writes)
     if broken:
         raise LmsUnavailable(broken[0].cause)
-    progress("Checking the gradebook", 1)
+    progress(_("Checking the gradebook"), 1)
     refresh_lms_grades(course, lms, activity)
     publication.finished_at = now()
     db.commit()
@@ -144,7 +147,7 @@ def _refresh_activity(lms: PeerReviews, activity: Activity, sheet: Sheet) -> Non
     """The phase or the gradebook's weights may have changed since the preview."""
     details = next((each for each in lms.activities() if each.id == activity.lms_id), None)
     if details is None:
-        raise LmsNotFound(f"{activity.details.title} is no longer in the course.")
+        raise LmsNotFound(_("{title} is no longer in the course.", title=activity.details.title))
     if sheet == Sheet.COLUMN and activity.column:
         activity.counting = lms.counting(details, activity.column)
     if sheet == Sheet.REVIEWING and not details.max_reviewing_points and not activity.reviewing_column:
@@ -158,13 +161,13 @@ def _target(lms: PeerReviews, activity: Activity, sheet: Sheet) -> GradeSheet:
         return lms.activity_sheet(activity.details, reviewing=sheet == Sheet.REVIEWING)
     column = activity.column if sheet == Sheet.COLUMN else activity.reviewing_column
     if column is None:
-        raise LmsNotFound("The gradebook column has been deleted.")
+        raise LmsNotFound(_("The gradebook column has been deleted."))
     return lms.column_sheet(column)
 
 
 def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[Write]) -> list[Refusal]:
     """Returns the faults that are worth another try."""
-    in_lms = target.read([delivery.student.lms_id for delivery, _ in batch])
+    in_lms = target.read([delivery.student.lms_id for delivery, _cell in batch])
     writes = {
         delivery.student.lms_id: (delivery, cell)
         for delivery, cell in batch
@@ -175,12 +178,14 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[Write]) 
         return []
 
     def keep_receipt(receipt: str) -> None:
-        for delivery, _ in writes.values():
+        for delivery, _cell in writes.values():
             delivery.receipt = receipt
         db.commit()
 
     try:
-        refusals = target.write({key: delivery.value for key, (delivery, _) in writes.items()}, in_lms, keep_receipt)
+        refusals = target.write(
+            {key: delivery.value for key, (delivery, _cell) in writes.items()}, in_lms, keep_receipt
+        )
     except LmsError as error:
         _after_error(target, activity, writes, error)
         raise
@@ -192,7 +197,7 @@ def _send_batch(target: GradeSheet, activity: Activity, batch: Sequence[Write]) 
             delivery.outcome, delivery.cause = Outcome.UNKNOWN, refusal.cause if refusal else unconfirmed.NOT_SHOWN
     db.commit()
     _read_back(target, activity, writes)
-    if any(delivery.outcome == Outcome.UNKNOWN for delivery, _ in writes.values()):
+    if any(delivery.outcome == Outcome.UNKNOWN for delivery, _cell in writes.values()):
         _read_back(target, activity, writes)
     return [refusal for key, refusal in refusals.items() if writes[key][0].outcome == Outcome.UNKNOWN]
 
@@ -203,7 +208,7 @@ def _attempt(
     """Whether to write. If so, the attempt is recorded, so that the grade is known as ours whatever happens next."""
     if delivery.student.lms_id not in in_lms:
         if delivery.outcome == Outcome.PENDING and cell.attempt is not delivery:
-            delivery.outcome, delivery.cause = Outcome.REFUSED, "The student or their work is no longer there."
+            delivery.outcome, delivery.cause = Outcome.REFUSED, _("The student or their work is no longer there.")
         else:
             delivery.outcome = Outcome.UNKNOWN
         return False
@@ -235,7 +240,7 @@ def _record_refusal(delivery: Delivery, cell: Cell, cause: str) -> None:
 def _after_error(target: GradeSheet, activity: Activity, writes: Mapping[str, Write], error: LmsError) -> None:
     """Some of the grades may have been saved, and some may yet be."""
     first_tries = [(delivery, cell) for delivery, cell in writes.values() if delivery.outcome == Outcome.PENDING]
-    for delivery, _ in writes.values():
+    for delivery, _cell in writes.values():
         delivery.outcome, delivery.cause = Outcome.UNKNOWN, str(error)
     db.commit()
     with suppress(LmsError):

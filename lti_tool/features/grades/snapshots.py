@@ -1,4 +1,4 @@
-"""Read-only copies of rows, for pages that go through a whole class. The session's own objects cost five times as much."""
+"""Read-only copies of rows, for pages that go through a whole class."""
 
 from collections import namedtuple
 from collections.abc import Callable
@@ -15,7 +15,7 @@ Row = TypeVar("Row", bound=Base)
 
 
 class _Decoded:
-    """A JSON column, decoded when it is first used. `cached_property` would take a lock each time."""
+    """A JSON column, decoded when it is first used."""
 
     def __init__(self, name: str, place: int, decode: Callable[[str], object]) -> None:
         self.name, self.place, self.decode = name, place, decode
@@ -26,13 +26,18 @@ class _Decoded:
         return value
 
 
+def _decoder(kind: object) -> Callable[[str], object] | None:
+    if isinstance(kind, Record):
+        return kind.adapter.validator.validate_json
+    return from_json if isinstance(kind, JSON) else None
+
+
 @cache
 def _layout(table: type[Base]) -> tuple[type[tuple[Any, ...]], list[ColumnElement[Any]]]:
     columns: dict[str, ColumnElement[Any]] = {}
     decoded = {}
     for place, (name, column) in enumerate(inspect(table).columns.items()):
-        if isinstance(column.type, Record | JSON):
-            decode = column.type.adapter.validator.validate_json if isinstance(column.type, Record) else from_json
+        if decode := _decoder(column.type):
             decoded[name] = _Decoded(name, place, decode)
             columns[f"{name}_json"] = cast(column, Text).label(name)
         else:
@@ -41,7 +46,7 @@ def _layout(table: type[Base]) -> tuple[type[tuple[Any, ...]], list[ColumnElemen
 
 
 def snapshots(table: type[Row], *conditions: ColumnElement[bool]) -> list[Row]:
-    """In the order of the primary key. They have the table's columns; the caller sets any relationship that it needs."""
+    """In the order of the primary key. They have only the table's columns: the caller sets any relationship."""
     kind, columns = _layout(table)
     query = select(*columns).where(*conditions).order_by(*inspect(table).primary_key)
     copy: Callable[[Any], Any] = partial(tuple.__new__, kind)

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import Select, select
 
+from engines.messages import Message, _, sentences
 from lti_tool.core.database import db, now
 from lti_tool.features.grades.cells import attempts_of
 from lti_tool.features.grades.enums import Outcome
@@ -14,7 +15,12 @@ from lti_tool.lms.peer_review import GradeSheet
 ARRIVES_WITHIN = timedelta(minutes=10)
 """A request that timed out at a proxy may still be running in the LMS."""
 FOLLOWED_FOR = timedelta(days=7)
-NOT_SHOWN = "It was accepted, but it has not shown up."
+NOT_SHOWN = _("It was accepted, but it has not shown up.")
+
+
+def is_not_shown(cause: str | None) -> bool:
+    """Version 0.1.0 stored the English sentence."""
+    return (cause.source.singular if isinstance(cause, Message) else cause) == NOT_SHOWN.source.singular
 
 
 def any_queued(sheet: GradeSheet, cells: Iterable[Cell]) -> bool:
@@ -42,10 +48,10 @@ def give_up_on(cell: Cell, overdue: Collection[int]) -> None:
     unknown = [attempt for attempt in attempts_of(cell) if attempt.outcome == Outcome.UNKNOWN]
     for attempt in unknown:
         attempt.read_back = cell.value
-        if attempt.cause == NOT_SHOWN:
+        if is_not_shown(attempt.cause):
             attempt.outcome = Outcome.REFUSED
         else:
-            attempt.outcome, attempt.cause = Outcome.FAILED, f"It never arrived. {attempt.cause}"
+            attempt.outcome, attempt.cause = Outcome.FAILED, sentences(_("It never arrived."), attempt.cause)
     if not unknown:
         # From now on, the same number is a teacher's.
         cell.attempt = None

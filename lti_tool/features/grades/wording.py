@@ -19,140 +19,161 @@ from engines.grades.records import (
     SignKind,
     Verdict,
 )
+from engines.messages import _, ngettext, pgettext, sentences
 from lti_tool.features.grades.enums import Action, GradeSource, GradeStatus, HoldReason, Outcome, Sheet
 
 if TYPE_CHECKING:
     from lti_tool.features.grades.models import Publication
     from lti_tool.features.grades.rows import GradeRow
 
-METHOD_NAMES = {"auto": "Automatic", "mean": "Plain mean", "gat-siroan": "GAT-SIROAN"}
+METHOD_NAMES = {"auto": pgettext("grades", "Automatic"), "mean": _("Plain mean"), "gat-siroan": "GAT-SIROAN"}
 SIGN_TITLES = {
-    SignKind.SAME_MARK: "Same mark for all",
-    SignKind.MUTUAL_HIGH_MARKS: "Mutual high marks",
-    SignKind.FAR_FROM_OTHERS: "Far from other reviewers",
-    SignKind.RING: "Reviewed only each other",
+    SignKind.SAME_MARK: _("Same mark for all"),
+    SignKind.MUTUAL_HIGH_MARKS: _("Mutual high marks"),
+    SignKind.FAR_FROM_OTHERS: _("Far from other reviewers"),
+    SignKind.RING: _("Reviewed only each other"),
 }
 CONCERNS = {
-    Concern.ODD_MARK: "Your grade is far from the reviews. It stands, but moves no other grade until you confirm it.",
-    Concern.RING: "Its author and reviewers reviewed only each other, so nothing ties their marks to the class's.",
-    Concern.SPLIT_REVIEWS: "The reviews are far apart, and the grade hangs on one of them.",
+    Concern.ODD_MARK: _(
+        "Your grade is far from the reviews. It stands, but moves no other grade until you confirm it."
+    ),
+    Concern.RING: _("Its author and reviewers reviewed only each other, so nothing ties their marks to the class's."),
+    Concern.SPLIT_REVIEWS: _("The reviews are far apart, and the grade hangs on one of them."),
 }
 _NOTES = {
-    ReasonNote.ONE_REVIEW: "One review is thin evidence.",
-    ReasonNote.DISAGREEMENT: "The reviewers disagree widely.",
-    ReasonNote.DISCOUNTED_REVIEW: "A review counted for less because of its writer's pattern of marks.",
-    ReasonNote.FEW_TEACHER_GRADES: "The teacher's scale rests on few grades so far.",
-    ReasonNote.AT_LOWEST_REVIEW: "The grade is not allowed below its lowest review.",
+    ReasonNote.ONE_REVIEW: _("One review is thin evidence."),
+    ReasonNote.DISAGREEMENT: _("The reviewers disagree widely."),
+    ReasonNote.DISCOUNTED_REVIEW: _("A review counted for less because of its writer's pattern of marks."),
+    ReasonNote.FEW_TEACHER_GRADES: _("The teacher's scale rests on few grades so far."),
+    ReasonNote.AT_LOWEST_REVIEW: _("The grade is not allowed below its lowest review."),
 }
-_HABITS = {ReasonNote.STRICT_REVIEWERS: (1, "strict"), ReasonNote.GENEROUS_REVIEWERS: (-1, "generous")}
-_STEPS = ("Moderation against the rest of the class", "Matching the teacher's scale", "The teacher's cap on changes")
-SHEETS = {Sheet.ACTIVITY: "the activity", Sheet.COLUMN: "a gradebook column", Sheet.REVIEWING: "the reviewing grade"}
+_HABITS = {
+    ReasonNote.STRICT_REVIEWERS: (1, _("Allowing for strict reviewers")),
+    ReasonNote.GENEROUS_REVIEWERS: (-1, _("Allowing for generous reviewers")),
+}
+_ANY_HABITS = _("Allowing for each reviewer's habits")
+_STEPS = (
+    _("Moderation against the rest of the class"),
+    _("Matching the teacher's scale"),
+    _("The teacher's cap on changes"),
+)
+SHEETS = {
+    Sheet.ACTIVITY: _("the activity"),
+    Sheet.COLUMN: _("a gradebook column"),
+    Sheet.REVIEWING: _("the reviewing grade"),
+}
 # A badge is its text and its tone.
 ACTIONS = {
-    Action.SEND: ("Will be sent", ""),
-    Action.UNCHANGED: ("Already there", "good"),
-    Action.KEEP: ("A teacher's grade stays", "plain"),
-    Action.RELEASED: ("The released grade stays", "plain"),
-    Action.WAIT: ("Waits for you", "warn"),
-    Action.NO_GRADE: ("No grade", "plain"),
-    Action.SUSPENDED: ("Not enrolled", "plain"),
-    Action.UNCONFIRMED: ("Not confirmed", "warn"),
+    Action.SEND: (_("Will be sent"), ""),
+    Action.UNCHANGED: (_("Already there"), "good"),
+    Action.KEEP: (_("A teacher's grade stays"), "plain"),
+    Action.RELEASED: (_("The released grade stays"), "plain"),
+    Action.WAIT: (_("Waits for you"), "warn"),
+    Action.NO_GRADE: (_("No grade"), "plain"),
+    Action.SUSPENDED: (_("Not enrolled"), "plain"),
+    Action.UNCONFIRMED: (_("Not confirmed"), "warn"),
 }
 OUTCOMES = {
-    Outcome.PENDING: ("Being sent", ""),
-    Outcome.SENT: ("Confirmed", "good"),
+    Outcome.PENDING: (_("Being sent"), ""),
+    Outcome.SENT: (pgettext("grades", "Confirmed"), "good"),
     Outcome.UNKNOWN: ACTIONS[Action.UNCONFIRMED],
-    Outcome.KEPT: ("Left alone", "plain"),
-    Outcome.REFUSED: ("Refused", "bad"),
-    Outcome.FAILED: ("Failed", "bad"),
+    Outcome.KEPT: (_("Left alone"), "plain"),
+    Outcome.REFUSED: (pgettext("grades", "Refused"), "bad"),
+    Outcome.FAILED: (pgettext("grades", "Failed"), "bad"),
 }
 HOLD_REASONS = {
-    HoldReason.FEW_REVIEWS: "It has fewer than two peer reviews.",
-    HoldReason.UNCERTAIN: "The grade is very uncertain.",
-    HoldReason.MOVED: "The grade is far from the plain average.",
+    HoldReason.FEW_REVIEWS: _("It has fewer than two peer reviews."),
+    HoldReason.UNCERTAIN: _("The grade is very uncertain."),
+    HoldReason.MOVED: _("The grade is far from the plain average."),
     HoldReason.RING: CONCERNS[Concern.RING],
     HoldReason.SPLIT_REVIEWS: CONCERNS[Concern.SPLIT_REVIEWS],
-    HoldReason.RELEASED: "The activity has released its own grade. Publish that one, or regrade the class.",
-    HoldReason.LOWERED: "It would lower a grade that the student has seen.",
-    HoldReason.REMOVED: "Someone changed or removed the grade that was sent.",
-    HoldReason.ALTERED: "The grade that was sent has since been rounded, or given another maximum.",
-    HoldReason.RECOVERED: "CourseLens sent the present grade, and has no record of why. It may have been a teacher's.",
+    HoldReason.RELEASED: _("The activity has released its own grade. Publish that one, or regrade the class."),
+    HoldReason.LOWERED: _("It would lower a grade that the student has seen."),
+    HoldReason.REMOVED: _("Someone changed or removed the grade that was sent."),
+    HoldReason.ALTERED: _("The grade that was sent has since been rounded, or given another maximum."),
+    HoldReason.RECOVERED: _(
+        "CourseLens sent the present grade, and has no record of why. It may have been a teacher's."
+    ),
 }
 _SOURCES = {
-    GradeSource.COLUMN: "A teacher changed this grade in the gradebook column, so it stands.",
-    GradeSource.GRADEBOOK: "A teacher overrode this grade in the gradebook, so it stands.",
-    GradeSource.OVERRIDE: "A teacher overrode this grade in the activity, so it stands.",
-    GradeSource.MARK: "Marked by a teacher here.",
-    GradeSource.ASSESSMENT: "A teacher assessed this work in the activity.",
+    GradeSource.COLUMN: _("A teacher changed this grade in the gradebook column, so it stands."),
+    GradeSource.GRADEBOOK: _("A teacher overrode this grade in the gradebook, so it stands."),
+    GradeSource.OVERRIDE: _("A teacher overrode this grade in the activity, so it stands."),
+    GradeSource.MARK: _("Marked by a teacher here."),
+    GradeSource.ASSESSMENT: _("A teacher assessed this work in the activity."),
 }
 STATUSES = {
     GradeStatus.NOT_ENROLLED: ACTIONS[Action.SUSPENDED],
-    GradeStatus.NO_SUBMISSION: ("No submission", "plain"),
+    GradeStatus.NO_SUBMISSION: (_("No submission"), "plain"),
     GradeStatus.NEEDS_TEACHER: ACTIONS[Action.WAIT],
-    GradeStatus.OVERRIDDEN: ("Override", "plain"),
-    GradeStatus.EXCUSED: ("Excused", "plain"),
-    GradeStatus.RELEASED_UNADJUSTED: ("Released unadjusted", "plain"),
-    GradeStatus.NOT_SENT: ("Not sent", "plain"),
+    GradeStatus.OVERRIDDEN: (pgettext("grades", "Override"), "plain"),
+    GradeStatus.EXCUSED: (_("Excused"), "plain"),
+    GradeStatus.RELEASED_UNADJUSTED: (_("Released unadjusted"), "plain"),
+    GradeStatus.NOT_SENT: (_("Not sent"), "plain"),
     GradeStatus.UNCONFIRMED: ACTIONS[Action.UNCONFIRMED],
-    GradeStatus.PROVISIONAL: ("Provisional", "warn"),
-    GradeStatus.STAGED: ("Staged", "good"),
-    GradeStatus.IN_GRADEBOOK: ("In the gradebook", "good"),
-    GradeStatus.NOT_IN_GRADEBOOK: ("Not in the gradebook", "bad"),
-    GradeStatus.CHANGED_SINCE_SENT: ("Changed since sent", "warn"),
+    GradeStatus.PROVISIONAL: (_("Provisional"), "warn"),
+    GradeStatus.STAGED: (_("Staged"), "good"),
+    GradeStatus.IN_GRADEBOOK: (_("In the gradebook"), "good"),
+    GradeStatus.NOT_IN_GRADEBOOK: (_("Not in the gradebook"), "bad"),
+    GradeStatus.CHANGED_SINCE_SENT: (_("Changed since sent"), "warn"),
 }
 
 
 def reason(grade: Grade) -> str:
     """Why the work has this grade. It names no reviewer, so the author may read it."""
     if grade.reason.basis is Basis.TEACHER:
-        return "Graded by the teacher."
+        return _("Graded by the teacher.")
     if grade.account is None or grade.peer_mean is None or grade.grade is None:
-        return "No peer has reviewed this work, so it needs the teacher's grade."
+        return _("No peer has reviewed this work, so it needs the teacher's grade.")
     account, notes = grade.account, grade.reason.notes
     # Each step is the difference of two rounded totals, so that the sentences add up as they are written.
     totals = [round(total, 1) for total in (grade.peer_mean, *_running_totals(account, grade.grade))]
     moves = [after - before for before, after in pairwise(totals)]
-    habits = "Allowing for each reviewer's habits"
-    for note, (side, word) in _HABITS.items():
+    habits = _ANY_HABITS
+    for note, (side, words) in _HABITS.items():
         if note in notes and side * moves[0] > 0 and side * sum(moves) > 0:
-            habits = f"Allowing for {word} reviewers"
-    if grade.peer_reviews == 1:
-        sentences = [f"One peer review gave {grade.peer_mean:.1f}."]
-    else:
-        sentences = [f"{grade.peer_reviews} peer reviews average {grade.peer_mean:.1f}."]
-    sentences += [
-        f"{step} {'adds' if points > 0 else 'takes off'} {abs(points):.1f}."
+            habits = words
+    start = ngettext(
+        "One peer review gave {mean:.1f}.",
+        "{count} peer reviews average {mean:.1f}.",
+        grade.peer_reviews,
+        mean=grade.peer_mean,
+    )
+    steps = (
+        _("{step} adds {points:.1f}.", step=step, points=points)
+        if points > 0
+        else _("{step} takes off {points:.1f}.", step=step, points=-points)
         for step, points in zip((habits, *_STEPS), moves, strict=True)
         if abs(points) >= 0.05
-    ]
-    sentences += [_NOTES[note] for note in notes if note in _NOTES]
-    if grade.reason.basis is Basis.PEERS:
-        sentences.append("No teacher grade sets the scale yet.")
-    return " ".join(sentences)
+    )
+    unscaled = _("No teacher grade sets the scale yet.") if grade.reason.basis is Basis.PEERS else None
+    return sentences(start, *steps, *map(_NOTES.get, notes), unscaled)
 
 
 def row_reason(row: "GradeRow") -> str:
     """Why the student has this grade, for the teacher."""
     if row.excused:
-        return "A teacher excused this student, so they get no grade."
+        return _("A teacher excused this student, so they get no grade.")
     if row.standing and not row.explanation:
-        unadjusted = "The student has seen this grade in the gradebook, so it stands. It is not from CourseLens."
-        return unadjusted if row.standing.unadjusted else "This grade was sent earlier, and stands as it is."
+        unadjusted = _("The student has seen this grade in the gradebook, so it stands. It is not from CourseLens.")
+        return unadjusted if row.standing.unadjusted else _("This grade was sent earlier, and stands as it is.")
     if row.source == GradeSource.MARK and not row.entry.mark_calibrates:
-        return "Set by a teacher here. It does not calibrate the other grades."
+        return _("Set by a teacher here. It does not calibrate the other grades.")
     if row.by_teacher:
         return _SOURCES[row.source]
     if not row.entry.submission:
-        return "Nothing was handed in."
+        return _("Nothing was handed in.")
     estimate = row.explanation or row.entry.estimate
     if estimate is None or (estimate.account is None and estimate.grade is not None):
-        return "Being worked out."
+        return _("Being worked out.")
     return reason(in_points(estimate, row.activity.max_points()))
 
 
 def publication_title(publication: "Publication") -> str:
-    what = "Undo in" if publication.undo else "Regrade in" if publication.regrade else "Publication into"
-    return f"{what} {SHEETS[Sheet(publication.sheet)]}"
+    sheet = SHEETS[Sheet(publication.sheet)]
+    if publication.undo:
+        return _("Undone in {sheet}", sheet=sheet)
+    return _("Regraded in {sheet}", sheet=sheet) if publication.regrade else _("Published into {sheet}", sheet=sheet)
 
 
 def in_points(grade: Grade, max_points: float) -> Grade:
@@ -191,63 +212,91 @@ def shown_account(account: Account, grade: float) -> ShownAccount:
     points, weights = sum(row[3] for row in rows), sum(row[2] for row in rows)
     average = _cents(points / weights)
     moves = [after - before for before, after in pairwise(map(_cents, _running_totals(account, grade)))]
-    steps = [*zip(_STEPS, moves, strict=True), ("Rounding", _cents(grade) - average - sum(moves))]
-    lines = [(f"Weighted average: {points} ÷ {weights}", average), *(step for step in steps if step[1])]
+    steps = [*zip(_STEPS, moves, strict=True), (_("Rounding"), _cents(grade) - average - sum(moves))]
+    division = _("Weighted average: {points:.2f} ÷ {weights:.2f}", points=float(points), weights=float(weights))
+    lines = [(division, average), *(step for step in steps if step[1])]
     return ShownAccount(rows, lines, _cents(grade))
 
 
 def class_shift(points: float, graded_here: bool = True) -> str:
     """How far the teacher's grades move the rest of one assignment's class."""
-    yours, others = ("Your grades", "the others") if graded_here else ("Your grades in other activities", "these")
+    yours = _("Your grades") if graded_here else _("Your grades in other activities")
     if abs(points) < 0.05:
-        return f"{yours} leave {others} where the peers put them, on average."
-    return f"{yours} {'raise' if points > 0 else 'lower'} {others} by {abs(points):.1f} points on average."
+        return _("{yours} leave the others where the peers put them, on average.", yours=yours)
+    if points > 0:
+        return _("{yours} raise the others by {points:.1f} points on average.", yours=yours, points=points)
+    return _("{yours} lower the others by {points:.1f} points on average.", yours=yours, points=-points)
 
 
 def expected_error(expected: ExpectedError, max_points: float = 100) -> str:
     before, after = (error * (max_points / 100) for error in (expected.error_now, expected.error_after))
-    now = f"A grade is typically about {before:.1f} points from the one that you would give."
-    further = "one" if expected.further_grades == 1 else expected.further_grades
+    now = _("A grade is typically about {points:.1f} points from the one that you would give.", points=before)
+    further = expected.further_grades
     if not expected.worth_marking or f"{before:.1f}" == f"{after:.1f}":
-        return f"{now} Grading the next {further} would change that little."
-    return f"{now} Grading the next {further} should bring that to about {after:.1f}."
+        gain = ngettext(
+            "Grading the next one would change that little.",
+            "Grading the next {count} would change that little.",
+            further,
+        )
+    else:
+        gain = ngettext(
+            "Grading the next one should bring that to about {points:.1f}.",
+            "Grading the next {count} should bring that to about {points:.1f}.",
+            further,
+            points=after,
+        )
+    return sentences(now, gain)
 
 
 def verdict(found: Verdict) -> str:
-    tested = f"Tested on {found.teacher_grades} teacher grades, each hidden while it was predicted."
-    if found.network_share:
-        return f"{tested} GAT-SIROAN helped, so it makes up {found.network_share:.0%} of the automatic grade."
-    return f"{tested} GAT-SIROAN did not clearly help, so the automatic grade does without it."
+    tested = _("Tested on {count} teacher grades, each hidden while it was predicted.", count=found.teacher_grades)
+    if share := found.network_share:
+        return sentences(
+            tested, _("GAT-SIROAN helped, so it makes up {share:.0%} of the automatic grade.", share=share)
+        )
+    return sentences(tested, _("GAT-SIROAN did not clearly help, so the automatic grade does without it."))
 
 
 def marker_offset(marker: str, offset: float) -> str:
-    side = "above" if offset > 0 else "below"
-    return f"{marker or 'The unnamed marker'} grades about {abs(offset):.1f} points {side} the lead teacher."
+    name = marker or _("The unnamed marker")
+    if offset > 0:
+        return _("{name} grades about {points:.1f} points above the lead teacher.", name=name, points=offset)
+    return _("{name} grades about {points:.1f} points below the lead teacher.", name=name, points=abs(offset))
 
 
 def sign(found: Sign, name: Callable[[str], str] = str) -> str:
     """A sign and its evidence, for the teacher alone. `name` turns a student's id into their name."""
     evidence = found.evidence
     if found.kind is SignKind.RING:
-        return (
-            f"One of {found.ring_size} students who reviewed only each other's work, so nothing ties their marks to "
-            "the rest of the class's. The allocation may explain it. Grade one of their submissions."
+        return _(
+            "One of {count} students who reviewed only each other's work, so nothing ties their marks to the "
+            "rest of the class's. The allocation may explain it. Grade one of their submissions.",
+            count=found.ring_size,
         )
     if found.kind is SignKind.SAME_MARK:
         others = [review.others for review in evidence]
-        return (
-            f"Gave {evidence[0].score:.0f} to all {len(evidence)} submissions, which other reviewers put between "
-            f"{min(others):.0f} and {max(others):.0f}. The work may not have been read closely."
+        return _(
+            "Gave {score:.0f} to all {count} submissions, which other reviewers put between {low:.0f} and "
+            "{high:.0f}. The work may not have been read closely.",
+            score=evidence[0].score,
+            count=len(evidence),
+            low=min(others),
+            high=max(others),
         )
     gap = fmean(abs(review.score - review.others) for review in evidence)
     if found.kind is SignKind.MUTUAL_HIGH_MARKS:
-        return (
-            f"This student and {name(found.partner or '')} marked each other's work {gap:.0f} points above its other "
-            f"reviewers, on average over {len(evidence)} reviews. That can happen by chance."
+        return _(
+            "This student and {name} marked each other's work {gap:.0f} points above its other reviewers, on "
+            "average over {count} reviews. That can happen by chance.",
+            name=name(found.partner or ""),
+            gap=gap,
+            count=len(evidence),
         )
-    return (
-        f"Was {gap:.0f} points from the other reviewers, on average over {len(evidence)} reviews. "
-        "They may read the criteria differently, or have seen what others missed."
+    return _(
+        "Was {gap:.0f} points from the other reviewers, on average over {count} reviews. They may read "
+        "the criteria differently, or have seen what others missed.",
+        gap=gap,
+        count=len(evidence),
     )
 
 

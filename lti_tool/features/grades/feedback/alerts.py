@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Person, staff_of
 from lti_tool.core.database import db
@@ -23,7 +24,7 @@ def tell_teachers(activity: Activity, urgent: Collection[str] = ()) -> None:
         notices.withdraw_all(activity.course_id, prefix)
         return
     # It goes by e-mail, so it holds no quote, name or count.
-    text = f"{activity.notice_title}: a peer review has been flagged or reported."
+    text = activity.notice(_("a peer review has been flagged or reported."))
     path = f"grades/{activity.id}/feedback?show=flagged"
     for person in staff_of(activity.course_id):
         key = f"{prefix}{person.id}"
@@ -38,6 +39,6 @@ def report_failure(course_id: int, step: str, failed: bool) -> None:
     """Silence is taken to mean that all is well, so staff must hear when open reviewing is not being screened."""
     query = select(Activity).join(Feedback).where(Activity.course_id == course_id, Feedback.collecting)
     activity = db.scalar(query.order_by(Activity.position).limit(1)) if failed else None
-    text = "New peer reviews are not being checked for abuse. The page on written feedback says why."
+    text = _("New peer reviews are not being checked for abuse. The page on written feedback says why.")
     path = f"grades/{activity.id}/feedback" if activity else ""
     notices.put(course_id, f"grades.feedback-not-{step}", Right.GRADE, text if activity else None, path)

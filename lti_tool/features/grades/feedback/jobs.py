@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
@@ -30,7 +31,7 @@ def _describing_failed(course: Course, cause: str) -> None:
     alerts.report_failure(course.id, "described", failed=True)
 
 
-@job("grades.read_feedback", "Reading the written feedback", Queue.LMS, READING, reading_failed, shown=False)
+@job("grades.read_feedback", _("Reading the written feedback"), Queue.LMS, READING, reading_failed, shown=False)
 def read(course: Course, progress: Progress) -> None:
     """It follows each pull of the scores."""
     lms = connect(course)
@@ -72,7 +73,7 @@ def _unsummarised(course_id: int) -> Sequence[Activity]:
     return db.scalars(query.where(written)).all()
 
 
-@job("grades.describe", "Checking the reviews", Queue.ENGINES, "grades.describe", _describing_failed, shown=False)
+@job("grades.describe", _("Checking the reviews"), Queue.ENGINES, "grades.describe", _describing_failed, shown=False)
 def describe(course: Course, progress: Progress) -> None:
     from lti_tool.features.grades.feedback import fit
 
@@ -86,7 +87,7 @@ def describe(course: Course, progress: Progress) -> None:
     describe_rest.enqueue(course.id)
 
 
-@job("grades.describe_rest", "Describing the reviews", Queue.SLOW, "grades.describe_rest", _describing_failed, False)
+@job("grades.describe_rest", _("Describing the reviews"), Queue.SLOW, "grades.describe_rest", _describing_failed, False)
 def describe_rest(course: Course, progress: Progress) -> None:
     from lti_tool.features.grades.feedback import fit
 
@@ -98,7 +99,7 @@ def describe_rest(course: Course, progress: Progress) -> None:
     alerts.report_failure(course.id, "described", failed=False)
 
 
-@job("grades.pool_ratings", "Pooling the authors' ratings", Queue.SLOW, "grades.pool_ratings", shown=False)
+@job("grades.pool_ratings", _("Pooling the authors' ratings"), Queue.SLOW, "grades.pool_ratings", shown=False)
 def pool_ratings(course: Course, progress: Progress) -> None:
     from lti_tool.features.grades.feedback import fit
 

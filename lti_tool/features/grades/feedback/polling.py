@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
@@ -22,7 +23,7 @@ from lti_tool.lms.connect import connect
 POLL_EVERY = timedelta(minutes=6)
 
 
-@job("grades.poll_feedback", "Looking for new reviews", Queue.LMS, jobs.READING, jobs.reading_failed, shown=False)
+@job("grades.poll_feedback", _("Looking for new reviews"), Queue.LMS, jobs.READING, jobs.reading_failed, shown=False)
 def poll(course: Course, progress: Progress) -> None:
     lms, stored = connect(course), {each.lms_id: each for each in activities_of(course.id)}
     listed = {details.id: details for details in lms.peer_reviews.activities()}

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from flask import url_for
 from sqlalchemy import func, select
 
+from engines.messages import ngettext
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
-from lti_tool.core.wording import counted
 from lti_tool.features.grades.feedback.models import NEEDS_TEACHER, PeerReview
 from lti_tool.features.grades.feedback.visibility import seen_by
 from lti_tool.features.grades.models import Activity
@@ -23,4 +23,5 @@ def feedback_tasks(course: Course, viewer: Person) -> Iterator[Task]:
     for activity in activities_of(course.id, viewer):
         if flagged := count_flagged(viewer, activity):
             url = url_for("grades.feedback", activity_id=activity.id, show="flagged")
-            yield Task(Urgency.NOW, f"{counted(flagged, 'flagged review')} to read", url, activity.details.title)
+            text = ngettext("{count} flagged review to read", "{count} flagged reviews to read", flagged)
+            yield Task(Urgency.NOW, text, url, activity.details.title)

@@ -7,8 +7,8 @@ from flask import request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
+from engines.messages import worded
 from lti_tool.core.database import db
-from lti_tool.core.spelling import plain
 from lti_tool.features.grades import closing, corrections, counting, jobs, plans, wording
 from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.marking_queue import MarkingQueue, queue_of
@@ -23,6 +23,7 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back, table_download
 from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.sorting import by_name
 
 
 def _width(row: GradeRow) -> float | None:
@@ -106,11 +107,11 @@ def _to_mark_unswayed(queue: MarkingQueue, summary: ActivitySummary) -> set[str 
 
 def _sorted(rows: Sequence[GradeRow], sort: str) -> list[GradeRow]:
     descending, key = sort.startswith("-"), SORTS.get(sort.lstrip("-"))
-    by_name = sorted(rows, key=lambda row: plain(row.student.name), reverse=descending and key is None)
+    named = sorted(rows, key=lambda row: by_name(row.student.name), reverse=descending and key is None)
     if key is None:
-        return by_name
-    filled = sorted((row for row in by_name if key(row) is not None), key=lambda row: key(row) or 0, reverse=descending)
-    return filled + [row for row in by_name if key(row) is None]
+        return named
+    filled = sorted((row for row in named if key(row) is not None), key=lambda row: key(row) or 0, reverse=descending)
+    return filled + [row for row in named if key(row) is None]
 
 
 @dataclass(frozen=True)
@@ -158,8 +159,8 @@ def export(activity_id: int, suffix: str) -> ResponseReturnValue:
         "high": points([each.high if each else None for each in estimates]),
         "max_score": points([100] * len(rows)),
         "peer_reviews": [row.peer_reviews for row in rows],
-        "status": [wording.STATUSES[row.status][0] for row in rows],
-        "reason": [wording.row_reason(row) for row in rows],
+        "status": [worded(wording.STATUSES[row.status][0]) for row in rows],
+        "reason": [worded(wording.row_reason(row)) for row in rows],
         "in_lms": points([row.in_lms for row in rows]),
     }
     return table_download(f"grades-{activity_id}", columns, suffix)

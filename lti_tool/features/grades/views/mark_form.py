@@ -5,6 +5,7 @@ from dataclasses import replace
 from flask import request
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.features.grades import marks
 from lti_tool.features.grades.cells import same_grade
 from lti_tool.features.grades.marks import Mark
@@ -27,7 +28,7 @@ def read_mark(row: GradeRow) -> Mark:
     if given and not request.form.get("points", "").strip():
         percent = _total(criteria, given)
     else:
-        percent = 100 * number_field("points", "A grade", 0, maximum) / maximum
+        percent = 100 * number_field("points", _("A grade"), 0, maximum) / maximum
     # The form shows a mark to two decimals, and saving it again must not move it.
     if before.mark is not None and round(before.mark * maximum / 100, 2) == round(percent * maximum / 100, 6):
         percent = before.mark
@@ -41,12 +42,12 @@ def read_mark(row: GradeRow) -> Mark:
         marker_id=before.marker_id if unchanged else current_person().id,
     )
     if "comment" in request.form:
-        mark = replace(mark, mark_comment=text_field("comment", "A comment", marks.MAX_COMMENT) or None)
+        mark = replace(mark, mark_comment=text_field("comment", _("A comment"), marks.MAX_COMMENT) or None)
     elif before.mark is None:
         # A draft goes to the student only from a form that showed it.
         mark = replace(mark, mark_comment=None)
     if mark != before:
-        require_unchanged(row.marking_state, f"{row.student.name}'s mark or work")
+        require_unchanged(row.marking_state, _("{name}'s mark or work", name=row.student.name))
     return mark
 
 
@@ -55,7 +56,7 @@ def _rubric(row: GradeRow) -> tuple[tuple[Criterion, ...], dict[str, float]]:
         return (), {}
     criteria = row.activity.rubric.criteria if row.activity.rubric else ()
     if request.form["rubric"] != fingerprint(criteria):
-        raise UserError("The rubric has been changed in the meantime, so nothing was saved. Look at it again.")
+        raise UserError(_("The rubric has been changed in the meantime, so nothing was saved. Look at it again."))
     return criteria, {
         each.key: number_field(f"criterion-{number}", f"“{each.name}”", each.low, each.high)
         for number, each in enumerate(criteria, 1)
@@ -65,5 +66,5 @@ def _rubric(row: GradeRow) -> tuple[tuple[Criterion, ...], dict[str, float]]:
 
 def _total(criteria: tuple[Criterion, ...], given: dict[str, float]) -> float:
     if missing := next((each for each in criteria if each.key not in given), None):
-        raise UserError(f"Give points for “{missing.name}” too, or type the grade itself.")
+        raise UserError(_("Give points for “{name}” too, or type the grade itself.", name=missing.name))
     return sum(each.weight * each.percent(given[each.key]) for each in criteria) / sum(each.weight for each in criteria)

@@ -8,6 +8,7 @@ from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.core.wording import number
 from lti_tool.features.grades import jobs, marks
 from lti_tool.features.grades.concerns import judgement
@@ -29,7 +30,9 @@ def address_of(row: GradeRow, view: str = "work") -> str:
 
 
 def out_of(row: GradeRow, percent: float | None) -> str:
-    return f"{number(row.activity.points(percent), 2)} out of {row.activity.max_points():g}"
+    return _(
+        "{points} out of {maximum}", points=number(row.activity.points(percent), 2), maximum=row.activity.max_points()
+    )
 
 
 def _save(row: GradeRow, mark: Mark, **more: str) -> Undo:
@@ -48,15 +51,16 @@ def mark(activity_id: int, student_id: int) -> ResponseReturnValue:
     summary = summarise(grading, row.activity, current_person())
     queue = queue_of(grading, summary, current_person(), marking=True)
     following = next_after(row, summary, queue)
-    message = f"{row.student.name} is marked {out_of(row, given.mark)}."
-    if row.overridden:
-        message += " The override still comes first."
-    if student_id in summary.rechecks:
-        message += " Their request for a re-check still waits for your reply."
+    message = sentences(
+        _("{name} is marked {grade}.", name=row.student.name, grade=out_of(row, given.mark)),
+        _("The override still comes first.") if row.overridden else None,
+        _("Their request for a re-check still waits for your reply.") if student_id in summary.rechecks else None,
+    )
     if request.form.get("then") != "next":
         return back(message, undo=_save(row, given))
     if following is None:
-        message += " That was the last one in the queue." if queue.place_of(row) else " That was the last one."
+        last = _("That was the last one in the queue.") if queue.place_of(row) else _("That was the last one.")
+        message = sentences(message, last)
     notify(message, undo=_save(row, given, then="work"))
     return redirect(address_of(following) if following else url_for("grades.activity", activity_id=activity_id), 303)
 
@@ -68,7 +72,7 @@ def unmark(activity_id: int, student_id: int) -> ResponseReturnValue:
     undo = _save(
         row, replace(marks.mark_of(row), mark=None, mark_calibrates=True, mark_criteria=None, mark_comment=None)
     )
-    return back(f"{row.student.name}'s mark is removed.", undo=undo)
+    return back(_("{name}'s mark is removed.", name=row.student.name), undo=undo)
 
 
 @blueprint.post(f"{WORK}/restore")
@@ -84,8 +88,10 @@ def restore_mark(activity_id: int, student_id: int) -> ResponseReturnValue:
         # Undoing a slip in the grade must not cost the comment.
         earlier = replace(earlier, mark_comment=marks.mark_of(row).mark_comment or earlier.mark_comment)
     undo = _save(row, earlier)
-    state = "has no mark" if row.mark is None else f"is marked {out_of(row, row.mark)}"
-    notify(f"Undone: {row.student.name} {state}.", undo=undo)
+    if row.mark is None:
+        notify(_("Undone: {name} has no mark.", name=row.student.name), undo=undo)
+    else:
+        notify(_("Undone: {name} is marked {grade}.", name=row.student.name, grade=out_of(row, row.mark)), undo=undo)
     return redirect(address_of(row), 303) if request.form.get("then") == "work" else back()
 
 
@@ -96,32 +102,38 @@ def confirm_mark(activity_id: int, student_id: int) -> ResponseReturnValue:
     row = _unchanged_row(activity_id, student_id)
     before, given = marks.mark_of(row), judgement(row)
     if given is None:
-        raise UserError(f"{row.student.name} has no teacher's grade to confirm.")
-    about = f"{row.student.name}'s {out_of(row, given)}"
+        raise UserError(_("{name} has no teacher's grade to confirm.", name=row.student.name))
+    name, grade = row.student.name, out_of(row, given)
     if request.form.get("calibrates") == "yes":
         undo = _save(row, replace(before, confirmed_grade=given, penalty_grade=None))
-        return back(f"{about} is confirmed, and now calibrates the other grades.", undo=undo)
+        return back(
+            _("{name}'s {grade} is confirmed, and now calibrates the other grades.", name=name, grade=grade), undo=undo
+        )
     alone = replace(before, mark_calibrates=False) if given == row.mark else replace(before, penalty_grade=given)
-    return back(f"{about} stands, and moves no other grade.", undo=_save(row, replace(alone, confirmed_grade=None)))
+    return back(
+        _("{name}'s {grade} stands, and moves no other grade.", name=name, grade=grade),
+        undo=_save(row, replace(alone, confirmed_grade=None)),
+    )
 
 
 @blueprint.post(f"{WORK}/calibrate")
 @for_graders
 def calibrate(activity_id: int, student_id: int) -> ResponseReturnValue:
     row = open_row(activity_id, student_id)
-    require_unchanged(row.grade, f"{row.student.name}'s grade")
+    require_unchanged(row.grade, _("{name}'s grade", name=row.student.name))
     undo = undo_by(request.path, row.grade, calibrates="yes" if row.override_calibrates else "no")
     wanted = request.form.get("calibrates") == "yes" and row.overridden
     row.entry.calibrating_override = row.grade if wanted else None
     if wanted:
         row.entry.marker_id = current_person().id
     jobs.refit(row.activity.course_id)
-    effect = "now calibrates the other grades" if wanted else "calibrates nothing"
-    return back(f"{row.student.name}'s override {effect}.", undo=undo)
+    if wanted:
+        return back(_("{name}'s override now calibrates the other grades.", name=row.student.name), undo=undo)
+    return back(_("{name}'s override calibrates nothing.", name=row.student.name), undo=undo)
 
 
 def _unchanged_row(activity_id: int, student_id: int) -> GradeRow:
     row = open_row(activity_id, student_id)
     marks.lock(row)
-    require_unchanged(row.marking_state, f"{row.student.name}'s mark or work")
+    require_unchanged(row.marking_state, _("{name}'s mark or work", name=row.student.name))
     return row

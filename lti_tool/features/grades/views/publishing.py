@@ -11,10 +11,9 @@ from sqlalchemy import Text, cast, func, select
 from sqlalchemy.orm import joinedload
 
 from engines.errors import UserError
+from engines.messages import _, ngettext
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.core.spelling import plain
-from lti_tool.core.wording import counted
 from lti_tool.features.grades import alerts, corrections, counting, jobs, passback, plans
 from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.enums import Action, Outcome, Sheet
@@ -36,6 +35,7 @@ from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
 from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.sorting import by_name
 
 SHEET = "/<int:activity_id>/publish/<any(activity, column, reviewing):sheet>"
 REGRADE = SHEET.replace("publish", "regrade")
@@ -60,7 +60,7 @@ def _undoing(activity_id: int) -> tuple[Activity, plans.PublicationPlan | None]:
 
 def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
     order = list(Action)
-    grades = sorted(plan.grades, key=lambda planned: (order.index(planned.action), plain(planned.row.student.name)))
+    grades = sorted(plan.grades, key=lambda planned: (order.index(planned.action), by_name(planned.row.student.name)))
     counts = Counter(planned.action for planned in grades)
     table = page_of(searched(grades, lambda planned: planned.row.student.name))
     reopened = any(was_released(planned.row.entry) for planned in grades) and plan.activity.details.close_step
@@ -117,22 +117,28 @@ def regrade(activity_id: int, sheet: str) -> ResponseReturnValue:
 def _as_chosen(plan: plans.PublicationPlan) -> plans.PublicationPlan:
     """The plan that was on the screen: all of it, or its ticked rows."""
     if request.form.get("digest") != plan.digest:
-        raise UserError("The grades changed after this preview was made, so nothing was done. Look at it again.")
+        raise UserError(_("The grades changed after this preview was made, so nothing was done. Look at it again."))
     if "ticked" not in request.form:
         return plan
     chosen = plan.only(set(request.form.getlist("student", type=int)))
     if not chosen.to_send:
-        raise UserError("Tick at least one student first.")
+        raise UserError(_("Tick at least one student first."))
     return chosen
 
 
 def _keep(plan: plans.PublicationPlan) -> ResponseReturnValue:
     if not plan.keepable or not (plan := _as_chosen(plan)).keepable:
-        return back("There is no such change to decline. To keep the sent grade in place of a mark, remove the mark.")
-    kept = counted(len(plan.keepable), "grade stays", "grades stay")
+        return back(
+            _("There is no such change to decline. To keep the sent grade in place of a mark, remove the mark.")
+        )
+    kept = ngettext(
+        "{count} grade stays as sent, until you mark the work or regrade the class.",
+        "{count} grades stay as sent, until you mark the work or regrade the class.",
+        len(plan.keepable),
+    )
     plans.keep(plan)
     jobs.pass_back.enqueue(plan.activity.course_id)
-    return back(f"{kept} as sent, until you mark the work or regrade the class.")
+    return back(kept)
 
 
 def _publish(plan: plans.PublicationPlan) -> ResponseReturnValue:
@@ -141,9 +147,9 @@ def _publish(plan: plans.PublicationPlan) -> ResponseReturnValue:
     if plan.sheet not in (plan.activity.route, Sheet.REVIEWING) and not sees_everyone(
         current_person(), [plan.activity]
     ):
-        raise UserError("That would change where the whole class's grades go. Ask a teacher who sees every group.")
+        raise UserError(_("That would change where the whole class's grades go. Ask a teacher who sees every group."))
     if grading_of(plan.activity.course_id).stale:
-        raise UserError("The grades are being worked out again. Publish when that has finished.")
+        raise UserError(_("The grades are being worked out again. Publish when that has finished."))
     return _start_publication(plan)
 
 
@@ -152,7 +158,7 @@ def _publish(plan: plans.PublicationPlan) -> ResponseReturnValue:
 def preview_undo(activity_id: int) -> ResponseReturnValue:
     activity, plan = _undoing(activity_id)
     if plan is None:
-        flash("There is nothing to undo.")
+        flash(_("There is nothing to undo."))
         return redirect(url_for(".activity", activity_id=activity_id))
     if "read" not in request.args:
         # A preview should show the LMS as it is now, and only a read tells what became of an unconfirmed grade.
@@ -178,16 +184,16 @@ def _start_publication(plan: plans.PublicationPlan) -> ResponseReturnValue:
     activity, grading = plan.activity, grading_of(plan.activity.course_id)
     activity_id = activity.id
     if not plan.to_send:
-        return back("There is nothing new to send.")
+        return back(_("There is nothing new to send."))
     publication = plans.record(_as_chosen(plan), grading, current_person())
     if publication is None:
-        flash("This activity's grades are being sent already.")
+        flash(_("This activity's grades are being sent already."))
         return redirect(url_for(".history", activity_id=activity_id), 303)
     if not plan.undo and plan.sheet != Sheet.REVIEWING:
         activity.route = plan.sheet
     if plan.undo and plan.sheet == activity.route and passback.is_on(activity, grading):
         activity.automatic = False
-        flash("Automatic passback is now off for this activity, or it would send the grades again.")
+        flash(_("Automatic passback is now off for this activity, or it would send the grades again."))
     jobs.send.enqueue(activity.course_id, publication=publication.id)
     return redirect(url_for(".outcome", activity_id=activity_id, publication_id=publication.id), 303)
 
@@ -208,7 +214,7 @@ def accept_miscount(activity_id: int) -> ResponseReturnValue:
     activity = open_activity(activity_id)
     activity.accepted_miscount = request.form.get("miscount")
     counting.report_miscount(activity)
-    return back("CourseLens will tell you again only if the way that this work counts changes.")
+    return back(_("CourseLens will tell you again only if the way that this work counts changes."))
 
 
 @blueprint.post("/orphans")
@@ -219,7 +225,7 @@ def keep_orphan() -> ResponseReturnValue:
         grading.kept_orphans = [*(grading.kept_orphans or ()), url]
     counting.report_orphans(grading)
     jobs.pass_back.enqueue(grading.course_id)
-    return back("The column stays in the course total.")
+    return back(_("The column stays in the course total."))
 
 
 @blueprint.get("/<int:activity_id>/history")
@@ -252,7 +258,7 @@ def outstanding(activity_id: int, cause: str) -> str:
 
 def _visible(activity: Activity, deliveries: Iterable[Delivery]) -> list[Delivery]:
     own = (each for each in deliveries if current_person().can_see(each.student, activity.details.groups))
-    return sorted(own, key=lambda each: (each.outcome == Outcome.SENT, plain(each.student.name)))
+    return sorted(own, key=lambda each: (each.outcome == Outcome.SENT, by_name(each.student.name)))
 
 
 @blueprint.get("/<int:activity_id>/history/<int:publication_id>")
@@ -270,8 +276,10 @@ def outcome(activity_id: int, publication_id: int) -> str:
     deliveries = _visible(activity, deliveries)
     counts = Counter(each.outcome for each in deliveries)
     table = page_of(searched(deliveries, lambda each: each.student.name))
-    rows = _rows(activity)
-    unsent = [each for each in plans.publishing(activity, Sheet.ACTIVITY, rows).to_send if each.current is None]
+    # Only grades that went into the activity have a next step.
+    rows = _rows(activity) if publication.sheet == Sheet.ACTIVITY and not publication.undo else []
+    planned = [] if activity.details.released else plans.publishing(activity, Sheet.ACTIVITY, rows).to_send
+    unsent = [each for each in planned if each.current is None]
     return page(
         "outcome",
         activity=activity,

@@ -6,8 +6,8 @@ from flask import abort, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
+from engines.messages import _, sentences
 from lti_tool.core.database import db
-from lti_tool.core.spelling import plain
 from lti_tool.features.grades import wording
 from lti_tool.features.grades.models import Entry, ReviewerRecord
 from lti_tool.features.grades.rows import activities_of
@@ -17,6 +17,7 @@ from lti_tool.web.access import current_course
 from lti_tool.web.forms import table_download
 from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.sorting import by_name
 
 SORTS: dict[str, Callable[[ReviewerRecord], float]] = {
     "reviews": lambda each: each.record.reviews,
@@ -34,8 +35,8 @@ def _records() -> tuple[list[ReviewerRecord], Callable[[str], str]]:
     for each in records:
         each.person = people[each.person_id]
     names = {str(person.id): distinct_name(person.id, person.name) for person in people.values()}
-    records.sort(key=lambda each: plain(each.person.name))
-    return records, lambda person_id: names.get(person_id) or "a former student"
+    records.sort(key=lambda each: by_name(each.person.name))
+    return records, lambda person_id: names.get(person_id) or _("a former student")
 
 
 @blueprint.get("/reviewers")
@@ -72,6 +73,6 @@ def export_reviewers(suffix: str) -> ResponseReturnValue:
         "bias": [round(each.record.bias, 2) for each in records],
         "consistency": [round(each.record.consistency, 2) for each in records],
         "itsa_factor": [round(each.record.itsa_factor, 3) for each in records],
-        "signs": [" ".join(wording.sign(sign, name) for sign in each.record.signs) for each in records],
+        "signs": [sentences(*(wording.sign(sign, name) for sign in each.record.signs)) for each in records],
     }
     return table_download("reviewers", columns, suffix)

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from engines.errors import TooFewLabels, UserError
 from engines.grades.records import LABELS_TO_COMPARE, LABELS_TO_TRAIN, METHODS
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Person, staff_of
 from lti_tool.core.rights import Right
@@ -34,11 +35,11 @@ def settings() -> str:
 def choose_method() -> ResponseReturnValue:
     grading, method = grading_of(current_course().id), method_field(METHODS)
     if method == "gat-siroan" and grading.teacher_grades < LABELS_TO_TRAIN:
-        raise TooFewLabels("GAT-SIROAN", LABELS_TO_TRAIN, grading.teacher_grades, "teacher grades")
+        raise TooFewLabels("GAT-SIROAN", LABELS_TO_TRAIN, grading.teacher_grades, _("teacher grades"))
     lead = _staff().get(request.form.get("lead_marker", ""))
     grading.method, grading.lead_marker_id = method, lead.id if lead else None
     jobs.refit(grading.course_id)
-    return back("Saved.")
+    return back(_("Saved."))
 
 
 @blueprint.post("/settings/caps")
@@ -46,11 +47,11 @@ def choose_method() -> ResponseReturnValue:
 def set_caps() -> ResponseReturnValue:
     grading = grading_of(current_course().id)
     grading.max_fall, grading.max_rise = (
-        number_field(name, "A cap", 0, 100) if request.form.get(name, "").strip() else None
+        number_field(name, _("A cap"), 0, 100) if request.form.get(name, "").strip() else None
         for name in ("max_fall", "max_rise")
     )
     jobs.refit(grading.course_id)
-    return back("The caps are saved.")
+    return back(_("The caps are saved."))
 
 
 @blueprint.post("/settings/students")
@@ -58,20 +59,28 @@ def set_caps() -> ResponseReturnValue:
 def show_intervals() -> ResponseReturnValue:
     grading = grading_of(current_course().id)
     grading.shows_intervals = "shows_intervals" in request.form
-    return back(f"Students {'see' if grading.shows_intervals else 'do not see'} their grades' intervals.")
+    return back(
+        _("Students see their grades' intervals.")
+        if grading.shows_intervals
+        else _("Students do not see their grades' intervals.")
+    )
 
 
 @blueprint.post("/settings/automatic")
 @for_course_managers
 def automate_course() -> ResponseReturnValue:
     grading = grading_of(current_course().id)
-    grading.teacher_grades_needed = round(number_field("teacher_grades", "The number of teacher grades", 0, 1000))
-    grading.hold_wider_than = number_field("hold_wider_than", "The interval's width", 0, 100)
-    grading.hold_moved_beyond = number_field("hold_moved_beyond", "The distance from the average", 0, 100)
+    grading.teacher_grades_needed = round(number_field("teacher_grades", _("The number of teacher grades"), 0, 1000))
+    grading.hold_wider_than = number_field("hold_wider_than", _("The interval's width"), 0, 100)
+    grading.hold_moved_beyond = number_field("hold_moved_beyond", _("The distance from the average"), 0, 100)
     grading.automatic, grading.automatic_by_id = "automatic" in request.form, current_person().id
     notices.put(grading.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(grading.course_id)
-    return back(f"Automatic passback is {'on' if grading.automatic else 'off'} for the course.")
+    return back(
+        _("Automatic passback is on for the course.")
+        if grading.automatic
+        else _("Automatic passback is off for the course.")
+    )
 
 
 @blueprint.post("/<int:activity_id>/automatic")
@@ -86,11 +95,11 @@ def automate_activity(activity_id: int) -> ResponseReturnValue:
     activity.closes_itself = "closes_itself" in request.form
     notices.put(activity.course_id, SWITCHED_OFF, Right.PUBLISH, None, "")
     jobs.pass_back.enqueue(activity.course_id)
-    return back("Saved.")
+    return back(_("Saved."))
 
 
 def _start_of_day(text: str) -> datetime | None:
     try:
         return datetime.combine(date.fromisoformat(text), time(), UTC) if text else None
     except ValueError:
-        raise UserError("Give the date as year-month-day, such as 2027-03-15.") from None
+        raise UserError(_("Give the date as year-month-day, such as 2027-03-15.")) from None

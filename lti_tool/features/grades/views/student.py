@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from engines.errors import UserError
 from engines.grades.records import Grade
+from engines.messages import _
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, insert_missing
 from lti_tool.features.grades import marks, rechecks, wording
@@ -113,15 +114,20 @@ def ask_for_recheck(activity_id: int) -> ResponseReturnValue:
     row = next((row for row in _my_rows() if row.activity.id == activity_id and _released(row)), None)
     if row is None:
         abort(404)
-    message = text_field("message", "Your message", rechecks.MAX_CHARACTERS)
+    message = text_field("message", _("Your message"), rechecks.MAX_CHARACTERS)
     if not message:
-        raise UserError("Say what you would like your teacher to look at.")
+        raise UserError(_("Say what you would like your teacher to look at."))
     key = {"activity_id": activity_id, "student_id": row.student.id}
     earlier = db.scalars(select(Recheck).filter_by(**key)).all()
     if any(each.answered_at is None for each in earlier):
-        return back("Your teacher has your request already.")
+        return back(_("Your teacher has your request already."))
     if len(earlier) >= rechecks.MAX_REQUESTS:
-        raise UserError(f"You have asked {rechecks.MAX_REQUESTS} times about this grade. Please speak to your teacher.")
+        raise UserError(
+            _(
+                "You have asked {limit} times about this grade. Please speak to your teacher.",
+                limit=rechecks.MAX_REQUESTS,
+            )
+        )
     insert_missing(Recheck, [{**key, "message": message}])
     rechecks.tell_teachers(row.activity)
-    return back("Your request has gone to your teacher.")
+    return back(_("Your request has gone to your teacher."))

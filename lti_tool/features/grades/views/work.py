@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Role
@@ -86,11 +87,13 @@ def exclude(activity_id: int, student_id: int, review_id: int) -> ResponseReturn
     review = next((each for each in _reviews(row) if each.id == review_id and each.reviewer.role != Role.STAFF), None)
     if review is None:
         abort(404)
-    require_unchanged(review.excluded, "That review")
+    require_unchanged(review.excluded, _("That review"))
     stood = {"unrevise": "yes"} if row.standing else {}
     before, review.excluded = review.excluded, request.form.get("excluded") == "yes"
     corrections.revise(row, undoing="unrevise" in request.form)
     jobs.refit(row.activity.course_id)
-    which = f"The review that gave {row.student.name} {round(row.activity.points(review.percent) or 0, 1):g}"
+    name, points = row.student.name, round(row.activity.points(review.percent) or 0, 1)
     undo = undo_by(request.path, review.excluded, excluded="yes" if before else "no", **stood)
-    return back(f"{which} {'is left out' if review.excluded else 'counts again'}.", undo=undo)
+    if review.excluded:
+        return back(_("The review that gave {name} {points} is left out.", name=name, points=points), undo=undo)
+    return back(_("The review that gave {name} {points} counts again.", name=name, points=points), undo=undo)

@@ -10,10 +10,10 @@ from sqlalchemy import select, update
 
 from engines.errors import UserError
 from engines.grades.reviewing import Weights
+from engines.messages import _
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.core.spelling import plain
 from lti_tool.features.grades.cells import same_grade
 from lti_tool.features.grades.feedback.models import Feedback, PooledRating, locked_feedback
 from lti_tool.features.grades.feedback.reviewing import ReviewingRecord, Scheme, records_of, scheme_of
@@ -24,6 +24,7 @@ from lti_tool.web.access import current_person
 from lti_tool.web.forms import notify
 from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.sorting import by_name
 from lti_tool.web.undo import require_unchanged
 
 PAGE = "/<int:activity_id>/feedback/reviewing"
@@ -41,7 +42,7 @@ class PreviewRow:
 def _asked_for(fields: Mapping[str, str], feedback: Feedback | None) -> Scheme:
     typed = [fields.get(part, "").strip() or "0" for part in PARTS]
     if not all(each.isdecimal() and len(each) <= 3 for each in typed) or sum(map(int, typed)) != 100:
-        raise UserError("The three weights must be whole numbers that add up to 100.")
+        raise UserError(_("The three weights must be whole numbers that add up to 100."))
     usual = feedback.usual_rating if feedback and "ratings" in fields else None
     return Scheme(Weights(*map(int, typed)), "labels" in fields, usual)
 
@@ -79,7 +80,7 @@ def reviewing_grade(activity_id: int) -> str:
         if (record := records.get(each.id))
     ]
     moves = [(row.after or 0) - (row.now or 0) for row in rows if not same_grade(row.now, row.after)]
-    rows.sort(key=lambda row: (round((row.after or 0) - (row.now or 0), 4), plain(row.student.name)))
+    rows.sort(key=lambda row: (round((row.after or 0) - (row.now or 0), 4), by_name(row.student.name)))
     return feedback_page(
         "reviewing",
         activity,
@@ -104,11 +105,11 @@ def save_reviewing_grade(activity_id: int) -> ResponseReturnValue:
     feedback = locked_feedback(activity_id)
     scheme = _asked_for(request.form, feedback)
     if "seen" not in request.form:
-        raise UserError("Preview the grades before you save.")
-    require_unchanged(_previewed(activity_id, scheme), "An author's rating")
+        raise UserError(_("Preview the grades before you save."))
+    require_unchanged(_previewed(activity_id, scheme), _("An author's rating"))
     feedback.weights, feedback.counts_labels = scheme.weights, scheme.counts_labels
     feedback.counted_usual_rating = scheme.usual_rating
     counted = None if scheme.usual_rating is None else PooledRating.latest
     db.execute(update(PooledRating).filter_by(activity_id=activity_id).values(counted=counted))
-    notify("Saved. No grade in the gradebook changes until you publish.")
+    notify(_("Saved. No grade in the gradebook changes until you publish."))
     return redirect(url_for(".reviewing_grade", activity_id=activity_id), 303)

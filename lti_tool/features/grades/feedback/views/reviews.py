@@ -10,6 +10,7 @@ from sqlalchemy.orm import joinedload
 
 from engines.errors import UserError
 from engines.grades.feedback import FLAGS, Label
+from engines.messages import _
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades.feedback import alerts, jobs
@@ -110,7 +111,7 @@ def _open_review(activity: Activity, review_id: str) -> PeerReview:
 
 def _named(activity: Activity, review: PeerReview) -> str:
     seen = review.reviewer.name and current_person().can_see(review.reviewer, activity.details.groups)
-    return f"{review.reviewer.name}'s review" if seen else "That review"
+    return _("{name}'s review", name=review.reviewer.name) if seen else _("That review")
 
 
 @blueprint.post(f"{REVIEW}/label")
@@ -120,10 +121,10 @@ def correct_review(activity_id: int, review_id: str) -> ResponseReturnValue:
     activity = open_activity(activity_id)
     feedback = locked_feedback(activity_id)
     review = _open_review(activity, review_id)
-    label, _, answer = request.form.get("change", "").partition(" ")
+    label, answer = request.form.get("change", "").partition(" ")[::2]
     if label not in CORRECTABLE or answer not in ("yes", "no", "auto") or not review.has_text:
-        raise UserError("Choose one of the review's labels.")
-    require_unchanged(review.text_digest, "That review")
+        raise UserError(_("Choose one of the review's labels."))
+    require_unchanged(review.text_digest, _("That review"))
     corrections = dict(review.corrections or {})
     before = {True: "yes", False: "no", None: "auto"}[corrections.pop(label, None)]
     review.corrections = (corrections if answer == "auto" else corrections | {label: answer == "yes"}) or None
@@ -134,9 +135,9 @@ def correct_review(activity_id: int, review_id: str) -> ResponseReturnValue:
     jobs.after_change(activity.course_id)
     named, name = _named(activity, review), LABELS[Label(label)][0]
     said = {
-        "yes": f"{named} now has the label “{name}”.",
-        "no": f"{named} no longer has the label “{name}”.",
-        "auto": f"{named} is labelled by the program again.",
+        "yes": _("{review} now has the label “{label}”.", review=named, label=name),
+        "no": _("{review} no longer has the label “{label}”.", review=named, label=name),
+        "auto": _("{review} is labelled by the program again.", review=named),
     }
     return back(said[answer], undo=undo_by(request.path, review.text_digest, change=f"{label} {before}"))
 
@@ -148,7 +149,7 @@ def dismiss_review(activity_id: int, review_id: str) -> ResponseReturnValue:
     locked_feedback(activity_id)
     review = _open_review(activity, review_id)
     reports = _reports([review.id])[review.id]
-    require_unchanged(_state(review, reports), "That review")
+    require_unchanged(_state(review, reports), _("That review"))
     reopen = request.form.get("reopen") == "yes"
     review.dismissed = [] if reopen else [flag for flag in FLAGS if flag in review.label_set]
     for report in reports:
@@ -157,4 +158,7 @@ def dismiss_review(activity_id: int, review_id: str) -> ResponseReturnValue:
     alerts.tell_teachers(activity)
     named = _named(activity, review)
     undo = undo_by(request.path, _state(review, reports), reopen="no" if reopen else "yes")
-    return back(f"{named} is flagged again." if reopen else f"{named} is no longer flagged.", undo=undo)
+    return back(
+        _("{review} is flagged again.", review=named) if reopen else _("{review} is no longer flagged.", review=named),
+        undo=undo,
+    )

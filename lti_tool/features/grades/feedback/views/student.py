@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Select, select
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db, find_or_add
 from lti_tool.features.grades.feedback import alerts, jobs, wording
 from lti_tool.features.grades.feedback.models import IS_WRITTEN, Feedback, PeerReview, Response, locked_feedback
@@ -57,22 +58,22 @@ def _my_response(activity: Activity, review_id: str) -> tuple[PeerReview, Respon
 @for_students
 def rate_review(activity_id: int, review_id: str) -> ResponseReturnValue:
     activity = open_activity(activity_id)
-    _, response = _my_response(activity, review_id)
+    response = _my_response(activity, review_id)[1]
     response.helpful = {"yes": True, "no": False}.get(request.form.get("helpful", ""))
     jobs.pool_ratings.enqueue(activity.course_id)
-    return back("Your rating is taken back." if response.helpful is None else "Your rating is saved.")
+    return back(_("Your rating is taken back.") if response.helpful is None else _("Your rating is saved."))
 
 
 @blueprint.post(f"{PAGE}/<review_id>/report")
 @for_students
 def report_review(activity_id: int, review_id: str) -> ResponseReturnValue:
     activity = open_activity(activity_id)
-    if not (message := text_field("message", "Your message", MAX_REPORT)):
-        raise UserError("Say what is wrong with the review.")
+    if not (message := text_field("message", _("Your message"), MAX_REPORT)):
+        raise UserError(_("Say what is wrong with the review."))
     locked_feedback(activity_id)
     review, response = _my_response(activity, review_id)
     if response.report is not None:
-        return back("Your teacher has your report already.")
+        return back(_("Your teacher has your report already."))
     response.report, response.report_open = message, True
     alerts.tell_teachers(activity, [review.submission])
-    return back("Your report has gone to your teacher.")
+    return back(_("Your report has gone to your teacher."))

@@ -4,7 +4,6 @@ from sqlalchemy import select
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.core.spelling import plain
 from lti_tool.features.grades.feedback.reviewing import progress_of
 from lti_tool.features.grades.feedback.views.common import feedback_page
 from lti_tool.features.grades.rows import sees_everyone
@@ -13,6 +12,7 @@ from lti_tool.lms.connect import connect
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.names import searched
 from lti_tool.web.paging import page_of
+from lti_tool.web.sorting import by_name
 
 
 @blueprint.get("/<int:activity_id>/feedback/criticisms")
@@ -35,5 +35,5 @@ def owed_reviews(activity_id: int) -> str:
         for each in searched(db.execute(enrolled), lambda each: each.name)
         if each.id in records and current_person().can_see_member_of(each.groups, activity.details.groups)
     ]
-    owing.sort(key=lambda pair: (pair[1].finished - pair[1].assigned, plain(pair[0].name)))
+    owing.sort(key=lambda pair: (pair[1].finished - pair[1].assigned, by_name(pair[0].name)))
     return feedback_page("owed", activity, table=page_of(owing), message_url=connect(current_course()).message_url)
