@@ -85,7 +85,9 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         activity = db.scalars(select(Activity).filter_by(lms_id=str(essay.id))).one()
         preview = f"{home}grades/{activity.id}/publish/activity"
         teacher.post(preview, teacher.open(preview))
-        extra_pages = [teacher.url, f"{home}grades/{activity.id}", preview]
+        weights = "accuracy=50&completion=20&helpfulness=30&labels=on"
+        pages = ("", "/publish/activity", "/regrade/activity", "/feedback?show=all", f"/feedback/reviewing?{weights}")
+        extra_pages = [teacher.url, *(f"{home}grades/{activity.id}{page}" for page in pages)]
         db.execute(update(ProblemSource).values(practice=True))
         concept_map = map_of(activity.course_id)
         concept_map.released = True

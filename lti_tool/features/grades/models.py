@@ -16,9 +16,7 @@ from lti_tool.lms.marking import Rubric
 from lti_tool.lms.peer_review import Column, Counting, GradebookEntry, PeerActivity
 
 ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ondelete="CASCADE"), index=True)]
-DeliveryId = Annotated[
-    int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete=_("SET NULL")), index=True)
-]
+DeliveryId = Annotated[int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete="SET NULL"), index=True)]
 RECOVERED = "recovered"
 """In place of a method, for a publication that was found in the LMS: see `recovery`."""
 
