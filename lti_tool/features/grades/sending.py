@@ -8,10 +8,11 @@ from contextlib import suppress
 from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
-from engines.messages import _
+from engines.messages import _, speaking
 from engines.progress import Progress
-from lti_tool.core.courses import Course, people_of
+from lti_tool.core.courses import Course, Person, people_of
 from lti_tool.core.database import db, now
+from lti_tool.core.languages import language_for
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable, UnreadableReply
 from lti_tool.features.grades import plans, unconfirmed
 from lti_tool.features.grades.cells import (
@@ -48,7 +49,7 @@ Write = tuple[Delivery, Cell]
 def send(course: Course, publication: Publication, progress: Progress) -> None:
     lms = WithUploads(course.id, connect(course).peer_reviews)
     activity, sheet = publication.activity, Sheet(publication.sheet)
-    _refresh_activity(lms, activity, sheet)
+    _refresh_activity(lms, activity, sheet, publication.actor)
     if problem := (plans.undo_obstacle if publication.undo else plans.obstacle)(activity, sheet):
         raise LmsError(problem)
     target = _target(lms, activity, sheet)
@@ -143,7 +144,7 @@ def refresh_lms_grades(course: Course, lms: PeerReviews, activity: Activity) -> 
     store_lms_grades(activity, read_lms_grades(lms, activity.details, activity, list(people), {}), people)
 
 
-def _refresh_activity(lms: PeerReviews, activity: Activity, sheet: Sheet) -> None:
+def _refresh_activity(lms: PeerReviews, activity: Activity, sheet: Sheet, actor: Person | None) -> None:
     """The phase or the gradebook's weights may have changed since the preview."""
     details = next((each for each in lms.activities() if each.id == activity.lms_id), None)
     if details is None:
@@ -151,7 +152,8 @@ def _refresh_activity(lms: PeerReviews, activity: Activity, sheet: Sheet) -> Non
     if sheet == Sheet.COLUMN and activity.column:
         activity.counting = lms.counting(details, activity.column)
     if sheet == Sheet.REVIEWING and not details.max_reviewing_points and not activity.reviewing_column:
-        activity.reviewing_column = lms.column(details, reviewing=True)
+        with speaking(language_for(actor.language if actor else None)):
+            activity.reviewing_column = lms.column(details, reviewing=True)
     activity.details = details
     db.commit()
 
