@@ -80,7 +80,7 @@ class Record(TypeDecorator[Any]):
 
     def compare_values(self, x: Any, y: Any) -> bool:
         """A message equals its plain English, as 0.1.0 stored it, and must still replace it."""
-        return x is y or (x == y and self._adapter.dump_json(x) == self._adapter.dump_json(y))
+        return x is y or (x == y and self.adapter.dump_json(x) == self.adapter.dump_json(y))
 
 
 def unique_while(name: str, condition: str, *columns: str) -> Index:
