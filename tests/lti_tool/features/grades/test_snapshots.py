@@ -22,7 +22,7 @@ def test_a_pages_rows_are_the_sessions_and_cannot_be_changed(launch, course, ess
         for sheet, cell in row.cells.items():
             pairs += [(copy.cells[sheet], cell), (copy.cells[sheet].delivery, cell.delivery)]
         for copied, stored in pairs:
-            for name in inspect(type(stored)).columns.keys() if stored else ():  # noqa: SIM118
+            for name in inspect(type(stored)).columns.keys() if stored else ():
                 assert getattr(copied, name) == getattr(stored, name)
     with pytest.raises(AttributeError):
         copies[0].entry.mark = 50
