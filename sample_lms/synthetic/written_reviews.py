@@ -95,7 +95,7 @@ BRIEF, PASTES, WRITES_CHINESE = 9, 10, 11
 
 
 def add_written_reviews(cohort: Cohort) -> None:
-    """After `add_peer_work`. No score changes. The unscored activity is closed, so that students have reviews to rate."""
+    """After `add_peer_work`. No score changes. The unscored activity closes, so that authors can rate."""
     habits = {user_id: place % EVERY for place, user_id in enumerate(cohort.ability)}
     for assignment in cohort.course.all(PeerAssignment):
         random = cohort.random(f"comments on {assignment.title}")
