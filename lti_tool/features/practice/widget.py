@@ -5,7 +5,7 @@ from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy import Integer, Select, bindparam, func, select
 from sqlalchemy.orm import aliased, defer
 
 from lti_tool.core.courses import Person, is_on
@@ -73,7 +73,7 @@ class Widget:
 @cache
 def _own_query() -> Select[Any]:
     """Everything that has one row for the student or the course, and what the student has done since their fit."""
-    student, course, other = bindparam("student"), bindparam("course"), aliased(Round)
+    student, course, other = bindparam("student", type_=Integer), bindparam("course", type_=Integer), aliased(Round)
     reactions = select(func.count()).select_from(Reaction).filter_by(student_id=student)
     dismissed = reactions.with_only_columns(func.aggregate_strings(Reaction.problem, _SEPARATOR))
     dismissed = dismissed.where(Reaction.given_at >= StudentState.fitted_at)

@@ -106,7 +106,7 @@ def reason(
 @lru_cache(4096)
 def _reason(why: SuggestionReason, topic: str, needed_for: str, difficulty: RelativeDifficulty | None) -> str:
     """A class's reasons are mostly alike, and a message is worded afresh for each reader."""
-    text = _REASONS[why]
+    text: str = _REASONS[why]
     if topic and needed_for and why == SuggestionReason.PREREQUISITE:
         text = _builds_on(needed_for, topic)
     elif topic and why == SuggestionReason.WEAK_TOPIC:

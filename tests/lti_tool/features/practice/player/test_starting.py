@@ -5,7 +5,7 @@ from sqlalchemy import event
 
 from lti_tool.core.database import engine, now
 from sample_lms.synthetic.question_export import from_quiz, moodle_xml
-from support.installation import run_jobs
+from support.installation import on_both_databases, run_jobs
 from support.player import Player
 from support.practice import mark_for_practice, offers, progress, quiz_named, sit
 from support.question_bank import set_categories, upload
@@ -28,6 +28,7 @@ def test_a_student_plays_and_sees_progress_before_any_job_has_run(editor, launch
     assert "Strong 3 of 3 right in this round" in player.open(player.round_path).text
 
 
+@on_both_databases
 def test_the_widget_counts_an_answer_at_once_in_four_queries(player):
     player.start().choose("no")
     queries = []
