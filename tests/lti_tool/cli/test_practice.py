@@ -44,7 +44,7 @@ def test_a_map_brings_prerequisites(inputs, tmp_path, monkeypatch):
     concept_map = write(tmp_path / "map.csv", ("prerequisite", "concept"), ("variable", "loop"))
     write(inputs[1], ("problem", "tags"), *((f"p{row}", "loop" if row >= 8 else "variable") for row in range(40)))
     practice(*inputs, concept_map=concept_map, output=tmp_path / "out.csv")
-    assert "it builds on “variable”" in read(tmp_path / "out.csv")[0]["reason"]
+    assert "which builds on “variable”" in read(tmp_path / "out.csv")[0]["reason"]
 
 
 def test_pairs_keep_their_order_and_include_new_students(inputs, tmp_path, capsys):

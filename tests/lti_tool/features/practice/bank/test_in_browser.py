@@ -34,7 +34,7 @@ def test_a_teacher_uploads_opens_everything_from_a_date_and_tries_a_question(no_
         assert set(db.scalars(select(Category.opens_at))) == {datetime(2099, 7, 1, 13, tzinfo=UTC)}
         faults = page_faults(page, "bank")
 
-        page.get_by_role("link", name="in Searching").click()
+        page.get_by_role("link", name="(Searching)").click()
         faults += page_faults(page, "bank-questions")
         page.get_by_role("link", name="Binary search looks for 42").click()
         page.wait_for_function("() => document.querySelector('main img')?.naturalWidth > 0")
