@@ -26,6 +26,9 @@ class export_questions extends external_api {
         self::validate_context($context = \context_course::instance($courseid));
         require_capability('local/courselens:readquestions', $context);
         $exported = [];
+        $format = new \qformat_xml();
+        // Moodle 4.5 needs the course to write a question that has tags.
+        $format->setCourse(get_course($courseid));
         foreach (question_preload_questions($questionids, 'qbe.idnumber') as $question) {
             // A quiz can use a bank outside its course, which the account may not be allowed to read.
             $allowed = has_capability('local/courselens:readquestions', \context::instance_by_id($question->contextid));
@@ -33,7 +36,7 @@ class export_questions extends external_api {
                 // A quiz goes on asking a question that has been hidden in the bank.
                 [$question->export_process, $question->status] = [true, 'ready'];
                 \question_bank::get_qtype($question->qtype)->get_question_options($question);
-                $exported[] = ['id' => $question->id, 'xml' => (string) (new \qformat_xml())->writequestion($question)];
+                $exported[] = ['id' => $question->id, 'xml' => (string) $format->writequestion($question)];
             }
         }
         return $exported;
