@@ -45,6 +45,8 @@ def _times_in_an_epoch(row: Row) -> float:
             return 0.6 if row.flag("abusive") > 0.5 else 0.15
         case "sad":
             return 0.8 if row.flag("distress") else 0.15
+        case "statements":
+            return 0.15
         case "phrases":
             return 2
     return 1
@@ -61,7 +63,7 @@ def _varied(row: Row, rng: random.Random) -> Row:
         row = replace(_with_sentences_dropped(row, rng), as_written="")
     if row.source in (*_WRITTEN, "youtube_spam"):
         row = _with_typos(row, rng)
-    if row.source != "peer" and len(row.text.encode()) >= _SELF_CONTAINED_BYTES and rng.random() < 0.25:
+    if row.question != REVIEW and len(row.text.encode()) >= _SELF_CONTAINED_BYTES and rng.random() < 0.25:
         row = replace(row, question=Question() if row.question.asks else _any_question(rng))
     # Neither "nothing to add" nor a remark on something else takes the topic of its question.
     is_definite = row.points is not None and "general.other" not in row.points and not row.question.topics

@@ -28,12 +28,12 @@ from training.comments.augment import epoch
 from training.comments.network import WINDOW, Network
 from training.comments.rows import UNKNOWN, Question, Row, answer_targets, as_labelled, question_targets
 
-_BATCH = 40
-_LEARNING_RATE = 1e-3
-_OUTPUT_LEARNING_RATE = 3e-3
+_BATCH = 48
+_LEARNING_RATE = 2e-3
+_PROBE_LEARNING_RATE = 5e-3
 _PROBE_EXAMPLES = 6000
 _PROBE_BATCHES = 4
-_PROBE_EPOCHS = 12
+_PROBE_EPOCHS = 8
 _DISTILLATION_WEIGHT = 2.0
 _DISTILLED_CHARACTERS = 200
 _DROPOUT = 0.1
@@ -66,11 +66,9 @@ def fit(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], epoc
     _fit_output_layer(network, examples[:_PROBE_EXAMPLES], teacher, rng)
 
     adapter = [each for each in network.encoder.parameters() if each.requires_grad]
-    groups: list[dict[str, object]] = [
-        {"params": adapter},
-        {"params": [network.head, network.projection], "lr": _OUTPUT_LEARNING_RATE},
-    ]
-    optimiser = torch.optim.AdamW(groups, _LEARNING_RATE, fused=True)
+    optimiser = torch.optim.AdamW(
+        [*adapter, network.head, network.projection], _LEARNING_RATE, weight_decay=0.05, fused=True
+    )
     steps = -(-len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.04 * steps), 1 - step / steps)
@@ -130,7 +128,7 @@ def _fit_output_layer(
         rates[heads.POINT] = rates[heads.STANCE] = 0.5
         network.head[0, -1] = rates.logit()
     optimiser = torch.optim.AdamW(
-        [network.head, network.projection], 2 * _OUTPUT_LEARNING_RATE, weight_decay=0.1, fused=True
+        [network.head, network.projection], _PROBE_LEARNING_RATE, weight_decay=0.1, fused=True
     )
     for _ in range(_PROBE_EPOCHS * len(batches) // _PROBE_BATCHES):
         chosen = rng.choices(range(len(batches)), k=_PROBE_BATCHES)

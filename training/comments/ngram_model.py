@@ -18,8 +18,8 @@ _PRIOR_SD = 3.0
 
 def fit_ngram_model(rows: Sequence[Row], outputs: Sequence[str]) -> tuple[Vectors, Vectors, Vectors]:
     """Each n-gram's idf, its weight for each output, and each output's bias."""
-    # These alone teach the outputs that n-grams have a share in, and a question is not theirs to read.
-    rows = [row for row in rows if row.source not in ("cold", "convabuse", "sad", "phrases")]
+    # Those say nothing about these outputs, or mean nothing without their question.
+    rows = [row for row in rows if row.source not in ("cold", "convabuse", "sad", "phrases", "statements")]
     texts = [normalise(row.text) for row in rows]
     idf = (
         1 + np.log((1 + len(texts)) / (1 + np.bincount(ngram_counts(texts).indices, minlength=2**HASH_BITS)))

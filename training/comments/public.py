@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineWorkbook
 
+from engines.comments.cleaning import clauses
 from training.comments.rows import UNKNOWN, Row
-from training.comments.written import FOLDER, labelled, labelled_lines
+from training.comments.written import FOLDER, REVIEW, labelled, labelled_lines
 
 # Nobody has labelled suggestions in these sets. A comment without any such wording is taken not to make one.
 _MAY_SUGGEST = re.compile(
@@ -31,6 +32,10 @@ _CONTRAST = re.compile(r"\b(?:but|however|although|though|a bit|too|unfortunatel
 _MAY_SUGGEST_VI = re.compile(r"nên|cần|mong|đề nghị|hy vọng|hi vọng|muốn|hãy|thêm|hơn|có thể|nếu|phải|giảm|tăng")
 _SUGGESTS_VI = re.compile(r"^(?:thầy |cô |giảng viên |em |nhà trường |trường )?(?:nên|cần|mong|đề nghị|hy vọng|hãy) ")
 
+_MAY_JUDGE = re.compile(
+    r"[?]|n['’]t|\b(?:(?:i|not?|too)\b|you|only|[cw]ould|should|must|need|please|wrong|miss|lack|unclear|confus)",
+    re.IGNORECASE,
+)
 _HARMLESS = dict.fromkeys(["junk", "urgent", "abusive", "distress"], 0.0)
 _HARDSHIPS = {"Emotional Turmoil", "Health, Fatigue, or Physical Pain", "Financial Problem", "Family Issues"}
 
@@ -60,6 +65,8 @@ def course_rows(data: Path) -> Iterator[Row]:
                 yield replace(read, flags={**read.flags, "negative": negative})
             else:
                 yield Row(row["text"], source, flags)
+            if source == "forum_urgency":
+                yield from _plain_statements(row["text"])
 
 
 def alarm_rows(data: Path) -> Iterator[Row]:
@@ -80,6 +87,14 @@ def alarm_rows(data: Path) -> Iterator[Row]:
         stressor = dict(zip(map(str, header), each, strict=True))
         if (distress := _distress(stressor)) is not None:
             yield Row(str(stressor["sentence"]), "sad", {"distress": distress})
+
+
+def _plain_statements(post: str) -> Iterator[Row]:
+    """Real sentences about a subject. Without them, a reviewer's summary of the work would pass for criticism."""
+    for sentence in clauses(post):
+        if 60 < len(sentence) < 220 and not _MAY_JUDGE.search(sentence):
+            flags = dict.fromkeys(["complaint", "suggestion", "negative", "junk", "nothing", "cheating"], 0.0)
+            yield Row(sentence, "statements", flags, question=REVIEW)
 
 
 def _read_csv(path: Path) -> list[dict[str, str]]:
