@@ -20,11 +20,13 @@ from sentence_transformers import SentenceTransformer, export_dynamic_quantized_
 
 from benchmarks.comments.datasets import comments_of
 from benchmarks.measure import measure, print_table
+from engines.comments.classifier import load_classifier
 from engines.text.adapter import Vectors
-from engines.text.encoder import shared_encoder, unit
+from engines.text.encoder import Encoder, shared_encoder, unit
 from engines.text.folder import DEFAULT_ENCODER
 
 Encode = Callable[[list[str]], Vectors]
+TUNED = "CourseLens, the comments model"
 
 
 def onnx_int8(scratch: Path) -> Any:
@@ -62,10 +64,10 @@ def openvino(scratch: Path, calibration: list[str] | None = None) -> Any:
     return SentenceTransformer(str(folder), backend="openvino", model_kwargs=settings)
 
 
-def ours(texts: list[str]) -> Vectors:
+def ours(encoder: Encoder, texts: list[str]) -> Vectors:
     """With an empty cache, and counting the time to fill it."""
     with tempfile.TemporaryDirectory() as os.environ["COURSELENS_DATA_DIR"]:
-        return shared_encoder().encode(texts)
+        return encoder.encode(texts)
 
 
 def rows(contenders: dict[str, Encode], texts: list[str]) -> Iterator[list[object]]:
@@ -78,7 +80,8 @@ def rows(contenders: dict[str, Encode], texts: list[str]) -> Iterator[list[objec
     default = next(iter(contenders))
     for name, cost in costs.items():
         speed, ratio = len(texts) / cost.cpu_seconds, costs[default].cpu_seconds / cost.cpu_seconds
-        yield [name, round(speed), f"{ratio:.1f}", f"{np.vecdot(results[name], results[default]).mean():.4f}"]
+        cosine = "" if name == TUNED else f"{np.vecdot(results[name], results[default]).mean():.4f}"
+        yield [name, round(speed), f"{ratio:.1f}", cosine]
 
 
 def main(data: Path, scratch: Path, count: int = 600) -> None:
@@ -93,7 +96,8 @@ def main(data: Path, scratch: Path, count: int = 600) -> None:
         "… ONNX int8": onnx_int8(scratch).encode,
         "… OpenVINO": openvino(scratch).encode,
         "… OpenVINO int8": openvino(scratch, spare).encode,
-        "CourseLens": ours,
+        "CourseLens, the full encoder": partial(ours, shared_encoder()),
+        TUNED: partial(ours, load_classifier().encoder),
     }
     for encode in contenders.values():
         encode(spare[:8])

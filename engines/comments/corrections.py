@@ -5,6 +5,11 @@ centred sentence vector v, the n-gram vector x, and m labelled texts that the cl
 
     corrected logit = z + s · (a + b·z + w · v + u · x),    s = (m + 0.5) / (m + 8)
 
+That changes little after a few labels. So what is still wrong on a labelled text j, δⱼ, also passes to the texts that
+say much the same, by kernel smoothing (Nadaraya–Watson) with a weight k that rises with their cosine:
+
+    corrected logit += Σⱼ kⱼ δⱼ / max(1, Σⱼ kⱼ)
+
 The shrinkage s and the pseudo-labels in `_training_set` are our own.
 """
 
@@ -30,6 +35,14 @@ _PSEUDO_LABELS_PER_MISTAKE = 20
 _SHRINKAGE_MISTAKES = 8
 _MAX_PSEUDO_LABELS = 1000
 _MAX_LABELS = 20_000
+# The cosines at which a label starts to count for another text, and counts in full.
+_SIMILAR, _SAME = 0.5, 0.75
+# How far past the threshold a corrected text is put, and how far one label can move another text, in log-odds.
+_MARGIN = 2.0
+_MAX_PULL = 5.0
+# With more labels than this, the regression has enough to go on.
+_MAX_NEIGHBOURS = 1000
+_CHUNK_ROWS = 10_000
 
 
 def corrected_logits(classifier: Classifier, scored: ScoredCorpus, corpus: Corpus, labels: Vectors) -> Vectors:
@@ -59,7 +72,23 @@ def corrected_logits(classifier: Classifier, scored: ScoredCorpus, corpus: Corpu
     logits[:, list(train_rows)] += ngram_scores(corpus.texts, classifier.idf, np.array(ngram_weights, np.float32).T)[
         corpus.text_of
     ]
+    for column, rows in train_rows.items():
+        rows = rows[np.unique(corpus.representative[rows], return_index=True)[1]]
+        if len(rows) <= _MAX_NEIGHBOURS:
+            logits[:, column] += _pull_of_neighbours(scored.vectors, logits[:, column], rows, labels[rows, column])
     return logits
+
+
+def _pull_of_neighbours(vectors: Vectors, logits: Vectors, rows: Rows, labels: Vectors) -> Vectors:
+    is_wrong = (logits[rows] > 0) != labels
+    errors = is_wrong * (_MARGIN * (2 * labels - 1) - logits[rows])
+    pull = np.zeros_like(logits)
+    for start in range(0, len(logits) if is_wrong.any() else 0, _CHUNK_ROWS):
+        some = slice(start, start + _CHUNK_ROWS)
+        weights = ((vectors[some] @ vectors[rows].T - _SIMILAR) / (_SAME - _SIMILAR)).clip(0, 1)
+        limit = _MAX_PULL * (weights @ is_wrong)
+        pull[some] = (weights @ errors / np.maximum(weights.sum(axis=1), 1)).clip(-limit, limit)
+    return pull
 
 
 def _training_set(corpus: Corpus, offset: Vectors, rows: Rows, labels: Vectors) -> tuple[Rows, Floats, Floats]:

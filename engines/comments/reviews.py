@@ -19,8 +19,10 @@ from engines.text.adapter import Vectors
 ReviewLabel = Literal["problem", "suggestion", "praise", "specific", "unfavourable", "abusive", "cheating", "empty"]
 REVIEW_LABELS: tuple[ReviewLabel, ...] = get_args(ReviewLabel)
 
-_OUTPUT_OF = {"problem": "complaint", "unfavourable": "negative", "empty": "nothing"}
-_COLUMNS = [OUTPUTS.index(_OUTPUT_OF.get(label, label)) for label in REVIEW_LABELS]
+_RENAMED = {"problem": "complaint", "unfavourable": "negative", "empty": "nothing"}
+OUTPUT_OF = {label: _RENAMED.get(label, label) for label in REVIEW_LABELS}
+
+_COLUMNS = [OUTPUTS.index(output) for output in OUTPUT_OF.values()]
 _JUNK, _NOTHING, _COMPLAINT, _SUGGESTION = map(OUTPUTS.index, ["junk", "nothing", "complaint", "suggestion"])
 _EMPTY = REVIEW_LABELS.index("empty")
 _IS_SUBSTANCE = np.isin(REVIEW_LABELS, ["problem", "suggestion", "specific"])
