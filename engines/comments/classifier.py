@@ -1,6 +1,6 @@
 """The one shipped model, which needs no labels from the teacher. training/comments fits its weights.
 
-The encoder's first layers, tuned by an adapter, give each text a vector, and the output layer (heads.py) scores it.
+Some of the encoder's layers, tuned by an adapter, give each text a vector, and the output layer (heads.py) scores it.
 """
 
 import json
@@ -98,7 +98,7 @@ def share_of(progress: Progress, start: float, end: float) -> Progress:
 def load_classifier(progress: Progress = silent, folder: Path = WEIGHTS) -> Classifier:
     about = json.loads((folder / "model.json").read_bytes())
     adapter = Adapter(
-        folder / "adapter.safetensors", about["adapter"], about["encoder"], about["window"], about["layers"]
+        folder / "adapter.safetensors", about["adapter"], about["encoder"], about["window"], tuple(about["layers"])
     )
     return _classifier_for(shared_encoder(adapter, progress), folder)
 

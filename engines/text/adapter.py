@@ -20,8 +20,8 @@ class Adapter:
     """The fingerprint of the only encoder that it fits."""
     window: int
     """How many tokens it was trained to read at once."""
-    layers: int
-    """How many of the encoder's layers it uses, from the first. The others are never run."""
+    layers: tuple[int, ...]
+    """Those of the encoder's layers that it uses, and numbers from 0 in its file. The others are never run."""
 
     def changes(self) -> dict[str, Vectors]:
         """What to add to each of the encoder's weight matrices."""

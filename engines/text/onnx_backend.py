@@ -1,6 +1,7 @@
 """BERT on the CPU, in 8-bit arithmetic on ONNX Runtime."""
 
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -91,8 +92,13 @@ class OnnxBackend:
         from engines.text.onnx_graph import bert_graph
 
         changes = self._adapter.changes() if self._adapter else {}
-        config = self._model.config | ({"num_hidden_layers": self._adapter.layers} if self._adapter else {})
-        return bert_graph(config, lambda name: self._model.weight(name).astype(np.float32) + changes.get(name, 0))
+        layers = self._adapter.layers if self._adapter else range(self._model.config["num_hidden_layers"])
+
+        def weight(name: str) -> Vectors:
+            in_checkpoint = re.sub(r"(?<=layer\.)\d+", lambda number: str(layers[int(number[0])]), name)
+            return self._model.weight(in_checkpoint).astype(np.float32) + changes.get(name, 0)
+
+        return bert_graph(self._model.config | {"num_hidden_layers": len(layers)}, weight)
 
 
 def _cpu_threads() -> int:

@@ -12,7 +12,7 @@ from engines.text.backend import Tokens
 from engines.text.folder import ModelFolder
 
 
-def load_network(model: ModelFolder, layers: int | None = None) -> Any:
+def load_network(model: ModelFolder, layers: Sequence[int] = ()) -> Any:
     from transformers import AutoModel
     from transformers.utils import logging
 
@@ -21,7 +21,7 @@ def load_network(model: ModelFolder, layers: int | None = None) -> Any:
     torch.backends.cuda.enable_cudnn_sdp(False)
     network = AutoModel.from_pretrained(model.path, dtype=torch.float32)
     if layers:
-        del network.encoder.layer[layers:]
+        network.encoder.layer = torch.nn.ModuleList(network.encoder.layer[layer] for layer in layers)
     return network
 
 
@@ -67,7 +67,7 @@ class TorchBackend:
 
     @cached_property
     def _network(self) -> Any:
-        network = load_network(self._model, self._adapter.layers if self._adapter else None).requires_grad_(False)
+        network = load_network(self._model, self._adapter.layers if self._adapter else ()).requires_grad_(False)
         for name, change in (self._adapter.changes() if self._adapter else {}).items():
             network.get_parameter(name).add_(torch.from_numpy(change))
         return network.to(self._device, self._dtype).eval()

@@ -53,7 +53,7 @@ def _times_in_an_epoch(row: Row) -> float:
 
 
 def _varied(row: Row, rng: random.Random) -> Row:
-    if row.source in (*_WRITTEN, "coursera", "sad"):
+    if row.source in (*_WRITTEN, "coursera", "sad", "statements"):
         row = replace(row, as_written=row.text)
     if row.source == "phrases":
         row = _as_an_answer(row, rng)

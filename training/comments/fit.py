@@ -1,6 +1,6 @@
 """Fine-tuning, with the full encoder as a teacher (distillation).
 
-    loss = cross-entropy of the known targets + 2 · (1 − cos(projected vector, the full encoder's centred vector))
+    loss = cross-entropy of the known targets + 4 · (1 − cos(projected vector, the full encoder's centred vector))
 
 Labels belong to a whole answer, and the model must also read its parts. So an answer is sometimes given as its parts,
 and each logit is the highest of theirs (multiple-instance learning).
@@ -29,12 +29,13 @@ from training.comments.network import WINDOW, Network
 from training.comments.rows import UNKNOWN, Question, Row, answer_targets, as_labelled, question_targets
 
 _BATCH = 48
-_LEARNING_RATE = 2e-3
+_LEARNING_RATE = 9e-4
+_HEAD_LEARNING_RATE = 2e-3
 _PROBE_LEARNING_RATE = 5e-3
 _PROBE_EXAMPLES = 6000
 _PROBE_BATCHES = 4
 _PROBE_EPOCHS = 8
-_DISTILLATION_WEIGHT = 2.0
+_DISTILLATION_WEIGHT = 4.0
 _DISTILLED_CHARACTERS = 200
 _DROPOUT = 0.1
 _MAX_PASSAGES = 2
@@ -44,6 +45,8 @@ _COLUMN_WEIGHTS = np.ones(heads.COLUMNS, np.float32)
 _COLUMN_WEIGHTS[heads.TOPIC] = 1.5
 _COLUMN_WEIGHTS[heads.POINT] = _COLUMN_WEIGHTS[heads.STANCE] = 0.4
 _COLUMN_WEIGHTS[[OUTPUTS.index(output) for output in ("negative", "urgent", "abusive", "distress")]] = 2
+# Label smoothing. A stance is often a matter of opinion, and a model that is sure of it learns the lines by heart.
+_SMOOTHING = 0.03 * np.isin(np.arange(heads.COLUMNS), [OUTPUTS.index(output) for output in ("negative", *JUDGEMENTS)])
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,8 @@ def fit(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], epoc
     _fit_output_layer(network, examples[:_PROBE_EXAMPLES], teacher, rng)
 
     adapter = [each for each in network.encoder.parameters() if each.requires_grad]
-    optimiser = torch.optim.AdamW(
-        [*adapter, network.head, network.projection], _LEARNING_RATE, weight_decay=0.05, fused=True
-    )
+    optimiser = torch.optim.AdamW(adapter, _LEARNING_RATE, weight_decay=0.05, fused=True)
+    optimiser.add_param_group({"params": [network.head, network.projection], "lr": _HEAD_LEARNING_RATE})
     steps = -(-len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.04 * steps), 1 - step / steps)
@@ -155,7 +157,8 @@ def _loss(network: Network, vectors: Tensor, batch: Sequence[Example], teacher: 
     )
 
     targets = tensor(np.array([each.targets for each in batch]))
-    losses = functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
+    smoothed = targets.nan_to_num().lerp(tensor(0.5), tensor(_SMOOTHING))
+    losses = functional.binary_cross_entropy_with_logits(logits, smoothed, reduction="none")
     # Within a topic, the points compete (softmax).
     points, same_topic = logits[:, heads.POINT].exp(), tensor(heads.TOPIC_OF_POINT[:, None] == heads.TOPIC_OF_POINT)
     losses[:, heads.POINT] = -targets[:, heads.POINT].nan_to_num() * (points / (points @ same_topic)).log()

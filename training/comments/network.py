@@ -1,4 +1,4 @@
-"""The network as it is trained: the encoder's first layers with a low-rank adapter (LoRA), and the output layer."""
+"""The network as it is trained: some of the encoder's layers with a low-rank adapter (LoRA), and the output layer."""
 
 from collections.abc import Sequence
 
@@ -15,8 +15,8 @@ from engines.text.folder import ModelFolder
 from engines.text.torch_backend import load_network
 
 WINDOW = 128
-# A linear probe on each layer's vectors gains little after the seventh of the twelve.
-LAYERS = 7
+# A linear probe gains little after the ninth of the twelve layers, and hardly misses the fourth.
+LAYERS: tuple[int, ...] = (0, 1, 2, 4, 5, 6, 7, 8)
 
 _RANK = 48
 _FROZEN_LAYERS = 1

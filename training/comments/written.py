@@ -17,6 +17,8 @@ _LABEL = re.compile(r"([a-z.]+)([-+>=]+)")
 _STANCES = {"+": Stance.PRAISE, "-": Stance.COMPLAINT, ">": Stance.SUGGESTION, "=": Stance.MENTION}
 _OUTPUT_OF = {"neg": "negative", "problem": "complaint"}
 _UNKNOWN_TOPIC = "unknown"
+# A reviewer who asks for a change often implies a fault, without stating one.
+_IMPLIED_PROBLEM = 0.35
 
 
 def labelled_lines(path: Path) -> Iterator[tuple[str, str]]:
@@ -61,6 +63,8 @@ def labelled(text: str, labels: str, source: str) -> Row:
     if unknown := (points.keys() - {*POINTS, _UNKNOWN_TOPIC}) | (flags.keys() - {*OUTPUTS, "sarcasm"}):
         raise ValueError(f"Unknown label {unknown}: {text}")
 
+    if source == "peer":
+        flags["complaint"] = max(flags["complaint"], _IMPLIED_PROBLEM * flags["suggestion"])
     unlabelled = ["urgent", "name"] if source == "peer" else ["specific", "cheating"]
     # Distress is urgent whatever the model says, and whatever is negative is a complaint.
     unlabelled += ["urgent"] * (flags["distress"] > flags["urgent"])

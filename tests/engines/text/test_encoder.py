@@ -45,7 +45,7 @@ def adapter_for(folder, fingerprint):
     layer = "encoder.layer.0.output.dense"
     change = {f"{layer}.up": rng.normal(size=(WIDTH, 2)), f"{layer}.down": rng.normal(size=(2, WIDTH))}
     save_file(change, folder / "adapter.safetensors")
-    return Adapter(folder / "adapter.safetensors", "test", fingerprint, WINDOW, layers=1)
+    return Adapter(folder / "adapter.safetensors", "test", fingerprint, WINDOW, layers=(1,))
 
 
 def test_texts_become_unit_vectors_and_blanks_become_zeros():

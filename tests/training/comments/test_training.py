@@ -64,8 +64,8 @@ def test_the_exported_files_reproduce_the_trained_network(tmp_path, monkeypatch)
     monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path))
     monkeypatch.setenv("COURSELENS_ENCODER", str(tiny_encoder(tmp_path / "model", layers=3)))
     for module, name, value in [
-        (network, "LAYERS", 2),
-        (export, "LAYERS", 2),
+        (network, "LAYERS", (0, 2)),
+        (export, "LAYERS", (0, 2)),
         (fit, "WINDOW", WINDOW),
         (export, "WINDOW", WINDOW),
         (export, "SHIFT", {}),
