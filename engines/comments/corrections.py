@@ -36,7 +36,7 @@ _SHRINKAGE_MISTAKES = 8
 _MAX_PSEUDO_LABELS = 1000
 _MAX_LABELS = 20_000
 # The cosines at which a label starts to count for another text, and counts in full.
-_SIMILAR, _SAME = 0.5, 0.75
+_SIMILAR, _SAME = 0.6, 0.8
 # How far past the threshold a corrected text is put, and how far one label can move another text, in log-odds.
 _MARGIN = 2.0
 _MAX_PULL = 5.0
