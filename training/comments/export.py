@@ -23,6 +23,8 @@ NGRAM_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.3}
 SHIFT = {"negative": 1.1, "junk": 1.2, "urgent": 0.6, "nothing": 0.5, "complaint": 0.3}
 TOPIC_SHIFT = 0.7
 
+# Our written reviews are few, so what they alone taught about problems is shrunk towards what surveys taught.
+_REVIEW_SHARE = 0.5
 _EXAMPLES_OF_EACH_FLAG = 100
 _OTHER_EXAMPLES = 1000
 
@@ -33,6 +35,7 @@ def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, fo
     weights = tensors["weights"].copy()
     weights[0, -1, heads.FLAG] += shift
     weights[0, -1, heads.TOPIC] += TOPIC_SHIFT
+    weights[1 + heads.ASKS.index("review"), :, OUTPUTS.index("complaint")] *= _REVIEW_SHARE
     output_layer = {
         "weights": weights,
         "projection": tensors["projection"],

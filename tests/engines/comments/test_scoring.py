@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 
@@ -74,3 +76,17 @@ def test_a_comments_scores_do_not_depend_on_the_others():
     with cache.read_only():
         together, alone = scored(texts).logits, [scored([text]).logits[0] for text in texts]
     np.testing.assert_allclose(together, alone, atol=1e-5)
+
+
+@pytest.mark.parametrize("case", ["nothing-to-add", "question-decides"])
+def test_known_hard_answers(shared, case):
+    with (shared / "cases" / case / "survey.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    results = triage(Survey([Comment(row["text"], target=row["question"]) for row in rows])).results
+    wrong = []
+    for row, result in zip(rows, results, strict=True):
+        for expected in row["right"].split(", "):
+            *negation, label = expected.split()
+            if (label in result.labels) == bool(negation):
+                wrong.append((row["question"], row["text"], expected))
+    assert wrong == []
