@@ -17,6 +17,7 @@ from engines.comments import heads
 from engines.comments.cleaning import normalise
 from engines.comments.heads import Questions
 from engines.comments.ngrams import ngram_scores
+from engines.comments.taxonomy import OPPOSITES, POINTS
 from engines.progress import Progress, silent
 from engines.text import cache as vector_cache
 from engines.text.adapter import Adapter, Vectors
@@ -26,6 +27,8 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 _CHUNK_TEXTS = 20_000
 _RIDGE = 0.1
+_OPPOSITES = np.array([[POINTS.index(point) for point in pair] for pair in OPPOSITES])
+_VECTOR_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Classifier:
     ngram_bias: Vectors
     ngram_shares: Vectors
     """How much of each of OUTPUTS' logits the character n-grams decide. `ngram_weights` leaves out those with none."""
+    opposite_weights: Vectors
+    """Each n-gram's weight for the first of each of OPPOSITES against the second."""
 
     @property
     def tuned(self) -> bool:
@@ -89,6 +94,15 @@ class Classifier:
         ngrams = ngram_scores(texts, self.idf, self.ngram_weights) + self.ngram_bias
         blended[:, columns] += self.ngram_shares[columns] * (ngrams - logits[:, columns])
         return blended
+
+    def with_opposites_apart(self, texts: Sequence[str], logits: Vectors) -> Vectors:
+        """The logits of POINTS. "Too fast" and "too slow" have nearly one vector, so n-grams help to choose which."""
+        first, second = logits[:, _OPPOSITES[:, 0]], logits[:, _OPPOSITES[:, 1]]
+        odds = _VECTOR_SHARE * (first - second) + ngram_scores(texts, self.idf, self.opposite_weights)
+        apart = logits.copy()
+        for side, sign in enumerate([1, -1]):
+            apart[:, _OPPOSITES[:, side]] = np.logaddexp(first, second) + special.log_expit(sign * odds)
+        return apart
 
 
 def share_of(progress: Progress, start: float, end: float) -> Progress:

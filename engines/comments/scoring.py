@@ -11,6 +11,7 @@ from engines.comments.corpus import Corpus
 from engines.comments.heads import Questions
 from engines.comments.parts import Parts, parts_of
 from engines.comments.records import OUTPUTS
+from engines.comments.taxonomy import OPPOSITES, TOPICS
 from engines.progress import Progress
 from engines.text.adapter import Vectors
 
@@ -26,6 +27,7 @@ _PART_PENALTY = {
     "name": 1.0,
     "cheating": 1.0,
 }
+_TWO_SIDED_TOPICS = [TOPICS.index(point.split(".")[0]) for point, _ in OPPOSITES]
 _NOTHING = OUTPUTS.index("nothing")
 _SAYS_SOMETHING = np.isin(OUTPUTS, ["negative", "complaint", "junk", "suggestion", "specific"])
 
@@ -59,6 +61,13 @@ def score_corpus(
     apart = classifier.score(clauses, questions[comments[several]], share_of(progress, 0.5, 1))
     by_part = Scores(whole.vectors[comments], whole.logits[comments])
     by_part.vectors[several], by_part.logits[several] = apart.vectors, apart.logits
+    part_texts = np.array(texts, object)[comments]
+    part_texts[several] = clauses
+    two_sided = np.flatnonzero(by_part.logits[:, heads.TOPIC][:, _TWO_SIDED_TOPICS].max(axis=1) >= 0)
+    if len(two_sided):
+        by_part.logits[two_sided, heads.POINT] = classifier.with_opposites_apart(
+            part_texts[two_sided].tolist(), by_part.logits[two_sided, heads.POINT]
+        )
 
     # Repeats differ in their punctuation, and so in their parts. They share the highest logit of any.
     logits = whole.logits[:, heads.FLAG].copy()

@@ -31,6 +31,15 @@ TOPICS = tuple(_POINTS_OF)
 """The fifteen topics, then GENERAL."""
 POINTS = tuple(f"{topic}.{point}" for topic, points in _POINTS_OF.items() for point in points.split())
 """Such as "pace.fast". A point with a direction names what is wrong now, so "please slow down" is that one too."""
+OPPOSITES = (
+    ("pace.fast", "pace.slow"),
+    ("difficulty.hard", "difficulty.easy"),
+    ("workload.heavy", "workload.light"),
+    ("assessment.hard", "assessment.easy"),
+    ("assessment.more", "assessment.fewer"),
+    ("marking.strict", "marking.generous"),
+    ("activities.more", "activities.fewer"),
+)
 
 
 class Stance(StrEnum):

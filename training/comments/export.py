@@ -15,13 +15,24 @@ from engines.comments.cleaning import normalise
 from engines.comments.records import OUTPUTS
 from engines.text.adapter import Vectors
 from training.comments.network import LAYERS, WINDOW
-from training.comments.ngram_model import fit_ngram_model
+from training.comments.ngram_model import fit_ngram_model, fit_opposites
 from training.comments.rows import Question, Row
 
 # Chosen on the held-out tenth of the training rows: the n-grams' share of each logit, and the shift of its threshold.
 NGRAM_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.3}
-SHIFT = {"negative": 1.1, "junk": 1.2, "urgent": 0.6, "nothing": 0.5, "complaint": 0.3}
+SHIFT = {
+    "negative": 0.7,
+    "junk": 1.2,
+    "urgent": 0.6,
+    "nothing": 0.5,
+    "complaint": 0.3,
+    "suggestion": 0.5,
+    "abusive": 0.5,
+    "distress": 0.5,
+}
 TOPIC_SHIFT = 0.7
+# A further shift of a stance, under a question that asks for it.
+ASKED_SHIFT = {"suggestion": 1.5, "complaint": 0.5}
 
 # Our written reviews are few, so what they alone taught about problems is shrunk towards what surveys taught.
 _REVIEW_SHARE = 0.5
@@ -36,6 +47,8 @@ def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, fo
     weights[0, -1, heads.FLAG] += shift
     weights[0, -1, heads.TOPIC] += TOPIC_SHIFT
     weights[1 + heads.ASKS.index("review"), :, OUTPUTS.index("complaint")] *= _REVIEW_SHARE
+    for stance, further in ASKED_SHIFT.items():
+        weights[1 + heads.ASKS.index(stance), -1, OUTPUTS.index(stance)] += further
     output_layer = {
         "weights": weights,
         "projection": tensors["projection"],
@@ -43,6 +56,7 @@ def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, fo
         "ngram_weights": ngram_weights.astype(np.float16),
         "ngram_bias": ngram_bias + shift[share > 0],
         "ngram_shares": share,
+        "opposite_weights": fit_opposites(rows, idf).astype(np.float16),
     }
     adapter = _bytes({name: each.astype(np.float16) for name, each in tensors.items() if name not in output_layer})
     about = {

@@ -3,17 +3,29 @@
 An n-gram that is in d of the N texts has the smoothed idf 1 + log((1 + N) / (1 + d)).
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from engines.comments.cleaning import normalise
 from engines.comments.ngrams import HASH_BITS, ngram_counts, ngram_features
+from engines.comments.taxonomy import OPPOSITES
 from engines.common.logistic import fit_logistic
 from engines.text.adapter import Vectors
 from training.comments.rows import Row
+from training.comments.written import FOLDER, labelled_lines
 
 _PRIOR_SD = 3.0
+_OPPOSITES_PRIOR_SD = 12.0
+_ANTONYMS = {
+    "pace": "slow down/speed up,faster/slower,quickly/slowly,fast/slow,快/慢,rápido/lento",
+    "difficulty": "harder/easier,hard/easy,难/简单,difícil/fácil",
+    "workload": "too much/too little,heavy/light,多/少",
+    "assessment": "harder/easier,hard/easy,难/简单,more/fewer,多/少",
+    "marking": "harsh/generous,strict/lenient,严/松",
+    "activities": "more/fewer,多/少",
+}
 
 
 def fit_ngram_model(rows: Sequence[Row], outputs: Sequence[str]) -> tuple[Vectors, Vectors, Vectors]:
@@ -38,3 +50,27 @@ def fit_ngram_model(rows: Sequence[Row], outputs: Sequence[str]) -> tuple[Vector
         weights.append(ngrams * _PRIOR_SD)
         biases.append(10 * bias[0])
     return idf, np.array(weights, np.float32).T, np.array(biases, np.float32)
+
+
+def fit_opposites(rows: Sequence[Row], idf: Vectors) -> Vectors:
+    """Each n-gram's weight for the first of each of OPPOSITES against the second. The two count equally."""
+    made = [(row.text, point) for row in rows if row.points and len(row.points) <= 2 for point in row.points]
+    made += [(text, point) for point, text in labelled_lines(FOLDER / "opposites.txt")]
+    weights = []
+    for pair in OPPOSITES:
+        texts = [normalise(text) for text, point in made if point in pair]
+        is_first = np.array([point == pair[0] for _, point in made if point in pair])
+        # The same words with the opposite meaning, so that only the antonyms count (counterfactual augmentation).
+        swapped = [_with_antonyms(text, pair[0].split(".")[0]) for text in texts]
+        changed = [row for row, text in enumerate(texts) if text != swapped[row]]
+        texts, is_first = texts + [swapped[row] for row in changed], np.append(is_first, ~is_first[changed])
+        weight = 0.5 / np.where(is_first, is_first.mean(), 1 - is_first.mean())
+        features = ngram_features(texts, idf) * _OPPOSITES_PRIOR_SD
+        weights.append(fit_logistic([features], is_first.astype(float), weight=weight)[0] * _OPPOSITES_PRIOR_SD)
+    return np.array(weights, np.float32).T
+
+
+def _with_antonyms(text: str, topic: str) -> str:
+    pairs = [pair.split("/") for pair in _ANTONYMS[topic].split(",")]
+    other = {word: pair[1 - side] for pair in pairs for side, word in enumerate(pair)}
+    return re.sub(rf"(?<![a-z])({'|'.join(other)})(?![a-z])", lambda word: other[word[0]], text)

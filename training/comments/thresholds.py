@@ -18,6 +18,7 @@ from engines.comments.scoring import score_corpus
 from engines.progress import silent
 from engines.text.adapter import Vectors
 from lti_tool.cli.terminal import print_rows
+from training.comments.export import ASKED_SHIFT
 from training.comments.rows import Row, answer_targets
 from training.comments.sources import permitted_rows
 from training.comments.written import REVIEW
@@ -56,6 +57,9 @@ def main(data: Path, weights: Path = WEIGHTS) -> None:
         for source in sorted({row.source for row in held_out})
         for output, scores in _scores(classifier, [row for row in held_out if row.source == source])
     ]
+    for stance in ASKED_SHIFT:
+        asked = dict(_scores(classifier, [row for row in held_out if stance in row.question.asks]))
+        table.append(("when asked for", stance, *(f"{f1:.2f}" for f1 in asked[stance])))
     print_rows(("Source", "Output", *(f"{shift:+}" for shift in _SHIFTS)), table, "F1 on held-out rows")
 
 

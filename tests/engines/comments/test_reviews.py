@@ -12,7 +12,7 @@ from engines.comments.reviews import WrittenReview, describe_reviews
         ("第二段的数据没有注明来源，建议补充参考文献。", {"problem", "suggestion", "specific"}, {"abusive"}),
         ("Only a moron would hand in something like this.", {"abusive", "unfavourable"}, {"praise"}),
         ("The whole introduction is copied word for word from Wikipedia.", {"cheating"}, {"abusive"}),
-        ("A strong essay, with one typo in the last paragraph.", {"praise"}, {"unfavourable"}),
+        ("A strong essay, but there is one typo in the last paragraph.", {"praise"}, {"unfavourable"}),
         ("sdfkj sdkfj", {"empty"}, {"problem", "specific"}),
         (" ", {"empty"}, {"problem", "praise"}),
     ],

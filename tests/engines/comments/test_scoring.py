@@ -90,3 +90,13 @@ def test_known_hard_answers(shared, case):
             if (label in result.labels) == bool(negation):
                 wrong.append((row["question"], row["text"], expected))
     assert wrong == []
+
+
+def test_opposite_wishes_get_opposite_points():
+    wishes = {
+        "pace.fast": ["The seminars are much too fast", "Could you slow down?", "这门课讲得太快了"],
+        "pace.slow": ["The seminars are much too slow", "Could you speed up?", "这门课讲得太慢了"],
+    }
+    for point, texts in wishes.items():
+        points = [each.point for each in scored(texts).parts.mentions() if each.topic == "pace"]
+        assert points == [point] * len(texts)

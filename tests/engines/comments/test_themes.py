@@ -74,7 +74,7 @@ def test_themes_are_ranked_by_people_and_one_person_makes_none():
     assert ranked(*"aaaa") == [(FAST, 3, 3)]
 
 
-@pytest.mark.parametrize("click", [{"labels": {"junk": True}}, {"themes": {COLD: False}}])
+@pytest.mark.parametrize("click", [{"own_labels": {"junk": True}}, {"themes": {COLD: False}}])
 def test_no_click_tells_which_answers_share_an_author(click):
     comments = [Comment("The room is too cold.", person, f"q{place}") for place, person in enumerate("aabcde")]
     tallies = {

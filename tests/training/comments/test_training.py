@@ -70,6 +70,7 @@ def test_the_exported_files_reproduce_the_trained_network(tmp_path, monkeypatch)
         (export, "WINDOW", WINDOW),
         (export, "SHIFT", {}),
         (export, "TOPIC_SHIFT", 0),
+        (export, "ASKED_SHIFT", {}),
         (fit, "_LEARNING_RATE", 0.02),
     ]:
         monkeypatch.setattr(module, name, value)
