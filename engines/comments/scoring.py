@@ -21,7 +21,7 @@ _PART_PENALTY = {
     "distress": 1.0,
     "abusive": 1.0,
     "urgent": 2.0,
-    "complaint": 1.0,
+    "complaint": 2.0,
     "suggestion": 1.0,
     "praise": 1.0,
     "name": 1.0,

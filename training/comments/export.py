@@ -25,17 +25,18 @@ SHIFT = {
     "junk": 1.2,
     "urgent": 0.6,
     "nothing": 0.5,
-    "complaint": 0.3,
+    "complaint": -0.2,
     "suggestion": 0.5,
     "abusive": 0.5,
     "distress": 0.5,
 }
 TOPIC_SHIFT = 0.7
 # A further shift of a stance, under a question that asks for it.
-ASKED_SHIFT = {"suggestion": 1.5, "complaint": 0.5}
+ASKED_SHIFT = {"suggestion": 1.5, "complaint": 1.0}
+REVIEW_SHIFT = 0.5
 
 # Our written reviews are few, so what they alone taught about problems is shrunk towards what surveys taught.
-_REVIEW_SHARE = 0.5
+_REVIEW_SHARE = 0.25
 _EXAMPLES_OF_EACH_FLAG = 100
 _OTHER_EXAMPLES = 1000
 
@@ -47,6 +48,7 @@ def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, fo
     weights[0, -1, heads.FLAG] += shift
     weights[0, -1, heads.TOPIC] += TOPIC_SHIFT
     weights[1 + heads.ASKS.index("review"), :, OUTPUTS.index("complaint")] *= _REVIEW_SHARE
+    weights[1 + heads.ASKS.index("review"), -1, OUTPUTS.index("complaint")] += REVIEW_SHIFT
     for stance, further in ASKED_SHIFT.items():
         weights[1 + heads.ASKS.index(stance), -1, OUTPUTS.index(stance)] += further
     output_layer = {
