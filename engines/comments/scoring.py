@@ -27,8 +27,11 @@ _PART_PENALTY = {
     "name": 1.0,
     "cheating": 1.0,
 }
+_REVIEW_PENALTY = 0.5
+# Mere length looks like a suggestion, so the whole may lead its highest part by only so much.
+_MAX_LEAD = 1.0
 _TWO_SIDED_TOPICS = [TOPICS.index(point.split(".")[0]) for point, _ in OPPOSITES]
-_NOTHING = OUTPUTS.index("nothing")
+_NOTHING, _COMPLAINT, _SUGGESTION = map(OUTPUTS.index, ["nothing", "complaint", "suggestion"])
 _SAYS_SOMETHING = np.isin(OUTPUTS, ["negative", "complaint", "junk", "suggestion", "specific"])
 
 
@@ -72,7 +75,15 @@ def score_corpus(
     # Repeats differ in their punctuation, and so in their parts. They share the highest logit of any.
     logits = whole.logits[:, heads.FLAG].copy()
     penalty = np.array([_PART_PENALTY.get(output, np.inf) for output in OUTPUTS], np.float32)
-    np.maximum.at(logits, corpus.representative[comments[several]], apart.logits[:, heads.FLAG] - penalty)
+    highest = np.full_like(logits, -np.inf)
+    np.maximum.at(highest, corpus.representative[comments], by_part.logits[:, heads.FLAG])
+    logits[:, _SUGGESTION] = np.minimum(logits[:, _SUGGESTION], highest[:, _SUGGESTION] + _MAX_LEAD)
+    logits = np.maximum(logits, highest - penalty)
+    # A peer review points out a problem if one of its parts does.
+    reviews = questions.asks[:, heads.ASKS.index("review")] == 1
+    logits[reviews, _COMPLAINT] = logits[reviews, _COMPLAINT].clip(
+        highest[reviews, _COMPLAINT] - _REVIEW_PENALTY, highest[reviews, _COMPLAINT] + _MAX_LEAD
+    )
     logits = classifier.with_ngrams(texts, logits[corpus.representative])
     # Having nothing to add rules these out.
     logits[:, _SAYS_SOMETHING] = np.minimum(logits[:, _SAYS_SOMETHING], -logits[:, [_NOTHING]])
