@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import delete, update
@@ -12,12 +13,14 @@ from sqlalchemy import delete, update
 import lti_tool
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
+from lti_tool.core.lms_errors import LmsError
 from lti_tool.features.grades.models import Publication
 from lti_tool.privacy.courses import expire_due
 from sample_lms.school.peer_work import Phase
 from sample_lms.school.quizzes import KeptAttempt
 from sample_lms.school.records import TEACHER, GroupMode
 from sample_lms.synthetic.question_export import from_quiz, moodle_xml
+from support.feedback import ABUSE, peer_reviews, write
 from support.grading import Desk, override
 from support.installation import run_jobs
 from support.practice import mark_for_practice, quiz_named
@@ -221,6 +224,29 @@ def a_recheck(desk, launch, course, essay):
     student = launch(course.students[0])
     run_jobs()
     student.post(f"grades/mine/{desk.path.split('/')[1]}/recheck", message="Part two was missed.")
+
+
+@raised_in("features.grades.closing.report_failure", "it could not be closed")
+def a_workshop_that_will_not_close(with_plugin, desk, course, essay):
+    switch_on(desk)
+    for student in course.students:
+        if essay.submission_of(student.id) and int(desk.grades()[student.id]["peer_reviews"] or 0) < 2:
+            desk.mark(student, 55)
+    desk.publish()
+    with_plugin.prohibited.add((essay.module_id, course.teacher.id, "mod/workshop:switchphase"))
+    desk.post("/automatic", allow_failure=True, automatic="on", closes_itself="on")
+
+
+@raised_in("features.grades.feedback.alerts.tell_teachers", "a peer review has been flagged")
+def an_abusive_review(opened, course, rubric):
+    write(peer_reviews(course, rubric.submissions[0])[0], ABUSE)
+    opened("grades")
+
+
+@raised_in("features.grades.feedback.alerts.report_failure", "not being checked for abuse")
+def reviews_that_cannot_be_read(desk, monkeypatch):
+    monkeypatch.setattr("lti_tool.features.grades.feedback.pull.is_unchanged", Mock(side_effect=LmsError("Refused.")))
+    desk.refresh(allow_failure=True)
 
 
 @raised_in("features.comments.alerts.report_urgent", "an answer looks urgent")
