@@ -26,7 +26,9 @@ function question(stdClass $category, string $name, string $text, string $status
 $course = $argv[2];
 $bank = $CFG->branch < 500 ? context_course::instance($course)
     : context_module::instance($generator->create_module('qbank', ['course' => $course, 'name' => 'Shared bank'])->cmid);
-$exam = $generator->create_module('quiz', ['course' => $course, 'name' => 'Exam', 'visible' => 0, 'quizpassword' => 'secret']);
+// Points would make a hidden column, and then Moodle shows students no weights, which another test reads.
+$exam = $generator->create_module('quiz', ['course' => $course, 'name' => 'Exam', 'visible' => 0, 'quizpassword' => 'secret',
+    'grade' => 0]);
 $week = category($bank, 'Week 1');
 $pool = category($bank, 'Pool');
 
