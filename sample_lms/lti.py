@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import jwt
@@ -98,8 +99,17 @@ class ServiceToken:
     expires_at: float
 
 
-@cache
+_KEY_LOCK = Lock()
+
+
 def _signing_key(key_id: str) -> rsa.RSAPrivateKey:
+    """Launches that come together must not each make one."""
+    with _KEY_LOCK:
+        return _generated_key(key_id)
+
+
+@cache
+def _generated_key(key_id: str) -> rsa.RSAPrivateKey:
     return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 
