@@ -19,15 +19,15 @@ from training.comments.ngram_model import fit_ngram_model, fit_opposites
 from training.comments.rows import Question, Row
 
 # Chosen on the held-out tenth of the training rows: the n-grams' share of each logit, and the shift of its threshold.
-NGRAM_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.3}
+NGRAM_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.5, "abusive": 0.3}
 SHIFT = {
     "negative": 0.7,
     "junk": 1.2,
-    "urgent": 0.6,
+    "urgent": 0.3,
     "nothing": 0.5,
     "complaint": -0.2,
     "suggestion": 0.5,
-    "abusive": 0.5,
+    "abusive": 2.0,
     "distress": 0.5,
 }
 TOPIC_SHIFT = 0.7
@@ -51,7 +51,7 @@ def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, fo
     weights[1 + heads.ASKS.index("review"), -1, OUTPUTS.index("complaint")] += REVIEW_SHIFT
     for stance, further in ASKED_SHIFT.items():
         weights[1 + heads.ASKS.index(stance), -1, OUTPUTS.index(stance)] += further
-    output_layer = {
+    output_layer: dict[str, np.ndarray] = {
         "weights": weights,
         "projection": tensors["projection"],
         "idf": idf.astype(np.float16),
@@ -80,7 +80,7 @@ def export_examples(rows: Sequence[Row], questions: Sequence[Question], folder: 
     chosen = written[:_OTHER_EXAMPLES]
     for output in OUTPUTS:
         chosen += [row for row in written if row.flag(output) == 1][:_EXAMPLES_OF_EACH_FLAG]
-    texts = sorted({normalise(each.text) for each in (*chosen, *questions[::4])} - {""})
+    texts = sorted({normalise(row.text) for row in chosen}.union(normalise(q.text) for q in questions[::4]) - {""})
     passages = load_classifier(folder=folder).encoder.passages(texts)
     (folder / "examples.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
     (folder / "examples.safetensors").write_bytes(

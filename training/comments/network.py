@@ -33,7 +33,7 @@ class LowRankLinear(nn.Module):
     def forward(self, hidden: Tensor) -> Tensor:
         flat = hidden.flatten(0, -2)
         narrow = functional.linear(flat, self.down.to(flat.dtype))
-        return torch.addmm(self.base(flat), narrow, self.up.to(flat.dtype).T).unflatten(0, hidden.shape[:-1])
+        return torch.addmm(self.base(flat), narrow, self.up.to(flat.dtype).T).view(*hidden.shape[:-1], -1)
 
 
 class Network(nn.Module):
