@@ -10,7 +10,7 @@ from flask import Response, flash, redirect, request, url_for
 from werkzeug.wrappers import Response as Redirect
 
 from engines.errors import UserError
-from engines.messages import _, worded
+from engines.messages import _
 from lti_tool.web.undo import Undo
 
 
@@ -58,9 +58,6 @@ def table_download(name: str, columns: dict[str, Any], suffix: str) -> Response:
     from lti_tool.core.spreadsheets import MEDIA_TYPES, Format, table_bytes
 
     kind: Format = "xlsx" if suffix == "xlsx" else "csv"
-    response = Response(
-        table_bytes({worded(heading): cells for heading, cells in columns.items()}, kind),
-        content_type=MEDIA_TYPES[kind],
-    )
+    response = Response(table_bytes(columns, kind), content_type=MEDIA_TYPES[kind])
     response.headers.set("Content-Disposition", "attachment", filename=f"{name}.{kind}")
     return response
