@@ -8,6 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.scales import is_aside, scale_of
 from lti_tool.core.spreadsheets import Kind, Sheet, cells, choices, headings
 from lti_tool.core.spreadsheets.contents import IDENTIFYING
@@ -39,8 +40,14 @@ def ratings_in(sheet: Sheet, questions: Mapping[int, str], rows: pl.Series | Non
     boxes = box_columns(sheet, questions)
     found = {min(labels): box_rating(sheet, question, labels, rows) for question, labels in boxes.items()}
     for place in sorted(set(questions).difference(*boxes.values())):
-        if (kind := sheet.kinds[place]) in IDENTIFYING:
-            raise UserError(f"{sheet.name}: column {sheet.label(place)} holds {kind}, which can't be read as ratings.")
+        if sheet.kinds[place] in IDENTIFYING:
+            raise UserError(
+                _(
+                    "{file}: column {column} identifies people, so it can't be read as ratings.",
+                    file=sheet.name,
+                    column=sheet.label(place),
+                )
+            )
         column = sheet.column(place) if rows is None else sheet.column(place).filter(rows)
         counted = column.drop_nulls().alias("cell").value_counts().iter_rows()
         answers = Counter({cell: count for cell, count in sorted(counted) if not cells.is_skipped(cell)})
@@ -95,7 +102,7 @@ def _rating(question: str, answers: Counter[str]) -> Rating | None:
 
 def _offered(counts: Counter[str], several: bool) -> list[str]:
     """What only one person answered may have been typed, and may be a name, unless it has a place on the scale."""
-    candidates = [label for label, _ in counts.most_common() if choices.typed_under_other(label) is None]
+    candidates = [label for label, _count in counts.most_common() if choices.typed_under_other(label) is None]
     kept = [label for label in candidates if counts[label] > 1][:_MOST_CHOICES]
     for label in (each for each in candidates[: 2 * _MOST_CHOICES] if counts[each] == 1 and not several):
         points = [each for each in (*kept, label) if not is_aside(each)]

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from engines.messages import _
 from lti_tool.core.scales import by_first_number, is_aside, scale_of
+from lti_tool.core.stored_messages import StoredMessage
 from lti_tool.lms.surveys import RatingQuestion, Responses
 
 MIN_RESPONSES = 5
@@ -21,7 +23,7 @@ _NUMBERED = re.compile(r"(\d{1,2})(?:\s*[-â€“=:]\s*[^\W\d].*|\s*\(\D+\)|\s?(?:åˆ
 
 @dataclass(frozen=True)
 class Choice:
-    label: str
+    label: StoredMessage
     count: int
     headline: bool = False
     """Whether it is one of those that sum the question up, as Agree and Strongly agree do."""
@@ -107,7 +109,7 @@ def _values(question: RatingQuestion, points: list[str]) -> dict[str, float]:
 
 
 def _with_mean(rating: Rating, counts: list[tuple[float, int]]) -> Rating:
-    if not (total := sum(count for _, count in counts)):
+    if not (total := sum(count for _value, count in counts)):
         return rating
     mean = sum(value * count for value, count in counts) / total
     return replace(rating, mean=mean, variance=sum((value - mean) ** 2 * count for value, count in counts) / total)
@@ -145,10 +147,14 @@ def _ranges(values: list[float]) -> tuple[Choice, ...]:
     first = math.floor(low / step) + 1
     edges = [round(each * step, 9) for each in range(first, max(first + 1, math.ceil(high / step)))]
     between = (
-        f"{start:g} to under {end:g}" if not whole else f"{start:g}" if step == 1 else f"{start:g} to {end - 1:g}"
+        _("{start:g} to under {end:g}", start=start, end=end)
+        if not whole
+        else f"{start:g}"
+        if step == 1
+        else _("{start:g} to {end:g}", start=start, end=end - 1)
         for start, end in pairwise(edges)
     )
-    labels = [f"Under {edges[0]:g}", *between, f"{edges[-1]:g} or more"]
+    labels = [_("Under {end:g}", end=edges[0]), *between, _("{start:g} or more", start=edges[-1])]
     bounds = pairwise([-math.inf, *edges, math.inf])
     return tuple(
         Choice(label, sum(start <= value < end for value in values))

@@ -14,8 +14,11 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.table import Table as WordTable
 from docx.text.paragraph import Paragraph
 
+from engines.messages import worded
+from lti_tool.core.languages import reader_language
+from lti_tool.core.wording import formatted
 from lti_tool.features.comments.report.records import Chart, Finding, Report, Table
-from lti_tool.features.comments.report.wording import percent
+from lti_tool.features.comments.report.wording import percent, quoted
 
 _INK, _QUIET, _ACCENT, _PALE, _LINE = "18212F", "566174", "1F4FBF", "A9BCE8", "DDE2EA"
 _WIDTH = 17.0
@@ -62,6 +65,9 @@ def _blank(report: Report) -> Document:
     document = docx.Document()
     about, page = document.core_properties, document.sections[0]
     about.title, about.author, about.comments = _NOT_XML.sub(" ", report.title)[:250], "", ""
+    for language in document.styles.element.xpath("w:docDefaults//w:lang"):
+        language.set(qn("w:val"), reader_language().tag)
+        language.set(qn("w:eastAsia"), "zh-CN")
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2)
     for name, (size, before, after, colour, bold) in _STYLES.items():
@@ -86,7 +92,7 @@ def _element(name: str, *children: BaseOxmlElement, **attributes: str) -> BaseOx
 
 
 def _write(paragraph: Paragraph, text: str, bold: bool = False, with_next: bool = False) -> None:
-    paragraph.add_run(_NOT_XML.sub(" ", text)).bold = bold or None
+    paragraph.add_run(_NOT_XML.sub(" ", worded(text))).bold = bold or None
     paragraph.paragraph_format.keep_with_next = with_next or None
 
 
@@ -120,7 +126,7 @@ def _add_chart(document: Document, chart: Chart) -> None:
         for paragraph, text in (
             (label, bar.label),
             (drawn, ""),
-            (count, f"{bar.count:,}"),
+            (count, formatted(bar.count)),
             (share, percent(bar.share)),
         ):
             _write(paragraph, text, with_next=bar is not chart.bars[-1])
@@ -134,7 +140,7 @@ def _add_finding(document: Document, finding: Finding) -> None:
     if finding.points:
         _write(document.add_paragraph(style="Detail"), finding.points, with_next=bool(finding.approved))
     for quote in finding.approved:
-        _write(document.add_paragraph(style="Quote"), f"“{quote}”")
+        _write(document.add_paragraph(style="Quote"), quoted(quote))
 
 
 def _add_table(document: Document, table: Table) -> None:

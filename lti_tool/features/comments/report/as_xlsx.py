@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 
 import xlsxwriter
 
+from engines.messages import _, pgettext, worded
 from lti_tool.features.comments.report.records import Report, Section
+from lti_tool.features.comments.report.wording import quoted
 
 _WIDTHS = (64, 18, 26, 18)
 _LINE_HEIGHT = 15
@@ -38,7 +40,7 @@ def xlsx_bytes(report: Report) -> bytes:
 
 class _Sheet:
     def __init__(self, book: xlsxwriter.Workbook) -> None:
-        self.row, self._sheet = 0, book.add_worksheet("Report")
+        self.row, self._sheet = 0, book.add_worksheet(worded(_("Report")))
         common = {"text_wrap": True, "valign": "top"}
         self._styles = {name: book.add_format(common | style) for name, style in _STYLES.items()}
         for column, width in enumerate(_WIDTHS):
@@ -48,7 +50,7 @@ class _Sheet:
 
     def line(self, texts: Sequence[str], style: str) -> None:
         """The last text spans the columns that are left."""
-        last = len(texts) - 1
+        texts, last = [worded(text) for text in texts], len(texts) - 1
         if last < len(_WIDTHS) - 1:
             self._sheet.merge_range(self.row, last, self.row, len(_WIDTHS) - 1, "", self._styles[style])
         for column, text in enumerate(texts):
@@ -60,7 +62,7 @@ class _Sheet:
         self.row += 1
 
     def count(self, label: str, count: int, share: float, style: str) -> None:
-        self._sheet.write_string(self.row, 0, label, self._styles[style])
+        self._sheet.write_string(self.row, 0, worded(label), self._styles[style])
         self._sheet.write_number(self.row, 1, count, self._styles["count"])
         self._sheet.write_number(self.row, 2, share, self._styles["share"])
         ends = {"min_type": "num", "min_value": 0, "max_type": "num", "max_value": 1}
@@ -88,13 +90,13 @@ def _add_section(sheet: _Sheet, section: Section) -> None:
         for bar in chart.bars:
             sheet.count(bar.label, bar.count, bar.share, "text")
     if section.findings:
-        sheet.line(["Topic", "Answers", "Share of the written answers"], "detail")
+        sheet.line([_("Topic"), pgettext("survey", "Answers"), _("Share of the written answers")], "detail")
     for finding in section.findings:
         sheet.count(finding.title, finding.count, finding.share, "heading")
         if finding.points:
             sheet.line([finding.points], "detail")
         for quote in finding.approved:
-            sheet.line([f"“{quote}”"], "quote")
+            sheet.line([quoted(quote)], "quote")
     if section.table:
         sheet.line(section.table.head, "heading")
         for row in section.table.rows:

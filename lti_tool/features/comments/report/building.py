@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from engines.comments.theme_keys import Side
-from lti_tool.core.wording import counted
+from engines.messages import _, ngettext, pgettext
 from lti_tool.features.comments.ratings.tallies import MIN_RESPONSES, Rating
 from lti_tool.features.comments.report import wording
 from lti_tool.features.comments.report.changes import Change, changes
@@ -48,10 +48,11 @@ def build_report(results: Results, additions: Additions) -> Report | None:
     rated = {key: each for key, each in keyed(results.ratings).items() if key not in additions.left_out}
     left_out = len(results.ratings) - len(rated)
     results, earlier = replace(results, ratings=list(rated.values())), additions.earlier
-    brief = [" ".join(wording.responses(results, additions.invited, additions.invited_is_class))]
-    sections, about = [], []
+    brief = [wording.responses(results, additions.invited, additions.invited_is_class)]
+    sections: list[Section] = []
+    about: list[str] = []
     if rated:
-        sections.append(Section("ratings", "Ratings", charts=[_chart(key, each) for key, each in rated.items()]))
+        sections.append(Section("ratings", _("Ratings"), charts=[_chart(key, each) for key, each in rated.items()]))
     if results.writers >= MIN_RESPONSES and results.answers:
         for counts, sentence in ((results.praise, wording.most_praised), (results.criticism, wording.most_criticised)):
             brief += [sentence(top)] if (top := _top(counts, _IN_BRIEF)) else []
@@ -66,16 +67,16 @@ def build_report(results: Results, additions: Additions) -> Report | None:
         brief.append(wording.changed(found, earlier.title))
         sections += [_comparison(found, earlier)] if found else []
     elif earlier:
-        about.append(f"“{earlier.title}” had too few responses to compare with.")
+        about.append(_("“{earlier}” had too few responses to compare with.", earlier=earlier.title))
     if additions.replies:
-        table = Table(("You said", "We did"), [(each.said, each.did) for each in additions.replies])
-        sections.append(Section("replies", "You said, we did", table=table))
+        table = Table((_("You said"), _("We did")), [(each.said, each.did) for each in additions.replies])
+        sections.append(Section("replies", _("You said, we did"), table=table))
     if results.unsorted:
-        brief.append(f"Not sorted into topics yet, and so not counted: {counted(results.unsorted, 'answer')}.")
+        brief.append(wording.unsorted(results.unsorted))
     if left_out:
-        about.append(f"The teaching staff left {counted(left_out, 'question')} out of this report.")
-    closing = [Section("about", "About this report", notes=about)] if about else []
-    return Report(results.title, additions.subtitle, [Section("brief", "In brief", brief), *sections, *closing])
+        about.append(wording.left_out(left_out))
+    closing = [Section("about", _("About this report"), notes=about)] if about else []
+    return Report(results.title, additions.subtitle, [Section("brief", _("In brief"), brief), *sections, *closing])
 
 
 def keyed(ratings: Sequence[Rating]) -> dict[str, Rating]:
@@ -111,12 +112,12 @@ def _side(results: Results, is_praise: bool) -> Section:
     top, findings, others = _top(counts, _IN_FULL), [], []
     for each in _ranked(counts):
         if each in top or any(quote.approved and quote.answer_id for quote in each.quotes):
-            in_words, points = counted(each.answers, "answer"), wording.points(each.points[:_POINTS])
-            share = each.answers / results.answers
+            in_words = ngettext("{count} answer", "{count} answers", each.answers)
+            share, points = each.answers / results.answers, wording.points(each.points[:_POINTS])
             findings.append(Finding(each.key, each.name, each.answers, in_words, share, points, each.quotes))
         else:
             others.append(each)
-    notes = [f"{'Also raised' if findings else 'Raised'}: {wording.topics(others)}."] if others else []
+    notes = [wording.others(others, bool(findings))] if others else []
     notes += [wording.general(each.answers, is_praise) for each in counts if each.is_general and each.answers]
     nothing = [] if findings else [wording.NO_PRAISE if is_praise else wording.NO_CRITICISM]
     side = Side.PRAISE if is_praise else Side.CRITICISM
@@ -140,8 +141,14 @@ def _comparison(found: Sequence[Change], earlier: Results) -> Section:
     ]
     notes = [wording.CHANCE]
     if any(each.measure in ("praise", "criticism") for each in shown):
-        notes.insert(0, "A topic's figure is its share of all the written answers.")
+        notes.insert(0, _("A topic's figure is its share of all the written answers."))
     if steady[_IN_BRIEF:]:
-        notes.insert(0, "No other topic changed clearly.")
-    table = Table(("Measure", "Then", "Now", "Change"), rows, len(clear))
-    return Section("changes", f"Change since “{earlier.title}”", table=table, notes=notes)
+        notes.insert(0, _("No other topic changed clearly."))
+    head = (
+        pgettext("comparison", "Measure"),
+        pgettext("comparison", "Then"),
+        pgettext("comparison", "Now"),
+        pgettext("comparison", "Change"),
+    )
+    table = Table(head, rows, len(clear))
+    return Section("changes", _("Change since “{earlier}”", earlier=earlier.title), table=table, notes=notes)

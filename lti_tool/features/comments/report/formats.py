@@ -2,6 +2,8 @@
 
 from importlib.resources import files
 
+from engines.messages import _
+from lti_tool.core.wording import formatted
 from lti_tool.features.comments.report import wording
 from lti_tool.features.comments.report.records import Report
 
@@ -25,5 +27,6 @@ def _page(report: Report) -> str:
     from jinja2 import Environment, PackageLoader
 
     pages = Environment(loader=PackageLoader("templates", ""), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    pages.globals["_"], pages.filters["formatted"] = _, formatted
     styles = "".join((files("templates") / "static" / name).read_text("utf-8") for name in ("base.css", "report.css"))
     return pages.get_template("comments/report/file.html").render(report=report, styles=styles, percent=wording.percent)

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from engines.comments.theme_keys import Side
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
+from lti_tool.core.wording import day
 from lti_tool.features.comments.findings import QuotedPart
 from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.ratings.models import StoredRatings
@@ -42,7 +43,7 @@ def class_size(survey_id: int) -> int | None:
 def report_of(visible: VisibleSurvey, earlier: VisibleSurvey | None) -> Report | None:
     survey, options, replies = visible.survey, options_of(visible.survey.id), replies_of(visible.survey.id)
     additions = Additions(
-        subtitle=f"{db.get_one(Course, survey.course_id).title} · {now():%-d %B %Y}",
+        subtitle=f"{db.get_one(Course, survey.course_id).title} · {day(now())}",
         invited=options.invited or class_size(survey.id),
         invited_is_class=not options.invited,
         earlier=results_of(earlier, title_from(survey, earlier.survey), with_quotes=False) if earlier else None,
