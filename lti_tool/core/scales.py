@@ -46,6 +46,8 @@ _WORDS = _weights(
         -1.0: "no, false, non, nein, não, 否, không",
         -0.1: "fair, occasionally, 偶尔",
         0.0: "neutral, undecided, not sure, unsure, maybe, ok, okay, average, medium, moderate, sometimes, "
+        "right amount, the right amount, just the right amount, about the right amount, just about right, just enough, "
+        "刚好, 正好, 刚刚好, "
         "about right, just right, right, about the same, regular, neutro, neutre, indiferente, indeciso, medio, "
         "media, tal vez, a veces, parfois, moyen, teils/teils, manchmal, mittel, 一般, 中立, 普通, 中, 适中, 合适, "
         "有时, 不确定, 无所谓, bình thường, trung bình",

@@ -49,3 +49,7 @@ def test_other_choices_are_no_scale(labels):
 def test_ranges_are_ordered_by_their_numbers():
     ranges = ["Under 2 hours", "2-4 hours", "4-10 hours", "Over 10 hours"]
     assert by_first_number(sorted(ranges)) == ranges
+
+
+def test_the_right_amount_is_a_middle():
+    assert scale_of(["right amount", "too much"]).headline == ("right amount",)

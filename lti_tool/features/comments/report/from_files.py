@@ -17,12 +17,15 @@ _QUOTES = 2
 def file_results(title: str, read: SurveyFile, triage: Triage, with_quotes: bool = False) -> Results:
     comments, ratings, names = read.survey.comments, read.ratings, NameScreen(read.names)
     written = {row: comment for row, comment in enumerate(comments) if comment.text.strip()}
+    quoted: set[str] = set()
 
     def quotes(key: str, parts: Sequence[QuotedPart]) -> list[Quote]:
         safe = (part for part in parts if with_quotes and not (part.urgent or part.names_person))
         texts = ((part, quotation(comments[int(part.answer_id)].text, part.start, part.end, names)) for part in safe)
         chosen = distinct(Quote(text, answer_id=part.answer_id) for part, text in texts if text)
-        return [Quote(each.text) for each in chosen[:_QUOTES]]
+        fresh = [each.text for each in chosen if each.text not in quoted][:_QUOTES]
+        quoted.update(fresh)
+        return [Quote(text) for text in fresh]
 
     if ratings.responses is None:
         responses = writers = max(Counter(each.target for each in written.values()).values(), default=0)

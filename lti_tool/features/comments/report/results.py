@@ -49,4 +49,4 @@ def quotation(text: str, start: int, end: int, names: NameScreen) -> str:
         return ""
     opening = "…" if before and not before.endswith(_SENTENCE_ENDS) else ""
     is_cut = text[end:].strip() and not part.endswith(_SENTENCE_ENDS) and "\n" not in text[end - 1 : end + 1]
-    return opening + " ".join((part.rstrip(",;，； ") + "…" if is_cut else part).split())
+    return opening + " ".join((part.rstrip(",;，；(（ ") + "…" if is_cut else part).split())

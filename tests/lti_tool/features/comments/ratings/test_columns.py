@@ -52,7 +52,7 @@ def test_the_user_may_count_or_skip_a_column_but_never_count_names():
     columns = {"Campus": ["North", "South"] * 3, "Clear?": "454545", "Name": ["Noor Dijk"] * 6, "One wish?": WISHES}
     found = read(columns, overrides=Overrides([("rating", "A"), ("skip", "B")]))
     assert [counts(each) for each in found.ratings.questions] == [[("North", 3), ("South", 3)]]
-    with pytest.raises(UserError, match="holds names"):
+    with pytest.raises(UserError, match="identifies people"):
         read(columns, overrides=Overrides([("rating", "C")]))
 
 
