@@ -11,28 +11,29 @@ from typing import TYPE_CHECKING, Any
 from flask import request
 
 from engines.errors import UserError
+from engines.messages import _, pgettext
 
 if TYPE_CHECKING:
     from lti_tool.core.spreadsheets import ColumnUse, Overrides, Upload
 
 ENCODINGS = {
-    "": "Detect it",
-    "utf-8": "Unicode (UTF-8)",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1255": "Hebrew",
-    "cp1256": "Arabic",
-    "cp1257": "Baltic",
-    "cp1258": "Vietnamese",
-    "cp874": "Thai",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-    "mac-roman": "Western European (Mac)",
+    "": pgettext("encoding", "Detect it"),
+    "utf-8": pgettext("encoding", "Unicode (UTF-8)"),
+    "cp1252": pgettext("encoding", "Western European"),
+    "cp1250": pgettext("encoding", "Central European"),
+    "cp1251": pgettext("encoding", "Cyrillic"),
+    "cp1253": pgettext("encoding", "Greek"),
+    "cp1254": pgettext("encoding", "Turkish"),
+    "cp1255": pgettext("encoding", "Hebrew"),
+    "cp1256": pgettext("encoding", "Arabic"),
+    "cp1257": pgettext("encoding", "Baltic"),
+    "cp1258": pgettext("encoding", "Vietnamese"),
+    "cp874": pgettext("encoding", "Thai"),
+    "gb18030": pgettext("encoding", "Simplified Chinese"),
+    "cp950": pgettext("encoding", "Traditional Chinese"),
+    "cp932": pgettext("encoding", "Japanese"),
+    "cp949": pgettext("encoding", "Korean"),
+    "mac-roman": pgettext("encoding", "Western European (Mac)"),
 }
 
 
@@ -70,7 +71,7 @@ def sent_table(field: str, roles: dict[str, str], several: Collection[str] = ())
 
     file, encoding = sent_file(field), request.form.get("encoding", "")
     if file is None:
-        raise UserError("Choose a file to upload.")
+        raise UserError(_("Choose a file to upload."))
     chosen = _by_letter("column", roles)
     shown = _by_letter("shown", set(several) & set(chosen.values()))
     columns = [(role, letter) for letter, role in sorted((shown | chosen).items(), key=lambda each: _order(each[0]))]
@@ -79,7 +80,7 @@ def sent_table(field: str, roles: dict[str, str], several: Collection[str] = ())
 
 def _by_letter(prefix: str, roles: Collection[str]) -> dict[str, str]:
     fields = ((key.partition("-"), role) for key, role in request.form.items() if role in roles)
-    return {letter: role for (start, _, letter), role in fields if start == prefix}
+    return {letter: role for (start, _dash, letter), role in fields if start == prefix}
 
 
 def _order(letter: str) -> tuple[int, str]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 
+from engines.messages import pgettext
 from lti_tool.core.scales import is_aside, scale_of
 from lti_tool.core.spreadsheets import cells, choices, headings
 
@@ -23,19 +24,19 @@ _WHOLE_HTML = re.compile(r"(?is)<(p|div|ul|ol|h\d)\b[^<>]*>.*</(p|div|ul|ol|h\d)
 class Kind(StrEnum):
     """Each value goes on from "The column holds"."""
 
-    EMPTY = "nothing"
-    PROSE = "written answers"
-    CHOICE = "choices from a list"
-    RATING = "ratings or small numbers"
-    NUMBER = "numbers"
-    TIME = "times"
-    DURATION = "durations"
-    NAME = "names"
-    ID = "ids"
-    ADDRESS = "addresses"
-    FILE = "files or links"
-    LABEL = "a word or two, which could be names"
-    NAME_OR_PROSE = "either names or short answers"
+    EMPTY = pgettext("a column holds", "nothing")
+    PROSE = pgettext("a column holds", "written answers")
+    CHOICE = pgettext("a column holds", "choices from a list")
+    RATING = pgettext("a column holds", "ratings or small numbers")
+    NUMBER = pgettext("a column holds", "numbers")
+    TIME = pgettext("a column holds", "times")
+    DURATION = pgettext("a column holds", "durations")
+    NAME = pgettext("a column holds", "names")
+    ID = pgettext("a column holds", "ids")
+    ADDRESS = pgettext("a column holds", "addresses")
+    FILE = pgettext("a column holds", "files or links")
+    LABEL = pgettext("a column holds", "a word or two, which could be names")
+    NAME_OR_PROSE = pgettext("a column holds", "either names or short answers")
 
 
 IDENTIFYING = frozenset({Kind.TIME, Kind.DURATION, Kind.NAME, Kind.ID, Kind.ADDRESS, Kind.FILE})

@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 
+from engines.messages import _
 from lti_tool.core.spreadsheets.values import refuse
 
 _CLOCK = (
@@ -16,7 +17,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _NUMBER = r"^[+-]?(\d{1,3}([., ]\d{3})+|\d+)([.,]\d+)?([eE][+-]?\d+)?$"
 _EPOCH = date(1970, 1, 1)
 _SERIAL_1970, _SERIAL_2000, _SERIAL_2100 = 25_569, 36_526, 73_051
-_NOT_A_DATE = "is not a date. Write every time in the column like 2025-01-31 14:30, or every one as a number."
+_NOT_A_DATE = _("is not a date. Write every time in the column like 2025-01-31 14:30, or every one as a number.")
 
 
 def are_dates(cells: pl.Series) -> bool:
@@ -65,11 +66,12 @@ def _day_numbers(days: pl.Series) -> pl.Series:
             refuse(days == text, _NOT_A_DATE)
     one, other = (days.replace_strict(each, return_dtype=pl.Float64) for each in (day_first, month_first))
     if None not in day_first.values() and None not in month_first.values():
-        refuse(one != other, "could have the day or the month first. Write dates year first, like 2025-01-31.")
+        refuse(one != other, _("could have the day or the month first. Write dates year first, like 2025-01-31."))
     if None not in day_first.values():
         return one
     refuse(
-        days.is_not_null() & other.is_null(), "has the day first, but other rows have the month first. Use one order."
+        days.is_not_null() & other.is_null(),
+        _("has the day first, but other rows have the month first. Use one order."),
     )
     return other
 

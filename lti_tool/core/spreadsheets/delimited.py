@@ -10,6 +10,7 @@ from itertools import islice, zip_longest
 import polars as pl
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.decoding import decode
 from lti_tool.core.spreadsheets.sources import MAX_BYTES, MAX_CELLS, MAX_ROWS, check_shape
 
@@ -23,7 +24,7 @@ csv.field_size_limit(MAX_BYTES)
 
 def decoded(name: str, data: bytes) -> str:
     refusal = UserError(
-        f"{name} is not a CSV, TSV or XLSX file. Save or download it as one of those, with no password."
+        _("{file} is not a CSV, TSV or XLSX file. Save or download it as one of those, with no password.", file=name)
     )
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
         raise refusal
@@ -60,8 +61,13 @@ def rows(name: str, text: str, separator: str) -> Iterator[list[str]]:
             yield row
     except csv.Error:
         raise UserError(
-            f'{name}, row {count + 1}: a quotation mark (") is not closed where its cell ends. '
-            "Put the whole cell in quotation marks, and double those inside it."
+            _(
+                "{file}, row {row:d}: a quotation mark ({mark}) is not closed where its cell ends. "
+                "Put the whole cell in quotation marks, and double those inside it.",
+                file=name,
+                row=count + 1,
+                mark='"',
+            )
         ) from None
 
 
@@ -86,8 +92,15 @@ def cells(name: str, text: str, separator: str, header: int, width: int) -> pl.D
             if len(row) > width and "".join(row[width:]).strip():
                 number = header + 2 + sum(map(len, parts)) + index
                 raise UserError(
-                    f"{name}, row {number} has {len(row)} cells, but the header has {width}. "
-                    f'Put quotation marks round any cell that holds "{separator}".'
+                    _(
+                        "{file}, row {row:d} has {cells} cells, but the header has {width}. Put quotation marks "
+                        'round any cell that holds "{separator}".',
+                        file=name,
+                        row=number,
+                        cells=len(row),
+                        width=width,
+                        separator=separator,
+                    )
                 )
         parts.append(as_frame(batch, width))
     return pl.concat(parts, rechunk=True)

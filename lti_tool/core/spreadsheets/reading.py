@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from engines.errors import UserError
+from engines.messages import _, ngettext, sentences
 from lti_tool.core.spreadsheets import delimited, header_rows, workbooks
 from lti_tool.core.spreadsheets.columns import ColumnSpec, header_positions
 from lti_tool.core.spreadsheets.header_rows import Rows, filled
@@ -70,7 +71,14 @@ def _read(source: Source, columns: Sequence[ColumnSpec], overrides: Overrides, d
         require_columns(name, header, first + 1, columns, found)
     if is_workbook:
         if twins := [other for other, rows in tops.items() if other != key and top[first] in rows[:-1]]:
-            raise UserError(f'{name} has this table on sheets "{key}" and "{twins[0]}". Keep it on one sheet.')
+            raise UserError(
+                _(
+                    '{file} has this table on sheets "{sheet}" and "{other}". Keep it on one sheet.',
+                    file=name,
+                    sheet=key,
+                    other=twins[0],
+                )
+            )
         cells = delimited.as_frame(sheets[key][last + 1 :], len(header))
     else:
         cells = delimited.cells(name, text, key, last, len(header))
@@ -88,10 +96,17 @@ def require_columns(
 ) -> None:
     lacking = [column.name for column in columns if column.required and column.name not in found]
     if lacking or not found:
-        *others, last = lacking or [column.name for column in columns]
-        missing = f"columns named {', '.join(others)} and {last}" if others else f"column named {last}"
+        names = lacking or [column.name for column in columns]
         seen = ", ".join(cell[:30] for cell in header[:12] if cell)
-        raise UserError(f"{name} has no {missing}. Row {row} has: {seen}. Add or rename columns in the header row.")
+        missing = ngettext(
+            "{file} has no column named {names}.",
+            "{file} has no columns named {names}.",
+            len(names),
+            file=name,
+            names=names,
+        )
+        advice = _("Row {row:d} has: {seen}. Add or rename columns in the header row.", row=row, seen=seen)
+        raise UserError(sentences(missing, advice))
 
 
 def _text(name: str, data: bytes, encoding: str | None) -> str:
@@ -101,7 +116,9 @@ def _text(name: str, data: bytes, encoding: str | None) -> str:
         except LookupError:
             raise UserError(f'There is no encoding "{encoding}". Try utf-8, windows-1252 or gb18030.') from None
         except UnicodeError:
-            raise UserError(f"{name} is not in the encoding {encoding}. Try another.") from None
+            raise UserError(
+                _("{file} is not in the encoding {encoding}. Try another.", file=name, encoding=encoding)
+            ) from None
     return delimited.decoded(name, data)
 
 
@@ -136,7 +153,13 @@ def _declared_header(name: str, tops: Mapping[str, Rows], columns: Sequence[Colu
 
     candidates = [(key, index) for key, rows in tops.items() for index, row in enumerate(rows) if filled(row)]
     if not candidates:
-        raise UserError(f"{name} is empty. It needs a header row with {', '.join(required) or 'column names'}.")
+        raise UserError(
+            _(
+                "{file} is empty. It needs a header row with {names}.",
+                file=name,
+                names=", ".join(required) or _("column names"),
+            )
+        )
     return max(candidates, key=fit)
 
 

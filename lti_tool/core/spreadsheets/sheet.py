@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.core.spreadsheets import formulas
 from lti_tool.core.spreadsheets.cells import is_skipped, says_nothing
 from lti_tool.core.spreadsheets.columns import ColumnSpec, header_positions, heading_key
@@ -54,7 +55,7 @@ class UnclearColumns(UserError):
 
     def __init__(self, problem: str, uses: list[ColumnUse], options: str = "") -> None:
         """`options` tells a command's user how to say so. A page has controls instead."""
-        super().__init__(f"{problem} {options}".strip())
+        super().__init__(sentences(problem, options))
         self.problem, self.uses = problem, uses
 
 
@@ -153,18 +154,24 @@ class Sheet:
         for column in columns:
             if places := [place for place, role in chosen.items() if role == column.name]:
                 found[column.name] = places
-        for name, (_, *others) in found.items():
-            if others:
-                raise UserError(f"{self.name} has more than one column named {name}. Rename or remove the others.")
+        for name, places in found.items():
+            if places[1:]:
+                raise UserError(
+                    _(
+                        "{file} has more than one column named {name}. Rename or remove the others.",
+                        file=self.name,
+                        name=name,
+                    )
+                )
         return {name: places[0] for name, places in found.items()}
 
     def uses(self, roles: Mapping[int, str], reasons: Mapping[int, str] | None = None) -> list[ColumnUse]:
         """What was made of every column. One with no role or other reason was left out for what it holds."""
         found = []
         for place, (heading, kind) in enumerate(zip(self.header, self.kinds, strict=True)):
-            role, reason = roles.get(place, ""), (reasons or {}).get(place, f"holds {kind}")
+            role, reason = roles.get(place, ""), (reasons or {}).get(place, _("holds {contents}", contents=kind.value))
             if role == SKIP:
-                role, reason = "", "was skipped, as you asked"
+                role, reason = "", _("was skipped, as you asked")
             if heading or kind is not Kind.EMPTY:
                 found.append(
                     ColumnUse(letter(place), heading, kind, role, "" if role else reason, self._examples(place, role))
@@ -187,6 +194,9 @@ class Sheet:
 
     def label(self, position: int) -> str:
         return f'{letter(position)} "{" ".join(self.header[position].split())[:60]}"'
+
+    def either(self, places: Sequence[int]) -> str:
+        return reduce(lambda one, other: _("{one} or {other}", one=one, other=other), map(self.label, places))
 
 
 def _spread(cells: pl.Series, most: int) -> pl.Series:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 
 MAX_BYTES = 256 * 2**20
 MAX_ROWS = 5_000_000
@@ -34,18 +35,31 @@ def unpacked(source: Source) -> bytes:
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
         except (OSError, EOFError, zlib.error):
-            raise UserError(f"{source.name} is a damaged gzip file. Compress or download it again.") from None
+            raise UserError(
+                _("{file} is a damaged gzip file. Compress or download it again.", file=source.name)
+            ) from None
         check_bytes(source.name, len(data))
     return data
 
 
 def check_bytes(name: str, size: int) -> None:
     if size > MAX_BYTES:
-        raise UserError(f"{name} holds more than the limit of {MAX_BYTES // 2**20} MB. Remove unused rows or columns.")
+        raise UserError(
+            _(
+                "{file} holds more than the limit of {limit} MB. Remove unused rows or columns.",
+                file=name,
+                limit=MAX_BYTES // 2**20,
+            )
+        )
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:
-    sizes = (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (rows * columns, MAX_CELLS, "cells")
-    for size, limit, unit in sizes:
-        if size > limit:
-            raise UserError(f"{name} spans more than the limit of {limit:,} {unit}. Remove unused rows or columns.")
+    if rows > MAX_ROWS:
+        problem = _("{file} spans more than the limit of {limit} rows.", file=name, limit=MAX_ROWS)
+    elif columns > MAX_COLUMNS:
+        problem = _("{file} spans more than the limit of {limit} columns.", file=name, limit=MAX_COLUMNS)
+    elif rows * columns > MAX_CELLS:
+        problem = _("{file} spans more than the limit of {limit} cells.", file=name, limit=MAX_CELLS)
+    else:
+        return
+    raise UserError(sentences(problem, _("Remove unused rows or columns.")))

@@ -8,12 +8,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.spreadsheets import dates, values
 from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec, bare_id
 from lti_tool.core.spreadsheets.sheet import Sheet
 
 _FAULTS_SPELLED_OUT, _ROWS_LISTED = 20, 500
 _FAULTS_IN_A_COLUMN = 5
+
+
+def first_few(items: Sequence[object], most: int) -> str:
+    """As in "2, 3, 5 and 40 more"."""
+    listed = ", ".join(map(str, items[:most]))
+    return _("{listed} and {rest} more", listed=listed, rest=len(items) - most) if items[most:] else listed
 
 
 class Table:
@@ -102,7 +109,15 @@ class Table:
         """An error to raise about one cell. `problem` goes on from the value: "is above max_score. Correct it."."""
         value = self._text[column][int(index)]
         shown = "" if value is None else f' "{value[:60]}{"…" * (len(value) > 60)}"'
-        return UserError(f"{self.name}, row {self.rows[index]}: {column}{shown} {problem}")
+        return UserError(
+            _(
+                "{file}, row {row:d}: {cell} {problem}",
+                file=self.name,
+                row=self.rows[index],
+                cell=column + shown,
+                problem=problem,
+            )
+        )
 
     def require_unique(self, *columns: str) -> None:
         """Refuse two rows that agree in all these columns."""
@@ -110,8 +125,14 @@ class Table:
         if len(repeats := (~keys.is_first_distinct()).arg_true()):
             first = keys.is_duplicated().arg_true()
             twin = next(index for index in first if keys[index] == keys[repeats[0]])
-            same = f" for the same {' and '.join(columns[:-1])}" if columns[1:] else ""
-            raise self.error(repeats[0], columns[-1], f"is also in row {self.rows[twin]}{same}. Keep one of the two.")
+            row, same = self.rows[twin], columns[:-1]
+            if same:
+                problem = _(
+                    "is also in row {row:d} for the same {columns}. Keep one of the two.", row=row, columns=same
+                )
+            else:
+                problem = _("is also in row {row:d}. Keep one of the two.", row=row)
+            raise self.error(repeats[0], columns[-1], problem)
 
     def require_spelling(self, column: str, known: Iterable[str], where: str) -> None:
         """Refuse an id such as 7 where another file has 007: a spreadsheet has changed one of them."""
@@ -119,7 +140,11 @@ class Table:
         unused = {bare_id(name): name for name in sorted(theirs.difference(names))}
         for code, name in enumerate(names):
             if name and name not in theirs and (twin := unused.get(bare_id(name))):
-                raise self.error(int((codes == code).argmax()), column, f'is "{twin}" in {where}. Write both alike.')
+                raise self.error(
+                    int((codes == code).argmax()),
+                    column,
+                    _('is "{twin}" in {where}. Write both alike.', twin=twin, where=where),
+                )
 
     def flag(self, rows: NDArray[np.bool_], column: str, problem: str) -> None:
         if rows.any():
@@ -140,16 +165,15 @@ class Table:
         )
         shown = sorted(first, key=lambda fault: self.rows[fault[0]])[:_FAULTS_SPELLED_OUT]
         lines = list(dict.fromkeys(str(self.error(*fault)) for fault in shown))
-        every = self.rows[np.concatenate([indices for indices, *_ in self._faults])]
+        every = self.rows[np.concatenate([fault[0] for fault in self._faults])]
         if len(rest := np.setdiff1d(every, [self.rows[fault[0]] for fault in shown])):
-            more = f" and {len(rest) - _ROWS_LISTED:,} more" if len(rest) > _ROWS_LISTED else ""
-            lines.append(f"There are also bad cells in row {', '.join(map(str, rest[:_ROWS_LISTED]))}{more}.")
-        raise UserError("\n".join(lines))
+            lines.append(_("There are also bad cells in row {rows}.", rows=first_few(rest.tolist(), _ROWS_LISTED)))
+        raise UserError("\n".join(lines) if lines[1:] else lines[0])
 
     def _read_past_faults(self, column: ColumnSpec) -> None:
         """Bad cells are noted and blanked, so that the column's other faults are found too."""
         cells = self._text[column.name]
-        for _ in range(_FAULTS_IN_A_COLUMN):
+        for _pass in range(_FAULTS_IN_A_COLUMN):
             try:
                 self._read(column, cells)
                 break
@@ -164,7 +188,7 @@ class Table:
         if column.required and not column.allow_blank:
             blanked = cells.is_null() & self._text[column.name].is_not_null()
             blank = self._numbers.get(column.name, cells).is_null() & ~blanked
-            problem = "has no value. Fill it in, or delete the row if it is a total or a note."
+            problem = _("has no value. Fill it in, or delete the row if it is a total or a note.")
             self.flag(blank.to_numpy(), column.name, problem)
 
     def _read(self, column: ColumnSpec, cells: pl.Series) -> None:

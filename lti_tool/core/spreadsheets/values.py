@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from engines.messages import _
 from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec
 
 _NOTHING = ["-", "–", "—", "n/a", "na", "nan", "null", "none"]
@@ -16,7 +17,7 @@ _TOTAL = r"(?i)^((grand )?totals?|gesamt|summe|totaal|totale|итого|合计|�
 _FAILED_FORMULA = r"^#([\p{Lu}/0¡¿_]{3,12}[!?]|N/[AD]|NV)$"
 _POINT = r"^[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d+)?(e[+-]?\d+)?$"
-_EITHER_MARK = "could have a decimal mark or a thousands separator. Write it as 1234 or as 1.2340."
+_EITHER_MARK = _("could have a decimal mark or a thousands separator. Write it as 1234 or as 1.2340.")
 
 
 def refuse(bad: pl.Series, problem: str) -> None:
@@ -27,16 +28,17 @@ def refuse(bad: pl.Series, problem: str) -> None:
 def check_formulas(cells: pl.Series) -> None:
     if cells.str.starts_with("#").any():
         refuse(
-            cells.str.contains(_FAILED_FORMULA), "is a formula that failed. Correct it in the spreadsheet, or clear it."
+            cells.str.contains(_FAILED_FORMULA),
+            _("is a formula that failed. Correct it in the spreadsheet, or clear it."),
         )
 
 
 def check_ids(cells: pl.Series) -> None:
     if cells.tail(1).str.contains(_TOTAL).any() and cells.is_unique()[-1]:
-        raise BadCell([len(cells) - 1], "looks like a row of totals. Delete the row.")
+        raise BadCell([len(cells) - 1], _("looks like a row of totals. Delete the row."))
     refuse(
         cells.str.contains(r"^\d[.,]\d+E\+\d\d$"),
-        "is a long id that a spreadsheet has rounded. Export the file again, and format that column as text.",
+        _("is a long id that a spreadsheet has rounded. Export the file again, and format that column as text."),
     )
 
 
@@ -44,7 +46,7 @@ def flags(cells: pl.Series) -> pl.Series:
     words = _plain(cells)
     worded = words.replace(_YES + _NO, ["1"] * len(_YES) + ["0"] * len(_NO))
     read = worded.str.replace(",", ".").cast(pl.Float64, strict=False)
-    refuse(words.is_not_null() & ~read.is_in([0.0, 1.0]).fill_null(False), "is neither yes nor no. Write 1 or 0.")
+    refuse(words.is_not_null() & ~read.is_in([0.0, 1.0]).fill_null(False), _("is neither yes nor no. Write 1 or 0."))
     return read
 
 
@@ -67,15 +69,23 @@ def numbers(
 ) -> pl.Series:
     """`whole` is what 100% stands for."""
     if column.words and (words := _plain(cells).str.strip_suffix(".")).is_in(column.words).any():
-        refuse(~words.is_in(column.words), f"is not one of {', '.join(column.words)}. Use those, or only numbers.")
+        refuse(
+            ~words.is_in(column.words),
+            _("is not one of {words}. Use those, or only numbers.", words=", ".join(column.words)),
+        )
         return words.cast(pl.Enum(column.words)).to_physical().cast(pl.Float64)
     read = cells.cast(pl.Float64, strict=False)
     may_have_thousands = number_format.decimal == "," and cells.str.contains(".", literal=True).any()
     if read.null_count() > cells.null_count() or read.is_nan().any() or may_have_thousands:
         read = _written_numbers(_plain(cells), column, whole, number_format)
-    refuse(read.is_infinite(), "is not a finite number. Correct it.")
-    bounds = f"from {column.low:g} to {column.high:g}" if math.isfinite(column.high) else f"{column.low:g} or more"
-    refuse(~read.is_between(column.low, column.high), f"is out of range. Write a number that is {bounds}.")
+    refuse(read.is_infinite(), _("is not a finite number. Correct it."))
+    if math.isfinite(column.high):
+        problem = _(
+            "is out of range. Write a number that is from {low:g} to {high:g}.", low=column.low, high=column.high
+        )
+    else:
+        problem = _("is out of range. Write a number that is {low:g} or more.", low=column.low)
+    refuse(~read.is_between(column.low, column.high), problem)
     return read
 
 
@@ -83,7 +93,7 @@ def check_shares(cells: pl.Series, read: pl.Series, wholes: pl.Series) -> None:
     """A spreadsheet's cell that has lost its format holds 0.8 for 80%."""
     if (of_percent := wholes.str.ends_with("%")).any():
         bare = of_percent & ~cells.str.ends_with("%") & read.is_between(0, 1, closed="right")
-        refuse(bare.fill_null(False), "could be a share or a percentage. Write it with a % sign, like its maximum.")
+        refuse(bare.fill_null(False), _("could be a share or a percentage. Write it with a % sign, like its maximum."))
 
 
 def _plain(cells: pl.Series) -> pl.Series:
@@ -99,7 +109,7 @@ def _written_numbers(
     digits = words.str.strip_suffix("%").str.strip_chars().str.replace_all(r"[ '’](\d{3})", "$1")
     as_point = _read(digits, _POINT, thousands=",", decimal=".")
     as_comma = _read(digits, _COMMA, thousands=".", decimal=",")
-    refuse(words.is_not_null() & as_point.is_null() & as_comma.is_null(), "is not a number. Write one such as 0.5.")
+    refuse(words.is_not_null() & as_point.is_null() & as_comma.is_null(), _("is not a number. Write one such as 0.5."))
 
     # 1,234 can be read both ways. The column's limit, its other cells or the other columns may show which is meant.
     unclear = (as_point != as_comma).fill_null(False)
@@ -120,7 +130,7 @@ def _written_numbers(
     read = as_comma.zip_with(as_point.is_null() | comma_meant.fill_null(False), as_point)
 
     if whole is None:
-        refuse(percent, "is a percentage, which this column cannot take. Write a plain number.")
+        refuse(percent, _("is a percentage, which this column cannot take. Write a plain number."))
         return read
     return (read * whole / 100).zip_with(percent, read)
 

@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.spreadsheets.sources import check_bytes, check_shape
 
 _FAR_CELL = re.compile(rb"""r\s*=\s*["'](?:[A-Za-z]{2,}\d|[A-Za-z]?\d{7})""")
@@ -40,12 +41,12 @@ def sheets(name: str, data: bytes) -> dict[str, list[list[str]]]:
             found[title] = [[cell if type(cell) is str else _text(cell) for cell in row] for row in rows]
         return found
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, KeyError, ElementTree.ParseError):
-        raise UserError(f"{name} is a damaged or locked workbook. Save it again as XLSX or CSV.") from None
+        raise UserError(_("{file} is a damaged or locked workbook. Save it again as XLSX or CSV.", file=name)) from None
 
 
 def _check_size(name: str, archive: zipfile.ZipFile) -> None:
     if "xl/workbook.xml" not in archive.namelist():
-        raise UserError(f"{name} is not an XLSX workbook. Save or download the table as XLSX or CSV.")
+        raise UserError(_("{file} is not an XLSX workbook. Save or download the table as XLSX or CSV.", file=name))
     check_bytes(name, sum(member.file_size for member in archive.infolist()))
     # A sheet is read as a full rectangle, so one cell in its far corner would take gigabytes.
     for content in filter(_FAR_CELL.search, map(archive.read, archive.infolist())):
@@ -87,7 +88,7 @@ def _sheet_xml(archive: zipfile.ZipFile, title: str) -> bytes:
 def _add_uncalculated_formulas(rows: list[list[Any]], xml: bytes) -> None:
     """A formula with no saved value is read as its text. Moodle 4.5 writes an answer that starts with = as one."""
     for letters, number, formula in _UNWORKED.findall(xml) if b"</f>" in xml else ():
-        rows += ([] for _ in range(len(rows), int(number)))
+        rows += ([] for _row in range(len(rows), int(number)))
         row, width = rows[int(number) - 1], _column_number(letters)
         row += [""] * (width - len(row))
         row[width - 1] = "=" + html.unescape(formula.decode(errors="replace"))

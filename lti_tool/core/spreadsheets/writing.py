@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.spreadsheets.formulas import escape_formulas
 
 Format = Literal["csv", "tsv", "xlsx"]
@@ -95,7 +96,7 @@ def _workbook(frame: pl.DataFrame) -> bytes:
     import xlsxwriter
 
     if frame.height > _SHEET_ROWS:
-        raise UserError("This table has more rows than an Excel sheet can hold. Save it as CSV.")
+        raise UserError(_("This table has more rows than an Excel sheet can hold. Save it as CSV."))
     file = io.BytesIO()
     options = {"in_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
     with xlsxwriter.Workbook(file, options | {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:

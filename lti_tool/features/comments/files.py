@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Label, Survey, Triage
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.documents.html import html_text, shared_limit
 from lti_tool.core.spreadsheets import (
     SKIP,
@@ -42,7 +43,9 @@ _ABOUT = [
 _FLAGS = [ColumnSpec(label, "flag", required=False) for label in LABELS]
 
 _ENTITY = re.compile(r"&(?:[a-z]{2,8}|#\d{1,7}|#x[0-9a-f]{1,6});", re.I)
-_TOO_LONG = f"is longer than {MAX_CHARACTERS:,} characters. Shorten it, or check for a quotation mark left open."
+_TOO_LONG = _(
+    "is longer than {limit} characters. Shorten it, or check for a quotation mark left open.", limit=MAX_CHARACTERS
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def read_survey(
     overrides = overrides or Overrides()
     read = _read_comments(source, [*_ABOUT, *_FLAGS] if own_labels else _ABOUT, overrides, is_html)
     if not read.ids and not read.ratings.questions:
-        raise UserError(f"{source.name} holds no comments.")
+        raise UserError(_("{file} holds no comments.", file=source.name))
     survey = _with_labels(read, labelled, is_html) if labelled else read.survey
     if respondents:
         survey = replace(survey, respondents=_read_respondents(respondents, survey))
@@ -100,7 +103,7 @@ def _read_comments(
 ) -> SurveyFile:
     sheet = read_sheet(source, [TEXT, *others], overrides)
     if not len(sheet.rows):
-        raise UserError(f"{source.name} holds no comments.")
+        raise UserError(_("{file} holds no comments.", file=source.name))
     analysed = None
     if lms_exports.is_analysis(sheet):
         sheet, analysed = lms_exports.read_analysis(source.name, read_grid(source, overrides.encoding))
@@ -120,7 +123,7 @@ def _read_comments(
     table = Table(sheet, [TEXT, *others], found)
     form = _form(sheet.sample(found[TEXT.name]), "typed", is_html)
     ids = table.texts("id") if "id" in table else [str(number) for number in range(1, len(table) + 1)]
-    unread = {place: "is not the column of comments" for place, kind in enumerate(sheet.kinds) if kind is Kind.PROSE}
+    unread = {place: _("is not the column of comments") for place, kind in enumerate(sheet.kinds) if kind is Kind.PROSE}
     roles = chosen | {place: name for name, place in found.items()}
     # Beside a target, a rating may be of one teacher or course among several, and the counts would mix them.
     if "target" not in found:
@@ -164,7 +167,7 @@ def _comments(table: Table, form: Callable[[str], str]) -> list[Comment]:
     for index, text in enumerate(texts):
         if len(text) > MAX_CHARACTERS:
             raise table.error(index, "text", _TOO_LONG)
-    labels: list[dict[Label, bool]] = [{} for _ in texts]
+    labels: list[dict[Label, bool]] = [{} for _text in texts]
     for label in (label for label in LABELS if label in table):
         for row, flag in zip(labels, table.flags(label), strict=True):
             if flag is not None:
@@ -175,7 +178,13 @@ def _comments(table: Table, form: Callable[[str], str]) -> list[Comment]:
 
 def _from_questions(sheet: Sheet, layout: Layout, chosen: dict[int, str], is_html: bool | None) -> SurveyFile:
     if other := next((role for role in chosen.values() if role not in (TEXT.name, RATING, SKIP)), None):
-        raise UserError(f"{sheet.name} has a column for each question, so it has no {other}. Name one column as text.")
+        raise UserError(
+            _(
+                "{file} has a column for each question, so it has no {other}. Name one column as text.",
+                file=sheet.name,
+                other=other,
+            )
+        )
     roles = survey_columns.question_roles(sheet, layout, chosen)
     places = sorted(place for place, role in roles.items() if role in WRITTEN)
     headings = {place: layout.questions.get(place, sheet.header[place]) for place in roles}
@@ -186,7 +195,14 @@ def _from_questions(sheet: Sheet, layout: Layout, chosen: dict[int, str], is_htm
     for number, response in enumerate(survey_columns.responses(sheet, layout, roles, places), 1):
         for place, (question, form, answer) in enumerate(zip(questions, forms, response.answers, strict=True), 1):
             if len(answer) > MAX_CHARACTERS:
-                raise UserError(f'{sheet.name}: an answer to "{question[:60]}" {_TOO_LONG}')
+                raise UserError(
+                    _(
+                        '{file}: an answer to "{question}" {problem}',
+                        file=sheet.name,
+                        question=question[:60],
+                        problem=_TOO_LONG,
+                    )
+                )
             if answer:
                 ids.append(f"r{number}-q{place}")
                 comments.append(Comment(form(answer), response.key, question))

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from engines.messages import _
 from lti_tool.core.spreadsheets import SKIP, ColumnSpec, ColumnUse, Kind, Sheet, UnclearColumns, cells, headings
 from lti_tool.core.spreadsheets.choices import typed_under_other, write_ins
 from lti_tool.core.spreadsheets.columns import header_positions
@@ -17,6 +18,11 @@ from lti_tool.features.comments.ratings.tick_boxes import box_columns
 TEXT = ColumnSpec("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
 WRITE_INS = "text, for its typed answers only"
 RATING_AND_WRITE_INS = "rating, with its typed answers as text"
+ROLE_NAMES = {
+    WRITE_INS: _("Read only its typed answers"),
+    RATING_AND_WRITE_INS: _("Count it, and read its typed answers"),
+    "target": _("Read as the question"),
+}
 WRITTEN = (TEXT.name, WRITE_INS, RATING_AND_WRITE_INS)
 COUNTED = (RATING, RATING_AND_WRITE_INS)
 _SMALL_CLASS = 40
@@ -95,10 +101,16 @@ def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> d
     for place in _typed_answers(sheet, [place for place in (*listed, *chosen) if roles.get(place, RATING) == RATING]):
         roles[place] = RATING_AND_WRITE_INS if place in roles else WRITE_INS
     if unclear := [place for place, kind in kinds.items() if kind is Kind.NAME_OR_PROSE]:
-        message = f"{sheet.name}: column {', '.join(map(sheet.label, unclear))} could hold names or short answers."
+        message = _(
+            "{file}: column {labels} could hold names or short answers.",
+            file=sheet.name,
+            labels=", ".join(map(sheet.label, unclear)),
+        )
         raise UnclearColumns(message, column_uses(sheet, layout, roles))
     if not {*WRITTEN, *COUNTED} & set(roles.values()):
-        message = f"{sheet.name} has no column named text, and no other that holds written answers or ratings."
+        message = _(
+            "{file} has no column named text, and no other that holds written answers or ratings.", file=sheet.name
+        )
         raise UnclearColumns(message, column_uses(sheet, layout, roles))
     return roles
 
@@ -106,8 +118,8 @@ def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> d
 def column_uses(sheet: Sheet, layout: Layout, roles: Mapping[int, str]) -> list[ColumnUse]:
     unasked = [place for place, kind in enumerate(sheet.kinds) if place not in layout.questions and kind is Kind.PROSE]
     others = [place for place in layout.questions if _names_other_choices(sheet, place)]
-    reasons = dict.fromkeys(unasked, "is not a question") | dict.fromkeys(
-        others, "only names choices that a list lacked"
+    reasons = dict.fromkeys(unasked, _("is not a question")) | dict.fromkeys(
+        others, _("only names choices that a list lacked")
     )
     return sheet.uses(roles, reasons)
 

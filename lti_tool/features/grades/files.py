@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.grades.records import Basis, CourseReviews, Grade, Review, Reviewer, Submission, TeacherGrade
+from engines.messages import _
 from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import (
     Columns,
@@ -24,6 +25,7 @@ from lti_tool.core.spreadsheets import (
     showing_columns,
 )
 from lti_tool.core.spreadsheets.reading import require_columns
+from lti_tool.core.spreadsheets.table import first_few
 from lti_tool.features.grades import peer_sheets, wording
 from lti_tool.features.grades.typed_names import Spellings
 
@@ -87,7 +89,7 @@ def _course_in(
     columns = [replace(each, allow_blank=each.kind == "number") for each in REVIEWS]
     table = Table(found.sheet, [*columns, ColumnSpec(peer_sheets.SENT, required=False)], found.positions, _check_scores)
     if np.isnan(table.numbers("score")).all():
-        raise UserError(f"{table.name} has no reviews under its header.")
+        raise UserError(_("{file} has no reviews under its header.", file=table.name))
     spellings = {key: Spellings(found.from_form) for key in _KEYS}
     notices = [notice for key in _KEYS for notice in spellings[key].unify(table, key)]
     for key, names_for in same_as.items():
@@ -106,7 +108,7 @@ def _course_in(
     names = None if authors is None else companion(authors, AUTHORS)
     own = _own_work(assessments, names, found.from_form, notices)
     every_review = _reviews(assessments, own)
-    notices += assessments.incomplete() + _notice(table, table.numbers("weight") == 0, "left out for a weight of 0")
+    notices += assessments.incomplete() + _notice(table, table.numbers("weight") == 0, _("left out for a weight of 0"))
     counted = [review for review in every_review if review.weight]
     authors_of: dict[tuple[str, str], list[str]] = defaultdict(list)
     authors_of |= {(review.assignment, review.submission): [] for review in every_review if not review.weight}
@@ -178,7 +180,7 @@ class _Assessments:
         group = np.zeros(len(table), dtype=np.int64)
         for column in keys:
             names, codes = table.codes(column)
-            _, self.first, group = np.unique(group * len(names) + codes, return_index=True, return_inverse=True)
+            _keys, self.first, group = np.unique(group * len(names) + codes, return_index=True, return_inverse=True)
         self.group = group
         self.keys = [np.array(table.texts(column), dtype=object)[self.first].tolist() for column in keys]
         self.scores: list[float] = (100 * np.bincount(group, score) / np.bincount(group, maximum)).round(10).tolist()
@@ -189,7 +191,7 @@ class _Assessments:
         agreed: NDArray[np.float64] = np.full(len(self.first), np.nan)
         np.fmax.at(agreed, self.group, values)
         self.table.refuse(
-            values < agreed[self.group], column, "differs from another row of the same review. Make them agree."
+            values < agreed[self.group], column, _("differs from another row of the same review. Make them agree.")
         )
         return np.nan_to_num(agreed, nan=default)
 
@@ -198,7 +200,7 @@ class _Assessments:
         names, assignment = self.table.codes("assignment")
         criteria, most = np.bincount(self.group)[self.group], np.zeros(len(names), dtype=np.int64)
         np.maximum.at(most, assignment, criteria)
-        what = "fewer criteria than the assignment has elsewhere, so scored on those given. Check the ids"
+        what = _("fewer criteria than the assignment has elsewhere, so scored on those given. Check the ids")
         return _notice(self.table, criteria < most[assignment], what)
 
     def criteria(self) -> list[tuple[tuple[str, float], ...]]:
@@ -214,17 +216,17 @@ class _Assessments:
 
 def _notice(table: Table, rows: NDArray[np.bool_], what: str) -> list[str]:
     numbers = np.unique(table.rows[rows]).tolist()
-    more = f" and {len(numbers) - ROWS_NAMED:,} more" if numbers[ROWS_NAMED:] else ""
-    return [f"{table.name}, row {', '.join(map(str, numbers[:ROWS_NAMED]))}{more}: {what}."] if numbers else []
+    named = first_few(numbers, ROWS_NAMED)
+    return [_("{file}, row {rows}: {what}.", file=table.name, rows=named, what=what)] if numbers else []
 
 
 def _check_scores(table: Table) -> None:
     if "score" in table:
         score, maximum = table.numbers("score"), table.numbers("max_score")
         blank = np.isnan(maximum) & ~np.isnan(score)
-        table.flag(blank, "max_score", "has no value. Fill it in.")
-        table.flag(maximum == 0, "max_score", "must be above 0. Correct it, or delete the row.")
-        table.flag((score > maximum) & (maximum > 0), "score", "is above max_score. Correct one of the two.")
+        table.flag(blank, "max_score", _("has no value. Fill it in."))
+        table.flag(maximum == 0, "max_score", _("must be above 0. Correct it, or delete the row."))
+        table.flag((score > maximum) & (maximum > 0), "score", _("is above max_score. Correct one of the two."))
 
 
 def _read_companion(source: Source, columns: Sequence[ColumnSpec], sole_assignment: str | None) -> Table:
@@ -247,7 +249,7 @@ def _leave_out_unfinished(table: Table, notices: list[str]) -> list[tuple[str, s
     blank = np.isnan(table.numbers("score"))
     if not blank.any():
         return []
-    notices += _notice(table, blank, "a score is missing, so it was left out as unfinished")
+    notices += _notice(table, blank, _("a score is missing, so it was left out as unfinished"))
     keys = [np.array(table.texts(column), dtype=object)[blank].tolist() for column in _KEYS[:2]]
     table.keep(~blank)
     return list(zip(*keys, strict=True))
@@ -263,10 +265,12 @@ def _leave_out_repeats(table: Table, notices: list[str]) -> None:
         raise table.error(
             int(changed.argmax()),
             "grader",
-            "scores the same work again, as many others do. If a column tells these rows apart, head it criterion or "
-            "assignment.",
+            _(
+                "scores the same work again, as many others do. If a column tells these rows apart, head "
+                "it criterion or assignment."
+            ),
         )
-    notices += _notice(table, earlier, "sent again later, so only the later review counts")
+    notices += _notice(table, earlier, _("sent again later, so only the later review counts"))
     table.keep(~earlier)
 
 
@@ -284,12 +288,14 @@ def _own_work(found: _Assessments, authors: Table | None, from_form: bool, notic
     # Submission 3 need not be student 3's, unless the two are numbered alike throughout.
     numbered = all(re.fullmatch(r"\d{1,4}", name) for name in works)
     if numbered and not (set(works) == set(graders) and (from_form or len(set(work[found.first[same]])) == len(works))):
-        what = (
+        what = _(
             "the grader has the submission's number, but counts as a peer. Add is_self or --authors if it is their own"
         )
         notices += _notice(found.table, same[found.group], what)
         return np.zeros_like(same)
-    notices += _notice(found.table, same[found.group], "a review of the grader's own work, so it counts for no grade")
+    notices += _notice(
+        found.table, same[found.group], _("a review of the grader's own work, so it counts for no grade")
+    )
     return same
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import Kind, Sheet, headings
 
@@ -90,9 +91,6 @@ class _People:
                 kept.append(place)
         return kept
 
-    def either(self, places: Sequence[int]) -> str:
-        return " or ".join(map(self.sheet.label, places))
-
 
 def layout_of(sheet: Sheet, scores: Sequence[int], free: Sequence[int], found: Mapping[str, int]) -> list[ScoreColumn]:
     """`free` are the columns that have no role yet, and `found` those that have."""
@@ -115,8 +113,8 @@ def layout_of(sheet: Sheet, scores: Sequence[int], free: Sequence[int], found: M
             return [ScoreColumn(place, work, name) for place, name in zip(scores, bare, strict=True)]
     elif grader is not None and is_sure and (layout := _work_in_headings(people, scores, grader)):
         return layout
-    lacking = "the work" if work is None else "the reviewer"
-    raise UnclearLayout(f"no column clearly names {lacking}", submission=work, grader=grader if is_sure else None)
+    problem = _("no column clearly names the work") if work is None else _("no column clearly names the reviewer")
+    raise UnclearLayout(problem, submission=work, grader=grader if is_sure else None)
 
 
 def own_teams(sheet: Sheet, grader: int) -> dict[str, str]:
@@ -162,13 +160,15 @@ def _work_and_grader(
             tiers = [[each for each in tier if people.tell_rows_apart(each, graders[0])] for tier in tiers] + tiers[:1]
         candidates = people.best(next(filter(None, tiers), []))
     if len(candidates) > 1:
-        problem = f"the work could be named in column {people.either(candidates)}"
+        problem = _("the work could be named in column {labels}", labels=people.sheet.either(candidates))
         raise UnclearLayout(problem, grader=graders[0] if is_sure else None)
     work = next(iter(candidates), None)
     if work is None and names and (has_reviewers or all(REVIEWER.search(words[place]) for place in scores)):
         return graders[0], None, False
     if not has_reviewers and sum(kinds[place] is Kind.NAME for place in graders) > 1:
-        raise UnclearLayout(f"the reviewer could be named in column {people.either(graders)}", submission=work)
+        raise UnclearLayout(
+            _("the reviewer could be named in column {labels}", labels=people.sheet.either(graders)), submission=work
+        )
     return work, next(iter(graders), None), is_sure or people.is_form
 
 

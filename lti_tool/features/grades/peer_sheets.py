@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.spreadsheets import (
     SKIP,
     ColumnSpec,
@@ -42,7 +43,11 @@ class MissingMaximum(UnclearColumns):
     def __init__(self, sheet: Sheet, places: Sequence[int], uses: list[ColumnUse]) -> None:
         labels = ", ".join(map(sheet.label, places[:8]))
         options = 'Add --max-score N or, if they differ, end each heading like "Content /5".'
-        super().__init__(f"{sheet.name} does not say what the scores in column {labels} are out of.", uses, options)
+        super().__init__(
+            _("{file} does not say what the scores in column {labels} are out of.", file=sheet.name, labels=labels),
+            uses,
+            options,
+        )
         self.letters = [letter(place) for place in places]
 
 
@@ -80,22 +85,22 @@ def _arranged(
         return ReviewColumns(sheet, found | sent, sheet.uses(roles), False, True)
 
     if not len(sheet.rows):
-        raise UserError(f"{sheet.name} has no reviews under its header.")
+        raise UserError(_("{file} has no reviews under its header.", file=sheet.name))
     free = [place for place in range(len(sheet.header)) if place not in roles]
     totals: list[int] = []
     if not scores:
         scores, totals = ([found["score"]], []) if "score" in found else _score_columns(sheet, free, given)
     if not scores:
-        raise UserError(f"{sheet.name} has no column named score, and no other that holds scores.")
+        raise UserError(_("{file} has no column named score, and no other that holds scores.", file=sheet.name))
     try:
         layout = layout_of(sheet, scores, [place for place in free if place not in scores + totals], found)
     except UnclearLayout as unclear:
         uses = sheet.uses(dict.fromkeys(scores, "score") | unclear.roles | roles)
-        raise UnclearColumns(f"{sheet.name}: {unclear}.", uses, _OPTIONS) from None
-    reasons = dict.fromkeys(scores, "rates nobody whom the sheet names") | dict.fromkeys(totals, "is a total")
+        raise UnclearColumns(_("{file}: {problem}.", file=sheet.name, problem=unclear), uses, _OPTIONS) from None
+    reasons = dict.fromkeys(scores, _("rates nobody whom the sheet names")) | dict.fromkeys(totals, _("is a total"))
     facts = [each for each in layout if each.position not in roles and _describes_a_person(sheet, each)]
     if len(facts) < len(layout) / 2 or len(facts) == 1 < len(layout):
-        reasons |= {each.position: "is the same in all of one person's rows" for each in facts}
+        reasons |= {each.position: _("is the same in all of one person's rows") for each in facts}
         layout = [each for each in layout if each not in facts]
     roles = {place: role for place, role in roles.items() if role != "score"}
     for each in layout:

@@ -5,8 +5,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from engines.messages import _
 from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import Table
+from lti_tool.core.spreadsheets.table import first_few
 
 _MACHINE_MADE = re.compile(r"(?=.*\d)[!-~]+")
 _NAMED = 5
@@ -24,7 +26,7 @@ class Spellings:
         """Rewrite the column, and give a notice of what changed."""
         names, codes = table.codes(column)
         counts, changes = np.bincount(codes, minlength=len(names)).tolist(), {}
-        for _, name in sorted(zip((-count for count in counts), names, strict=True)):
+        for _count, name in sorted(zip((-count for count in counts), names, strict=True)):
             usual = self._chosen.setdefault(name_key(name), name)
             if name != usual and (self._all_typed or not all(map(_MACHINE_MADE.fullmatch, (name, usual)))):
                 changes[name] = usual
@@ -34,6 +36,5 @@ class Spellings:
         by_usual = defaultdict(list)
         for name, usual in changes.items():
             by_usual[usual].append(f'"{name}"')
-        read = [f'{" and ".join(others)} as "{usual}"' for usual, others in by_usual.items()]
-        more = f", and {len(read) - _NAMED:,} more" if read[_NAMED:] else ""
-        return [f"{table.name}, {column}: read {', '.join(read[:_NAMED])}{more}."]
+        read = [_('{spellings} as "{usual}"', spellings=others, usual=usual) for usual, others in by_usual.items()]
+        return [_("{file}, {column}: read {changes}.", file=table.name, column=column, changes=first_few(read, _NAMED))]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tie, Tries, Try
 from lti_tool.core.spelling import folded
 from lti_tool.core.spreadsheets import (
@@ -82,7 +83,9 @@ def read_log(source: Source, overrides: Overrides | None = None, match_by: str =
 
 def _log_in(found: LogColumns) -> AttemptLog:
     if found.positions.keys().isdisjoint(["score", "verdict"]):
-        raise UserError(f"{found.sheet.name} has no column named score or verdict. Add one of them to the header row.")
+        raise UserError(
+            _("{file} has no column named score or verdict. Add one of them to the header row.", file=found.sheet.name)
+        )
     described = [each for each in ABOUT_PROBLEMS if each.name in found.positions]
     table = Table(found.sheet, [*ATTEMPTS, *described], found.positions, _check_scores)
     score = table.numbers("score") / (table.numbers("max_score") if "max_score" in table else 1)
@@ -91,8 +94,8 @@ def _log_in(found: LogColumns) -> AttemptLog:
     outcomes = np.array([outcome(verdict) for verdict in verdicts], np.int8)[verdict_of]
     unknown = np.isnan(score) & (outcomes == Outcome.UNKNOWN)
     if "verdict" in table:
-        table.refuse(unknown, "verdict", "does not say how the try went. Write AC, WA or CE, or give a score.")
-    table.refuse(unknown, "score", "has no value. Fill it in, or delete the row if the try is not graded yet.")
+        table.refuse(unknown, "verdict", _("does not say how the try went. Write AC, WA or CE, or give a score."))
+    table.refuse(unknown, "score", _("has no value. Fill it in, or delete the row if the try is not graded yet."))
     score = np.where(np.isnan(score), outcomes == Outcome.ACCEPTED, score)
     compile_error, waiting = outcomes == Outcome.COMPILE_ERROR, outcomes == Outcome.NOT_JUDGED
 
@@ -115,8 +118,8 @@ def _log_in(found: LogColumns) -> AttemptLog:
 
 def _check_scores(table: Table) -> None:
     score, maximum = table.numbers("score"), table.numbers("max_score") if "max_score" in table else np.ones(1)
-    table.flag(~np.isnan(score) & ~(maximum > 0), "max_score", "must be above 0.")
-    problem = "is above full marks. Give scores from 0 to 1, or add a max_score column."
+    table.flag(~np.isnan(score) & ~(maximum > 0), "max_score", _("must be above 0."))
+    problem = _("is above full marks. Give scores from 0 to 1, or add a max_score column.")
     table.flag((score > maximum) & (maximum > 0), "score", problem)
 
 
@@ -125,11 +128,11 @@ def read_problems(source: Source) -> tuple[list[Problem], dict[str, str]]:
     table = read_table(source, _PROBLEMS)
     table.require_unique("problem")
     if not len(table):
-        raise UserError(f"{table.name} lists no problems. Add a row for each.")
+        raise UserError(_("{file} lists no problems. Add a row for each.", file=table.name))
     difficulties = table.numbers("difficulty").tolist()
     names, links = table.texts("problem"), table.texts("link")
     unsafe = np.array([bool(link) and not re.fullmatch(r"(?i)https?://[^\s/]\S*", link) for link in links])
-    table.refuse(unsafe, "link", "is not a web address. Start it with https://.")
+    table.refuse(unsafe, "link", _("is not a web address. Start it with https://."))
     columns = (table.texts(name) for name in ("title", "text", "tags", "activity"))
     problems = [
         Problem(name, title, text, _split(tags), None if np.isnan(difficulty) else difficulty, activity)
@@ -174,10 +177,21 @@ def as_course(
     bare = {bare_id(name).casefold(): name for name in index}
     for position, name in enumerate(log.problems):
         if name not in index and (twin := bare.get(bare_id(name).casefold())):
-            row = "".join(f" in row {each}" for each in log.rows[log.tries.problem == position][:1])
-            raise UserError(f'The attempts have problem "{name}"{row}, but the list has "{twin}". Write both alike.')
+            rows = log.rows[log.tries.problem == position]
+            if len(rows):
+                clash = _(
+                    'The attempts have problem "{name}" in row {row:d}, but the list has "{twin}".',
+                    name=name,
+                    row=rows[0],
+                    twin=twin,
+                )
+            else:
+                clash = _('The attempts have problem "{name}", but the list has "{twin}".', name=name, twin=twin)
+            raise UserError(sentences(clash, _("Write both alike.")))
     if len(listed) and (listed < 0).all():
-        raise UserError(f'None of the attempted problems, such as "{log.problems[0]}", is in the list of problems.')
+        raise UserError(
+            _('None of the attempted problems, such as "{name}", is in the list of problems.', name=log.problems[0])
+        )
     tries = replace(log.tries, problem=listed).where(listed >= 0)
     return Course(log.students, problems, tries, log.dated, concepts), sorted(log.rows[listed < 0].tolist())
 
@@ -198,10 +212,10 @@ def suggestion_columns(students: Sequence[str], lists: Iterable[Sequence[Suggest
 def tie_columns(problems: Sequence[Problem], ties: Iterable[Sequence[Tie]]) -> Columns:
     rows = [(problem.id, each) for problem, own in zip(problems, ties, strict=True) for each in own]
     return {
-        "problem": [problem for problem, _ in rows],
-        "concept": [each.concept for _, each in rows],
-        "source": ["guess" if each.chance else "teacher" for _, each in rows],
-        "probability": [each.chance or 1.0 for _, each in rows],
+        "problem": [problem for problem, _tie in rows],
+        "concept": [each.concept for _problem, each in rows],
+        "source": ["guess" if each.chance else "teacher" for _problem, each in rows],
+        "probability": [each.chance or 1.0 for _problem, each in rows],
     }
 
 

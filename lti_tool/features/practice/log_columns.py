@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from engines.messages import _
 from lti_tool.core.spreadsheets import (
     ColumnSpec,
     ColumnUse,
@@ -122,7 +123,14 @@ def _choose_names(sheet: Sheet, free: list[int], found: dict[str, int]) -> None:
                 del found["title"]
         elif best:
             uses = sheet.uses({place: role for role, place in found.items()})
-            problem = f"{sheet.name}: the {name} could be in column {' or '.join(map(sheet.label, best))}."
+            if name == STUDENT.name:
+                problem = _(
+                    "{file}: the student could be in column {labels}.", file=sheet.name, labels=sheet.either(best)
+                )
+            else:
+                problem = _(
+                    "{file}: the problem could be in column {labels}.", file=sheet.name, labels=sheet.either(best)
+                )
             raise UnclearColumns(problem, uses, f"Say which with --column {name}=LETTER.")
 
 
@@ -157,19 +165,23 @@ def _choose_time(sheet: Sheet, free: list[int], found: dict[str, int]) -> tuple[
         measured = words[headed] == _TIME.name and (measured or _is_run_time(sheet, found, words))
         if not measured and (not likely or _refines(sheet, found, likely[0])):
             return {}, []
-        reasons[found.pop(_TIME.name)] = "holds run times" if measured else "does not give the order of the tries"
+        reasons[found.pop(_TIME.name)] = _("holds run times") if measured else _("does not give the order of the tries")
     if len(times) > 1 and not likely:
         uses = sheet.uses({place: role for role, place in found.items()})
-        problem = f"{sheet.name}: the time of the try could be in column {' or '.join(map(sheet.label, times))}."
+        problem = _(
+            "{file}: the time of the try could be in column {labels}.", file=sheet.name, labels=sheet.either(times)
+        )
         raise UnclearColumns(problem, uses, "Say which with --column time=LETTER.")
     counters = [place for place in free if _COUNTS_TRIES.fullmatch(heading_key(sheet.header[place]))]
     counters = [place for place in counters if all(map(str.isdecimal, sheet.sample(place)))]
     if best := likely or times or counters:
         found[_TIME.name] = best[0]
     elif reasons:
-        return reasons, [f"{sheet.name} has run times but no time of the try, so its rows are taken as oldest first."]
+        return reasons, [
+            _("{file} has run times but no time of the try, so its rows are taken as oldest first.", file=sheet.name)
+        ]
     elif len(set(found.values())) == len(free):
-        return {}, [f"{sheet.name} has no times, so its rows are taken as oldest first."]
+        return {}, [_("{file} has no times, so its rows are taken as oldest first.", file=sheet.name)]
     return reasons, []
 
 

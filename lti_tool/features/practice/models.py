@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from engines.practice.records import TARGET, Problem, StudentReport, Verdict
 from lti_tool.core.courses import CourseId, PersonId, course_row
 from lti_tool.core.database import Base, Record, db, now
+from lti_tool.core.stored_messages import MessageText
 from lti_tool.features.practice.records import (
     AnalysisDetails,
     ClassMastery,
@@ -39,7 +40,7 @@ class PracticeCourse(Base):
     answers: Mapped[int] = mapped_column(default=0)
     compared_answers: Mapped[int] = mapped_column(default=0)
     comparison: Mapped[Verdict | None] = mapped_column("verdict", Record(Verdict))
-    upload_error: Mapped[str | None]
+    upload_error: Mapped[str | None] = mapped_column(MessageText)
     upload_form: Mapped[dict[str, Any] | None]
     """What the upload form held, until its upload is accepted."""
     concept_problems: Mapped[ConceptProblems | None] = mapped_column(Record(ConceptProblems), deferred=True)

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.spreadsheets import SKIP, Kind, Sheet, headings, quizzes
 from lti_tool.core.spreadsheets.cells import NUMBER
 from lti_tool.core.spreadsheets.columns import heading_key
@@ -47,16 +48,16 @@ def tries_in(sheet: Sheet, chosen: Mapping[int, str], match_by: str) -> QuizTrie
     if not found:
         return None
     if not len(sheet.rows):
-        raise UserError(f"{sheet.name} has no attempts under its header.")
+        raise UserError(_("{file} has no attempts under its header.", file=sheet.name))
     questions = [each for each in found if all(chosen.get(place) != SKIP for place in each.roles)]
     if not questions:
-        raise UserError(f"Every question of {sheet.name} is left out.")
+        raise UserError(_("Every question of {file} is left out.", file=sheet.name))
     others = [place for place in range(min(found[0].roles)) if place not in chosen]
     students = [place for place, role in chosen.items() if role == "student"] or _students(sheet, others, match_by)
     times = [place for place, role in chosen.items() if role == "time"]
     times = times or [place for place in others if sheet.kinds[place] is Kind.TIME]
     if not students:
-        raise UserError(f"{sheet.name} does not say who answered. Export a quiz that is not anonymous.")
+        raise UserError(_("{file} does not say who answered. Export a quiz that is not anonymous.", file=sheet.name))
     who = pl.select(pl.concat_str([sheet.column(place) for place in students], separator=" ", ignore_nulls=True))
     who_cells, when = who.to_series().replace("", None), pl.Series(sheet.rows).cast(pl.String)
     if times:
@@ -127,11 +128,16 @@ def _with_items(sheet: Sheet, notices: list[str]) -> list[_Question]:
         waiting = status.str.contains("notgraded|ungraded|pending|needs|waiting").fill_null(False)
         questions.append(marked._replace(score=marked.score.set(waiting, None), waiting=waiting))
     if questions and not any(best.values()):
-        raise UserError(f"Nobody earned a point in {sheet.name}, so it is a survey or has not been marked yet.")
+        raise UserError(
+            _("Nobody earned a point in {file}, so it is a survey or has not been marked yet.", file=sheet.name)
+        )
     possible = [place for place, heading in enumerate(sheet.header) if heading_key(heading) == "pointspossible"]
     if questions and not (possible and ((_numbers(sheet.column(possible[-1])) - shares).abs() < 0.01).any()):
         notices.append(
-            f"{sheet.name} does not say what each question is out of, so the best score on it counts as full marks."
+            _(
+                "{file} does not say what each question is out of, so the best score on it counts as full marks.",
+                file=sheet.name,
+            )
         )
     return questions
 
@@ -151,8 +157,11 @@ def _with_right_answers(sheet: Sheet, notices: list[str]) -> list[_Question]:
         if not by_number and len(sheet.header) > total + 2:
             return []
         raise UserError(
-            f"{sheet.name} has no marks for each question. Download the quiz's Grades report, with “Marks for each "
-            "question”, or its Responses report with “right answer” ticked."
+            _(
+                "{file} has no marks for each question. Download the quiz's Grades report, with “Marks "
+                "for each question”, or its Responses report with “right answer” ticked.",
+                file=sheet.name,
+            )
         )
     perfect = (_numbers(sheet.column(total)) >= float(match[1].replace(",", "."))).fill_null(False)
     questions, unmarked = [], []
@@ -167,11 +176,21 @@ def _with_right_answers(sheet: Sheet, notices: list[str]) -> list[_Question]:
         nobody = pl.repeat(False, len(right), eager=True)
         questions.append(_Question(f"Q. {number}", "", is_right.cast(pl.Float64), nobody, roles))
     notices.append(
-        f"{sheet.name} has no marks for each question, so a response counts as right if it is the right answer, and "
-        "otherwise as wrong. The quiz's Grades report also has part marks, and other answers that were accepted."
+        _(
+            "{file} has no marks for each question, so a response counts as right if it is the right "
+            "answer, and otherwise as wrong. The quiz's Grades report also has part marks, and other "
+            "answers that were accepted.",
+            file=sheet.name,
+        )
     )
     if unmarked:
-        notices.append(f"{sheet.name}: question {', '.join(unmarked)} has no right answer, and was left out.")
+        notices.append(
+            _(
+                "{file}: question {numbers} has no right answer, and was left out.",
+                file=sheet.name,
+                numbers=", ".join(unmarked),
+            )
+        )
     return questions
 
 

@@ -117,7 +117,7 @@ class AnalysisDetails:
 @dataclass(frozen=True)
 class UnmatchedName:
     name: str
-    cause: str
+    cause: StoredMessage
     rows: int
     first_row: int
 

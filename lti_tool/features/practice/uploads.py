@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import insert
 
 from engines.errors import UserError
+from engines.messages import _, worded
 from engines.practice.records import Problem
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
@@ -29,6 +30,7 @@ MAX_TRIES = 2_000_000
 MAX_ID_CHARACTERS = 500
 """PostgreSQL can't index a longer one."""
 _UNMATCHED_SHOWN = 200
+_NOT_LISTED = _("Not in the list of problems")
 _YEAR_2000, _YEAR_2100 = 946_684_800, 4_102_444_800
 # The teacher says which: a judge's own user numbers could otherwise pass for the LMS's, and name the wrong student.
 _NAMES: dict[str, Callable[[Member], Iterable[str]]] = {
@@ -46,12 +48,24 @@ def read_upload(
     with showing_columns(lambda: log.uses):
         problems, links = files.read_problems(listed) if listed else (log.own_problems(), {})
         if not problems:
-            raise UserError(f"{file.name} has no tries, and so names no problems. Add a list of problems.")
+            raise UserError(_("{file} has no tries, and so names no problems. Add a list of problems.", file=file.name))
         if len(problems) > MAX_PROBLEMS or len(log.tries) > MAX_TRIES:
-            raise UserError(f"An upload can have {MAX_PROBLEMS:,} problems and {MAX_TRIES:,} tries at most.")
+            raise UserError(
+                _(
+                    "An upload can have {problems} problems and {tries} tries at most.",
+                    problems=MAX_PROBLEMS,
+                    tries=MAX_TRIES,
+                )
+            )
         if any(len(problem.id) > MAX_ID_CHARACTERS for problem in problems):
             where = (listed or file).name
-            raise UserError(f"A problem's id in {where} can have {MAX_ID_CHARACTERS} characters at most.")
+            raise UserError(
+                _(
+                    "A problem's id in {where} can have {limit} characters at most.",
+                    where=where,
+                    limit=MAX_ID_CHARACTERS,
+                )
+            )
         # This refuses ids that differ only as a spreadsheet changes them, such as 007 and 7.
         files.as_course(log, problems)
     return log, problems, links
@@ -67,8 +81,13 @@ def store(course: Course, upload: PendingUpload, overrides: Overrides) -> None:
     matched, causes = _match(log.students, members, upload.match_by)
     if log.students and not matched:
         raise UserError(
-            f"No student in {upload.log_name}, such as “{log.students[0]}”, matches one in the course by "
-            f"{MATCH_BY[upload.match_by]}. Choose another way to match them."
+            _(
+                "No student in {file}, such as “{name}”, matches one in the course by {match_by}. Choose "
+                "another way to match them.",
+                file=upload.log_name,
+                name=log.students[0],
+                match_by=MATCH_BY[upload.match_by],
+            )
         )
 
     earlier = upload_named(course.id, upload.title)
@@ -77,7 +96,7 @@ def store(course: Course, upload: PendingUpload, overrides: Overrides) -> None:
     tries, counts, first_rows = defaultdict(list), Counter[tuple[str, str]](), dict[tuple[str, str], int]()
     for (student, problem, *result), row in zip(_dated(log), log.rows.tolist(), strict=True):
         if student in causes or problem not in keys:
-            fault = (student, causes[student]) if student in causes else (problem, "Not in the list of problems")
+            fault = (student, causes[student]) if student in causes else (problem, _NOT_LISTED)
             counts[fault] += 1
             first_rows.setdefault(fault, row)
         elif person := people.get(matched[student]):
@@ -85,13 +104,18 @@ def store(course: Course, upload: PendingUpload, overrides: Overrides) -> None:
 
     if earlier and earlier.upload and earlier.upload.tries and not tries:
         raise UserError(
-            f"{upload.log_name} has no judged try by a student of this course at a problem in {listed_in}, "
-            f"so it cannot replace “{upload.title}”. Check that these are the right files."
+            _(
+                "{file} has no judged try by a student of this course at a problem in {listed_in}, so it "
+                "cannot replace “{title}”. Check that these are the right files.",
+                file=upload.log_name,
+                listed_in=listed_in,
+                title=upload.title,
+            )
         )
 
     questions = [
         {"source_id": source.id, "key": keys[each.id], "position": position, "link": links.get(each.id, "")}
-        | {"problem": replace(each, id=keys[each.id], title=each.title or f"Problem {each.id}")}
+        | {"problem": replace(each, id=keys[each.id], title=each.title or worded(_("Problem {id}", id=each.id)))}
         for position, each in enumerate(problems)
     ]
     db.execute(insert(Question), questions)
@@ -123,12 +147,12 @@ def _match(names: Sequence[str], members: Sequence[Member], match_by: str) -> tu
         match list(known.get(folded(name), ())):
             case [member] if member.role == Role.STUDENT:
                 matched[name] = member.id
-            case [_]:
-                causes[name] = "Not a student"
+            case [_staff]:
+                causes[name] = _("Not a student")
             case []:
-                causes[name] = "Nobody in the course"
+                causes[name] = _("Nobody in the course")
             case _:
-                causes[name] = "Fits more than one person"
+                causes[name] = _("Fits more than one person")
     return matched, causes
 
 

@@ -7,8 +7,8 @@ from flask import abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
+from engines.messages import _, ngettext
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
 from lti_tool.features.comments.models import StoredSurvey
 from lti_tool.features.comments.storage import hide, lock
@@ -20,7 +20,7 @@ from lti_tool.web.undo import require_unchanged, undo_by
 from lti_tool.web.uploads import sent_table
 
 _TITLE_LENGTH = 200
-_ROLES = {"text": "Read as comments", "rating": "Count as ratings or choices", "skip": "Leave out"}
+_ROLES = {"text": _("Read as comments"), "rating": _("Count as ratings or choices"), "skip": _("Leave out")}
 
 
 def _managed_upload(survey_id: int) -> StoredSurvey:
@@ -31,6 +31,7 @@ def _managed_upload(survey_id: int) -> StoredSurvey:
 def _confirm_or_store(title: str, replacing: StoredSurvey | None = None) -> ResponseReturnValue:
     from lti_tool.core.spreadsheets import Kind, UnclearColumns
     from lti_tool.core.spreadsheets.contents import IDENTIFYING
+    from lti_tool.features.comments.survey_columns import ROLE_NAMES
 
     sent = sent_table("file", _ROLES)
     try:
@@ -45,11 +46,11 @@ def _confirm_or_store(title: str, replacing: StoredSurvey | None = None) -> Resp
         reading = sent.for_page(uploaded.uses) | {"answers": answers, "questions": len(uploaded.questions)}
         reading["rated"] = len(uploaded.ratings.questions)
     never_read = {
-        use.letter: "Used to group answers, not kept" if use.role == "respondent" else "Not kept"
+        use.letter: _("Used to group answers, not kept") if use.role == "respondent" else _("Not kept")
         for use in reading["uses"]
         if use.kind in {*IDENTIFYING, Kind.EMPTY} and use.role not in ("text", "target")
     }
-    return page("confirm_upload", title=title, replacing=replacing, fixed=never_read, **reading)
+    return page("confirm_upload", title=title, replacing=replacing, fixed=never_read, role_names=ROLE_NAMES, **reading)
 
 
 def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None = None) -> ResponseReturnValue:
@@ -61,9 +62,16 @@ def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None 
     )
     store_upload(survey, uploaded, replacing)
     jobs.after_change(survey.course_id)
-    read = (
-        f"Read {counted(survey.size, 'answer')}{f' into {title}, in place of {replacing.size:,}' if replacing else ''}."
-    )
+    if replacing:
+        read = ngettext(
+            "Read {count} answer into {title}, in place of {earlier}.",
+            "Read {count} answers into {title}, in place of {earlier}.",
+            survey.size,
+            title=title,
+            earlier=replacing.size,
+        )
+    else:
+        read = ngettext("Read {count} answer.", "Read {count} answers.", survey.size)
     undo = undo_by(url_for("comments.restore", survey_id=replacing.id), survey.id) if replacing else None
     notify(read, undo=undo)
     return redirect(url_for("comments.overview" if survey.size else "comments.report", survey_id=survey.id), 303)
@@ -72,7 +80,7 @@ def _store(title: str, uploaded: UploadedSurvey, replacing: StoredSurvey | None 
 @blueprint.post("/uploads")
 @for_readers
 def upload() -> ResponseReturnValue:
-    return _confirm_or_store(text_field("title", "The title", _TITLE_LENGTH))
+    return _confirm_or_store(text_field("title", _("The title"), _TITLE_LENGTH))
 
 
 @blueprint.post("/<int:survey_id>/file")
@@ -89,10 +97,10 @@ def restore(survey_id: int) -> ResponseReturnValue:
     lock(_managed_upload(survey_id).id)
     present, *earlier = versions(current_course().id, survey_id)
     if present.id != survey_id:
-        require_unchanged(present.id, "That upload")
+        require_unchanged(present.id, _("That upload"))
         show(next((each for each in earlier if each.id == survey_id), None) or abort(404), instead_of=present)
         jobs.after_change(present.course_id)
-    flash("The earlier file is back, with its marks.")
+    flash(_("The earlier file is back, with its marks."))
     return redirect(url_for("comments.overview", survey_id=survey_id), 303)
 
 
@@ -102,11 +110,11 @@ def delete(survey_id: int) -> ResponseReturnValue:
     """With `only=earlier`, just the files that were replaced."""
     present, only_earlier = _managed_upload(survey_id), request.form.get("only") == "earlier"
     if present.id != survey_id:
-        raise UserError("This upload's file has been replaced since you opened the page, so nothing was deleted.")
+        raise UserError(_("This upload's file has been replaced since you opened the page, so nothing was deleted."))
     for version in versions(current_course().id, survey_id)[only_earlier:]:
         hide(version, kept_for=timedelta())
     jobs.purge.enqueue(present.course_id)
     if only_earlier:
-        return back("The earlier files have been deleted.")
-    flash("The upload has been deleted.")
+        return back(_("The earlier files have been deleted."))
+    flash(_("The upload has been deleted."))
     return redirect(url_for("comments.index"), 303)

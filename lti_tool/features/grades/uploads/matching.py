@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from engines.messages import _
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
 from lti_tool.core.spelling import folded, name_key, plain
@@ -108,9 +109,9 @@ def match(
         before = [roster.members[each] for each in earlier.get(digest, ()) if each in roster.members]
         teammates = [each for who in own_teams.get(team, ()) for each in matched.get((REVIEWER, who), ())]
         guesses = {
-            "As in the last file.": before,
-            "These reviewers gave it as their own team. Add anyone who sent no form.": teammates * (role == WORK),
-            "A guess: check it.": roster.find(name, loosely=True),
+            _("As in the last file."): before,
+            _("These reviewers gave it as their own team. Add anyone who sent no form."): teammates * (role == WORK),
+            _("A guess: check it."): roster.find(name, loosely=True),
         }
         note, guess = next((each for each in guesses.items() if each[1] and not listed), ("", []))
         if len(questions) == MAX_QUESTIONS:
@@ -128,11 +129,11 @@ def _answered(role: str, answer: str, roster: Roster) -> tuple[list[Member], str
     members = roster.find(answer, loosely=True)
     if not members:
         unknown = next((each.strip() for each in answer.split(";") if each.strip() and not roster.find(each, True)), "")
-        return [], f"“{unknown}” fits nobody in the course, or more than one person." if unknown else ""
+        return [], _("“{name}” fits nobody in the course, or more than one person.", name=unknown) if unknown else ""
     if role == REVIEWER and len(members) > 1:
-        return [], "A reviewer is one person."
+        return [], _("A reviewer is one person.")
     if any(each.role != Role.STUDENT for each in members):
         if role == WORK:
-            return [], "Only students get a grade."
-        return members, "This is a member of staff, so these scores count as a teacher's grades."
+            return [], _("Only students get a grade.")
+        return members, _("This is a member of staff, so these scores count as a teacher's grades.")
     return members, ""

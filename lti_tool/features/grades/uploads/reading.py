@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from engines.errors import UserError
 from engines.grades.records import Review
+from engines.messages import _
 from lti_tool.core.spelling import name_key
 from lti_tool.core.spreadsheets import ColumnSpec, ColumnUse, Overrides, Upload, read_sheet, read_table, showing_columns
 from lti_tool.features.grades import files, peer_layouts
@@ -37,7 +38,7 @@ def read_reviews(file: Upload, overrides: Overrides, max_score: float | None, as
     read = files.read_course(file, overrides=overrides, max_score=max_score)
     with showing_columns(lambda: read.uses):
         if len(read.table) > MAX_SCORES:
-            raise UserError(f"A sheet can have {MAX_SCORES:,} scores at most.")
+            raise UserError(_("A sheet can have {limit} scores at most.", limit=MAX_SCORES))
     assignments = list(dict.fromkeys(review.assignment for review in read.course.reviews))
     chosen = assignment if assignment in assignments else next(iter(assignments), "")
     reviews = [review for review in read.course.reviews if review.assignment == chosen]

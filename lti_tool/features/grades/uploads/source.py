@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
+from engines.messages import _, pgettext
 from engines.progress import Progress
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
@@ -27,7 +28,7 @@ from lti_tool.lms.peer_review import (
     Submission,
 )
 
-_ONLY_A_COLUMN = "An uploaded sheet's grades go into a gradebook column."
+_ONLY_A_COLUMN = _("An uploaded sheet's grades go into a gradebook column.")
 
 
 def details_of(key: str, title: str, max_points: float, groups: tuple[str, ...] | None) -> PeerActivity:
@@ -40,7 +41,7 @@ def details_of(key: str, title: str, max_points: float, groups: tuple[str, ...] 
         max_points=max_points,
         max_reviewing_points=0.0,
         review_deadline=None,
-        stage="Uploaded",
+        stage=pgettext("stage", "Uploaded"),
         reviews_over=True,
         writable=False,
         released=False,
@@ -70,7 +71,7 @@ class WithUploads:
         in_use = db.execute(query.where(SheetUpload.in_use).order_by(Activity.id)).all()
         self._upload_ids = {details.id: upload_id for details, upload_id in in_use}
         groups = groups_of(self._course_id) if in_use else None
-        return listed + [replace(details, groups=groups) for details, _ in in_use]
+        return listed + [replace(details, groups=groups) for details, _id in in_use]
 
     def work(self, activity: PeerActivity, progress: Progress, known: Collection[str] = ()) -> PeerWork:
         """Of the file that was in use when the activities were listed."""

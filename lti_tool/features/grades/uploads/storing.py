@@ -9,6 +9,7 @@ from sqlalchemy import delete, insert, select, update
 
 from engines.errors import UserError
 from engines.grades.records import Review
+from engines.messages import _
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.roster import Member
@@ -47,7 +48,14 @@ def matched_sheet(reviews: Sequence[Review], matches: Matches) -> MatchedSheet:
         for member in members:
             other, other_name = work_of.setdefault(member, (authors, name))
             if other != authors:
-                raise UserError(f"{member.name} is in both “{other_name}” and “{name}”, and can get only one grade.")
+                raise UserError(
+                    _(
+                        "{student} is in both “{other_name}” and “{name}”, and can get only one grade.",
+                        student=member.name,
+                        other_name=other_name,
+                        name=name,
+                    )
+                )
     kept = {}
     for review in reviews:
         authors = frozenset(matches.members.get((WORK, review.submission), ()))
@@ -55,7 +63,7 @@ def matched_sheet(reviews: Sequence[Review], matches: Matches) -> MatchedSheet:
             if reviewer in authors or not review.is_self:
                 kept[authors, reviewer] = review
     if not kept:
-        raise UserError("No review has both its work and its reviewer matched to people in the course.")
+        raise UserError(_("No review has both its work and its reviewer matched to people in the course."))
     return MatchedSheet(works, kept)
 
 

@@ -8,11 +8,11 @@ from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
+from engines.messages import _, ngettext, sentences
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Member, store_roster
 from lti_tool.core.spelling import folded
-from lti_tool.core.wording import counted
 from lti_tool.features.grades import jobs
 from lti_tool.features.grades.models import Activity, grading_of
 from lti_tool.features.grades.rows import activities_of
@@ -24,18 +24,19 @@ from lti_tool.lms.connect import connect
 from lti_tool.web import lms_calls
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import notify, number_field, text_field
+from lti_tool.web.sorting import by_name
 from lti_tool.web.undo import Undo, require_unchanged, undo_by
 from lti_tool.web.uploads import SentTable, sent_file, sent_table
 
 MAX_TITLE, MAX_POINTS = 200, 10_000
 _ROLES = {
-    "submission": "Whose work it is",
-    "grader": "The reviewer",
-    "score": "A score",
-    "max_score": "What the score is out of",
-    "criterion": "The criterion",
-    "assignment": "The assignment",
-    "skip": "Leave out",
+    "submission": _("Whose work it is"),
+    "grader": _("The reviewer"),
+    "score": _("A score"),
+    "max_score": _("What the score is out of"),
+    "criterion": _("The criterion"),
+    "assignment": _("The assignment"),
+    "skip": _("Leave out"),
 }
 
 
@@ -65,8 +66,8 @@ def _confirm_or_store(activity: Activity | None) -> ResponseReturnValue:
     if activity:
         title, points = activity.details.title, activity.max_points()
     else:
-        title = text_field("title", "The name", MAX_TITLE) or PurePath(sent.file.name).stem[:MAX_TITLE]
-        points = number_field("points", "The grade", 1, MAX_POINTS)
+        title = text_field("title", _("The name"), MAX_TITLE) or PurePath(sent.file.name).stem[:MAX_TITLE]
+        points = number_field("points", _("The grade"), 1, MAX_POINTS)
     shown: dict[str, Any] = {"title": title, "points": points, "replacing": activity, "teams": teams and teams.name}
     try:
         read = read_reviews(sent.file, sent.overrides, _maximum("max_score"), request.form.get("assignment", ""))
@@ -74,7 +75,7 @@ def _confirm_or_store(activity: Activity | None) -> ResponseReturnValue:
         with showing_columns(lambda: read.uses):
             earlier = storing.earlier_matches(activity)
             matches = match(read.names, roster, request.form, earlier, read_teams(teams), read.own_teams)
-            labels = sorted(map(roster.label, roster.members.values())) if matches.questions else []
+            labels = sorted(map(roster.label, roster.members.values()), key=by_name) if matches.questions else []
             shown |= {"matches": matches, "labels": labels, "assignments": read.assignments, "notices": read.notices}
             sheet = storing.matched_sheet(read.reviews, matches)
             if activity is None:
@@ -85,14 +86,17 @@ def _confirm_or_store(activity: Activity | None) -> ResponseReturnValue:
     if not sent.is_confirmed(read.uses, sheet.outcome()):
         students = {each for each in roster.members.values() if each.role == Role.STUDENT and each.active}
         shown |= {"sheet": sheet, "left_out": len(read.reviews) - len(sheet.reviews)}
-        shown["without_work"] = sorted(map(roster.label, students - sheet.students))
+        shown["without_work"] = sorted(map(roster.label, students - sheet.students), key=by_name)
         return page("confirm_upload", **shown, **sent.for_page(read.uses, sheet.outcome()))
 
     course, before = current_course(), upload_in_use(activity) if activity else None
     people = store_roster(course, roster.members.values())
     activity = activity or storing.new_activity(course, title, points)
     upload_id = storing.store(activity, sent.file.name, sheet, roster, people)
-    message = f"Read {counted(len(sheet.reviews), 'review')} of {counted(len(sheet.works), 'submission')}."
+    works = ngettext("{count} submission", "{count} submissions", len(sheet.works))
+    message = ngettext(
+        "Read {count} review of {works}.", "Read {count} reviews of {works}.", len(sheet.reviews), works=works
+    )
     return _changed(activity, message, _undo(activity, upload_id, before.id) if before else None)
 
 
@@ -104,7 +108,7 @@ def _sent_sheet() -> SentTable:
 
 
 def _maximum(field: str) -> float | None:
-    return number_field(field, "What a score is out of", 0.01, MAX_POINTS) if request.form.get(field) else None
+    return number_field(field, _("What a score is out of"), 0.01, MAX_POINTS) if request.form.get(field) else None
 
 
 def _members() -> list[Member]:
@@ -120,9 +124,15 @@ def _require_unused(title: str) -> None:
     course_id = current_course().id
     for other in {*activities_of(course_id), *uploaded_activities(course_id)}:
         if folded(other.details.title) == folded(title):
-            advice = ", or replace that one's file on its own page" if other.details.uploaded else ""
-            kind = "A deleted upload" if other.deleted else "An activity"
-            raise UserError(f"{kind} is called “{title}” already. Choose another name{advice}.")
+            if other.deleted:
+                taken = _("A deleted upload is called “{title}” already.", title=title)
+            else:
+                taken = _("An activity is called “{title}” already.", title=title)
+            if other.details.uploaded:
+                advice = _("Choose another name, or replace that one's file on its own page.")
+            else:
+                advice = _("Choose another name.")
+            raise UserError(sentences(taken, advice))
 
 
 def _undo(activity: Activity, in_use: int | None, earlier: int | None) -> Undo:
@@ -142,12 +152,15 @@ def use_file(activity_id: int) -> ResponseReturnValue:
     """Go back to one of its files or, with none, delete it."""
     activity, wanted = _uploaded(activity_id), request.form.get("upload", type=int)
     present, title = upload_in_use(activity), activity.details.title
-    require_unchanged(present and present.id, f"“{title}”")
+    require_unchanged(present and present.id, _("“{name}”", name=title))
     chosen = next((each for each in uploads_of(activity) if each.id == wanted), None)
     if wanted and chosen is None:
         abort(404)
     storing.use(activity, wanted)
-    message = f"“{title}” uses {chosen.file_name} again." if chosen else f"“{title}” is deleted. Sent grades stay."
+    if chosen:
+        message = _("“{title}” uses {file} again.", title=title, file=chosen.file_name)
+    else:
+        message = _("“{title}” is deleted. Sent grades stay.", title=title)
     return _changed(activity, message, _undo(activity, wanted, present.id if present else None))
 
 
@@ -156,7 +169,7 @@ def use_file(activity_id: int) -> ResponseReturnValue:
 def erase_upload(activity_id: int) -> ResponseReturnValue:
     activity = _uploaded(activity_id)
     if upload_in_use(activity):
-        raise UserError(f"“{activity.details.title}” is in use again, so it was not erased.")
-    notify(f"“{activity.details.title}” is erased for good.")
+        raise UserError(_("“{title}” is in use again, so it was not erased.", title=activity.details.title))
+    notify(_("“{title}” is erased for good.", title=activity.details.title))
     storing.erase(activity)
     return redirect(url_for(".index"), 303)

@@ -6,6 +6,7 @@ from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.features.practice import deleted_uploads, jobs, wording
 from lti_tool.features.practice.models import PendingUpload, ProblemSource, lock_student_states, practice_of
@@ -17,15 +18,15 @@ from lti_tool.web.uploads import sent_file, sent_table
 
 MAX_TITLE = 100
 _ROLES = {
-    "student": "The student",
-    "problem": "The problem",
-    "time": "The time of the try",
-    "score": "The score",
-    "max_score": "What the score is out of",
-    "verdict": "The verdict",
-    "title": "The problem's title",
-    "tags": "The problem's tags",
-    "skip": "Leave out",
+    "student": _("The student"),
+    "problem": _("The problem"),
+    "time": _("The time of the try"),
+    "score": _("The score"),
+    "max_score": _("What the score is out of"),
+    "verdict": _("The verdict"),
+    "title": _("The problem's title"),
+    "tags": _("The problem's tags"),
+    "skip": _("Leave out"),
 }
 
 
@@ -35,15 +36,15 @@ def upload() -> ResponseReturnValue:
     from lti_tool.core.spreadsheets import UnclearColumns
     from lti_tool.features.practice.uploads import read_upload
 
-    course, title = current_course(), text_field("title", "The name", MAX_TITLE)
+    course, title = current_course(), text_field("title", _("The name"), MAX_TITLE)
     match_by = request.form.get("match_by", "")
     if not (title and request.files.get("log") and match_by in wording.MATCH_BY):
-        raise UserError("Give a name, the log, and how the log names students.")
+        raise UserError(_("Give a name, the log, and how the log names students."))
     sent, listed = sent_table("log", _ROLES), sent_file("problems")
     form = {"title": title, "match_by": match_by, "practice": "practice" in request.form}
     kept = form | {"problems_name": listed.name if listed else ""}
     try:
-        log, problems, _ = read_upload(sent.file, listed, sent.overrides, match_by)
+        log, problems, _links = read_upload(sent.file, listed, sent.overrides, match_by)
     except UnclearColumns as unclear:
         return page("confirm_upload", form=kept, title=title, **sent.for_page(unclear.uses, problem=unclear.problem))
     counts = {"tries": len(log.tries), "students": len(log.students), "problems": len(problems)}
@@ -75,11 +76,17 @@ def _upload(source_id: int) -> ProblemSource:
 def delete_upload(source_id: int) -> ResponseReturnValue:
     source = _upload(source_id)
     if source.deleted_at:
-        raise UserError(f"“{source.details.title}” has been replaced or deleted in the meantime, so nothing was done.")
+        raise UserError(
+            _(
+                "“{title}” has been replaced or deleted in the meantime, so nothing was done.",
+                title=source.details.title,
+            )
+        )
     deleted_uploads.set_aside(source)
     jobs.refit(source.course_id)
     return back(
-        f"“{source.details.title}” is deleted.", undo=undo_by(url_for(".restore_upload", source_id=source.id), None)
+        _("“{title}” is deleted.", title=source.details.title),
+        undo=undo_by(url_for(".restore_upload", source_id=source.id), None),
     )
 
 
@@ -90,14 +97,14 @@ def restore_upload(source_id: int) -> ResponseReturnValue:
     source = _upload(source_id)
     title = source.details.title
     if not source.deleted_at:
-        return back(f"“{title}” is in use already.")
+        return back(_("“{title}” is in use already.", title=title))
     replaced = deleted_uploads.restore(source)
-    require_unchanged(replaced.id if replaced else None, f"“{title}”")
+    require_unchanged(replaced.id if replaced else None, _("“{name}”", name=title))
     jobs.refit(source.course_id)
     if replaced is None:
-        return back(f"“{title}” is restored.")
+        return back(_("“{title}” is restored.", title=title))
     undo = undo_by(url_for(".restore_upload", source_id=replaced.id), source.id)
-    return back(f"“{title}” is restored, in place of the other upload of that name.", undo=undo)
+    return back(_("“{title}” is restored, in place of the other upload of that name.", title=title), undo=undo)
 
 
 @blueprint.post("/uploads/<int:source_id>/erase")
@@ -105,7 +112,7 @@ def restore_upload(source_id: int) -> ResponseReturnValue:
 def erase_upload(source_id: int) -> ResponseReturnValue:
     source = _upload(source_id)
     if not source.deleted_at:
-        raise UserError(f"“{source.details.title}” is in use again, so it was not erased.")
-    require_unchanged(source.deleted_at, f"“{source.details.title}”")
+        raise UserError(_("“{title}” is in use again, so it was not erased.", title=source.details.title))
+    require_unchanged(source.deleted_at, _("“{name}”", name=source.details.title))
     db.delete(source)
-    return back(f"That copy of “{source.details.title}” is erased for good.")
+    return back(_("That copy of “{title}” is erased for good.", title=source.details.title))
