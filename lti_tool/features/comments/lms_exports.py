@@ -8,7 +8,7 @@ import numpy as np
 
 from lti_tool.core.spreadsheets import Kind, Sheet, delimited, quizzes
 from lti_tool.core.spreadsheets.cells import WORDED_DATE, is_number
-from lti_tool.features.comments.ratings.tallies import Rating, Ratings, number_in, tally
+from lti_tool.features.comments.ratings.tallies import Rating, Ratings, asks_gender_or_age, number_in, tally
 from lti_tool.lms.surveys import RatingQuestion
 
 Grid = list[list[str]]
@@ -76,7 +76,7 @@ def read_analysis(name: str, grid: Grid) -> tuple[Sheet, Ratings]:
         # A list's choices, or the word "Average", stand over their figures.
         heading = any(block[0][3:]) or len(block[0][2].encode()) <= _LONGEST_AVERAGE
         counted = heading and 1 < len(block) <= 3 and all(is_number(row[2]) for row in block[1:])
-        if counted and any(block[0][3:]):
+        if counted and any(block[0][3:]) and not asks_gender_or_age(question):
             ratings.append(_listed(questions[-1], block, submitted))
         elif not counted:
             # It does not say which answers go together, so each is a response of its own.

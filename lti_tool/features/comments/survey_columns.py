@@ -13,6 +13,7 @@ from lti_tool.core.spreadsheets.columns import header_positions
 from lti_tool.core.spreadsheets.contents import IDENTIFYING
 from lti_tool.features.comments.lms_exports import Layout
 from lti_tool.features.comments.ratings.columns import RATED, RATING, rated_places
+from lti_tool.features.comments.ratings.tallies import asks_gender_or_age
 from lti_tool.features.comments.ratings.tick_boxes import box_columns
 
 TEXT = ColumnSpec("text", allow_blank=True, aliases=("comment", "comments", "answer", "feedback", "review", "response"))
@@ -96,7 +97,7 @@ def question_roles(sheet: Sheet, layout: Layout, chosen: Mapping[int, str]) -> d
         # A small class may well give the same few answers.
         invited = (place for place in listed if headings.invites_writing(sheet.header[place]))
         roles |= {place: TEXT.name for place in invited if kinds[place] is Kind.CHOICE and not _has_other(sheet, place)}
-    listed = [place for place in listed if place not in roles]
+    listed = [place for place in listed if place not in roles and not asks_gender_or_age(sheet.header[place])]
     roles |= dict.fromkeys(rated_places(sheet, listed, layout.from_lms), RATING)
     for place in _typed_answers(sheet, [place for place in (*listed, *chosen) if roles.get(place, RATING) == RATING]):
         roles[place] = RATING_AND_WRITE_INS if place in roles else WRITE_INS
@@ -121,7 +122,8 @@ def column_uses(sheet: Sheet, layout: Layout, roles: Mapping[int, str]) -> list[
     reasons = dict.fromkeys(unasked, _("is not a question")) | dict.fromkeys(
         others, _("only names choices that a list lacked")
     )
-    return sheet.uses(roles, reasons)
+    personal = [place for place, heading in enumerate(sheet.header) if asks_gender_or_age(heading)]
+    return sheet.uses(roles, reasons | dict.fromkeys(personal, _("asks for gender or age")))
 
 
 def responses(sheet: Sheet, layout: Layout, roles: Mapping[int, str], places: Sequence[int]) -> list[FormResponse]:

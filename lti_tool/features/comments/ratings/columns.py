@@ -12,7 +12,7 @@ from engines.messages import _
 from lti_tool.core.scales import is_aside, scale_of
 from lti_tool.core.spreadsheets import Kind, Sheet, cells, choices, headings
 from lti_tool.core.spreadsheets.contents import IDENTIFYING
-from lti_tool.features.comments.ratings.tallies import Rating, number_in, tally
+from lti_tool.features.comments.ratings.tallies import Rating, asks_gender_or_age, number_in, tally
 from lti_tool.features.comments.ratings.tick_boxes import box_columns, box_rating
 from lti_tool.lms.surveys import RatingQuestion
 
@@ -30,6 +30,7 @@ def rated_places(sheet: Sheet, places: Collection[int], all_are_questions: bool)
         for place in places
         if sheet.kinds[place] in RATED
         and sheet.header[place]
+        and not asks_gender_or_age(sheet.header[place])
         and not (place == 0 and _counts_rows(sheet))
         and _was_asked(sheet, place, all_are_questions)
     ]

@@ -19,6 +19,15 @@ _RANGES = 6
 _LIKE_AN_ID = 10_000
 _NUMBER = re.compile(r"[-+]?\d{1,15}(?:[.,]\d{1,17})?")
 _NUMBERED = re.compile(r"(\d{1,2})(?:\s*[-–=:]\s*[^\W\d].*|\s*\(\D+\)|\s?(?:分|星|stars?))?|\D+\((\d{1,2})\)")
+# The whole question must be about the respondent: "Gender was handled well" is a rating.
+_GENDER_OR_AGE = re.compile(
+    r"(?i)\W*(?:q?\d+\W*)?(?:"
+    r"(?:(?:what is|what.s|please \w+|select) )?(?:your )?(?:gender|sex|age)(?: identity| group| range| in years)?"
+    r"|how old are you|(?:what|which) (?:gender|age group) (?:are you|do you (?:identify|belong))(?: \w+)?"
+    r"|(?:cuál es )?(?:[ts]u )?(?:género|sexo|edad)|cuántos años tienes?"
+    r"|(?:请问|请选择)?(?:[你您]的)?(?:性别|年龄段?)[是为]?"
+    r")\W*(?:[(（][^()（）]*[)）]\W*)?"
+)
 
 
 @dataclass(frozen=True)
@@ -58,9 +67,16 @@ class Ratings:
     questions: tuple[Rating, ...] = ()
 
 
+def asks_gender_or_age(question: str) -> bool:
+    """Its answers rate nothing, and in a small class their counts could point to a person."""
+    return bool(_GENDER_OR_AGE.fullmatch(question[:200]))
+
+
 def tally_responses(given: Responses) -> Ratings:
     found = []
     for key, question in given.rated.items():
+        if asks_gender_or_age(question.text):
+            continue
         answers = [chosen for each in given.responses if (chosen := each.ratings.get(key))]
         counts = Counter(label for chosen in answers for label in set(chosen))
         found.append(tally(question, counts, len(answers)))

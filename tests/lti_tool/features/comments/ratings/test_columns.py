@@ -146,3 +146,12 @@ def test_a_column_for_each_box_is_one_question_and_its_other_box_is_read_only_fo
     assert (used.question, used.answered, used.several) == ("Which did you use?", 5, True)
     assert [(each.label, each.count) for each in used.choices] == [("Notes", 5), ("Office Hours", 1)]
     assert {each.text.split()[0] for each in found.survey.comments} == {"the", "The", "Please", "Marks"}
+
+
+@pytest.mark.parametrize(
+    "heading", ["What is your gender?", "3. How old are you?", "1、您的性别：", "¿Cuál es tu edad?"]
+)
+def test_gender_and_age_are_counted_only_on_request(heading):
+    columns = {"Gender was handled well": list("54425444"), heading: ["Female", "Male"] * 4}
+    assert [each.question for each in read(columns).ratings.questions] == ["Gender was handled well"]
+    assert len(read(columns, overrides=Overrides([("rating", "B")])).ratings.questions) == 2
