@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engines.comments.cleaning import normalise, repeat_key
 from engines.comments.records import LABELS, MAX_CHARACTERS, Comment, Survey
 from engines.errors import UserError
+from engines.messages import _
 from engines.text.adapter import Vectors
 
 Rows = NDArray[np.intp]
@@ -69,7 +70,7 @@ class Corpus:
 def corpus_of(survey: Survey) -> Corpus:
     comments = [*survey.comments, *survey.examples]
     if any(len(comment.text) > MAX_CHARACTERS for comment in comments):
-        raise UserError(f"A comment is longer than {MAX_CHARACTERS:,} characters. Shorten or remove it.")
+        raise UserError(_("A comment is longer than {limit} characters. Shorten or remove it.", limit=MAX_CHARACTERS))
     cleaned = {text: normalise(text) for text in {comment.text for comment in comments}}
     keys = {text: repeat_key(text) for text in cleaned.values()}
 

@@ -22,9 +22,16 @@ from engines.comments.records import (
 from engines.comments.scoring import score_corpus
 from engines.comments.themes import find_themes
 from engines.errors import TooFewLabels, UserError
+from engines.messages import _
 from engines.progress import Progress, silent
 
 __all__ = ["METHODS", "compare", "triage"]
+
+_LABELS_NEEDED = {
+    "junk": _("comments labelled each way, yes and no, for junk"),
+    "negative": _("comments labelled each way, yes and no, for negative"),
+    "either": _("comments labelled each way, yes and no, for junk or negative"),
+}
 
 
 def triage(
@@ -68,7 +75,7 @@ def compare(survey: Survey, progress: Progress = silent) -> Verdict:
     corpus = corpus_of(survey)
     counts = {method: methods.minority_count(corpus, method) for method in LABEL_OF_METHOD}
     if max(counts.values()) < LABELS_TO_COMPARE:
-        raise TooFewLabels("A comparison", LABELS_TO_COMPARE, max(counts.values()), _labels_needed("junk or negative"))
+        raise TooFewLabels(_("Comparing methods"), LABELS_TO_COMPARE, max(counts.values()), _LABELS_NEEDED["either"])
     from engines.comments import comparison  # It imports torch.
 
     classifier = load_classifier(progress)
@@ -84,14 +91,10 @@ def _blend_weights(corpus: Corpus, method: str, verdict: Verdict | None) -> dict
         raise UserError(f"There is no method named {method}. Choose from {', '.join(METHODS)}.")
     if method != "auto":
         if (count := methods.minority_count(corpus, method)) < LABELS_TO_TRAIN:
-            raise TooFewLabels(method, LABELS_TO_TRAIN, count, _labels_needed(LABEL_OF_METHOD[method]))
+            raise TooFewLabels(method, LABELS_TO_TRAIN, count, _LABELS_NEEDED[LABEL_OF_METHOD[method]])
         return {method: 1.0}
     return {
         trial.method: trial.share
         for trial in (verdict.trials if verdict else ())
         if trial.share and methods.minority_count(corpus, trial.method) >= LABELS_TO_TRAIN
     }
-
-
-def _labels_needed(label: str) -> str:
-    return f"comments labelled each way, yes and no, for {label}"

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from engines.comments.corpus import Rows
 from engines.comments.token_vectors import TokenVectors
 from engines.common.networks import Dropout
+from engines.messages import _
 from engines.progress import Progress
 
 WIDTHS = (1, 2, 3, 4, 5, 6)
@@ -68,14 +69,14 @@ def train(
     rng: np.random.Generator,
     progress: Progress,
 ) -> None:
-    batches = [batch for _ in range(_EPOCHS) for batch in tokens.training_batches(rows, rng)]
+    batches = [batch for _epoch in range(_EPOCHS) for batch in tokens.training_batches(rows, rng)]
     while len(batches) < _MIN_STEPS:
         batches += tokens.training_batches(rows, rng)
     optimiser = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
     network.train()
     for step, batch in enumerate(batches):
-        progress("Training on your labels", step / len(batches))
+        progress(_("Training on your labels"), step / len(batches))
         optimiser.zero_grad()
         loss(batch).backward()
         optimiser.step()

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from engines.comments.corpus import Corpus, Rows
-from engines.progress import Progress
+from engines.messages import _
+from engines.progress import Progress, silent
 from engines.text.encoder import Encoder, batches_by_length
 
 _BATCH = 64
@@ -62,8 +63,8 @@ class TokenVectors:
             order, np.flatnonzero(np.diff(np.cumsum(self._characters[rows[order]]) // _CHUNK_CHARACTERS)) + 1
         )
         for done, chunk in enumerate(chunks):
-            progress("Scoring the comments", done / len(chunks))
-            encoded = self._kept | self._encode(rows[chunk], lambda *_: None)
+            progress(_("Scoring the comments"), done / len(chunks))
+            encoded = self._kept | self._encode(rows[chunk], silent)
             for batch in batches_by_length(self._lengths(rows[chunk], encoded), _BATCH_TOKENS):
                 some = rows[chunk[batch]]
                 with torch.inference_mode():

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from contextvars import ContextVar
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.text.folder import data_dir
 
 _KEYS_PER_QUERY = 500
@@ -90,5 +91,10 @@ def _database() -> Iterator[sqlite3.Connection]:
             yield database
     except (OSError, sqlite3.Error) as error:
         raise UserError(
-            f"The cache {path} cannot be used ({error}). Delete it, or set COURSELENS_DATA_DIR to a writable folder."
+            _(
+                "The cache {path} cannot be used ({error}). "
+                "Delete it, or set COURSELENS_DATA_DIR to a writable folder.",
+                path=path,
+                error=error,
+            )
         ) from error

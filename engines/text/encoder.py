@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.memory import GpuUse, gpu_use
+from engines.messages import _
 from engines.progress import Progress, silent
 from engines.text import cache
 from engines.text.adapter import Adapter, Vectors
@@ -95,9 +96,9 @@ class Encoder:
         results = self._map(
             lambda batch: [vectors.astype(np.float16) for vectors in self.backend.token_vectors(batch)],
             [passage for passages in split for passage in passages],
-            lambda done: progress("Reading the texts word by word", done),
+            lambda done: progress(_("Reading the texts word by word"), done),
         )
-        return [np.concatenate([next(results) for _ in passages]) for passages in split]
+        return [np.concatenate([next(results) for _passage in passages]) for passages in split]
 
     def split(self, texts: Sequence[str]) -> list[list[Tokens]]:
         """Each text's passages as token ids, each with the model's opening and closing tokens."""
@@ -113,13 +114,13 @@ class Encoder:
 
     def _cache_values(self, texts: Sequence[str], progress: Progress, start: float, end: float) -> list[bytes]:
         """What the cache holds for each text: the length and the vector of each passage, in half precision."""
-        progress("Reading the texts", start)
+        progress(_("Reading the texts"), start)
         split = self.split(texts)
         flat = [passage for passages in split for passage in passages]
         table = np.empty((len(flat), self.dimensions + 1), np.float16)
         table[:, 0] = [len(passage) for passage in flat]
         pooled = self._map(
-            self.backend.pooled, flat, lambda done: progress("Reading the texts", start + done * (end - start))
+            self.backend.pooled, flat, lambda done: progress(_("Reading the texts"), start + done * (end - start))
         )
         table[:, 1:] = list(pooled)
         return [table[first:last].tobytes() for first, last in pairwise(np.cumsum([0, *map(len, split)]))]
@@ -153,7 +154,9 @@ class Encoder:
                 try:
                     tokenizer = Tokenizer.from_file(str(path))
                 except Exception as error:  # It raises nothing narrower.
-                    raise UserError(f"{path} is damaged. Download or copy the text encoder again.") from error
+                    raise UserError(
+                        _("{path} is damaged. Download or copy the text encoder again.", path=path)
+                    ) from error
                 tokenizer.no_padding()
                 tokenizer.no_truncation()
                 _tokenizers[path] = tokenizer

@@ -12,6 +12,7 @@ import platformdirs
 from numpy.typing import NDArray
 
 from engines.errors import UserError
+from engines.messages import _
 from engines.progress import Progress
 
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -61,7 +62,9 @@ def open_model(name: str, progress: Progress) -> ModelFolder:
     local = Path(name).expanduser()
     path = local if local.is_dir() else _in_hub_cache(name) or _download(name, progress)
     if missing := [file for file in (_CONFIG, TOKENIZER, WEIGHTS) if not (path / file).is_file()]:
-        raise UserError(f"The text encoder in {path} lacks {', '.join(missing)}. Check COURSELENS_ENCODER.")
+        raise UserError(
+            _("The text encoder in {path} lacks {files}. Check COURSELENS_ENCODER.", path=path, files=missing)
+        )
     try:
         config = _read_json(path / _CONFIG)
         tensors = _read_header(path / WEIGHTS)
@@ -75,7 +78,7 @@ def open_model(name: str, progress: Progress) -> ModelFolder:
             pools_first_token=_read_json(path / _POOLING).get("pooling_mode_cls_token", False),
         )
     except ValueError as error:
-        raise UserError(f"The text encoder in {path} is damaged. Download or copy it again.") from error
+        raise UserError(_("The text encoder in {path} is damaged. Download or copy it again.", path=path)) from error
 
 
 def _read_json(path: Path) -> dict[str, Any]:
@@ -127,7 +130,7 @@ def _download(name: str, progress: Progress) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
     from huggingface_hub.errors import EntryNotFoundError
 
-    progress("Downloading the text encoder", 0)
+    progress(_("Downloading the text encoder"), 0)
     try:
         snapshot_download(
             name, allow_patterns=[_CONFIG, TOKENIZER, _POOLING, _WINDOW], tqdm_class=_progress_bar_class(None)
@@ -135,9 +138,12 @@ def _download(name: str, progress: Progress) -> Path:
         weights = hf_hub_download(name, WEIGHTS, tqdm_class=_progress_bar_class(progress))
     except (OSError, ValueError, EntryNotFoundError) as error:
         raise UserError(
-            f"The text encoder {name} is not a folder, and could not be downloaded. Check the name and the network, "
-            f"or set COURSELENS_ENCODER to a local folder that holds the model's {_CONFIG}, {TOKENIZER} and {WEIGHTS}. "
-            "Grades work without it."
+            _(
+                "The text encoder {name} is not a folder, and could not be downloaded. Check the name and the network, "
+                "or set COURSELENS_ENCODER to a local folder that holds the model's {files}. Grades work without it.",
+                name=name,
+                files=[_CONFIG, TOKENIZER, WEIGHTS],
+            )
         ) from error
     return Path(weights).parent
 
@@ -147,9 +153,9 @@ def _progress_bar_class(progress: Progress | None) -> Any:
     from tqdm import tqdm
 
     class Bar(tqdm):
-        def display(self, *_: object, **__: object) -> None:
+        def display(self, *_args: object, **_options: object) -> None:
             if progress and self.total:
-                progress("Downloading the text encoder", min(self.n / self.total, 1))
+                progress(_("Downloading the text encoder"), min(self.n / self.total, 1))
 
         def close(self) -> None:
             self.leave = False

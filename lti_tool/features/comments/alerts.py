@@ -4,12 +4,18 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
+from engines.messages import _
 from lti_tool.core import notices
 from lti_tool.core.courses import Person, staff_of
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.comments.models import IS_PRESENT, Pull, StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.visibility import UNHANDLED_URGENT, VisibleSurvey, may_open
+
+_FAILURES = {
+    "read": _("New survey answers are not being read. The comments page says why."),
+    "sorted": _("New survey answers are not being sorted. The comments page says why."),
+}
 
 
 def _key(survey: StoredSurvey, only_for: Person | None = None) -> str:
@@ -41,7 +47,8 @@ def report_urgent(course_id: int) -> None:
             withdraw(survey)
             continue
         # It goes by e-mail, so it holds no quote, name or count.
-        text, path = f"{survey.title}: an answer looks urgent, and nobody has handled it.", f"comments/{survey.id}"
+        text = _("{survey}: an answer looks urgent, and nobody has handled it.", survey=survey.title)
+        path = f"comments/{survey.id}"
         see_everything, url = [], survey.details.url if survey.details else None
         for person in staff:
             visible = VisibleSurvey(survey, person)
@@ -56,6 +63,5 @@ def report_urgent(course_id: int) -> None:
 def report_failure(course_id: int, step: str, failed: bool) -> None:
     """Silence is taken to mean that nothing is urgent, so staff must hear when an open survey is not being read."""
     last = db.get(Pull, course_id)
-    text = f"New survey answers are not being {step}. The comments page says why."
     missed = failed and last is not None and last.collecting
-    notices.put(course_id, f"comments.not-{step}", Right.SURVEYS, text if missed else None, "comments/")
+    notices.put(course_id, f"comments.not-{step}", Right.SURVEYS, _FAILURES[step] if missed else None, "comments/")

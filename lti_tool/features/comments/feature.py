@@ -2,10 +2,10 @@
 
 from flask import url_for
 
+from engines.messages import _, ngettext
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
 from lti_tool.features.comments import jobs
 from lti_tool.features.comments.forums import views as forums
 from lti_tool.features.comments.models import Pull
@@ -29,12 +29,13 @@ def _surveys_card(course: Course, viewer: Person) -> Card | None:
     surveys = visible_surveys(viewer)
     if not surveys:
         if not may_read_surveys(course.platform):
-            return Card("Surveys are read once your administrator allows it")
-        summary = "No survey yet" if viewer.may(Right.EDIT) else "No survey for you yet"
-        return Card(summary) if db.get(Pull, course.id) else None
-    summary = f"{counted(sum(each.counts.all for each in surveys), 'answer')} in {counted(len(surveys), 'survey')}"
+            return Card(_("Surveys are read once your administrator allows it"))
+        empty = _("No survey yet") if viewer.may(Right.EDIT) else _("No survey for you yet")
+        return Card(empty) if db.get(Pull, course.id) else None
+    total = ngettext("{count} answer", "{count} answers", sum(each.counts.all for each in surveys))
+    summary = ngettext("{answers} in {count} survey", "{answers} in {count} surveys", len(surveys), answers=total)
     if unsorted := sum(each.counts.unsorted for each in surveys):
-        summary += f", {unsorted:,} not sorted yet"
+        summary = _("{summary}, {count} not sorted yet", summary=summary, count=unsorted)
     by_urgent_answers = sorted(surveys, key=lambda each: -each.counts.unhandled_urgent)
     return Card(summary, [task for each in by_urgent_answers if (task := _task(each))])
 
@@ -43,22 +44,25 @@ def _task(survey: VisibleSurvey) -> Task | None:
     counts, title = survey.counts, survey.survey.title
     url = url_for("comments.overview", survey_id=survey.survey.id)
     if counts.unhandled_urgent:
-        return Task(Urgency.NOW, f"{counted(counts.unhandled_urgent, 'urgent answer')} to read", url, title)
+        text = ngettext("{count} urgent answer to read", "{count} urgent answers to read", counts.unhandled_urgent)
+        return Task(Urgency.NOW, text, url, title)
     if counts.unread:
-        text = f"{counted(counts.unread, 'complaint or suggestion', 'complaints and suggestions')} to read"
+        text = ngettext(
+            "{count} complaint or suggestion to read", "{count} complaints and suggestions to read", counts.unread
+        )
         return Task(Urgency.LATER, text, url, title)
     return None
 
 
 FEATURE = Feature(
-    title="Comments",
-    purpose="Survey answers, sorted: what to read first, the themes, and the junk folded away.",
+    title=_("Comments"),
+    purpose=_("Survey answers, sorted: what to read first, the themes, and the junk folded away."),
     blueprint=blueprint,
     rights=for_readers.rights,
     card=card,
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,
-    student_title="You said, we did",
+    student_title=_("You said, we did"),
     has_student_tab=replies.has_released,
     forget=before_erasure,
     refit=jobs.refit,

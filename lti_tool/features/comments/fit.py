@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, select, update
 from engines.comments import engine
 from engines.comments.records import LABELS, Comment, Kind, Survey, Triage
 from engines.errors import TooFewLabels
+from engines.messages import _, sentences
 from engines.progress import Progress
 from engines.text import cache
 from lti_tool.core.database import db
@@ -83,7 +84,10 @@ def sort(survey: StoredSurvey, progress: Progress) -> None:
                 triage = engine.triage(given, method, verdict, predictions.get(source), progress=progress)
             except TooFewLabels as error:
                 # The labels that it was chosen with can be deleted, and the answers must be sorted all the same.
-                triage, caveat = engine.triage(given, progress=progress), f"{error} Until then, auto is used."
+                triage, caveat = (
+                    engine.triage(given, progress=progress),
+                    sentences(str(error), _("Until then, auto is used.")),
+                )
     by_method = {name: list(map(float, each)) for name, each in triage.predictions.items()}
     still_there = select(StoredSurvey.revision).where(StoredSurvey.id == survey.id, IS_PRESENT)
     while (latest := db.scalar(still_there)) is not None:
@@ -145,7 +149,7 @@ def _results(ids: Sequence[str], triage: Triage, stored: Mapping[str, Mapping[An
         # Each student who needs a reply is listed, and an urgent answer is never hidden under a handled one.
         apart = (row["author_id"], row["handled"]) if result["urgent"] else None
         groups[found.representative, apart, key if row["own_marks"] else None].append(results[key])
-    for (representative, *_), group in groups.items():
+    for (representative, *_rest), group in groups.items():
         shared = {
             "representative": ids[representative]
             if any(each["id"] == ids[representative] for each in group)
@@ -168,7 +172,7 @@ def _summary(ids: Sequence[str], triage: Triage) -> Summary:
 def compare(survey: StoredSurvey, labels: int, progress: Progress) -> None:
     """Try the published methods on the teacher's labels, and commit the verdict."""
     verdict = None
-    with _engine_input(survey) as (_, given), suppress(TooFewLabels):
+    with _engine_input(survey) as (_ids, given), suppress(TooFewLabels):
         verdict = engine.compare(given, progress)
     before, after = (
         [trial.share for trial in each.trials if trial.share] if each else [] for each in (survey.verdict, verdict)

@@ -3,6 +3,7 @@
 from sqlalchemy import Select, delete, select, update
 
 from engines.comments.records import LABEL_OF_METHOD, LABELS_TO_COMPARE
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core import clock
 from lti_tool.core.courses import Course, Person
@@ -58,7 +59,7 @@ def refit(course_id: int) -> None:
     after_change(course_id)
 
 
-@job("comments.pull", "Reading the surveys", Queue.LMS, on_failure=_pull_failed)
+@job("comments.pull", _("Reading the surveys"), Queue.LMS, on_failure=_pull_failed)
 def pull(course: Course, progress: Progress) -> None:
     if allowed := may_read_surveys(course.platform):
         digest = watching.open_answers_digest(course) if is_scheduled() else None
@@ -76,7 +77,7 @@ def pull(course: Course, progress: Progress) -> None:
 
 
 # On a page, it would tell that a response is waiting.
-@job("comments.check", "Checking for anything urgent", Queue.ENGINES, lock="comments.check", shown=False)
+@job("comments.check", _("Checking for anything urgent"), Queue.ENGINES, lock="comments.check", shown=False)
 def check(course: Course, progress: Progress, overdue: int = 0) -> None:
     """Decide whether the anonymous responses that make no batch come in within a day, or within a week."""
     from lti_tool.features.comments import fit
@@ -93,12 +94,12 @@ def check(course: Course, progress: Progress, overdue: int = 0) -> None:
             db.commit()
 
 
-@job("comments.purge", "Deleting old answers", Queue.ENGINES, only_deletes=True)
+@job("comments.purge", _("Deleting old answers"), Queue.ENGINES, only_deletes=True)
 def purge(course: Course, progress: Progress) -> None:
     storage.purge(course.id)
 
 
-@job("comments.sort", "Sorting the answers", Queue.ENGINES, on_failure=_sort_failed)
+@job("comments.sort", _("Sorting the answers"), Queue.ENGINES, on_failure=_sort_failed)
 def sort(course: Course, progress: Progress) -> None:
     from lti_tool.features.comments import fit
 
@@ -125,7 +126,7 @@ def _to_compare(course_id: int) -> dict[int, int]:
     return due
 
 
-@job("comments.compare", "Comparing the methods on your labels", Queue.SLOW)
+@job("comments.compare", _("Comparing the methods on your labels"), Queue.SLOW)
 def compare(course: Course, progress: Progress) -> None:
     from lti_tool.features.comments import fit
 

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from engines.comments.records import LABELS, Reason, Remark, Theme, ThemeEdits, Topic, Verdict
 from lti_tool.core.courses import ActorId, CourseId, Person, PersonId
 from lti_tool.core.database import Base, Record
+from lti_tool.core.stored_messages import MessageText
 from lti_tool.lms.surveys import Survey
 
 GRACE = timedelta(days=30)
@@ -74,7 +75,7 @@ class StoredSurvey(Base):
     sorted_revision: Mapped[int] = mapped_column(default=0)
     summary: Mapped[Summary] = mapped_column("themes", Record(Summary), default=Summary(), deferred=True)
     edits: Mapped[ThemeEdits] = mapped_column(Record(ThemeEdits), default=ThemeEdits(), server_default="{}")
-    caveat: Mapped[str | None]
+    caveat: Mapped[str | None] = mapped_column(MessageText)
     """Why the labels are not what the settings promise."""
     verdict: Mapped[Verdict | None] = mapped_column(Record(Verdict))
     compared_on: Mapped[int] = mapped_column(default=0)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import delete, select
 
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course
@@ -33,7 +34,7 @@ def pull_surveys(course: Course, progress: Progress) -> None:
     listed, found = lms.surveys.surveys(), []
     for position, details in enumerate(listed):
         # Without the title, which not everyone who sees the progress may know.
-        progress("Reading the surveys", position / len(listed))
+        progress(_("Reading the surveys"), position / len(listed))
         found.append(Responses({}, []) if details.obstacle else lms.surveys.responses(details))
 
     refresh_rights_in(course, [details.url for details in listed])

@@ -9,7 +9,9 @@ from engines.comments.records import Kind, Remark
 from engines.comments.taxonomy import Stance
 from engines.comments.theme_keys import Side, side_of, topic_of
 from engines.errors import UserError
+from engines.messages import _, worded
 from lti_tool.core.database import db
+from lti_tool.features.comments.findings import all_titles
 from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.storage import lock
 from lti_tool.features.comments.topics import filed_under, subjects_of, titles_of
@@ -38,6 +40,9 @@ def _keep_subjects(visible: VisibleSurvey, *keys: str) -> None:
 
 def rename(visible: VisibleSurvey, key: str, title: str) -> None:
     """A blank title gives it its own again."""
+    if title == worded(all_titles(replace(visible.survey.edits, titles={}), subjects_of(visible))[key]):
+        # Saved as the form showed it. As a title of the teacher's, it would stay in their language for everyone.
+        title = ""
     _keep_subjects(visible, key)
     visible.survey.edits = replace(visible.survey.edits, titles=_with(visible.survey.edits.titles, key, title))
 
@@ -45,9 +50,9 @@ def rename(visible: VisibleSurvey, key: str, title: str) -> None:
 def merge(visible: VisibleSurvey, key: str, into: str) -> None:
     """A blank `into` separates it again."""
     if into and side_of(into) is not side_of(key):
-        raise UserError("Praise and criticism can't be merged.")
+        raise UserError(_("Praise and criticism can't be merged."))
     if into and _leads_to(visible.survey.edits.merges, into, key):
-        raise UserError("Those two are one theme already.")
+        raise UserError(_("Those two are one theme already."))
     _keep_subjects(visible, key, into)
     visible.survey.edits = replace(visible.survey.edits, merges=_with(visible.survey.edits.merges, key, into))
 
@@ -61,13 +66,13 @@ def _leads_to(merges: Mapping[str, str], start: str, key: str) -> bool:
 def name_topic(visible: VisibleSurvey, key: str, name: str) -> None:
     """Add or rename a topic of the teacher's own. A blank name removes it, and leaves the moves into it for an Undo."""
     edits = visible.survey.edits
-    others = (title for other, title in titles_of(visible).items() if "." not in other and other != key)
-    if name.casefold() in map(str.casefold, others):
-        raise UserError(f"There is already a topic named “{name}”.")
+    others = [title for other, title in titles_of(visible).items() if "." not in other and other != key]
+    if name.casefold() in (spelling.casefold() for title in others for spelling in (title, worded(title))):
+        raise UserError(_("There is already a topic named “{name}”.", name=name))
     if not name and key in map(topic_of, (*edits.merges, *edits.merges.values())):
-        raise UserError("This topic is merged with another theme. Separate them first.")
+        raise UserError(_("This topic is merged with another theme. Separate them first."))
     if len(own_topics := _with(edits.own_topics, key, name)) > MAX_OWN_TOPICS:
-        raise UserError(f"A survey can have {MAX_OWN_TOPICS} topics of your own at most.")
+        raise UserError(_("A survey can have {limit} topics of your own at most.", limit=MAX_OWN_TOPICS))
     visible.survey.edits = replace(edits, own_topics=own_topics)
 
 

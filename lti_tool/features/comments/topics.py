@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlalchemy import select
 
 from engines.comments.records import Remark
-from engines.comments.taxonomy import GENERAL, TOPICS
+from engines.comments.taxonomy import GENERAL
 from engines.comments.theme_keys import POINT_THEMES, SIDE_OF, Side, own_theme, side_of, topic_of, topic_side
+from engines.messages import _, worded
 from lti_tool.core.database import db
 from lti_tool.features.comments.findings import Findings, QuotedPart, all_titles, titled
 from lti_tool.features.comments.models import Summary, SurveyAnswer
-from lti_tool.features.comments.theme_titles import IN_THIS_SURVEY, SIDE_NAMES
+from lti_tool.features.comments.theme_titles import IN_THIS_SURVEY, SIDE_NAMES, TOPIC_NAMES
 from lti_tool.features.comments.visibility import VisibleSurvey
 
 
@@ -42,10 +43,10 @@ def themes_of(visible: VisibleSurvey, answer: SurveyAnswer, titles: Mapping[str,
 
 
 def topics_of(visible: VisibleSurvey, answer: SurveyAnswer) -> list[str]:
-    """The keys of its fixed topics, and the names of the teacher's own."""
+    """Their names, with the teacher's own last."""
     raised = set() if visible.own_groups_only else {remark.topic for remark in answer.remarks} - {GENERAL}
-    own = visible.survey.edits.own_topics
-    return [own.get(topic, topic) for topic in (*TOPICS, *own) if topic in raised]
+    names = TOPIC_NAMES | visible.survey.edits.own_topics
+    return [worded(name) for topic, name in names.items() if topic in raised]
 
 
 def theme_choices(visible: VisibleSurvey) -> dict[Side, list[tuple[str, list[tuple[str, str]]]]]:
@@ -65,7 +66,7 @@ def heading_of(key: str, titles: Mapping[str, str]) -> str | None:
     """For a topic, a side of one, or a theme. None if this survey has no such thing."""
     sides = {topic_side(topic_of(key), side): name for side, name in SIDE_NAMES.items()}
     if key in sides and topic_of(key) in titles:
-        return f"{titles[topic_of(key)]}: {sides[key]}"
+        return _("{title}: {text}", title=titles[topic_of(key)], text=sides[key])
     return titles.get(key)
 
 
@@ -88,7 +89,7 @@ def _keys_of(remark: Remark) -> set[str]:
 
 def _quotes(visible: VisibleSurvey, spans: Mapping[str, Sequence[tuple[str, int, int]]]) -> dict[str, list[QuotedPart]]:
     """By the labels and moves as they are now, since a click can be newer than the last sorting."""
-    ids = {answer_id for each in spans.values() for answer_id, _, _ in each}
+    ids = {answer_id for each in spans.values() for answer_id, _start, _end in each}
     names = ("id", "survey_id", "text", "urgent", "names_person", "abusive", "junk", "filed_under")
     rows = db.execute(select(*(getattr(SurveyAnswer, name) for name in names)).where(SurveyAnswer.id.in_(ids)))
     answers = {row.id: row for row in rows if row.survey_id == visible.survey.id and not (row.abusive or row.junk)}

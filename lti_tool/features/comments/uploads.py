@@ -11,6 +11,7 @@ from sqlalchemy import RowMapping, select, update
 
 from engines.comments.records import Label
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db, now
 from lti_tool.core.installation import installation
 from lti_tool.features.comments.anonymity import answers_to_store, clean_text
@@ -48,10 +49,19 @@ def read_upload(name: str, data: bytes, overrides: "Overrides") -> UploadedSurve
     read = read_survey(Upload(name, data), overrides=overrides)
     chosen = {column for role, column in overrides.columns if role == "text"}
     if private := next((use for use in read.uses if use.letter in chosen and use.kind in IDENTIFYING), None):
-        raise UserError(f"Column {private.letter} of {name} holds {private.kind}, which an upload never keeps.")
+        raise UserError(
+            _(
+                "Column {letter} of {name} holds {kind}, which an upload never keeps.",
+                letter=private.letter,
+                name=name,
+                kind=private.kind,
+            )
+        )
     comments = read.survey.comments
     if len(comments) > MAX_ANSWERS:
-        raise UserError(f"{name} holds more than the limit of {MAX_ANSWERS:,} answers. Split it.")
+        raise UserError(
+            _("{name} holds more than the limit of {limit} answers. Split it.", name=name, limit=MAX_ANSWERS)
+        )
     questions: dict[str, str] = {}
     labels: dict[tuple[str, str], dict[Label, bool]] = {}
     by_respondent: defaultdict[str | int, list[dict[str, str]]] = defaultdict(lambda: [{}])
@@ -67,7 +77,7 @@ def read_upload(name: str, data: bytes, overrides: "Overrides") -> UploadedSurve
         if comment.labels:
             labels[question, text] = dict(comment.labels)
     if not questions and not read.ratings.questions:
-        raise UserError(f"{name} holds no written answer.")
+        raise UserError(_("{name} holds no written answer.", name=name))
     # The order in which the questions first appear would tell something of the order of the rows.
     questions = dict(sorted(questions.items(), key=lambda question: question[1]))
     all_responses = [Response(each) for given in by_respondent.values() for each in given]
@@ -101,7 +111,7 @@ def store_upload(survey: StoredSurvey, uploaded: UploadedSurvey, replacing: Stor
     while True:
         earlier = versions(survey.course_id, replacing.id) if replacing else []
         if replacing and (not earlier or earlier[0].delete_at):
-            raise UserError("This upload has just been deleted.")
+            raise UserError(_("This upload has just been deleted."))
         revision = earlier[0].revision if earlier else None
         _mark(rows, earlier, uploaded.labels)
         if not earlier or lock_unchanged(earlier[0].id, revision):

@@ -6,6 +6,7 @@ from sqlalchemy import delete, select, update
 
 from engines.comments.cleaning import encoded_forms
 from engines.comments.records import Comment, Survey
+from engines.messages import _
 from engines.progress import Progress
 from lti_tool.core import clock
 from lti_tool.core.courses import Course
@@ -22,14 +23,14 @@ _FRESH = timedelta(minutes=1)
 """Short, because a teacher who has just replied expects the post to have gone."""
 
 
-@job("comments.pull_forums", "Reading the forums", Queue.LMS, lock="comments.forums")
+@job("comments.pull_forums", _("Reading the forums"), Queue.LMS, lock="comments.forums")
 def pull(course: Course, progress: Progress) -> None:
     pull_forums(course)
     if _unread(course.id):
         read.enqueue(course.id)
 
 
-@job("comments.read_posts", "Sorting the posts", Queue.ENGINES, lock="comments.forums")
+@job("comments.read_posts", _("Sorting the posts"), Queue.ENGINES, lock="comments.forums")
 def read(course: Course, progress: Progress) -> None:
     from engines.comments import engine
 

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_tool.core.courses import CourseId, Person, PersonId
 from lti_tool.core.database import Base, Record
+from lti_tool.core.stored_messages import MessageText
 from lti_tool.lms.forums import Forum
 
 
@@ -15,7 +16,7 @@ class ForumPull(Base):
 
     course_id: Mapped[CourseId] = mapped_column(primary_key=True, index=False)
     pulled_at: Mapped[datetime | None]
-    withheld: Mapped[str | None]
+    withheld: Mapped[str | None] = mapped_column(MessageText)
     """Why the LMS does not let forums be read."""
 
 

@@ -5,10 +5,10 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import delete
 
 from engines.comments.records import Kind
+from engines.messages import _, ngettext
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
-from lti_tool.core.wording import counted
 from lti_tool.features.comments.forums import jobs
 from lti_tool.features.comments.forums.models import ForumPull, StoredPost
 from lti_tool.features.comments.forums.pull import RECENT
@@ -32,7 +32,7 @@ def tasks(viewer: Person) -> list[Task]:
     if not (waiting := visible_posts(viewer, NEEDS_STAFF)):
         return []
     urgency = Urgency.NOW if any(post.kind in (Kind.DISTRESS, Kind.ABUSIVE) for post in waiting) else Urgency.SOON
-    text = f"{counted(len(waiting), 'forum post needs', 'forum posts need')} staff"
+    text = ngettext("{count} forum post needs staff", "{count} forum posts need staff", len(waiting))
     titles = dict.fromkeys(post.forum.details.title for post in waiting)
     return [Task(urgency, text, url_for("comments.forums"), ", ".join(titles))]
 
@@ -65,14 +65,17 @@ def watch_forums() -> ResponseReturnValue:
             if not forum.watched:
                 db.execute(delete(StoredPost).filter_by(forum_id=forum.id))
     jobs.pull.enqueue(current_course().id)
-    return back("Saved.")
+    return back(_("Saved."))
 
 
 @blueprint.post("/forums/posts/<int(max=2147483647):post_id>")
 @for_readers
 def dismiss_post(post_id: int) -> ResponseReturnValue:
     post = next(iter(visible_posts(current_person(), StoredPost.id == post_id)), None) or abort(404)
-    require_unchanged((post.dismissed, post.text), "That post")
+    require_unchanged((post.dismissed, post.text), _("That post"))
     before, post.dismissed = post.dismissed, request.form.get("dismissed") == "True"
-    message = f"{post.author.name}'s post needs no reply." if post.dismissed else f"{post.author.name}'s post is back."
+    name = post.author.name
+    message = (
+        _("{name}'s post needs no reply.", name=name) if post.dismissed else _("{name}'s post is back.", name=name)
+    )
     return back(message, undo=undo_by(request.path, (post.dismissed, post.text), dismissed=before))

@@ -9,6 +9,7 @@ from sqlalchemy.orm import joinedload
 
 from engines.comments.records import LABELS, Label
 from engines.errors import UserError
+from engines.messages import _, worded
 from lti_tool.core.database import db
 from lti_tool.features.comments import jobs, marks, search, wording
 from lti_tool.features.comments.models import SurveyAnswer
@@ -92,12 +93,12 @@ def mark(survey_id: int, key: str) -> ResponseReturnValue:
     """Each button states the value that it wants, so that a second click, or a colleague's, undoes nothing."""
     visible = open_survey(survey_id)
     answer = open_answer(visible, key)
-    name, _, value = request.form.get("set", "").partition("=")
+    name, _equals, value = request.form.get("set", "").partition("=")
     if value not in ("yes", "no") or name not in (*LABELS, "handled"):
-        raise UserError("Choose one of the labels.")
+        raise UserError(_("Choose one of the labels."))
     kind = next((each for each in marks.Mark if each == request.form.get("kind")), marks.Mark.SHARED)
     marks.lock_answer(answer)
-    require_unchanged(marks.marks_on(answer, name), "That answer")
+    require_unchanged(marks.marks_on(answer, name), _("That answer"))
     was = "yes" if getattr(answer, name) else "no"
     kind_before = marks.mark(visible, answer, name, value == "yes", kind)
     jobs.after_change(visible.survey.course_id)
@@ -108,8 +109,13 @@ def mark(survey_id: int, key: str) -> ResponseReturnValue:
 def _marked(answer: SurveyAnswer, name: str, value: bool) -> str:
     item = wording.answer_name(answer.text, covered=answer.reason is None or answer.abusive)
     if name == "handled":
-        return f"{item} is handled. It stays under All answers." if value else f"{item} is open again."
-    return f"{item} is {'now' if value else 'no longer'} labelled {wording.LABEL_NAMES[cast(Label, name)]}."
+        if value:
+            return _("{answer} is handled. It stays under All answers.", answer=item)
+        return _("{answer} is open again.", answer=item)
+    label = wording.LABEL_NAMES[cast(Label, name)]
+    if value:
+        return _("{answer} is now labelled {label}.", answer=item, label=label)
+    return _("{answer} is no longer labelled {label}.", answer=item, label=label)
 
 
 @blueprint.get("/<int:survey_id>/answers.<any(csv, xlsx):suffix>")
@@ -122,7 +128,7 @@ def export(survey_id: int, suffix: str) -> ResponseReturnValue:
     )
     rows = db.scalars(query.options(joinedload(SurveyAnswer.author)).order_by(*search.BY_PRIORITY)).all()
     survey = visible.survey
-    titles = titles_of(visible)
+    titles = {key: worded(title) for key, title in titles_of(visible).items()}
     named = survey.details and not survey.details.anonymous
     authors = (distinct_name(row.author.id, row.author.name) if row.author else "" for row in rows)
     columns = {
@@ -135,7 +141,7 @@ def export(survey_id: int, suffix: str) -> ResponseReturnValue:
         "all_themes": ["; ".join(titles[key] for key in themes_of(visible, row, titles)) for row in rows],
         "topics": [";".join(topics_of(visible, row)) for row in rows],
         "priority": [row.priority if row.reason else None for row in rows],
-        "reason": [reason_for(visible, row) for row in rows],
+        "reason": [worded(reason_for(visible, row)) for row in rows],
         "corrected": [" ".join(row.corrected) for row in rows],
         "handled": [row.handled for row in rows],
     }

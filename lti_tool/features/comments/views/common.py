@@ -7,6 +7,7 @@ from flask import Blueprint, abort, render_template
 from sqlalchemy import select
 
 from engines.comments.records import LABELS
+from engines.messages import _
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.comments import wording
@@ -50,7 +51,7 @@ def managed_survey(survey_id: int) -> StoredSurvey:
 
 def reason_for(visible: VisibleSurvey, answer: SurveyAnswer) -> str:
     if answer.reason is None:
-        return "Not sorted yet."
+        return _("Not sorted yet.")
     return wording.reason(replace(answer.reason, copies=1, theme_size=0) if visible.own_groups_only else answer.reason)
 
 

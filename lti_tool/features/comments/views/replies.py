@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Select, select
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
@@ -67,26 +68,26 @@ def replies() -> str:
 def save_replies(survey_id: int) -> ResponseReturnValue:
     survey = locked_for_editing(survey_id).survey
     stored = replies_of(survey.id) or Replies(course_id=survey.course_id, survey_id=survey.id, draft=(), released=())
-    require_unchanged(stored.draft, "“You said, we did”")
+    require_unchanged(stored.draft, _("“You said, we did”"))
     rows = takewhile(lambda row: f"said-{row}" in request.form, count())
-    typed = (Reply(*(text_field(f"{half}-{row}", "Each box", _LONGEST) for half in ("said", "did"))) for row in rows)
+    typed = (Reply(*(text_field(f"{half}-{row}", _("Each box"), _LONGEST) for half in ("said", "did"))) for row in rows)
     before, draft = stored.draft, tuple(each for each in typed if each.said or each.did)
     if len(draft) > MOST_REPLIES:
-        raise UserError(f"There can be {MOST_REPLIES} replies at most.")
+        raise UserError(_("There can be {limit} replies at most.", limit=MOST_REPLIES))
     stored.draft, stored.title, stored.writer_id = draft, stored.title or survey.title, current_person().id
     db.add(stored)
     if "release" in request.form:
         _release(stored, survey.title)
-        return back("“You said, we did” is saved, and students can now read it.")
+        return back(_("“You said, we did” is saved, and students can now read it."))
     fields = {f"{half}-{row}": getattr(each, half) for row, each in enumerate(before) for half in ("said", "did")}
-    return back("“You said, we did” is saved.", undo=undo_by(request.path, draft, **fields) if before else None)
+    return back(_("“You said, we did” is saved."), undo=undo_by(request.path, draft, **fields) if before else None)
 
 
 def _release(stored: Replies, title: str) -> None:
     if not current_person().may(Right.EDIT):
         abort(403)
     if not stored.draft:
-        raise UserError("Write something first.")
+        raise UserError(_("Write something first."))
     stored.released, stored.title, stored.released_at = stored.draft, title, now()
 
 
@@ -95,10 +96,10 @@ def _release(stored: Replies, title: str) -> None:
 def withdraw_replies(replies_id: int) -> ResponseReturnValue:
     """With `undo`, students see again what they saw before."""
     stored = db.scalar(select(Replies).filter_by(id=replies_id, course_id=current_course().id)) or abort(404)
-    require_unchanged(stored.released, "“You said, we did”")
+    require_unchanged(stored.released, _("“You said, we did”"))
     if "undo" in request.form and stored.released:
         stored.released_at = now()
-        return back(f"Students can read the replies to “{stored.title}” again.")
+        return back(_("Students can read the replies to “{survey}” again.", survey=stored.title))
     stored.released_at = None
     undo = undo_by(request.path, stored.released, undo="yes")
-    return back(f"Students no longer see the replies to “{stored.title}”.", undo=undo)
+    return back(_("Students no longer see the replies to “{survey}”.", survey=stored.title), undo=undo)

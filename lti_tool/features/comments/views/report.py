@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import delete
 
 from engines.errors import UserError
+from engines.messages import _
 from lti_tool.core.database import db, find_or_add
 from lti_tool.features.comments.models import SurveyAnswer
 from lti_tool.features.comments.ratings.storage import ratings_of
@@ -83,7 +84,9 @@ def download_report(survey_id: int, suffix: str) -> Response:
     visible = whole_survey(survey_id)
     others, wanted = comparable(visible, checked_within=timedelta()), options_of(visible.survey.id).earlier_id
     if (earlier := others.chosen(wanted)) is None and wanted and not others.is_whole:
-        raise UserError("Your access to the earlier course could not be checked. Try again, or compare with nothing.")
+        raise UserError(
+            _("Your access to the earlier course could not be checked. Try again, or compare with nothing.")
+        )
     if (made := report_of(visible, earlier)) is None:
         raise UserError(wording.TOO_FEW)
     response = Response(report_bytes(made, suffix), content_type=_MEDIA_TYPES[suffix])
@@ -99,14 +102,14 @@ def report_options(survey_id: int) -> ResponseReturnValue:
     visible, choice = locked_for_editing(survey_id), request.form.get("earlier", "")
     ids = {str(each): each for each in (NO_COMPARISON, *(lasting_id(other.survey) for other in others.surveys))}
     if choice and choice not in ids:
-        raise UserError("Choose one of the surveys to compare with.")
+        raise UserError(_("Choose one of the surveys to compare with."))
     invited = None
     if request.form.get("invited", "").strip():
         fewest = max(1, results_of(visible, "", with_quotes=False).responses)
-        invited = int(number_field("invited", "The number invited", fewest, _MOST_INVITED))
+        invited = int(number_field("invited", _("The number invited"), fewest, _MOST_INVITED))
     options = find_or_add(ReportOptions, {"survey_id": visible.survey.id}, left_out=[])
     options.invited, options.earlier_id = invited, ids.get(choice, options.earlier_id)
-    return back("The report has been updated.")
+    return back(_("The report has been updated."))
 
 
 @blueprint.post("/<int:survey_id>/report/questions/<key>")
@@ -117,8 +120,9 @@ def report_question(survey_id: int, key: str) -> ResponseReturnValue:
     options = find_or_add(ReportOptions, {"survey_id": survey.id}, left_out=[])
     options.left_out = sorted({*options.left_out} - {key} if shown else {*options.left_out, key})
     if shown:
-        return back(f"“{rating.question[:60]}” is in the report again.")
-    return back(f"“{rating.question[:60]}” is left out of the report.", undo=undo_by(request.path, key, shown="yes"))
+        return back(_("“{question}” is in the report again.", question=rating.question[:60]))
+    said = _("“{question}” is left out of the report.", question=rating.question[:60])
+    return back(said, undo=undo_by(request.path, key, shown="yes"))
 
 
 @blueprint.post("/<int:survey_id>/report/quotes/<finding>/<answer_id>")
@@ -140,7 +144,7 @@ def approve_quote(survey_id: int, finding: str, answer_id: str) -> ResponseRetur
     )
     seen = answer_id, request.form.get("span")
     if not (quote := next((each for each in offered if (each.answer_id, f"{each.start}-{each.end}") == seen), None)):
-        raise UserError("That quote is no longer offered. Look at the report again.")
+        raise UserError(_("That quote is no longer offered. Look at the report again."))
     author_id = db.get_one(SurveyAnswer, answer_id).author_id
     db.merge(ApprovedQuote(**which, start=quote.start, end=quote.end, author_id=author_id))
     return back()

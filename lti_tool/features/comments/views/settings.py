@@ -6,6 +6,7 @@ from sqlalchemy import delete
 
 from engines.comments.records import LABEL_OF_METHOD, LABELS_TO_COMPARE, LABELS_TO_TRAIN, METHODS
 from engines.errors import TooFewLabels
+from engines.messages import _
 from lti_tool.core.courses import Person, staff_of
 from lti_tool.core.database import db, insert_missing
 from lti_tool.core.rights import Right
@@ -25,11 +26,13 @@ from lti_tool.features.comments.views.common import (
 from lti_tool.features.comments.visibility import has_unknown_readers, needs_sharing, rights_allow
 from lti_tool.web.access import current_course, for_staff
 from lti_tool.web.forms import back, method_field
+from lti_tool.web.sorting import by_name
 
 
 def _guests(survey: StoredSurvey) -> list[Person]:
     """The staff who see it only if it is shared with them."""
-    return [each for each in staff_of(survey.course_id) if each.active and needs_sharing(each, survey)]
+    guests = (each for each in staff_of(survey.course_id) if each.active and needs_sharing(each, survey))
+    return sorted(guests, key=lambda each: by_name(each.name))
 
 
 @blueprint.get("/<int:survey_id>/settings")
@@ -61,12 +64,14 @@ def choose_method(survey_id: int) -> ResponseReturnValue:
     if (label := LABEL_OF_METHOD.get(method)) and (
         given := minority_count(label_counts(survey), label)
     ) < LABELS_TO_TRAIN:
-        wanted = f"answers that you marked as {label} and as many that you marked as not"
+        wanted = _(
+            "answers that you marked as “{label}” and as many that you marked as not", label=wording.LABEL_NAMES[label]
+        )
         raise TooFewLabels(wording.METHOD_NAMES[method], LABELS_TO_TRAIN, given, wanted)
     lock(survey.id)
     survey.method, survey.predictions = method, {}
     jobs.after_change(survey.course_id)
-    return back("Saved.")
+    return back(_("Saved."))
 
 
 @blueprint.post("/<int:survey_id>/readers/<int:person_id>")
@@ -80,4 +85,5 @@ def share(survey_id: int, person_id: int) -> ResponseReturnValue:
     else:
         db.execute(delete(Share).filter_by(**which))
     alerts.report_urgent(survey.course_id)
-    return back(f"{'Shared' if shared else 'No longer shared'} with {person.name}.")
+    name = person.name
+    return back(_("Shared with {name}.", name=name) if shared else _("No longer shared with {name}.", name=name))

@@ -7,6 +7,7 @@ from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.errors import UserError
+from engines.messages import _, sentences
 from lti_tool.features.comments import jobs, marks, theme_editing, wording
 from lti_tool.features.comments.topics import findings_of, theme_choices, titles_of
 from lti_tool.features.comments.views.common import blueprint, for_readers, open_answer, open_survey, page
@@ -33,7 +34,7 @@ def _locked_survey(survey_id: int) -> VisibleSurvey:
 
 def _title(visible: VisibleSurvey, key: str) -> str:
     if "." not in key or not (title := titles_of(visible).get(key)):
-        raise UserError("That theme is no longer in this survey.")
+        raise UserError(_("That theme is no longer in this survey."))
     return title
 
 
@@ -51,12 +52,12 @@ def topics(survey_id: int) -> str:
 @blueprint.post("/<int:survey_id>/topics")
 @for_readers
 def add_topic(survey_id: int) -> ResponseReturnValue:
-    if not (name := _one_line("name", "A topic's name")):
-        raise UserError("Give the topic a name.")
+    if not (name := _one_line("name", _("A topic's name"))):
+        raise UserError(_("Give the topic a name."))
     key = f"own-{secrets.token_hex(4)}"
     theme_editing.name_topic(_locked_survey(survey_id), key, name)
     undo = undo_by(url_for("comments.change_topic", survey_id=survey_id, key=key), name, remove="yes")
-    notify(f"The topic “{name}” is added, and gathers the answers that are about it.", undo=undo)
+    notify(_("The topic “{name}” is added, and gathers the answers that are about it.", name=name), undo=undo)
     return redirect(url_for("comments.answers", survey_id=survey_id, theme=key), 303)
 
 
@@ -66,16 +67,19 @@ def change_topic(survey_id: int, key: str) -> ResponseReturnValue:
     """Rename, remove or bring back one of the teacher's own."""
     visible = _locked_survey(survey_id) if _OWN_TOPIC.fullmatch(key) else abort(404)
     before = visible.survey.edits.own_topics.get(key, "")
-    require_unchanged(before, "That topic")
-    name = "" if "remove" in request.form else _one_line("name", "A topic's name")
+    require_unchanged(before, _("That topic"))
+    name = "" if "remove" in request.form else _one_line("name", _("A topic's name"))
     if not name and "remove" not in request.form:
-        raise UserError("Give the topic a name.")
+        raise UserError(_("Give the topic a name."))
     theme_editing.name_topic(visible, key, name)
     undo = undo_by(request.path, name, **({"name": before} if before else {"remove": "yes"}))
     if name:
-        return back(f"The topic is now named “{name}”." if before else f"The topic “{name}” is back.", undo=undo)
+        said = (
+            _("The topic is now named “{name}”.", name=name) if before else _("The topic “{name}” is back.", name=name)
+        )
+        return back(said, undo=undo)
     if before:
-        notify(f"The topic “{before}” is removed.", undo=undo)
+        notify(_("The topic “{name}” is removed.", name=before), undo=undo)
     return redirect(url_for("comments.topics", survey_id=survey_id), 303)
 
 
@@ -84,10 +88,10 @@ def change_topic(survey_id: int, key: str) -> ResponseReturnValue:
 def rename_theme(survey_id: int, key: str) -> ResponseReturnValue:
     visible = _locked_survey(survey_id)
     old, before = _title(visible, key), visible.survey.edits.titles.get(key, "")
-    require_unchanged(before, "That theme")
-    theme_editing.rename(visible, key, title := _one_line("title", "A title"))
-    undo = undo_by(request.path, title, title=before)
-    return back(f"“{old}” is now titled “{_title(visible, key)}”.", undo=undo)
+    require_unchanged(before, _("That theme"))
+    theme_editing.rename(visible, key, _one_line("title", _("A title")))
+    undo = undo_by(request.path, visible.survey.edits.titles.get(key, ""), title=before)
+    return back(_("“{old}” is now titled “{new}”.", old=old, new=_title(visible, key)), undo=undo)
 
 
 @blueprint.post("/<int:survey_id>/themes/<key>/merge")
@@ -95,8 +99,11 @@ def rename_theme(survey_id: int, key: str) -> ResponseReturnValue:
 def merge_theme(survey_id: int, key: str) -> ResponseReturnValue:
     visible, into = _locked_survey(survey_id), request.form.get("into", "")
     title, before = _title(visible, key), visible.survey.edits.merges.get(key, "")
-    require_unchanged(before, "That theme")
-    said = f"“{title}” is merged into “{_title(visible, into)}”." if into else f"“{title}” is a theme of its own again."
+    require_unchanged(before, _("That theme"))
+    if into:
+        said = _("“{theme}” is merged into “{other}”.", theme=title, other=_title(visible, into))
+    else:
+        said = _("“{theme}” is a theme of its own again.", theme=title)
     theme_editing.merge(visible, key, into)
     notify(said, undo=undo_by(request.path, into, into=before))
     return redirect(url_for("comments.answers", survey_id=survey_id, theme=visible.survey.edits.resolve(key)), 303)
@@ -122,22 +129,25 @@ def move_answer(survey_id: int, key: str) -> ResponseReturnValue:
     source, target = request.form.get("source", ""), request.form.get("target", "")
     titles = {each: _title(visible, each) for each in (source, target) if each}
     if not titles or source == target:
-        raise UserError("Choose another theme.")
+        raise UserError(_("Choose another theme."))
     if not theme_editing.can_be_moved(answer):
-        raise UserError("Junk, a sign of distress and an answer with nothing to add are in no theme.")
+        raise UserError(_("Junk, a sign of distress and an answer with nothing to add are in no theme."))
     before = theme_editing.moves_of(answer, *titles)
-    require_unchanged(before, "That answer")
+    require_unchanged(before, _("That answer"))
     wanted = {source: request.form.get("in_source", "False"), target: request.form.get("in_target", "True")}
     theme_editing.move(visible, answer, after := {each: _VALUES.get(wanted[each]) for each in titles})
 
     item = wording.answer_name(answer.text, covered=answer.abusive)
     if "in_source" in request.form:
-        return back(f"{item} goes back to where it was.")
+        return back(_("{answer} goes back to where it was.", answer=item))
     undo = undo_by(
         request.path, after, source=source, target=target, in_source=before.get(source), in_target=before.get(target)
     )
-    said = f"{item} is now in “{titles[target]}”." if target else f"{item} is taken out of “{titles[source]}”."
-    notify(f"{said} Answers like it will follow.", undo=undo)
+    if target:
+        said = _("{answer} is now in “{theme}”.", answer=item, theme=titles[target])
+    else:
+        said = _("{answer} is taken out of “{theme}”.", answer=item, theme=titles[source])
+    notify(sentences(said, _("Answers like it will follow.")), undo=undo)
     return redirect(_origin(survey_id), 303)
 
 

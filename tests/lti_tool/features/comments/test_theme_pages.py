@@ -67,7 +67,21 @@ def test_the_overview_the_topics_and_the_export_agree(teacher):
     assert listed(teacher.get("comments/1/answers", show="nothing")) == ["Nothing to add"]
     rows = csv.DictReader(io.StringIO(teacher.get("comments/1/answers.csv").data.decode("utf-8-sig")))
     row = next(row for row in rows if row["text"] == CHILLY[1])
-    assert (row["theme"], row["topics"]) == ("The room's temperature or air", "teaching;facilities")
+    assert (row["theme"], row["topics"]) == ("The room's temperature or air", "Teaching;Rooms and equipment")
+
+
+def test_our_titles_follow_each_reader(course, launch, teacher):
+    course.teacher.language = "zh_cn"
+    chinese = launch(course.teacher)
+    assert top_themes(chinese)[0] == "进度太快 3 条回答"
+    assert "已有名为" in chinese.post("comments/1/topics", name="进度").text
+    rows = csv.DictReader(io.StringIO(chinese.get("comments/1/answers.csv").data.decode("utf-8-sig")))
+    row = next(row for row in rows if row["text"] == CHILLY[1])
+    assert (row["theme"], row["topics"]) == ("教室的温度或通风", "授课;教室与设备")
+    # Saving the form unchanged must not fix the title in one language.
+    chinese.post(f"comments/1/themes/{FAST}/title", title="进度太快")
+    course.teacher.language = "es"
+    assert top_themes(launch(course.teacher))[0] == "El ritmo es demasiado rápido 3 respuestas"
 
 
 def test_a_label_takes_a_quote_away_at_once(teacher):
