@@ -59,22 +59,29 @@ def by_criterion(activity: Activity, rows: Sequence[GradeRow]) -> list[Criterion
     for row in rows:
         authors[row.entry.submission].add(row.student.id)
     columns = StoredReview.submission, StoredReview.reviewer_id, cast(StoredReview.criteria, Text)
+    counted = StoredReview.activity_id == activity.id, StoredReview.weight > 0, ~StoredReview.excluded
     staff = set(db.scalars(select(Person.id).filter_by(course_id=activity.course_id, role=Role.STAFF)))
     # A form has few combinations of scores.
-    decode = cache(from_json)
-    counted = StoredReview.activity_id == activity.id, StoredReview.weight > 0, ~StoredReview.excluded
-    scores: dict[tuple[str, bool], dict[str | None, list[float]]] = defaultdict(lambda: defaultdict(list))
+    decode = cache(lambda criteria: dict(from_json(criteria)))
+    by_peers: dict[str | None, list[dict[str, float]]] = defaultdict(list)
+    by_staff: dict[str | None, list[dict[str, float]]] = defaultdict(list)
     for submission, reviewer, criteria in db.execute(select(*columns).where(*counted)).all():
         if submission in authors and reviewer not in authors[submission]:
-            for key, percent in decode(criteria):
-                scores[key, reviewer in staff][submission].append(percent)
+            (by_staff if reviewer in staff else by_peers)[submission].append(decode(criteria))
     results, marked = [], [row for row in rows if row.entry.mark_criteria and row.mark is not None]
     for criterion in activity.rubric.criteria if activity.rubric else ():
+        peers, teachers = _means(by_peers, criterion.key), _means(by_staff, criterion.key)
         for row in marked:
             if (points := (row.entry.mark_criteria or {}).get(criterion.key)) is not None:
-                scores[criterion.key, True][row.entry.submission] = [criterion.percent(points)]
-        peers, teachers = (
-            [sum(each) / len(each) for each in scores[criterion.key, by_staff].values()] for by_staff in (False, True)
-        )
-        results.append(CriterionResult(criterion, peers, teachers))
+                teachers[row.entry.submission] = criterion.percent(points)
+        results.append(CriterionResult(criterion, list(peers.values()), list(teachers.values())))
     return results
+
+
+def _means(reviews: dict[str | None, list[dict[str, float]]], key: str) -> dict[str | None, float]:
+    """By submission, for one criterion."""
+    return {
+        submission: sum(given) / len(given)
+        for submission, own in reviews.items()
+        if (given := [scores[key] for scores in own if key in scores])
+    }

@@ -28,7 +28,9 @@ def reopening(activity: Activity, rows: Sequence[GradeRow]) -> Reopening | None:
     details = activity.details
     if not details.reopen_step or activity.route != Sheet.ACTIVITY or not any(was_released(row.entry) for row in rows):
         return None
-    to_send = [each.row for each in plans.publishing(activity, Sheet.ACTIVITY, rows).grades if each.is_correction]
+    # A grade that stands is no correction, and nearly all do.
+    moving = [row for row in rows if not (row.standing and row.entry.submission)]
+    to_send = [each.row for each in plans.publishing(activity, Sheet.ACTIVITY, moving).grades if each.is_correction]
     sent = [row for row in rows if row.awaits_closing]
     return Reopening(to_send, sent, details.writable) if to_send or details.writable else None
 

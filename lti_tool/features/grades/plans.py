@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlalchemy import select, update
 
@@ -19,7 +20,7 @@ from lti_tool.features.grades.rows import GradeRow
 from lti_tool.features.grades.standing import was_released
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class PlannedGrade:
     row: GradeRow
     action: Action
@@ -51,11 +52,11 @@ class PublicationPlan:
     undo: bool = False
     regrade: bool = False
 
-    @property
+    @cached_property
     def to_send(self) -> list[PlannedGrade]:
         return [planned for planned in self.grades if planned.action == Action.SEND]
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """A hash of the preview, so that only the grades that the teacher saw are sent."""
         shown = [(planned.row.student.id, planned.current, planned.value) for planned in self.to_send]
@@ -70,7 +71,7 @@ class PublicationPlan:
         ]
         return replace(self, grades=grades)
 
-    @property
+    @cached_property
     def keepable(self) -> list[PlannedGrade]:
         """The changes that the teacher can decline, so that what the LMS holds stands. A mark is removed instead."""
         return [] if self.undo or self.regrade else [each for each in self.to_send if _can_keep(each, self.sheet)]
@@ -94,7 +95,7 @@ def keep(plan: PublicationPlan) -> None:
 
 def publishing(activity: Activity, sheet: Sheet, rows: Sequence[GradeRow], regrade: bool = False) -> PublicationPlan:
     """Only a regrade gives the latest estimates to those whose grades stand still."""
-    rows = [replace(row, regrade=True) for row in rows] if regrade else rows
+    rows = [GradeRow(row.activity, row.entry, row.cells, regrade=True) for row in rows] if regrade else rows
     if sheet == Sheet.REVIEWING:
         return PublicationPlan(activity, sheet, _plan_reviewing(activity, rows), regrade=regrade)
     return PublicationPlan(activity, sheet, [_plan_grade(row, sheet, row.grade) for row in rows], regrade=regrade)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
@@ -24,7 +23,7 @@ from lti_tool.features.grades.cells import (
 )
 from lti_tool.features.grades.enums import GradeSource, GradeStatus, Sheet
 from lti_tool.features.grades.models import Activity, Cell, Entry
-from lti_tool.features.grades.snapshots import people_by_id, snapshots
+from lti_tool.features.grades.snapshots import cached, people_by_id, snapshots
 from lti_tool.features.grades.standing import StandingGrade, standing_grade, was_released
 
 REVIEWS_NEEDED = 2
@@ -39,7 +38,7 @@ class GradeRow:
     regrade: bool = False
     """Whether to take the latest estimate even in place of a grade that stands still."""
 
-    @property
+    @cached
     def student(self) -> Person:
         return self.entry.student
 
@@ -60,7 +59,7 @@ class GradeRow:
             entry.mark_criteria,
         )
 
-    @cached_property
+    @cached
     def _source_and_grade(self) -> tuple[GradeSource, float | None]:
         entry = self.entry
         in_column = teachers_value(self.cells.get(Sheet.COLUMN)) if self.activity.route == Sheet.COLUMN else None
@@ -79,11 +78,11 @@ class GradeRow:
             return GradeSource.PEERS, entry.estimate.grade
         return GradeSource.NONE, None
 
-    @property
+    @cached
     def source(self) -> GradeSource:
         return self._source_and_grade[0]
 
-    @cached_property
+    @cached
     def standing(self) -> StandingGrade | None:
         """The grade that was released or kept, unless a teacher has given the work another."""
         if self.regrade or self.overridden or self.source == GradeSource.MARK:
@@ -92,7 +91,7 @@ class GradeRow:
         # The LMS's own grade counts a teacher's assessment already. Ours was sent before there was one.
         return None if standing and self.source == GradeSource.ASSESSMENT and not standing.unadjusted else standing
 
-    @property
+    @cached
     def grade(self) -> float | None:
         return self.standing.percent if self.standing else self._source_and_grade[1]
 
@@ -121,7 +120,7 @@ class GradeRow:
             return None if self.standing.unadjusted else self.standing.explanation
         return self.entry.estimate if self.source == GradeSource.PEERS else None
 
-    @property
+    @cached
     def overridden(self) -> bool:
         return self.source in OVERRIDES
 
@@ -133,7 +132,7 @@ class GradeRow:
     def override_calibrates(self) -> bool:
         return self.overridden and self.grade is not None and same_grade(self.entry.calibrating_override, self.grade)
 
-    @property
+    @cached
     def by_teacher(self) -> bool:
         return self.source not in (GradeSource.PEERS, GradeSource.NONE)
 
@@ -144,7 +143,7 @@ class GradeRow:
     @property
     def awaits_closing(self) -> bool:
         """The reopened activity holds a new grade, and the gradebook still has the released one."""
-        return was_released(self.entry) and self.status == GradeStatus.STAGED
+        return not self.activity.details.released and was_released(self.entry) and self.status == GradeStatus.STAGED
 
     @property
     def peer_reviews(self) -> int:

@@ -3,46 +3,55 @@
 from collections import namedtuple
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic_core import from_json
-from sqlalchemy import JSON, ColumnElement, Text, cast, inspect, select
+from sqlalchemy import JSON, ColumnElement, Text, TypeDecorator, cast, inspect, select, type_coerce
 
 from lti_tool.core.courses import Person
-from lti_tool.core.database import Base, Record, db
+from lti_tool.core.database import Base, Record, db, engine
 
 Row = TypeVar("Row", bound=Base)
+Value = TypeVar("Value")
 
 
-class _Decoded:
-    """A JSON column, decoded when it is first used."""
+class cached(Generic[Value]):
+    """`cached_property` without its lock, which in Python 3.11 costs more than most of these values do."""
 
-    def __init__(self, name: str, place: int, decode: Callable[[str], object]) -> None:
-        self.name, self.place, self.decode = name, place, decode
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self.compute = compute
 
-    def __get__(self, row: Any, owner: type) -> object:
-        text = row[self.place]
-        value = row.__dict__[self.name] = None if text is None else self.decode(text)
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, row: Any, owner: type) -> Value:
+        value = row.__dict__[self.name] = self.compute(row)
         return value
 
 
-def _decoder(kind: object) -> Callable[[str], object] | None:
-    if isinstance(kind, Record):
-        return kind.adapter.validator.validate_json
-    return from_json if isinstance(kind, JSON) else None
+def _decoded(place: int, decode: Callable[[Any], object]) -> cached[object]:
+    return cached(lambda row: None if row[place] is None else decode(row[place]))
 
 
 @cache
 def _layout(table: type[Base]) -> tuple[type[tuple[Any, ...]], list[ColumnElement[Any]]]:
+    """A named tuple, and the columns that fill it. JSON, times and messages are decoded when they are first used."""
     columns: dict[str, ColumnElement[Any]] = {}
     decoded = {}
     for place, (name, column) in enumerate(inspect(table).columns.items()):
-        if decode := _decoder(column.type):
-            decoded[name] = _Decoded(name, place, decode)
-            columns[f"{name}_json"] = cast(column, Text).label(name)
+        kind = column.type
+        if isinstance(kind, Record | JSON):
+            columns[f"stored_{name}"] = cast(column, Text).label(name)
+            decoded[name] = _decoded(
+                place, from_json if isinstance(kind, JSON) else kind.adapter.validator.validate_json
+            )
+        elif isinstance(kind, TypeDecorator):
+            columns[f"stored_{name}"] = type_coerce(column, kind.impl_instance).label(name)
+            decoded[name] = _decoded(place, partial(kind.process_result_value, dialect=engine().dialect))
         else:
             columns[name] = column
-    return type(table.__name__, (namedtuple("Columns", columns),), decoded), list(columns.values())
+    fields = namedtuple("fields", columns)  # type: ignore[misc]
+    return type(table.__name__, (fields,), decoded), list(columns.values())
 
 
 def snapshots(table: type[Row], *conditions: ColumnElement[bool]) -> list[Row]:

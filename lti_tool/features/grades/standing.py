@@ -12,7 +12,7 @@ NEGLIGIBLE_CHANGE = 2.0
 """Even before its release, a grade that a teacher published by hand stands against a refit that moves it by less."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class StandingGrade:
     percent: float
     delivery: Delivery | None = None
@@ -40,7 +40,7 @@ def standing_grade(entry: Entry, cells: Mapping[str, Cell], route: str, estimate
             delivery, sent = cell.delivery, cell.delivery.value
             # The LMS may have stored it in whole points.
             as_stored = cell.value if same_grade(cell.value, delivery.read_back) else None
-            stands = _stands(entry, delivery, _is_negligible(sent, estimate, entry.estimate))
+            stands = _stands(entry, delivery, sent, estimate)
             return StandingGrade(sent if as_stored is None else as_stored, delivery) if stands else None
     in_gradebook = entry.gradebook.entered if entry.gradebook and entry.submission else None
     return None if entry.seen is None or in_gradebook is None else StandingGrade(in_gradebook)
@@ -63,13 +63,15 @@ def _still_counts(entry: Entry, cell: Cell) -> bool:
     return cell.value is None and entry.seen is not None and not replaced
 
 
-def _stands(entry: Entry, delivery: Delivery, close_to_estimate: bool) -> bool:
+def _stands(entry: Entry, delivery: Delivery, sent: float, estimate: float | None) -> bool:
     if delivery.publication.recovered:
         return delivery.kept or entry.seen is not None
     if delivery.kept or delivery.by_teacher:
         # A teacher who has withdrawn their own grade has chosen to change it.
         return delivery.kept
-    return entry.seen is not None or (close_to_estimate and not delivery.publication.automatic)
+    return entry.seen is not None or (
+        not delivery.publication.automatic and _is_negligible(sent, estimate, entry.estimate)
+    )
 
 
 def was_released(entry: Entry) -> bool:

@@ -59,8 +59,8 @@ def _undoing(activity_id: int) -> tuple[Activity, plans.PublicationPlan | None]:
 
 
 def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
-    order = list(Action)
-    grades = sorted(plan.grades, key=lambda planned: (order.index(planned.action), by_name(planned.row.student.name)))
+    order = {action: place for place, action in enumerate(Action)}
+    grades = sorted(plan.grades, key=lambda planned: (order[planned.action], by_name(planned.row.student.name)))
     counts = Counter(planned.action for planned in grades)
     table = page_of(searched(grades, lambda planned: planned.row.student.name))
     reopened = any(was_released(planned.row.entry) for planned in grades) and plan.activity.details.close_step
