@@ -20,3 +20,11 @@ def name_key(name: str) -> str:
 def plain(text: str) -> str:
     """Without case and accents, so that "emile" finds "Émile", and he sorts under E."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
+
+
+def written_forms(name: str) -> list[str]:
+    """An LMS may show 王芳 as "芳 王", but Chinese, Japanese and Korean names are typed family name first, unspaced."""
+    parts = name.split()
+    if len(parts) == 2 and all(unicodedata.east_asian_width(letter) == "W" for letter in "".join(parts)):
+        return [name, parts[0] + parts[1], parts[1] + parts[0]]
+    return [name]

@@ -15,7 +15,7 @@ from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member, store_roster
-from lti_tool.core.spelling import folded
+from lti_tool.core.spelling import folded, written_forms
 from lti_tool.core.spreadsheets import Overrides, Upload, showing_columns
 from lti_tool.features.practice import files
 from lti_tool.features.practice.deleted_uploads import deleted_uploads_of, set_aside, upload_named
@@ -35,7 +35,7 @@ _YEAR_2000, _YEAR_2100 = 946_684_800, 4_102_444_800
 # The teacher says which: a judge's own user numbers could otherwise pass for the LMS's, and name the wrong student.
 _NAMES: dict[str, Callable[[Member], Iterable[str]]] = {
     "account": lambda member: member.identifiers,
-    "name": lambda member: [member.name],
+    "name": lambda member: written_forms(member.name),
     "id": lambda member: [member.id],
 }
 

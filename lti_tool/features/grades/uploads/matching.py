@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from engines.messages import _
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
-from lti_tool.core.spelling import folded, name_key, plain
+from lti_tool.core.spelling import folded, name_key, plain, written_forms
 
 WORK, REVIEWER = "submission", "grader"
 MAX_QUESTIONS = 200
@@ -34,7 +34,8 @@ class Roster:
         self._by_words: dict[frozenset[str], set[Member]] = defaultdict(set)
         self._by_word: dict[str, set[Member]] = defaultdict(set)
         for member in members:
-            for key in (*map(folded, member.identifiers), name_key(member.name), name_key(self.label(member))):
+            names = (*written_forms(member.name), self.label(member))
+            for key in (*map(folded, member.identifiers), *map(name_key, names)):
                 self._by_key[key].add(member)
             self._by_words[_words(member.name)].add(member)
             for word in _words(member.name):

@@ -1,5 +1,7 @@
 """A sheet from a form becomes an activity."""
 
+from types import SimpleNamespace
+
 import pytest
 from sqlalchemy import func, select
 
@@ -179,3 +181,14 @@ def test_only_a_sure_name_is_matched_unasked():
     for text, ids in (right | dict.fromkeys(["Li Na", "Ben", "Zoe", "3", "Ben Stone, Nobody", ";"], "")).items():
         assert "".join(each.id for each in roster.find(text)) == ids, text
     assert (roster.find("Zoe", loosely=True), roster.find("Ben", loosely=True)) == (members[:1], [])
+
+
+def test_chinese_names_match_though_the_lms_puts_the_family_name_last(launch, course, speakers):
+    names = ["王芳", "李明", "张伟", "刘洋", "陈静", "赵磊"]
+    sheet = talks([SimpleNamespace(name=name) for name in names])
+    for speaker, name in zip(speakers, names, strict=True):
+        speaker.family_name, speaker.given_name = name
+    course.teacher.language = "zh-cn"
+    sending = send(launch(course.teacher), sheet)
+    assert "30 条评价" in text_of(sending.page)
+    assert not questions(sending)
