@@ -4,7 +4,7 @@ The file is sent again with each answer, so that none of it is kept until then. 
 """
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -48,7 +48,7 @@ def sent_file(field: str) -> "Upload | None":
 class SentTable:
     file: "Upload"
     overrides: "Overrides"
-    roles: dict[str, str]
+    roles: Mapping[str, str]
     """What a column can be read as, and the words for that."""
 
     def digest(self, uses: "Sequence[ColumnUse]", outcome: object = None) -> str:
@@ -65,7 +65,7 @@ class SentTable:
         return shown | {"uses": uses, "problem": problem, "digest": self.digest(uses, outcome), "ROLES": self.roles}
 
 
-def sent_table(field: str, roles: dict[str, str], several: Collection[str] = ()) -> SentTable:
+def sent_table(field: str, roles: Mapping[str, str], several: Collection[str] = ()) -> SentTable:
     """Choosing one more column for a role in `several` keeps those that the page showed in that role."""
     from lti_tool.core.spreadsheets import Overrides
 
