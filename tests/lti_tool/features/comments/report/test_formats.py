@@ -1,11 +1,14 @@
 import io
 import zipfile
+from dataclasses import replace
 
 import docx
 import lxml.html
 import pytest
 from python_calamine import CalamineWorkbook
 
+from engines.messages import speaking
+from lti_tool.core.languages import language_for
 from lti_tool.features.comments.ratings.tallies import tally
 from lti_tool.features.comments.report.building import Additions, build_report
 from lti_tool.features.comments.report.formats import FORMATS, report_bytes
@@ -61,6 +64,16 @@ def test_every_format_says_the_same_and_keeps_text_as_text(report, format):
     assert "Not approved" not in said
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_is_in_its_readers_language(format):
+    hours = tally(RatingQuestion("Hours"), {"1.5": 3, "2": 3, "4.25": 3}, 9)
+    with speaking(language_for("es")):
+        report = build_report(replace(survey("Otoño", 15, 9), ratings=[hours]), Additions())
+        said = words(report_bytes(report, format), format)
+    expected = ["En resumen", "Media de 2,6", "Menos de 2", "Los temas se asignaron automáticamente"]
+    assert [each for each in expected if each not in said] == []
+
+
 def test_a_workbook_has_no_formula_or_link(report):
     sheet = zipfile.ZipFile(io.BytesIO(report_bytes(report, "xlsx"))).read("xl/worksheets/sheet1.xml")
     assert b"<f>" not in sheet
@@ -75,3 +88,4 @@ def test_a_quote_shows_where_a_sentence_was_cut():
         "…but the room is cold.",
         "Thanks",
     ]
+    assert quotation("Good labs (but cold)", 0, 11, NameScreen()) == "Good labs…"
