@@ -54,7 +54,7 @@ def read_upload(name: str, data: bytes, overrides: "Overrides") -> UploadedSurve
                 "Column {letter} of {name} holds {kind}, which an upload never keeps.",
                 letter=private.letter,
                 name=name,
-                kind=private.kind,
+                kind=private.kind.value,
             )
         )
     comments = read.survey.comments
