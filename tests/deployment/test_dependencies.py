@@ -19,8 +19,8 @@ SHIPPED = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 RUNTIME = [Requirement(each) for each in PYPROJECT["project"]["dependencies"]]
 DEV = [Requirement(each) for each in PYPROJECT["project"]["optional-dependencies"]["dev"]]
 LOCK = [Requirement(line) for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
-# The encoder's benchmark compares ours with these, if they are installed.
-OPTIONAL = {"nncf", "openvino", "sentence_transformers"}
+# Rivals that only a benchmark needs.
+OPTIONAL = {"chardet", "charset_normalizer", "nncf", "openvino", "sentence_transformers"}
 
 
 def applies(requirement, extras=()):
