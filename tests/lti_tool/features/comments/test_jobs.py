@@ -132,7 +132,7 @@ def test_a_published_method_needs_labels_and_gives_way_when_they_go(add_survey, 
     teacher = enter()
     monkeypatch.setattr("engines.comments.engine.triage", triage)
     refused = teacher.post("comments/1/method", method="bert-gcn")
-    assert "needs at least 10 answers that you marked as junk" in refused.text
+    assert "needs at least 10 answers that you marked as “Junk”" in refused.text
     label_junk()
     teacher.post("comments/1/method", method="bert-gcn")
     run_jobs()
