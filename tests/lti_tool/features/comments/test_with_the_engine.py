@@ -19,7 +19,9 @@ def test_three_odd_answers_are_sorted_and_a_correction_holds(course, add_survey,
     assert "set by a teacher" in item(teacher.get("comments/1"), "👍").text_content()
 
 
-def test_every_vector_that_the_engine_made_of_a_survey_goes_with_it(course, add_survey, launch, monkeypatch):
+def test_every_vector_that_the_engine_made_of_a_survey_goes_with_it(course, add_survey, launch, monkeypatch, tmp_path):
+    # The usual cache may hold the same words from other tests' material.
+    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path / "data"))
     asked, read = {}, cache.read
     monkeypatch.setattr(
         cache, "read", lambda variant, keys: asked.setdefault(variant, []).extend(keys) or read(variant, keys)
