@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import cache
 
 import pytest
-from sqlalchemy import create_engine, select
+from sqlalchemy import create_engine, event, select
 from werkzeug.routing import Rule
 
 from lti_tool.core import database, vault
@@ -44,6 +44,8 @@ def compile_once(monkeypatch):
         if engine.name == "sqlite":
             engine.dialect = _sqlite_dialect()
             engine.update_execution_options(compiled_cache=_statements)
+            # No test pulls the plug, so none need wait for the disk.
+            event.listen(engine, "connect", lambda connection, record: connection.execute("PRAGMA synchronous=OFF"))
         return engine
 
     def on_first_use(rule, append_unknown=True, compile_builder=Rule._compile_builder):

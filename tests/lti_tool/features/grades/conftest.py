@@ -1,6 +1,13 @@
 import pytest
 
+from lti_tool.features.grades.feature import FEATURE
 from support.grading import Desk, our_column
+
+
+@pytest.fixture(autouse=True)
+def only_grades_at_a_launch(monkeypatch):
+    """The other features' jobs would take a quarter of each test's time."""
+    monkeypatch.setattr("lti_tool.app.launch.FEATURES", [FEATURE])
 
 
 @pytest.fixture
