@@ -48,10 +48,12 @@ def test_a_teacher_reads_corrects_and_handles_a_survey(live_lms, page):
 
     frame.get_by_label("Words").fill('"finally clícks"')
     frame.get_by_role("button", name="Search").click()
+    # The attribute is what the server sent, so it shows that the search's page has arrived.
+    expect(frame.get_by_label("Words")).to_have_attribute("value", '"finally clícks"')
     expect(frame.get_by_role("heading", name="1 different answer")).to_be_visible()
     frame.evaluate("history.back()")
     expect(frame.get_by_label("Words")).to_have_value("LABS")
-    expect(frame.get_by_role("heading", name="1 different answer")).to_have_count(0)
+    assert "q=LABS" in frame.url
 
     frame.get_by_role("link", name="Overview").click()
     assert frame.get_by_role("heading", name="What to change").bounding_box()["y"] < first.first.bounding_box()["y"]

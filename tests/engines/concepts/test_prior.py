@@ -26,8 +26,8 @@ def test_a_name_comes_before_a_longer_name_that_holds_it():
 def test_the_atlas_gives_the_order_where_word_frequency_misleads():
     names = "multiplication power electron current fraction percentage atom molecule derivative integral neuron memory"
     log_odds = log_odds_without_text(names.split())
-    fraction, percentage, atom, molecule = range(4, 8)
-    assert log_odds[fraction, percentage] > log_odds[percentage, fraction]
+    atom, molecule, derivative, integral = range(6, 10)
+    assert log_odds[derivative, integral] > log_odds[integral, derivative]
     assert log_odds[atom, molecule] > log_odds[molecule, atom]
 
 
