@@ -102,7 +102,8 @@ def test_every_link_on_the_course_page_and_gradebook_opens(start_canvas):
     links += document(send(site, "GET", f"/courses/{course.id}/gradebook")).xpath("//td/a/@href")[:3]
     assert len(links) > 35
     assert {send(site, "GET", link.removeprefix(site.url)).status_code for link in links} == {200}
-    for activity, answers in ((course.all(Quiz)[0], "attempts"), (course.all(Survey)[0], "responses")):
+    open_survey = next(each for each in course.all(Survey) if not each.closes)
+    for activity, answers in ((course.all(Quiz)[0], "attempts"), (open_survey, "responses")):
         form = document(send(site, "GET", f"/courses/{course.id}/quizzes/{activity.id}")).forms[-1]
         before = len(getattr(activity, answers))
         assert send(site, "POST", form.action, data={"user": course.students[1].id}).is_redirect

@@ -50,8 +50,10 @@ def cell_snapshots(activity: Activity) -> list[Cell]:
     """With their deliveries and attempts, and the publications of those."""
     ours = Cell.activity_id == activity.id
     used = select(Cell.delivery_id).where(ours).union_all(select(Cell.attempt_id).where(ours))
-    publications = {each.id: each for each in db.scalars(select(Publication).filter_by(activity_id=activity.id))}
     deliveries: dict[int | None, Delivery] = {each.id: each for each in snapshots(Delivery, Delivery.id.in_(used))}
+    # After a reset, a column's cells still name the earlier cohort's publications.
+    named = select(Publication).where(Publication.id.in_({each.publication_id for each in deliveries.values()}))
+    publications = {each.id: each for each in db.scalars(named)}
     for delivery in deliveries.values():
         delivery.publication = publications[delivery.publication_id]
     cells = snapshots(Cell, ours)

@@ -10,7 +10,7 @@ from sample_lms.synthetic.course import add_course, sample_school
 from support.installation import run_jobs
 
 PUBLIC_BLUEPRINTS = ("consent", "lti", "monitoring", "plugin")
-FOR_STUDENTS = re.compile(r"/courses/1/($|progress/|\w+/mine)")
+FOR_STUDENTS = re.compile(r"/courses/1/($|language$|progress/|\w+/mine)")
 ASSISTANTS_RIGHTS = {Right.GRADE, Right.SURVEYS, Right.QUIZZES, Right.HIDDEN}
 
 

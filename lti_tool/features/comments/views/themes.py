@@ -52,10 +52,11 @@ def topics(survey_id: int) -> str:
 @blueprint.post("/<int:survey_id>/topics")
 @for_readers
 def add_topic(survey_id: int) -> ResponseReturnValue:
+    visible = _locked_survey(survey_id)
     if not (name := _one_line("name", _("A topic's name"))):
         raise UserError(_("Give the topic a name."))
     key = f"own-{secrets.token_hex(4)}"
-    theme_editing.name_topic(_locked_survey(survey_id), key, name)
+    theme_editing.name_topic(visible, key, name)
     undo = undo_by(url_for("comments.change_topic", survey_id=survey_id, key=key), name, remove="yes")
     notify(_("The topic “{name}” is added, and gathers the answers that are about it.", name=name), undo=undo)
     return redirect(url_for("comments.answers", survey_id=survey_id, theme=key), 303)
