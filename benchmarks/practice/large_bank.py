@@ -29,6 +29,8 @@ from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.models import Answer, HostedQuestion
 from lti_tool.features.practice.models import practice_of
 from lti_tool.features.practice.player.models import Card
+from lti_tool.features.practice.player.playing import Unmarked
+from lti_tool.features.practice.player.wording import UNMARKED
 from lti_tool.features.practice.pull import QuizPull
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school import records
@@ -126,8 +128,9 @@ class Student:
         }
 
     def take(self, page: str) -> None:
-        if 'id="verdict"' not in page:
-            raise RuntimeError("The answer was not marked")
+        # Answers are random, so a fit may suspect a key and withhold its question in the middle of a round.
+        if 'id="verdict"' not in page and UNMARKED[Unmarked.WITHDRAWN] not in html.unescape(page):
+            raise RuntimeError(f"The answer was not marked: {page}")
         self.page = page
 
     def open_summary(self) -> None:
