@@ -13,7 +13,7 @@ from engines.practice import engine, records
 from engines.practice.summary import summarise, weak_topics
 from engines.progress import Progress
 from lti_tool.core.courses import Course
-from lti_tool.core.database import db, now
+from lti_tool.core.database import db, insert_missing, now
 from lti_tool.features.practice.bank import analyses
 from lti_tool.features.practice.course_data import CourseData
 from lti_tool.features.practice.models import (
@@ -58,12 +58,16 @@ def fit_course(course: Course, progress: Progress) -> None:
     pool = make_pool(course.id, hosted.questions, concept_map)
 
     class_mastery = _class_mastery(course.id, data.students, states)
+    concept_problems = _concept_problems(data, recommender.problem_topics())
     if revision != practice.fitted_revision or latest_answer != practice.analysed_answer:
         # The teacher may see what students may not, and should hear of a faulty exam question before its marks go out.
         everything = data.course(concept_map.concepts, unreleased_too=True)
         whole = recommender if len(data.released) == len(data.attempts) else engine.fit(everything, progress=progress)
+        ties = _changed_ties(course, data, released.problems, recommender.problem_ties())
         _store_analyses(course, data, whole.problem_reports())
-        _store_ties(course, data, released.problems, recommender.problem_ties())
+        if ties is not None:
+            db.execute(delete(ProblemTies).filter_by(course_id=course.id))
+            insert_missing(ProblemTies, ties)
     if not closed.issuperset(lock_student_states(course.id)):
         # This content may name a page that was closed meanwhile. The job that found that asks for another fit.
         return
@@ -77,7 +81,7 @@ def fit_course(course: Course, progress: Progress) -> None:
     concepts = {each.name for each in concept_map.concepts}.union(*(each.concepts for each in data.bank.problems))
     practice.answers, practice.concepts, practice.fitted_revision = answers, len(concepts), revision
     practice.analysed_answer, practice.class_mastery = latest_answer, class_mastery
-    practice.concept_problems = _concept_problems(data, recommender.problem_topics())
+    practice.concept_problems = concept_problems
 
 
 def compare_methods(course: Course, progress: Progress) -> records.Verdict:
@@ -172,12 +176,12 @@ def _store_analyses(course: Course, data: CourseData, reports: Sequence[records.
         db.execute(insert(QuestionAnalysis), rows)
 
 
-def _store_ties(
+def _changed_ties(
     course: Course, data: CourseData, problems: Sequence[records.Problem], ties: Sequence[Sequence[records.Tie]]
-) -> None:
-    db.execute(delete(ProblemTies).filter_by(course_id=course.id))
+) -> list[dict[str, object]] | None:
+    """None if they are as stored, which spares students' answers the wait for thousands of rows."""
     hosted = {each.id for each in data.bank.problems}
-    rows = [
+    rows: list[dict[str, object]] = [
         {
             "course_id": course.id,
             "problem": problem.id,
@@ -190,5 +194,5 @@ def _store_ties(
         }
         for position, (problem, own) in enumerate(zip(problems, ties, strict=True))
     ]
-    if rows:
-        db.execute(insert(ProblemTies), rows)
+    stored = select(ProblemTies.__table__).filter_by(course_id=course.id).order_by(ProblemTies.position)
+    return None if rows == list(map(dict, db.execute(stored).mappings())) else rows

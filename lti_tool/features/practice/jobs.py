@@ -16,7 +16,7 @@ from lti_tool.core.lms_errors import LmsUnavailable
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.concepts import course_map
 from lti_tool.features.practice import deleted_uploads
-from lti_tool.features.practice.bank.holds import update_holds
+from lti_tool.features.practice.bank.holds import check_holds, update_holds
 from lti_tool.features.practice.bank.models import Answer, Category
 from lti_tool.features.practice.models import (
     PendingUpload,
@@ -78,7 +78,7 @@ def refresh(course: Course, progress: Progress) -> None:
         pull.enqueue(course.id)
         db.commit()
     quiz_pull.read_students(progress, only_waiting=True)
-    if quiz_pull.read_previews() | update_holds(course.id):
+    if quiz_pull.read_previews() | check_holds(course.id):
         refit(course.id)
     else:
         fit.enqueue(course.id)

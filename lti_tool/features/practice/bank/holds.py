@@ -26,6 +26,22 @@ def has_bank(course_id: int) -> bool:
 def update_holds(course_id: int, quizzes_read: bool = False) -> bool:
     """Returns whether any hold changed. A question that has just been imported stays held until `quizzes_read`."""
     lock_student_states(course_id)
+    if changes := _changes(course_id, quizzes_read):
+        db.connection().execute(update(HostedQuestion).where(HostedQuestion.id == bindparam("question")), changes)
+    update_notice(course_id)
+    return bool(changes)
+
+
+def check_holds(course_id: int) -> bool:
+    """The same, for when a change is unlikely. It looks without the lock, which students' answers would wait for."""
+    db.commit()
+    if _changes(course_id, quizzes_read=False):
+        return update_holds(course_id)
+    update_notice(course_id)
+    return False
+
+
+def _changes(course_id: int, quizzes_read: bool) -> list[dict[str, object]]:
     hosted, changes = identities(course_id), []
     if hosted:
         sources, categories = _quizzes_not_for_practice(course_id)
@@ -45,10 +61,7 @@ def update_holds(course_id: int, quizzes_read: bool = False) -> bool:
             hold = not set(found) <= set(allowed)
             if not unchecked and (hold, found) != (held, found_before):
                 changes.append({"question": number, "held_back": hold, "found_in": found})
-    if changes:
-        db.connection().execute(update(HostedQuestion).where(HostedQuestion.id == bindparam("question")), changes)
-    update_notice(course_id)
-    return bool(changes)
+    return changes
 
 
 def update_notice(course_id: int) -> None:
