@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from lti_tool.core.languages import reader_language
-from lti_tool.web.names import plain
+from lti_tool.core.spelling import plain
 
 _HAN = re.compile("[\u3400-\u9fff]")
 # As family names, these are not read in their usual way.

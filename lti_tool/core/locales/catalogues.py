@@ -53,7 +53,7 @@ def _calls(path: Path) -> Iterator[tuple[str, list[str]]]:
                 yield node.func.id, [str(each.value) for each in node.args if isinstance(each, ast.Constant)]
     else:
         for _line, function, texts in extract_from_ast(Environment().parse(text), _FUNCTIONS, babel_style=False):
-            yield function, [each for each in texts if each is not None]
+            yield function, list(filter(None, texts or ()))
 
 
 def updated(code: str) -> Catalog:

@@ -214,7 +214,7 @@ def shown_account(account: Account, grade: float) -> ShownAccount:
     moves = [after - before for before, after in pairwise(map(_cents, _running_totals(account, grade)))]
     steps = [*zip(_STEPS, moves, strict=True), (_("Rounding"), _cents(grade) - average - sum(moves))]
     division = _("Weighted average: {points:.2f} ÷ {weights:.2f}", points=float(points), weights=float(weights))
-    lines = [(division, average), *(step for step in steps if step[1])]
+    lines: list[tuple[str, Decimal]] = [(division, average), *(step for step in steps if step[1])]
     return ShownAccount(rows, lines, _cents(grade))
 
 

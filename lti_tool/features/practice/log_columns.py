@@ -159,7 +159,7 @@ def _choose_time(sheet: Sheet, free: list[int], found: dict[str, int]) -> tuple[
         # A time that some tries lack, such as that of a step's start, gives no order.
         times = [place for place in times if not _has_gaps(sheet, place)] or times
     likely = _named(sheet, times, *_TIME.aliases) or [place for place in times if _OF_THE_TRY.search(words[place])]
-    reasons = {}
+    reasons: dict[int, str] = {}
     if headed is not None:
         measured = sheet.kinds[headed] is Kind.DURATION and not _is_clock(sheet, headed)
         measured = words[headed] == _TIME.name and (measured or _is_run_time(sheet, found, words))

@@ -142,7 +142,7 @@ def _match(names: Sequence[str], members: Sequence[Member], match_by: str) -> tu
     for member in members:
         for name in _NAMES[match_by](member):
             known[folded(name)].add(member)
-    matched, causes = {}, {}
+    matched, causes = {}, dict[str, str]()
     for name in names:
         match list(known.get(folded(name), ())):
             case [member] if member.role == Role.STUDENT:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from engines.comments.cleaning import encoded_forms
 from lti_tool.core.courses import Course, Person
@@ -19,7 +19,7 @@ def forget_vectors(texts: Iterable[str]) -> None:
 def forget(course: Course, person: Person | None) -> None:
     activities = select(Activity.id).filter_by(course_id=course.id)
     db.execute(update(Feedback).where(Feedback.activity_id.in_(activities)).values(criticisms=None))
-    theirs = PeerReview.activity_id.in_(activities)
+    theirs: ColumnElement[bool] = PeerReview.activity_id.in_(activities)
     if person:
         authors = select(Author.student_id).where(
             Author.activity_id == PeerReview.activity_id, Author.submission == PeerReview.submission

@@ -95,7 +95,7 @@ def summarise(activity: Activity, progress: Progress) -> None:
 
 
 def _critical_sentences(activity: Activity) -> dict[str, list[CriticalSentence]]:
-    names = defaultdict(list)
+    names = defaultdict[str, list[str]](list)
     authors = select(Author.submission, Person.name).join(Person).where(Author.activity_id == activity.id)
     for submission, name in db.execute(authors):
         names[submission] += [part for part in name.split() if len(part) > 1]
@@ -116,7 +116,7 @@ def _critical_sentences(activity: Activity) -> dict[str, list[CriticalSentence]]
 
 def pool_ratings(activity: Activity) -> None:
     present = PeerReview.activity_id == activity.id, ~PeerReview.withdrawn
-    scores = defaultdict(list)
+    scores = defaultdict[str, list[float]](list)
     for submission, percent in db.execute(select(PeerReview.submission, PeerReview.percent).where(*present)):
         scores[submission] += [] if percent is None else [percent]
     means = {submission: fmean(own) for submission, own in scores.items() if own}

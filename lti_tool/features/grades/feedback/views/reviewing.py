@@ -50,8 +50,9 @@ def _asked_for(fields: Mapping[str, str], feedback: Feedback | None) -> Scheme:
 def _previewed(activity_id: int, scheme: Scheme) -> tuple[object, ...]:
     """Only ratings that the teacher has seen may count."""
     latest = select(PooledRating.reviewer_id, PooledRating.latest).filter_by(activity_id=activity_id)
-    ratings = [] if scheme.usual_rating is None else db.execute(latest.order_by(PooledRating.reviewer_id))
-    return repr(scheme), list(map(tuple, ratings))
+    if scheme.usual_rating is None:
+        return repr(scheme), []
+    return repr(scheme), list(map(tuple, db.execute(latest.order_by(PooledRating.reviewer_id))))
 
 
 @blueprint.get(PAGE)
