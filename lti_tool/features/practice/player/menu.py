@@ -10,12 +10,14 @@ from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank import offering
 from lti_tool.features.practice.bank.models import Category, HostedQuestion
-from lti_tool.features.practice.player.cards import ASKABLE, OWN_CARD, about
+from lti_tool.features.practice.player.cards import OWN_CARD, REPORTED, about
 from lti_tool.features.practice.player.models import Card
 from lti_tool.features.practice.player.records import PoolTopic
 
-_QUESTIONS = select(func.count()).select_from(HostedQuestion).where(ASKABLE)
-_CARDS = select(func.count()).select_from(Card).join(HostedQuestion, OWN_CARD).where(ASKABLE)
+# A student's cards and misses are all of their course. Naming the course too makes SQLite scan its whole bank.
+_ASKABLE = offering.is_offered(), ~REPORTED
+_QUESTIONS = select(func.count()).select_from(HostedQuestion).where(*_ASKABLE)
+_CARDS = select(func.count()).select_from(Card).join(HostedQuestion, OWN_CARD).where(*_ASKABLE)
 _ELSEWHERE = HostedQuestion.id.in_(bindparam("missed", expanding=True)), ~select(Card).where(OWN_CARD).exists()
 _MENU = offering.with_offers(bindparam("course")).with_only_columns(
     Category.id,
