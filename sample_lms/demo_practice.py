@@ -31,14 +31,20 @@ _FILE = "questions-CS101.xml"
 _NEVER_OFFERED = {MISKEYED.text, TOPICS["loops"][1].text}
 
 
-def add_practice(platform: Platform, sample: records.Course) -> None:
-    """What a teacher would have done, and then the class. A worker reads the quizzes next."""
+def course_with_quizzes(platform: Platform, sample: records.Course) -> Course:
+    """The tool's own course, with its quizzes listed, before anyone has launched."""
     course = Course(platform_id=platform.id, context_id=str(sample.id), lms_id=str(sample.id), title=sample.title)
     db.add(course)
     db.flush()
     practice_of(course.id)
     db.commit()
     QuizPull(course)
+    return course
+
+
+def add_practice(platform: Platform, sample: records.Course) -> None:
+    """What a teacher would have done, and then the class. A worker reads the quizzes next."""
+    course = course_with_quizzes(platform, sample)
     for source in sources_of(course.id):
         source.practice = source.details.title.startswith("Practice")
     week_ago = now() - timedelta(weeks=1)

@@ -18,7 +18,7 @@ from benchmarks.tool.browser import Browser
 from benchmarks.tool.load import wait_for_jobs
 from engines.practice.spacing import review
 from lti_tool.app.processes import courselens, running_tool, started, wait_until_up
-from lti_tool.core.courses import Course, people_of
+from lti_tool.core.courses import people_of
 from lti_tool.core.database import db, now
 from lti_tool.core.platforms import Platform
 from lti_tool.core.question_banks.reader import read_bank
@@ -27,11 +27,10 @@ from lti_tool.features.practice.bank.categories import Opening, categories_of, s
 from lti_tool.features.practice.bank.exported import Export
 from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.models import Answer, HostedQuestion
-from lti_tool.features.practice.models import practice_of
 from lti_tool.features.practice.player.models import Card
 from lti_tool.features.practice.player.playing import Unmarked
 from lti_tool.features.practice.player.wording import UNMARKED
-from lti_tool.features.practice.pull import QuizPull
+from sample_lms.demo_practice import course_with_quizzes
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school import records
 from sample_lms.server import HOST, free_port
@@ -67,12 +66,7 @@ def practising_class(students: int, database_url: str = "", broker_url: str = ""
 
 
 def add_bank(platform: Platform, sample: records.Course) -> None:
-    course = Course(platform_id=platform.id, context_id=str(sample.id), lms_id=str(sample.id), title=sample.title)
-    db.add(course)
-    db.flush()
-    practice_of(course.id)
-    db.commit()
-    QuizPull(course)
+    course = course_with_quizzes(platform, sample)
     store_exports(course.id, [Export("bank.gift", read_bank(_gift(), "bank.gift"))])
     for category in categories_of(course.id):
         set_opening(category, Opening(category.id, now() - timedelta(weeks=1)))

@@ -42,6 +42,4 @@ def install(app: Flask) -> None:
         language=reader_language,
         LANGUAGES=NAMES,
     )
-    app.jinja_env.filters.update(
-        counted=wording.counted, ago=wording.ago, number=wording.number, formatted=wording.formatted, day=wording.day
-    )
+    app.jinja_env.filters.update(ago=wording.ago, number=wording.number, formatted=wording.formatted, day=wording.day)
