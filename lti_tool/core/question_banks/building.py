@@ -15,7 +15,7 @@ from engines.questions.records import FULL_MARKS, GAP, Answer, Control, Kind, Ma
 from lti_tool.core.question_banks import limits, moodle_keys
 from lti_tool.core.question_banks.languages import in_language, languages_in
 from lti_tool.core.question_banks.records import Bank, Broken, BrokenQuestion, Cause, Format, QuizUse, UnhostedKind
-from lti_tool.core.question_banks.sanitising import RAW_GAP, Files, Sanitiser, check_size, plain_text
+from lti_tool.core.question_banks.sanitising import RAW_GAP, Files, Sanitiser, check_size, no_files, plain_text
 
 _TYPED = (Control.TEXT, Control.NUMBER)
 _NEEDS_HTML = re.compile("<(?:img|math|su[bp])")
@@ -41,10 +41,6 @@ class Draft:
     kind: Kind
     variants: tuple[Variant, ...]
     moodle_type: str = ""
-
-
-def no_files(address: str) -> None:
-    return None
 
 
 class Builder:

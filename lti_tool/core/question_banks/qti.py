@@ -16,11 +16,11 @@ from lxml.etree import _Element as Element
 
 from engines.messages import _
 from lti_tool.core.question_banks import limits
-from lti_tool.core.question_banks.building import Builder, Heading, no_files
+from lti_tool.core.question_banks.building import Builder, Heading
 from lti_tool.core.question_banks.canvas_parts import question_name, stimulus
 from lti_tool.core.question_banks.qti_items import Item, metadata, stem_of
 from lti_tool.core.question_banks.records import UNLISTED_BANK, Bank, Broken, Cause, Format, QuizUse
-from lti_tool.core.question_banks.sanitising import Files
+from lti_tool.core.question_banks.sanitising import Files, no_files
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 _DAMAGED = _("The zip file is damaged. Export it again.")

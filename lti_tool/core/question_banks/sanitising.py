@@ -69,6 +69,10 @@ _BLOCK = re.compile(rf"</?(?:p|div|br|li|tr|td|th|h3|h4|pre|dd|dt|blockquote)\b{
 _WRAPPED = re.compile(r"<(p|div|span)>((?:(?!</?\1\b).)*)</\1>|<(div)>(\s*<p>(?:(?!</?div\b).)*)</div>", re.DOTALL)
 
 
+def no_files(address: str) -> None:
+    return None
+
+
 def raw_gap(part: int) -> str:
     return f"\ufdd0{part}\ufdd1"
 

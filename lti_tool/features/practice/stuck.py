@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from engines.practice.records import StudentReport
+from engines.questions import records
 from lti_tool.core.database import db
 from lti_tool.features.practice.bank.listing import State, state
 from lti_tool.features.practice.bank.models import HostedQuestion
@@ -23,6 +24,7 @@ class NamedProblem(NamedTuple):
     source: str = ""
     url: str = ""
     """Of the problem at its judge, or of its quiz."""
+    hosted: records.Question | None = None
 
 
 def stuck_problems(classroom: Classroom, reports: Iterable[StudentReport]) -> dict[str, NamedProblem]:
@@ -36,8 +38,9 @@ def stuck_problems(classroom: Classroom, reports: Iterable[StudentReport]) -> di
     for each in sorted(asked, key=lambda each: classroom.sources[each.source_id].practice):
         quiz = classroom.sources[each.source_id].details
         found[each.key] = NamedProblem(each.problem.title or each.problem.text, None, quiz.title, each.link or quiz.url)
-    hosted = select(HostedQuestion.problem, HostedQuestion.text, HostedQuestion.id, state())
+    hosted = select(HostedQuestion.problem, HostedQuestion.content, HostedQuestion.id, state())
     rows = db.execute(hosted.filter_by(course_id=classroom.course_id).where(HostedQuestion.problem.in_(wanted)))
-    for problem, text, number, now in rows:
-        found[problem] = NamedProblem(text, number if classroom.edits or now == State.OFFERED else None)
+    for problem, content, number, now in rows:
+        may_open = classroom.edits or now == State.OFFERED
+        found[problem] = NamedProblem(content.text, number if may_open else None, hosted=content)
     return found

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from engines.practice.records import MasteryLevel, StudentReport, Suggestion, SuggestionReason, Topic, TopicKind
+from lti_tool.core.question_banks.maths import FORMULA
 from lti_tool.features.practice import wording
 from lti_tool.features.practice.course_data import DRAWN, SHUFFLED, WHOLE, CourseData
 from lti_tool.features.practice.models import Attempt
@@ -18,7 +19,12 @@ _EXCERPT_CHARACTERS = 160
 
 def excerpt(text: str) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= _EXCERPT_CHARACTERS else f"{textwrap.wrap(line, _EXCERPT_CHARACTERS)[0]} …"
+    if len(line) <= _EXCERPT_CHARACTERS:
+        return line
+    end = len(textwrap.wrap(line, _EXCERPT_CHARACTERS)[0])
+    # Half a formula could not be drawn.
+    end = next((each.start() or each.end() for each in FORMULA.finditer(line) if each.start() < end < each.end()), end)
+    return f"{line[:end].rstrip()} …" if line[end:] else line
 
 
 class WidgetBuilder:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, case, func, select
 
-from engines.questions.records import FULL_MARKS
+from engines.questions.records import FULL_MARKS, Question
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
@@ -68,9 +68,8 @@ def by_category(students: Collection[int]) -> dict[int, dict[str, Tally]]:
     return found
 
 
-def latest_answers(student_id: int, limit: int) -> Sequence[tuple[Answer, str]]:
-    """Each with its question's text."""
-    theirs = select(Answer, HostedQuestion.text).join(HostedQuestion).where(Answer.student_id == student_id)
+def latest_answers(student_id: int, limit: int) -> Sequence[tuple[Answer, Question]]:
+    theirs = select(Answer, HostedQuestion.content).join(HostedQuestion).where(Answer.student_id == student_id)
     return db.execute(theirs.order_by(Answer.id.desc()).limit(limit)).all()
 
 

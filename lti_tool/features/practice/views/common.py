@@ -8,6 +8,7 @@ from engines.practice.records import MasteryLevel
 from lti_tool.core.courses import Person
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.practice import wording
+from lti_tool.features.practice.bank import excerpts
 from lti_tool.features.practice.classroom import Classroom, ListedStudent
 from lti_tool.features.practice.models import practice_of
 from lti_tool.features.practice.widget_content import excerpt
@@ -39,5 +40,6 @@ def page(template: str, **values: Any) -> str:
         edits=current_person().may(Right.EDIT),
         message_url=_message_url,
         excerpt=excerpt,
+        excerpts=excerpts,
         **values,
     )

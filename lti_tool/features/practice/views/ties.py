@@ -13,6 +13,7 @@ from engines.errors import UserError
 from engines.messages import _, ngettext
 from lti_tool.core.database import db
 from lti_tool.features.practice import jobs
+from lti_tool.features.practice.bank.models import HostedQuestion
 from lti_tool.features.practice.classroom import Classroom
 from lti_tool.features.practice.ties import ProblemTies, correct, corrections_of
 from lti_tool.features.practice.views.common import blueprint, for_editors, page
@@ -72,7 +73,10 @@ def _known_names(rows: list[Row]) -> list[str]:
 @for_editors
 def ties() -> str:
     rows = _rows()
-    return page("ties", table=page_of(_shown(rows)), names=_known_names(rows), max_name=MAX_NAME)
+    table = page_of(_shown(rows))
+    hosted = select(HostedQuestion.problem, HostedQuestion.content).filter_by(course_id=current_course().id)
+    contents = dict(db.execute(hosted.where(HostedQuestion.problem.in_(row.problem for row in table.rows))).all())
+    return page("ties", table=table, hosted=contents, names=_known_names(rows), max_name=MAX_NAME)
 
 
 @blueprint.post("/ties")

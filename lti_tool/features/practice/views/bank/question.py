@@ -85,11 +85,12 @@ def mistakes() -> str:
     return bank_page("mistakes", table=table, rows=common_mistakes(table.rows, students), limited=students is not None)
 
 
-def common_mistakes(ids: Sequence[int], students: activity.Students) -> list[tuple[int, str, activity.Mistakes]]:
-    """Each question's id and text, with its wrong answers."""
-    texts = dict(db.execute(select(HostedQuestion.id, HostedQuestion.text).where(HostedQuestion.id.in_(ids))).all())
+def common_mistakes(ids: Sequence[int], students: activity.Students) -> list[tuple[int, Question, activity.Mistakes]]:
+    """Each question's id and content, with its wrong answers."""
+    asked = select(HostedQuestion.id, HostedQuestion.content).where(HostedQuestion.id.in_(ids))
+    contents = dict(db.execute(asked).all())
     found = activity.mistakes(current_course().id, ids, students)
-    return [(each, texts[each], found[each]) for each in ids if each in found and found[each].responses]
+    return [(each, contents[each], found[each]) for each in ids if each in found and found[each].responses]
 
 
 def _preview(question: Question, seed: int) -> Preview:

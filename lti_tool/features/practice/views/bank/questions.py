@@ -11,7 +11,6 @@ from lti_tool.core.database import db
 from lti_tool.features.practice import jobs
 from lti_tool.features.practice.bank import decisions, holds, listing, wording
 from lti_tool.features.practice.bank.decisions import Decision, Outcome
-from lti_tool.features.practice.bank.excerpts import excerpt_with_maths
 from lti_tool.features.practice.bank.models import Category, HostedQuestion
 from lti_tool.features.practice.bank.tasks import waiting
 from lti_tool.features.practice.classroom import Classroom
@@ -65,7 +64,6 @@ def bank_questions() -> str:
         "questions",
         table=table,
         rows=db.execute(shown.order_by(HostedQuestion.id)).all(),
-        excerpt_with_maths=excerpt_with_maths,
         category=category,
         categories=listing.categories_by_question(table.rows),
         reports=listing.report_counts(table.rows),

@@ -3,10 +3,13 @@ from sqlalchemy import func, select
 
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
+from lti_tool.features.practice import jobs
+from lti_tool.features.practice.bank.excerpts import text_with_maths
 from lti_tool.features.practice.bank.models import Answer, Category, QuestionReport
 from lti_tool.features.practice.bank.records import Complaint
 from lti_tool.features.practice.bank.reports import report_question
 from lti_tool.features.practice.feature import FEATURE
+from lti_tool.features.practice.widget_content import excerpt
 from lti_tool.jobs.models import Job, State
 from lti_tool.privacy import people
 from support.installation import on_both_databases, run_jobs
@@ -74,3 +77,23 @@ def test_answers_and_reports_are_exported_and_erased(practised, editor, student)
     run_jobs()
     assert (db.scalar(select(func.count(Answer.id))), db.scalar(select(QuestionReport))) == (4, None)
     assert "3 of 3 students" in text_of(editor.get("practice/mistakes"))
+
+
+@pytest.mark.parametrize("questions", [{"one": r"Solve \\(x^2 \= 4\\) {=\\(\\pm 2\\) ~\\(\\sqrt 2\\) ~none}"}])
+def test_formulas_are_drawn_wherever_a_question_or_a_response_is_listed(editor, course):
+    for user in course.students[:2]:
+        answer(editor, user, "one", r"\sqrt 2")
+    jobs.refit(editor.course_id)
+    run_jobs()
+    student, question = person_id(editor, course.students[0]), hosted("one").id
+    for path in ("", "mistakes", "ties", f"students/{student}", f"bank/questions/{question}"):
+        page = editor.get(f"practice/{path}")
+        drawn = set(document(page).xpath("//span[contains(@class, 'excerpt')]/math/@alttext"))
+        assert (r"\sqrt 2" in drawn or path == "ties") and ("x^2 = 4" in drawn or "bank" in path), path
+        assert "\\" not in text_of(page) and "^" not in text_of(page), path
+
+
+def test_a_quiz_questions_tex_is_drawn_and_never_cut_in_half():
+    assert "<msup>" in (drawn := text_with_maths(r"Is <b> \(x^2\)?")) and "&lt;b&gt;" in drawn
+    assert text_with_maths(r"Is \(\nonsense\) <b>?") == r"Is \(\nonsense\) &lt;b&gt;?"
+    assert excerpt("word " * 30 + r"\(a + b + c + d + e\) and so on") == "word " * 30 + "…"
