@@ -1,5 +1,6 @@
 """The grades engine's one interface."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -77,6 +78,7 @@ def grade(
         marker_offsets={arrays.markers[marker]: 100 * offset for marker, offset in calibration.marker_offsets.items()},
         class_shifts={name: float(shift[own].mean()) for name, own in queues.items() if labelled},
         calibrating_grades=labelled,
+        calibrating_by_assignment=Counter(arrays.keys[each][0] for each in np.flatnonzero(fit.arrays.labelled)),
     )
 
 

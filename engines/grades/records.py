@@ -181,6 +181,7 @@ class GradingResult:
     """
     calibrating_grades: int = 0
     """How many submissions have a teacher grade that calibrates."""
+    calibrating_by_assignment: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

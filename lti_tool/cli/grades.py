@@ -106,7 +106,8 @@ def _summarise(result: GradingResult) -> None:
     headings = "Assignment", "Submissions", "Graded by you", "No review", "Peer mean", "Mean grade"
     print_rows(headings, rows, "Grades, out of 100")
     for assignment, shift in result.class_shifts.items():
-        out.print(printable(f"{assignment}: {wording.class_shift(shift)}"))
+        source = "" if assignment in result.calibrating_by_assignment else " They are all in other assignments."
+        out.print(printable(f"{assignment}: {wording.class_shift(shift)}{source}"))
     for marker, offset in result.marker_offsets.items():
         out.print(printable(wording.marker_offset(marker, offset)))
 

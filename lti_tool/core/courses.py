@@ -16,6 +16,8 @@ PersonId = Annotated[int, mapped_column(ForeignKey("people.id", ondelete="CASCAD
 """The person whom a row is about."""
 ActorId = Annotated[int | None, mapped_column(ForeignKey("people.id", ondelete="SET NULL"))]
 """The member of staff who did something. The row outlives them."""
+GUEST = "guest:"
+"""Starts the `lms_id` of someone whom an uploaded file names, and the LMS does not know. They have no name here."""
 
 
 class Course(Base):
@@ -75,6 +77,10 @@ class Person(Base):
     enrolment_checked_at: Mapped[datetime | None]
     """When a launch or the LMS last confirmed that this visiting student is in the course."""
 
+    @property
+    def is_guest(self) -> bool:
+        return self.lms_id.startswith(GUEST)
+
     def may(self, right: Right, activity_url: str | None = None) -> bool:
         """In the course and, where the LMS has answered for it, in the activity at this address."""
         there = (self.activity_rights or {}).get(activity_url or "", self.rights)
@@ -95,6 +101,9 @@ class Person(Base):
         if activity_groups is None or self.may(Right.ALL_GROUPS):
             return True
         return bool(set(self.groups) & set(groups) & set(activity_groups))
+
+
+IS_GUEST = Person.lms_id.startswith(GUEST)
 
 
 class ErasedPerson(Base):

@@ -76,15 +76,15 @@ def read_course(
     """`same_as` gives, for "submission" and "grader", the spellings that are known to stand for another."""
     found = peer_sheets.find_columns(reviews, REVIEWS, overrides or Overrides(), max_score)
     with showing_columns(lambda: found.uses):
-        return _course_in(found, teacher, authors, lead_marker, same_as or {})
+        return course_in(found, teacher, authors, lead_marker, same_as)
 
 
-def _course_in(
+def course_in(
     found: peer_sheets.ReviewColumns,
-    teacher: Source | None,
-    authors: Source | None,
-    lead_marker: str | None,
-    same_as: Mapping[str, Mapping[str, str]],
+    teacher: Source | None = None,
+    authors: Source | None = None,
+    lead_marker: str | None = None,
+    same_as: Mapping[str, Mapping[str, str]] | None = None,
 ) -> CourseFiles:
     columns = [replace(each, allow_blank=each.kind == "number") for each in REVIEWS]
     table = Table(found.sheet, [*columns, ColumnSpec(peer_sheets.SENT, required=False)], found.positions, _check_scores)
@@ -92,7 +92,7 @@ def _course_in(
         raise UserError(_("{file} has no reviews under its header.", file=table.name))
     spellings = {key: Spellings(found.from_form) for key in _KEYS}
     notices = [notice for key in _KEYS for notice in spellings[key].unify(table, key)]
-    for key, names_for in same_as.items():
+    for key, names_for in (same_as or {}).items():
         table.rewrite(key, names_for)
     sole_assignment = None if found.names_assignment else table.texts("assignment")[0]
 
@@ -104,6 +104,9 @@ def _course_in(
 
     unreviewed = _leave_out_unfinished(table, notices)
     _leave_out_repeats(table, notices)
+    graders, grader = table.codes("grader")
+    unnamed = np.array([each.startswith(peer_sheets.UNNAMED) for each in graders], dtype=bool)[grader]
+    notices += _notice(table, unnamed, _("no reviewer is named, so each row is taken as another reviewer's"))
     assessments = _Assessments(table, "grader")
     names = None if authors is None else companion(authors, AUTHORS)
     own = _own_work(assessments, names, found.from_form, notices)

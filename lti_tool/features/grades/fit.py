@@ -10,6 +10,7 @@ from sqlalchemy.orm import joinedload
 from engines.grades import engine, records
 from engines.messages import _
 from engines.progress import Progress
+from lti_tool.core.courses import IS_GUEST, Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
 from lti_tool.features.grades.cells import same_grade
@@ -24,7 +25,8 @@ def fit_grades(grading: Grading, progress: Progress) -> None:
     course = _engine_input(grading, activities, rows)
     result = engine.grade(course, grading.method, grading.verdict, progress)
     progress(_("Looking at the reviewers"), 0)
-    reviewers = engine.assess_reviewers(course)
+    guests = set(db.scalars(select(Person.id).filter_by(course_id=grading.course_id).where(IS_GUEST)))
+    reviewers = [each for each in engine.assess_reviewers(course) if int(each.grader) not in guests]
 
     grades = {(grade.assignment, grade.submission): grade for grade in result.grades}
     for row in rows:
@@ -32,6 +34,7 @@ def fit_grades(grading: Grading, progress: Progress) -> None:
     for activity in activities:
         activity.expected_error = result.expected_errors.get(str(activity.id))
         activity.class_shift = result.class_shifts.get(str(activity.id))
+        activity.calibrating_grades = result.calibrating_by_assignment.get(str(activity.id), 0)
     db.execute(delete(ReviewerRecord).where(ReviewerRecord.course_id == grading.course_id))
     if reviewers:
         stored = [{"course_id": grading.course_id, "person_id": int(each.grader), "record": each} for each in reviewers]

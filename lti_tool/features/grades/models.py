@@ -82,6 +82,8 @@ class Activity(Base):
     expected_error: Mapped[ExpectedError | None] = mapped_column("outlook", Record(ExpectedError))
     class_shift: Mapped[float | None]
     """How far the teachers' grades move the other grades, on average."""
+    calibrating_grades: Mapped[int] = mapped_column(default=0, server_default="0")
+    """How many of its teacher grades set the course's scale."""
     rubric: Mapped[Rubric | None] = mapped_column(Record(Rubric))
 
     route: Mapped[str] = mapped_column(default=Sheet.ACTIVITY)

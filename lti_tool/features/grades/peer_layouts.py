@@ -17,6 +17,8 @@ MAXIMUM = re.compile(
     rf"(?i)(?:/|out of|\bmax(?:imum)?\W*|满分)\s*{NUMBER}|[(\[（]\s*(?:[01]\s*(?:-|–|to)\s*)?{NUMBER}\s*"
     r"(?:points?|pts?|marks?|分)?\s*[)\]）]"
 )
+NOBODY = ""
+"""The grader of a form that does not ask who is filling it in."""
 WORK = re.compile(r"group|team|student|project|grupo|equipo|équipe|小组|组别|学生")
 REVIEWER = re.compile(r"\b(?:peer|judge|reviewer|assessor|rater|grader|evaluator)\b|评委")
 _ASSESSED = re.compile(
@@ -83,6 +85,14 @@ class _People:
         """Few people rate the same work twice. A reviewer's own team is the same in all their rows."""
         return self.rows < _FEW_ROWS or self.distinct(work, grader, *self._apart) > 0.6 * self.rows
 
+    def is_anonymous(self, work: int) -> bool:
+        """A form on which each work is rated several times, and no other column could say by whom."""
+        naming = (Kind.NAME, Kind.ADDRESS, Kind.ID, Kind.LABEL, Kind.NAME_OR_PROSE)
+        others = (place for place in self.places if place != work and self.sheet.kinds[place] in naming)
+        # Some forms number their rows.
+        named = any(self.distinct(place) > 1 and not "".join(self.sheet.sample(place)).isdigit() for place in others)
+        return self.is_form and self.distinct(work) < self.rows and not named
+
     def best(self, places: Sequence[int]) -> list[int]:
         """One column for each thing that they name. A name can be matched to the work's, and an address cannot."""
         kept: list[int] = []
@@ -111,6 +121,8 @@ def layout_of(sheet: Sheet, scores: Sequence[int], free: Sequence[int], found: M
         named = sum(name_key(each) in known for each in bare) > len(bare) / 2
         if named or all(REVIEWER.search(people.words[place]) for place in scores):
             return [ScoreColumn(place, work, name) for place, name in zip(scores, bare, strict=True)]
+        if people.is_anonymous(work):
+            return [ScoreColumn(place, work, NOBODY, header[place]) for place in scores]
     elif grader is not None and is_sure and (layout := _work_in_headings(people, scores, grader)):
         return layout
     problem = _("no column clearly names the work") if work is None else _("no column clearly names the reviewer")

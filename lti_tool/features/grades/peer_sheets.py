@@ -27,11 +27,18 @@ from lti_tool.core.spreadsheets import (
 )
 from lti_tool.core.spreadsheets.contents import IDENTIFYING
 from lti_tool.core.spreadsheets.sheet import letter
+from lti_tool.features.grades import peer_comments
+from lti_tool.features.grades.peer_comments import COMMENT
 from lti_tool.features.grades.peer_layouts import MAXIMUM, NUMBER, REVIEWER, WORK, ScoreColumn, UnclearLayout, layout_of
 
 SENT = "sent"
 """The column of times, which tells the later of two copies of a review."""
 
+UNNAMED = "anonymous, row "
+"""Starts the id of a reviewer who gave no name."""
+UNCLAIMED = _("holds comments that belong to no single review")
+
+_ANONYMOUS = r"(?i)^\W*(?:anon(?:ym(?:ous|e|o)?|im[oa])?|anónim[oa]|匿名(?:用户)?)?\W*$"
 _TOTAL = re.compile(r"\b(?:total|sum|average|avg|mean|gesamt)\b|总分|合计|平均")
 _NO_SCORE = re.compile(r"^(?:no|year|section|attempt|week|age|rank|progress|finished|status|location \w+)\W*$")
 _OPTIONS = "Say which with --column submission=LETTER and --column grader=LETTER."
@@ -77,12 +84,17 @@ def _arranged(
 ) -> ReviewColumns:
     """`given` has the user's maxima by column letter, and under "" for all the rest."""
     scores = [place for place, role in chosen.items() if role == "score"]
-    found = sheet.positions(columns, chosen | dict.fromkeys(scores[1:], SKIP))
+    comments = [place for place, role in chosen.items() if role == COMMENT.name]
+    found = sheet.positions(columns, chosen | dict.fromkeys(scores[1:] + comments[1:], SKIP))
+    if COMMENT.name in found:
+        comments = sorted({*comments, found.pop(COMMENT.name)})
     times = [place for place, kind in enumerate(sheet.kinds) if kind is Kind.TIME and place not in chosen]
     sent = {SENT: times[-1]} if times else {}
-    roles = chosen | {place: name for name, place in found.items()}
+    roles = chosen | {place: name for name, place in found.items()} | dict.fromkeys(comments, COMMENT.name)
     if all(each.name in found for each in columns if each.required) and not scores[1:]:
-        return ReviewColumns(sheet, found | sent, sheet.uses(roles), False, True)
+        uses = sheet.uses(roles)
+        written = {COMMENT.name: sheet.add(_joined(sheet, comments))} if comments else {}
+        return ReviewColumns(sheet, found | sent | written, uses, False, True)
 
     if not len(sheet.rows):
         raise UserError(_("{file} has no reviews under its header.", file=sheet.name))
@@ -106,11 +118,16 @@ def _arranged(
     for each in layout:
         roles |= {who: role for role in ("submission", "grader") if isinstance(who := getattr(each, role), int)}
         roles[each.position] = "score"
+    if COMMENT in columns:
+        comments += peer_comments.comment_columns(sheet, [each for each in free if each not in roles | reasons])
+    written_in = peer_comments.by_review(sheet, layout, sorted(comments))
+    reasons |= dict.fromkeys(comments, UNCLAIMED)
+    roles |= dict.fromkeys(comments, "") | {place: COMMENT.name for own in written_in.values() for place in own}
     uses = sheet.uses(roles, reasons)
     maxima = {each.position: _out_of(sheet, each.position, given) for each in layout}
     if "max_score" not in found and (lacking := [place for place, maximum in maxima.items() if not maximum]):
         raise MissingMaximum(sheet, lacking, uses)
-    long = _lengthened(sheet, layout, found | sent, maxima)
+    long = _lengthened(sheet, layout, found | sent, maxima, written_in)
     positions = {name: place for place, name in enumerate(long.header)}
     return ReviewColumns(long, positions, uses, True, "assignment" in found)
 
@@ -184,8 +201,17 @@ def _describes_a_person(sheet: Sheet, column: ScoreColumn) -> bool:
     return False
 
 
+def _joined(sheet: Sheet, places: Sequence[int]) -> pl.Series:
+    cells = [sheet.column(place) for place in places] or [pl.repeat("", len(sheet.rows))]
+    return pl.select(pl.concat_str(cells, separator="\n", ignore_nulls=True)).to_series()
+
+
 def _lengthened(
-    sheet: Sheet, layout: Sequence[ScoreColumn], found: Mapping[str, int], maxima: Mapping[int, str | None]
+    sheet: Sheet,
+    layout: Sequence[ScoreColumn],
+    found: Mapping[str, int],
+    maxima: Mapping[int, str | None],
+    written_in: Mapping[peer_comments.ReviewKey, Sequence[int]],
 ) -> Sheet:
     shared = {name: sheet.column(place) for name, place in found.items() if name != "score"}
     parts, worded = [], Counter(each[1:] for each in layout)
@@ -202,6 +228,8 @@ def _lengthened(
             # A form's choice may be worded "4 - Good".
             score=sheet.column(each.position).str.replace(rf"^{NUMBER} ?[-–:=(] ?\D.*", "$1"),
         )
+        if any(written_in.values()):
+            part = part.with_columns(comment=_joined(sheet, written_in.get((each.submission, each.grader), ())))
         if isinstance(each.grader, str) and REVIEWER.search(headings.words_of(each.grader)):
             # "Peer 1" is somebody else in every row.
             part = part.with_columns(grader=pl.col("grader") + " of " + pl.col("submission"))
@@ -213,4 +241,8 @@ def _lengthened(
             assigned = pl.lit(False)
         parts.append(part.filter(pl.col("score").is_not_null() | (assigned & pl.col("submission").is_not_null())))
     rows = pl.concat(parts).sort("row", maintain_order=True)
+    # Where a review takes several rows, nothing says which unnamed rows go together.
+    if "criterion" not in found:
+        unnamed = pl.col("grader").fill_null("").str.contains(_ANONYMOUS)
+        rows = rows.with_columns(grader=pl.when(unnamed).then(pl.format(UNNAMED + "{}", "row")).otherwise("grader"))
     return Sheet.of(sheet.name, rows.drop("row").to_dict(), rows["row"].to_numpy().astype(np.int64))

@@ -218,14 +218,13 @@ def shown_account(account: Account, grade: float) -> ShownAccount:
     return ShownAccount(rows, lines, _cents(grade))
 
 
-def class_shift(points: float, graded_here: bool = True) -> str:
+def class_shift(points: float) -> str:
     """How far the teacher's grades move the rest of one assignment's class."""
-    yours = _("Your grades") if graded_here else _("Your grades in other activities")
     if abs(points) < 0.05:
-        return _("{yours} leave the others where the peers put them, on average.", yours=yours)
+        return _("Your grades leave the others where the peers put them, on average.")
     if points > 0:
-        return _("{yours} raise the others by {points:.1f} points on average.", yours=yours, points=points)
-    return _("{yours} lower the others by {points:.1f} points on average.", yours=yours, points=-points)
+        return _("Your grades raise the others by {points:.1f} points on average.", points=points)
+    return _("Your grades lower the others by {points:.1f} points on average.", points=-points)
 
 
 def expected_error(expected: ExpectedError, max_points: float = 100) -> str:

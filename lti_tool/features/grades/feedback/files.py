@@ -6,16 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from engines.comments.reviews import WrittenReview, describe_reviews
 from engines.errors import UserError
 from engines.grades.feedback import Label, labels_of, pasted, predictions
 from engines.progress import Progress
 from lti_tool.core.spreadsheets import Columns, ColumnSpec, ColumnUse, Overrides, Source, Table
 from lti_tool.features.grades import peer_sheets
 from lti_tool.features.grades.files import REVIEWS
+from lti_tool.features.grades.peer_comments import COMMENT
 from lti_tool.features.grades.typed_names import Spellings
 
-COMMENT = ColumnSpec("comment", required=False, aliases=("comments", "feedback", "评语"))
 _KEYS = ("assignment", "submission", "grader")
 
 
@@ -42,19 +41,25 @@ class FileReview:
 def read_reviews(
     source: Source, overrides: Overrides, max_score: float | None
 ) -> tuple[list[FileReview], list[ColumnUse]]:
-    """Those with a comment. A row with no score counts too, since an overall comment has none."""
     found = peer_sheets.find_columns(source, [*REVIEWS, COMMENT], overrides, max_score)
+    name = found.sheet.name
     if COMMENT.name not in found.positions:
-        raise UserError(f"{found.sheet.name} has no column named comment. Say which with --column comment=LETTER.")
+        if any(use.reason == peer_sheets.UNCLAIMED for use in found.uses):
+            raise UserError(f"{name} has several reviews in a row, and one comment. Give each review its own row.")
+        raise UserError(f"{name} has no column named comment. Say which with --column comment=LETTER.")
+    if not (written := written_reviews(found)):
+        raise UserError(f"The comment column of {name} is empty.")
+    return written, found.uses
+
+
+def written_reviews(found: peer_sheets.ReviewColumns) -> list[FileReview]:
+    """Those with a comment. A row with no score counts too, since an overall comment has none."""
     columns = [replace(each, allow_blank=each.kind == "number") for each in REVIEWS]
     table = Table(found.sheet, [*columns, COMMENT, ColumnSpec(peer_sheets.SENT, required=False)], found.positions)
     for key in _KEYS:
         Spellings(found.from_form).unify(table, key)
     table.keep(~table.superseded([*_KEYS, "criterion"], peer_sheets.SENT))
     keys = list(zip(*map(table.texts, _KEYS), strict=True))
-    if len(set(zip(table.rows.tolist(), keys, strict=True))) > len(set(table.rows.tolist())):
-        raise UserError(f"{table.name} has several reviews in a row, and one comment. Give each review its own row.")
-
     reviews = {key: FileReview(*key) for key in keys}
     numbers = (table.numbers(name).tolist() for name in ("score", "max_score"))
     for key, comment, score, maximum in zip(keys, table.texts(COMMENT.name), *numbers, strict=True):
@@ -62,13 +67,13 @@ def read_reviews(
         review.comments += [comment] if comment.strip() else []
         if not math.isnan(score + maximum):
             review.score, review.max_score = review.score + score, review.max_score + maximum
-    if not (written := [review for review in reviews.values() if review.comments]):
-        raise UserError(f"The comment column of {table.name} is empty.")
-    return written, found.uses
+    return [review for review in reviews.values() if review.comments]
 
 
 def describe(reviews: Sequence[FileReview], progress: Progress) -> None:
     """Fill in their labels."""
+    from engines.comments.reviews import WrittenReview, describe_reviews  # An upload reads comments in the web process.
+
     descriptions = describe_reviews([WrittenReview(review.text) for review in reviews], progress=progress)
     by_grader = defaultdict(list)
     for review, description in zip(reviews, descriptions, strict=True):

@@ -42,7 +42,7 @@ def read(course: Course, progress: Progress) -> None:
         db.commit()
     # Those that are open come first, and are described while the others are read.
     for activity in sorted(activities_of(course.id), key=lambda each: each.details.reviews_over):
-        if not (activity.details.uploaded or pull.is_unchanged(activity)):
+        if not pull.is_unchanged(activity):
             pull.pull_feedback(course, lms, activity, progress)
             after_change(course.id)
             db.commit()

@@ -17,6 +17,7 @@ from lti_tool.features.grades.feedback import alerts
 from lti_tool.features.grades.feedback.erasure import forget_vectors
 from lti_tool.features.grades.feedback.models import Author, Feedback, PeerReview, locked_feedback, text_of
 from lti_tool.features.grades.models import Activity, StoredReview
+from lti_tool.features.grades.uploads.source import uploaded_feedback
 from lti_tool.lms.feedback import AssignedReview, Authorship, PeerFeedback
 from lti_tool.lms.interface import Lms
 
@@ -43,7 +44,10 @@ def pull_feedback(course: Course, lms: Lms, activity: Activity, progress: Progre
     started, digest = now(), _scores_digest(activity)
     revisions = select(PeerReview.revision).filter_by(activity_id=activity.id).where(PeerReview.revision != "")
     try:
-        found = lms.peer_reviews.feedback(activity.details, progress, set(db.scalars(revisions)))
+        if activity.details.uploaded:
+            found = uploaded_feedback(activity)
+        else:
+            found = lms.peer_reviews.feedback(activity.details, progress, set(db.scalars(revisions)))
     except LmsNotFound:
         # The next pull of the course finds that it has gone.
         return

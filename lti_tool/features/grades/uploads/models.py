@@ -1,4 +1,4 @@
-"""What is kept of an uploaded sheet: who made each work, and who scored it. Never the file, or any comment in it."""
+"""What is kept of an uploaded sheet: who made each work, and its reviews. Never the file."""
 
 from datetime import datetime
 from typing import Annotated, Any
@@ -52,6 +52,7 @@ class UploadedReview(Base):
     weight: Mapped[float]
     criteria: Mapped[list[Any]]
     """Pairs of a criterion and its percentage."""
+    comment: Mapped[str] = mapped_column(default="", server_default="")
 
     reviewer: Mapped[Person] = relationship()
 

@@ -12,8 +12,8 @@ from engines.progress import Progress
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades.models import Activity
-from lti_tool.features.grades.uploads.models import SheetUpload, UploadedAuthor, UploadedReview
-from lti_tool.lms.feedback import PeerFeedback
+from lti_tool.features.grades.uploads.models import SheetUpload, UploadedAuthor, UploadedReview, upload_in_use
+from lti_tool.lms.feedback import OVERALL, AssignedReview, Authorship, PeerFeedback, ReviewComment
 from lti_tool.lms.peer_review import (
     Column,
     Counting,
@@ -114,6 +114,24 @@ class WithUploads:
 
     def column_counts(self, column: Column) -> bool | None:
         return self._lms.column_counts(column)
+
+
+def uploaded_feedback(activity: Activity) -> PeerFeedback:
+    """Nothing if the sheet has no comments, or every review in it would be labelled as empty."""
+    upload = upload_in_use(activity)
+    own = {"upload_id": upload and upload.id}
+    reviews = db.scalars(select(UploadedReview).filter_by(**own).options(joinedload(UploadedReview.reviewer))).all()
+    if not any(each.comment for each in reviews):
+        return PeerFeedback()
+    authors = db.scalars(select(UploadedAuthor).filter_by(**own).options(joinedload(UploadedAuthor.student)))
+    return PeerFeedback(
+        [Authorship(each.student.lms_id, each.submission, "") for each in authors], list(map(_written, reviews))
+    )
+
+
+def _written(row: UploadedReview) -> AssignedReview:
+    comments = (ReviewComment(OVERALL, row.comment),) if row.comment else ()
+    return AssignedReview(row.submission, row.reviewer.lms_id, True, row.percent, comments)
 
 
 def _review(row: UploadedReview) -> Review:

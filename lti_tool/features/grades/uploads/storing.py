@@ -2,18 +2,21 @@
 
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from engines.errors import UserError
 from engines.grades.records import Review
 from engines.messages import _
-from lti_tool.core.courses import Course, Person
-from lti_tool.core.database import db, now
+from lti_tool.core.courses import GUEST, IS_GUEST, Course, Person
+from lti_tool.core.database import db, insert_missing, now
+from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
 from lti_tool.features.grades.enums import Sheet
+from lti_tool.features.grades.feedback.erasure import forget_vectors
+from lti_tool.features.grades.feedback.models import Author, Feedback, PeerReview, text_of
 from lti_tool.features.grades.models import Activity, Entry, HeldQueue, Publication, StoredReview
 from lti_tool.features.grades.uploads.matching import REVIEWER, WORK, Matches, Roster, name_digest
 from lti_tool.features.grades.uploads.models import SheetUpload, UploadedAuthor, UploadedReview, uploads_of
@@ -28,6 +31,12 @@ class MatchedSheet:
     works: Mapping[Authors, Sequence[str]]
     """The sheet's names for each."""
     reviews: Mapping[tuple[Authors, Member], Review]
+    comments: Mapping[tuple[Authors, Member], str]
+    """Of peer reviews only, as the pages on written feedback show no other."""
+
+    @property
+    def guests(self) -> set[Member]:
+        return {reviewer for _authors, reviewer in self.reviews if reviewer.id.startswith(GUEST)}
 
     @property
     def students(self) -> set[Member]:
@@ -39,7 +48,9 @@ class MatchedSheet:
         )
 
 
-def matched_sheet(reviews: Sequence[Review], matches: Matches) -> MatchedSheet:
+def matched_sheet(
+    reviews: Sequence[Review], comments: Mapping[tuple[str, str], str], matches: Matches, counts_guests: bool
+) -> MatchedSheet:
     """Names for the same people are one work or reviewer, and the later of two reviews counts."""
     works: dict[Authors, list[str]] = defaultdict(list)
     work_of: dict[Member, tuple[Authors, str]] = {}
@@ -59,12 +70,35 @@ def matched_sheet(reviews: Sequence[Review], matches: Matches) -> MatchedSheet:
     kept = {}
     for review in reviews:
         authors = frozenset(matches.members.get((WORK, review.submission), ()))
-        for reviewer in matches.members.get((REVIEWER, review.grader), ()) if authors else ():
+        guest = [_guest(review.grader)] if counts_guests else []
+        for reviewer in matches.members.get((REVIEWER, review.grader), guest) if authors else ():
             if reviewer in authors or not review.is_self:
                 kept[authors, reviewer] = review
     if not kept:
         raise UserError(_("No review has both its work and its reviewer matched to people in the course."))
-    return MatchedSheet(works, kept)
+    written = {
+        (authors, reviewer): text.replace("\0", "")
+        for (authors, reviewer), each in kept.items()
+        if reviewer not in authors and reviewer.role != Role.STAFF
+        if (text := comments.get((each.submission, each.grader)))
+    }
+    return MatchedSheet(works, kept, written)
+
+
+def _guest(name: str) -> Member:
+    return Member(GUEST + name_digest(REVIEWER, name), "", Role.OTHER, False, frozenset())
+
+
+def _stored_guests(activity: Activity, guests: Collection[Member]) -> dict[str, Person]:
+    """Each activity has its own, since "Visitor" or an unnamed row 5 is somebody else in the next sheet."""
+    ids = {f"{each.id}:{activity.id}": each.id for each in guests}
+    insert_missing(Person, [{"course_id": activity.course_id, "lms_id": each, "active": False} for each in ids])
+    stored = db.scalars(select(Person).where(_guests_of(activity)))
+    return {ids[each.lms_id]: each for each in stored if each.lms_id in ids}
+
+
+def _guests_of(activity: Activity) -> ColumnElement[bool]:
+    return (Person.course_id == activity.course_id) & IS_GUEST & Person.lms_id.endswith(f":{activity.id}")
 
 
 def earlier_matches(activity: Activity | None) -> dict[str, list[str]]:
@@ -98,6 +132,7 @@ def store(activity: Activity, file_name: str, sheet: MatchedSheet, roster: Roste
     )
     db.add(upload)
     db.flush()
+    people = {**people, **_stored_guests(activity, sheet.guests)}
     students = {authors: [people[each.id].id for each in authors if each.id in people] for authors in sheet.works}
     keys = _submission_ids(activity, students)
     authors = [
@@ -109,6 +144,7 @@ def store(activity: Activity, file_name: str, sheet: MatchedSheet, roster: Roste
     reviews = [
         {"submission": keys[members], "reviewer_id": people[reviewer.id].id, "criteria": list(map(list, each.criteria))}
         | {"name_digest": name_digest(REVIEWER, each.grader), "percent": each.score, "weight": each.weight}
+        | {"comment": sheet.comments.get((members, reviewer), "")}
         for (members, reviewer), each in sheet.reviews.items()
         if reviewer.id in people and students[members]
     ]
@@ -155,10 +191,12 @@ def use(activity: Activity, upload_id: int | None) -> None:
 
 def erase(activity: Activity) -> None:
     """All but the history of what was sent."""
+    forget_vectors(map(text_of, db.scalars(select(PeerReview.comments).filter_by(activity_id=activity.id))))
+    db.execute(delete(Person).where(_guests_of(activity)), execution_options={"synchronize_session": False})
     if db.scalar(select(Publication.id).filter_by(activity_id=activity.id).limit(1)) is None:
         db.execute(delete(Activity).filter_by(id=activity.id))
         return
-    for table in (SheetUpload, Entry, StoredReview, HeldQueue):
+    for table in (SheetUpload, Entry, StoredReview, HeldQueue, PeerReview, Author, Feedback):
         db.execute(delete(table).filter_by(activity_id=activity.id))
 
 

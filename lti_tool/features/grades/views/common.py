@@ -11,6 +11,7 @@ from lti_tool.features.grades import passback, wording
 from lti_tool.features.grades.concerns import concerns_of, judgement
 from lti_tool.features.grades.models import Activity, grading_of
 from lti_tool.features.grades.rows import GradeRow, activities_of, may_open, rows_of, sees_everyone
+from lti_tool.features.grades.scale import scale_note
 from lti_tool.web.access import current_course, current_person, for_staff
 
 blueprint = Blueprint("grades", __name__)
@@ -49,6 +50,7 @@ def page(template: str, **values: Any) -> str:
         wording=wording,
         concerns_of=concerns_of,
         judgement=judgement,
+        scale_note=scale_note,
         manages_course=all(map(current_person().may, for_course_managers.rights)),
         **values,
     )

@@ -17,7 +17,7 @@ from lti_tool.features.grades import jobs
 from lti_tool.features.grades.models import Activity, grading_of
 from lti_tool.features.grades.rows import activities_of
 from lti_tool.features.grades.uploads import storing
-from lti_tool.features.grades.uploads.matching import Roster, match
+from lti_tool.features.grades.uploads.matching import REVIEWER, Roster, match
 from lti_tool.features.grades.uploads.models import upload_in_use, uploaded_activities, uploads_of
 from lti_tool.features.grades.views.common import blueprint, for_course_managers, open_activity, page
 from lti_tool.lms.connect import connect
@@ -33,6 +33,7 @@ _ROLES = {
     "submission": _("Whose work it is"),
     "grader": _("The reviewer"),
     "score": _("A score"),
+    "comment": _("A written comment"),
     "max_score": _("What the score is out of"),
     "criterion": _("The criterion"),
     "assignment": _("The assignment"),
@@ -77,7 +78,12 @@ def _confirm_or_store(activity: Activity | None) -> ResponseReturnValue:
             matches = match(read.names, roster, request.form, earlier, read_teams(teams), read.own_teams)
             labels = sorted(map(roster.label, roster.members.values()), key=by_name) if matches.questions else []
             shown |= {"matches": matches, "labels": labels, "assignments": read.assignments, "notices": read.notices}
-            sheet = storing.matched_sheet(read.reviews, matches)
+            unmatched = sum((REVIEWER, each.grader) not in matches.members for each in read.reviews)
+            # A made-up name could be a student's second vote, so guests count unasked only where there is nobody else.
+            only_guests = unmatched == len(read.reviews)
+            counts_guests = only_guests or "guests" in request.form
+            shown |= {"unmatched": unmatched, "only_guests": only_guests}
+            sheet = storing.matched_sheet(read.reviews, read.comments, matches, counts_guests)
             if activity is None:
                 _require_unused(title)
     except UnclearColumns as unclear:
@@ -86,6 +92,7 @@ def _confirm_or_store(activity: Activity | None) -> ResponseReturnValue:
     if not sent.is_confirmed(read.uses, sheet.outcome()):
         students = {each for each in roster.members.values() if each.role == Role.STUDENT and each.active}
         shown |= {"sheet": sheet, "left_out": len(read.reviews) - len(sheet.reviews)}
+        shown["comments_left_out"] = len(read.comments) - len(sheet.comments)
         shown["without_work"] = sorted(map(roster.label, students - sheet.students), key=by_name)
         return page("confirm_upload", **shown, **sent.for_page(read.uses, sheet.outcome()))
 
@@ -101,7 +108,7 @@ def _confirm_or_store(activity: Activity | None) -> ResponseReturnValue:
 
 
 def _sent_sheet() -> SentTable:
-    sent = sent_table("file", _ROLES, several=["score"])
+    sent = sent_table("file", _ROLES, several=["score", "comment"])
     fields = [name for name in request.form if name.startswith("max-")]
     maxima = {name.removeprefix("max-"): maximum for name in fields if (maximum := _maximum(name))}
     return replace(sent, overrides=replace(sent.overrides, maxima=maxima))

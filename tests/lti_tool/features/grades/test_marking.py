@@ -260,3 +260,16 @@ def test_class_results_count_only_the_students_whom_the_viewer_sees(launch, cour
         for column in (1, 2):
             assert sum(map(int, page.xpath(f"//tr/td[{column}]/span/span/text()"))) == len(graded)
         assert all(each.description in page.text_content() for each in rubric.criteria)
+
+
+def test_an_unmarked_activity_says_which_marks_set_its_scale(desk, course, essay, rubric):
+    """The teacher has assessed three essays in the LMS."""
+    assert "sets the scale here" not in desk.text()
+    rubric.phase = essay.phase
+    desk.refresh()
+    other = Desk(desk.visitor, rubric)
+    for page in ("", "/publish/activity"):
+        assert f"comes from your 3 grades in “{essay.title}”. Your grades " in other.text(page)
+    student = next(each for each in course.students if other.grades()[each.id]["grade"])
+    other.mark(student, other.grades()[student.id]["grade"])
+    assert f"That rests on 1 here and 3 in “{essay.title}”." in other.text()

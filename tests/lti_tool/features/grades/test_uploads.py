@@ -6,14 +6,19 @@ import pytest
 from sqlalchemy import func, select
 
 from lti_tool.app.features import FEATURES
+from lti_tool.core.courses import IS_GUEST, Person
 from lti_tool.core.database import db
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
+from lti_tool.core.spreadsheets import Overrides, Upload
+from lti_tool.features.grades.feedback.models import PeerReview
 from lti_tool.features.grades.models import Activity, StoredReview
 from lti_tool.features.grades.uploads.matching import Roster
 from lti_tool.features.grades.uploads.models import SheetUpload, UploadedReview
+from lti_tool.features.grades.uploads.reading import read_reviews
 from lti_tool.privacy import people
+from support.feedback import my_path
 from support.grading import Desk, notices, our_column, switch_on
 from support.installation import on_both_databases, run_jobs
 from support.sample_canvas import consent
@@ -81,7 +86,7 @@ def test_a_sheet_is_reviewed_published_and_undone(kind, request, launch, course,
     assert db.scalar(select(SheetUpload)) is None
     desk = stored(teacher, sending)
     assert [float(desk.grades()[each.id]["lms_grade"]) for each in speakers] == [9, 11, 13, 15, 17, 19]
-    assert "only the scores are here" in desk.text(desk.work(speakers[0]))
+    assert "only its reviews are here" in desk.text(desk.work(speakers[0]))
     desk.mark(speakers[0], 10)
     desk.post("/column")
     desk.publish("column")
@@ -192,3 +197,49 @@ def test_chinese_names_match_though_the_lms_puts_the_family_name_last(launch, co
     sending = send(launch(course.teacher), sheet)
     assert "30 条评价" in text_of(sending.page)
     assert not questions(sending)
+
+
+def test_guests_count_when_the_teacher_says_so_and_comments_are_kept_for_staff(teacher, launch, speakers):
+    first, second = (each.name for each in speakers[:2])
+    rows = [f"{second},{first},8,Slow down a little.", f"{first},{first},9,I did well.", f"Dr Visitor,{first},2,"]
+    rows += [f",{first},4,Add an example.", f"Anonymous,{first},6,", f"{first},{second},7,"]
+    sending = send(teacher, "\n".join(["Your name,Presenter,Content /10,What could be better?", *rows]))
+    assert "3 reviews are left out" in text_of(sending.page) and questions(sending).keys() == {"Dr Visitor"}
+    assert "2 written comments are not kept" in text_of(sending.page)
+    assert "2 written comments are kept" in text_of(sending.again(guests="on").page)
+    desk = stored(teacher, sending)
+    assert [desk.grades()[speakers[0].id][each] for each in ("peer_reviews", "lms_grade")] == ["4", "10.0"]
+    work = desk.text(desk.work(speakers[0]), peers="yes")
+    assert work.count("from A guest") >= 3 and "Add an example." in work
+    assert "Slow down a little." in text_of(teacher.get(f"{desk.path}/feedback"))
+    assert "A guest" not in text_of(teacher.get("grades/reviewers"))
+    student = launch(speakers[0])
+    run_jobs()
+    assert "Slow down" not in student.get(my_path(desk)).text
+    desk.post("/file/use")
+    desk.post("/file/erase")
+    assert db.scalar(select(Person).where(IS_GUEST)) is None and db.scalar(select(PeerReview)) is None
+
+
+def test_an_anonymous_form_counts_each_row_as_a_reviewer(teacher, speakers):
+    rows = [f"2026-10-01 10:0{n}:00,{speakers[n % 2].name},{n + 2}" for n in range(6)]
+    sending = send(teacher, "\n".join(["Timestamp,Presenter,Content /10", *rows]))
+    assert "so all count as guests" in text_of(sending.page)
+    grades = stored(teacher, sending).grades()
+    assert [float(grades[each.id]["lms_grade"]) for each in speakers[:2]] == [8, 10]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Your name,Content [Ann] /5,Content [Bo] /5,Comments on Bo,Comments on Ann", "{},4,3,{bo},{ann}"),
+        ("Your name,Teammate 1,Score 1 /5,Why? 1,Teammate 2,Score 2 /5,Why? 2", "{},Ann,4,{ann},Bo,3,{bo}"),
+    ],
+)
+def test_each_comment_in_a_row_of_reviews_goes_to_its_own(header, row):
+    said = {"ann": "She did most of the work.", "bo": "He came late to every meeting."}
+    rows = [row.format(name, **said) + ",We all enjoyed this project." for name in ("Cy Lee", "Di Roy")]
+    file = Upload("form.csv", "\n".join([f"{header},Anything else?", *rows]).encode())
+    read = read_reviews(file, Overrides(), None, "")
+    assert (read.comments["Ann", "Cy Lee"], read.comments["Bo", "Di Roy"]) == tuple(said.values())
+    assert "no single review" in read.uses[-1].reason
