@@ -8,6 +8,10 @@ from urllib.parse import urlencode, urljoin, urlsplit
 _FIELD = re.compile(r'<input[^>]* name="([^"]+)" value="([^"]*)"')
 
 
+def hidden_fields(page: str) -> dict[str, str]:
+    return {name: html.unescape(value) for name, value in _FIELD.findall(page)}
+
+
 class Browser:
     def __init__(self) -> None:
         self.cookies: dict[str, str] = {}
@@ -25,14 +29,14 @@ class Browser:
                 url, fields = urljoin(url, location), None
             elif 'id="onward"' in page:
                 url = html.unescape(re.findall(r'action="([^"]+)"', page)[0])
-                fields = {name: html.unescape(value) for name, value in _FIELD.findall(page)}
+                fields = hidden_fields(page)
             else:
                 self.url = url
                 return page
 
     def post(self, url: str, page: str, **fields: str) -> str:
         """Send a form that is on `page`, with that page's hidden fields."""
-        return self.open(url, dict(_FIELD.findall(page)) | fields)
+        return self.open(url, hidden_fields(page) | fields)
 
     def _request(self, url: str, fields: dict[str, str] | None) -> tuple[str | None, str]:
         parts = urlsplit(url)

@@ -54,6 +54,11 @@ class Tour:
     """The dearest run of each kind. The sample LMS shares the process, so its time is included."""
     extra_pages: list[str]
     """Those that only a form leads to."""
+    traffic: Traffic
+
+    def run_jobs(self) -> None:
+        db.commit()
+        _run_jobs(self.jobs, self.traffic)
 
     def pages(self, browser: Browser) -> dict[str, str]:
         """An address for each route that this person's links lead to, by its name. Downloads are among them."""
@@ -102,7 +107,7 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         db.commit()
         student.open(f"{launch}{course.students[0].id}")
         _run_jobs(costs, moodle.traffic)
-        yield Tour(school, app, teacher, student, home, costs, extra_pages)
+        yield Tour(school, app, teacher, student, home, costs, extra_pages, moodle.traffic)
 
 
 def _run_jobs(costs: dict[str, JobCost], traffic: Traffic) -> None:

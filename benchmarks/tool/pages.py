@@ -1,0 +1,77 @@
+"""The cost of every page and download that a person's links lead to."""
+
+import html
+import re
+import tracemalloc
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+from flask import Flask
+from sqlalchemy import event
+from werkzeug.test import TestResponse
+
+from benchmarks.measure import measure
+from lti_tool.core.database import engine
+
+_TELL_APART = ("activity_id", "survey_id", "sheet", "suffix", "show", "sort")
+"""A route is timed for each value of these. Of its students, concepts and questions, one stands for all."""
+
+
+@dataclass(frozen=True, order=True)
+class PageCost:
+    seconds: float
+    route: str
+    url: str
+    is_download: bool
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """Requests go straight to the application, since the test server's buffers would be counted."""
+
+    app: Flask
+    cookie: str
+
+    def get(self, url: str) -> TestResponse:
+        reply = self.app.test_client(use_cookies=False).get(url, headers={"Cookie": self.cookie}, follow_redirects=True)
+        if reply.status_code != 200:
+            raise RuntimeError(f"{url} answered {reply.status_code}")
+        return reply
+
+    def crawl(self, home: str, others: Iterable[str]) -> Iterator[PageCost]:
+        """Each address is timed on its second request, when its template has been compiled."""
+        routes, seen, waiting = self.app.url_map.bind(""), set(), deque([home, *others])
+        while waiting:
+            parts = urlsplit(url := waiting.popleft())
+            route, values = routes.match(parts.path)
+            query = dict(parse_qsl(parts.query))
+            key = route, "q" in query, "accuracy" in query, *((values | query).get(each) for each in _TELL_APART)
+            if key in seen:
+                continue
+            seen.add(key)
+            reply = self.get(url)
+            is_download = "Content-Disposition" in reply.headers
+            if reply.mimetype == "text/html":
+                links = re.findall(r'<(?:a [^>]*href|img [^>]*src)="([^"#]+)', reply.text)
+                waiting += (link for each in links if (link := urljoin(url, html.unescape(each))).startswith(home))
+            yield PageCost(self.seconds(url), route, url, is_download)
+
+    def seconds(self, url: str, repeats: int = 1) -> float:
+        return measure(partial(self.get, url), repeats).seconds
+
+    def memory_and_queries(self, url: str) -> tuple[float, int]:
+        statements: list[None] = []
+
+        def count(*details: object) -> None:
+            statements.append(None)
+
+        event.listen(engine(), "before_cursor_execute", count)
+        tracemalloc.start()
+        self.get(url)
+        peak_mb = tracemalloc.get_traced_memory()[1] / 2**20
+        tracemalloc.stop()
+        event.remove(engine(), "before_cursor_execute", count)
+        return peak_mb, len(statements)
