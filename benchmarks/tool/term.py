@@ -30,6 +30,7 @@ from sample_lms.school.forums import Forum
 from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
 
 STUDENTS_A_POST, ANSWERS_EACH = 5, 20
+_FAMILY, _GIVEN = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林曾单", "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华文玉兰红宇欣浩然子涵雨婷"
 
 
 @dataclass
@@ -120,3 +121,14 @@ class Term:
                 return
             fields |= {"confirm": "yes", "shown": hidden_fields(reply.text).get("shown", "")}
         raise RuntimeError(f"{path} did not take the upload: {reply.text}")
+
+
+def make_class_chinese() -> None:
+    """Everyone reads Chinese and has a Chinese name. About a tenth share theirs with a classmate."""
+    random = Random(0)
+    people = [
+        {"id": each, "language": "zh", "name": "".join([random.choice(_FAMILY), *random.choices(_GIVEN, k=2)])}
+        for each in db.scalars(select(Person.id)).all()
+    ]
+    db.execute(update(Person), people)
+    db.commit()
