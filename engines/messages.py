@@ -98,6 +98,8 @@ class Message(str):
     source: Source
     values: Mapping[str, Any]
     language: Language
+    _reworded: tuple[Language | None, str] = (None, "")
+    """The latest, since a label that is a constant is shown again and again."""
 
     def __new__(cls, source: Source, values: Mapping[str, Any]) -> Self:
         language = current_language.get()
@@ -107,7 +109,11 @@ class Message(str):
         return message
 
     def worded_in(self, language: Language) -> str:
-        return self[:] if language is self.language else language.word(self.source, self.values)
+        if language is self.language:
+            return self[:]
+        if (latest := self._reworded)[0] is not language:
+            latest = self._reworded = language, language.word(self.source, self.values)
+        return latest[1]
 
     def __str__(self) -> str:
         """Itself, so that `str(error)` keeps the data."""

@@ -30,7 +30,10 @@ from sample_lms.school.forums import Forum
 from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
 
 STUDENTS_A_POST, ANSWERS_EACH = 5, 20
-_FAMILY, _GIVEN = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林曾单", "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华文玉兰红宇欣浩然子涵雨婷"
+_FAMILY, _GIVEN = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林曾单",
+    "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华文玉兰红宇欣浩然子涵雨婷",
+)
 
 
 @dataclass

@@ -1,8 +1,8 @@
 """The course's home page, and the progress that pages poll for."""
 
-from typing import Any
+from typing import Any, cast
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from engines.messages import _, worded
@@ -19,6 +19,7 @@ from lti_tool.web.access import current_course, current_person, current_visit, f
 from lti_tool.web.feature import Feature, switched_on
 from lti_tool.web.forms import back
 from lti_tool.web.names import distinct_name, namesakes
+from lti_tool.web.visits import VisitSession
 
 blueprint = Blueprint("home", __name__)
 blueprint.add_app_template_global(delay_note)
@@ -29,11 +30,12 @@ blueprint.add_app_template_global(distinct_name)
 
 
 def open_features() -> list[Feature]:
-    features = switched_on(FEATURES, current_course().platform)
-    if current_visit().role == Role.STUDENT:
-        return [feature for feature in features if feature.student_title and feature.has_student_tab(current_course())]
-    is_staff = current_visit().role == Role.STAFF
-    return [feature for feature in features if is_staff and feature.is_open_to(current_person())]
+    visit = current_visit()
+    features = switched_on(FEATURES, visit.course.platform)
+    if visit.role == Role.STUDENT:
+        hidden = cast(VisitSession, session).hidden_tabs
+        return [feature for feature in features if feature.student_title and feature.name not in hidden]
+    return [feature for feature in features if visit.role == Role.STAFF and feature.is_open_to(visit.person)]
 
 
 @blueprint.get("/")

@@ -1,5 +1,7 @@
 """Puts the application together."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -43,7 +45,9 @@ def create_app() -> Flask:
     )
     app.wsgi_app = ProxyFix(app.wsgi_app, x_for=settings().proxies, x_proto=0)  # type: ignore[method-assign]
     app.url_map.converters["int"] = _RowId
-    app.session_interface = VisitSessions()
+    app.session_interface = VisitSessions(
+        {each.name: each.student_tab_while for each in FEATURES if each.student_tab_while is not None}
+    )
     app.url_value_preprocessor(access.take_course_id)
     app.url_defaults(access.add_course_id)
     languages.install(app)
@@ -72,8 +76,24 @@ def create_app() -> Flask:
 
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(Right=Right, fingerprint=fingerprint, tab_key=tab_key, url_with=url_with)
+    app.jinja_env.globals.update(url_for=_remembering_url_for(app))
     app.context_processor(_page_context)
     return app
+
+
+def _remembering_url_for(app: Flask) -> Callable[..., str]:
+    """Every page of a course links to the same few addresses, and building one is slow."""
+
+    @lru_cache(maxsize=4096, typed=True)
+    def build(root: str, course_id: int | None, endpoint: str, /, **values: Any) -> str:
+        return app.url_for(endpoint, **values)
+
+    def url_for(endpoint: str, /, **values: Any) -> str:
+        if endpoint.startswith(".") or (values and endpoint != "static"):
+            return app.url_for(endpoint, **values)
+        return build(request.script_root, g.get("course_id") if not values else None, endpoint, **values)
+
+    return url_for
 
 
 def create_server_app() -> Flask:

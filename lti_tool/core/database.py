@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     URL,
+    ColumnElement,
     DateTime,
     Dialect,
     Engine,
@@ -18,6 +19,7 @@ from sqlalchemy import (
     Text,
     create_engine,
     event,
+    literal_column,
     make_url,
     select,
     text,
@@ -86,6 +88,11 @@ class Record(TypeDecorator[Any]):
 def unique_while(name: str, condition: str, *columns: str) -> Index:
     """A unique index over the rows that meet an SQL condition."""
     return Index(name, *columns, unique=True, sqlite_where=text(condition), postgresql_where=text(condition))
+
+
+def constant(value: str) -> ColumnElement[str]:
+    """Our own text, written into a statement that runs often, where each parameter has a cost."""
+    return literal_column(f"'{value}'", Text)
 
 
 def history(dated_by: str | None = None) -> dict[str, Any]:

@@ -5,6 +5,7 @@ Plain text, which is all that 0.1.0 stored, is kept and read back as it is.
 
 import json
 from datetime import date
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from pydantic import PlainSerializer, PlainValidator
 from sqlalchemy import Dialect, Text
 from sqlalchemy.types import TypeDecorator
 
-from engines.messages import Message, Source
+from engines.messages import Language, Message, Source, current_language
 
 _MARK = "\x1e"
 """ASCII's record separator, which starts the JSON of a message."""
@@ -62,5 +63,16 @@ class MessageText(TypeDecorator[str]):
         return None if value is None else loads(value)
 
 
-StoredMessage = Annotated[str, PlainValidator(loads), PlainSerializer(dumps)]
+@lru_cache(maxsize=8192)
+def _loaded_in(language: Language, stored: str) -> str:
+    """A class's records repeat the same few sentences."""
+    return loads(stored)
+
+
+def _field(stored: str) -> str:
+    is_json = not isinstance(stored, Message) and stored.startswith(_MARK)
+    return _loaded_in(current_language.get(), stored) if is_json else stored
+
+
+StoredMessage = Annotated[str, PlainValidator(_field), PlainSerializer(dumps)]
 """For a field of a `Record`."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from flask import Blueprint
+from sqlalchemy import ColumnElement
 
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.platforms import Platform
@@ -54,7 +55,8 @@ class Feature:
     student_title: str | None = None
     has_anything_for: Callable[[Person], bool] = lambda student: True
     """A student arrives at the first feature that has."""
-    has_student_tab: Callable[[Course], bool] = lambda course: True
+    student_tab_while: ColumnElement[bool] | None = None
+    """A condition on the `Visit`, which is read with it. Without one, students always have the tab."""
     forget: Callable[[Course, Person | None], None] = lambda course, person: None
     """Called before a person, or with None the whole course, is deleted, for what no foreign key reaches."""
     refit: Callable[[int], None] = lambda course_id: None

@@ -1,11 +1,14 @@
 """The language of each request, and gettext for the templates."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from flask import Flask, request, session
 from markupsafe import Markup
 
-from engines.messages import ENGLISH, Source, current_language
+from engines.messages import ENGLISH, Language, Source, current_language
 from lti_tool.core import wording
 from lti_tool.core.languages import NAMES, language_for, reader_language
 
@@ -32,13 +35,32 @@ def _markup(source: Source, values: dict[str, Any]) -> Markup:
     return Markup(current_language.get().word(source, values, escaped=True))
 
 
+def _gettext(text: str, /, **values: Any) -> Markup:
+    return _markup(Source(text), values) if values else _fixed(current_language.get(), text)
+
+
+@lru_cache(maxsize=8192)
+def _fixed(language: Language, text: str) -> Markup:
+    return Markup(language.word(Source(text), {}))
+
+
+_fragments: WeakKeyDictionary[Language, dict[str, Markup]] = WeakKeyDictionary()
+
+
+def _once_per_language(name: str, caller: Callable[[], Markup]) -> Markup:
+    """For a `call` block that depends on nothing but the language."""
+    rendered = _fragments.setdefault(current_language.get(), {})
+    return rendered.get(name) or rendered.setdefault(name, caller())
+
+
 def install(app: Flask) -> None:
     app.before_request(_choose)
     app.teardown_request(_forget)
     app.jinja_env.globals.update(
-        _=lambda text, /, **values: _markup(Source(text), values),
+        _=_gettext,
         ngettext=lambda one, many, count, /, **values: _markup(Source(one, many), {"count": count, **values}),
         pgettext=lambda context, text, /, **values: _markup(Source(text, context=context), values),
+        once_per_language=_once_per_language,
         language=reader_language,
         LANGUAGES=NAMES,
     )

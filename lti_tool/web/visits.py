@@ -4,14 +4,13 @@ import hashlib
 import hmac
 import json
 import secrets
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
-from functools import cache
-from typing import Any
 
 from flask import Flask, Request, Response, request
 from flask.json.tag import TaggedJSONSerializer
 from flask.sessions import SecureCookieSession, SessionInterface, SessionMixin
-from sqlalchemy import Select, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from sqlalchemy.orm import Mapped, joinedload, mapped_column, relationship
 
 from lti_tool.core import vault
@@ -89,16 +88,10 @@ def _claimed_hash(request: Request) -> str | None:
     return _hash(request.cookies[COOKIE]) if COOKIE in request.cookies else None
 
 
-@cache
-def _visit_query() -> Select[Any]:
-    """Every request runs it, and building a query costs more than running it."""
-    query = select(Visit).where(Visit.token_hash == bindparam("token_hash"), Visit.expires_at > bindparam("now"))
-    platform = joinedload(Visit.course).joinedload(Course.platform).defer(Platform.api_token)
-    return query.options(joinedload(Visit.person), platform)
-
-
 class VisitSession(SecureCookieSession):
     visit: Visit | None = None
+    hidden_tabs: Collection[str] = ()
+    """The features whose tab a student does not have just now."""
 
 
 class VisitSessions(SessionInterface):
@@ -106,13 +99,21 @@ class VisitSessions(SessionInterface):
 
     _serializer = TaggedJSONSerializer()
 
+    def __init__(self, tab_conditions: Mapping[str, ColumnElement[bool]]) -> None:
+        """Every request runs the query, and building it costs more than running it."""
+        query = select(Visit, *tab_conditions.values())
+        query = query.where(Visit.token_hash == bindparam("token_hash"), Visit.expires_at > bindparam("now"))
+        platform = joinedload(Visit.course).joinedload(Course.platform).defer(Platform.api_token)
+        self._query, self._tabs = query.options(joinedload(Visit.person), platform), list(tab_conditions)
+
     def open_session(self, app: Flask, request: Request) -> VisitSession:
-        visit = None
-        if request.path.startswith("/courses/") and (token_hash := _claimed_hash(request)):
-            visit = db.scalar(_visit_query(), {"token_hash": token_hash, "now": now()})
-        stored: dict[str, Any] = self._serializer.loads(visit.session) if visit else {}
-        session = VisitSession(stored)
+        token_hash = _claimed_hash(request) if request.path.startswith("/courses/") else None
+        if not (token_hash and (row := db.execute(self._query, {"token_hash": token_hash, "now": now()}).first())):
+            return VisitSession()
+        visit, *shown = row
+        session = VisitSession(self._serializer.loads(visit.session))
         session.visit = visit
+        session.hidden_tabs = [tab for tab, is_shown in zip(self._tabs, shown, strict=True) if not is_shown]
         return session
 
     def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:

@@ -63,7 +63,7 @@ FEATURE = Feature(
     on_launch=jobs.on_launch,
     schedule=jobs.schedule,
     student_title=_("You said, we did"),
-    has_student_tab=replies.has_released,
+    student_tab_while=replies.RELEASED_IN_VISITS_COURSE,
     forget=before_erasure,
     refit=jobs.refit,
 )

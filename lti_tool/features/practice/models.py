@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import ForeignKey, LargeBinary, bindparam, select, update
+from sqlalchemy import ForeignKey, LargeBinary, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.practice.records import TARGET, Problem, StudentReport, Verdict
@@ -180,13 +180,7 @@ class PendingUpload(Base):
     problems: Mapped[bytes] = mapped_column(LargeBinary)
 
 
-# Built once, since the widget runs it and building a query costs more than running it.
-SOURCES = (
-    select(ProblemSource)
-    .where(ProblemSource.course_id == bindparam("course_id"), ProblemSource.missing_since.is_(None))
-    .where(ProblemSource.deleted_at.is_(None))
-    .order_by(ProblemSource.upload.is_not(None), ProblemSource.position, ProblemSource.id)
-)
+IS_LISTED = ProblemSource.missing_since.is_(None) & ProblemSource.deleted_at.is_(None)
 
 
 def practice_of(course_id: int) -> PracticeCourse:
@@ -203,4 +197,5 @@ def lock_student_states(course_id: int) -> list[str]:
 
 def sources_of(course_id: int) -> list[ProblemSource]:
     """The quizzes that the LMS lists, in course order, then uploads."""
-    return list(db.scalars(SOURCES, {"course_id": course_id}))
+    query = select(ProblemSource).filter_by(course_id=course_id).where(IS_LISTED)
+    return list(db.scalars(query.order_by(ProblemSource.upload.is_not(None), ProblemSource.position, ProblemSource.id)))

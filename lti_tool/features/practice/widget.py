@@ -1,8 +1,8 @@
 """A student's widget as it is now: its stored content, less what has closed since, plus their answers since."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, Select, bindparam, func, select
@@ -11,8 +11,10 @@ from sqlalchemy.orm import aliased, defer
 from lti_tool.core.courses import Person, is_on
 from lti_tool.core.database import db
 from lti_tool.features.concepts.models import CourseMap
+from lti_tool.features.practice.bank.models import Category
+from lti_tool.features.practice.bank.offering import is_open
 from lti_tool.features.practice.models import PracticeCourse, Reaction, StudentState
-from lti_tool.features.practice.permissions import sources_and_access
+from lti_tool.features.practice.permissions import OWN_PERMISSIONS, read_permissions
 from lti_tool.features.practice.player.goals import earliest_day
 from lti_tool.features.practice.player.menu import Menu, menu_of
 from lti_tool.features.practice.player.models import Card, Goal, Pool, Round
@@ -79,10 +81,12 @@ def _own_query() -> Select[Any]:
     dismissed = dismissed.where(Reaction.given_at >= StudentState.fitted_at)
     results = RESULTS.where(Card.reviewed_at >= StudentState.fitted_at)
     latest_round = select(func.max(other.id)).filter_by(student_id=student).scalar_subquery()
+    open_category = select(Category.id).where(Category.course_id == course, is_open())
     return (
         select(StudentState, CourseMap.released, Pool.topics, PracticeCourse.closed_pages, Goal.day)
         .add_columns(Round.id, Round.answered, Round.length)
         .add_columns(reactions.label("reactions"), dismissed.label("dismissed"), results.label("results"))
+        .add_columns(OWN_PERMISSIONS.label("permissions"), open_category.exists().label("bank_is_open"))
         .select_from(Person)
         .outerjoin(StudentState, StudentState.student_id == student)
         .outerjoin(CourseMap, CourseMap.course_id == course)
@@ -101,26 +105,25 @@ def widget_of(student: Person, for_teacher: bool = False) -> Widget:
     state, topics = own.StudentState, visible_topics(own.topics, own.closed_pages)
     unfinished = UnfinishedRound(own.id, own.answered, own.length) if own.id else None
     has_map = bool(own.released) and is_on("concepts", student.course_id)
-    widget = Widget(state, has_map, topics, own.day, unfinished, own.reactions)
+    widget = partial(Widget, state, has_map, topics, own.day, unfinished, own.reactions)
     # A quiz may have been hidden since the last reading, so a student waits for the one that they asked for.
     is_read = state and state.read_at and (for_teacher or not (state.refresh_requested_at or is_old(state.read_at)))
     if is_read and state.content and state.fitted_at:
-        sources, access = sources_and_access(student)
+        sources, access = read_permissions(own.permissions)
         if access.released.issuperset(state.content.informed_by):
             content, dismissed = up_to_date(state.content, own.results, topics), (own.dismissed or "").split(_SEPARATOR)
             suggestions = [
                 each for each in content.offers if each.source in access.open and each.problem not in dismissed
             ]
-            return replace(
-                widget,
+            return widget(
                 content=content,
                 progress=content.strengths,
-                menu=menu_of(student, topics, content.missed),
+                menu=menu_of(student, topics, content.missed) if own.bank_is_open else None,
                 groups=_by_quiz(suggestions[:SHOWN], {source.id: source.details for source in sources}),
                 in_use=any(source.practice and source.details.visible for source in sources),
             )
     progress = up_to_date(NO_CONTENT, db.scalar(RESULTS, {"student": student.id}), topics).strengths if topics else ()
-    return replace(widget, progress=progress, menu=menu_of(student, topics, ()))
+    return widget(progress=progress, menu=menu_of(student, topics, ()) if own.bank_is_open else None)
 
 
 def _practised_since_fit(state: StudentState) -> bool:

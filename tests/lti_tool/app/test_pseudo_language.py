@@ -21,12 +21,13 @@ MACHINE_NUMBERS = "//input[@type='number']/@value | //progress/@value | //meter/
 
 
 @pytest.fixture
-def pseudo_language(monkeypatch):
+def pseudo_language():
     """It takes the place of Chinese, in whose dates there are no ASCII letters."""
+    languages.language_for.cache_clear()
     language = languages.language_for("zh")
-    monkeypatch.setattr(language, "translations", PseudoTranslations())
-    monkeypatch.setattr(language, "separators", {ord(","): ".", ord("."): ","})
-    return "zh"
+    language.translations, language.separators = PseudoTranslations(), {ord(","): ".", ord("."): ","}
+    yield "zh"
+    languages.language_for.cache_clear()
 
 
 def test_no_page_has_text_that_was_left_out(installation, pseudo_language, monkeypatch):

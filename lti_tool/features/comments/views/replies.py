@@ -6,10 +6,11 @@ from itertools import count, takewhile
 from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Select, select
+from sqlalchemy.orm import Mapped
 
 from engines.errors import UserError
 from engines.messages import _
-from lti_tool.core.courses import Course, Person
+from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey
@@ -21,18 +22,18 @@ from lti_tool.features.comments.views.report import locked_for_editing
 from lti_tool.web.access import current_course, current_person, for_staff, for_students
 from lti_tool.web.forms import back, text_field
 from lti_tool.web.undo import require_unchanged, undo_by
+from lti_tool.web.visits import Visit
 
 MOST_REPLIES = 30
 _LONGEST = 2_000
 _for_editors = for_staff(Right.SURVEYS, Right.EDIT)
 
 
-def _released(course_id: int) -> Select[Replies]:
-    return select(Replies).filter_by(course_id=course_id).where(Replies.released_at.is_not(None))
+def _released(course_id: int | Mapped[int]) -> Select[Replies]:
+    return select(Replies).where(Replies.course_id == course_id, Replies.released_at.is_not(None))
 
 
-def has_released(course: Course) -> bool:
-    return db.scalar(_released(course.id).with_only_columns(Replies.id).limit(1)) is not None
+RELEASED_IN_VISITS_COURSE = _released(Visit.course_id).exists()
 
 
 def _orphaned_drafts(writer: Person) -> list[Replies]:
@@ -44,7 +45,7 @@ def _orphaned_drafts(writer: Person) -> list[Replies]:
 
 @blueprint.app_template_global()
 def has_replies_page() -> bool:
-    return has_released(current_course()) or bool(_orphaned_drafts(current_person()))
+    return bool(_latest_first() or _orphaned_drafts(current_person()))
 
 
 def _latest_first() -> Sequence[Replies]:

@@ -8,6 +8,7 @@ from sqlalchemy import Text, case, cast, func, select
 
 from engines.practice.levels import UNFITTED_CHANCE, Gain, level_of, with_gain
 from engines.practice.records import MasteryLevel
+from lti_tool.core.database import constant
 from lti_tool.features.practice.bank.models import HostedQuestion
 from lti_tool.features.practice.player.cards import OWN_CARD
 from lti_tool.features.practice.player.models import Card
@@ -16,13 +17,13 @@ from lti_tool.features.practice.records import TopicProgress, WidgetContent
 
 NO_CONTENT = WidgetContent((), (), (), ())
 _CARD_AS_JSON = (
-    "["
+    constant("[")
     + cast(Card.question_id, Text)
-    + case((Card.missed, ",false,"), else_=",true,")
+    + case((Card.missed, constant(",false,")), else_=constant(",true,"))
     + cast(Card.credit, Text)
-    + ","
+    + constant(",")
     + cast(Card.topics, Text)
-    + "]"
+    + constant("]")
 )
 RESULTS = select(func.aggregate_strings(_CARD_AS_JSON, ",")).select_from(Card).join(HostedQuestion, OWN_CARD)
 """The student's latest result in each question, as one value, so that it can travel in another query's row."""

@@ -115,7 +115,7 @@ def test_the_widget_takes_as_many_queries_in_a_large_class_and_no_call_to_the_lm
         assert len(offers(visitor.get("practice/mine"))) == 5
         counts.append(len(queries))
         assert len(moodle.traffic.calls) == calls
-    assert counts[0] == counts[1] <= 4
+    assert counts[0] == counts[1] == 2
 
 
 def test_when_the_lms_fails_the_list_is_withheld_and_says_so(teacher, launch, student, loops, moodle):

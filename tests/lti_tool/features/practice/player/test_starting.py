@@ -29,12 +29,12 @@ def test_a_student_plays_and_sees_progress_before_any_job_has_run(editor, launch
 
 
 @on_both_databases
-def test_the_widget_counts_an_answer_at_once_in_four_queries(player):
+def test_the_widget_counts_an_answer_at_once_in_three_queries(player):
     player.start().choose("no")
     queries = []
     event.listen(engine(), "before_cursor_execute", lambda *query: queries.append(query))
     assert "0 of 1 solved" in player.open("practice/mine").text
-    assert len(queries) <= 4
+    assert len(queries) <= 3
 
 
 def test_a_miss_is_followed_up_in_its_topic_and_retrying_it_shows_what_improved(player):
@@ -81,11 +81,11 @@ def test_revision_covers_the_chosen_categories_and_counts_what_will_be_known_on_
     assert "Revise for a date" in player.send("practice/mine/revision/end").text
 
 
-def test_the_widget_takes_four_queries(player):
+def test_the_widget_takes_three_queries(player):
     queries = []
     event.listen(engine(), "before_cursor_execute", lambda *query: queries.append(query))
     assert "Practise one topic" in player.open("practice/mine").text
-    assert len(queries) == 4
+    assert len(queries) == 3
 
 
 @pytest.mark.parametrize("released", [True, False])
