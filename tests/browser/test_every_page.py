@@ -8,7 +8,7 @@ from support.browser import page_faults
 DOWNLOADS = (".csv", ".xlsx", ".docx", ".svg")
 
 
-def test_no_page_has_a_serious_accessibility_fault_or_overflows_a_phone(installation, page, monkeypatch):
+def test_no_page_has_an_accessibility_fault_or_overflows_a_phone(installation, page, monkeypatch):
     listener, faults, seen = listen(), [], set()
     monkeypatch.setenv("COURSELENS_URL", f"http://localhost:{listener.getsockname()[1]}")
     settings.cache_clear()

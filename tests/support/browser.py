@@ -54,11 +54,10 @@ def page(browser):
 
 
 def page_faults(page, name):
-    """What axe finds serious, and whether the page overflows a phone. It leaves the window at a phone's width."""
+    """What axe finds, and whether the page overflows a phone. It leaves the window at a phone's width."""
     page.set_viewport_size({"width": 1200, "height": 800})
     violations = Axe().run(page).response["violations"]
-    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-    faults = [(name, each["id"], each["nodes"][0]["html"][:120]) for each in serious]
+    faults = [(name, each["id"], each["nodes"][0]["html"][:120]) for each in violations]
     photograph(page, name, full_page=True)
     page.set_viewport_size({"width": 360, "height": 740})
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
