@@ -12,7 +12,7 @@ from lti_tool.features.practice.course_data import DRAWN, SHUFFLED, WHOLE, Cours
 from lti_tool.features.practice.models import Attempt
 from lti_tool.features.practice.records import PageLink, PageToRead, TopicProgress, WidgetContent, WidgetSuggestion
 
-_OTHER_TOPIC = Topic(TopicKind.ACTIVITY, "Other questions")
+_OTHER_TOPIC = Topic(TopicKind.ACTIVITY, wording.OTHER_TOPIC)
 _MAX_PAGES = 3
 _EXCERPT_CHARACTERS = 160
 

@@ -84,6 +84,12 @@ _DIFFICULTY = {
 }
 _AT_ODDS = {(MasteryLevel.WEAK, RelativeDifficulty.EASIER), (MasteryLevel.STRONG, RelativeDifficulty.HARDER)}
 WHOLE_QUIZ = _("Some of its questions suit you now. They have no fixed place in it, so try the whole quiz.")
+OTHER_TOPIC = "Other questions"
+"""Stored in place of the title of a quiz that the student may not see."""
+
+
+def topic_label(name: str) -> str:
+    return _("Other questions") if name == OTHER_TOPIC else name
 
 
 def topic_name(topic: Topic, activity_names: Mapping[str, str] | None = None) -> str:

@@ -27,7 +27,7 @@ class Moodle(Dialect):
     )
     keys_advice = _(
         "Moodle blocks private addresses, and ports other than 80 and 443, unless they are allowed under "
-        "Site administration > General > Security > HTTP security. Its server must also trust the tool's "
+        "Site administration › General › Security › HTTP security. Its server must also trust the tool's "
         "certificate."
     )
     unseen_advice = (

@@ -4,6 +4,7 @@ import time
 
 from sqlalchemy import select, text, update
 
+from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
 from lti_tool.core.notices import Notice
 from lti_tool.features.practice.models import StudentState
@@ -117,6 +118,10 @@ def test_a_question_shared_with_another_groups_quiz_does_not_name_that_quiz(teac
     assert values.title not in page.text
     assert any(line.startswith("Other questions") for line in progress(page))
     assert offered_quizzes(widget(course.students[1])) == [values.title]
+    db.execute(update(Person).values(language="zh"))
+    db.commit()
+    page = teacher.get("practice/")
+    assert ("其他题目" in page.text, "Other questions" in text_of(page)) == (True, False)
 
 
 def test_a_restriction_that_cannot_be_read_needs_the_teachers_confirmation(teacher, course, student, loops, widget):

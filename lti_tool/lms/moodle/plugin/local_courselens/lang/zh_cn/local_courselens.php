@@ -14,7 +14,7 @@ $string['connected'] = '本站已连接到 {$a}。教师可以通过活动选择
 $string['courselens:closeworkshop'] = '为 CourseLens 重新计算成绩并关闭互动评价';
 $string['courselens:correctgrade'] = '为 CourseLens 更正已关闭的互动评价中的成绩';
 $string['courselens:readquestions'] = '为 CourseLens 读取题库及其答案';
-$string['courselens:viewgradesetup'] = '为 CourseLens 读取成绩簿的权重';
+$string['courselens:viewgradesetup'] = '为 CourseLens 读取成绩册的权重';
 $string['courselens:viewrights'] = '为 CourseLens 查询用户在各活动中的权限';
 $string['installed'] = 'CourseLens 已安装。接下来请<a href="{$a}">进行连接</a>。';
 $string['keepaccount'] = '保留账号“{$a}”，并在它现有的工作范围内授予该角色。';
@@ -37,6 +37,6 @@ $string['refused'] = 'CourseLens 拒绝了请求，它那边没有任何更改�
 $string['roledescription'] = 'CourseLens 服务账号的权限。升级插件时会自动添加新版本所需的权限。';
 $string['rolename'] = 'CourseLens plugin';
 $string['settings'] = 'CourseLens 设置';
-$string['teachersgrade'] = '该成绩在成绩簿中已被覆盖或锁定。';
-$string['unreachable'] = 'Moodle 没有收到 CourseLens（{$a}）的响应。请在“常规 › 安全 › HTTP 安全”中允许其地址和端口，并确保本服务器信任其证书。';
+$string['teachersgrade'] = '该成绩在成绩册中已被覆盖或锁定。';
+$string['unreachable'] = 'Moodle 没有收到 CourseLens（{$a}）的响应。请在“常规项 › 安全 › HTTP安全”中允许其地址和端口，并确保本服务器信任其证书。';
 $string['wrongphase'] = '互动评价目前所处的阶段不能执行此操作。';
