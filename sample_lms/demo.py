@@ -7,10 +7,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import getproxies
 
+from sqlalchemy import select, update
+
 from engines.text.folder import data_dir
 from lti_tool.app.processes import Children, explaining_port_errors, running_tool, wait_until_up
+from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.core.settings import PREFIX, Settings, settings
+from lti_tool.features.comments.forums import jobs as forum_jobs
+from lti_tool.features.comments.forums.models import StoredForum
+from lti_tool.features.comments.forums.pull import pull_forums
 from lti_tool.lti.addresses import keys_url
 from sample_lms.canvas.app import running_canvas
 from sample_lms.demo_practice import add_practice
@@ -36,10 +42,19 @@ def running_demo(port: int) -> Iterator[tuple[str, Children]]:
         _use_only(url=f"http://localhost:{tool_port}", data_dir=str(folder), log_level="warning")
         children = stack.enter_context(running_tool(HOST, tool_port))
         add_practice(connect_moodle(moodle), moodle.school.courses[0])
+        _watch_forums(db.scalars(select(Course)).one())
         connect_canvas(canvas)
         db.remove()
         wait_until_up(keys_url(), children)
         yield f"{moodle.url}/", children
+
+
+def _watch_forums(course: Course) -> None:
+    """As a teacher would have, so that the home page shows the posts that wait for staff."""
+    pull_forums(course)
+    db.execute(update(StoredForum).values(watched=True))
+    forum_jobs.pull.enqueue(course.id)
+    db.commit()
 
 
 def _share_encoder_cache(folder: Path) -> None:
