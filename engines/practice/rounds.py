@@ -17,6 +17,7 @@ from random import Random
 from typing import NamedTuple
 
 LENGTH = 10
+NEW_PRIORITY = 1.0
 Prerequisites = Mapping[str, Sequence[str]]
 
 _ABILITY_K, _STRENGTH_K = 0.3, 0.5
@@ -98,10 +99,14 @@ def shortlist(candidates: Sequence[Candidate], needs: Prerequisites, random: Ran
     topics = {topic for each in chosen for topic in each.topics}
     room = dict.fromkeys(topics.union(*(needs.get(each, ()) for each in topics)), _PER_TOPIC)
     for candidate in ranked[_LEADERS:]:
-        if topic := next((each for each in candidate.topics if room.get(each)), None):
-            room[topic] -= 1
-            chosen.append(candidate)
-    return chosen[:_MAX_SHORTLIST]
+        if len(chosen) == _MAX_SHORTLIST:
+            break
+        for topic in candidate.topics:
+            if room.get(topic):
+                room[topic] -= 1
+                chosen.append(candidate)
+                break
+    return chosen
 
 
 def choose(

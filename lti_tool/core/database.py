@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import TypeAdapter
@@ -69,16 +69,18 @@ class Record(TypeDecorator[Any]):
     impl = Text
     cache_ok = True
 
-    def __init__(self, kind: type) -> None:
+    def __init__(self, kind: type, remembered: int = 0) -> None:
+        """The last few values that were read can be `remembered` by their text, if they are large and often read."""
         super().__init__()
         self.kind = kind
         self.adapter: TypeAdapter[Any] = TypeAdapter(kind)
+        self._decode = lru_cache(remembered)(self.adapter.validator.validate_json)
 
     def process_bind_param(self, value: object, dialect: Dialect) -> str | None:
         return None if value is None else self.adapter.dump_json(value).decode()
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self.adapter.validate_json(value)
+        return None if value is None else self._decode(value)
 
     def compare_values(self, x: Any, y: Any) -> bool:
         """A message equals its plain English, as 0.1.0 stored it, and must still replace it."""

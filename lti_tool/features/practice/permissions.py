@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial, reduce
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
-from sqlalchemy import Text, bindparam, case, cast, func, select
+from sqlalchemy import ColumnElement, Text, bindparam, case, cast, func, select
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import constant, db
@@ -35,10 +35,8 @@ _SOURCE_AND_TERMS = (
     ProblemSource.details,
     *list(_PERMISSIONS.selected_columns)[2:],
 )
-_AS_TEXT = reduce(
-    lambda row, field: row + constant(_FIELD) + field,
-    (func.coalesce(cast(each, Text), constant("")) for each in _SOURCE_AND_TERMS),
-)
+_FIELDS: list[ColumnElement[str]] = [func.coalesce(cast(each, Text), constant("")) for each in _SOURCE_AND_TERMS]
+_AS_TEXT = reduce(lambda row, field: row + constant(_FIELD) + field, _FIELDS)
 OWN_PERMISSIONS = (
     select(func.aggregate_strings(_AS_TEXT, _ROW))
     .select_from(ProblemSource)

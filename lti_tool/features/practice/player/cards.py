@@ -1,17 +1,18 @@
 """Which questions one student may be asked, and their schedule. The conditions take `course` and `student` when run."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Executable, and_, bindparam, or_, select
+from sqlalchemy import Executable, Text, and_, bindparam, cast, func, or_, select
 
 from engines.practice.spacing import Memory
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, engine, upsert
 from lti_tool.features.practice.bank import offering
-from lti_tool.features.practice.bank.models import HostedQuestion, QuestionReport
+from lti_tool.features.practice.bank.models import Category, HostedQuestion, Membership, QuestionReport
 from lti_tool.features.practice.player.models import Card
 
 OFFERED = and_(HostedQuestion.course_id == bindparam("course"), offering.is_offered())
@@ -28,10 +29,25 @@ OWN_CARD = and_(
 MEMORY = [Card.__table__.c[each.name] for each in fields(Memory)]
 
 _MEMORIES = select(Card.question_id, *MEMORY).join(HostedQuestion, OWN_CARD)
+# From the open categories to their questions, and as one value: a large bank's rows are slow to fetch.
+_IDS = (
+    select(func.aggregate_strings(cast(HostedQuestion.id, Text), ","))
+    .select_from(Category)
+    .join(Membership)
+    .join(HostedQuestion)
+    .where(Category.course_id == bindparam("course"), offering.is_open(), offering.NOT_WITHHELD, ~REPORTED)
+)
+_IDS_IN_CATEGORIES = _IDS.where(Category.id.in_(bindparam("categories", expanding=True)))
 
 
 def about(student: Person) -> dict[str, Any]:
     return {"course": student.course_id, "student": student.id}
+
+
+def askable_ids(student: Person, categories: Sequence[int] = ()) -> set[int]:
+    """Those that meet `ASKABLE`, in these categories or else in any."""
+    ids = db.scalar(_IDS_IN_CATEGORIES if categories else _IDS, {**about(student), "categories": categories})
+    return set(json.loads(f"[{ids or ''}]"))
 
 
 def memories_of(student: Person) -> dict[int, Memory]:

@@ -10,9 +10,7 @@ from sqlalchemy import select
 from engines.practice.spacing import READY_FROM
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now, upsert
-from lti_tool.features.practice.bank import offering
-from lti_tool.features.practice.bank.models import Category, HostedQuestion
-from lti_tool.features.practice.player.cards import ASKABLE, about, memories_of
+from lti_tool.features.practice.player.cards import askable_ids, memories_of
 from lti_tool.features.practice.player.models import Goal
 
 FURTHEST = timedelta(days=366)
@@ -52,15 +50,8 @@ def set_goal(student: Person, day: date, categories: Sequence[int]) -> None:
     db.execute(insert.on_conflict_do_update(index_elements=["student_id"], set_=content))
 
 
-def askable_for(student: Person, goal: Goal) -> Sequence[int]:
-    query = select(HostedQuestion.id).where(ASKABLE)
-    if goal.categories:
-        query = query.where(offering.in_category(Category.id.in_(goal.categories), offering.is_open()))
-    return db.connection().scalars(query, about(student)).all()
-
-
 def readiness(student: Person, goal: Goal) -> Readiness:
-    questions, memories, day = askable_for(student, goal), memories_of(student), start_of(goal.day)
+    questions, memories, day = askable_ids(student, goal.categories), memories_of(student), start_of(goal.day)
     solved = [memories[each] for each in questions if each in memories and not memories[each].missed]
     ready = sum(each.recall(day) >= READY_FROM for each in solved)
     return Readiness(goal.day, len(questions), ready, len(solved) - ready)

@@ -17,8 +17,8 @@ class Pool(Base):
     __tablename__ = "practice_pools"
 
     course_id: Mapped[CourseId] = mapped_column(primary_key=True, index=False)
-    topics: Mapped[PoolTopics] = mapped_column(Record(PoolTopics))
-    questions: Mapped[PoolQuestions] = mapped_column(Record(PoolQuestions))
+    topics: Mapped[PoolTopics] = mapped_column(Record(PoolTopics, remembered=64))
+    questions: Mapped[PoolQuestions] = mapped_column(Record(PoolQuestions, remembered=8))
 
 
 class Round(Base):

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
-from engines.practice.rounds import Candidate, Estimate
+from engines.practice.rounds import NEW_PRIORITY, Candidate, Estimate, Why
 from lti_tool.features.practice.records import PageLink
 
 
@@ -63,3 +64,8 @@ class PoolTopics:
 class PoolQuestions:
     by_id: dict[int, tuple[float, tuple[str, ...]]]
     """Each one's easiness and topics."""
+
+    @cached_property
+    def as_new(self) -> dict[int, Candidate]:
+        """For a student who has met none of them."""
+        return {question: Candidate(question, Why.NEW, NEW_PRIORITY, *own) for question, own in self.by_id.items()}

@@ -1,6 +1,5 @@
 """Starting a round: its short list, from the student's schedule and what the last fit left."""
 
-from collections.abc import Sequence
 from datetime import timedelta
 from random import Random
 
@@ -11,22 +10,20 @@ from engines.practice.levels import UNFITTED_CHANCE
 from engines.practice.rounds import Candidate, Why
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db, now
-from lti_tool.features.practice.bank.models import HostedQuestion, Membership
 from lti_tool.features.practice.models import practice_of
-from lti_tool.features.practice.player.cards import ASKABLE, about, memories_of
-from lti_tool.features.practice.player.goals import askable_for, goal_of, start_of
-from lti_tool.features.practice.player.models import Pool, Round
+from lti_tool.features.practice.player.cards import about, askable_ids, memories_of
+from lti_tool.features.practice.player.goals import goal_of, start_of
+from lti_tool.features.practice.player.models import Goal, Pool, Round
 from lti_tool.features.practice.player.progress import NO_CONTENT
 from lti_tool.features.practice.player.records import Mode, RoundState
 from lti_tool.features.practice.widget import Widget
 
 KEPT_FOR = timedelta(days=1)
 """An older round goes when its student starts another. Its answers stay."""
-_UNFITTED = rounds.logit(UNFITTED_CHANCE), ()
-_IN_A_QUIZ = {None: (Why.NEW, 1.0), False: (Why.MISSED, 2.5), True: (Why.FADING, 0.3)}
+_UNFITTED = rounds.logit(UNFITTED_CHANCE)
+_IN_A_QUIZ = {False: (Why.MISSED, 2.5), True: (Why.FADING, 0.3)}
 """The urgency of a question that the student has not answered here, by their latest result elsewhere."""
-_ALL = select(HostedQuestion.id).where(ASKABLE)
-_IN_CATEGORY = _ALL.join(Membership).where(Membership.category_id == bindparam("category"))
+_POOL = select(Pool.questions).filter_by(course_id=bindparam("course"))
 
 
 def start_round(student: Person, widget: Widget, mode: Mode, subject: str, language: str) -> int | None:
@@ -58,27 +55,28 @@ def _title(widget: Widget, mode: Mode, subject: str) -> str | None:
 
 
 def _candidates(student: Person, widget: Widget, mode: Mode, subject: str) -> list[Candidate]:
-    ids: Sequence[int]
     goal = goal_of(student) if mode == Mode.REVISE else None
-    if goal:
-        ids = askable_for(student, goal)
-    elif mode == Mode.CATEGORY:
-        ids = db.connection().scalars(_IN_CATEGORY, {**about(student), "category": int(subject)}).all()
-    else:
-        ids = db.connection().scalars(_ALL, about(student)).all()
-    pool = db.scalar(select(Pool.questions).filter_by(course_id=student.course_id))
-    fitted, results = pool.by_id if pool else {}, (widget.content or NO_CONTENT).results
-    at, exam = now(), start_of(goal.day) if goal else None
-    urgencies = {question: spacing.urgency(memory, at, exam) for question, memory in memories_of(student).items()}
-    # The fit's picks follow the course, whereas revision should range over all of it.
-    picks = () if goal else widget.fitted.picks
-    bonus = {question: 1 - rank / (2 * len(picks)) for rank, question in enumerate(picks)}
+    ids = askable_ids(student, goal.categories if goal else [int(subject)] if mode == Mode.CATEGORY else ())
+    pool = db.scalar(_POOL, about(student))
+    as_new, urgencies = pool.as_new if pool else {}, _urgencies(student, widget, goal)
     candidates = []
     for question in ids:
-        why, priority = urgencies.get(question) or _IN_A_QUIZ[results.get(question)]
-        if why == Why.NEW:
-            priority += bonus.get(question, 0)
-        candidates.append(Candidate(question, why, priority, *fitted.get(question, _UNFITTED)))
+        candidate = as_new.get(question) or Candidate(question, Why.NEW, rounds.NEW_PRIORITY, _UNFITTED)
+        if question in urgencies:
+            candidate = Candidate(question, *urgencies[question], candidate.easiness, candidate.topics)
+        candidates.append(candidate)
     if mode == Mode.MISSED:
         return [each for each in candidates if each.why == Why.MISSED]
     return [each for each in candidates if subject in each.topics] if mode == Mode.CONCEPT else candidates
+
+
+def _urgencies(student: Person, widget: Widget, goal: Goal | None) -> dict[int, tuple[Why, float]]:
+    """Of the questions that the fit picked for the student, and of those that they have met."""
+    # The fit's picks follow the course, whereas revision should range over all of it.
+    picks = () if goal else widget.fitted.picks
+    at, exam = now(), start_of(goal.day) if goal else None
+    return (
+        {question: (Why.NEW, rounds.NEW_PRIORITY + 1 - rank / (2 * len(picks))) for rank, question in enumerate(picks)}
+        | {question: _IN_A_QUIZ[right] for question, right in (widget.content or NO_CONTENT).results.items()}
+        | {question: spacing.urgency(memory, at, exam) for question, memory in memories_of(student).items()}
+    )
