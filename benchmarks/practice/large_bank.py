@@ -15,6 +15,7 @@ from urllib.parse import urljoin
 from sqlalchemy import insert, select
 
 from benchmarks.tool.browser import Browser
+from benchmarks.tool.growth import open_categories
 from benchmarks.tool.load import wait_for_jobs
 from engines.practice.spacing import review
 from lti_tool.app.processes import courselens, running_tool, started, wait_until_up
@@ -23,7 +24,6 @@ from lti_tool.core.database import db, now
 from lti_tool.core.platforms import Platform
 from lti_tool.core.question_banks.reader import read_bank
 from lti_tool.features.practice import jobs
-from lti_tool.features.practice.bank.categories import Opening, categories_of, set_opening
 from lti_tool.features.practice.bank.exported import Export
 from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.models import Answer, HostedQuestion
@@ -68,8 +68,7 @@ def practising_class(students: int, database_url: str = "", broker_url: str = ""
 def add_bank(platform: Platform, sample: records.Course) -> None:
     course = course_with_quizzes(platform, sample)
     store_exports(course.id, [Export("bank.gift", read_bank(_gift(), "bank.gift"))])
-    for category in categories_of(course.id):
-        set_opening(category, Opening(category.id, now() - timedelta(weeks=1)))
+    open_categories(course.id)
     questions, people = db.scalars(select(HostedQuestion.id).order_by(HostedQuestion.id)).all(), people_of(course)
     random, answers, cards = Random(0), [], []
     for student in sample.students:

@@ -1,5 +1,6 @@
 """The toured course as files, for the uploads and the commands."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from sqlalchemy import select
@@ -16,7 +17,7 @@ from sample_lms.synthetic.question_export import sample_export
 
 
 def write_course_files(tour: Tour, folder: Path) -> None:
-    def save(name: str, headings: str, rows: list[tuple[object, ...]]) -> None:
+    def save(name: str, headings: str, rows: Sequence[tuple[object, ...]]) -> None:
         write_table(folder / name, dict(zip(headings.split(), map(list, zip(*rows, strict=True)), strict=True)))
 
     course, users = tour.school.courses[0], tour.school.users

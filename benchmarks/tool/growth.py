@@ -1,7 +1,11 @@
-"""Enlarges the demo course's survey and readings, which otherwise don't grow with the class."""
+"""Enlarges the demo course: a survey and readings that grow with the class, and an open bank."""
+
+from datetime import timedelta
 
 from markdown_it import MarkdownIt
 
+from lti_tool.core.database import now
+from lti_tool.features.practice.bank.categories import Opening, categories_of, set_opening
 from sample_lms.school.material import Page
 from sample_lms.school.surveys import Question, Survey
 from sample_lms.synthetic.cohort import Cohort
@@ -20,6 +24,11 @@ def add_class_survey(cohort: Cohort) -> None:
         answers = (" ".join(random.sample([*TO_CHANGE, *GOING_WELL], 2)) for _ in survey.questions)
         survey.respond(new_id(), student.id, *answers)
     cohort.course.activities.append(survey)
+
+
+def open_categories(course_id: int) -> None:
+    for category in categories_of(course_id):
+        set_opening(category, Opening(category.id, now() - timedelta(weeks=1)))
 
 
 def add_readings(cohort: Cohort) -> None:

@@ -7,7 +7,6 @@ import os
 import re
 import secrets
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,22 +14,28 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
+import typer
 from sqlalchemy import func, insert, select, text, update
 
 from benchmarks.measure import print_table
 from benchmarks.tool.browser import Browser
+from benchmarks.tool.growth import open_categories
 from lti_tool.app.processes import courselens, started, wait_until_up, web_command
 from lti_tool.core import migrations
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
+from lti_tool.core.question_banks.reader import read_bank
 from lti_tool.features.grades import jobs as grades_jobs
 from lti_tool.features.grades.models import Activity, Entry, Grading, StoredReview
 from lti_tool.features.practice import jobs as practice_jobs
+from lti_tool.features.practice.bank.exported import Export
+from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.models import ProblemSource, StudentState
 from lti_tool.jobs.models import Job, State
 from sample_lms.moodle.running import running_moodle
 from sample_lms.server import free_port
 from sample_lms.synthetic.course import sample_school
+from sample_lms.synthetic.question_export import sample_export
 from sample_lms.tool_setup import connect_moodle
 
 COURSES, CLASS_SIZE, HALL, HALL_SECONDS, QUEUED_COURSES = 500, 100, 500, 10, 120
@@ -100,14 +105,15 @@ def lecture_hall(launches: Sequence[str], busy: Callable[[], None]) -> Iterator[
 
 
 def requests_per_second(url: str, cookie: str = "") -> float:
-    command = ["wrk", "-t1", "-c8", "-d6s", "-H", f"Cookie: {cookie}", url]
+    command = ["wrk", "-t1", "-c8", "-d3s", "-H", f"Cookie: {cookie}", url]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     if "Non-2xx" in report:
         raise RuntimeError(f"{url} answered with errors")
     return float(re.findall(r"Requests/sec:\s*([\d.]+)", report)[0])
 
 
-def widget_throughput(launch: str) -> Iterator[Row]:
+def widget_throughput(launch: str, course_id: int) -> Iterator[Row]:
+    """The two take turns, since the machine's speed drifts."""
     student, port = Browser(), free_port()
     student.open(launch)
     wait_for_jobs()
@@ -116,9 +122,25 @@ def widget_throughput(launch: str) -> Iterator[Row]:
         raise RuntimeError("The widget has no suggestions")
     with started([[*web_command("127.0.0.1", port, 2)[:-1], "benchmarks.tool.bare:create_app()"]], os.environ) as bare:
         wait_until_up(f"http://127.0.0.1:{port}/", bare)
-        theirs = requests_per_second(f"http://127.0.0.1:{port}/")
-    ours = requests_per_second(address, f"courselens={student.cookies['courselens']}")
-    yield "Requests a second: widget, bare route", f"{ours:.0f}, {theirs:.0f} (ratio {ours / theirs:.2f})"
+
+        def rates() -> str:
+            targets = (address, f"courselens={student.cookies['courselens']}"), (f"http://127.0.0.1:{port}/", "")
+            ours, theirs = np.median([[requests_per_second(*each) for each in targets] for _ in range(3)], axis=0)
+            return f"{ours:.0f}, {theirs:.0f} (ratio {ours / theirs:.2f})"
+
+        yield "Requests a second: widget, bare route", rates()
+        open_bank(course_id)
+        if "Practise one topic" not in student.open(address):
+            raise RuntimeError("The widget offers no round")
+        yield "The same, with a question bank", rates()
+
+
+def open_bank(course_id: int) -> None:
+    store_exports(course_id, [Export("questions.xml", read_bank(sample_export(), "questions.xml"))])
+    open_categories(course_id)
+    practice_jobs.pull.enqueue(course_id)
+    db.commit()
+    wait_for_jobs()
 
 
 @contextmanager
@@ -150,7 +172,7 @@ def worker_scaling(course_ids: Sequence[int]) -> Iterator[Row]:
     yield "Courses fitted a second: one worker, two", f"{one:.1f}, {two:.1f} (ratio {two / one:.2f})"
 
 
-def measure_all() -> Iterator[Row]:
+def measure_all(only_widget: bool) -> Iterator[Row]:
     port, school = int(os.environ["COURSELENS_URL"].rpartition(":")[2]), sample_school(HALL)
     course = school.courses[0]
     migrations.upgrade()
@@ -174,12 +196,14 @@ def measure_all() -> Iterator[Row]:
             db.commit()
 
         launches = [f"{launch}{student.id}" for student in course.students]
-        yield from lecture_hall(launches, busy=refit)
-        yield from widget_throughput(launches[0])
-    yield from worker_scaling(course_ids)
+        if not only_widget:
+            yield from lecture_hall(launches, busy=refit)
+        yield from widget_throughput(launches[0], activity.course_id)
+    if not only_widget:
+        yield from worker_scaling(course_ids)
 
 
-def main(database_url: str, broker_url: str) -> None:
+def main(database_url: str, broker_url: str, only_widget: bool = False) -> None:
     with tempfile.TemporaryDirectory() as folder:
         chosen = {"url": f"http://localhost:{free_port()}", "data_dir": folder, "secret_key": secrets.token_hex(32)}
         chosen |= {"database_url": database_url, "broker_url": broker_url, "log_level": "warning"}
@@ -187,8 +211,8 @@ def main(database_url: str, broker_url: str) -> None:
         chosen |= {"requests_per_minute": "1000000"}
         os.environ.update({f"COURSELENS_{name.upper()}": value for name, value in chosen.items()})
         os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-        print_table(("Measure", "Result"), measure_all())
+        print_table(("Measure", "Result"), measure_all(only_widget))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    typer.run(main)

@@ -4,25 +4,21 @@ import html
 import re
 import tracemalloc
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from flask import Flask
 from sqlalchemy import event
 from werkzeug.test import TestResponse
 
-from benchmarks.measure import measure
+from benchmarks.measure import Cost, measure
 from lti_tool.core.database import engine
 
-_TELL_APART = ("activity_id", "survey_id", "sheet", "suffix", "show", "sort")
-"""A route is timed for each value of these. Of its students, concepts and questions, one stands for all."""
 
-
-@dataclass(frozen=True, order=True)
-class PageCost:
-    seconds: float
+class Page(NamedTuple):
     route: str
     url: str
     is_download: bool
@@ -41,26 +37,24 @@ class Visitor:
             raise RuntimeError(f"{url} answered {reply.status_code}")
         return reply
 
-    def crawl(self, home: str, others: Iterable[str]) -> Iterator[PageCost]:
-        """Each address is timed on its second request, when its template has been compiled."""
+    def crawl(self, home: str, others: Iterable[str], apart: Sequence[str] = ()) -> Iterator[Page]:
+        """One address for each route, and for each value of the arguments named in `apart`."""
         routes, seen, waiting = self.app.url_map.bind(""), set(), deque([home, *others])
         while waiting:
             parts = urlsplit(url := waiting.popleft())
             route, values = routes.match(parts.path)
-            query = dict(parse_qsl(parts.query))
-            key = route, "q" in query, "accuracy" in query, *((values | query).get(each) for each in _TELL_APART)
-            if key in seen:
+            arguments = {**values, **dict(parse_qsl(parts.query))}
+            if (key := (route, *map(arguments.get, apart))) in seen:
                 continue
             seen.add(key)
             reply = self.get(url)
-            is_download = "Content-Disposition" in reply.headers
             if reply.mimetype == "text/html":
-                links = re.findall(r'<(?:a [^>]*href|img [^>]*src)="([^"#]+)', reply.text)
+                links = re.findall(r'<a [^>]*href="([^"#]+)', reply.text)
                 waiting += (link for each in links if (link := urljoin(url, html.unescape(each))).startswith(home))
-            yield PageCost(self.seconds(url), route, url, is_download)
+            yield Page(route, url, "Content-Disposition" in reply.headers)
 
-    def seconds(self, url: str, repeats: int = 1) -> float:
-        return measure(partial(self.get, url), repeats).seconds
+    def cost(self, url: str, repeats: int = 1) -> Cost:
+        return measure(partial(self.get, url), repeats)
 
     def memory_and_queries(self, url: str) -> tuple[float, int]:
         statements: list[None] = []

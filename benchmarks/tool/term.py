@@ -1,32 +1,51 @@
 """The rest of a term in the toured course, in which each feature gets data that grows with the class."""
 
 import io
+import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import combinations
 from pathlib import Path
 from random import Random
 
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Sink
 from sqlalchemy import func, insert, select, update
 
 from benchmarks.tool.browser import hidden_fields
+from benchmarks.tool.growth import open_categories
 from benchmarks.tool.tour import Tour
+from engines.comments.records import LABELS_TO_COMPARE
+from engines.concepts.records import ANSWERS_TO_COMPARE
+from engines.grades.records import LABELS_TO_COMPARE as GRADES_TO_COMPARE
+from lti_tool.app.mail import mail_due
+from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
-from lti_tool.core.rights import Role
+from lti_tool.core.rights import Right, Role
+from lti_tool.core.settings import settings
 from lti_tool.features.comments import jobs as comments_jobs
 from lti_tool.features.comments.forums import jobs as forum_jobs
 from lti_tool.features.comments.forums.models import StoredForum
-from lti_tool.features.comments.models import StoredSurvey
+from lti_tool.features.comments.models import StoredSurvey, SurveyAnswer
+from lti_tool.features.concepts import jobs as concepts_jobs
+from lti_tool.features.concepts.concept_list import concepts_of
+from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.grades import jobs as grades_jobs
+from lti_tool.features.grades import marks
+from lti_tool.features.grades.concerns import concerns_of
 from lti_tool.features.grades.feedback import jobs as feedback_jobs
 from lti_tool.features.grades.feedback.polling import poll
-from lti_tool.features.grades.models import Activity, Publication
+from lti_tool.features.grades.models import Activity, Publication, grading_of
+from lti_tool.features.grades.rows import activities_of, rows_of
 from lti_tool.features.practice import jobs as practice_jobs
-from lti_tool.features.practice.bank.categories import Opening, categories_of, set_opening
 from lti_tool.features.practice.bank.models import Answer, HostedQuestion
 from lti_tool.features.practice.models import StudentState
 from sample_lms.school.forums import Forum
+from sample_lms.server import HOST, free_port
 from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
 
 STUDENTS_A_POST, ANSWERS_EACH = 5, 20
@@ -41,7 +60,7 @@ class Term:
     tour: Tour
     files: Path
     upload_seconds: dict[str, float] = field(default_factory=dict)
-    """The slower of an upload's two requests: the one that shows how it was read, and the one that stores it."""
+    """CPU time of the slower of an upload's two requests, the preview and the confirmation."""
     teachers_pages: list[str] = field(default_factory=list)
     students_pages: list[str] = field(default_factory=list)
     """Those that only a form or a script leads to."""
@@ -60,7 +79,7 @@ class Term:
         self.tour.run_jobs()
         for job in (poll, feedback_jobs.pool_ratings):
             job.enqueue(self.course_id)
-        grades_jobs.make_column.enqueue(self.course_id, activity=db.scalar(select(func.max(Activity.id))))
+        grades_jobs.make_column.enqueue(self.course_id, activity=db.scalars(select(func.max(Activity.id))).one())
         published = f"{self.tour.home}grades/{db.scalar(select(Publication.activity_id))}"
         pages = ("undo?read=1", "history/unsent", "feedback/progress", "publish/reviewing", "feedback?q=an")
         self.teachers_pages += [f"{published}/{each}" for each in pages]
@@ -70,8 +89,7 @@ class Term:
         self._upload("practice", "practice/uploads", log, title="Judge", match_by="id")
         self._upload("practice", "practice/bank/imports", {"files": "questions.xml"})
         self.tour.run_jobs()
-        for category in categories_of(self.course_id):
-            set_opening(category, Opening(category.id, now() - timedelta(weeks=1)))
+        open_categories(self.course_id)
         questions = db.scalars(select(HostedQuestion.id)).all()
         answers = [
             {"student_id": student, "question_id": question, "answered_at": now() - timedelta(hours=hours)}
@@ -110,6 +128,39 @@ class Term:
             page = student.open(f"{played}?q={number}", {**token, "question": question, "give_up": ""})
         self.students_pages += [f"{played}?q=1", played]
 
+    def end(self) -> None:
+        """Automatic passback closes an activity, and the teacher is mailed."""
+        teacher = db.scalar(select(Person.id).filter_by(lms_id=str(self.tour.school.courses[0].teacher.id)))
+        activity = next(each for each in activities_of(self.course_id) if each.details.closable)
+        activity.automatic, activity.automatic_by_id, activity.closes_itself = True, teacher, True
+        for row in rows_of([activity]):
+            if row.entry.submission and (row.too_few_reviews or concerns_of(row)):
+                marks.save(row, marks.Mark(row.grade or 0, mark_calibrates=False, marker_id=teacher))
+        grading = grading_of(self.course_id)
+        grading.teacher_grades_needed, grading.hold_wider_than, grading.hold_moved_beyond = 0, 100, 100
+        grades_jobs.pull.enqueue(self.course_id)
+        self.tour.run_jobs()
+        notices.put(self.course_id, "grades.term", Right.GRADE, "The term is over.", "grades/")
+        with _mail_server():
+            mail_due()
+            self.tour.run_jobs()
+
+    def compare_methods(self) -> None:
+        """Give each feature the fewest labels with which it compares its methods. They are random."""
+        rows = [row for row in rows_of(activities_of(self.course_id)) if row.grade is not None and row.entry.submission]
+        for row in self.random.sample(rows, GRADES_TO_COMPARE):
+            marks.save(row, marks.Mark(row.grade))
+        answers = db.scalars(select(SurveyAnswer).where(SurveyAnswer.representative == SurveyAnswer.id)).all()
+        for place, answer in enumerate(self.random.sample(answers, 2 * LABELS_TO_COMPARE)):
+            answer.corrections = {"negative": place % 2 == 0, "junk": place % 2 == 1}
+        pairs = list(combinations((each.name for each in concepts_of(self.course_id)), 2))
+        links = {pair: self.random.random() < 0.3 for pair in self.random.sample(pairs, ANSWERS_TO_COMPARE)}
+        MapEditor(self.course_id, None).import_answers(links, replace=False)
+        concepts_jobs.redraw(self.course_id)
+        comments_jobs.compare.enqueue(self.course_id)
+        practice_jobs.compare.enqueue(self.course_id)
+        self.tour.run_jobs(comparisons=True)
+
     def _token(self) -> str:
         return hidden_fields(self.tour.teacher.open(self.tour.home))["csrf_token"]
 
@@ -117,13 +168,25 @@ class Term:
         client, fields["csrf_token"] = self.tour.app.test_client(use_cookies=False), self._token()
         for _step in ("preview", "confirmation"):
             sent = {key: (io.BytesIO((self.files / name).read_bytes()), name) for key, name in files.items()}
-            begun, cookie = time.perf_counter(), {"Cookie": self.tour.teacher.cookie_header}
+            begun, cookie = time.process_time(), {"Cookie": self.tour.teacher.cookie_header}
             reply = client.post(f"{self.tour.home}{path}", data=fields | sent, headers=cookie)
-            self.upload_seconds[feature] = max(self.upload_seconds.get(feature, 0), time.perf_counter() - begun)
+            self.upload_seconds[feature] = max(self.upload_seconds.get(feature, 0), time.process_time() - begun)
             if reply.status_code == 303 and "toast error" not in self.tour.teacher.open(self.tour.home):
                 return
             fields |= {"confirm": "yes", "shown": hidden_fields(reply.text).get("shown", "")}
         raise RuntimeError(f"{path} did not take the upload: {reply.text}")
+
+
+@contextmanager
+def _mail_server() -> Iterator[None]:
+    server = Controller(Sink(), hostname=HOST, port=free_port(), server_hostname="localhost")
+    os.environ["COURSELENS_SMTP_URL"] = f"smtp://{HOST}:{server.port}"
+    settings.cache_clear()
+    server.start()
+    try:
+        yield
+    finally:
+        server.stop()
 
 
 def make_class_chinese() -> None:

@@ -1,4 +1,4 @@
-"""Every feature through every interface: python -m benchmarks.tool.timings [STUDENTS...]"""
+"""Every page, download, job and command, at three class sizes: python -m benchmarks.tool.timings [STUDENTS...]"""
 
 import json
 import os
@@ -6,88 +6,107 @@ import secrets
 import subprocess
 import sys
 import tempfile
-import tracemalloc
 from collections import defaultdict
 from collections.abc import Iterator
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from sqlalchemy import event, select
+import typer
 
-from benchmarks.measure import Cost, in_fresh_process, measure, print_table
+from benchmarks.measure import Cost, in_fresh_process, print_table
+from benchmarks.tool.course_files import write_course_files
+from benchmarks.tool.pages import Page, Visitor
+from benchmarks.tool.term import Term, make_class_chinese
 from benchmarks.tool.tour import Tour, touring
 from engines.text.folder import data_dir
 from lti_tool.app.processes import courselens, tune_garbage_collector
 from lti_tool.core import migrations
-from lti_tool.core.database import db, engine
-from lti_tool.core.spreadsheets import write_table
-from lti_tool.features.comments.models import SurveyAnswer
-from lti_tool.features.concepts.models import CourseDocument
-from lti_tool.features.grades.models import StoredReview
-from lti_tool.features.practice.models import Attempt, Question
+from lti_tool.jobs.queueing import KINDS
 from sample_lms.server import listen
 from sample_lms.synthetic.course import SMALLEST_CLASS
 
 SIZES = (30, 300, 3000)
+COMMANDS = {
+    "grades": "grades reviews.csv -o out.csv",
+    "grades --feedback": "grades reviews.csv --feedback -o out.csv",
+    "practice": "practice attempts.csv --problems problems.csv -o out.csv",
+    "concepts": "concepts documents.csv -o out.csv",
+    "comments": "comments comments.csv -o out.csv",
+    "comments --report": "comments comments.csv --report out.docx",
+    "--help": "--help",
+    "health": "health",
+    "migrate": "migrate",
+    "doctor": "doctor",
+    "courses": "courses",
+    "jobs": "jobs",
+    "platform list": "platform list",
+    "privacy export": "privacy export 1 {student} -o {name}.json",
+    "privacy erase": "privacy erase 1 {student} --yes",
+    "privacy erase-course": "privacy erase-course 1 --yes",
+}
+"""Those that destroy come last."""
+_TELL_APART = ("activity_id", "survey_id", "sheet", "suffix", "show", "sort", "q", "accuracy")
+"""A route is timed for each value of these. Of its students, concepts and questions, one stands for all."""
+_RETIMED = 3
 Figures = Iterator[tuple[str, str]]
 
 
-def pages(tour: Tour) -> Figures:
-    """For each feature its slowest page, and the most queries and memory that any of its pages takes."""
-    statements: list[object] = []
-    event.listen(engine(), "before_cursor_execute", lambda *details: statements.append(None))
-    results, client = defaultdict(list), tour.app.test_client(use_cookies=False)
-    for browser in (tour.teacher, tour.student):
-        for name, url in tour.pages(browser).items():
-            # Not through the test server, whose buffers would be counted.
-            get = partial(client.get, url, headers={"Cookie": browser.cookie_header}, follow_redirects=True)
-            seconds = measure(get, repeats=3).seconds
-            statements.clear()
-            tracemalloc.start()
-            if get().status_code != 200:
-                raise RuntimeError(f"{name} failed")
-            peak_mb = tracemalloc.get_traced_memory()[1] / 2**20
-            tracemalloc.stop()
-            kind = (
-                "download" if "." in url.rpartition("/")[2] else "page" if browser is tour.teacher else "student page"
-            )
-            results[name.partition(".")[0], kind].append((seconds, peak_mb, len(statements)))
-    for (feature, kind), costs in results.items():
-        slowest, peak_mb, queries = map(max, zip(*costs, strict=True))
-        yield f"{feature}: slowest {kind}", f"{1000 * slowest:.0f} ms, +{peak_mb:.1f} MB, {queries} queries"
+class Scope(StrEnum):
+    PAGES = "pages"
+    USUAL = "usual"
+    """Jobs and commands too."""
+    COMPARISONS = "comparisons"
+    """Also the jobs that train the published methods."""
 
 
-def command_inputs(folder: Path) -> dict[str, list[str]]:
-    """The course as files, and each command's arguments."""
-
-    def saved(name: str, headings: str, rows: list[tuple[object, ...]]) -> str:
-        write_table(folder / name, dict(zip(headings.split(), map(list, zip(*rows, strict=True)), strict=True)))
-        return str(folder / name)
-
-    stored = db.scalars(select(StoredReview))
-    reviews = [(each.activity_id, each.submission, each.reviewer_id, each.percent, 100) for each in stored]
-    tries = [(each.student_id, *one[:3]) for each in db.scalars(select(Attempt)) for one in each.tries]
-    problems = {each.key: each.problem.text for each in db.scalars(select(Question))}
-    readings = db.execute(
-        select(CourseDocument.id, CourseDocument.position, CourseDocument.text).where(CourseDocument.characters > 0)
+def pages(term: Term, chinese: bool) -> Figures:
+    """Each address is timed after a first request has compiled its template, and the slowest of each kind again."""
+    tour, routes = term.tour, set()
+    kinds = defaultdict[str, list[tuple[float, Page]]](list)
+    visitors = {}
+    if chinese:
+        make_class_chinese()
+    for browser, others in ((tour.teacher, term.teachers_pages), (tour.student, term.students_pages)):
+        visitor = Visitor(tour.app, browser.cookie_header)
+        for page in visitor.crawl(tour.home, others, _TELL_APART):
+            kind = "download" if page.is_download else "page"
+            name = f"{page.route.partition('.')[0]}: {kind}" if browser is tour.teacher else f"students: {kind}"
+            kinds[name].append((visitor.cost(page.url).cpu_seconds, page))
+            visitors[name] = visitor
+            routes.add(page.route)
+    for name, timed in kinds.items():
+        costs = {page.url: visitors[name].cost(page.url, 3) for _seconds, page in sorted(timed)[-_RETIMED:]}
+        url = max(costs, key=lambda each: costs[each].cpu_seconds)
+        peak_mb, queries = visitors[name].memory_and_queries(url)
+        _note(f"Slowest of {len(timed)}, {name}: {url.removeprefix(tour.home)} ({costs[url].seconds:.3f} s elapsed)")
+        yield f"Request, {name}", f"{1000 * costs[url].cpu_seconds:.0f} ms, +{peak_mb:.0f} MB, {queries} queries"
+    for feature, seconds in term.upload_seconds.items():
+        yield f"Request, {feature}: upload", f"{1000 * seconds:.0f} ms"
+    of_course = (each for each in tour.app.url_map.iter_rules() if "course_id" in each.arguments)
+    _note(
+        f"Pages not reached: {sorted({each.endpoint for each in of_course if 'GET' in (each.methods or ())} - routes)}"
     )
-    return {
-        "grades": [saved("reviews.csv", "assignment submission grader score max_score", list(reviews))],
-        "practice": [
-            saved("attempts.csv", "student problem time score", tries),
-            *("--problems", saved("problems.csv", "problem text", list(problems.items()))),
-        ],
-        "concepts": [saved("documents.csv", "document position text", list(map(tuple, readings)))],
-        "comments": [saved("comments.csv", "text", [(text,) for text in db.scalars(select(SurveyAnswer.text))])],
-    }
 
 
-def command_cost(*words: str) -> Cost:
-    launcher = [sys.executable, "-m", "benchmarks.tool.command_cost", *courselens(*words)]
-    done = subprocess.run(launcher, capture_output=True, text=True)
-    if done.returncode:
-        raise RuntimeError(done.stderr)
-    return Cost(*json.loads(done.stdout))
+def jobs(tour: Tour) -> Figures:
+    for kind, cost in tour.jobs.items():
+        requests = f", {cost.requests} requests" if cost.requests else ""
+        yield f"Job, {kind}", f"{cost.cpu_seconds:.2f} s, +{max(0, cost.added_mb):.0f} MB{requests}"
+    _note(f"Jobs not run: {sorted(KINDS.keys() - tour.jobs.keys())}")
+
+
+def commands(tour: Tour, folder: Path) -> Figures:
+    launcher = [sys.executable, str(Path(__file__).with_name("command_cost.py"))]
+    for name, line in COMMANDS.items():
+        forget_vectors()
+        words = line.format(student=tour.school.courses[0].students[0].id, name=secrets.token_hex(4)).split()
+        done = subprocess.run([*launcher, *courselens(*words)], capture_output=True, text=True, cwd=folder)
+        if done.returncode:
+            raise RuntimeError(f"{name}: {done.stderr}")
+        cost = Cost(*json.loads(done.stdout))
+        yield f"Command, {name}", f"{cost.cpu_seconds:.2f} s, {cost.peak_mb:.0f} MB"
 
 
 def forget_vectors() -> None:
@@ -96,43 +115,48 @@ def forget_vectors() -> None:
         path.unlink()
 
 
-def one_size(students: int, folder: Path) -> tuple[dict[str, str], dict[str, list[str]]]:
+def _note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def column(students: int, folder: Path, scope: Scope, chinese: bool = False) -> dict[str, str]:
     listener = listen()
     chosen = {"url": f"http://localhost:{listener.getsockname()[1]}", "secret_key": secrets.token_hex(32)}
     chosen |= {"database_url": f"sqlite:///{folder}/{secrets.token_hex(4)}.db", "broker_url": "memory://"}
+    chosen |= {"requests_per_minute": "1000000"}
     os.environ.update({f"COURSELENS_{name.upper()}": value for name, value in chosen.items()})
     migrations.upgrade()
     tune_garbage_collector()
-    figures = {}
+    _note(f"{students:,} students")
     with touring(students, listener) as tour:
-        for kind, cost in tour.jobs.items():
-            requests = f", {cost.requests} requests" if cost.requests else ""
-            figures[kind.replace(".", ": job ")] = f"{cost.seconds:.2f} s, +{max(0, cost.added_mb):.0f} MB{requests}"
-        figures |= dict(pages(tour))
-    return figures, command_inputs(folder)
+        write_course_files(tour, folder)
+        term = Term(tour, folder)
+        figures = dict(pages(term, chinese))
+        if scope == Scope.PAGES:
+            return figures
+        term.end()
+        if scope == Scope.COMPARISONS:
+            term.compare_methods()
+        return figures | dict(jobs(tour)) | dict(commands(tour, folder))
 
 
-def column(students: int, folder: Path) -> dict[str, str]:
-    forget_vectors()
-    figures, commands = in_fresh_process(partial(one_size, students, folder))
-    for name, words in commands.items():
-        forget_vectors()
-        cost = command_cost(name, *words, "-o", f"{folder}/out.csv")
-        figures[f"{name}: command"] = f"{cost.seconds:.2f} s, {cost.peak_mb:.0f} MB"
-    return figures
-
-
-def main(sizes: list[int]) -> None:
+def main(
+    students: Annotated[list[int] | None, typer.Argument()] = None, scope: Scope = Scope.USUAL, chinese: bool = False
+) -> None:
+    """Times are CPU time. With --chinese, everyone has a Chinese name and reads Chinese."""
+    sizes, columns = students or list(SIZES), []
     with tempfile.TemporaryDirectory() as folder:
         os.environ["COURSELENS_DATA_DIR"] = folder
-        # The encoder is converted once for each installation, which is no part of any feature's time.
-        column(SMALLEST_CLASS, Path(folder))
-        columns = [column(students, Path(folder)) for students in sizes]
+        if scope != Scope.PAGES:
+            # The encoder is converted once for each installation, which is no part of any job's time.
+            in_fresh_process(partial(column, SMALLEST_CLASS, Path(folder), Scope.PAGES))
+        for size in sizes:
+            forget_vectors()
+            columns.append(in_fresh_process(partial(column, size, Path(folder), scope, chinese)))
     names = sorted({name for each in columns for name in each})
     rows = ([name, *(each.get(name, "–") for each in columns)] for name in names)
-    print_table(["", *(f"{students:,} students" for students in sizes)], rows)
-    print(f"\n`courselens --help`: {command_cost('--help').seconds:.2f} s")
+    print_table(["", *(f"{size:,} students" for size in sizes)], rows)
 
 
 if __name__ == "__main__":
-    main([int(each) for each in sys.argv[1:]] or list(SIZES))
+    typer.run(main)

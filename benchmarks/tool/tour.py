@@ -1,13 +1,10 @@
 """The demo course in this process, with every feature in use, and a walk through its pages."""
 
-import html
-import re
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from urllib.parse import urljoin, urlsplit
 
 from flask import Flask
 from sqlalchemy import select, update
@@ -15,6 +12,7 @@ from sqlalchemy import select, update
 from benchmarks.measure import forget_peak, measure, resident_mb
 from benchmarks.tool.browser import Browser
 from benchmarks.tool.growth import add_class_survey, add_readings
+from benchmarks.tool.pages import Visitor
 from lti_tool.app.web import create_app
 from lti_tool.core.database import db
 from lti_tool.features.concepts.models import map_of
@@ -24,7 +22,6 @@ from lti_tool.features.grades.models import Activity
 from lti_tool.features.practice import jobs as practice_jobs
 from lti_tool.features.practice.models import ProblemSource
 from lti_tool.jobs import running
-from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.models import Job, State
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school.peer_work import PeerAssignment, Phase
@@ -37,7 +34,7 @@ from sample_lms.traffic import Traffic
 
 @dataclass(frozen=True, order=True)
 class JobCost:
-    seconds: float
+    cpu_seconds: float
     requests: int
     added_mb: float
     """How far the process's memory rose above where it stood."""
@@ -56,21 +53,14 @@ class Tour:
     """Those that only a form leads to."""
     traffic: Traffic
 
-    def run_jobs(self) -> None:
+    def run_jobs(self, comparisons: bool = False) -> None:
         db.commit()
-        _run_jobs(self.jobs, self.traffic)
+        _run_jobs(self.jobs, self.traffic, comparisons)
 
     def pages(self, browser: Browser) -> dict[str, str]:
         """An address for each route that this person's links lead to, by its name. Downloads are among them."""
-        routes, found = self.app.url_map.bind(""), {}
-        waiting = [self.home, *(self.extra_pages if browser is self.teacher else ())]
-        while waiting:
-            url = waiting.pop(0)
-            if url.startswith(self.home) and (name := routes.match(urlsplit(url).path)[0]) not in found:
-                found[name] = url
-                links = re.findall(r'<a [^>]*href="([^"#]+)', browser.open(url))
-                waiting += (urljoin(url, html.unescape(link)) for link in links)
-        return found
+        others = self.extra_pages if browser is self.teacher else ()
+        return {page.route: page.url for page in Visitor(self.app, browser.cookie_header).crawl(self.home, others)}
 
 
 @contextmanager
@@ -110,14 +100,14 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         yield Tour(school, app, teacher, student, home, costs, extra_pages, moodle.traffic)
 
 
-def _run_jobs(costs: dict[str, JobCost], traffic: Traffic) -> None:
-    """All but the comparisons of methods, which nothing waits for."""
-    waiting = select(Job.id, Job.kind).where(Job.state == State.QUEUED)
-    waiting = waiting.where((Job.queue != Queue.SLOW) | ~Job.kind.endswith(".compare")).order_by(Job.id)
+def _run_jobs(costs: dict[str, JobCost], traffic: Traffic, comparisons: bool = False) -> None:
+    """Nothing waits for the comparisons of methods, which are slow."""
+    waiting = select(Job.id, Job.kind).where(Job.state == State.QUEUED).order_by(Job.id)
+    waiting = waiting if comparisons else waiting.where(~Job.kind.endswith(".compare"))
     while job := db.execute(waiting).first():
         traffic.calls.clear()
         forget_peak()
-        before, seconds = resident_mb(), measure(partial(running.run, job.id)).seconds
+        before, seconds = resident_mb(), measure(partial(running.run, job.id)).cpu_seconds
         cost = JobCost(seconds, len(traffic.requests), resident_mb(peak=True) - before)
         if (ended := db.get_one(Job, job.id)).state != State.DONE:
             raise RuntimeError(f"{job.kind}: {ended.error}")
