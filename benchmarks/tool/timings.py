@@ -84,10 +84,8 @@ def pages(term: Term, chinese: bool) -> Figures:
         yield f"Request, {name}", f"{1000 * costs[url].cpu_seconds:.0f} ms, +{peak_mb:.0f} MB, {queries} queries"
     for feature, seconds in term.upload_seconds.items():
         yield f"Request, {feature}: upload", f"{1000 * seconds:.0f} ms"
-    of_course = (each for each in tour.app.url_map.iter_rules() if "course_id" in each.arguments)
-    _note(
-        f"Pages not reached: {sorted({each.endpoint for each in of_course if 'GET' in (each.methods or ())} - routes)}"
-    )
+    readable = (each for each in tour.app.url_map.iter_rules() if "GET" in (each.methods or ()))
+    _note(f"Not reached: {sorted({each.endpoint for each in readable if 'course_id' in each.arguments} - routes)}")
 
 
 def jobs(tour: Tour) -> Figures:

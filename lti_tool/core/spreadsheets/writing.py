@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from engines.messages import _
 from lti_tool.core.spreadsheets.formulas import escape_formulas
+from lti_tool.core.spreadsheets.xlsx import workbook_bytes
 
 Format = Literal["csv", "tsv", "xlsx"]
 Columns = Mapping[str, Sequence[object] | NDArray[Any]]
@@ -23,9 +22,7 @@ MEDIA_TYPES: dict[Format, str] = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _CONVERTED = r"^(0[0-9]+|[0-9]{12,}|[0-9]+[eE][+-]?[0-9]+|[0-9]+\.[0-9]*0|[0-9]{1,2}[-/][0-9]{1,2})$"
-_SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
-_WIDEST = 60
 
 
 def output_format(path: Path) -> Format:
@@ -64,7 +61,7 @@ def table_bytes(columns: Columns, format: Format = "csv") -> bytes:
     )
     frame = pl.DataFrame([piece for column in frame for piece in _within_a_cell(column)])
     if format == "xlsx":
-        return _workbook(frame)
+        return workbook_bytes(frame)
     frame.columns = pl.select(escape_formulas(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
     file = io.BytesIO()
     # Without the byte-order mark, Excel takes UTF-8 for the local code page.
@@ -90,30 +87,3 @@ def _within_a_cell(column: pl.Series) -> list[pl.Series]:
     rest = (column.str.slice(start, half).set(~too_long, None) for start in starts)
     first = column.str.head(half).zip_with(too_long, column)
     return [first, *(piece.alias(f"{column.name} ({number})") for number, piece in enumerate(rest, 2))]
-
-
-def _workbook(frame: pl.DataFrame) -> bytes:
-    import xlsxwriter
-
-    if frame.height > _SHEET_ROWS:
-        raise UserError(_("This table has more rows than an Excel sheet can hold. Save it as CSV."))
-    file = io.BytesIO()
-    options = {"in_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
-    with xlsxwriter.Workbook(file, options | {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
-        # A fixed date, so that the same table gives the same bytes.
-        book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        # As text, an id keeps its zeros when the cell is edited. Without wrapping, line breaks are not shown.
-        text, prose = book.add_format({"num_format": "@"}), book.add_format({"text_wrap": True})
-        for position, column in enumerate(frame):
-            cells, is_text = column.to_list(), column.dtype == pl.String
-            width = 2 + max(len(str(cell)) for cell in [column.name, *cells[:200]])
-            wraps = is_text and (width > _WIDEST or column.str.contains("\n", literal=True).any())
-            sheet.set_column(position, position, min(_WIDEST, width), prose if wraps else text if is_text else None)
-            sheet.write_string(0, position, column.name, bold)
-            write = sheet.write_string if is_text else sheet.write_number if column.dtype.is_numeric() else sheet.write
-            for row, cell in enumerate(cells, 1):
-                if cell is not None and cell != "":
-                    write(row, position, cell)
-        sheet.freeze_panes(1, 0)
-    return file.getvalue()

@@ -1,11 +1,13 @@
 import csv
 import io
 import zipfile
+from datetime import datetime
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from engines.errors import UserError
 from lti_tool.core.spreadsheets import (
@@ -49,8 +51,16 @@ def test_we_read_our_own_exports_back(format, texts):
 
 
 def test_a_workbook_keeps_text_that_looks_like_something_else():
-    texts = ["007", "1-2", "1E5", "a\nb", "<r>a</r>", "_x0041_", "=1+1", "'="]
+    texts = ["007", "1-2", "1E5", "a\nb", "<r>a</r>", "_x0041_", "=1+1", "'=", "a\x0bb & c"]
     assert read_grid(Upload("export", table_bytes({"id": texts}, "xlsx")))[1:] == [[text] for text in texts]
+
+
+def test_a_workbook_keeps_numbers_times_and_blanks():
+    at = datetime.fromisoformat("2027-03-01T09:30")
+    columns = {"n": [1, None], "p": [np.nan, 1e-7], "at": [at, None], "day": [None, at.date()], "none": [None] * 2}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(table_bytes(columns, "xlsx")))
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert rows == [list(columns), [1, "", at, "", ""], ["", 1e-7, "", at.date(), ""]]
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
