@@ -74,13 +74,13 @@ class Record(TypeDecorator[Any]):
         super().__init__()
         self.kind = kind
         self.adapter: TypeAdapter[Any] = TypeAdapter(kind)
-        self._decode = lru_cache(remembered)(self.adapter.validator.validate_json)
+        self.decode = lru_cache(remembered)(self.adapter.validator.validate_json)
 
     def process_bind_param(self, value: object, dialect: Dialect) -> str | None:
         return None if value is None else self.adapter.dump_json(value).decode()
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self._decode(value)
+        return None if value is None else self.decode(value)
 
     def compare_values(self, x: Any, y: Any) -> bool:
         """A message equals its plain English, as 0.1.0 stored it, and must still replace it."""

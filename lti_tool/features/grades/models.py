@@ -143,8 +143,8 @@ class Entry(Base):
     """What was left out of the work's reviews."""
     assessed: Mapped[float | None]
     """The weighted mean of the teachers' own assessments in the LMS."""
-    gradebook: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry))
-    in_column: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry))
+    gradebook: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry, remembered=4096))
+    in_column: Mapped[GradebookEntry | None] = mapped_column(Record(GradebookEntry, remembered=4096))
     unconfirmed_since: Mapped[datetime | None]
     """Set at the student's launch. They are shown no grade until the LMS has been asked whether it still shows it."""
     seen: Mapped[float | None]

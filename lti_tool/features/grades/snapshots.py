@@ -43,7 +43,7 @@ def _layout(table: type[Base]) -> tuple[type[tuple[Any, ...]], list[ColumnElemen
         if isinstance(kind, Record | JSON):
             columns[f"stored_{name}"] = cast(column, Text).label(name)
             decoded[name] = _decoded(
-                place, from_json if isinstance(kind, JSON) else kind.adapter.validator.validate_json
+                place, from_json if isinstance(kind, JSON) else kind.decode
             )
         elif isinstance(kind, TypeDecorator):
             columns[f"stored_{name}"] = type_coerce(column, kind.impl_instance).label(name)
@@ -59,7 +59,8 @@ def snapshots(table: type[Row], *conditions: ColumnElement[bool]) -> list[Row]:
     kind, columns = _layout(table)
     query = select(*columns).where(*conditions).order_by(*inspect(table).primary_key)
     copy: Callable[[Any], Any] = partial(tuple.__new__, kind)
-    return list(map(copy, db.execute(query).all()))
+    db.flush()
+    return list(map(copy, db.connection().execute(query).all()))
 
 
 def people_by_id(course_id: int) -> dict[int, Person]:
