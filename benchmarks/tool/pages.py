@@ -15,6 +15,7 @@ from sqlalchemy import event
 from werkzeug.test import TestResponse
 
 from benchmarks.measure import Cost, measure
+from lti_tool.app.processes import collect_garbage
 from lti_tool.core.database import engine
 
 
@@ -54,7 +55,12 @@ class Visitor:
             yield Page(route, url, "Content-Disposition" in reply.headers)
 
     def cost(self, url: str, repeats: int = 1) -> Cost:
-        return measure(partial(self.get, url), repeats)
+        """Of the median request. Like a server, it collects garbage between requests."""
+        costs = []
+        for _ in range(repeats):
+            collect_garbage()
+            costs.append(measure(partial(self.get, url)))
+        return sorted(costs, key=lambda each: each.cpu_seconds)[repeats // 2]
 
     def memory_and_queries(self, url: str) -> tuple[float, int]:
         statements: list[None] = []

@@ -77,7 +77,7 @@ def pages(term: Term, chinese: bool) -> Figures:
             visitors[name] = visitor
             routes.add(page.route)
     for name, timed in kinds.items():
-        costs = {page.url: visitors[name].cost(page.url, 3) for _seconds, page in sorted(timed)[-_RETIMED:]}
+        costs = {page.url: visitors[name].cost(page.url, 5) for _seconds, page in sorted(timed)[-_RETIMED:]}
         url = max(costs, key=lambda each: costs[each].cpu_seconds)
         peak_mb, queries = visitors[name].memory_and_queries(url)
         _note(f"Slowest of {len(timed)}, {name}: {url.removeprefix(tour.home)} ({costs[url].seconds:.3f} s elapsed)")

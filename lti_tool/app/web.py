@@ -5,7 +5,7 @@ from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, current_app, g, request
+from flask import Flask, Response, current_app, g, request
 from flask_wtf.csrf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
@@ -13,7 +13,7 @@ from werkzeug.routing import IntegerConverter
 from lti_tool.app import consent, home, monitoring, plugin_views
 from lti_tool.app.features import FEATURES
 from lti_tool.app.lti_views import blueprint as lti_blueprint
-from lti_tool.app.processes import tune_garbage_collector
+from lti_tool.app.processes import collect_garbage, tune_garbage_collector
 from lti_tool.core import vault
 from lti_tool.core.logs import start_logging
 from lti_tool.core.rights import Right
@@ -58,6 +58,7 @@ def create_app() -> Flask:
     csrf.exempt(lti_blueprint)
     csrf.exempt(plugin_views.blueprint)
     app.before_request(_read_job_status)
+    app.after_request(_collect_afterwards)
     app.after_request(headers.secure)
     app.after_request(monitoring.log_request)
     app.after_request(access.guard_export)
@@ -101,6 +102,11 @@ def create_server_app() -> Flask:
     app = create_app()
     tune_garbage_collector()
     return app
+
+
+def _collect_afterwards(response: Response) -> Response:
+    response.call_on_close(collect_garbage)
+    return response
 
 
 def _read_job_status() -> None:

@@ -65,7 +65,7 @@ def by_criterion(activity: Activity, rows: Sequence[GradeRow]) -> list[Criterion
     decode = cache(lambda criteria: dict(from_json(criteria)))
     by_peers: dict[str | None, list[dict[str, float]]] = defaultdict(list)
     by_staff: dict[str | None, list[dict[str, float]]] = defaultdict(list)
-    for submission, reviewer, criteria in db.execute(select(*columns).where(*counted)).all():
+    for submission, reviewer, criteria in db.connection().execute(select(*columns).where(*counted)).all():
         if submission in authors and reviewer not in authors[submission]:
             (by_staff if reviewer in staff else by_peers)[submission].append(decode(criteria))
     results, marked = [], [row for row in rows if row.entry.mark_criteria and row.mark is not None]
