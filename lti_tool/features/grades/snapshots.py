@@ -42,9 +42,7 @@ def _layout(table: type[Base]) -> tuple[type[tuple[Any, ...]], list[ColumnElemen
         kind = column.type
         if isinstance(kind, Record | JSON):
             columns[f"stored_{name}"] = cast(column, Text).label(name)
-            decoded[name] = _decoded(
-                place, from_json if isinstance(kind, JSON) else kind.decode
-            )
+            decoded[name] = _decoded(place, from_json if isinstance(kind, JSON) else kind.decode)
         elif isinstance(kind, TypeDecorator):
             columns[f"stored_{name}"] = type_coerce(column, kind.impl_instance).label(name)
             decoded[name] = _decoded(place, partial(kind.process_result_value, dialect=engine().dialect))
