@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lti_tool.app.processes import courselens
-from support.browser import browser  # noqa: F401
+from support.browser import chromium
 from support.live import ROOT, Live
 
 PATIENCE_MS = 120_000
@@ -48,9 +48,10 @@ class Tab:
             self.page.screenshot(path=f"{folder}/{name}.png", full_page=True)
 
 
-@pytest.fixture(scope="module")
-def sign_in(browser):  # noqa: F811
-    with ExitStack() as stack:
+@pytest.fixture(scope="session")
+def sign_in():
+    setting("URL")
+    with chromium() as browser, ExitStack() as stack:
 
         def sign_in(role):
             username, _, password = setting(role).partition(":")
@@ -67,19 +68,19 @@ def sign_in(browser):  # noqa: F811
         yield sign_in
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def teacher(sign_in):
     return sign_in("TEACHER")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def student(sign_in):
     return sign_in("STUDENT")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def tool(tmp_path_factory):
-    """A new installation, on this machine."""
+    """A new installation on this machine. The tests share it, and each leaves its work there, as a term does."""
     from lti_tool.app.processes import started, wait_until_up
     from sample_lms.server import free_port
 
@@ -92,12 +93,12 @@ def tool(tmp_path_factory):
         yield Live(None, env["COURSELENS_URL"], env)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def has_plugin():
     return bool(os.environ.get("REAL_MOODLE_PLUGIN"))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def tool_type(tool, sign_in, has_plugin):
     """Connects the site as the manual has it. Gives Moodle's id for the tool, and removes it afterwards."""
     admin = sign_in("ADMIN")
@@ -139,12 +140,12 @@ def connect_by_hand(admin, tool):
     tool.run("platform", "allow-surveys", "1", "--yes")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def course_id():
     return setting("COURSE")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def link(tool_type, teacher, course_id):
     """The tool, added to the course by the teacher."""
     page = teacher.go("/course/modedit.php", add="lti", typeid=tool_type, course=course_id, section=0)

@@ -24,6 +24,7 @@ def test_a_student_is_led_into_a_practice_quiz(quiz, teacher, student, link):
 
     widget = student.launch(link)
     widget.get_by_role("navigation").get_by_role("link", name="Practice").click()
+    widget.get_by_role("button", name="Update", exact=True).click()
     expect(widget.get_by_text("Updated just now")).to_be_visible(timeout=PATIENCE_MS)
     expect(widget.locator(".strengths > li").first).to_be_visible()
     student.photograph("practice-widget")

@@ -1,14 +1,17 @@
-"""Two students write into an open Workshop while its teacher is away. It waits for the clock, for up to ten minutes."""
+"""Two students write into an open Workshop while its teacher is away."""
 
+import sqlite3
 import time
+from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from support.feedback import ABUSE, ALLEGATION
 from support.real_moodle import CLOSED, EVALUATION, enter, open_activity, open_workshop, press, switch_phase
 
 ASSESSMENT = 30
-MINUTES = 10
+MINUTES, SKIPPED_MINUTES = 10, 6
 CHINESE = "第三段没有说明复杂度是怎么来的，建议补一个推导。"
 REPORT = "This is about another essay."
 
@@ -27,7 +30,22 @@ def save(page):
     page.wait_for_url("**/view.php*")
 
 
-def test_abuse_and_an_allegation_reach_the_teacher_within_ten_minutes(teacher, student, sign_in, link, workshops):
+@pytest.fixture
+def skip_minutes(tool):
+    """Makes the last look for new reviews that much older, so that the clock starts the next one that much sooner."""
+
+    def skip_minutes(minutes):
+        ageing = "UPDATE jobs SET created_at = datetime(created_at, ?) WHERE kind = 'grades.poll_feedback'"
+        with closing(sqlite3.connect(f"{tool.env['COURSELENS_DATA_DIR']}/courselens.db", timeout=60)) as database:
+            database.execute(ageing, [f"-{minutes} minutes"])
+            database.commit()
+
+    return skip_minutes
+
+
+def test_abuse_and_an_allegation_reach_the_teacher_within_ten_minutes(
+    teacher, student, sign_in, link, workshops, skip_minutes
+):
     workshop = workshops[0]
     title = open_workshop(teacher, workshop)
     switch_phase(teacher, workshop, ASSESSMENT)
@@ -43,11 +61,13 @@ def test_abuse_and_an_allegation_reach_the_teacher_within_ten_minutes(teacher, s
     page.fill("#id_peercomment__idx_0", ALLEGATION)
     save(page)
 
+    skip_minutes(SKIPPED_MINUTES)
+    deadline = time.monotonic() + 60 * (MINUTES - SKIPPED_MINUTES)
     # Opening a page inside the tool reads nothing from Moodle.
-    task, deadline = tool.get_by_role("link", name="2 flagged reviews to read"), time.monotonic() + 60 * MINUTES
+    task = tool.get_by_role("link", name="2 flagged reviews to read")
     while not task.count():
         assert time.monotonic() < deadline
-        teacher.page.wait_for_timeout(20_000)
+        teacher.page.wait_for_timeout(10_000)
         press(tool, "Home", "link")
     press(tool, "2 flagged reviews to read", "link")
     teacher.photograph("flagged")

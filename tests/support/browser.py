@@ -33,13 +33,19 @@ def chromium_path():
     return path
 
 
-@pytest.fixture(scope="module")
-def browser():
+@contextmanager
+def chromium():
     """Chromium with third-party cookies blocked. To it, localhost and 127.0.0.1 are two sites."""
     path = chromium_path()
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
