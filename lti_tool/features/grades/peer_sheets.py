@@ -202,7 +202,7 @@ def _describes_a_person(sheet: Sheet, column: ScoreColumn) -> bool:
 
 
 def _joined(sheet: Sheet, places: Sequence[int]) -> pl.Series:
-    cells = [sheet.column(place) for place in places] or [pl.repeat("", len(sheet.rows))]
+    cells = [sheet.column(place) for place in places] or [pl.repeat("", len(sheet.rows), eager=True)]
     return pl.select(pl.concat_str(cells, separator="\n", ignore_nulls=True)).to_series()
 
 

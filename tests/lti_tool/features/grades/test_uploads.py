@@ -213,6 +213,8 @@ def test_guests_count_when_the_teacher_says_so_and_comments_are_kept_for_staff(t
     assert work.count("from A guest") >= 3 and "Add an example." in work
     assert "Slow down a little." in text_of(teacher.get(f"{desk.path}/feedback"))
     assert "A guest" not in text_of(teacher.get("grades/reviewers"))
+    reviewing = text_of(teacher.get(f"{desk.path}/feedback/reviewing"))
+    assert second in reviewing and "A guest" not in reviewing and "A former student" not in reviewing
     student = launch(speakers[0])
     run_jobs()
     assert "Slow down" not in student.get(my_path(desk)).text

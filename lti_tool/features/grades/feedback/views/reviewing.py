@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 from engines.errors import UserError
 from engines.grades.reviewing import Weights
 from engines.messages import _
-from lti_tool.core.courses import Person
+from lti_tool.core.courses import IS_GUEST, Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right
 from lti_tool.features.grades.cells import same_grade
@@ -69,7 +69,8 @@ def reviewing_grade(activity_id: int) -> str:
         except UserError as error:
             previewing, mistake = False, str(error)
     records = records_of(activity)
-    students = db.execute(select(Person.id, Person.lms_id, Person.name).filter_by(course_id=activity.course_id))
+    people = select(Person.id, Person.lms_id, Person.name).filter_by(course_id=activity.course_id)
+    students = db.execute(people.where(~IS_GUEST))
     rows = [
         PreviewRow(
             each,
