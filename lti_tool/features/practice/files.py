@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.errors import UserError
-from engines.messages import _, sentences
+from engines.messages import _, sentences, worded
 from engines.practice.records import Concept, Course, Problem, StudentReport, Suggestion, Tie, Tries, Try
 from lti_tool.core.spelling import folded
 from lti_tool.core.spreadsheets import (
@@ -220,8 +220,10 @@ def tie_columns(problems: Sequence[Problem], ties: Iterable[Sequence[Tie]]) -> C
 
 
 def mastery_columns(reports: Iterable[StudentReport]) -> Columns:
+    levels = {level: worded(name) for level, name in wording.LEVEL_NAMES.items()}
+    name_of = cache(lambda topic: worded(wording.topic_label(topic)))
     rows = [
-        (report.student, each.topic.name, each.share, wording.LEVEL_NAMES[each.level], each.tried, each.solved)
+        (report.student, name_of(each.topic.name), each.share, levels[each.level], each.tried, each.solved)
         for report in reports
         for each in report.mastery
     ]

@@ -1,6 +1,5 @@
 """The words of the practice pages and command. A student's reasons never mention a classmate."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,8 +15,6 @@ from engines.practice.records import (
     StuckAlert,
     Suggestion,
     SuggestionReason,
-    Topic,
-    TopicKind,
     Verdict,
 )
 
@@ -92,19 +89,9 @@ def topic_label(name: str) -> str:
     return _("Other questions") if name == OTHER_TOPIC else name
 
 
-def topic_name(topic: Topic, activity_names: Mapping[str, str] | None = None) -> str:
-    return (
-        activity_names.get(topic.name, topic.name)
-        if activity_names and topic.kind == TopicKind.ACTIVITY
-        else topic.name
-    )
-
-
-def reason(
-    suggestion: Suggestion, activity_names: Mapping[str, str] | None = None, level: MasteryLevel | None = None
-) -> str:
+def reason(suggestion: Suggestion, level: MasteryLevel | None = None) -> str:
     """`level` is the student's in its topic. A problem's difficulty is left unsaid where it would seem to deny that."""
-    topic = topic_name(suggestion.topic, activity_names) if suggestion.topic else ""
+    topic = suggestion.topic.name if suggestion.topic else ""
     difficulty = None if (level, suggestion.difficulty) in _AT_ODDS else suggestion.difficulty
     return _reason(suggestion.why, topic, suggestion.needed_for.name if suggestion.needed_for else "", difficulty)
 
@@ -130,7 +117,7 @@ def to_read(page: ConceptToRead) -> str:
     return _("You have missed questions on “{concept}”.", concept=page.concept)
 
 
-def stuck(signs: StuckAlert, activity_names: Mapping[str, str] | None = None) -> str:
+def stuck(signs: StuckAlert) -> str:
     count = len(signs.problems)
     if not signs.topic:
         return ngettext(
@@ -144,7 +131,7 @@ def stuck(signs: StuckAlert, activity_names: Mapping[str, str] | None = None) ->
         "{wrong} of the last {tries} tries went on one problem that is still unsolved, most often in “{topic}”.",
         "{wrong} of the last {tries} tries went on {count} problems that are still unsolved, most often in “{topic}”.",
         count,
-        topic=topic_name(signs.topic, activity_names),
+        topic=signs.topic.name,
         wrong=signs.wrong,
         tries=signs.tries,
     )

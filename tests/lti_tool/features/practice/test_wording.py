@@ -1,17 +1,22 @@
 from itertools import product
 
+from engines.messages import speaking
 from engines.practice.records import (
+    Mastery,
     MasteryLevel,
     Oddity,
     ProblemReport,
     RelativeDifficulty,
     StuckAlert,
+    StudentReport,
     Suggestion,
     SuggestionReason,
     Topic,
     TopicKind,
 )
+from lti_tool.core.languages import language_for
 from lti_tool.features.practice import wording
+from lti_tool.features.practice.files import mastery_columns
 
 QUIZ = Topic(TopicKind.ACTIVITY, "17")
 
@@ -28,8 +33,8 @@ def test_a_prerequisite_names_both_concepts():
     assert reason.startswith("You have missed questions on “recursion”, which builds on “{loops}”")
 
 
-def test_activities_are_called_by_their_names():
-    words = wording.stuck(StuckAlert(8, 6, ("p",), QUIZ), {"17": "Week 1"})
+def test_a_stuck_student_is_described_with_their_topic():
+    words = wording.stuck(StuckAlert(8, 6, ("p",), Topic(TopicKind.ACTIVITY, "Week 1")))
     assert words == "6 of the last 8 tries went on one problem that is still unsolved, most often in “Week 1”."
 
 
@@ -41,3 +46,10 @@ def test_an_oddity_gives_its_figures():
 def test_a_problem_is_not_called_easy_beside_a_topic_that_needs_work():
     easy = Suggestion("p", 0.9, SuggestionReason.WEAK_TOPIC, RelativeDifficulty.EASIER, QUIZ)
     assert wording.reason(easy, level=MasteryLevel.WEAK) == "More practice on “17”, which you have found hard."
+
+
+def test_an_export_of_mastery_is_in_its_readers_language():
+    mastery = Mastery(Topic(TopicKind.ACTIVITY, wording.OTHER_TOPIC), 0.3, MasteryLevel.WEAK, 4, 1)
+    with speaking(language_for("es")):
+        columns = mastery_columns([StudentReport("Ana", (mastery,), (), None)])
+    assert (columns["topic"], columns["level"]) == (["Otras preguntas"], ["Por reforzar"])
