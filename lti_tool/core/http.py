@@ -14,6 +14,7 @@ from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 
 CONNECT_SECONDS = 5
 READ_SECONDS = 120
+_USER_AGENT = f"CourseLens/{version('courselens')}"
 
 
 def origin(url: str) -> str:
@@ -29,7 +30,7 @@ class LmsSession(requests.Session):
         super().__init__()
         self._origins = {origin(url) for url in urls}
         self._timeout = (CONNECT_SECONDS, read_seconds)
-        self.headers["User-Agent"] = f"CourseLens/{version('courselens')}"
+        self.headers["User-Agent"] = _USER_AGENT
         # POST is retried too, because Moodle's reads are POSTs. So a write needs a session with retries=0: in the
         # pause before a second try, a teacher may change what it would replace.
         retry = Retry(
