@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy import ColumnElement, ForeignKey, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_tool.core.database import Base, Row, db, find_or_add, now
@@ -128,6 +128,19 @@ def people_of(course: Course) -> dict[str, Person]:
 def staff_of(course_id: int) -> Sequence[Person]:
     """By name."""
     return db.scalars(select(Person).filter_by(course_id=course_id, role=Role.STAFF).order_by(Person.name)).all()
+
+
+def groups_in(course_id: int, *among: ColumnElement[bool]) -> tuple[str, ...] | None:
+    """Every group that these people are in. None in a course without groups."""
+    memberships = db.scalars(select(Person.groups).filter_by(course_id=course_id).where(*among))
+    return tuple(sorted({group for groups in memberships for group in groups})) or None
+
+
+def originals_of(course: Course, *among: ColumnElement[bool]) -> list[Course]:
+    """The courses that this one says it was copied from, nearest first. The claim alone gives no access."""
+    named = select(Course).where(Course.platform_id == course.platform_id, Course.context_id.in_(course.copied_from))
+    found = db.scalars(named.where(Course.id != course.id, *among)) if course.copied_from else ()
+    return sorted(found, key=lambda each: course.copied_from.index(each.context_id))
 
 
 def course_row(table: type[Row], course_id: int) -> Row:

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
+from engines.comments.cleaning import encoded_forms
 from engines.text import cache
 from lti_tool.core.database import Base, db, now
 
@@ -33,6 +34,11 @@ def erase_vectors(texts: Iterable[str]) -> None:
     if distinct := set(texts):
         cache.forget(distinct)
         db.add(VectorErasure(key_prefixes=cache.key_prefixes(distinct)))
+
+
+def erase_comment_vectors(texts: Iterable[str]) -> None:
+    """Of survey answers, posts or reviews, which are also encoded a part at a time."""
+    erase_vectors(encoded_forms(filter(None, texts)))
 
 
 def catch_up() -> None:

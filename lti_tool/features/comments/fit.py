@@ -19,9 +19,10 @@ from lti_tool.core.database import db
 from lti_tool.features.comments import alerts, wording
 from lti_tool.features.comments.marks import split_corrections, teaching
 from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, Summary, SurveyAnswer
-from lti_tool.features.comments.storage import chunks, forget_vectors, lock, lock_unchanged
+from lti_tool.features.comments.storage import chunks, lock, lock_unchanged
 from lti_tool.features.comments.topics import filed_under
 from lti_tool.lms.surveys import Responses
+from lti_tool.privacy.vectors import erase_comment_vectors
 
 _FILING = ("theme", "remarks", "filed_under", "names_person", "nothing_to_add")
 _RESULTS = (*LABELS, "handled", "reason", "priority", "rank", "representative", "copies", *_FILING)
@@ -54,7 +55,7 @@ def _engine_input(survey: StoredSurvey) -> Iterator[tuple[list[str], Survey]]:
         yield list(own), Survey(list(own.values()), [each for each in examples.values() if each.labels], edits=edits)
     finally:
         left = set(db.scalars(in_course))
-        forget_vectors(comment.text for key, comment in (own | examples).items() if key not in left)
+        erase_comment_vectors(comment.text for key, comment in (own | examples).items() if key not in left)
         db.commit()
 
 

@@ -1,13 +1,12 @@
 """Putting a survey's answers into the database, and taking them out of it and of the vector cache."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from typing import TypeVar
 
 from sqlalchemy import delete, insert, inspect, select, update
 
-from engines.comments.cleaning import encoded_forms
 from engines.comments.records import LABELS
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
@@ -16,7 +15,7 @@ from lti_tool.features.comments import absent_marks, alerts
 from lti_tool.features.comments.anonymity import KeyedAnswer
 from lti_tool.features.comments.carry_over import AnswerRow, carry_over_corrections, carry_over_handled
 from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, Summary, SurveyAnswer
-from lti_tool.privacy.vectors import erase_vectors
+from lti_tool.privacy.vectors import erase_comment_vectors
 
 T = TypeVar("T")
 
@@ -55,10 +54,6 @@ def lock_unchanged(survey_id: int, revision: int | None) -> bool:
 def chunks(rows: Sequence[T]) -> Iterator[Sequence[T]]:
     """As many rows as one transaction may write. SQLite has one writer, and every page and job waits for it."""
     return (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))
-
-
-def forget_vectors(texts: Iterable[str]) -> None:
-    erase_vectors(encoded_forms(texts))
 
 
 def new_row(survey_id: int, entry: KeyedAnswer) -> AnswerRow:
@@ -116,7 +111,7 @@ def _rewrite(
     if len(before.keys() & ids) < survey.size:
         # A theme's title can hold a word of theirs.
         survey.summary = Summary()
-        forget_vectors({row["text"] for row in before.values()} - {entry.text for entry in entries})
+        erase_comment_vectors({row["text"] for row in before.values()} - {entry.text for entry in entries})
     survey.size = len(rows)
 
 
@@ -134,7 +129,7 @@ def purge(course_id: int) -> None:
         answers = select(SurveyAnswer.id, SurveyAnswer.text).filter_by(survey_id=survey_id)
         # By id, so that each part lies together in the file.
         for some in chunks(sorted(db.execute(answers).all())):
-            forget_vectors(row.text for row in some)
+            erase_comment_vectors(row.text for row in some)
             db.execute(delete(SurveyAnswer).where(SurveyAnswer.id.in_([row.id for row in some])))
             db.commit()
         db.execute(delete(StoredSurvey).where(StoredSurvey.id == survey_id, ~IS_PRESENT))
@@ -144,7 +139,7 @@ def purge(course_id: int) -> None:
 def before_erasure(course: Course, person: Person | None) -> None:
     """A course's or a person's answers go by cascade. The cache must follow, and the repeats keep their corrections."""
     texts = select(SurveyAnswer.text).join(StoredSurvey).where(StoredSurvey.course_id == course.id)
-    forget_vectors(db.scalars(texts if person is None else texts.where(SurveyAnswer.author_id == person.id)))
+    erase_comment_vectors(db.scalars(texts if person is None else texts.where(SurveyAnswer.author_id == person.id)))
     if person:
         corrected = select(SurveyAnswer.survey_id).where(
             SurveyAnswer.author_id == person.id, SurveyAnswer.corrections.is_not(None)

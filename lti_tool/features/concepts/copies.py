@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from lti_tool.core.courses import Course, Person
+from lti_tool.core.courses import Course, Person, originals_of
 from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.rights import Right
@@ -29,9 +29,7 @@ def originals(course: Course) -> list[Course]:
     leaves_out = (
         select(CourseDocument.id).where(CourseDocument.course_id == Course.id, CourseDocument.left_out).exists()
     )
-    named = select(Course).where(Course.platform_id == course.platform_id, Course.context_id.in_(course.copied_from))
-    found = db.scalars(named.where(has_edits | leaves_out))
-    return sorted(found, key=lambda each: course.copied_from.index(each.context_id))
+    return originals_of(course, has_edits | leaves_out)
 
 
 def inherit(course: Course, teacher: Person) -> None:

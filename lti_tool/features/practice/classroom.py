@@ -10,7 +10,7 @@ from sqlalchemy import Text, cast, select
 
 from engines.practice.records import StudentReport, TopicSummary
 from engines.practice.summary import summarise, weak_topics
-from lti_tool.core.courses import Person
+from lti_tool.core.courses import Person, groups_in
 from lti_tool.core.database import db
 from lti_tool.core.rights import Right, Role
 from lti_tool.features.practice.models import ProblemSource, QuestionAnalysis, StudentState, practice_of, sources_of
@@ -47,7 +47,9 @@ class Classroom:
         self.barred = len(self.sources) < len(shown)
         """Whether some quiz's results are kept from the viewer."""
         # The LMS has no say on an upload, so it is divided as the quizzes are, or with no quiz by the course's groups.
-        self._divisions = [each.details.groups for each in every if not each.upload] or [self._groups()]
+        self._divisions = [each.details.groups for each in every if not each.upload] or [
+            groups_in(self.course_id, Person.active.is_(True))
+        ]
 
     def sees(self, student: Person) -> bool:
         in_class = (student.course_id, student.role, student.active) == (self._viewer.course_id, Role.STUDENT, True)
@@ -113,7 +115,3 @@ class Classroom:
     def _sees_all_of(self, source: ProblemSource) -> bool:
         divisions = self._divisions if source.upload else [source.details.groups]
         return all(groups is None for groups in divisions) or self._viewer.may(Right.ALL_GROUPS)
-
-    def _groups(self) -> tuple[str, ...] | None:
-        memberships = db.scalars(select(Person.groups).filter_by(course_id=self._viewer.course_id, active=True))
-        return tuple({group for groups in memberships for group in groups}) or None

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from sqlalchemy import delete, select, update
 
-from engines.comments.cleaning import encoded_forms
 from engines.comments.records import Comment, Survey
 from engines.messages import _
 from engines.progress import Progress
@@ -17,7 +16,7 @@ from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import DAY, HOUR, is_old, opened_within
 from lti_tool.jobs.queueing import job
 from lti_tool.jobs.scheduling import repeat
-from lti_tool.privacy.vectors import erase_vectors
+from lti_tool.privacy.vectors import erase_comment_vectors
 
 _FRESH = timedelta(minutes=1)
 """Short, because a teacher who has just replied expects the post to have gone."""
@@ -39,7 +38,7 @@ def read(course: Course, progress: Progress) -> None:
         results = engine.triage(Survey([Comment(text) for text in unread.values()]), progress=progress).results
     finally:
         # A post is read only once, so its vectors would merely outlive it.
-        erase_vectors(encoded_forms(unread.values()))
+        erase_comment_vectors(unread.values())
     for post_id, result in zip(unread, results, strict=True):
         flagged = not result.labels.isdisjoint(("urgent", "abusive"))
         db.execute(update(StoredPost).filter_by(id=post_id).values(kind=result.reason.kind, flagged=flagged))

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from lti_tool.core.courses import Course, Person
+from lti_tool.core.courses import Course, Person, originals_of
 from lti_tool.core.database import db, now
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.spelling import folded
@@ -67,11 +67,9 @@ def _whole_surveys(reader: Person) -> list[VisibleSurvey]:
 
 def _originals(course: Course, reader: Person) -> list[tuple[Course, Person]]:
     has_surveys = select(StoredSurvey.id).where(StoredSurvey.course_id == Course.id, IS_PRESENT).exists()
-    named = (Course.platform_id == course.platform_id) & Course.context_id.in_(course.copied_from)
-    query = select(Course, Person).join(Person).where(named, Course.id != course.id, has_surveys)
-    rows = db.execute(query.where(Person.lms_id == reader.lms_id)) if course.copied_from else ()
-    found = [(original, person) for original, person in rows]
-    return sorted(found, key=lambda each: course.copied_from.index(each[0].context_id))[:_MOST_ORIGINALS]
+    there = select(Person).filter_by(lms_id=reader.lms_id)
+    found = ((each, db.scalar(there.filter_by(course_id=each.id))) for each in originals_of(course, has_surveys))
+    return [(original, person) for original, person in found if person][:_MOST_ORIGINALS]
 
 
 def _rated(survey: StoredSurvey) -> set[str]:

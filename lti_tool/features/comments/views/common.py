@@ -34,6 +34,12 @@ def open_survey(survey_id: int) -> VisibleSurvey:
     return VisibleSurvey(survey, current_person())
 
 
+def whole_survey(survey_id: int) -> VisibleSurvey:
+    """For topics and the report, which draw on the whole class."""
+    visible = open_survey(survey_id)
+    return abort(403) if visible.own_groups_only else visible
+
+
 def open_answer(visible: VisibleSurvey, key: str) -> SurveyAnswer:
     return db.scalar(select(SurveyAnswer).where(visible.scope, SurveyAnswer.id == key.replace("\0", ""))) or abort(404)
 

@@ -25,7 +25,7 @@ from lti_tool.features.comments.report.stored import (
     title_from,
 )
 from lti_tool.features.comments.storage import lock
-from lti_tool.features.comments.views.common import blueprint, for_readers, may_manage, open_survey, page
+from lti_tool.features.comments.views.common import blueprint, for_readers, may_manage, page, whole_survey
 from lti_tool.features.comments.visibility import VisibleSurvey
 from lti_tool.web.confirmation import READS_EVERY
 from lti_tool.web.forms import back, number_field
@@ -41,12 +41,6 @@ _MEDIA_TYPES = {
 @blueprint.app_template_global()
 def has_ratings(survey_id: int) -> bool:
     return any(each.answered for each in ratings_of(survey_id).questions)
-
-
-def whole_survey(survey_id: int) -> VisibleSurvey:
-    """A report draws on the whole class."""
-    visible = open_survey(survey_id)
-    return abort(403) if visible.own_groups_only else visible
 
 
 def locked_for_editing(survey_id: int) -> VisibleSurvey:

@@ -10,7 +10,7 @@ from engines.errors import UserError
 from engines.messages import _, sentences
 from lti_tool.features.comments import jobs, marks, theme_editing, wording
 from lti_tool.features.comments.topics import findings_of, theme_choices, titles_of
-from lti_tool.features.comments.views.common import blueprint, for_readers, open_answer, open_survey, page
+from lti_tool.features.comments.views.common import blueprint, for_readers, open_answer, page, whole_survey
 from lti_tool.features.comments.visibility import VisibleSurvey
 from lti_tool.web.forms import back, notify, text_field
 from lti_tool.web.undo import require_unchanged, undo_by
@@ -20,13 +20,8 @@ _OWN_TOPIC = re.compile("own-[0-9a-f]{8}")
 _VALUES = {"True": True, "False": False, "None": None}
 
 
-def _whole_survey(survey_id: int) -> VisibleSurvey:
-    visible = open_survey(survey_id)
-    return abort(403) if visible.own_groups_only else visible
-
-
 def _locked_survey(survey_id: int) -> VisibleSurvey:
-    visible = _whole_survey(survey_id)
+    visible = whole_survey(survey_id)
     theme_editing.lock_edits(visible.survey)
     jobs.sort.enqueue(visible.survey.course_id)
     return visible
@@ -45,7 +40,7 @@ def _one_line(field: str, label: str) -> str:
 @blueprint.get("/<int:survey_id>/topics")
 @for_readers
 def topics(survey_id: int) -> str:
-    visible = _whole_survey(survey_id)
+    visible = whole_survey(survey_id)
     return page("topics", visible=visible, findings=findings_of(visible, most_quotes=2))
 
 
@@ -113,7 +108,7 @@ def merge_theme(survey_id: int, key: str) -> ResponseReturnValue:
 @blueprint.get("/<int:survey_id>/answers/<key>/themes")
 @for_readers
 def answer_themes(survey_id: int, key: str) -> str:
-    visible = _whole_survey(survey_id)
+    visible = whole_survey(survey_id)
     answer, choices = open_answer(visible, key), theme_choices(visible)
     return page(
         "move", visible=visible, answer=answer, choices=choices, titles=titles_of(visible), origin=_origin(survey_id)

@@ -1,19 +1,12 @@
 """Erasing what no foreign key reaches: cached vectors, quotes, and the reviews of an erased author's work."""
 
-from collections.abc import Iterable
-
 from sqlalchemy import ColumnElement, delete, select, update
 
-from engines.comments.cleaning import encoded_forms
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.features.grades.feedback.models import Author, Feedback, PeerReview, Response, text_of
 from lti_tool.features.grades.models import Activity
-from lti_tool.privacy.vectors import erase_vectors
-
-
-def forget_vectors(texts: Iterable[str]) -> None:
-    erase_vectors(encoded_forms(filter(None, texts)))
+from lti_tool.privacy.vectors import erase_comment_vectors
 
 
 def forget(course: Course, person: Person | None) -> None:
@@ -28,7 +21,7 @@ def forget(course: Course, person: Person | None) -> None:
             authors.where(who).exists() for who in (Author.student_id == person.id, Author.student_id != person.id)
         )
         theirs &= (PeerReview.reviewer_id == person.id) | (own & ~shared)
-    forget_vectors(map(text_of, db.scalars(select(PeerReview.comments).where(theirs))))
+    erase_comment_vectors(map(text_of, db.scalars(select(PeerReview.comments).where(theirs))))
     unloaded = {"synchronize_session": False}
     responses = delete(Response).where(Response.review_id.in_(select(PeerReview.id).where(theirs)))
     db.execute(responses, execution_options=unloaded)

@@ -18,7 +18,6 @@ from engines.progress import Progress
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades.feedback import alerts
-from lti_tool.features.grades.feedback.erasure import forget_vectors
 from lti_tool.features.grades.feedback.models import (
     Author,
     PeerReview,
@@ -29,6 +28,7 @@ from lti_tool.features.grades.feedback.models import (
 )
 from lti_tool.features.grades.models import Activity
 from lti_tool.lms.feedback import OVERALL, ReviewComment
+from lti_tool.privacy.vectors import erase_comment_vectors
 
 _URGENT = {Label.ABUSIVE, Label.CHEATING}
 _NOT_FOR_THE_CLASS = {*_URGENT, Label.PASTED}
@@ -61,7 +61,7 @@ def describe(activity: Activity, revision: int, review_ids: Sequence[str], progr
             if row.flagged and (row.label_set - before) & _URGENT:
                 urgent.add(row.submission)
     # These were edited or erased while the model read them.
-    forget_vectors(reviews[key].text for key in descriptions)
+    erase_comment_vectors(reviews[key].text for key in descriptions)
     alerts.tell_teachers(activity, urgent)
     db.commit()
 
@@ -90,7 +90,7 @@ def summarise(activity: Activity, progress: Progress) -> None:
         feedback.criticisms = sorted(summary, key=lambda each: (each["criterion"] == OVERALL, -each["submissions"]))
     else:
         was, still = ({each.text for own in found.values() for each in own} for found in (sentences, present))
-        forget_vectors(was - still)
+        erase_comment_vectors(was - still)
     db.commit()
 
 

@@ -14,12 +14,12 @@ from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import store_roster
 from lti_tool.features.grades.feedback import alerts
-from lti_tool.features.grades.feedback.erasure import forget_vectors
 from lti_tool.features.grades.feedback.models import Author, Feedback, PeerReview, locked_feedback, text_of
 from lti_tool.features.grades.models import Activity, StoredReview
 from lti_tool.features.grades.uploads.source import uploaded_feedback
 from lti_tool.lms.feedback import AssignedReview, Authorship, PeerFeedback
 from lti_tool.lms.interface import Lms
+from lti_tool.privacy.vectors import erase_comment_vectors
 
 
 def is_unchanged(activity: Activity) -> bool:
@@ -119,7 +119,7 @@ def _store_reviews(activity: Activity, reviews: Mapping[tuple[str, int], Assigne
     _find_pasted(rows, {row.reviewer_id for row in changed})
     for row in rows:
         row.relabel()
-    forget_vectors({before[row] for row in changed if before.get(row)} - {row.text for row in rows})
+    erase_comment_vectors({before[row] for row in changed if before.get(row)} - {row.text for row in rows})
     return bool(changed)
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import joinedload
 
 from engines.messages import _, pgettext
 from engines.progress import Progress
-from lti_tool.core.courses import Person
+from lti_tool.core.courses import groups_in
 from lti_tool.core.database import db
 from lti_tool.features.grades.models import Activity
 from lti_tool.features.grades.uploads.models import SheetUpload, UploadedAuthor, UploadedReview, upload_in_use
@@ -54,8 +54,7 @@ def details_of(key: str, title: str, max_points: float, groups: tuple[str, ...] 
 
 def groups_of(course_id: int) -> tuple[str, ...] | None:
     """A sheet has no group mode, so staff who are kept to their own groups anywhere are kept to them here."""
-    memberships = db.scalars(select(Person.groups).filter_by(course_id=course_id))
-    return tuple(sorted({group for groups in memberships for group in groups})) or None
+    return groups_in(course_id)
 
 
 class WithUploads:

@@ -15,12 +15,12 @@ from lti_tool.core.database import db, insert_missing, now
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import Member
 from lti_tool.features.grades.enums import Sheet
-from lti_tool.features.grades.feedback.erasure import forget_vectors
 from lti_tool.features.grades.feedback.models import Author, Feedback, PeerReview, text_of
 from lti_tool.features.grades.models import Activity, Entry, HeldQueue, Publication, StoredReview
 from lti_tool.features.grades.uploads.matching import REVIEWER, WORK, Matches, Roster, name_digest
 from lti_tool.features.grades.uploads.models import SheetUpload, UploadedAuthor, UploadedReview, uploads_of
 from lti_tool.features.grades.uploads.source import details_of, groups_of
+from lti_tool.privacy.vectors import erase_comment_vectors
 
 Authors = frozenset[Member]
 _TITLE_LENGTH = 200
@@ -191,7 +191,7 @@ def use(activity: Activity, upload_id: int | None) -> None:
 
 def erase(activity: Activity) -> None:
     """All but the history of what was sent."""
-    forget_vectors(map(text_of, db.scalars(select(PeerReview.comments).filter_by(activity_id=activity.id))))
+    erase_comment_vectors(map(text_of, db.scalars(select(PeerReview.comments).filter_by(activity_id=activity.id))))
     db.execute(delete(Person).where(_guests_of(activity)), execution_options={"synchronize_session": False})
     if db.scalar(select(Publication.id).filter_by(activity_id=activity.id).limit(1)) is None:
         db.execute(delete(Activity).filter_by(id=activity.id))

@@ -11,14 +11,13 @@ from engines.questions.records import FULL_MARKS, Question
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
-from lti_tool.features.practice.bank.answers import COUNTS
+from lti_tool.features.practice.bank.answers import COUNTS, IS_WRONG
 from lti_tool.features.practice.bank.models import Answer, Category, HostedQuestion, Membership
 from lti_tool.features.practice.bank.offering import is_open
 
 SHARED_FROM = 2
 """A mistake is common once this many students have made it."""
 _MISTAKES_SHOWN = 5
-_IS_WRONG = (Answer.fraction < FULL_MARKS) & (Answer.response != "")
 _TALLY = func.count(), func.count(case((Answer.fraction >= FULL_MARKS, 1))), func.max(Answer.answered_at)
 Students = Collection[int] | None
 
@@ -87,7 +86,7 @@ def most_mistaken(course_id: int, students: Students) -> list[int]:
         ranked = select(HostedQuestion.id).where(*ours).order_by(HostedQuestion.same_mistake.desc(), HostedQuestion.id)
         return list(db.scalars(ranked))
     number = func.count(Answer.student_id.distinct())
-    wrong = select(Answer.question_id).join(HostedQuestion).where(*ours, COUNTS, _IS_WRONG)
+    wrong = select(Answer.question_id).join(HostedQuestion).where(*ours, COUNTS, IS_WRONG)
     common = wrong.where(Answer.student_id.in_(students)).group_by(Answer.question_id, Answer.response)
     return list(dict.fromkeys(db.scalars(common.having(number >= SHARED_FROM).order_by(number.desc()))))
 
@@ -97,7 +96,7 @@ def mistakes(course_id: int, question_ids: Collection[int], students: Students) 
     counted = select(Answer.question_id, number).join(HostedQuestion).group_by(Answer.question_id)
     counted = counted.where(Answer.question_id.in_(question_ids), COUNTS, _among(course_id, students))
     found = {question: Mistakes(total, []) for question, total in db.execute(counted)}
-    wrong = counted.add_columns(Answer.response).where(_IS_WRONG).group_by(Answer.response)
+    wrong = counted.add_columns(Answer.response).where(IS_WRONG).group_by(Answer.response)
     for question, total, response in db.execute(wrong.order_by(number.desc(), Answer.response)):
         if question in found and len(found[question].responses) < _MISTAKES_SHOWN:
             found[question].responses.append((response, total))

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, func, select, update
 
 from engines.practice.records import ProblemReport
-from engines.questions.records import FULL_MARKS
 from lti_tool.core.database import db
-from lti_tool.features.practice.bank.answers import COUNTS
+from lti_tool.features.practice.bank.answers import COUNTS, IS_WRONG
 from lti_tool.features.practice.bank.models import Answer, HostedQuestion
 from lti_tool.features.practice.bank.records import Flag
 
@@ -45,7 +44,7 @@ def _same_mistakes(course_id: int) -> dict[int, int]:
     wrong = (
         select(Answer.question_id, func.count(Answer.student_id.distinct()).label("students"))
         .join(HostedQuestion)
-        .where(HostedQuestion.course_id == course_id, COUNTS, Answer.fraction < FULL_MARKS, Answer.response != "")
+        .where(HostedQuestion.course_id == course_id, COUNTS, IS_WRONG)
         .group_by(Answer.question_id, Answer.response)
         .subquery()
     )

@@ -2,6 +2,7 @@
 
 from sqlalchemy import ColumnElement, bindparam, insert, or_, update
 
+from engines.questions.records import FULL_MARKS
 from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank.models import Answer, HostedQuestion
 from lti_tool.features.practice.models import StudentState
@@ -13,6 +14,7 @@ COUNTS: ColumnElement[bool] = or_(
 ) & ~(HostedQuestion.excluded & HostedQuestion.flag.is_not(None))
 """Of an answer, joined to its question: it was not marked by a key that the teacher has since disowned."""
 
+IS_WRONG = (Answer.fraction < FULL_MARKS) & (Answer.response != "")
 _ADD = insert(Answer)
 _OUTDATE = (
     update(StudentState)

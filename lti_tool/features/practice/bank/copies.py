@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 
 from engines.errors import UserError
 from engines.messages import _
-from lti_tool.core.courses import Course
+from lti_tool.core.courses import Course, originals_of
 from lti_tool.core.database import db
 from lti_tool.core.question_banks.records import Bank, Format, Image, QuizUse
 from lti_tool.core.rights import Right
@@ -18,10 +18,8 @@ from lti_tool.lms.connect import connect
 
 def original_of(course: Course) -> Course | None:
     """The nearest course that this one says it was copied from, and that has questions."""
-    named = select(Course).where(Course.platform_id == course.platform_id, Course.context_id.in_(course.copied_from))
-    with_bank = named.where(select(HostedQuestion.id).where(HostedQuestion.course_id == Course.id).exists())
-    found = db.scalars(with_bank).all() if course.copied_from else []
-    return min(found, key=lambda each: course.copied_from.index(each.context_id), default=None)
+    has_bank = select(HostedQuestion.id).where(HostedQuestion.course_id == Course.id).exists()
+    return next(iter(originals_of(course, has_bank)), None)
 
 
 def read_original(course: Course, teacher: str) -> Bank:
