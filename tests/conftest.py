@@ -18,7 +18,6 @@ gc.set_threshold(100_000)
 pytest_plugins = [
     "support.sample_lms",
     "support.sample_canvas",
-    "support.live",
     "support.clock",
     "support.browser",
     "support.servers",
@@ -27,6 +26,26 @@ pytest_plugins = [
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """A file at a time, but the browser's files together, so that they start the tool once."""
+    from xdist.scheduler import LoadFileScheduling
+
+    class Scheduling(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            return "browser" if nodeid.startswith("tests/browser/") else super()._split_scope(nodeid)
+
+    return Scheduling(config, log) if config.getvalue("dist") == "loadfile" else None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def data_folder(tmp_path_factory):
+    """No test touches the user's own, and the encoder is converted once."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COURSELENS_DATA_DIR", str(tmp_path_factory.getbasetemp() / "vectors"))
+        yield
 
 
 @pytest.fixture(scope="session")

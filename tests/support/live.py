@@ -14,7 +14,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
 import requests
 
 from lti_tool.app.processes import courselens, started, wait_until_up
@@ -123,25 +122,3 @@ def running_live(folder, **overrides):
             live = LiveMoodle(moodle, url, env)
             live.install()
             yield live
-
-
-@pytest.fixture(scope="session")
-def live(tmp_path_factory):
-    with running_live(tmp_path_factory.mktemp("live")) as live:
-        yield live
-
-
-@pytest.fixture(scope="session")
-def live_canvas(live):
-    from sample_lms.canvas.app import running_canvas
-    from sample_lms.school.records import School
-
-    with running_canvas(School()) as canvas:
-        live_canvas = LiveCanvas(canvas, live.url, live.env)
-        live_canvas.install()
-        yield live_canvas
-
-
-@pytest.fixture(params=["live", "live_canvas"], ids=["moodle", "canvas"])
-def live_lms(request):
-    return request.getfixturevalue(request.param)

@@ -110,9 +110,8 @@ def old_canvas(start_canvas, app):
 
 
 @pytest.fixture
-def installation(installation, monkeypatch, tmp_path_factory):
+def installation(installation, monkeypatch):
     monkeypatch.setenv("COURSELENS_SECRET_KEY", SECRET)
-    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path_factory.getbasetemp() / "vectors"))
     forget_settings()
     Base.metadata.drop_all(engine())
 

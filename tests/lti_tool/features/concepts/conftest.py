@@ -14,9 +14,8 @@ def school():
 
 
 @pytest.fixture
-def findable(monkeypatch, tmp_path_factory):
+def findable(monkeypatch):
     """What the finder knows. It stands in for the real one, so that these tests do not move when that improves."""
-    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path_factory.getbasetemp()))
     terms = TERMS.split(",")
 
     def find_concepts(documents, progress):

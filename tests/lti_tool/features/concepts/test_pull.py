@@ -22,8 +22,7 @@ def queues():
     return set(db.execute(select(Job.kind, Job.queue)).all())
 
 
-def test_the_sample_course_is_mapped_with_no_help(launch, course, monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path_factory.getbasetemp()))
+def test_the_sample_course_is_mapped_with_no_help(launch, course):
     teacher = launch(course.teacher)
     run_jobs()
     concepts = mapped(teacher)
