@@ -39,15 +39,17 @@ class Visitor:
         return reply
 
     def crawl(self, home: str, others: Iterable[str], apart: Sequence[str] = ()) -> Iterator[Page]:
-        """One address for each route, and for each value of the arguments named in `apart`."""
-        routes, seen, waiting = self.app.url_map.bind(""), set(), deque([home, *others])
+        """One address for each route. With `apart`, also for each activity, survey and value of those arguments."""
+        routes, seen, waiting = self.app.url_map.bind(""), set[object](), deque([home, *others])
         while waiting:
             parts = urlsplit(url := waiting.popleft())
             route, values = routes.match(parts.path)
-            arguments = {**values, **dict(parse_qsl(parts.query))}
-            if (key := (route, *map(arguments.get, apart))) in seen:
+            given = {**values, **{name: name == "q" or value for name, value in parse_qsl(parts.query)}}
+            page = (route, given.get("activity_id"), given.get("survey_id")) if apart else route
+            keys = {page, *((page, name, given.get(name)) for name in apart)}
+            if keys <= seen:
                 continue
-            seen.add(key)
+            seen |= keys
             reply = self.get(url)
             if reply.mimetype == "text/html":
                 links = re.findall(r'<a [^>]*href="([^"#]+)', reply.text)

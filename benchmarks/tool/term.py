@@ -10,9 +10,11 @@ from datetime import timedelta
 from itertools import combinations
 from pathlib import Path
 from random import Random
+from urllib.parse import urljoin
 
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
+from flask import g
 from sqlalchemy import func, insert, select, update
 
 from benchmarks.tool.browser import hidden_fields
@@ -42,8 +44,9 @@ from lti_tool.features.grades.feedback.polling import poll
 from lti_tool.features.grades.models import Activity, Publication, grading_of
 from lti_tool.features.grades.rows import activities_of, rows_of
 from lti_tool.features.practice import jobs as practice_jobs
-from lti_tool.features.practice.bank.models import Answer, HostedQuestion
+from lti_tool.features.practice.bank.models import Answer, HostedImage, HostedQuestion
 from lti_tool.features.practice.models import StudentState
+from lti_tool.features.practice.views.images import image_url
 from sample_lms.school.forums import Forum
 from sample_lms.server import HOST, free_port
 from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
@@ -127,11 +130,20 @@ class Term:
             question = hidden_fields(page.partition('id="answer"')[2].partition("</form>")[0])["question"]
             page = student.open(f"{played}?q={number}", {**token, "question": question, "give_up": ""})
         self.students_pages += [f"{played}?q=1", played]
+        with self.tour.app.test_request_context():
+            g.course_id = self.course_id
+            self.students_pages += [urljoin(mine, image_url(name)) for name in db.scalars(select(HostedImage.name))]
+        student.open(f"{mine}/update", token)
 
     def end(self) -> None:
         """Automatic passback closes an activity, and the teacher is mailed."""
+        self.tour.moodle.install_plugin()
+        grades_jobs.pull.enqueue(self.course_id)
+        self.tour.run_jobs()
         teacher = db.scalar(select(Person.id).filter_by(lms_id=str(self.tour.school.courses[0].teacher.id)))
-        activity = next(each for each in activities_of(self.course_id) if each.details.closable)
+        activity = next(
+            each for each in activities_of(self.course_id) if each.details.closable and each.details.writable
+        )
         activity.automatic, activity.automatic_by_id, activity.closes_itself = True, teacher, True
         for row in rows_of([activity]):
             if row.entry.submission and (row.too_few_reviews or concerns_of(row)):

@@ -47,8 +47,8 @@ COMMANDS = {
     "privacy erase-course": "privacy erase-course 1 --yes",
 }
 """Those that destroy come last."""
-_TELL_APART = ("activity_id", "survey_id", "sheet", "suffix", "show", "sort", "q", "accuracy")
-"""A route is timed for each value of these. Of its students, concepts and questions, one stands for all."""
+_TELL_APART = ("sheet", "suffix", "show", "sort", "q", "accuracy")
+"""A route is timed for each value of these. Of its searches, students, concepts and questions, one stands for all."""
 _RETIMED = 3
 Figures = Iterator[tuple[str, str]]
 
@@ -68,7 +68,7 @@ def pages(term: Term, chinese: bool) -> Figures:
     visitors = {}
     if chinese:
         make_class_chinese()
-    for browser, others in ((tour.teacher, term.teachers_pages), (tour.student, term.students_pages)):
+    for browser, others in ((tour.student, term.students_pages), (tour.teacher, term.teachers_pages)):
         visitor = Visitor(tour.app, browser.cookie_header)
         for page in visitor.crawl(tour.home, others, _TELL_APART):
             kind = "download" if page.is_download else "page"

@@ -24,6 +24,7 @@ from lti_tool.features.practice.models import ProblemSource
 from lti_tool.jobs import running
 from lti_tool.jobs.models import Job, State
 from sample_lms.moodle.running import running_moodle
+from sample_lms.moodle.site import SampleMoodle
 from sample_lms.school.peer_work import PeerAssignment, Phase
 from sample_lms.school.records import School
 from sample_lms.server import serving
@@ -51,11 +52,11 @@ class Tour:
     """The dearest run of each kind. The sample LMS shares the process, so its time is included."""
     extra_pages: list[str]
     """Those that only a form leads to."""
-    traffic: Traffic
+    moodle: SampleMoodle
 
     def run_jobs(self, comparisons: bool = False) -> None:
         db.commit()
-        _run_jobs(self.jobs, self.traffic, comparisons)
+        _run_jobs(self.jobs, self.moodle.traffic, comparisons)
 
     def pages(self, browser: Browser) -> dict[str, str]:
         """An address for each route that this person's links lead to, by its name. Downloads are among them."""
@@ -97,7 +98,7 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         db.commit()
         student.open(f"{launch}{course.students[0].id}")
         _run_jobs(costs, moodle.traffic)
-        yield Tour(school, app, teacher, student, home, costs, extra_pages, moodle.traffic)
+        yield Tour(school, app, teacher, student, home, costs, extra_pages, moodle)
 
 
 def _run_jobs(costs: dict[str, JobCost], traffic: Traffic, comparisons: bool = False) -> None:
