@@ -48,6 +48,7 @@ from lti_tool.features.practice.bank.models import Answer, HostedImage, HostedQu
 from lti_tool.features.practice.models import StudentState
 from lti_tool.features.practice.views.images import image_url
 from sample_lms.school.forums import Forum
+from sample_lms.school.peer_work import PeerAssignment, Phase
 from sample_lms.server import HOST, free_port
 from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
 
@@ -137,13 +138,14 @@ class Term:
 
     def end(self) -> None:
         """Automatic passback closes an activity, and the teacher is mailed."""
+        course = self.tour.school.courses[0]
         self.tour.moodle.install_plugin()
+        under_review = next(each for each in course.all(PeerAssignment) if each.phase != Phase.CLOSED)
+        under_review.switch_phase(course, Phase.EVALUATION)
         grades_jobs.pull.enqueue(self.course_id)
         self.tour.run_jobs()
-        teacher = db.scalar(select(Person.id).filter_by(lms_id=str(self.tour.school.courses[0].teacher.id)))
-        activity = next(
-            each for each in activities_of(self.course_id) if each.details.closable and each.details.writable
-        )
+        teacher = db.scalar(select(Person.id).filter_by(lms_id=str(course.teacher.id)))
+        activity = next(each for each in activities_of(self.course_id) if each.details.closable)
         activity.automatic, activity.automatic_by_id, activity.closes_itself = True, teacher, True
         for row in rows_of([activity]):
             if row.entry.submission and (row.too_few_reviews or concerns_of(row)):
