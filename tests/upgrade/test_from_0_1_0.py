@@ -37,7 +37,9 @@ class Site:
             address = waiting.pop(0)
             # A page is read unfiltered, and with the first of its sortings and filters.
             path, query = urlsplit(address)[2:4]
-            key = path, bool(query), *re.findall(r"[?&]page=(\d+)", address)
+            # Of the forms that move an answer, and of a work's page with its scores revealed, one stands for all.
+            alike = r"[0-9a-f]{32}|(?<=/students/)\d+$" if query else r"[0-9a-f]{32}"
+            key = re.sub(alike, "", path), bool(query), *re.findall(r"[?&]page=(\d+)", address)
             if key in seen or not address.startswith(visitor.home) or path.endswith(".xlsx"):
                 continue
             seen.add(key)
