@@ -104,7 +104,7 @@ def _without_computing() -> Atlas:
     subjects = read_subjects(sorted(SHIPPED.glob("*.txt")))
     kept = [number for number, entry in enumerate(subjects.entries) if entry.subject not in dropped]
     new = {old: number for number, old in enumerate(kept)}
-    links = [(new[before], new[after]) for before, after in subjects.links if before in new and after in new]
+    links = {(new[a], new[b]): is_firm for (a, b), is_firm in subjects.links.items() if a in new and b in new}
     return Atlas(Subjects(subjects.titles, [subjects.entries[number] for number in kept], links))
 
 

@@ -12,7 +12,7 @@ from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.passages import Passages
 from engines.concepts.prior import PRIOR_INTERCEPT, PRIOR_WEIGHTS
 
-FORMAT = 2
+FORMAT = 3
 """Goes up whenever what an analysis holds, or means, changes. Format 1 knew no atlas, and is still read."""
 
 _STORED_AS = {
@@ -59,6 +59,10 @@ class Analysis:
     importance: Floats
     is_found: Flags
     """Whether the engine found each concept, and no person listed it."""
+    is_broad: Flags
+    """Whether the atlas calls each concept a broad word."""
+    firm_chains: Floats
+    """For each pair, the strength of the atlas's shortest chain that has no loose link."""
     subjects: list[str]
     """The titles of the atlas's subjects that the course is about."""
 
@@ -112,7 +116,8 @@ class Analysis:
             features = arrays["pair_features"]
             arrays["pair_features"] = np.pad(features, [(0, len(PRIOR_WEIGHTS) - len(features)), (0, 0), (0, 0)])
             arrays["importance"] = np.log1p(arrays["mention_counts"])
-            arrays["is_found"] = np.zeros(len(header["concepts"]), bool)
+            arrays["is_found"] = arrays["is_broad"] = np.zeros(len(header["concepts"]), bool)
+            arrays["firm_chains"] = np.zeros_like(features[0])
         elif header["format"] != FORMAT:
             raise StaleAnalysis
         passages = Passages(**{field.name: arrays.pop(f"passages.{field.name}") for field in fields(Passages)})

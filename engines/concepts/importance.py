@@ -25,6 +25,7 @@ IMPORTANCE_WEIGHTS = {
     "supports": 0.7,
     "specific": 2.5,
     "termhood": 0.2,
+    "broad": -3.0,
 }
 _UNTAUGHT = 0.5
 _FROM_ATLAS = ("known", "core", "supports")
@@ -64,6 +65,7 @@ def importance(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Floats:
         # In its own subject, "function" is no everyday word.
         "specific": np.maximum(lookup.specificity, 0.6 * lookup.core),
         "termhood": standardise(lookup.termhood),
+        "broad": lookup.is_broad,
     }
     weighted = {name: weight * features[name] for name, weight in IMPORTANCE_WEIGHTS.items()}
     by_atlas = np.sum([weighted.pop(name) for name in _FROM_ATLAS], axis=0)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engines.concepts.arrays import Floats
+from engines.concepts.arrays import Flags, Floats
 from engines.concepts.atlas.graph import Atlas
 from engines.concepts.atlas.matching import CourseAtlas
-from engines.concepts.atlas.signals import atlas_signals
+from engines.concepts.atlas.signals import atlas_signals, strongest_chains
 from engines.concepts.atlas.vectors import entry_vectors
 from engines.concepts.corpus import Corpus
 from engines.concepts.name_signals import name_vectors
@@ -15,6 +15,8 @@ from engines.concepts.prior import Prior
 from engines.concepts.records import Concept
 from engines.progress import Progress, silent
 from engines.text.encoder import shared_encoder
+
+_SURE = 0.7
 
 
 def look_up(
@@ -43,6 +45,17 @@ class Lookup:
         )
         """That it is a core concept of the main subject."""
         self.specificity: Floats = np.array([self.course.specificity(concept.name) for concept in concepts])
+        as_broad, as_lesson = ((self.senses * each).max(axis=1).toarray() for each in (atlas.is_broad, ~atlas.is_broad))
+        self.is_broad: Flags = as_broad > as_lesson
+
+    def firm_chains(self) -> Floats:
+        """For each pair, the strength of the atlas's shortest chain of firm links between senses that we are sure of.
+
+        A specific name means the same in each subject that has it, so the links of all those subjects count.
+        """
+        anywhere = self.senses.sign() * (self.confidence * self.specificity)[:, None]
+        sure = (self.senses.maximum(anywhere) >= _SURE).astype(np.float32)
+        return strongest_chains(sure, self.course.atlas.firm_ancestors)
 
     def atlas_signals(self) -> dict[str, Floats]:
         neighbours = self.course.neighbours(self.concepts, self.vectors, self.senses)

@@ -65,6 +65,8 @@ def build_analysis(
         hypercprl_log_odds=np.zeros(0, np.float16),
         importance=importance(corpus, lookup, mentions).astype(np.float32),
         is_found=np.array([name in found for name in listed]),
+        is_broad=lookup.is_broad,
+        firm_chains=lookup.firm_chains().astype(np.float16),
         subjects=lookup.course.subjects,
     )
 

@@ -22,7 +22,10 @@ class Entry(NamedTuple):
     aliases: list[str]
     """English and Chinese."""
     prerequisites: list[str]
+    """One that starts with ~ is loose: usually taught first, but not strictly needed."""
     is_core: bool
+    is_broad: bool
+    """A word that its subject uses all along, such as "system", and that is seldom a lesson of its own."""
     place: str
     """The file and line, for messages."""
 
@@ -32,8 +35,8 @@ class Subjects:
     titles: dict[str, list[str]]
     """Each subject's names, by its id, which is its file's name."""
     entries: list[Entry]
-    links: list[tuple[int, int]]
-    """A prerequisite's index in `entries`, and its dependant's."""
+    links: dict[tuple[int, int], bool]
+    """By a prerequisite's index in `entries` and its dependant's: whether the link is firm, and not loose."""
 
 
 def own_files() -> list[Path]:
@@ -91,16 +94,17 @@ def _items(part: str) -> list[str]:
 
 
 def _entry(subject: str, line: str, place: str) -> Entry:
-    parts = line.removeprefix("*").split("|")
+    parts = line.lstrip("*~").split("|")
     if len(parts) != 4 or not parts[0].strip():
         raise UserError(
             _("{place}: write a concept as {form}.", place=place, form="name | aliases | Chinese names | prerequisites")
         )
     name, aliases, chinese, prerequisites = parts
-    return Entry(subject, name.strip(), _items(f"{aliases};{chinese}"), _items(prerequisites), line[0] == "*", place)
+    others = _items(f"{aliases};{chinese}")
+    return Entry(subject, name.strip(), others, _items(prerequisites), line[0] == "*", line[0] == "~", place)
 
 
-def _links(entries: Sequence[Entry]) -> list[tuple[int, int]]:
+def _links(entries: Sequence[Entry]) -> dict[tuple[int, int], bool]:
     index: dict[str, int] = {}
     for number, entry in enumerate(entries):
         for name in (entry.name, *entry.aliases):
@@ -113,9 +117,10 @@ def _links(entries: Sequence[Entry]) -> list[tuple[int, int]]:
                         other=entries[owner].place,
                     )
                 )
-    needs: dict[int, list[int]] = {}
+    needs: dict[int, dict[int, bool]] = {}
     for number, entry in enumerate(entries):
-        for name in entry.prerequisites:
+        for written in entry.prerequisites:
+            name = written.removeprefix("~").strip()
             found = index.get(f"{entry.subject}/{name}".casefold(), index.get(name.casefold()))
             if found is None:
                 raise UserError(
@@ -125,7 +130,7 @@ def _links(entries: Sequence[Entry]) -> list[tuple[int, int]]:
                         name=name,
                     )
                 )
-            needs.setdefault(number, []).append(found)
+            needs.setdefault(number, {})[found] = name == written
     try:
         TopologicalSorter(needs).prepare()
     except CycleError as error:
@@ -134,4 +139,4 @@ def _links(entries: Sequence[Entry]) -> list[tuple[int, int]]:
         raise UserError(
             _("{place}: these prerequisites form a cycle: {cycle}. Remove one.", place=cycle[0].place, cycle=names)
         ) from None
-    return [(before, after) for after, befores in needs.items() for before in dict.fromkeys(befores)]
+    return {(before, after): is_firm for after, befores in needs.items() for before, is_firm in befores.items()}

@@ -14,7 +14,7 @@ from engines.text.language import Language, plain
 
 STEP = 0.5
 """A chain of d links has the strength STEP ** (d − 1)."""
-_MAX_STEPS = 12
+_MAX_STEPS, _MAX_FIRM_STEPS = 12, 3
 _WORD = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff_]+(?:'s\b|\+\+|[#*])?")
 
 
@@ -34,8 +34,11 @@ class Atlas:
         number = {subject: number for number, subject in enumerate(subjects.titles)}
         self.subject: Ints = np.array([number[entry.subject] for entry in self.entries], np.intp)
         self.is_core: Flags = np.array([entry.is_core for entry in self.entries], bool)
-        before, after = np.array(subjects.links, np.intp).reshape(-1, 2).T
-        self._needs = csr_array((np.ones(len(before), np.float32), (after, before)), shape=(len(self.entries),) * 2)
+        self.is_broad: Flags = np.array([entry.is_broad for entry in self.entries], bool)
+        before, after = np.array(list(subjects.links), np.intp).reshape(-1, 2).T
+        is_firm, shape = np.array(list(subjects.links.values()), np.float32), (len(self.entries),) * 2
+        self._needs = csr_array((np.ones_like(is_firm), (after, before)), shape=shape)
+        self._firmly_needs = csr_array((is_firm, (after, before)), shape=shape)
 
         forms = [form for entry in self.entries for form in (entry.name, *entry.aliases)]
         owners = np.repeat(np.arange(len(self.entries)), [1 + len(entry.aliases) for entry in self.entries])
@@ -62,11 +65,12 @@ class Atlas:
     @cached_property
     def ancestors(self) -> csr_array:
         """A row for each entry, with the strength of the shortest chain from each of its ancestors."""
-        reached = frontier = self._needs
-        for step in range(1, _MAX_STEPS):
-            frontier = (frontier @ self._needs).sign()
-            reached = reached.maximum(frontier * STEP**step)
-        return reached
+        return _chains(self._needs, _MAX_STEPS)
+
+    @cached_property
+    def firm_ancestors(self) -> csr_array:
+        """The same for short chains that have no loose link."""
+        return _chains(self._firmly_needs, _MAX_FIRM_STEPS)
 
     @cached_property
     def membership(self) -> csr_array:
@@ -96,6 +100,14 @@ class Atlas:
         lasts = {entry.name.rpartition(" ")[2] for entry in self.entries}
         # The stem of "economics" is an adjective.
         return frozenset(Language("en").stem(word) for word in lasts if word.islower() and not word.endswith("ics"))
+
+
+def _chains(needs: csr_array, most: int) -> csr_array:
+    reached = frontier = needs
+    for step in range(1, most):
+        frontier = (frontier @ needs).sign()
+        reached = reached.maximum(frontier * STEP**step)
+    return reached
 
 
 def load_atlas() -> Atlas:
