@@ -59,8 +59,8 @@ class Analysis:
     importance: Floats
     is_found: Flags
     """Whether the engine found each concept, and no person listed it."""
-    is_broad: Flags
-    """Whether the atlas calls each concept a broad word."""
+    is_lesson: Flags
+    """Whether the course teaches each concept, and it is no background, broad word or repeat."""
     firm_chains: Floats
     """For each pair, the strength of the atlas's shortest chain that has no loose link."""
     subjects: list[str]
@@ -116,7 +116,7 @@ class Analysis:
             features = arrays["pair_features"]
             arrays["pair_features"] = np.pad(features, [(0, len(PRIOR_WEIGHTS) - len(features)), (0, 0), (0, 0)])
             arrays["importance"] = np.log1p(arrays["mention_counts"])
-            arrays["is_found"] = arrays["is_broad"] = np.zeros(len(header["concepts"]), bool)
+            arrays["is_found"] = arrays["is_lesson"] = np.zeros(len(header["concepts"]), bool)
             arrays["firm_chains"] = np.zeros_like(features[0])
         elif header["format"] != FORMAT:
             raise StaleAnalysis

@@ -9,14 +9,14 @@ concepts that a person listed. Found ones are many and alike, and some are not c
 chance: for them u is 1, less any direct evidence from the atlas, a name or a definition.
 
 An arrow without grounds (`grounds.py`) is held just under even odds, where it is asked about, until the teacher's
-answers have clearly raised f.
+answers have clearly raised f. One that is a firm link of the atlas starts above even odds, however little the text says.
 """
 
 import numpy as np
 
 from engines.concepts.analysis import Analysis
 from engines.concepts.arrays import Floats
-from engines.concepts.grounds import has_grounds
+from engines.concepts.grounds import has_grounds, needs_grounds
 
 _SLOPE, _INTERCEPT = 0.45, -0.17
 _ATLAS, _DOUBT = 0.85, 1.1
@@ -25,7 +25,7 @@ _CROWD = 10, 50
 _SHRINKAGE = 0.5
 """Basic concepts, such as "value", have high odds of being needed for anything."""
 _NAME_EVIDENCE, _DEFINITION_EVIDENCE = 0.85, 0.85
-_WITHOUT_GROUNDS, _CLEARLY_RAISED = -0.1, 2.0
+_WITHOUT_GROUNDS, _CLEARLY_RAISED, _FIRM = -0.1, 2.0, 0.5
 
 
 def edge_log_odds(analysis: Analysis, log_odds: Floats, share_of_auto: float = 1.0) -> Floats:
@@ -40,6 +40,10 @@ def edge_log_odds(analysis: Analysis, log_odds: Floats, share_of_auto: float = 1
     doubt = (analysis.is_found[:, None] | analysis.is_found) * (1 - evidence) * crowding
     odds: Floats = _SLOPE * (log_odds - np.log1p(np.exp(np.minimum(log_odds.T, 60)))) + _INTERCEPT
     odds += share_of_auto * (_ATLAS * (atlas - atlas.T) - doubt * (_DOUBT + _SHRINKAGE * np.maximum(odds, 0)))
-    is_held = ~has_grounds(analysis) & (log_odds - analysis.prior_log_odds < _CLEARLY_RAISED)
-    odds -= share_of_auto * is_held * np.maximum(odds - _WITHOUT_GROUNDS, 0)
+    if (needs := needs_grounds(analysis)).any():
+        grounds, learned = has_grounds(analysis), log_odds - analysis.prior_log_odds
+        is_held = needs & ~grounds & (learned < _CLEARLY_RAISED)
+        odds -= share_of_auto * is_held * np.maximum(odds - _WITHOUT_GROUNDS, 0)
+        is_firm = needs & grounds & (analysis.firm_chains == 1)
+        odds += share_of_auto * is_firm * np.maximum(_FIRM + _SLOPE * learned - odds, 0)
     return odds

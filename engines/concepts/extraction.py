@@ -20,7 +20,7 @@ from engines.concepts.atlas.graph import Atlas, is_acronym, load_atlas
 from engines.concepts.atlas.matching import MAX_TERM_WORDS
 from engines.concepts.candidates import Candidates, find_candidates
 from engines.concepts.corpus import Corpus, Separator, split_words
-from engines.concepts.importance import importance
+from engines.concepts.importance import standing
 from engines.concepts.lookup import Lookup, look_up
 from engines.concepts.mentions import find_mentions, without_qualifier
 from engines.concepts.noun_phrases import NounPhrases
@@ -95,8 +95,8 @@ def extract_concepts(
     sure = [concept for concept, group in concepts.items() if is_sure[group].any()][:size]
     if sure:
         vectors = lookup.vectors[[listed.index(concepts[concept][0]) for concept in sure]]
-        centrality = importance(corpus, Lookup(lookup.course, sure, vectors, lookup.prior), find_mentions(corpus, sure))
-        sure = [sure[each] for each in np.argsort(-centrality, kind="stable")]
+        own = standing(corpus, Lookup(lookup.course, sure, vectors, lookup.prior), find_mentions(corpus, sure))
+        sure = [sure[each] for each in np.argsort(-own.importance, kind="stable")]
     return sure if limit is None else list(dict.fromkeys([*sure, *concepts]))[:limit]
 
 
@@ -172,15 +172,16 @@ def _merged(
 
 
 def _merge_variants(groups: dict[int | tuple[str, ...], list[int]], forms: dict[int, list[str]]) -> None:
-    """Joins "variable elimination algorithm" to "variable elimination", and "loci" to "locus".
-
-    What the atlas has as an entry of its own stays apart.
+    """Joins "variable elimination algorithm" to "variable elimination", "loci" to "locus", and "Fourier
+    transformation" to "Fourier transform". What the atlas has as an entry of its own stays apart.
     """
     owner = {_words(forms[candidate][0]): key for key, group in groups.items() for candidate in group}
     for key, group in list(groups.items()):
         name = plain(forms[group[0]][0])
         suffixed = _SUFFIXED.fullmatch(name)
         bases = [suffixed[1] or suffixed[2]] if suffixed else _latin_singulars(name)
+        if " " in name:
+            bases.append(name.removesuffix("ation"))
         owners = (owner.get(_words(base)) for base in bases)
         into = next((each for each in owners if each is not None and each != key and each in groups), None)
         if isinstance(key, tuple) and into is not None:

@@ -47,15 +47,21 @@ class Lookup:
         self.specificity: Floats = np.array([self.course.specificity(concept.name) for concept in concepts])
         as_broad, as_lesson = ((self.senses * each).max(axis=1).toarray() for each in (atlas.is_broad, ~atlas.is_broad))
         self.is_broad: Flags = as_broad > as_lesson
+        self.in_main_subject: Flags = (self.senses * self.course.is_main[atlas.subject]).max(axis=1).toarray() >= _SURE
+        self.elementary: Floats = (self.senses * atlas.elementary).max(axis=1).toarray() * ~self.in_main_subject
+        """From 0 to 1: that many subjects rest on it, and that the course's main subject lacks it."""
 
     def firm_chains(self) -> Floats:
         """For each pair, the strength of the atlas's shortest chain of firm links between senses that we are sure of.
 
-        A specific name means the same in each subject that has it, so the links of all those subjects count.
+        A specific name means the same in each subject that has it, so the links of all those subjects count. A link
+        that one of them calls loose, or turns round, is not firm.
         """
-        anywhere = self.senses.sign() * (self.confidence * self.specificity)[:, None]
+        atlas, anywhere = self.course.atlas, self.senses.sign() * (self.confidence * self.specificity)[:, None]
         sure = (self.senses.maximum(anywhere) >= _SURE).astype(np.float32)
-        return strongest_chains(sure, self.course.atlas.firm_ancestors)
+        firm, loose = (strongest_chains(sure, links) for links in (atlas.firm_ancestors, atlas.loosely_needs))
+        chains: Floats = firm * (loose + loose.T + firm.T == 0)
+        return chains
 
     def atlas_signals(self) -> dict[str, Floats]:
         neighbours = self.course.neighbours(self.concepts, self.vectors, self.senses)

@@ -21,10 +21,11 @@ def _set(words: str) -> frozenset[str]:
 _ADMINISTRATIVE = _set(
     "lecture slide chapter homework quiz exam midterm syllabus instructor professor prof dr university textbook video "
     "week semester today tutorial handout worksheet fig et al eq appendix acknowledgement copyright readme "
+    "cont contd breakout "
     "monday tuesday wednesday thursday friday january february april june july august september october november "
     "december 课程 老师 同学 本章 本节 考试 课件 教材 大学 学院 章节 笔记 考点 例题 习题 练习"
 )
-_SIGNPOSTS = _set(
+SIGNPOSTS = _set(
     "example exercise introduction intro overview summary outline review recap conclusion reference reading note hint "
     "tip question answer objective goal outcome agenda content figure section part step lesson topic idea concept "
     "definition remark discussion detail basic takeaway preview motivation background intuition application "
@@ -72,7 +73,7 @@ class NounPhrases:
         corpus = self._corpus
         tokens = corpus.token[first[0] : last[0] + 1].tolist()
         stems = [corpus.stems[token] for token in tokens]
-        if not _ADMINISTRATIVE.isdisjoint(stems) or stems[-1] in _SIGNPOSTS or len(set(stems)) < len(stems):
+        if not _ADMINISTRATIVE.isdisjoint(stems) or stems[-1] in SIGNPOSTS or len(set(stems)) < len(stems):
             return False
         if "/" in corpus.text(first[0], last[0]) or "versus" in stems or "vs" in stems:
             return False
@@ -105,7 +106,7 @@ class NounPhrases:
     def _is_english_term(self, tokens: list[int], first: Ints, last: Ints, is_marked: bool) -> bool:
         corpus = self._corpus
         words, head = [corpus.plain[token] for token in tokens], corpus.stems[tokens[-1]]
-        if len(words) > 1 and (corpus.stems[tokens[0]] in _SIGNPOSTS or self._before_article[last].mean() > 0.4):
+        if len(words) > 1 and (corpus.stems[tokens[0]] in SIGNPOSTS or self._before_article[last].mean() > 0.4):
             return False
         if head not in self._nouns and (corpus.is_filler[tokens[-1]] or _ADJECTIVE_OR_ADVERB.search(words[-1])):
             return False
@@ -150,7 +151,7 @@ class NounPhrases:
         # Other Latin words are glosses, or come from code.
         if any(not is_han(word) and not word.isupper() for word in words) or not any(map(is_han, words)):
             return False
-        if "".join(words)[-2:] in _SIGNPOSTS or words[0] in _VAGUE or _NUMBERED_PART.match("".join(words)):
+        if "".join(words)[-2:] in SIGNPOSTS or words[0] in _VAGUE or _NUMBERED_PART.match("".join(words)):
             return False
         tags = [tag for _, tag in rjieba.tag("".join(words))]
         if any(tag.startswith(_CHINESE_GRAMMAR_TAGS) for tag in tags) or corpus.is_function_word[tokens].any():

@@ -9,7 +9,7 @@ from engines.concepts.analysis import Analysis
 from engines.concepts.arrays import Floats, ranks
 from engines.concepts.atlas.graph import Atlas, load_atlas
 from engines.concepts.corpus import Corpus
-from engines.concepts.importance import importance
+from engines.concepts.importance import standing
 from engines.concepts.lookup import look_up
 from engines.concepts.mentions import Mentions, find_mentions
 from engines.concepts.name_signals import NameSignals
@@ -50,6 +50,7 @@ def build_analysis(
     )
     kernel = _concept_kernel(text, names, concept_features)
     counts = text.counts.tocoo()
+    importance, is_lesson = standing(corpus, lookup, mentions)
     return Analysis(
         concepts=listed,
         documents=[document.id for document in corpus.documents],
@@ -63,9 +64,9 @@ def build_analysis(
         document_counts=np.stack([counts.row, counts.col, counts.data], axis=1).astype(np.int32),
         document_order=np.stack([corpus.course, ranks(corpus.position)], axis=1),
         hypercprl_log_odds=np.zeros(0, np.float16),
-        importance=importance(corpus, lookup, mentions).astype(np.float32),
+        importance=importance.astype(np.float32),
         is_found=np.array([name in found for name in listed]),
-        is_broad=lookup.is_broad,
+        is_lesson=is_lesson,
         firm_chains=lookup.firm_chains().astype(np.float16),
         subjects=lookup.course.subjects,
     )

@@ -14,7 +14,8 @@ from engines.text.language import Language, plain
 
 STEP = 0.5
 """A chain of d links has the strength STEP ** (d − 1)."""
-_MAX_STEPS, _MAX_FIRM_STEPS = 12, 3
+_MAX_STEPS, _MAX_FIRM_STEPS = 12, 2
+_ELEMENTARY = 4, 14
 _WORD = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff_]+(?:'s\b|\+\+|[#*])?")
 
 
@@ -39,6 +40,7 @@ class Atlas:
         is_firm, shape = np.array(list(subjects.links.values()), np.float32), (len(self.entries),) * 2
         self._needs = csr_array((np.ones_like(is_firm), (after, before)), shape=shape)
         self._firmly_needs = csr_array((is_firm, (after, before)), shape=shape)
+        self.loosely_needs = self._needs - self._firmly_needs
 
         forms = [form for entry in self.entries for form in (entry.name, *entry.aliases)]
         owners = np.repeat(np.arange(len(self.entries)), [1 + len(entry.aliases) for entry in self.entries])
@@ -84,6 +86,12 @@ class Atlas:
         counts = (self.membership.T @ (self.ancestors @ self.membership).sign()).toarray()
         shares: Floats = counts / np.maximum(self.membership.sum(axis=0), 1)[:, None]
         return shares
+
+    @cached_property
+    def elementary(self) -> Floats:
+        """From 0 to 1 for each entry, by how many subjects rest on it, as they do on "integer" or "atom"."""
+        subjects = (self.membership.T @ (self.ancestors >= STEP**3)).sign().sum(axis=0)
+        return np.interp(subjects, _ELEMENTARY, (0, 1))
 
     @cached_property
     def place(self) -> Floats:

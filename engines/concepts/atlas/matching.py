@@ -15,7 +15,7 @@ from functools import cache, partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Floats
+from engines.concepts.arrays import Flags, Floats
 from engines.concepts.atlas.graph import Atlas, is_acronym, name_keys
 from engines.concepts.corpus import Corpus, split_words
 from engines.concepts.mentions import without_qualifier
@@ -25,7 +25,7 @@ from engines.text.language import COMMONEST, Language, plain
 ATLAS_LANGUAGES = ("en", "zh")
 MAX_TERM_WORDS = 6
 _OF_MAIN_SUBJECT, _OF_TEXT = 0.35, 0.25
-_RELEVANT = 0.3
+_RELEVANT, _MAIN = 0.3, 0.8
 _MIN_TERMS = 3
 """Fewer specific terms than this are chance, however often they are used."""
 _USES_OF_A_LISTED_NAME, _WORDS_OF_A_LISTED_NAME = 4, 10
@@ -67,6 +67,12 @@ class CourseAtlas:
         """Relevance, but lower for a subject that the course only draws on."""
         prominence: Floats = self.relevance * (self._mass / max(self._mass.max(), 1)) ** 0.5
         return prominence
+
+    @property
+    def is_main(self) -> Flags:
+        """For each subject. A course may have several main ones."""
+        is_main: Flags = self._mass >= _MAIN * self._mass.max()
+        return is_main
 
     @property
     def subjects(self) -> list[str]:
