@@ -5,7 +5,7 @@ or stands somewhere below it in the atlas. So both ends must be lessons of the c
 
 - a firm link of the atlas, between core concepts, or where the text too uses the one to teach the other;
 - two firm links between core concepts that a sentence names together;
-- from a concept to a kind of it, by its name.
+- from a concept to a kind of it, by its name, if the atlas joins the two or both are core.
 """
 
 import numpy as np
@@ -19,8 +19,6 @@ from engines.text.language import is_han, plain
 
 LARGE_MAP = 50
 """A map of up to this many concepts has too little text for counts to tell, and is read whole anyway."""
-_KIND_RANKS = 2
-"""Where the atlas does not vouch for a kind, it must rank within this many times the core."""
 
 
 def needs_grounds(analysis: Analysis) -> Flags:
@@ -43,10 +41,9 @@ def has_grounds(analysis: Analysis) -> Flags:
     grounds: Flags = (one_link & (both_core | is_built_on)) | ((analysis.firm_chains == STEP) & both_core & together)
 
     is_chained = analysis.pair_feature("in_atlas") >= 0.5
-    is_prominent = (analysis.ranks < _KIND_RANKS * core_size(size)) | is_listed
     # The atlas has "equilibrium" and "Nash equilibrium", and would link them if the one were a kind of the other.
     is_known = (is_chained | is_chained.T).any(axis=1)
-    is_new_kind = is_core[:, None] & is_prominent & ~(is_known[:, None] & is_known)
+    is_new_kind = both_core & ~(is_known[:, None] & is_known)
     may_be_kind = (analysis.pair_feature("in_name") > 0) & (is_chained | is_new_kind)
     for before, after in np.argwhere(may_be_kind & ~is_chained.T).tolist():
         grounds[before, after] |= is_kind_of(analysis.concepts[after], analysis.concepts[before])

@@ -6,6 +6,7 @@ text teaches the concept, and in full only if the atlas has half of the 30 conce
 With fewer, the course goes beyond the atlas, and what the atlas has is its background.
 """
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -28,20 +29,24 @@ IMPORTANCE_WEIGHTS = {
     "marked": 0.4,
     "known": 1.4,
     "core": 1.2,
-    "supports": 0.5,
+    "supports": 0.6,
+    "taught": 1.0,
     "specific": 2.5,
     "termhood": 0.2,
     "broad": -3.0,
     "elementary": -2.5,
     "vocabulary": -1.2,
+    "scattered": -1.5,
     "gloss": -2.0,
 }
-_UNTAUGHT = 0.3
+_UNTAUGHT = 0.4
 _FROM_ATLAS = ("known", "core", "supports")
 _LEADING, _MIN_RELEVANCE, _FULL_COVERAGE = 30, 0.25, 0.5
 _MAX_HEADINGS, _SPECIFIC = 8, 0.75
 _TEMPLATE_DOCUMENTS, _TEMPLATE_SHARE = 5, 0.3
 _WIDESPREAD_DOCUMENTS, _WIDESPREAD_SHARE = 5, 0.5
+_DOCUMENTS_PER_TOPIC, _SCATTERED = 20, (0.3, 0.65)
+_MAIN_CONCEPTS = 12
 _DWELT_ON = 0.25
 """A document dwells on a concept if it uses it this often, for each unit of the square root of its length."""
 
@@ -83,6 +88,9 @@ class _Uses:
         self.is_widespread: Flags = (uses > 0).sum(axis=1) >= max(
             _WIDESPREAD_DOCUMENTS, _WIDESPREAD_SHARE * len(corpus.documents)
         )
+        busiest = np.sort(uses, axis=1)[:, -(1 + len(corpus.documents) // _DOCUMENTS_PER_TOPIC) :].sum(axis=1)
+        self.scattered: Floats = np.interp((busiest + 1) / (self.all + 1), _SCATTERED, (1, 0))
+        """From 0 to 1. A lesson has a place in the course, and background comes up here and there."""
         # "Case study" or "Recall", as a heading in lecture after lecture, is a label.
         is_label = (headings > 0).sum(axis=1) >= max(_TEMPLATE_DOCUMENTS, _TEMPLATE_SHARE * len(corpus.documents))
         self.is_label: Flags = is_label & (lookup.prominence * lookup.specificity < 0.5) & (self.titles == 0)
@@ -97,17 +105,20 @@ class _Uses:
 def standing(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Standing:
     uses, names = _Uses(corpus, lookup, mentions), [concept.name for concept in lookup.concepts]
     chains = strongest_chains(lookup.senses, lookup.course.atlas.ancestors)
-    taught = _UNTAUGHT + (1 - _UNTAUGHT) * uses.taught
+    taught = np.where(lookup.in_main_subject, _UNTAUGHT + (1 - _UNTAUGHT) * uses.taught, uses.taught)
     is_word = np.array([len(name) <= 2 if is_han(name) else name.isalpha() for name in names], bool)
     # An everyday word is used in every sense, so that mere uses do not show that it is taught.
-    introduced = np.minimum(uses.titles + 0.5 * uses.definitions + 0.25 * uses.headings, 1)
+    heads = Counter(name.rpartition(" ")[2] for name in names if " " in name)
+    kinds = np.array([heads[name] for name in names]) * lookup.in_main_subject
+    introduced = np.minimum(uses.titles + 0.5 * uses.definitions + 0.25 * (uses.headings + kinds), 1)
     features = {
         "uses": np.log1p(uses.all),
         "dwelt_on": np.log1p(uses.in_one_document),
         "headings": np.log1p(uses.headings),
         "titles": np.minimum(np.log1p(uses.titles), 1),
         "marked": np.log1p(uses.definitions + np.minimum(uses.emphases, _MAX_HEADINGS)),
-        "known": lookup.relevance * taught,
+        "taught": uses.taught,
+        "known": (lookup.relevance + lookup.prominence) / 2 * taught,
         "core": lookup.core * taught,
         "supports": np.log1p((chains**4).sum(axis=1)) * taught,
         # In its own subject, "function" is no everyday word.
@@ -115,7 +126,10 @@ def standing(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Standing:
         "termhood": standardise(lookup.termhood),
         "broad": lookup.is_broad | uses.is_label,
         "elementary": lookup.elementary * (1 - 0.6 * introduced),
-        "vocabulary": (is_word & uses.is_widespread & (lookup.specificity < _SPECIFIC)) * (1 - lookup.in_main_subject * introduced),
+        "vocabulary": (is_word & uses.is_widespread & (lookup.specificity < _SPECIFIC))
+        * (1 - lookup.in_main_subject * introduced),
+        "scattered": uses.scattered
+        * (1 - lookup.core * np.maximum(lookup.specificity, lookup.in_main_subject * introduced)),
         # Chinese notes give the English in brackets.
         "gloss": np.array([corpus.language.code == "zh" and name.isascii() and " " in name for name in names], bool),
     }
@@ -125,6 +139,8 @@ def standing(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Standing:
     coverage = (features["known"][np.argsort(-by_text, kind="stable")[:_LEADING]] >= _MIN_RELEVANCE).mean()
     scores = by_text + by_atlas * min(1, coverage / _FULL_COVERAGE)
     scores, is_repeat = without_repeats(lookup, scores)
-    is_lesson = (uses.taught >= 0.5) & ~(is_repeat | features["broad"] | features["gloss"])
-    is_lesson &= (features["elementary"] < 0.5) & (features["vocabulary"] < 0.75)
+    is_main = (np.argsort(np.argsort(-scores)) < _MAIN_CONCEPTS) & (lookup.specificity >= 0.5)
+    is_background = (features["elementary"] >= 0.5) | (features["vocabulary"] >= 0.75) | (features["scattered"] >= 0.85)
+    is_taught = uses.taught >= np.where(lookup.in_main_subject, 0.25, 0.5)
+    is_lesson = (is_main | (is_taught & ~is_background)) & ~(is_repeat | features["broad"] | features["gloss"])
     return Standing(scores, is_lesson)

@@ -21,7 +21,7 @@ def _set(words: str) -> frozenset[str]:
 _ADMINISTRATIVE = _set(
     "lecture slide chapter homework quiz exam midterm syllabus instructor professor prof dr university textbook video "
     "week semester today tutorial handout worksheet fig et al eq appendix acknowledgement copyright readme "
-    "cont contd breakout "
+    "cont contd breakout jupyter colab "
     "monday tuesday wednesday thursday friday january february april june july august september october november "
     "december 课程 老师 同学 本章 本节 考试 课件 教材 大学 学院 章节 笔记 考点 例题 习题 练习"
 )
@@ -45,6 +45,11 @@ _VAGUE = _set(
     "higher lower larger smaller practical "
     "不同 具体 各种 主要 常见 重要 其他"
 )
+_ASPECTS = _set(
+    "history type form role use nature origin importance implication consequence benefit limitation comparison "
+    "realization implementation interpretation derivation"
+)
+"""Before "of", these make a heading about a concept, as in "History of federalism"."""
 _OF = _set("of de del la du des d l di della da do dos das der von van")
 _IMPERATIVES = _set("suppose consider assume let recall remember imagine explain describe define compute calculate")
 _INSTRUCTIONS = _set("update approximate estimate evaluate apply use train solve find choose select reach")
@@ -107,6 +112,8 @@ class NounPhrases:
         corpus = self._corpus
         words, head = [corpus.plain[token] for token in tokens], corpus.stems[tokens[-1]]
         if len(words) > 1 and (corpus.stems[tokens[0]] in SIGNPOSTS or self._before_article[last].mean() > 0.4):
+            return False
+        if words[1:2] == ["of"] and corpus.stems[tokens[0]] in _ASPECTS:
             return False
         if head not in self._nouns and (corpus.is_filler[tokens[-1]] or _ADJECTIVE_OR_ADVERB.search(words[-1])):
             return False

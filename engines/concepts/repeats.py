@@ -54,10 +54,22 @@ def _are_alike(lookup: Lookup) -> Flags:
         is_part = (is_known[other] and whole[one] in whole[other]) or cosines[one, other] >= _ALL_BUT_SAME
         if is_part and (whole[one] in whole[other] or whole[other] in whole[one]):
             is_alike[one, other] = True
+    initials = [_initials(name) for name in names]
+    for one, other in np.argwhere(_equal(initials, initials) & ~is_known[:, None]).tolist():
+        is_alike[one, other] |= _is_clipped(names[one], names[other])
     # Each may be a synonym of the other in one of the course's subjects.
     senses = (lookup.senses >= _SYNONYM).astype(np.float32)
     is_alike |= (senses @ senses.T).toarray() > 0
     return is_alike | is_alike.T
+
+
+def _initials(name: str) -> str:
+    return "".join(word[0] for word in name.split())
+
+
+def _is_clipped(short: str, long: str) -> bool:
+    """As "conv layer" is from "convolutional layer"."""
+    return " " in short and all(map(str.startswith, long.split(), short.split()))
 
 
 def _equal(rows: list[str], columns: list[str]) -> Flags:

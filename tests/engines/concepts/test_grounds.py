@@ -8,13 +8,14 @@ from engines.concepts.grounds import LARGE_MAP, has_grounds, is_kind_of
 from engines.concepts.records import Concept, Document, PairAnswer
 
 CORE = ["probability", "random variable", "sample space", "event", "conditional probability", "queue"]
+CORE += ["ticket queue", "queue principles"]
 LINKED = ["Bayes' theorem", "Markov chain", "binomial distribution", "Poisson distribution", "central limit theorem"]
 LINKED += ["normal distribution", "law of large numbers"]
 MINOR = {"beta distribution": 1, "expected value": 6, "variance": 6, "standard deviation": 6, "covariance": 2}
-MINOR |= {"ticket queue": 6, "weak queue": 1, "queue principles": 6, "gadget": 6, "brass gadget": 6}
-MINOR |= {"probability distribution": 6, "tall ticket queue": 6, "short ticket queue": 6}
-HEADED = {"variance", "ticket queue", "short ticket queue", "queue principles", "brass gadget"}
-USES = {"variance": "expected value", "standard deviation": "variance", "covariance": "variance"}
+MINOR |= {"weak queue": 1, "tall ticket queue": 6}
+MINOR |= {"probability distribution": 6}
+HEADED = {"variance", "ticket queue", "queue principles"}
+USES = {"variance": "expected value", "standard deviation": "variance", "covariance": "expected value"}
 OTHERS = [f"{first}{second}ium" for first in ("zor", "bal", "quen", "vit", "mul") for second in "bdfgklmnprs"]
 
 
@@ -31,7 +32,8 @@ def course():
     analysis = engine.analyse_course(documents, list(map(Concept, uses)), found=uses)
     assert len(analysis.concepts) > LARGE_MAP
     importance = [2 * (name in CORE + LINKED) + (name in OTHERS) for name in analysis.concepts]
-    return replace(analysis, importance=np.array(importance, np.float32))
+    is_lesson = np.array([uses[name] > 2 for name in analysis.concepts])
+    return replace(analysis, importance=np.array(importance, np.float32), is_lesson=is_lesson)
 
 
 def links(edges):
@@ -43,14 +45,15 @@ def links(edges):
     [
         ("expected value", "variance", True),
         ("variance", "standard deviation", True),
-        ("ticket queue", "short ticket queue", True),
-        ("ticket queue", "tall ticket queue", False),  # never introduced
+        ("conditional probability", "Bayes' theorem", True),  # both are core, so the text need not join them
+        ("queue", "ticket queue", True),
+        ("ticket queue", "tall ticket queue", False),  # a kind that is neither core nor in the atlas
         ("random variable", "probability distribution", False),  # taught without it
+        ("sample space", "random variable", False),  # a loose link
         ("sample space", "standard deviation", False),  # a long chain
-        ("variance", "covariance", False),  # a passing mention
+        ("expected value", "covariance", False),  # a passing mention
         ("queue", "weak queue", False),
         ("queue", "queue principles", False),  # a shared word that is not the head
-        ("gadget", "brass gadget", False),  # a head that is no lesson
     ],
 )
 def test_grounds(course, before, after, holds):
@@ -65,17 +68,17 @@ def test_only_arrows_with_grounds_are_drawn_and_others_are_asked_about(course, m
     assert ("queue", "weak queue") in links(drawn.questions)
 
 
-def test_a_lone_word_that_is_never_introduced_leads_nowhere(course):
-    unheaded = replace(course.passages, is_heading=np.zeros_like(course.passages.is_heading))
-    grounds = has_grounds(replace(course, passages=unheaded))
-    assert grounds[course.index["expected value"], course.index["variance"]]
-    assert not grounds[course.index["variance"], course.index["standard deviation"]]
+def test_a_firm_link_is_drawn_until_the_teacher_denies_it(course):
+    pair = "conditional probability", "Bayes' theorem"
+    assert pair in links(engine.draw_map(course).edges)
+    assert pair not in links(engine.draw_map(course, [PairAnswer(*pair, False)]).edges)
 
 
-def test_a_neighbouring_subjects_link_needs_a_sentence_with_both(course):
-    pair = course.index["expected value"], course.index["variance"]
-    assert has_grounds(course)[pair]
-    assert not has_grounds(replace(course, importance=np.isin(course.concepts, OTHERS).astype(np.float32)))[pair]
+def test_a_concept_that_is_no_lesson_has_no_grounds(course):
+    variance = course.index["variance"]
+    grounds = has_grounds(replace(course, is_lesson=course.is_lesson & (np.array(course.concepts) != "variance")))
+    assert not grounds[variance].any()
+    assert not grounds[:, variance].any()
 
 
 def test_the_teacher_needs_no_grounds(course):
@@ -89,13 +92,3 @@ def test_a_kind_ends_in_its_head():
     assert is_kind_of("二叉树", "树")
     assert not any(is_kind_of(name, "tree") for name in ("tree height", "pair of trees", "owner's tree", "tree-wide"))
     assert not is_kind_of("树高", "树")
-
-
-@pytest.mark.parametrize(("importance", "holds"), [(0, False), (9, True)])
-def test_a_word_in_every_document_has_arrows_only_as_a_main_concept(course, importance, holds):
-    variance = course.index["variance"]
-    everywhere = [(variance, document, 1) for document in range(len(course.documents))]
-    counts = np.unique(np.vstack([course.document_counts, everywhere]), axis=0)
-    ranked = np.where(np.arange(len(course.concepts)) == variance, importance, course.importance)
-    grounds = has_grounds(replace(course, document_counts=counts, importance=ranked))
-    assert grounds[variance, course.index["standard deviation"]] == holds

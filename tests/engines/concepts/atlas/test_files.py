@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import networkx as nx
 import numpy as np
@@ -15,9 +16,9 @@ from engines.errors import UserError
 def test_the_shipped_atlas_has_no_cycle_duplicate_or_dangling_link():
     subjects = read_subjects(sorted(SHIPPED.glob("*.txt")))
     entries = subjects.entries
-    assert len(subjects.titles) >= 60
-    assert nx.is_directed_acyclic_graph(nx.DiGraph(subjects.links))
-    assert len({(entry.subject, entry.name) for entry in entries}) == len(entries) > 130 * len(subjects.titles)
+    assert sum(size >= 130 for size in Counter(entry.subject for entry in entries).values()) >= 60
+    assert nx.is_directed_acyclic_graph(nx.DiGraph(list(subjects.links)))
+    assert len({(entry.subject, entry.name) for entry in entries}) == len(entries)
     assert {after for _, after in subjects.links} == {n for n, entry in enumerate(entries) if entry.prerequisites}
     assert all(not "".join(entry.aliases).isascii() for entry in entries), "each has a Chinese name"
 
@@ -59,6 +60,17 @@ def test_a_file_of_the_same_name_adds_to_a_subject_and_replaces_its_lines(tmp_pa
     links = {(subjects.entries[before].name, subjects.entries[after].name) for before, after in subjects.links}
     assert links == {("loom", "warp"), ("loom", "weft"), ("warp", "twill"), ("weft", "twill")}
     assert subjects.titles == {"weaving": ["Weaving"]}
+
+
+def test_a_tilde_marks_a_broad_word_or_a_loose_link(tmp_path):
+    (tmp_path / "weaving.txt").write_text("~ thread | | |\nloom | | |\n* warp | | | ~loom; thread")
+    subjects = read_subjects([tmp_path / "weaving.txt"])
+    assert [(entry.name, entry.is_broad) for entry in subjects.entries] == [
+        ("thread", True),
+        ("loom", False),
+        ("warp", False),
+    ]
+    assert subjects.links == {(0, 2): True, (1, 2): False}
 
 
 def test_a_setting_that_names_no_folder_is_refused(tmp_path, monkeypatch):

@@ -32,3 +32,4 @@ def test_the_general_comes_before_the_special_and_siblings_stay_apart(notes):
     assert {("loop", "for loop"), ("loop", "while loop")} <= links
     assert not {("for loop", "while loop"), ("while loop", "for loop")} & links
     assert {"loop", "function", "variable", "recursion"} <= set(drawn.core)
+    assert not {"integer", "value", "program"} & set(drawn.core)
