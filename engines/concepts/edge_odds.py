@@ -9,7 +9,7 @@ concepts that a person listed. Found ones are many and alike, and some are not c
 chance: for them u is 1, less any direct evidence from the atlas, a name or a definition.
 
 An arrow without grounds (`grounds.py`) is held just under even odds, where it is asked about, until the teacher's
-answers have clearly raised f. One that is a firm link of the atlas starts above even odds, however little the text says.
+answers have clearly raised f. One with grounds that is a firm link of the atlas starts above even odds.
 """
 
 import numpy as np

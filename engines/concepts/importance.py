@@ -27,12 +27,13 @@ IMPORTANCE_WEIGHTS = {
     "headings": 0.8,
     "titles": 0.8,
     "marked": 0.4,
-    "known": 1.4,
+    "known": 1.6,
     "core": 1.2,
     "supports": 0.6,
     "taught": 1.0,
     "specific": 2.5,
     "termhood": 0.2,
+    "ordinary": -1.0,
     "broad": -3.0,
     "elementary": -2.5,
     "vocabulary": -1.2,
@@ -124,6 +125,7 @@ def standing(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Standing:
         # In its own subject, "function" is no everyday word.
         "specific": np.maximum(lookup.specificity, 0.6 * lookup.core * introduced),
         "termhood": standardise(lookup.termhood),
+        "ordinary": np.maximum(-standardise(lookup.termhood), 0) * (lookup.relevance < _MIN_RELEVANCE),
         "broad": lookup.is_broad | uses.is_label,
         "elementary": lookup.elementary * (1 - 0.6 * introduced),
         "vocabulary": (is_word & uses.is_widespread & (lookup.specificity < _SPECIFIC))

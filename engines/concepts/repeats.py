@@ -16,6 +16,7 @@ _EMPTY_HEAD = re.compile(
     r" (?:function|model|theory|process|approach|method|algorithm|problem|rate|effect|principle|analysis|analyses"
     r"|protocol|scheme|concept|framework|technique|system|value|condition|formula|operation)s?$"
     r"|(?<=..)(?:函数|模型|理论|过程|方法|算法|问题|学习|协议|原理|分析|技术|机制|现象|效应|方式|运算|公式|系统|法)$"
+    r"|(?<=[\u3400-\u9fff]{2}) ?[a-z]+$"
 )
 _RELATED, _CLOSE, _ALL_BUT_SAME = 0.6, 0.8, 0.93
 """Cosines between names."""
@@ -24,7 +25,7 @@ _PREFERENCE, _PENALTY = 2.0, 4.0
 
 
 def without_repeats(lookup: Lookup, importance: Floats) -> tuple[Floats, Flags]:
-    """The importance after the repeats have been lowered, and which they are. The atlas's names, and short ones, stay."""
+    """The importance with the repeats lowered, and which they are. The atlas's names, and short ones, stay."""
     is_alike, is_repeat, lowered = _are_alike(lookup), np.zeros(len(importance), bool), importance.copy()
     words = np.array([len(concept.name.split()) for concept in lookup.concepts])
     order = np.argsort(-importance - _PREFERENCE * ((lookup.confidence >= _KNOWN) - words / 4), kind="stable")

@@ -21,7 +21,7 @@ OTHERS = [f"{first}{second}ium" for first in ("zor", "bal", "quen", "vit", "mul"
 
 def lesson(name, times):
     sentences = [f"We meet the {name} in case {case}." for case in range(times)]
-    sentences += [f"We need the {USES[name]} here."] if name in USES else []
+    sentences += [f"The {name} needs the {USES[name]}."] if name in USES else []
     return f"{name if name in HEADED else 'Notes'}\n" + " ".join(sentences)
 
 
@@ -49,7 +49,7 @@ def links(edges):
         ("queue", "ticket queue", True),
         ("ticket queue", "tall ticket queue", False),  # a kind that is neither core nor in the atlas
         ("random variable", "probability distribution", False),  # taught without it
-        ("sample space", "random variable", False),  # a loose link
+        ("probability", "random variable", False),  # one subject calls the link loose
         ("sample space", "standard deviation", False),  # a long chain
         ("expected value", "covariance", False),  # a passing mention
         ("queue", "weak queue", False),

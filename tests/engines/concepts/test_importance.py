@@ -17,7 +17,7 @@ OTHERS = {
 
 def lecture(number, name):
     sentences = [f"We apply the {name} to case {case} of week {number}." for case in range(6)]
-    sentences += [f"In step {number} a real number is given.", f"\n## Case study\nIt is number {number}."]
+    sentences += [f"In step {number} a real number is given.", f"\n## Case study\nFirm {number} is next."]
     if number == 0:
         sentences += ["We skip the Kleene star."]
         sentences += [f"Part {part} has the Turing machine model, or else the reg expression." for part in range(9)]
