@@ -91,7 +91,8 @@ class Atlas:
     def elementary(self) -> Floats:
         """From 0 to 1 for each entry, by how many subjects rest on it, as they do on "integer" or "atom"."""
         subjects = (self.membership.T @ (self.ancestors >= STEP**3)).sign().sum(axis=0)
-        return np.interp(subjects, _ELEMENTARY, (0, 1))
+        elementary: Floats = np.interp(subjects, _ELEMENTARY, (0, 1))
+        return elementary
 
     @cached_property
     def place(self) -> Floats:
