@@ -42,7 +42,7 @@ def has_grounds(analysis: Analysis) -> Flags:
 
     is_chained = analysis.pair_feature("in_atlas") >= 0.5
     # The atlas has "equilibrium" and "Nash equilibrium", and would link them if the one were a kind of the other.
-    is_known = (is_chained | is_chained.T).any(axis=1)
+    is_known = (is_chained | is_chained.T).sum(axis=1) > 0
     is_new_kind = both_core & ~(is_known[:, None] & is_known)
     may_be_kind = (analysis.pair_feature("in_name") > 0) & (is_chained | is_new_kind)
     for before, after in np.argwhere(may_be_kind & ~is_chained.T).tolist():

@@ -78,7 +78,8 @@ class _Uses:
 
         def by_document(weights: Flags | Floats) -> Floats:
             documents = max(len(corpus.documents), 1)
-            return mentions.count_matrix(size, corpus.document[first], documents, weights * counts).toarray()
+            table: Floats = mentions.count_matrix(size, corpus.document[first], documents, weights * counts).toarray()
+            return table
 
         uses, headings = by_document(np.where(alone, 1, 0.3)), by_document(alone & (corpus.prominence[first] > 0))
         self.all: Floats = uses.sum(axis=1)
