@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from support.live import ROOT
 
 EVALUATION, CLOSED = 40, 50
+JOBS_MS = 360_000
+"""One press can start several jobs in a row: sending, closing, and reading back."""
 
 
 def run_php(script, *arguments):
@@ -27,7 +29,7 @@ def run_php(script, *arguments):
 def settle(tool):
     """Wait until no job is under way but the slow one, which nothing waits for."""
     tool.locator("main h1:not([data-left])").wait_for()
-    tool.locator("[data-job]", has_not_text="Comparing the methods").first.wait_for(state="detached")
+    tool.locator("[data-job]", has_not_text="Comparing the methods").first.wait_for(state="detached", timeout=JOBS_MS)
     expect(tool.locator(".note.bad")).to_have_count(0)
 
 
