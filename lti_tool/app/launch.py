@@ -47,7 +47,10 @@ def admit(details: LaunchDetails, course: Course, person: Person) -> str:
             person.email = details.email
     else:
         person.rights, person.enrolment_checked_at = [], now()
-    person.name, person.active = details.name or person.name, True
+    # Moodle orders a name's parts by the launch's language, which must not rename the person for everyone else.
+    if details.name and sorted(details.name.replace(" ", "")) != sorted(person.name.replace(" ", "")):
+        person.name = details.name
+    person.active = True
     if details.language != person.launch_language:
         person.language = person.launch_language = details.language
     token = start_visit(person, details.role)

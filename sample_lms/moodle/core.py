@@ -233,6 +233,8 @@ def _enrolled(caller: Caller, course: Course, chosen: dict[str, str]) -> list[Re
 def _user(caller: Caller, course: Course, enrolment: Enrolment) -> Reply:
     user = enrolment.user
     record: Reply = {"id": user.id, "firstname": user.given_name, "lastname": user.family_name, "fullname": user.name}
+    if caller.language == "zh_cn":
+        record["fullname"] = user.family_name + user.given_name
     record |= fields(0, "firstaccess lastaccess lastcourseaccess") | fields("", "profileimageurl profileimageurlsmall")
     record["enrolledcourses"] = [{"id": course.id, "fullname": course.title, "shortname": course.code}]
     record["roles"] = [role_record(enrolment.role)]

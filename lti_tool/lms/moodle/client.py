@@ -47,6 +47,10 @@ class Client:
         """Outside a batch, so that it works in a service that lacks the batch function."""
         return self._call("core_webservice_get_site_info", {})
 
+    def list_in(self, language: str, function: str, fields: Mapping[str, object]) -> Any:
+        """Outside a batch, which fails if the site lacks the language. Here the account's own is used instead."""
+        return self._call(function, {**fields, "moodlewssettinglang": language}, listing=True)
+
     def attempt(self, calls: Sequence[Call], size: int = BATCH_SIZE, ahead: int = 0) -> Iterator[Any]:
         """Each call's data, or its `CallFailure`, in order.
 
@@ -106,12 +110,12 @@ class Client:
             for call, response in zip(batch, responses, strict=False)
         ]
 
-    def _call(self, function: str, fields: Mapping[str, object], once: bool = False) -> Any:
+    def _call(self, function: str, fields: Mapping[str, object], once: bool = False, listing: bool = False) -> Any:
         head = {"wstoken": self._known_token(), "wsfunction": function}
         settings = {"moodlewsrestformat": "json", "moodlewssettinglang": _LANGUAGE}
         response = self._post(f"{self.site_url}/webservice/rest/server.php", {**head, **settings, **fields}, once=once)
-        reply = _json(response)
-        if "exception" in reply or "errorcode" in reply:
+        reply = _json(response, (dict, list) if listing else (dict,))
+        if isinstance(reply, dict) and ("exception" in reply or "errorcode" in reply):
             raise CallFailure.of(function, reply).error()
         if response.status_code != 200:
             raise unexpected_response(response)
@@ -144,11 +148,11 @@ def _batch_fields(calls: Sequence[Call]) -> Iterator[tuple[str, object]]:
             yield f"requests[{position}][{name}]", value
 
 
-def _json(response: requests.Response) -> dict[str, Any]:
+def _json(response: requests.Response, kinds: tuple[type, ...] = (dict,)) -> Any:
     try:
         reply = response.json()
     except ValueError:
         reply = None
-    if not isinstance(reply, dict):
+    if not isinstance(reply, kinds):
         raise unexpected_response(response)
     return reply

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import regex
+
 from lti_tool.core.rights import Right, Role
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms.moodle.activity_rights import READ_QUESTIONS, TO_READ_A_FORUM, rights_by_activity, rights_call
@@ -36,8 +38,10 @@ STANDARD_ROLES: Mapping[str, Collection[str]] = {
 }
 """What those capabilities come to in Moodle's own roles, as installed."""
 
+_LIST_USERS = "core_enrol_get_enrolled_users"
 _HOLDERS_PAGE = 50
 _ROSTER_PAGE = 2000
+_CHINESE_NAME = regex.compile(r"\p{Han}+ \p{Han}+")
 _Users = list[dict[str, Any]]
 
 
@@ -73,11 +77,11 @@ class People:
 
     def roster(self) -> list[Member]:
         users, suspended = self._enrolled("id,fullname,username,email,idnumber,roles,groups")
-        roles = self._roles(users)
+        roles, names = self._roles(users), self._names(users)
         return [
             Member(
                 id=str(user["id"]),
-                name=user.get("fullname", ""),
+                name=names[user["id"]],
                 role=roles[user["id"]],
                 active=user["id"] not in suspended,
                 groups=_groups(user),
@@ -88,6 +92,17 @@ class People:
             )
             for user in users
         ]
+
+    def _names(self, users: _Users) -> dict[int, str]:
+        """Moodle orders a name by the language of the call, so in English it gives 陈静 as “静 陈”."""
+        names = {user["id"]: user.get("fullname", "") for user in users}
+        if chinese := {user for user, name in names.items() if _CHINESE_NAME.fullmatch(name)}:
+            for start in range(0, len(users), _ROSTER_PAGE):
+                page = options(userfields="id,fullname", limitfrom=start, limitnumber=_ROSTER_PAGE)
+                fields = {f"options[{at}][{key}]": value for at, each in enumerate(page) for key, value in each.items()}
+                listed = self._course.client.list_in("zh_cn", _LIST_USERS, {"courseid": self._course.id, **fields})
+                names |= {user["id"]: user["fullname"] for user in listed if user["id"] in chinese}
+        return names
 
     def _access_by_capability(self, user_id: int, first_pages: Mapping[str, _Users]) -> Access:
         found = {name: self._find(user_id, name, page) for name, page in first_pages.items()}
@@ -134,7 +149,7 @@ class People:
         """Everyone, and the ids of those whose enrolment is suspended."""
 
         def listing(**settings: object) -> Call:
-            return Call("core_enrol_get_enrolled_users", {"courseid": self._course.id, "options": options(**settings)})
+            return Call(_LIST_USERS, {"courseid": self._course.id, "options": options(**settings)})
 
         def page(start: int) -> Call:
             return listing(userfields=fields, limitfrom=start, limitnumber=_ROSTER_PAGE)

@@ -7,7 +7,7 @@ import pytest
 from engines.errors import UserError
 from engines.messages import _, ngettext, sentences, speaking, worded
 from lti_tool.core import notices, stored_messages
-from lti_tool.core.courses import Course
+from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db
 from lti_tool.core.languages import language_for
 from lti_tool.core.rights import Right
@@ -41,6 +41,15 @@ def test_pages_follow_the_launch_until_the_reader_chooses_and_again_when_the_lms
     assert heading(teacher) == heading(launch(course.teacher)) == HEADINGS["en"]
     course.teacher.language = "es"
     assert heading(launch(course.teacher)) == HEADINGS["es"]
+
+
+def test_a_launch_changes_a_name_but_not_the_order_of_its_parts(course, launch):
+    names = []
+    for course.teacher.given_name, course.teacher.family_name in (("陈", "静"), ("静", "陈"), ("李", "静")):
+        launch(course.teacher)
+        names.append(db.query(Person.name).filter_by(lms_id=str(course.teacher.id)).scalar())
+        db.commit()
+    assert names == ["陈 静", "陈 静", "李 静"]
 
 
 def test_without_a_visit_the_browser_chooses(app):

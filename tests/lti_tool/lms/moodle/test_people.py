@@ -69,6 +69,14 @@ def test_the_roster_has_everyone_in_one_request(lms, course, moodle):
         assert enrolment.user.email in member.identifiers
 
 
+def test_chinese_names_have_the_family_name_first_and_others_stay(lms, course, monkeypatch):
+    monkeypatch.setattr(people, "_ROSTER_PAGE", 4)
+    first, other, *_, last = course.students
+    first.given_name, first.family_name, last.given_name, last.family_name = "静", "陈", "雨桐", "欧阳"
+    names = {int(member.id): member.name for member in lms.roster()}
+    assert [names[each.id] for each in (first, last, other)] == ["陈静", "欧阳雨桐", other.name]
+
+
 def test_a_long_roster_comes_in_pages(lms, course, monkeypatch):
     monkeypatch.setattr(people, "_ROSTER_PAGE", 4)
     assert [int(member.id) for member in lms.roster()] == list(course.enrolments)
