@@ -136,6 +136,8 @@ def wait_until_up(url: str, children: Children) -> None:
                 if session.get(url, timeout=10).ok:
                     return
             time.sleep(0.2)
+    if all(child.poll() is None for child in children):
+        raise UserError(f"CourseLens did not answer within {START_SECONDS} seconds. The machine may be too busy.")
     raise UserError("CourseLens did not start. Its own message is above.")
 
 
