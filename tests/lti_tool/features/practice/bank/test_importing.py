@@ -26,7 +26,7 @@ pytestmark = pytest.mark.usefixtures("no_quizzes")
 def test_every_kind_is_read_shown_with_its_key_and_closed(teacher, app):
     page = text_of(upload(teacher, sample_export(), "sample.xml"))
     assert "29 questions read from “sample.xml”" in page
-    assert "Essay (1)." in page
+    assert "Essay (1)" in page
     assert "Students will see the right answer" in page
     assert "can't see which pools an exam draws from" in page
     assert offered(teacher) == set()
