@@ -1,8 +1,8 @@
 """A round in Chromium, on a phone and by keyboard, through a double click, a lost reply, a reload and Back."""
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from support.browser import axe_faults
 from support.questions import answer, question, quiz
 
 ORDER = ["first", "second", "third"]
@@ -13,7 +13,7 @@ BANK = quiz(
 
 
 def assert_usable(frame):
-    assert [each["id"] for each in Axe().run(frame).response["violations"]] == []
+    assert axe_faults(frame, "player") == []
     assert frame.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 

@@ -59,11 +59,14 @@ def page(browser):
     assert faults == []
 
 
+def axe_faults(frame, name):
+    return [(name, each["id"], each["nodes"][0]["html"][:120]) for each in Axe().run(frame).response["violations"]]
+
+
 def page_faults(page, name):
     """What axe finds, and whether the page overflows a phone. It leaves the window at a phone's width."""
     page.set_viewport_size({"width": 1200, "height": 800})
-    violations = Axe().run(page).response["violations"]
-    faults = [(name, each["id"], each["nodes"][0]["html"][:120]) for each in violations]
+    faults = axe_faults(page, name)
     photograph(page, name, full_page=True)
     page.set_viewport_size({"width": 360, "height": 740})
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):

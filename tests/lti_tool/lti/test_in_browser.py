@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from lti_tool.core.settings import settings
 from lti_tool.lti.claims import CLAIM
-from support.browser import serving
+from support.browser import axe_faults, serving
 
 STUDENT_PAGE = "essays.mine for Sample Student in Programming"
 
@@ -48,13 +48,18 @@ def test_two_tabs_launch_in_their_frames_and_stay_apart(page, lms):
 
 
 def test_without_cookies_one_click_completes_the_launch_in_a_new_window(page, lms, without_partitions):
+    link = open_course(page, lms).get_by_role("link", name="Open CourseLens in a new window")
+    link.wait_for()
+    assert axe_faults(page.frames[1], "new-window") == []
     with page.context.expect_page() as opened:
-        open_course(page, lms).get_by_role("link", name="Open CourseLens in a new window").click()
+        link.click()
     expect(opened.value.locator("h1")).to_have_text(STUDENT_PAGE)
 
 
 def test_a_picked_link_reaches_the_lms(page, lms):
     frame = open_course(page, lms, lms.deep_linking())
+    frame.get_by_role("button", name="Add My drills").wait_for()
+    assert axe_faults(page.frames[1], "picker") == []
     frame.get_by_role("button", name="Add My drills").click()
     expect(frame.locator("h1")).to_have_text("Link added")
     assert [link["custom"] for link in lms.links] == [{"feature": "drills"}]
