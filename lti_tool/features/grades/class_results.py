@@ -31,7 +31,7 @@ class Distribution:
 
 def distributions(rows: Sequence[GradeRow]) -> tuple[Distribution, Distribution] | None:
     """Before and after adjustment, of the same students."""
-    pairs = [(row.lms_grade, row.grade) for row in rows if row.lms_grade is not None and row.grade is not None]
+    pairs = [(old, row.grade) for row in rows if (old := row.lms_grade) is not None and row.grade is not None]
     return (_distribution([old for old, _ in pairs]), _distribution([new for _, new in pairs])) if pairs else None
 
 
@@ -57,7 +57,7 @@ class CriterionResult:
 def by_criterion(activity: Activity, rows: Sequence[GradeRow]) -> list[CriterionResult]:
     authors = defaultdict(set)
     for row in rows:
-        authors[row.entry.submission].add(row.student.id)
+        authors[row.entry.submission].add(row.entry.student_id)
     columns = StoredReview.submission, StoredReview.reviewer_id, cast(StoredReview.criteria, Text)
     counted = StoredReview.activity_id == activity.id, StoredReview.weight > 0, ~StoredReview.excluded
     staff = set(db.scalars(select(Person.id).filter_by(course_id=activity.course_id, role=Role.STAFF)))

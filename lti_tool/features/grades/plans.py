@@ -102,7 +102,7 @@ def publishing(activity: Activity, sheet: Sheet, rows: Sequence[GradeRow], regra
 
 
 def _plan_reviewing(activity: Activity, rows: Sequence[GradeRow]) -> list[PlannedGrade]:
-    earned = reviewing_grades(activity)
+    earned, in_activity = reviewing_grades(activity), activity.reviewing_in_activity
     closed = activity.details.released or any(was_released(row.entry) for row in rows)
 
     def plan(row: GradeRow) -> PlannedGrade:
@@ -110,11 +110,11 @@ def _plan_reviewing(activity: Activity, rows: Sequence[GradeRow]) -> list[Planne
         cell = row.cells.get(Sheet.REVIEWING)
         if row.regrade or planned.action != Action.SEND or is_unconfirmed(cell):
             return planned
-        delivery, in_activity = our_delivery(cell), activity.reviewing_in_activity
+        delivery = our_delivery(cell)
         if delivery and (delivery.kept or closed or not in_activity):
-            return replace(planned, action=Action.UNCHANGED, value=planned.current, stands=True)
+            return PlannedGrade(row, Action.UNCHANGED, planned.current, planned.current, stands=True)
         if closed and in_activity:
-            return replace(planned, action=Action.RELEASED, value=None, stands=True)
+            return PlannedGrade(row, Action.RELEASED, planned.current, stands=True)
         return planned
 
     return [plan(row) for row in rows]
@@ -127,8 +127,7 @@ def _plan_grade(row: GradeRow, sheet: Sheet, grade: float | None) -> PlannedGrad
     standing = row.standing if for_work else None
     if not row.student.active:
         return PlannedGrade(row, Action.SUSPENDED, current)
-    frozen = row.source == GradeSource.GRADEBOOK or bool(row.entry.gradebook and row.entry.gradebook.locked)
-    if teachers_value(cell) is not None or (sheet == Sheet.ACTIVITY and frozen):
+    if teachers_value(cell) is not None or (sheet == Sheet.ACTIVITY and _is_frozen(row)):
         return PlannedGrade(row, Action.KEEP, current)
     if standing and not standing.delivery and sheet == Sheet.ACTIVITY:
         return PlannedGrade(row, Action.RELEASED, current, stands=True)
@@ -146,6 +145,11 @@ def _plan_grade(row: GradeRow, sheet: Sheet, grade: float | None) -> PlannedGrad
     unapproved = delivery and ((delivery.provisional and row.entry.seen is None) or delivery.publication.recovered)
     action = Action.UNCHANGED if settled and there and not unapproved else Action.SEND
     return PlannedGrade(row, action, current, value, stands=standing is not None)
+
+
+def _is_frozen(row: GradeRow) -> bool:
+    gradebook = row.entry.gradebook
+    return bool(gradebook and (gradebook.locked or (gradebook.overridden and row.source == GradeSource.GRADEBOOK)))
 
 
 def _rounded(row: GradeRow, sheet: Sheet, percent: float | None) -> float | None:

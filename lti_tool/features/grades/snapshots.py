@@ -13,6 +13,7 @@ from lti_tool.core.database import Base, Record, db, engine
 
 Row = TypeVar("Row", bound=Base)
 Value = TypeVar("Value")
+LISTED_OF_PERSON = ("id", "course_id", "lms_id", "name", "role", "active", "groups")
 
 
 class cached(Generic[Value]):
@@ -34,11 +35,12 @@ def _decoded(place: int, decode: Callable[[Any], object]) -> cached[object]:
 
 
 @cache
-def _layout(table: type[Base]) -> tuple[type[tuple[Any, ...]], list[ColumnElement[Any]]]:
+def _layout(table: type[Base], only: tuple[str, ...]) -> tuple[type[tuple[Any, ...]], list[ColumnElement[Any]]]:
     """A named tuple, and the columns that fill it. JSON, times and messages are decoded when they are first used."""
     columns: dict[str, ColumnElement[Any]] = {}
     decoded = {}
-    for place, (name, column) in enumerate(inspect(table).columns.items()):
+    wanted = {name: column for name, column in inspect(table).columns.items() if name in only or not only}
+    for place, (name, column) in enumerate(wanted.items()):
         kind = column.type
         if isinstance(kind, Record | JSON):
             columns[f"stored_{name}"] = cast(column, Text).label(name)
@@ -52,9 +54,9 @@ def _layout(table: type[Base]) -> tuple[type[tuple[Any, ...]], list[ColumnElemen
     return type(table.__name__, (fields,), decoded), list(columns.values())
 
 
-def snapshots(table: type[Row], *conditions: ColumnElement[bool]) -> list[Row]:
+def snapshots(table: type[Row], *conditions: ColumnElement[bool], only: tuple[str, ...] = ()) -> list[Row]:
     """In the order of the primary key. They have only the table's columns: the caller sets any relationship."""
-    kind, columns = _layout(table)
+    kind, columns = _layout(table, only)
     query = select(*columns).where(*conditions).order_by(*inspect(table).primary_key)
     copy: Callable[[Any], Any] = partial(tuple.__new__, kind)
     db.flush()
@@ -62,4 +64,4 @@ def snapshots(table: type[Row], *conditions: ColumnElement[bool]) -> list[Row]:
 
 
 def people_by_id(course_id: int) -> dict[int, Person]:
-    return {each.id: each for each in snapshots(Person, Person.course_id == course_id)}
+    return {each.id: each for each in snapshots(Person, Person.course_id == course_id, only=LISTED_OF_PERSON)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import fmean
 
-from sqlalchemy import func, select
+from sqlalchemy import func, or_, select
 
 from engines.grades.feedback import Label
 from engines.grades.reviewing import Weights, reviewing_grade
@@ -15,6 +15,7 @@ from lti_tool.features.grades.models import Activity, ReviewerRecord
 
 UNHELPFUL = frozenset({Label.GENERIC, Label.EMPTY, Label.PASTED, Label.ABUSIVE})
 """Every other review earns the same, however short or long it is."""
+_IS_UNHELPFUL = or_(*(PeerReview.labels.contains(each) for each in sorted(UNHELPFUL)))
 CLOSE_FROM = 75.0
 _UNUSUAL_BY = 10.0
 
@@ -126,14 +127,15 @@ def progress_of(activity: Activity, student_id: int | None = None) -> dict[int, 
 def records_of(activity: Activity, student_id: int | None = None) -> dict[int, ReviewingRecord]:
     records = progress_of(activity, student_id)
     ours = {"activity_id": activity.id} | ({} if student_id is None else {"reviewer_id": student_id})
-    judged = select(PeerReview.reviewer_id, PeerReview.labels).where(~IS_UNDESCRIBED)
     # What a file or a recording says is not known.
-    for student, labels in db.execute(judged.filter_by(finished=True, withdrawn=False, has_files=False, **ours)):
-        record, own = records[student], labels.split()
-        record.described += 1
-        record.unhelpful += not UNHELPFUL.isdisjoint(own)
-        if student_id is not None:
-            record.labels.update(own)
+    judged = select(PeerReview.labels).filter_by(finished=True, withdrawn=False, has_files=False, **ours)
+    judged = judged.where(~IS_UNDESCRIBED)
+    counts = judged.with_only_columns(PeerReview.reviewer_id, func.count(), func.count().filter(_IS_UNHELPFUL))
+    for student, described, unhelpful in db.execute(counts.group_by(PeerReview.reviewer_id)):
+        records[student].described, records[student].unhelpful = described, unhelpful
+    if student_id is not None:
+        for labels in db.scalars(judged):
+            records[student_id].labels.update(labels.split())
     ratings = select(PooledRating.reviewer_id, PooledRating.latest, PooledRating.counted).filter_by(**ours)
     for student, latest, counted in db.execute(ratings):
         records[student].latest_rating, records[student].counted_rating = latest, counted

@@ -34,9 +34,13 @@ def _records() -> tuple[list[ReviewerRecord], Callable[[str], str]]:
     people = people_by_id(current_course().id)
     for each in records:
         each.person = people[each.person_id]
-    names = {str(person.id): distinct_name(person.id, person.name) for person in people.values()}
     records.sort(key=lambda each: by_name(each.person.name))
-    return records, lambda person_id: names.get(person_id) or _("a former student")
+
+    def name(person_id: str) -> str:
+        person = people.get(int(person_id)) if person_id.isdecimal() else None
+        return (person and distinct_name(person.id, person.name)) or _("a former student")
+
+    return records, name
 
 
 @blueprint.get("/reviewers")

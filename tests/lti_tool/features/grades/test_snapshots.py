@@ -5,6 +5,7 @@ from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades.models import Activity
 from lti_tool.features.grades.rows import class_rows, rows_of
+from lti_tool.features.grades.snapshots import LISTED_OF_PERSON
 from support.grading import Desk
 
 
@@ -18,7 +19,8 @@ def test_a_pages_rows_are_the_sessions_and_cannot_be_changed(launch, course, ess
     assert any(row.sent for row in rows)
     for copy, row in zip(copies, rows, strict=True):
         assert (copy.grade, copy.status, copy.explanation) == (row.grade, row.status, row.explanation)
-        pairs = [(copy.entry, row.entry), (copy.student, row.student)]
+        pairs = [(copy.entry, row.entry)]
+        assert all(getattr(copy.student, name) == getattr(row.student, name) for name in LISTED_OF_PERSON)
         for sheet, cell in row.cells.items():
             pairs += [(copy.cells[sheet], cell), (copy.cells[sheet].delivery, cell.delivery)]
         for copied, stored in pairs:
