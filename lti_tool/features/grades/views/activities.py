@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 from flask import request
 from flask.typing import ResponseReturnValue
@@ -110,8 +111,8 @@ def _sorted(rows: Sequence[GradeRow], sort: str) -> list[GradeRow]:
     named = sorted(rows, key=lambda row: by_name(row.student.name), reverse=descending and key is None)
     if key is None:
         return named
-    filled = sorted((row for row in named if key(row) is not None), key=lambda row: key(row) or 0, reverse=descending)
-    return filled + [row for row in named if key(row) is None]
+    sign = -1 if descending else 1
+    return sorted(named, key=lambda row: inf if (value := key(row)) is None else sign * value)
 
 
 @dataclass(frozen=True)
@@ -124,8 +125,8 @@ class Chart:
 
 
 def _chart(rows: Sequence[GradeRow]) -> Chart | None:
-    pairs = [(row.by_teacher, row.lms_grade, row.grade) for row in rows if row.lms_grade is not None]
-    graded = [(by_teacher, theirs, ours) for by_teacher, theirs, ours in pairs if ours is not None]
+    pairs = ((row.by_teacher, row.lms_grade, row.grade) for row in rows)
+    graded = [(marked, theirs, ours) for marked, theirs, ours in pairs if theirs is not None and ours is not None]
     if not graded:
         return None
     changes = [ours - theirs for _, theirs, ours in graded]
