@@ -15,7 +15,7 @@ from training.comments.rows import UNKNOWN, Question, Row
 from training.comments.written import REVIEW, labelled
 
 _KEYBOARD = ["qwertyuiop", "asdfghjkl;", "zxcvbnm,./", "1234567890", "asdfjkl", "sdfghj", "фывапролдж"]
-_WRITTEN = ("survey", "peer", "phrases")
+_WRITTEN = ("survey", "peer", "phrases", "forum")
 # An answer of this many bytes means the same under any question.
 _SELF_CONTAINED_BYTES = 50
 _JOINED_SHARE = 0.08

@@ -41,7 +41,7 @@ def questions() -> dict[str, Question]:
 def written_rows(folder: Path = FOLDER / "text") -> Iterator[Row]:
     known: Mapping[str, Question] = questions()
     for path in sorted(folder.glob("*.txt")):
-        source = next((kind for kind in ("peer", "phrases") if kind in path.stem.split("-")), "survey")
+        source = next((kind for kind in ("peer", "phrases", "forum") if kind in path.stem.split("-")), "survey")
         question = REVIEW if source == "peer" else Question()
         for labels, text in labelled_lines(path):
             if labels != "?":
@@ -63,6 +63,8 @@ def labelled(text: str, labels: str, source: str) -> Row:
     if unknown := (points.keys() - {*POINTS, _UNKNOWN_TOPIC}) | (flags.keys() - {*OUTPUTS, "sarcasm"}):
         raise ValueError(f"Unknown label {unknown}: {text}")
 
+    if source == "forum":
+        return Row(text, source, {output: flags[output] for output in ("urgent", "junk", "abusive", "nothing")})
     if source == "peer":
         flags["complaint"] = max(flags["complaint"], _IMPLIED_PROBLEM * flags["suggestion"])
     unlabelled = ["urgent", "name"] if source == "peer" else ["specific", "cheating"]
