@@ -34,9 +34,12 @@ def _times_in_an_epoch(row: Row) -> float:
     """The sets differ twentyfold in size, so the large ones are sampled, and what is rare is repeated."""
     match row.source:
         case "coursera":
-            return (0.25 if row.points is None else 1.3) + 1.2 * (row.flag("negative") > 0.2)
+            is_critical = row.flag("complaint") or row.flag("suggestion")
+            return (1.3 if is_critical else 0.6) + 1.2 * (row.flag("negative") > 0.2)
         case "forum_urgency":
             return 1.5 if row.flag("urgent") > 0.3 else 0.5
+        case "forum":
+            return 0.6
         case "uit_vsfc":
             return 0.45
         case "cold":
@@ -59,7 +62,7 @@ def _varied(row: Row, rng: random.Random) -> Row:
         row = _as_an_answer(row, rng)
     elif row.source == "uit_vsfc":
         row = _as_typed_vietnamese(row, rng)
-    elif row.source in ("coursera", "forum_urgency") and row.points is None and rng.random() < 0.5:
+    elif row.source == "forum_urgency" and rng.random() < 0.5:
         row = replace(_with_sentences_dropped(row, rng), as_written="")
     if row.source in (*_WRITTEN, "youtube_spam"):
         row = _with_typos(row, rng)

@@ -16,19 +16,7 @@ from engines.comments.cleaning import clauses
 from training.comments.rows import UNKNOWN, Row
 from training.comments.written import FOLDER, REVIEW, labelled, labelled_lines
 
-# Nobody has labelled suggestions in these sets. A comment without any such wording is taken not to make one.
-_MAY_SUGGEST = re.compile(
-    r"should|could|would|wish|suggest|please|hope|need|maybe|perhaps|more|less|better|improve|add\b|[^\x00-\x7f’]",
-    re.IGNORECASE,
-)
-_SUGGESTS = re.compile(
-    r"would (?:be|have been) (?:even |much )?(?:better|nice|great|helpful|good) (?:if|to)"
-    r"|i (?:would )?suggest (?:that|add)"
-    r"|(?:my|one|only) suggestion|please (?:add|make|provide|include|fix|update)|could (?:use|be improved by)"
-    r"|there should be|should (?:include|provide|add|have more)|i wish (?:there|it|the)",
-    re.IGNORECASE,
-)
-_CONTRAST = re.compile(r"\b(?:but|however|although|though|a bit|too|unfortunately|except|pero|mas|но)\b", re.IGNORECASE)
+# Nobody has labelled suggestions in the Vietnamese set. A comment without any such wording is taken not to make one.
 _MAY_SUGGEST_VI = re.compile(r"nên|cần|mong|đề nghị|hy vọng|hi vọng|muốn|hãy|thêm|hơn|có thể|nếu|phải|giảm|tăng")
 _SUGGESTS_VI = re.compile(r"^(?:thầy |cô |giảng viên |em |nhà trường |trường )?(?:nên|cần|mong|đề nghị|hy vọng|hãy) ")
 
@@ -46,25 +34,13 @@ def read_dataset(folder: Path) -> list[dict[str, str]]:
 
 
 def course_rows(data: Path) -> Iterator[Row]:
-    """Only the `train` rows of these four sets may be used. Some of Coursera's have our own labels too."""
+    """Only the `train` rows of these four sets may be used. Coursera's have our own labels too."""
     ours = dict(labelled_lines(FOLDER / "labels" / "coursera.txt"))
-    for source, convert in [
-        ("coursera", _review),
-        ("uit_vsfc", _feedback),
-        ("forum_urgency", _post),
-        ("youtube_spam", _video_comment),
-    ]:
-        for row in read_dataset(data / source):
-            if row["split"] != "train":
-                continue
+    yield from (_review(row, ours[row["id"]]) for row in _training_rows(data / "coursera"))
+    for source, convert in [("uit_vsfc", _feedback), ("forum_urgency", _post), ("youtube_spam", _video_comment)]:
+        for row in _training_rows(data / source):
             flags = _HARMLESS | {"nothing": 0.0 if len(row["text"]) > 40 else UNKNOWN} | convert(row)
-            if source == "coursera" and row["id"] in ours:
-                read = labelled(row["text"], ours[row["id"]], source)
-                # Three stars say little, so the words decide.
-                negative = 0.05 + 0.5 * read.flag("negative") if row["stars"] == "3" else flags["negative"]
-                yield replace(read, flags={**read.flags, "negative": negative})
-            else:
-                yield Row(row["text"], source, flags)
+            yield Row(row["text"], source, flags)
             if source == "forum_urgency":
                 yield from _plain_statements(row["text"])
 
@@ -89,6 +65,10 @@ def alarm_rows(data: Path) -> Iterator[Row]:
             yield Row(str(stressor["sentence"]), "sad", {"distress": distress})
 
 
+def _training_rows(folder: Path) -> list[dict[str, str]]:
+    return [row for row in read_dataset(folder) if row["split"] == "train"]
+
+
 def _plain_statements(post: str) -> Iterator[Row]:
     """Real sentences about a subject. Without them, a reviewer's summary of the work would pass for criticism."""
     for sentence in clauses(post):
@@ -110,22 +90,11 @@ def _distress(stressor: dict[str, Any]) -> float | None:
     return 0.0 if severity < (2.5 if is_hardship else 4.5) else None
 
 
-def _review(row: dict[str, str]) -> dict[str, float]:
-    stars, text = int(row["stars"]), row["text"]
-    # Stars say little about a complaint in a review that is happy overall, so its wording decides whether to guess.
-    has_contrast = bool(_CONTRAST.search(text))
-    happy = not has_contrast and (len(text) < 200 or text.isascii() if stars == 5 else stars == 4 and len(text) < 25)
-    four_stars = 0.85 if has_contrast and stars == 4 else UNKNOWN
-    return {
-        "negative": [1, 0.95, 0.25, 0.01, 0][stars - 1],
-        "complaint": 0 if happy else [1, 1, 0.9 if len(text) > 40 else UNKNOWN, four_stars, UNKNOWN][stars - 1],
-        "suggestion": 1
-        if _SUGGESTS.search(text)
-        else UNKNOWN
-        if _MAY_SUGGEST.search(text) and not (happy and len(text) < 100)
-        else 0,
-        "praise": 1 if stars == 5 else UNKNOWN,
-    }
+def _review(row: dict[str, str], labels: str) -> Row:
+    read = labelled(row["text"], labels, "coursera")
+    # Three stars say little, so the words decide.
+    negative = [1, 0.95, 0.05 + 0.5 * read.flag("negative"), 0.01, 0][int(row["stars"]) - 1]
+    return replace(read, flags={**read.flags, "negative": negative})
 
 
 def _feedback(row: dict[str, str]) -> dict[str, float]:
