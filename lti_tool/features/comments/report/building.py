@@ -24,7 +24,7 @@ from lti_tool.features.comments.report.records import (
 from lti_tool.features.comments.theme_titles import SIDE_NAMES
 
 _IN_BRIEF, _IN_FULL = 3, 5
-"""How many topics on each side. More are given if they tie with the last."""
+"""How many issues or topics on each side. More are given if they tie with the last."""
 _POINTS = 4
 
 
@@ -55,7 +55,7 @@ def build_report(results: Results, additions: Additions) -> Report | None:
         sections.append(Section("ratings", _("Ratings"), charts=[_chart(key, each) for key, each in rated.items()]))
     if results.writers >= MIN_RESPONSES and results.answers:
         for counts, sentence in ((results.praise, wording.most_praised), (results.criticism, wording.most_criticised)):
-            brief += [sentence(top)] if (top := _top(counts, _IN_BRIEF)) else []
+            brief += [sentence(top)] if (top := _top(_issues(counts), _IN_BRIEF)) else []
         sections += [_side(results, is_praise=True), _side(results, is_praise=False)]
         about.append(wording.AUTOMATIC)
     elif results.answers:
@@ -95,6 +95,15 @@ def _chart(key: str, rating: Rating) -> Chart:
         for choice in rating.choices
     ]
     return Chart(key, rating.question, wording.rating(rating), bars)
+
+
+def _issues(counts: Sequence[TopicCount]) -> list[TopicCount]:
+    """The themes, as "the pace is too fast" says what to do and "pace" does not. A topic with none stands in."""
+    return [
+        replace(topic, name=title, answers=answers)
+        for topic in counts
+        for title, answers in topic.points or [(topic.name, topic.answers)]
+    ]
 
 
 def _ranked(counts: Sequence[TopicCount]) -> list[TopicCount]:

@@ -61,7 +61,7 @@ def test_the_report_gives_the_rate_the_ratings_and_the_topics(survey, enter):
     for said in (text_of(teacher.get(REPORT)), sent(teacher)):
         assert "8 of the 12 students in the course responded, a response rate of 67%." in said
         assert "Average 2.8 on a scale of 1 to 3, from 8 answers." in said
-        assert "Most often raised for change: Pace (7)." in said
+        assert "Most often raised for change: The pace is too fast (7)." in said
 
 
 def test_there_is_no_rate_unless_the_number_invited_is_known(survey, enter):
