@@ -12,7 +12,7 @@ from training.comments.export import export, export_examples
 from training.comments.fit import fit
 from training.comments.sources import permitted_rows
 
-EPOCHS = 5
+EPOCHS = 4
 
 
 def main(data: Path, output: Path = WEIGHTS) -> None:

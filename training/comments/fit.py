@@ -4,6 +4,9 @@
 
 Labels belong to a whole answer, and the model must also read its parts. So an answer is sometimes given as its parts,
 and each logit is the highest of theirs (multiple-instance learning).
+
+Each batch is learned a second time with its embeddings moved to raise the loss (adversarial training, by the fast gradient
+method), so that the model leans less on our own writing's habits.
 """
 
 import random
@@ -25,11 +28,11 @@ from engines.text.adapter import Vectors
 from engines.text.backend import Tokens
 from engines.text.encoder import Encoder, unit
 from training.comments.augment import epoch
-from training.comments.network import WINDOW, Network
+from training.comments.network import WINDOW, Embedded, Network
 from training.comments.rows import UNKNOWN, Question, Row, answer_targets, as_labelled, question_targets
 
 _BATCH = 48
-_LEARNING_RATE = 9e-4
+_LEARNING_RATE = 8e-4
 _HEAD_LEARNING_RATE = 2e-3
 _PROBE_LEARNING_RATE = 5e-3
 _PROBE_EXAMPLES = 6000
@@ -38,12 +41,13 @@ _PROBE_EPOCHS = 8
 _DISTILLATION_WEIGHT = 4.0
 _DISTILLED_CHARACTERS = 200
 _DROPOUT = 0.1
+_PERTURBATION = 0.6
 _MAX_PASSAGES = 2
 _MAX_PARTS = 8
 _WHOLE_ONLY = heads.IS_AVERAGED | (np.arange(heads.COLUMNS) == OUTPUTS.index("specific"))
 _COLUMN_WEIGHTS = np.ones(heads.COLUMNS, np.float32)
 _COLUMN_WEIGHTS[heads.TOPIC] = 1.5
-_COLUMN_WEIGHTS[heads.POINT] = _COLUMN_WEIGHTS[heads.STANCE] = 0.4
+_COLUMN_WEIGHTS[heads.STANCE] = 0.4
 _COLUMN_WEIGHTS[[OUTPUTS.index(output) for output in ("negative", "urgent", "abusive", "distress")]] = 2
 # Label smoothing. A stance is often a matter of opinion, and a model that is sure of it learns the lines by heart.
 _SMOOTHING = 0.03 * np.isin(np.arange(heads.COLUMNS), [OUTPUTS.index(output) for output in ("negative", *JUDGEMENTS)])
@@ -78,7 +82,9 @@ def fit(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], epoc
     network.encoder.embeddings.train()
     for step in range(steps):
         batch = examples[step * _BATCH : (step + 1) * _BATCH]
-        _loss(network, _vectors(network, batch), batch, teacher).backward()
+        embedded = _embedded(network, batch)
+        _loss(network, network.vectors(embedded), batch, teacher).backward()
+        _loss(network, network.vectors(embedded.perturbed(_PERTURBATION)), batch, {}).backward()
         nn.utils.clip_grad_norm_(adapter, 1, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
@@ -122,7 +128,7 @@ def _fit_output_layer(
     """A linear probe on the untuned vectors, so that tuning starts from outputs that mean something."""
     batches = [sample[start : start + _BATCH] for start in range(0, len(sample), _BATCH)]
     with torch.no_grad():
-        vectors = [_vectors(network, batch) for batch in batches]
+        vectors = [network.vectors(_embedded(network, batch)) for batch in batches]
         network.centre, network.spread = torch.cat(vectors).mean(dim=0), 2 * torch.cat(vectors).std(dim=0)
         vectors = [(each - network.centre) / network.spread for each in vectors]
         targets = torch.from_numpy(np.array([each.targets for each in sample]))
@@ -140,8 +146,8 @@ def _fit_output_layer(
         optimiser.zero_grad()
 
 
-def _vectors(network: Network, batch: Sequence[Example]) -> Tensor:
-    return network.vectors([passage for each in batch for passage in each.passages])
+def _embedded(network: Network, batch: Sequence[Example]) -> Embedded:
+    return network.embed([passage for each in batch for passage in each.passages])
 
 
 def _loss(network: Network, vectors: Tensor, batch: Sequence[Example], teacher: dict[str, Vectors]) -> Tensor:
@@ -164,7 +170,7 @@ def _loss(network: Network, vectors: Tensor, batch: Sequence[Example], teacher: 
     losses[:, heads.POINT] = -targets[:, heads.POINT].nan_to_num() * (points / (points @ same_topic)).log()
     total = (losses * ~targets.isnan() * tensor(_COLUMN_WEIGHTS)).sum()
 
-    if distilled := [row for row, each in enumerate(batch) if each.distilled]:
+    if distilled := [row for row, each in enumerate(batch) if each.distilled in teacher]:
         projected = vectors[starts[distilled]] @ network.projection[:-1] + network.projection[-1]
         cosines = functional.cosine_similarity(
             projected, tensor(np.array([teacher[batch[row].distilled] for row in distilled]))

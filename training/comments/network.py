@@ -1,6 +1,7 @@
 """The network as it is trained: some of the encoder's layers with a low-rank adapter (LoRA), and the output layer."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -21,6 +22,26 @@ LAYERS: tuple[int, ...] = (0, 1, 2, 4, 5, 6, 7, 8)
 _RANK = 48
 _FROZEN_LAYERS = 1
 _ASKED_OUTPUTS = ("negative", "complaint", "suggestion", "praise", "junk", "nothing")
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """Passages, several to a row."""
+
+    tokens: Tensor
+    positions: Tensor
+    owners: Tensor
+    """Each token's passage, or -1 for padding."""
+    members: Tensor
+    """Passages × tokens, with 1 where the token is the passage's."""
+
+    def perturbed(self, length: float) -> "Embedded":
+        """After a backward pass: each passage moved this far in the direction that raises the loss most."""
+        assert self.tokens.grad is not None
+        gradient = self.tokens.grad.flatten(0, 1).float()
+        norms = self.members.T @ (self.members @ gradient.square().sum(dim=1, keepdim=True)).sqrt()
+        step = torch.where(norms > 0, length * gradient / norms, 0)
+        return replace(self, tokens=self.tokens.detach() + step.view_as(self.tokens).to(self.tokens.dtype))
 
 
 class LowRankLinear(nn.Module):
@@ -62,16 +83,20 @@ class Network(nn.Module):
         mask[0] = mask[:, :, heads.POINT] = mask[:, :, [OUTPUTS.index(output) for output in _ASKED_OUTPUTS]] = 1
         self.register_buffer("depends_on_question", mask)
 
-    def vectors(self, passages: Sequence[Tokens]) -> Tensor:
-        """The standardised mean of each passage's token vectors."""
+    def embed(self, passages: Sequence[Tokens]) -> Embedded:
         ids, positions, owners = (torch.from_numpy(each).to(self.head.device) for each in _packed(passages))
+        members = (owners.flatten() == torch.arange(len(passages), device=owners.device)[:, None]).float()
+        return Embedded(self.encoder.get_input_embeddings()(ids).requires_grad_(), positions, owners, members)
+
+    def vectors(self, embedded: Embedded) -> Tensor:
+        """The standardised mean of each passage's token vectors."""
+        owners, members = embedded.owners, embedded.members
         hidden = self.encoder(
-            input_ids=ids,
-            position_ids=positions,
-            token_type_ids=torch.zeros_like(ids),
+            inputs_embeds=embedded.tokens,
+            position_ids=embedded.positions,
+            token_type_ids=torch.zeros_like(owners),
             attention_mask=(owners[:, None, :, None] != owners[:, None, None, :]).to(torch.bfloat16) * -1e4,
         ).last_hidden_state
-        members = (owners.flatten() == torch.arange(len(passages), device=owners.device)[:, None]).float()
         pooled: Tensor = members @ hidden.flatten(0, 1).float() / members.sum(dim=1, keepdim=True)
         return (pooled - self.centre) / self.spread
 
