@@ -17,9 +17,9 @@ from engines.text.encoder import unit
 
 Key = TypeVar("Key")
 
-_SURE = 0.4
+_SURE = 0.3
 """P(topic) · P(point, given the topic), from which a part belongs to that point's theme."""
-_SURE_OF_ANOTHER = 0.6
+_SURE_OF_ANOTHER = 0.5
 """The same, for a part that is more surely about something else."""
 _MEMBER_COSINE = 0.55
 """To a theme's centroid, from which a part that is in no theme joins it."""

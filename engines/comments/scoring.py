@@ -7,7 +7,7 @@ import numpy as np
 from engines.comments import heads
 from engines.comments.classifier import Classifier, Scores, share_of
 from engines.comments.cleaning import clause_spans, normalise
-from engines.comments.corpus import Corpus
+from engines.comments.corpus import Corpus, Rows
 from engines.comments.heads import Questions
 from engines.comments.parts import Parts, parts_of
 from engines.comments.records import OUTPUTS
@@ -30,6 +30,8 @@ _PART_PENALTY = {
 _REVIEW_PENALTY = 0.5
 # Mere length looks like a suggestion, so the whole may lead its highest part by only so much.
 _MAX_LEAD = 1.0
+# How far a part's topics and points move towards those of its whole answer. Chosen on held-out training rows.
+_CONTEXT_SHARE = 0.3
 _TWO_SIDED_TOPICS = [TOPICS.index(point.split(".")[0]) for point, _ in OPPOSITES]
 _NOTHING, _COMPLAINT, _SUGGESTION = map(OUTPUTS.index, ["nothing", "complaint", "suggestion"])
 _SAYS_SOMETHING = np.isin(OUTPUTS, ["negative", "complaint", "junk", "suggestion", "specific"])
@@ -64,6 +66,7 @@ def score_corpus(
     apart = classifier.score(clauses, questions[comments[several]], share_of(progress, 0.5, 1))
     by_part = Scores(whole.vectors[comments], whole.logits[comments])
     by_part.vectors[several], by_part.logits[several] = apart.vectors, apart.logits
+    _add_context(by_part.logits, whole.logits, counts)
     part_texts = np.array(texts, object)[comments]
     part_texts[several] = clauses
     two_sided = np.flatnonzero(by_part.logits[:, heads.TOPIC][:, _TWO_SIDED_TOPICS].max(axis=1) >= 0)
@@ -88,3 +91,10 @@ def score_corpus(
     # Having nothing to add rules these out.
     logits[:, _SAYS_SOMETHING] = np.minimum(logits[:, _SAYS_SOMETHING], -logits[:, [_NOTHING]])
     return ScoredCorpus(whole.vectors, logits, parts_of(comments, spans, by_part))
+
+
+def _add_context(parts: Vectors, whole: Vectors, counts: Rows) -> None:
+    """A part alone can be ambiguous. All of an answer's parts move together, so a topic stays with those that name it."""
+    highest = np.maximum.reduceat(parts[:, heads.TOPIC], np.cumsum(counts) - counts)
+    parts[:, heads.TOPIC] += _CONTEXT_SHARE * (whole[:, heads.TOPIC] - highest).repeat(counts, axis=0)
+    parts[:, heads.POINT] += _CONTEXT_SHARE * (whole[:, heads.POINT].repeat(counts, axis=0) - parts[:, heads.POINT])
