@@ -81,9 +81,11 @@ def score_corpus(
     highest = np.full_like(logits, -np.inf)
     np.maximum.at(highest, corpus.representative[comments], by_part.logits[:, heads.FLAG])
     logits[:, _SUGGESTION] = np.minimum(logits[:, _SUGGESTION], highest[:, _SUGGESTION] + _MAX_LEAD)
+    reviews = questions.asks[:, heads.ASKS.index("review")] == 1
+    # The whole and its most critical part err differently, so their mean finds complaints better than either.
+    logits[~reviews, _COMPLAINT] = (logits[~reviews, _COMPLAINT] + highest[~reviews, _COMPLAINT]) / 2
     logits = np.maximum(logits, highest - penalty)
     # A peer review points out a problem if one of its parts does.
-    reviews = questions.asks[:, heads.ASKS.index("review")] == 1
     logits[reviews, _COMPLAINT] = logits[reviews, _COMPLAINT].clip(
         highest[reviews, _COMPLAINT] - _REVIEW_PENALTY, highest[reviews, _COMPLAINT] + _MAX_LEAD
     )

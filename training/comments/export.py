@@ -19,21 +19,20 @@ from training.comments.ngram_model import fit_ngram_model, fit_opposites
 from training.comments.rows import Question, Row
 
 # Chosen on the held-out tenth of the training rows: the n-grams' share of each logit, and the shift of its threshold.
-NGRAM_SHARE = {"negative": 0.3, "junk": 0.5, "urgent": 0.5, "abusive": 0.3}
+NGRAM_SHARE = {"negative": 0.15, "junk": 0.5, "urgent": 0.5, "abusive": 0.3}
 SHIFT = {
-    "negative": 0.7,
-    "junk": 1.2,
-    "urgent": 0.3,
+    "negative": 0.95,
+    "junk": 1.7,
+    "urgent": -0.3,
     "nothing": 0.5,
-    "complaint": -0.2,
+    "complaint": 0.3,
     "suggestion": 0.5,
-    "abusive": 2.0,
+    "abusive": 1.7,
     "distress": 0.5,
 }
-TOPIC_SHIFT = 0.7
+TOPIC_SHIFT = 0.9
 # A further shift of a stance, under a question that asks for it.
 ASKED_SHIFT = {"suggestion": 1.5, "complaint": 1.0}
-REVIEW_SHIFT = 0.5
 
 # Our written reviews are few, so what they alone taught about problems is shrunk towards what surveys taught.
 _REVIEW_SHARE = 0.25
@@ -48,7 +47,6 @@ def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, fo
     weights[0, -1, heads.FLAG] += shift
     weights[0, -1, heads.TOPIC] += TOPIC_SHIFT
     weights[1 + heads.ASKS.index("review"), :, OUTPUTS.index("complaint")] *= _REVIEW_SHARE
-    weights[1 + heads.ASKS.index("review"), -1, OUTPUTS.index("complaint")] += REVIEW_SHIFT
     for stance, further in ASKED_SHIFT.items():
         weights[1 + heads.ASKS.index(stance), -1, OUTPUTS.index(stance)] += further
     output_layer: dict[str, np.ndarray] = {

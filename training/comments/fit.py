@@ -5,8 +5,8 @@
 Labels belong to a whole answer, and the model must also read its parts. So an answer is sometimes given as its parts,
 and each logit is the highest of theirs (multiple-instance learning).
 
-Each batch is learned a second time with its embeddings moved to raise the loss (adversarial training, by the fast gradient
-method), so that the model leans less on our own writing's habits.
+A recipe may learn each batch a second time, with its embeddings moved to raise the loss (adversarial training, by the
+fast gradient method).
 """
 
 import random
@@ -26,13 +26,12 @@ from engines.device import best_device
 from engines.progress import Progress
 from engines.text.adapter import Vectors
 from engines.text.backend import Tokens
-from engines.text.encoder import Encoder, unit
+from engines.text.encoder import Encoder, shared_encoder, unit
 from training.comments.augment import epoch
 from training.comments.network import WINDOW, Embedded, Network
 from training.comments.rows import UNKNOWN, Question, Row, answer_targets, as_labelled, question_targets
 
 _BATCH = 48
-_LEARNING_RATE = 8e-4
 _HEAD_LEARNING_RATE = 2e-3
 _PROBE_LEARNING_RATE = 5e-3
 _PROBE_EXAMPLES = 6000
@@ -41,7 +40,6 @@ _PROBE_EPOCHS = 8
 _DISTILLATION_WEIGHT = 4.0
 _DISTILLED_CHARACTERS = 200
 _DROPOUT = 0.1
-_PERTURBATION = 0.6
 _MAX_PASSAGES = 2
 _MAX_PARTS = 8
 _WHOLE_ONLY = heads.IS_AVERAGED | (np.arange(heads.COLUMNS) == OUTPUTS.index("specific"))
@@ -54,6 +52,16 @@ _SMOOTHING = 0.03 * np.isin(np.arange(heads.COLUMNS), [OUTPUTS.index(output) for
 
 
 @dataclass(frozen=True)
+class Recipe:
+    epochs: int
+    learning_rate: float
+    point_weight: float
+    """Of the points' cross-entropy in the loss."""
+    perturbation: float = 0.0
+    """How far adversarial training moves a passage's embeddings."""
+
+
+@dataclass(frozen=True)
 class Example:
     passages: Sequence[Tokens]
     targets: Vectors
@@ -62,18 +70,20 @@ class Example:
     """The text whose vector its own should match, if any."""
 
 
-def fit(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], epochs: int, progress: Progress) -> Network:
-    rng = random.Random(0)
+def fit(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, progress: Progress) -> dict[str, Vectors]:
+    # Two runs go side by side, and these small batches gain little from a second thread.
+    torch.set_num_threads(1)
+    plain, rng = shared_encoder(), random.Random(0)
     torch.manual_seed(0)
     network = Network(plain.model).to(best_device())
     splitter = Encoder(plain.model, backend=plain.backend)
     splitter.window = WINDOW
-    examples = [each for _ in range(epochs) for each in _examples(splitter, epoch(rows, rng), questions, rng)]
+    examples = [each for _ in range(recipe.epochs) for each in _examples(splitter, epoch(rows, rng), questions, rng)]
     teacher = _teacher_vectors(plain, examples, [row.text for row in rows if row.source == "survey"], progress)
-    _fit_output_layer(network, examples[:_PROBE_EXAMPLES], teacher, rng)
+    _fit_output_layer(network, recipe, examples[:_PROBE_EXAMPLES], teacher, rng)
 
     adapter = [each for each in network.encoder.parameters() if each.requires_grad]
-    optimiser = torch.optim.AdamW(adapter, _LEARNING_RATE, weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(adapter, recipe.learning_rate, weight_decay=0.05, fused=True)
     optimiser.add_param_group({"params": [network.head, network.projection], "lr": _HEAD_LEARNING_RATE})
     steps = -(-len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -83,14 +93,15 @@ def fit(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], epoc
     for step in range(steps):
         batch = examples[step * _BATCH : (step + 1) * _BATCH]
         embedded = _embedded(network, batch)
-        _loss(network, network.vectors(embedded), batch, teacher).backward()
-        _loss(network, network.vectors(embedded.perturbed(_PERTURBATION)), batch, {}).backward()
+        _loss(network, recipe, network.vectors(embedded), batch, teacher).backward()
+        if recipe.perturbation:
+            _loss(network, recipe, network.vectors(embedded.perturbed(recipe.perturbation)), batch, {}).backward()
         nn.utils.clip_grad_norm_(adapter, 1, foreach=True)
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
         progress("Training", (step + 1) / steps)
-    return network.eval()
+    return network.tensors()
 
 
 def _examples(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], rng: random.Random) -> list[Example]:
@@ -123,7 +134,7 @@ def _teacher_vectors(
 
 
 def _fit_output_layer(
-    network: Network, sample: Sequence[Example], teacher: dict[str, Vectors], rng: random.Random
+    network: Network, recipe: Recipe, sample: Sequence[Example], teacher: dict[str, Vectors], rng: random.Random
 ) -> None:
     """A linear probe on the untuned vectors, so that tuning starts from outputs that mean something."""
     batches = [sample[start : start + _BATCH] for start in range(0, len(sample), _BATCH)]
@@ -141,7 +152,7 @@ def _fit_output_layer(
     for _ in range(_PROBE_EPOCHS * len(batches) // _PROBE_BATCHES):
         chosen = rng.choices(range(len(batches)), k=_PROBE_BATCHES)
         batch = [each for index in chosen for each in batches[index]]
-        _loss(network, torch.cat([vectors[index] for index in chosen]), batch, teacher).backward()
+        _loss(network, recipe, torch.cat([vectors[index] for index in chosen]), batch, teacher).backward()
         optimiser.step()
         optimiser.zero_grad()
 
@@ -150,7 +161,9 @@ def _embedded(network: Network, batch: Sequence[Example]) -> Embedded:
     return network.embed([passage for each in batch for passage in each.passages])
 
 
-def _loss(network: Network, vectors: Tensor, batch: Sequence[Example], teacher: dict[str, Vectors]) -> Tensor:
+def _loss(
+    network: Network, recipe: Recipe, vectors: Tensor, batch: Sequence[Example], teacher: dict[str, Vectors]
+) -> Tensor:
     tensor = vectors.new_tensor
     counts = np.array([len(each.passages) for each in batch])
     starts = np.cumsum(counts) - counts
@@ -168,6 +181,7 @@ def _loss(network: Network, vectors: Tensor, batch: Sequence[Example], teacher: 
     # Within a topic, the points compete (softmax).
     points, same_topic = logits[:, heads.POINT].exp(), tensor(heads.TOPIC_OF_POINT[:, None] == heads.TOPIC_OF_POINT)
     losses[:, heads.POINT] = -targets[:, heads.POINT].nan_to_num() * (points / (points @ same_topic)).log()
+    losses[:, heads.POINT] *= recipe.point_weight
     total = (losses * ~targets.isnan() * tensor(_COLUMN_WEIGHTS)).sum()
 
     if distilled := [row for row, each in enumerate(batch) if each.distilled in teacher]:
