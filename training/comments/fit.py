@@ -70,9 +70,7 @@ class Example:
     """The text whose vector its own should match, if any."""
 
 
-def fit(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, progress: Progress) -> dict[str, Vectors]:
-    # Two runs go side by side, and these small batches gain little from a second thread.
-    torch.set_num_threads(1)
+def fit(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, progress: Progress) -> Network:
     plain, rng = shared_encoder(), random.Random(0)
     torch.manual_seed(0)
     network = Network(plain.model).to(best_device())
@@ -101,7 +99,7 @@ def fit(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, prog
         optimiser.zero_grad()
         schedule.step()
         progress("Training", (step + 1) / steps)
-    return network.tensors()
+    return network.eval()
 
 
 def _examples(plain: Encoder, rows: Sequence[Row], questions: Sequence[Question], rng: random.Random) -> list[Example]:

@@ -1,6 +1,6 @@
 """The network as it is trained: some of the encoder's layers with a low-rank adapter (LoRA), and the output layer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -107,18 +107,6 @@ class Network(nn.Module):
         tensors = {name: each for name, each in self.encoder.named_parameters() if each.requires_grad}
         tensors |= {"weights": standardise @ self.head, "projection": standardise @ self.projection}
         return {name: each.detach().cpu().numpy() for name, each in tensors.items()}
-
-
-def averaged(runs: Sequence[Mapping[str, Vectors]]) -> dict[str, Vectors]:
-    """The mean of several runs' weights. Adapters are set side by side, as a mean of products is no product of means."""
-
-    def mean(name: str) -> Vectors:
-        each = [run[name] for run in runs]
-        if name.endswith(".down"):
-            return np.concatenate(each)
-        return np.asarray((np.hstack(each) if name.endswith(".up") else np.sum(each, axis=0)) / len(runs), np.float32)
-
-    return {name: mean(name) for name in runs[0]}
 
 
 def _packed(passages: Sequence[Tokens]) -> np.ndarray:

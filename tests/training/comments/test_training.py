@@ -10,7 +10,7 @@ from engines.comments.taxonomy import POINTS, Stance
 from engines.progress import silent
 from engines.text.encoder import shared_encoder
 from support.encoders import WINDOW, tiny_encoder
-from training.comments import export, fit, network, sources, written
+from training.comments import export, fit, network, soup, sources, written
 from training.comments.augment import epoch
 from training.comments.rows import Question, answer_targets, as_labelled
 
@@ -71,18 +71,17 @@ def test_the_exported_files_reproduce_the_trained_network(tmp_path, monkeypatch)
         (export, "SHIFT", {}),
         (export, "TOPIC_SHIFT", 0),
         (export, "ASKED_SHIFT", {}),
-        (fit, "_LEARNING_RATE", 0.02),
     ]:
         monkeypatch.setattr(module, name, value)
     lines = [("too fast", "pace.fast- neg"), ("lovely", "general+"), ("qqq", "junk"), ("help me", "urgent")]
     rows = [written.labelled(text, labels, "survey") for text, labels in lines] * 20
     plain, question = shared_encoder(), Question("worst bit", frozenset({"complaint"}))
-    trained = fit.fit(plain, rows, [question], 3, silent)
-    export.export(trained.tensors(), rows, plain.fingerprint, tmp_path / "weights")
+    trained = fit.fit(rows, [question], fit.Recipe(3, 0.02, 1, perturbation=0.05), silent)
+    export.export(soup.averaged([trained.tensors()] * 2), rows, plain.fingerprint, tmp_path / "weights")
 
     texts, asked = ["too fast", "lovely"], as_labelled([question, Question()])
     with torch.no_grad():
-        vectors = trained.vectors([passages[0] for passages in plain.split(texts)])
+        vectors = trained.vectors(trained.embed([passages[0] for passages in plain.split(texts)]))
     expected = heads.logits_of(vectors.cpu().numpy(), asked.asks, asked.topics, trained.head.detach().cpu().numpy())
     found = load_classifier(folder=tmp_path / "weights").score(texts, asked).logits
     assert found == pytest.approx(expected, abs=0.3)
