@@ -96,7 +96,7 @@ def score_corpus(
 
 
 def _add_context(parts: Vectors, whole: Vectors, counts: Rows) -> None:
-    """A part alone can be ambiguous. All of an answer's parts move together, so a topic stays with those that name it."""
+    """A part alone can be ambiguous. An answer's parts move together, so a topic stays with those that name it."""
     highest = np.maximum.reduceat(parts[:, heads.TOPIC], np.cumsum(counts) - counts)
     parts[:, heads.TOPIC] += _CONTEXT_SHARE * (whole[:, heads.TOPIC] - highest).repeat(counts, axis=0)
     parts[:, heads.POINT] += _CONTEXT_SHARE * (whole[:, heads.POINT].repeat(counts, axis=0) - parts[:, heads.POINT])

@@ -1,4 +1,4 @@
-"""Two unlike training runs, and the mean of their weights (a model soup). It reads unfamiliar writing better than either."""
+"""The mean of two unlike runs' weights (a model soup), which reads unfamiliar writing better than either run."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -30,7 +30,7 @@ def _run(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, pro
 
 
 def averaged(runs: Sequence[Mapping[str, Vectors]]) -> dict[str, Vectors]:
-    """The mean of several runs' weights. Adapters are set side by side, as a mean of products is no product of means."""
+    """Adapters are set side by side, because a mean of products is not the product of the means."""
 
     def mean(name: str) -> Vectors:
         each = [run[name] for run in runs]

@@ -17,12 +17,13 @@ from training.comments.rows import Question, answer_targets, as_labelled
 
 def test_only_training_rows_that_are_no_test_rows_elsewhere_are_read(tmp_path, monkeypatch):
     review = "The second half of this course was rushed, and the quizzes were full of mistakes"
+    labelled_id, _ = next(written.labelled_lines(written.FOLDER / "labels" / "coursera.txt"))
     for name in ("coursera", "uit_vsfc", "forum_urgency", "youtube_spam", "edurabsa", "oats"):
         texts = [(f"{name} {split}", split) for split in ("train", "dev", "test")]
         texts += {"coursera": [(f"{review} says [NAME]", "train")], "oats": [(f"{review} says Al", "test")]}.get(
             name, []
         )
-        rows = "".join(f'x,"{text}",{split},1,1,negative,5,0\n' for text, split in texts)
+        rows = "".join(f'{labelled_id},"{text}",{split},1,1,negative,5,0\n' for text, split in texts)
         (tmp_path / name).mkdir()
         (tmp_path / name / "comments.csv").write_text("id,text,split,stars,negative,sentiment,urgency,junk\n" + rows)
     monkeypatch.setattr(sources, "alarm_rows", lambda data: [])
