@@ -57,7 +57,7 @@ def test_the_report_compares_with_an_earlier_file_and_quotes_only_when_asked(tmp
     run("--report", "plain.html", "--earlier", "spring.csv", "--invited", "10")
     run("--report", "quoted.html", "--quotes")
     plain, quoted = ((tmp_path / name).read_text() for name in ("plain.html", "quoted.html"))
-    assert all(each in plain for each in ("a response rate of 70%", "▲ Higher", "Pace (7)"))
+    assert all(each in plain for each in ("a response rate of 70%", "▲ Higher", "The pace is too fast (7)"))
     assert "<blockquote" not in plain
     assert "<blockquote" in quoted
     assert "dijk" not in quoted.lower()
