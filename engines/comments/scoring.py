@@ -85,10 +85,10 @@ def score_corpus(
     # The whole and its most critical part err differently, so their mean finds complaints better than either.
     logits[~reviews, _COMPLAINT] = (logits[~reviews, _COMPLAINT] + highest[~reviews, _COMPLAINT]) / 2
     logits = np.maximum(logits, highest - penalty)
-    # A peer review points out a problem if one of its parts does.
-    logits[reviews, _COMPLAINT] = logits[reviews, _COMPLAINT].clip(
-        highest[reviews, _COMPLAINT] - _REVIEW_PENALTY, highest[reviews, _COMPLAINT] + _MAX_LEAD
-    )
+    # A peer review points out a problem if one of its parts does. Its whole can settle a doubt, but cannot raise one.
+    worst = highest[reviews, _COMPLAINT]
+    problem = logits[reviews, _COMPLAINT].clip(worst - _REVIEW_PENALTY, worst + _MAX_LEAD)
+    logits[reviews, _COMPLAINT] = np.where(problem < 0, np.minimum(problem, worst), problem)
     logits = classifier.with_ngrams(texts, logits[corpus.representative])
     # Having nothing to add rules these out.
     logits[:, _SAYS_SOMETHING] = np.minimum(logits[:, _SAYS_SOMETHING], -logits[:, [_NOTHING]])

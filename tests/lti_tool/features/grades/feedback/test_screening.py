@@ -167,7 +167,7 @@ def test_staff_hear_when_reviews_cannot_be_read(open_desk, moodle, rubric, wait)
 
 
 def test_the_class_pages_show_common_criticisms_and_who_owes_reviews(open_desk, course, school, essay):
-    wordings = ("The empty list is not handled.", "You do not handle the empty list.", "An empty list is not handled.")
+    wordings = ("The empty list is not handled.", "It fails on the empty list.", "An empty list is not handled.")
     for work, text in zip(essay.submissions, wordings, strict=False):
         peer_reviews(course, work)[0].criterion_comments = {0: text, 1: "Very clear, thank you."}
     write(peer_reviews(course, essay.submissions[0])[1], ABUSE)
