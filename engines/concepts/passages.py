@@ -16,6 +16,8 @@ _PASSAGE_WORDS, _PASSAGE_CHARACTERS = 60, 1000
 _PROMINENCE = np.array([0, 1.5, 3])
 _NESTED_WEIGHT = 0.2
 _MIN_SHARE_OF_TOP_SCORE = 0.75
+_NEGATIONS = ("non", "非")
+_LABEL_ABOVE_TITLE = re.compile(r"[^#\n]{1,80}\n+# ")
 _CLOSING = re.compile(r"[^\w\s]{0,5}")
 
 
@@ -101,12 +103,28 @@ def _teaching_documents(corpus: Corpus, mentions: Mentions, concepts: int) -> tu
     Also returns the emphasis (from titles and headings) and the uses, by concept and document.
     """
     document, documents = corpus.document[mentions.first], max(len(corpus.documents), 1)
-    uses = mentions.count_matrix(concepts, document, documents, np.where(mentions.nested, _NESTED_WEIGHT, 1)).toarray()
+    is_negated = np.isin(corpus.plain, _NEGATIONS)[corpus.token[mentions.first - 1]] & (mentions.first > 0)
+    is_part = mentions.nested | is_negated
+    uses = mentions.count_matrix(concepts, document, documents, np.where(is_part, _NESTED_WEIGHT, 1)).toarray()
+    level = np.where(_in_title(corpus)[mentions.first], 2, corpus.prominence[mentions.first])
+    # "Harmonic oscillations" counts as a heading for oscillation, if no other title has the word.
+    is_titled = (level == 2) & ~is_negated
+    titles = (mentions.count_matrix(concepts, document, documents, is_titled).toarray() > 0).sum(axis=1)
+    level = np.where(is_part, is_titled & (titles[mentions.concept] == 1), level)
     emphasis = np.zeros_like(uses)
-    prominence = _PROMINENCE[corpus.prominence[mentions.first]] * ~mentions.nested
-    np.maximum.at(emphasis, (mentions.concept, document), prominence.astype(np.float32))
+    np.maximum.at(emphasis, (mentions.concept, document), _PROMINENCE[level].astype(np.float32))
     scores = np.log1p(uses) + emphasis
     return (scores >= _MIN_SHARE_OF_TOP_SCORE * scores.max(axis=1, keepdims=True)).argmax(axis=1), emphasis, uses
+
+
+def _in_title(corpus: Corpus) -> Flags:
+    """For each word. A title can stand under a line such as "Chapter 12", as the document's first heading."""
+    is_labelled = np.array([bool(_LABEL_ABOVE_TITLE.match(each.text)) for each in corpus.documents], bool)
+    sentence = corpus.sentence - corpus.sentence[corpus.document_start[corpus.document]]
+    in_title: Flags = (corpus.prominence == 2) | (
+        is_labelled[corpus.document] & (sentence == 1) & (corpus.prominence == 1)
+    )
+    return in_title
 
 
 def _overviews(corpus: Corpus, document: Ints, later: Ints) -> Flags:

@@ -66,6 +66,33 @@ def test_a_listed_name_that_looks_like_code_is_still_found():
     assert engine.analyse_course([Document("a", 1, text)], list(map(Concept, names))).mention_counts.tolist() == [1] * 3
 
 
+@pytest.mark.parametrize(
+    ("names", "teaching", "other"),
+    [
+        (
+            ["stress"],
+            "Chapter 12\n# Emotion, stress and coping\n" + "We all feel stress. " * 9,
+            "# The brain\nIt has parts.\n# The stress response\n" + "Glands answer to stress. " * 5,
+        ),
+        (
+            ["oscillation", "harmonic oscillation"],
+            "# Harmonic oscillations\nA spring pulls back. One oscillation takes a period.",
+            "# Lagrangians\n" + "This too gives an oscillation. " * 4,
+        ),
+        (
+            ["连续内存分配"],
+            "# 内存地址\n地址从零开始。\n# 连续内存分配\n给程序一整块内存。",
+            "# 非连续内存分配\n连续内存分配有碎片。\n# 分页\n非连续内存分配没有。",
+        ),
+    ],
+    ids=["under a label", "in a longer name", "negated"],
+)
+def test_a_title_shows_where_a_concept_is_taught(names, teaching, other):
+    documents = [Document("other", 1, other), Document("teaching", 2, teaching)]
+    lessons = engine.lessons(engine.analyse_course(documents, list(map(Concept, names))))
+    assert next(each for each in lessons if each.concept == names[0]).taught.document == "teaching"
+
+
 def test_a_syllabus_is_no_early_use():
     syllabus = Document("Syllabus", -1, "Syllabus\nWe will cover " + ", ".join(BAKING_CONCEPTS) + ".")
     lessons = engine.lessons(engine.analyse_course([syllabus, *chapters(BAKING)], CONCEPTS))
