@@ -32,7 +32,7 @@ class Problem:
     activity: str = ""
     """The quiz or problem set that holds it."""
     concepts: tuple[str, ...] = ()
-    """The teacher's own, which need not be in the map. A problem that has any is tied to no other."""
+    """Its categories and tags in a question bank, which need not be in the map. Guesses are added to them."""
 
 
 class Try(NamedTuple):

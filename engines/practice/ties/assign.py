@@ -1,4 +1,10 @@
-"""Each problem's concepts. The teacher's corrections come first, then their categories and tags, then a guess."""
+"""Each problem's concepts.
+
+The teacher's corrections are final, and so are a problem's tags. A bank's category is often a whole chapter, so guesses
+from the map are added to it, and it tells nothing about which concepts its questions lack.
+"""
+
+from collections.abc import Iterable
 
 from engines.practice.records import Course, Tie
 from engines.practice.ties.spelling import forms
@@ -16,15 +22,23 @@ def tie(course: Course, progress: Progress = silent) -> list[list[Tie]]:
         in_map = next((mapped[each] for each in forms(name) if each in mapped), None)
         return in_map or spellings.setdefault(name.casefold(), name)
 
-    given: dict[int, list[str]] = {}
+    own: list[list[str]] = []
+    final: dict[int, list[str]] = {}
     for row, problem in enumerate(course.problems):
-        own = [name for name in (*problem.concepts, *problem.tags) if name.casefold() not in _DIFFICULTY_TAGS]
-        if own or problem.id in course.corrections:
-            names = course.corrections.get(problem.id, own)
-            given[row] = list(dict.fromkeys(map(spelt, names)))
-    guesses: list[list[Tie]] = [[] for _ in course.problems]
-    if course.concepts and len(given) < len(course.problems):
+        tags = _topical(problem.tags)
+        names = course.corrections.get(problem.id, [*_topical(problem.concepts), *tags])
+        own.append(list(dict.fromkeys(map(spelt, names))))
+        if tags or problem.id in course.corrections:
+            final[row] = own[row]
+    ties = [[Tie(name) for name in names] for names in own]
+    if course.concepts and len(final) < len(course.problems):
         from engines.practice.ties.guessing import guess
 
-        guesses = guess(course.problems, course.concepts, given, progress)
-    return [[Tie(name) for name in given[row]] if row in given else each for row, each in enumerate(guesses)]
+        for row, guesses in enumerate(guess(course.problems, course.concepts, final, progress)):
+            if row not in final:
+                ties[row] += [each for each in guesses if each.concept not in own[row]]
+    return ties
+
+
+def _topical(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.casefold() not in _DIFFICULTY_TAGS]

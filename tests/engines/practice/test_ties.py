@@ -79,6 +79,17 @@ def test_a_category_in_the_plural_is_the_maps_concept(no_encoder):
     assert engine.tie(course) == [[Tie("binary tree"), Tie("HTTPS"), Tie("Heaps")]]
 
 
+@pytest.mark.parametrize("category", ["Chapter 3", "递归"])
+def test_a_category_keeps_its_questions_ties_to_the_map(no_encoder, category):
+    texts = ["Draw a binary tree.", "Prune a binary tree.", "用递归计算阶乘", "Say hello."]
+    problems = [Problem(text, text=text, activity=category, concepts=(category,)) for text in texts]
+    ties = engine.tie(course_of(problems, **{texts[1]: [category]}))
+    assert [own[0] for own in ties] == [Tie(category)] * 4
+    assert [sorted(each.concept for each in own) for own in ties[2:]] == [sorted({category, "递归"}), [category]]
+    assert ties[1] == [Tie(category)]
+    assert [each.concept for each in engine.tie(course_of(problems))[0]] == [category, "binary tree"]
+
+
 def test_a_correction_is_final_even_when_it_is_no_concept(no_encoder):
     assert tied("Draw a binary tree.", "Prune a binary tree.", q0=[], q1=["pruning"]) == [[], ["pruning"]]
 

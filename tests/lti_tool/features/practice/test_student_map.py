@@ -125,6 +125,16 @@ def test_a_guess_is_not_drawn(visit, concepts):
     assert document(visit().get("practice/mine/map")).xpath("//*/@data-to") == ["recursion"]
 
 
+def test_answers_in_a_category_named_after_a_chapter_colour_the_map(visit, teacher, launch, student):
+    upload(teacher, gift(**{"Chapter 2": {f"q{n}": f"Does recursion end in case {n}?" for n in range(4)}}))
+    set_categories(teacher, "open", "Chapter 2")
+    player = Player(visit())
+    assert document(player.visitor.get("practice/mine/map")).xpath("//button[@name='concept'][@value='recursion']")
+    player.start(concept="recursion").finish("no")
+    assert boxes(player.visitor)[1] == "recursion (needs work)"
+    assert boxes(visit())[1] == "recursion (needs work)"
+
+
 def test_a_concept_leads_into_a_round_whose_feedback_links_its_page_until_that_closes(
     visit, teacher, launch, student, listed
 ):
