@@ -33,7 +33,7 @@ def test_opening_all_leaves_the_quizzes_of_an_export_closed(editor):
 def test_a_list_draws_a_questions_maths_and_escapes_its_text(editor):
     upload(editor, gift(Sums={"sum": r"[plain]Is <b> less than \(\pi\)?"}))
     (link,) = document(editor.get("practice/bank/questions", q="less")).xpath("//tbody//th//a")
-    assert (link.text_content(), len(link.xpath("math"))) == ("Is <b> less than π?", 1)
+    assert (link.text_content(), len(link.xpath(".//math"))) == ("Is <b> less than π?", 1)
 
 
 def test_a_category_opens_at_the_teachers_local_time_and_the_lists_follow(editor, clock):
