@@ -42,7 +42,7 @@ _MAX_CANDIDATES = 100
 _MAX_SUBJECTS = 10
 _MIN_ANSWERS = 3
 _EVERYDAY_COSINE = 0.7
-_SUBJECT_COSINE = 0.45
+_SUBJECT_COSINE = 0.4
 _PAIR_COSINE = 0.25
 """Two uncommon words that recur side by side are seldom a coincidence."""
 _WITHOUT_WORD_COSINE = 0.75

@@ -16,6 +16,8 @@ _SAME_QUOTE_COSINE = 0.9
 _DOUBTFUL_ABUSE = 0.3
 """A quote is one of several, so a doubt is reason enough to pass it over."""
 _GOOD_BYTES = (25, 160)
+_OPENING_BONUS = 0.15
+"""An answer's first part needs no earlier sentence to make sense."""
 
 
 def choose_quotes(
@@ -25,6 +27,7 @@ def choose_quotes(
     parts, rows = texts.parts, [remark.row for remark in remarks]
     vectors, chances = vectors_of(parts, remarks), decisions.probabilities[rows]
     fitness = np.array([remark.confidence for remark in remarks]) + vectors @ centroid(parts, remarks)
+    fitness += _OPENING_BONUS * (parts.spans[[remark.part for remark in remarks], 0] == 0)
     fitness -= 3 * (chances[:, [URGENT, NAME]].max(axis=1) >= 0.5)
     decent = np.flatnonzero(chances[:, ABUSIVE] < _DOUBTFUL_ABUSE)
     decent = decent[np.unique(texts.corpus.text_of[rows][decent], return_index=True)[1]]
