@@ -30,7 +30,7 @@ export function placeNotices(atTop = false) {
   const places = insets.flatMap((inset) => ["center", "end", "start"].map((justifyItems) => ({ inset, justifyItems })));
   const boxesOf = (elements) => [...elements].filter((each) => each && !area().contains(each)).map((each) => each.getBoundingClientRect());
   const next = boxesOf(["li, tr", "form"].map((item) => document.activeElement.closest(item)));
-  const controls = boxesOf(document.querySelectorAll("button, input, select, textarea, summary"));
+  const controls = boxesOf(document.querySelectorAll("button, input, select, textarea, summary, nav a"));
   const costs = places.map((place) => Object.assign(area().style, place) && covered(next) * controls.length + covered(controls));
   Object.assign(area().style, places[costs.indexOf(Math.min(...costs))]);
 }
