@@ -18,8 +18,9 @@ from training.comments.network import LAYERS, WINDOW
 from training.comments.ngram_model import fit_ngram_model, fit_opposites
 from training.comments.rows import Question, Row
 
-# Chosen on the held-out tenth of the training rows: the n-grams' share of each logit, and the shift of its threshold.
+# The n-grams' share of each logit. It is small for negative, where they carry over poorly to unfamiliar reviews.
 NGRAM_SHARE = {"negative": 0.15, "junk": 0.5, "urgent": 0.5, "abusive": 0.3}
+# The shift of each threshold, chosen on the held-out tenth of the training rows.
 SHIFT = {
     "negative": 0.95,
     "junk": 1.7,
