@@ -212,7 +212,7 @@ def main(span: str = "11") -> None:
         os.environ.update({f"COURSELENS_{name.upper()}": value for name, value in chosen.items()})
         start_logging("error")
         migrations.upgrade()
-        with serving(create_app(), listener), patch("lti_tool.features.comments.fit.any_urgent", return_value=False):
+        with serving(create_app(), listener), patch("lti_tool.features.comments.fit.urgent_among", return_value=()):
             connect_moodle(moodle)
             set_up_courses(moodle)
             clock.moment = now() + timedelta(days=QUIET_DAYS)

@@ -45,7 +45,8 @@ def add_surveys(cohort: Cohort) -> None:
         early.respond(new_id(), student.id, *answers, *_ratings(random, _EARLY, hours=7))
 
     midterm = add_class_survey("Mid-term survey", 2)
-    # Whole batches of five, so that none is held back by lot and the demo is the same every time.
+    # Closed, so that no response is held back by lot and the demo is the same every time.
+    midterm.closes = 1
     respondents = random.sample(students, min(len(students), len(TO_CHANGE)) // 5 * 5)
     praise = iter(GOING_WELL)
     for place, (student, change) in enumerate(zip(respondents, TO_CHANGE, strict=False)):

@@ -34,7 +34,7 @@ def test_an_anonymous_answer_waits_for_the_survey_to_close_and_goes_when_it_is_d
         tool.get_by_role("link", name=title).click(**PATIENCE)
         return tool
 
-    expect(refreshed().get_by_text("responses come in 5 at a time")).to_be_visible(**PATIENCE)
+    expect(refreshed().get_by_text("responses come in at least 5 at a time")).to_be_visible(**PATIENCE)
 
     teacher.go("/course/modedit.php", update=survey)
     page.get_by_role("button", name="Expand all").click()

@@ -21,7 +21,6 @@ from lti_tool.features.comments.marks import split_corrections, teaching
 from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, Summary, SurveyAnswer
 from lti_tool.features.comments.storage import chunks, lock, lock_unchanged
 from lti_tool.features.comments.topics import filed_under
-from lti_tool.lms.surveys import Responses
 from lti_tool.privacy.vectors import erase_comment_vectors
 
 _FILING = ("theme", "remarks", "filed_under", "names_person", "nothing_to_add")
@@ -59,17 +58,18 @@ def _engine_input(survey: StoredSurvey) -> Iterator[tuple[list[str], Survey]]:
         db.commit()
 
 
-def any_urgent(survey: StoredSurvey, waiting: Responses) -> bool:
-    """By the shipped model or by what staff have taught it. The responses stay in memory."""
-    comments = [
-        Comment(text, target=waiting.questions.get(question, ""))
-        for response in waiting.responses
-        for question, text in response.answers.items()
-    ]
+def urgent_among(
+    survey: StoredSurvey, questions: Mapping[str, str], answers: Sequence[tuple[str, str]]
+) -> set[tuple[str, str]]:
+    """By the shipped model or by what staff have taught it. The answers stay in memory."""
+    if not answers:
+        return set()
+    comments = [Comment(text, target=questions.get(question, "")) for question, text in answers]
     examples = list(_comments(survey, teaching(survey)).values())
     given = [Survey(comments), Survey(comments, examples)] if examples else [Survey(comments)]
     with cache.read_only():
-        return any("urgent" in found.labels for each in given for found in engine.triage(each).results)
+        judged = (pair for each in given for pair in zip(answers, engine.triage(each).results, strict=True))
+        return {answer for answer, found in judged if "urgent" in found.labels}
 
 
 def sort(survey: StoredSurvey, progress: Progress) -> None:

@@ -1,5 +1,7 @@
 """The comments feature's jobs, and how one leads to the next: pull, check, sort, compare."""
 
+from dataclasses import replace
+
 from sqlalchemy import Select, delete, select, update
 
 from engines.comments.records import LABEL_OF_METHOD, LABELS_TO_COMPARE
@@ -10,11 +12,11 @@ from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Right
 from lti_tool.features.comments import alerts, storage, watching
-from lti_tool.features.comments.anonymity import urgent_release_after, weekly_release_from
+from lti_tool.features.comments.anonymity import urgent_key, urgent_release_after
 from lti_tool.features.comments.forums import jobs as forum_jobs
 from lti_tool.features.comments.marks import label_counts, minority_count
 from lti_tool.features.comments.models import IS_PRESENT, AbsentMarks, Pull, StoredSurvey
-from lti_tool.features.comments.pull import pull_surveys, waiting_responses
+from lti_tool.features.comments.pull import pull_surveys, waiting_answers
 from lti_tool.features.comments.ratings.storage import drop_named
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import DAY, FRESH, HOUR, QUIET, opened_within
@@ -79,18 +81,20 @@ def pull(course: Course, progress: Progress) -> None:
 # On a page, it would tell that a response is waiting.
 @job("comments.check", _("Checking for anything urgent"), Queue.ENGINES, lock="comments.check", shown=False)
 def check(course: Course, progress: Progress, overdue: int = 0) -> None:
-    """Decide whether the anonymous responses that make no batch come in within a day, or within a week."""
+    """Find the urgent answers of the anonymous responses that are waiting, so that they come in within a day."""
     from lti_tool.features.comments import fit
 
     for survey in db.scalars(_with_waiting_responses(course.id)).all():
-        if survey.details and (release_at := survey.release_at) and may_read_surveys(course.platform):
-            urgent = fit.any_urgent(survey, waiting_responses(course, survey.id, survey.details))
+        details, waiting, release_at = survey.details, survey.waiting, survey.release_at
+        if details and waiting and release_at and may_read_surveys(course.platform):
+            urgent = fit.urgent_among(survey, *waiting_answers(course, survey.id, details))
+            checked = replace(waiting, urgent=tuple(sorted(urgent_key(survey.id, *each) for each in urgent)))
             # What arrived at any time in the last day has waited already, and can't be dated more closely.
             moment = clock.believed_now()
             soonest = min(release_at, moment if overdue else urgent_release_after(moment))
-            wanted = soonest if urgent else weekly_release_from(release_at)
-            # Not if a pull has let them in meanwhile.
-            db.execute(update(StoredSurvey).filter_by(id=survey.id, release_at=release_at).values(release_at=wanted))
+            # Not if a pull has let them in, or found another, meanwhile.
+            unchanged = update(StoredSurvey).filter_by(id=survey.id, waiting=waiting)
+            db.execute(unchanged.values(waiting=checked, release_at=soonest if urgent else waiting.until))
             db.commit()
 
 

@@ -11,6 +11,7 @@ from engines.comments.records import LABELS, Reason, Remark, Theme, ThemeEdits, 
 from lti_tool.core.courses import ActorId, CourseId, Person, PersonId
 from lti_tool.core.database import Base, Record
 from lti_tool.core.stored_messages import MessageText
+from lti_tool.features.comments.anonymity import Waiting
 from lti_tool.lms.surveys import Survey
 
 GRACE = timedelta(days=30)
@@ -61,7 +62,8 @@ class StoredSurvey(Base):
     size: Mapped[int] = mapped_column(default=0)
     """How many answers were last stored."""
     release_at: Mapped[datetime | None]
-    """When the anonymous responses that wait in the LMS come in without a batch. None if there are none."""
+    """When something of the anonymous responses that wait in the LMS is next due. None if there are none."""
+    waiting: Mapped[Waiting | None] = mapped_column(Record(Waiting))
     delete_at: Mapped[datetime | None]
     """Set while nobody may see it: it is absent from the LMS, or an upload that is half-stored, replaced or deleted."""
     first_version_id: Mapped[int | None]

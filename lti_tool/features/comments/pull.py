@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 
 from sqlalchemy import delete, select
 
@@ -13,13 +14,19 @@ from lti_tool.core.database import db, now
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import store_roster
 from lti_tool.features.comments.anonymity import (
+    BATCH_SIZE,
     StoredAnswerText,
-    answers_to_store,
+    Waiting,
     not_yet_stored,
+    quiet_release_after,
+    responses_digest,
+    take_in,
+    urgent_key,
     urgent_release_after,
 )
 from lti_tool.features.comments.models import GRACE, Pull, Share, StoredSurvey, SurveyAnswer
-from lti_tool.features.comments.ratings.storage import store_ratings
+from lti_tool.features.comments.ratings.batches import anonymous_counts
+from lti_tool.features.comments.ratings.storage import ratings_of, store_ratings
 from lti_tool.features.comments.ratings.tallies import MIN_RESPONSES, Ratings, tally_responses
 from lti_tool.features.comments.report.storage import drop_absent_quotes
 from lti_tool.features.comments.storage import hide, store_answers
@@ -64,7 +71,7 @@ def pull_surveys(course: Course, progress: Progress) -> None:
     for survey in stored.values():
         if survey.lms_id not in listed_ids and survey.delete_at is None:
             store_answers(survey, [], {}, {})
-            store_ratings(survey, Ratings(0), None, in_batches=False)
+            store_ratings(survey, Ratings(0), None)
             hide(survey, GRACE)
     db.merge(Pull(course_id=course.id, pulled_at=started, collecting=any(details.open for details in listed)))
     db.commit()
@@ -85,20 +92,39 @@ def _store(survey: StoredSurvey, details: Survey, given: Responses, authors: Map
     responses, known = _with_stored(survey.id, details, given)
     # Someone who is missing from `authors` has been erased, and stays out.
     responses = [each for each in responses if each.author is None or each.author in authors]
-    db.refresh(survey, ["release_at"])
-    moment = believed_now()
-    due = survey.release_at is not None and survey.release_at <= moment
-    entries, waiting = answers_to_store(survey.id, responses, known, in_batches=details.open and not due)
-    store_answers(survey, entries, authors, given.questions)
+    db.refresh(survey, ["release_at", "waiting"])
+    moment, digest, waited = believed_now(), responses_digest(survey.id, responses), survey.waiting
+    is_due = survey.release_at is not None and survey.release_at <= moment
+    is_quiet = waited is not None and waited.digest == digest and waited.until <= moment
+    in_batches = details.open and not is_quiet
+
+    def is_urgent(question: str, text: str) -> bool:
+        keys = waited.urgent if waited and is_due else ()
+        return keys is None or urgent_key(survey.id, question, text) in keys
+
+    intake = take_in(survey.id, responses, known, in_batches, is_urgent)
+    store_answers(survey, intake.answers, authors, given.questions)
     drop_absent_quotes(survey.id)
-    counts = tally_responses(replace(given, responses=responses))
-    in_batches = details.open and not due and (details.anonymous or any(each.author is None for each in responses))
-    held_back = store_ratings(survey, counts, students if details.once_for_all and students else None, in_batches)
-    # They count as urgent until a check says otherwise, so a check that fails or never runs holds nothing back.
-    survey.release_at = urgent_release_after(moment) if waiting or held_back else None
+    if any(each.author is None for each in responses):
+        counts = anonymous_counts(ratings_of(survey.id), given.rated, intake, in_batches)
+    else:
+        counts = tally_responses(given.rated, responses)
+    store_ratings(survey, counts, students if details.once_for_all and students else None)
+    if counts.responses == len(responses) and counts.uncounted < BATCH_SIZE:
+        survey.waiting = survey.release_at = None
+    else:
+        _keep_waiting(survey, digest, moment, is_due)
 
 
-def waiting_responses(course: Course, survey_id: int, details: Survey) -> Responses:
-    """Read from the LMS again, because nothing of them may be stored, not even in a job's arguments."""
+def _keep_waiting(survey: StoredSurvey, digest: str, moment: datetime, was_due: bool) -> None:
+    if survey.waiting is None or survey.waiting.digest != digest:
+        # They count as urgent until a check says otherwise, so a check that fails or never runs hides nothing.
+        survey.waiting, survey.release_at = Waiting(digest, quiet_release_after(moment)), urgent_release_after(moment)
+    elif was_due:
+        survey.waiting, survey.release_at = replace(survey.waiting, urgent=()), survey.waiting.until
+
+
+def waiting_answers(course: Course, survey_id: int, details: Survey) -> tuple[Mapping[str, str], list[tuple[str, str]]]:
+    """The questions, and `not_yet_stored`. They are read again, as they may not be stored even in a job's arguments."""
     given = connect(course).surveys.responses(details)
-    return Responses(given.questions, not_yet_stored(survey_id, *_with_stored(survey_id, details, given)))
+    return given.questions, not_yet_stored(survey_id, *_with_stored(survey_id, details, given))

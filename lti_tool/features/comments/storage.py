@@ -118,7 +118,7 @@ def _rewrite(
 def hide(survey: StoredSurvey, kept_for: timedelta) -> None:
     """Take it off every page. `purge` deletes it when its time is up."""
     lock(survey.id)
-    survey.delete_at, survey.release_at = now() + kept_for, None
+    survey.delete_at, survey.release_at, survey.waiting = now() + kept_for, None, None
     alerts.withdraw(survey)
 
 

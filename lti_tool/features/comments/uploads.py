@@ -14,7 +14,7 @@ from engines.errors import UserError
 from engines.messages import _
 from lti_tool.core.database import db, now
 from lti_tool.core.installation import installation
-from lti_tool.features.comments.anonymity import answers_to_store, clean_text
+from lti_tool.features.comments.anonymity import clean_text, take_in
 from lti_tool.features.comments.carry_over import AnswerRow, FileLabels, carry_over_corrections, carry_over_handled
 from lti_tool.features.comments.models import FIRST_VERSION, GRACE, IS_PRESENT, Share, StoredSurvey, SurveyAnswer
 from lti_tool.features.comments.ratings.models import StoredRatings
@@ -103,7 +103,7 @@ def store_upload(survey: StoredSurvey, uploaded: UploadedSurvey, replacing: Stor
     # The first use of its key would write, and hold the lock while every answer is hashed.
     installation()
     db.commit()
-    rows = [new_row(survey.id, entry) for entry in answers_to_store(survey.id, uploaded.responses)[0]]
+    rows = [new_row(survey.id, entry) for entry in take_in(survey.id, uploaded.responses).answers]
     for some in chunks(rows):
         insert_rows(some)
         db.commit()
@@ -117,7 +117,7 @@ def store_upload(survey: StoredSurvey, uploaded: UploadedSurvey, replacing: Stor
         if not earlier or lock_unchanged(earlier[0].id, revision):
             break
     survey.size = len(rows)
-    store_ratings(survey, uploaded.ratings, None, in_batches=False)
+    store_ratings(survey, uploaded.ratings, None)
     show(survey, instead_of=earlier[0] if earlier else None)
 
 

@@ -1,7 +1,5 @@
 """How often a course's surveys are read, and the quick look that spares most of those pulls."""
 
-import hmac
-import json
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, func, select
@@ -9,8 +7,8 @@ from sqlalchemy import ColumnElement, func, select
 from lti_tool.core.clock import believed_now
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db, now
-from lti_tool.core.installation import permanent_key
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
+from lti_tool.features.comments.anonymity import responses_digest
 from lti_tool.features.comments.models import IS_PRESENT, Pull, StoredSurvey
 from lti_tool.jobs.freshness import DAY, DORMANT, FRESH, HOUR, PULL_EVERY, QUIET, is_old, opened_within
 from lti_tool.jobs.models import Job
@@ -48,27 +46,22 @@ def is_due_at_launch(course: Course, pull_kind: str) -> bool:
 
 
 def open_answers_digest(course: Course) -> str | None:
-    """It changes with what the open surveys' answers say, and is too short to tell anything else. None if unknown."""
+    """It changes with what the open surveys' responses say. None if unknown."""
     surveys = db.scalars(
         select(StoredSurvey).where(StoredSurvey.course_id == course.id, IS_PRESENT).order_by(StoredSurvey.id)
     )
-    open_now = [details for each in surveys if (details := each.details) and details.open and not details.obstacle]
+    open_now = {each.id: of for each in surveys if (of := each.details) and of.open and not of.obstacle}
     if not open_now:
         return None
     lms = connect(course).surveys
     try:
-        texts = [
-            sorted(
-                (sorted(each.answers.items()), sorted(each.ratings.items())) for each in lms.responses(one).responses
-            )
-            for one in open_now
-        ]
+        digests = [responses_digest(key, lms.responses(details).responses) for key, details in open_now.items()]
     except LmsUnavailable:
         raise
     except LmsError:
         # A full pull finds out whether the survey has gone.
         return None
-    return hmac.digest(permanent_key("open surveys"), json.dumps(texts).encode(), "sha256")[:4].hex()
+    return "".join(digests)
 
 
 def is_unchanged(course: Course, digest: str | None) -> bool:

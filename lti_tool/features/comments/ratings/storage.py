@@ -1,33 +1,25 @@
-"""Storing a survey's counts, so that two readings of an open anonymous survey never differ by a few responses."""
+"""Storing a survey's counts."""
 
 from sqlalchemy import delete, select
 
 from lti_tool.core.database import db
-from lti_tool.features.comments.anonymity import BATCH_SIZE
 from lti_tool.features.comments.models import StoredSurvey
 from lti_tool.features.comments.ratings.models import StoredRatings
-from lti_tool.features.comments.ratings.tallies import MIN_RESPONSES, Ratings
+from lti_tool.features.comments.ratings.tallies import Ratings
 
 
 def ratings_of(survey_id: int) -> Ratings:
     return stored.counts if (stored := db.get(StoredRatings, survey_id)) else Ratings()
 
 
-def store_ratings(survey: StoredSurvey, counts: Ratings, invited: int | None, in_batches: bool) -> bool:
-    """True if some responses are held back, because the difference would show what they chose."""
+def store_ratings(survey: StoredSurvey, counts: Ratings, invited: int | None) -> None:
     stored = db.get(StoredRatings, survey.id) or StoredRatings(survey_id=survey.id, counts=Ratings(0))
     db.add(stored)
-    before, after = stored.counts.responses or 0, counts.responses or 0
-    waiting = in_batches and counts != stored.counts and abs(after - before) < BATCH_SIZE and bool(before or after)
     is_open = bool(survey.details and survey.details.open)
     # Enrolments often end with the term, so a closed survey keeps the number that it had.
-    if is_open or invited is None or stored.invited is None or after > before:
+    if is_open or invited is None or stored.invited is None or (counts.responses or 0) > (stored.counts.responses or 0):
         stored.invited = invited
-    if not waiting:
-        stored.counts = counts
-    elif after < MIN_RESPONSES <= before:
-        stored.counts = Ratings(0)
-    return waiting
+    stored.counts = counts
 
 
 def drop_named(course_id: int) -> bool:

@@ -3,14 +3,14 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from engines.messages import _
 from lti_tool.core.scales import by_first_number, is_aside, scale_of
 from lti_tool.core.stored_messages import StoredMessage
-from lti_tool.lms.surveys import RatingQuestion, Responses
+from lti_tool.lms.surveys import RatingQuestion, Response
 
 MIN_RESPONSES = 5
 """Nothing is shown of a survey with fewer responses, and no count is kept of a question with fewer answers."""
@@ -65,6 +65,8 @@ class Ratings:
     responses: int | None = None
     """With or without a written answer. None for a file that does not say which answers go together."""
     questions: tuple[Rating, ...] = ()
+    uncounted: int = 0
+    """How many more responses there are than `questions` count. Below 0, they count some that have been deleted."""
 
 
 def asks_gender_or_age(question: str) -> bool:
@@ -72,15 +74,15 @@ def asks_gender_or_age(question: str) -> bool:
     return bool(_GENDER_OR_AGE.fullmatch(question[:200]))
 
 
-def tally_responses(given: Responses) -> Ratings:
+def tally_responses(rated: Mapping[str, RatingQuestion], responses: Sequence[Response]) -> Ratings:
     found = []
-    for key, question in given.rated.items():
+    for key, question in rated.items():
         if asks_gender_or_age(question.text):
             continue
-        answers = [chosen for each in given.responses if (chosen := each.ratings.get(key))]
+        answers = [chosen for each in responses if (chosen := each.ratings.get(key))]
         counts = Counter(label for chosen in answers for label in set(chosen))
         found.append(tally(question, counts, len(answers)))
-    return Ratings(len(given.responses), tuple(filter(None, found)))
+    return Ratings(len(responses), tuple(filter(None, found)))
 
 
 def tally(question: RatingQuestion, counts: Mapping[str, int], answered: int, listed: bool = True) -> Rating | None:

@@ -52,7 +52,9 @@ def build_report(results: Results, additions: Additions) -> Report | None:
     sections: list[Section] = []
     about: list[str] = []
     if rated:
-        sections.append(Section("ratings", _("Ratings"), charts=[_chart(key, each) for key, each in rated.items()]))
+        charts = [_chart(key, each) for key, each in rated.items()]
+        notes = [wording.uncounted(results.uncounted)] if results.uncounted else []
+        sections.append(Section("ratings", _("Ratings"), charts=charts, notes=notes))
     if results.writers >= MIN_RESPONSES and results.answers:
         for counts, sentence in ((results.praise, wording.most_praised), (results.criticism, wording.most_criticised)):
             brief += [sentence(top)] if (top := _top(_issues(counts), _IN_BRIEF)) else []

@@ -54,6 +54,10 @@ class Results:
     criticism: Sequence[TopicCount] = ()
     unsorted: int = 0
     is_open: bool = False
+    holds_back: bool = False
+    """Whether it is open and anonymous, so that there may be responses beyond these."""
+    uncounted: int = 0
+    """As in `Ratings`."""
 
 
 @dataclass(frozen=True)

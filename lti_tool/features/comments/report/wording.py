@@ -65,7 +65,25 @@ def responses(results: Results, invited: int | None, is_class: bool) -> str:
                 written,
             )
         )
-    return sentences(*said, _("The survey is still open.") if results.is_open else None)
+    if results.is_open:
+        said.append(_("The survey is still open."))
+    if results.holds_back:
+        said.append(_("Responses that are held back to keep them anonymous are not counted yet."))
+    return sentences(*said)
+
+
+def uncounted(count: int) -> str:
+    if count > 0:
+        return ngettext(
+            "The ratings leave out {count} response, so that nobody's choices can be worked out.",
+            "The ratings leave out {count} responses, so that nobody's choices can be worked out.",
+            count,
+        )
+    return ngettext(
+        "The ratings include {count} deleted response, so that nobody's choices can be worked out.",
+        "The ratings include {count} deleted responses, so that nobody's choices can be worked out.",
+        -count,
+    )
 
 
 def rating(of: Rating) -> str:

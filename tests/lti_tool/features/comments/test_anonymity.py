@@ -25,21 +25,22 @@ def remembered(comment):
 
 
 def test_an_open_survey_shows_whole_batches_and_the_rest_when_it_closes(school, add_survey, enter):
-    survey = add_survey(*texts(0, 4), closes=0)
+    survey = add_survey(*texts(0, 9), closes=0)
     teacher = enter()
-    assert "come in 5 at a time" in teacher.get("comments/1").text
+    assert "come in at least 5 at a time" in teacher.get("comments/1").text
     assert "Answer" not in everything_stored()
 
-    respond(school, survey, *texts(4, 7))
+    respond(school, survey, *texts(9, 11))
     refresh(teacher)
     batch = listed(teacher.get("comments/1/answers"))
-    assert len(batch) == 5
+    assert len(batch) == 6
+    respond(school, survey, *texts(11, 12))
     refresh(teacher)
     assert listed(teacher.get("comments/1/answers")) == batch
 
     survey.closes = 1
     refresh(teacher)
-    assert sorted(listed(teacher.get("comments/1/answers"))) == texts(0, 7)
+    assert set(listed(teacher.get("comments/1/answers"))) == set(texts(0, 12))
 
 
 def test_nothing_stored_shown_or_exported_gives_an_id_a_name_or_a_time(course, add_survey, enter):
@@ -55,13 +56,13 @@ def test_nothing_stored_shown_or_exported_gives_an_id_a_name_or_a_time(course, a
 
 @on_both_databases
 def test_where_a_row_lies_does_not_tell_its_batch(school, add_survey, enter):
-    survey = add_survey(*texts(0, 10), closes=0)
+    survey = add_survey(*texts(0, 15), closes=0)
     teacher = enter()
-    respond(school, survey, *texts(10, 20))
+    first_batch = db.scalars(select(SurveyAnswer.id)).all()
+    respond(school, survey, *texts(15, 25))
     refresh(teacher)
     place = "rowid" if db.get_bind().name == "sqlite" else "xmin::text, id"
     ids = db.scalars(text(f"SELECT id FROM comments_answers ORDER BY {place}")).all()
-    first_batch = db.scalars(select(SurveyAnswer.id).where(SurveyAnswer.text.in_(texts(0, 10)))).all()
     assert len(ids) == 20
     assert set(first_batch) not in (set(ids[:10]), set(ids[10:]))
 
@@ -137,12 +138,12 @@ def test_erasing_a_person_takes_their_answers_for_good_and_leaves_the_repeats(co
 
 
 def test_answers_that_were_read_with_names_do_not_fill_an_anonymous_batch(school, add_survey, enter):
-    survey = add_survey(*texts(0, 4), anonymous=False, closes=0)
+    survey = add_survey(*texts(0, 9), anonymous=False, closes=0)
     teacher = enter()
     survey.anonymous = True
     respond(school, survey, "In confidence")
     refresh(teacher)
-    assert sorted(listed(teacher.get("comments/1/answers"))) == texts(0, 4)
+    assert sorted(listed(teacher.get("comments/1/answers"))) == texts(0, 9)
 
 
 def test_marks_survive_when_a_survey_is_made_anonymous(school, add_survey, enter):

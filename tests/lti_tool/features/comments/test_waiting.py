@@ -16,7 +16,7 @@ from support.grading import notices
 from support.installation import run_jobs
 from support.surveys import everything_stored, refresh, respond, triage_by_keyword
 
-TUESDAY, WEDNESDAY, SUNDAY, MONDAY = 4, 5, 9, 10
+TUESDAY, WEDNESDAY, MONDAY = 4, 5, 10
 
 
 @pytest.fixture
@@ -33,27 +33,30 @@ def stored_at(enter, clock):
     return stored_at
 
 
-def test_an_urgent_one_comes_in_at_the_next_fixed_hour_with_the_others(add_survey, stored_at):
-    add_survey("Fine", "Help me", closes=0)
+def test_an_urgent_answer_comes_in_at_the_next_fixed_hour_without_the_rest_of_its_response(add_survey, stored_at):
+    add_survey("Fine", ("Help me", "I sit in front"), closes=0)
     assert stored_at(TUESDAY, 18, 20) == stored_at(WEDNESDAY, 5, 59) == []
     assert "Help" not in everything_stored()
-    assert stored_at(WEDNESDAY, 6) == ["Fine", "Help me"]
+    assert stored_at(WEDNESDAY, 6) == stored_at(WEDNESDAY, 18) == ["Help me"]
     assert "looks urgent" in notices()
+    assert stored_at(MONDAY + 7, 6) == ["Fine", "Help me", "I sit in front"]
 
 
-def test_the_rest_come_in_on_monday_and_a_later_one_waits_again(school, add_survey, stored_at):
+def test_the_rest_come_in_on_the_monday_after_a_quiet_week_and_a_later_one_waits_again(school, add_survey, stored_at):
     survey = add_survey("Fine", closes=0)
-    assert stored_at(TUESDAY, 14) == stored_at(WEDNESDAY, 7) == stored_at(SUNDAY, 7) == stored_at(MONDAY, 5, 59) == []
-    assert stored_at(MONDAY, 6) == ["Fine"]
+    assert stored_at(TUESDAY, 14) == stored_at(MONDAY, 6) == []
+    respond(school, survey, "Good")
+    assert stored_at(TUESDAY + 7, 14) == stored_at(MONDAY + 7, 6) == stored_at(MONDAY + 14, 5, 59) == []
+    assert stored_at(MONDAY + 14, 6, 10, by_the_clock=True) == ["Fine", "Good"]
     respond(school, survey, "Help me")
-    assert stored_at(MONDAY, 6, 10) == stored_at(MONDAY, 17, 59) == ["Fine"]
+    assert stored_at(MONDAY + 14, 6, 20) == stored_at(MONDAY + 14, 17, 59) == ["Fine", "Good"]
 
 
-def test_an_urgent_one_brings_forward_those_that_were_waiting_for_monday(school, add_survey, stored_at):
+def test_an_urgent_one_does_not_wait_with_those_that_were_checked_before_it(school, add_survey, stored_at):
     survey = add_survey("Fine", closes=0)
     stored_at(TUESDAY, 3)
     respond(school, survey, "Help me")
-    assert (stored_at(TUESDAY, 14), stored_at(TUESDAY, 18)) == ([], ["Fine", "Help me"])
+    assert (stored_at(TUESDAY, 14), stored_at(TUESDAY, 18)) == ([], ["Help me"])
 
 
 def test_an_urgent_one_that_nobody_looked_for_in_a_day_waits_no_longer(add_survey, stored_at):
@@ -63,10 +66,10 @@ def test_an_urgent_one_that_nobody_looked_for_in_a_day_waits_no_longer(add_surve
     assert stored_at(WEDNESDAY, 9, 12, by_the_clock=True) == ["Help me"]
 
 
-def test_one_that_just_misses_monday_morning_does_not_come_in_that_evening(add_survey, stored_at):
+def test_one_that_just_misses_monday_morning_waits_a_week_longer(add_survey, stored_at):
     add_survey("Fine", closes=0)
-    assert stored_at(MONDAY, 7) == stored_at(MONDAY, 19) == stored_at(MONDAY + 7, 5, 59) == []
-    assert stored_at(MONDAY + 7, 6) == ["Fine"]
+    assert stored_at(MONDAY, 7) == stored_at(MONDAY + 7, 19) == stored_at(MONDAY + 14, 5, 59) == []
+    assert stored_at(MONDAY + 14, 6) == ["Fine"]
 
 
 @pytest.mark.parametrize("days_unopened", [0, 40], ids=["a new survey in a course in use", "a quiet course"])
@@ -85,7 +88,7 @@ def test_a_clock_that_jumps_ahead_releases_none(school, add_survey, stored_at):
     add_survey("Fine", closes=0)
     stored_at(TUESDAY, 14)
     record_tick()
-    assert stored_at(MONDAY, 7) == stored_at(TUESDAY, 15) == []
+    assert stored_at(MONDAY + 7, 7) == stored_at(TUESDAY, 15) == []
 
 
 def test_the_time_of_the_last_read_does_not_depend_on_an_answer(add_survey, stored_at):

@@ -25,51 +25,89 @@ def survey(school, add_survey):
     return add_rating(school, add_survey(closes=0))
 
 
-def test_two_pulls_of_an_open_survey_never_differ_by_fewer_than_five_responses(school, survey, enter):
-    rate(school, survey, *["Good"] * 4)
+def report(teacher):
+    refresh(teacher)
+    return text_of(teacher.get("comments/1/report"))
+
+
+def test_two_reports_never_differ_by_fewer_than_five_responses_even_at_the_close(school, survey, enter):
+    rate(school, survey, *["Good"] * 9)
     teacher = enter()
-    assert counts() == []
     assert "Good" not in everything_stored()
-    rate(school, survey, "Fair")
-    refresh(teacher)
-    page = text_of(teacher.get("comments/1/report"))
-    for _ in range(4):
-        rate(school, survey, "Poor")
-        refresh(teacher)
-        assert (counts(), text_of(teacher.get("comments/1/report"))) == ([0, 1, 4], page)
-    rate(school, survey, "Poor")
-    refresh(teacher)
-    assert counts() == [5, 1, 4]
+    rate(school, survey, "Good")
+    page = report(teacher)
+    rate(school, survey, *["Poor"] * 4)
+    assert (report(teacher), counts()) == (page, [0, 0, 5])
+    survey.closes = 1
+    assert ("held back" in page, "held back" in report(teacher), counts()) == (True, False, [4, 0, 10])
 
 
-def test_deleting_a_response_lets_no_waiting_one_in(school, survey, enter):
-    rate(school, survey, *["Good"] * 6)
+def test_an_open_surveys_report_counts_only_the_responses_whose_text_it_has(school, survey, enter):
+    respond(school, survey, *[(f"Too fast {number}", "", "Poor") for number in range(11)])
+    rate(school, survey, "Good")
+    page = report(enter())
+    assert "7 of the 12 students in the course responded" in page
+    assert ("They wrote 6 answers" in page, counts()) == (True, [6, 0, 1])
+
+
+def test_a_response_to_a_reopened_survey_is_read_but_its_ratings_wait_for_four_more(school, survey, enter):
+    rate(school, survey, *["Good"] * 5)
+    survey.closes = 1
     teacher = enter()
-    rate(school, survey, "Poor")
-    for expected in ([0, 0, 6], [0, 0, 6], []):
-        del survey.responses[0]
+    survey.closes = 0
+    respond(school, survey, ("Too fast", "", "Poor"))
+    assert "5 of the 12" in report(teacher)
+    survey.closes = 1
+    page = report(teacher)
+    assert all(each in page for each in ("6 of the 12", "They wrote 1 answer", "The ratings leave out 1 response,"))
+    assert counts() == [0, 0, 5]
+    rate(school, survey, *["Fair"] * 4)
+    assert ("leave out" in report(teacher), counts()) == (False, [1, 4, 5])
+
+
+def test_deleting_a_response_does_not_show_its_ratings(school, survey, enter):
+    rate(school, survey, "Poor", *["Good"] * 9)
+    survey.closes = 1
+    teacher = enter()
+    del survey.responses[0]
+    assert ("The ratings include 1 deleted response," in report(teacher), counts()) == (True, [1, 0, 9])
+    for deleted, expected in ((4, [0, 0, 5]), (1, [])):
+        del survey.responses[:deleted]
         refresh(teacher)
         assert counts() == expected
 
 
-def test_those_left_over_come_in_on_monday_or_at_the_close(school, survey, enter, clock):
+def test_a_reworded_question_is_followed(school, survey, enter):
+    rate(school, survey, *["Good"] * 5)
+    survey.closes = 1
+    teacher = enter()
+    survey.questions[-1].text = "How was the term?"
+    assert "How was the term?" in report(teacher)
+
+
+@pytest.mark.parametrize("stored_by_0_1_0", [False, True])
+def test_a_survey_that_never_closes_is_counted_whole_after_a_quiet_week(school, survey, enter, clock, stored_by_0_1_0):
     def pull_on(day):
         clock.offset = datetime(2025, 3, day, 7, tzinfo=UTC) - datetime.now(UTC)
         jobs.pull.enqueue(course_id)
         run_jobs()
         return counts()
 
-    rate(school, survey, *["Good"] * 5)
+    respond(school, survey, *[("Fine", "", "Good")] * 11)
+    survey.closes = int(stored_by_0_1_0)
     course_id = enter().course_id
-    rate(school, survey, "Poor")
-    assert [pull_on(day) for day in (4, 5, 9, 10)] == [[0, 0, 5]] * 3 + [[1, 0, 5]]
-    rate(school, survey, "Fair")
-    survey.closes = 1
-    assert pull_on(11) == [1, 1, 5]
+    survey.closes = 0
+    if stored_by_0_1_0:
+        db.query(StoredRatings).delete()
+    else:
+        rate(school, survey, "Good")
+    whole = len(survey.responses)
+    assert [sum(pull_on(day)) for day in (4, 10, 17, 18)] == [6, 6, whole, whole]
 
 
 def test_a_survey_that_was_stored_without_ratings_gains_them(school, survey, enter):
     respond(school, survey, *[("Too fast", "", "Good")] * 5)
+    survey.closes = 1
     teacher = enter()
     db.query(StoredRatings).delete()
     db.commit()
