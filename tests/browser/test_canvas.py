@@ -4,8 +4,9 @@ import requests
 from playwright.sync_api import expect
 
 from sample_lms.synthetic.course import DEMO_PARTS
-from support.browser import photograph
+from support.browser import axe_faults, page_faults, photograph
 from support.grade_pages import open_activity, publish_undo_publish
+from support.live import Live
 from support.sample_lms import peer_assignment
 
 PATIENCE_MS = 120_000
@@ -15,6 +16,16 @@ def drop_cookies(route):
     """Chromium keeps a partitioned cookie even when it blocks others, so the login's trial cookie is taken away."""
     reply = requests.post(route.request.url, route.request.post_data_json, allow_redirects=False, timeout=60)
     route.fulfill(status=reply.status_code, headers={"Location": reply.headers["Location"]})
+
+
+def consent(live, page, course):
+    """The request for it and the page that ends it have no accessibility fault."""
+    frame = Live.enter(live, page, course, course.teacher)
+    frame.get_by_role("link", name="Connect to Canvas").wait_for()
+    faults = axe_faults(frame, "not-connected")
+    with live.consenting(page, frame) as tab:
+        faults += page_faults(tab, "connected")
+    assert faults == []
 
 
 def test_from_consent_through_every_feature_to_the_students_pages(live_canvas, page):
@@ -29,6 +40,7 @@ def test_from_consent_through_every_feature_to_the_students_pages(live_canvas, p
         expect(frame.get_by_text(text).first).to_be_visible(timeout=PATIENCE_MS)
         photograph(page, f"canvas-{feature}")
 
+    consent(live, page, course)
     frame = open_activity(live, page, course, essay)
     assert page.context.cookies() == []
     frame.get_by_role("button", name="Preview and publish").click()

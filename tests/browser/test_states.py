@@ -1,4 +1,6 @@
-"""Pages that are waiting, have failed or have nothing to show, and forms that do not get through."""
+"""Pages that connect an LMS, are waiting, have failed or have nothing to show, and forms that do not get through."""
+
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -7,7 +9,9 @@ from sqlalchemy import delete
 from lti_tool.app.web import create_app
 from lti_tool.core.database import db
 from lti_tool.core.settings import settings
+from lti_tool.lti.dynamic_registration import registration_link
 from lti_tool.web.visits import Visit
+from sample_lms.school.records import School
 from sample_lms.server import listen, serving
 from sample_lms.synthetic.course import add_course
 from support.browser import page_faults
@@ -41,6 +45,24 @@ def enter(moodle, page):
         return page.url
 
     return enter
+
+
+def test_registration_and_error_pages_have_no_accessibility_fault(app, start_moodle, page):
+    moodle, tool, faults = start_moodle(School()), settings().url, []
+    link = registration_link(moodle.url)
+    db.commit()
+    pages = {
+        "invitation": (link, "Paste this page's address"),
+        "registered": (f"{moodle.url}/mod/lti/startltiadvregistration.php?{urlencode({'url': link})}", "is registered"),
+        "refused": (f"{tool}/lti/launch?error=login_required", "could not tell who you are"),
+        "visit-ended": (f"{tool}/courses/1/", "Your visit has ended"),
+        "no-page": (f"{tool}/nowhere", "There is no such page"),
+    }
+    for name, (url, heading) in pages.items():
+        page.goto(url)
+        expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
+        faults += page_faults(page, name)
+    assert faults == []
 
 
 def test_a_course_is_called_empty_only_once_it_has_been_read(school, moodle, enter, page):

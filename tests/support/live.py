@@ -92,13 +92,20 @@ class LiveCanvas(Live):
         """The teacher consents on their first visit."""
         frame = super().enter(page, course, user, link)
         if user is course.teacher and not any(token.user is user for token in self.lms.tokens):
-            button = frame.get_by_role("link", name="Connect to Canvas")
-            with page.context.expect_page() as opened:
-                button.click()
-            opened.value.get_by_role("button", name="Authorize").click()
-            button.wait_for(state="detached")
-            opened.value.close()
+            with self.consenting(page, frame):
+                pass
         return frame
+
+    @contextmanager
+    def consenting(self, page, frame):
+        """Yields the tab in which the teacher has just consented."""
+        button = frame.get_by_role("link", name="Connect to Canvas")
+        with page.context.expect_page() as opened:
+            button.click()
+        opened.value.get_by_role("button", name="Authorize").click()
+        button.wait_for(state="detached")
+        yield opened.value
+        opened.value.close()
 
 
 @contextmanager

@@ -39,6 +39,22 @@ def open_course(page, lms, claims=None):
     return page.frame_locator("iframe")
 
 
+def pause_at(page, script):
+    """A page that passes by itself waits until `check_passing` has looked at it."""
+    held = f"import real from './{script}?real'; export default (element) => {{ window.goOn = () => real(element) }}"
+    page.route(
+        lambda url: script in url and not url.endswith("?real"),
+        lambda route: route.fulfill(content_type="text/javascript", body=held),
+    )
+
+
+def check_passing(page, selector):
+    page.frame_locator("iframe").locator(selector).wait_for()
+    page.frames[1].wait_for_function("() => window.goOn")
+    assert axe_faults(page.frames[1], selector) == []
+    page.frames[1].evaluate("() => { setTimeout(goOn) }")
+
+
 def test_two_tabs_launch_in_their_frames_and_stay_apart(page, lms):
     first = open_course(page, lms)
     second = open_course(page.context.new_page(), lms, {CLAIM + "context": {"id": "8", "title": "Algebra"}})
@@ -57,16 +73,21 @@ def test_without_cookies_one_click_completes_the_launch_in_a_new_window(page, lm
 
 
 def test_a_picked_link_reaches_the_lms(page, lms):
+    pause_at(page, "lti-send.js")
     frame = open_course(page, lms, lms.deep_linking())
     frame.get_by_role("button", name="Add My drills").wait_for()
     assert axe_faults(page.frames[1], "picker") == []
     frame.get_by_role("button", name="Add My drills").click()
+    check_passing(page, "[data-module*=lti-send]")
     expect(frame.locator("h1")).to_have_text("Link added")
     assert [link["custom"] for link in lms.links] == [{"feature": "drills"}]
 
 
 def test_platform_storage_launches_and_keeps_working_without_cookies(page, canvas, without_partitions):
+    pause_at(page, "lti-storage.js")
     frame = open_course(page, canvas)
+    for step in ("put", "get", "enter"):
+        check_passing(page, f"[data-step={step}]")
     expect(frame.locator("h1")).to_have_text(STUDENT_PAGE)
     frame.get_by_role("link", name="My drills").click()
     expect(frame.locator("h1")).to_contain_text("drills.mine")
