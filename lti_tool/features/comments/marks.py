@@ -13,7 +13,7 @@ from lti_tool.features.comments.models import IS_PRESENT, StoredSurvey, SurveyAn
 from lti_tool.features.comments.storage import lock
 from lti_tool.features.comments.visibility import VisibleSurvey
 
-IS_MARKED = SurveyAnswer.corrections.is_not(None) | SurveyAnswer.own_marks.is_not(None)
+_IS_MARKED = SurveyAnswer.corrections.is_not(None) | SurveyAnswer.own_marks.is_not(None)
 
 
 class Mark(StrEnum):
@@ -29,7 +29,7 @@ class Mark(StrEnum):
 def split_corrections(corrections: dict[str, Any] | None) -> tuple[dict[Label, bool], dict[str, bool]]:
     """An answer's labels, and its moves between themes."""
     given = corrections or {}
-    labels = {label: given[label] for label in LABELS if label in given} if given else {}
+    labels = {label: given[label] for label in LABELS if label in given}
     return labels, {key: inside for key, inside in given.items() if key not in labels}
 
 
@@ -51,15 +51,14 @@ def mark(visible: VisibleSurvey, answer: SurveyAnswer, name: str, value: bool, k
     if visible.own_groups_only:
         _mark_alone(answer, name, value, undoing=kind == Mark.NONE)
         return before
-    repeats = (SurveyAnswer.survey_id == answer.survey_id) & (SurveyAnswer.representative == answer.representative)
-    for each in db.scalars(select(SurveyAnswer).where(repeats, IS_MARKED)).all():
+    for each in db.scalars(select(SurveyAnswer).where(answer.with_repeats, _IS_MARKED)).all():
         if before == Mark.NONE and name in (each.corrections or {}):
             before = Mark.SHARED
         each.corrections, each.own_marks = _without(each.corrections, name), _without(each.own_marks, name)
     if kind == Mark.OWN:
         _mark_alone(answer, name, value, undoing=False)
         return before
-    db.execute(update(SurveyAnswer).where(repeats).values({name: value}))
+    db.execute(update(SurveyAnswer).where(answer.with_repeats).values({name: value}))
     if name != "handled" and kind == Mark.SHARED:
         # Only this answer stores the correction, so that forty repeats do not teach the engine forty times.
         answer.corrections = {**(answer.corrections or {}), name: value}
@@ -74,8 +73,8 @@ def _without(marks: dict[str, Any] | None, name: str) -> dict[str, Any] | None:
 
 def _mark_alone(answer: SurveyAnswer, name: str, value: bool, undoing: bool) -> None:
     """Its repeats may be another group's, so it leaves them, and they stay as they were."""
-    repeats = select(SurveyAnswer).filter_by(survey_id=answer.survey_id, representative=answer.representative)
-    others = db.scalars(repeats.where(SurveyAnswer.id != answer.id).order_by(SurveyAnswer.id)).all()
+    repeats = select(SurveyAnswer).where(answer.with_repeats, SurveyAnswer.id != answer.id)
+    others = db.scalars(repeats.order_by(SurveyAnswer.id)).all()
     for each in others:
         each.representative, each.copies = others[0].id, len(others)
     answer.representative, answer.copies = answer.id, 1

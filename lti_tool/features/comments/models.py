@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, false, func, true
+from sqlalchemy import ColumnElement, ForeignKey, Index, UniqueConstraint, false, func, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.comments.records import LABELS, Reason, Remark, Theme, ThemeEdits, Topic, Verdict
@@ -85,6 +85,11 @@ class StoredSurvey(Base):
     predictions: Mapped[dict[str, Any]] = mapped_column("opinions", default=dict, deferred=True)
     """The published methods' output, under a digest of what it was made from."""
 
+    @property
+    def lasting_id(self) -> int:
+        """It stays when an upload's file is replaced."""
+        return self.first_version_id or self.id
+
 
 IS_PRESENT = StoredSurvey.delete_at.is_(None)
 FIRST_VERSION = func.coalesce(StoredSurvey.first_version_id, StoredSurvey.id)
@@ -143,6 +148,11 @@ class SurveyAnswer(Base):
     """How many answers have the same representative."""
 
     author: Mapped[Person | None] = relationship()
+
+    @property
+    def with_repeats(self) -> ColumnElement[bool]:
+        """The condition that picks it and its repeats."""
+        return (SurveyAnswer.survey_id == self.survey_id) & (SurveyAnswer.representative == self.representative)
 
     @property
     def corrected(self) -> list[str]:

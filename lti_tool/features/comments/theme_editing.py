@@ -81,8 +81,8 @@ def can_be_moved(answer: SurveyAnswer) -> bool:
 
 
 def _corrected_repeats(answer: SurveyAnswer) -> list[SurveyAnswer]:
-    repeats = select(SurveyAnswer).filter_by(survey_id=answer.survey_id, representative=answer.representative)
-    return list(db.scalars(repeats.where(SurveyAnswer.corrections.is_not(None)).order_by(SurveyAnswer.id)))
+    repeats = select(SurveyAnswer).where(answer.with_repeats, SurveyAnswer.corrections.is_not(None))
+    return list(db.scalars(repeats.order_by(SurveyAnswer.id)))
 
 
 def moves_of(answer: SurveyAnswer, *keys: str) -> Moves:
@@ -104,6 +104,5 @@ def move(visible: VisibleSurvey, answer: SurveyAnswer, moves: Moves) -> None:
         stance = Stance.PRAISE if side_of(key) is Side.PRAISE else Stance.COMPLAINT
         # Which part makes the point is for the engine to find.
         remarks.append(Remark(topic_of(key), stance, key, 0, 0))
-    repeats = update(SurveyAnswer).filter_by(survey_id=answer.survey_id, representative=answer.representative)
-    db.execute(repeats.values(filed_under=filed_under(remarks)))
+    db.execute(update(SurveyAnswer).where(answer.with_repeats).values(filed_under=filed_under(remarks)))
     answer.remarks = tuple(remarks)

@@ -150,7 +150,7 @@ def show(survey: StoredSurvey, instead_of: StoredSurvey | None) -> None:
     survey.delete_at = None
     if instead_of:
         hide(instead_of, GRACE)
-        survey.first_version_id, survey.method = instead_of.first_version_id or instead_of.id, instead_of.method
+        survey.first_version_id, survey.method = instead_of.lasting_id, instead_of.method
         survey.edits = instead_of.edits
         survey.lends_labels &= instead_of.lends_labels
         hand_over(instead_of.id, survey.id)

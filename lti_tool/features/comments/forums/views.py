@@ -12,13 +12,10 @@ from lti_tool.core.rights import Right
 from lti_tool.features.comments.forums import jobs
 from lti_tool.features.comments.forums.models import ForumPull, StoredPost
 from lti_tool.features.comments.forums.pull import RECENT
-from lti_tool.features.comments.forums.visibility import (
-    NEEDS_STAFF,
-    visible_forums,
-    visible_posts,
-)
+from lti_tool.features.comments.forums.visibility import NEEDS_STAFF, visible_forums, visible_posts
 from lti_tool.features.comments.views.common import blueprint, for_readers, page
 from lti_tool.jobs.retrying import retry_failed
+from lti_tool.lms.connect import survey_condition
 from lti_tool.web.access import current_course, current_person, for_staff
 from lti_tool.web.feature import Task, Urgency
 from lti_tool.web.forms import back
@@ -44,7 +41,16 @@ def forums() -> str:
     posts = visible_posts(viewer, _LISTS.get(show, NEEDS_STAFF))
     posts.sort(key=lambda post: post.kind != Kind.DISTRESS)
     state = db.get(ForumPull, viewer.course_id)
-    return page("forums", forums=visible_forums(viewer), table=page_of(posts), state=state, days=RECENT.days, Kind=Kind)
+    platform = current_course().platform
+    return page(
+        "forums",
+        forums=visible_forums(viewer),
+        table=page_of(posts),
+        state=state,
+        days=RECENT.days,
+        Kind=Kind,
+        has_unknown_readers=survey_condition(platform) is not None and not platform.tells_activity_rights,
+    )
 
 
 @blueprint.post("/forums/pull")

@@ -29,12 +29,7 @@ class Comparable:
     def chosen(self, earlier_id: int | None) -> VisibleSurvey | None:
         if earlier_id is None:
             return self.likeliest
-        return next((each for each in self.surveys if lasting_id(each.survey) == earlier_id), None)
-
-
-def lasting_id(survey: StoredSurvey) -> int:
-    """It stays when an upload's file is replaced."""
-    return survey.first_version_id or survey.id
+        return next((each for each in self.surveys if each.survey.lasting_id == earlier_id), None)
 
 
 def comparable(visible: VisibleSurvey, checked_within: timedelta) -> Comparable:

@@ -84,9 +84,9 @@ def results_of(visible: VisibleSurvey, title: str, with_quotes: bool = True) -> 
         topic_counts(findings, Side.PRAISE, names, quotes),
         topic_counts(findings, Side.CRITICISM, names, quotes),
         visible.counts.unsorted,
-        bool(survey.details and survey.details.open),
-        bool(survey.details and survey.details.open and survey.details.anonymous),
-        ratings.uncounted,
+        is_open=bool(survey.details and survey.details.open),
+        holds_back=bool(survey.details and survey.details.open and survey.details.anonymous),
+        uncounted=ratings.uncounted,
     )
 
 

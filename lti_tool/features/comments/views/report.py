@@ -13,7 +13,7 @@ from lti_tool.features.comments.models import SurveyAnswer
 from lti_tool.features.comments.ratings.storage import ratings_of
 from lti_tool.features.comments.report import wording
 from lti_tool.features.comments.report.building import keyed
-from lti_tool.features.comments.report.earlier import comparable, lasting_id
+from lti_tool.features.comments.report.earlier import comparable
 from lti_tool.features.comments.report.formats import report_bytes
 from lti_tool.features.comments.report.models import NO_COMPARISON, ApprovedQuote, ReportOptions
 from lti_tool.features.comments.report.stored import (
@@ -63,8 +63,8 @@ def report(survey_id: int) -> str:
         class_size=class_size(survey.id),
         ratings=ratings,
         left_out={key: each for key, each in keyed(ratings.questions).items() if key in options.left_out},
-        choices=[(lasting_id(each.survey), title_from(survey, each.survey)) for each in others.surveys],
-        earlier_id=lasting_id(earlier.survey) if earlier else None,
+        choices=[(each.survey.lasting_id, title_from(survey, each.survey)) for each in others.surveys],
+        earlier_id=earlier.survey.lasting_id if earlier else None,
         is_whole=others.is_whole,
         replies=replies_of(survey.id),
         percent=wording.percent,
@@ -94,7 +94,7 @@ def report_options(survey_id: int) -> ResponseReturnValue:
     # Before the lock, since it may ask the LMS.
     others = comparable(whole_survey(survey_id), READS_EVERY)
     visible, choice = locked_for_editing(survey_id), request.form.get("earlier", "")
-    ids = {str(each): each for each in (NO_COMPARISON, *(lasting_id(other.survey) for other in others.surveys))}
+    ids = {str(each): each for each in (NO_COMPARISON, *(other.survey.lasting_id for other in others.surveys))}
     if choice and choice not in ids:
         raise UserError(_("Choose one of the surveys to compare with."))
     invited = None

@@ -37,6 +37,12 @@ def _one_line(field: str, label: str) -> str:
     return " ".join(text_field(field, label, _TITLE_LENGTH).split())
 
 
+def _topic_name() -> str:
+    if not (name := _one_line("name", _("A topic's name"))):
+        raise UserError(_("Give the topic a name."))
+    return name
+
+
 @blueprint.get("/<int:survey_id>/topics")
 @for_readers
 def topics(survey_id: int) -> str:
@@ -48,9 +54,7 @@ def topics(survey_id: int) -> str:
 @for_readers
 def add_topic(survey_id: int) -> ResponseReturnValue:
     visible = _locked_survey(survey_id)
-    if not (name := _one_line("name", _("A topic's name"))):
-        raise UserError(_("Give the topic a name."))
-    key = f"own-{secrets.token_hex(4)}"
+    key, name = f"own-{secrets.token_hex(4)}", _topic_name()
     theme_editing.name_topic(visible, key, name)
     undo = undo_by(url_for("comments.change_topic", survey_id=survey_id, key=key), name, remove="yes")
     notify(_("The topic “{name}” is added, and gathers the answers that are about it.", name=name), undo=undo)
@@ -64,9 +68,7 @@ def change_topic(survey_id: int, key: str) -> ResponseReturnValue:
     visible = _locked_survey(survey_id) if _OWN_TOPIC.fullmatch(key) else abort(404)
     before = visible.survey.edits.own_topics.get(key, "")
     require_unchanged(before, _("That topic"))
-    name = "" if "remove" in request.form else _one_line("name", _("A topic's name"))
-    if not name and "remove" not in request.form:
-        raise UserError(_("Give the topic a name."))
+    name = "" if "remove" in request.form else _topic_name()
     theme_editing.name_topic(visible, key, name)
     undo = undo_by(request.path, name, **({"name": before} if before else {"remove": "yes"}))
     if name:

@@ -119,3 +119,8 @@ def test_without_the_optional_rights_the_page_names_them_and_the_tick_is_kept(mo
     moodle.missing_functions.clear()
     refresh(teacher)
     assert posts(teacher) == ["help"]
+
+
+def test_the_teacher_who_ticks_a_forum_is_told_that_its_own_permissions_are_not_known(forum, enter):
+    refresh(teacher := enter())
+    assert "can't tell whether Moodle keeps a forum from one of them" in text_of(teacher.get("comments/forums"))
