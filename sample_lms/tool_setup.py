@@ -1,8 +1,9 @@
-"""Connects the tool to a sample LMS by hand, as their administrator would. The one module that knows both sides."""
+"""Connects the tool to a sample LMS by hand, as their administrator would."""
 
 from lti_tool.core.database import db, now
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.connect import needs
+from lti_tool.lms.consent import CALLBACK_PATH
 from lti_tool.lti import addresses
 from lti_tool.lti.dialects import dialect_of
 from lti_tool.lti.registry import add_platform
@@ -36,7 +37,7 @@ def connect_canvas(canvas: SampleCanvas) -> Platform:
     """The API key has the scopes that the tool asks for, and no others."""
     tool, key = _tool("canvas"), canvas.api_key
     canvas.install(tool)
-    key.scopes, key.redirect_urls = {need.name for need in needs("canvas")}, [addresses.tool_url("/consent/callback")]
+    key.scopes, key.redirect_urls = {need.name for need in needs("canvas")}, [addresses.tool_url(CALLBACK_PATH)]
     name, deployments = canvas.school.name, [tool.deployment_id]
     platform = add_platform("canvas", canvas.url, tool.client_id, deployments, name=name, api_token=key.secret)
     platform.api_client_id = key.client_id

@@ -14,7 +14,7 @@ from flask import Blueprint, Response, abort, request
 
 from sample_lms.canvas.records import BackgroundJob, Reply, Token
 from sample_lms.canvas.site import site
-from sample_lms.school.records import Activity, Course, User
+from sample_lms.school.records import Course, Kind, User
 
 blueprint = Blueprint("api", __name__)
 COURSE = "/api/v1/courses/:course_id"
@@ -29,7 +29,6 @@ class _Record(Protocol):
 
 
 Record = TypeVar("Record", bound=_Record)
-Kind = TypeVar("Kind", bound=Activity)
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,10 @@ class Caller:
         return [each for each in self.course.all(kind) if each.visible or self.can("read_as_admin")]
 
 
-def as_json(body: Any, status: int = 200, media_type: str = "application/json") -> Response:
+def as_json(body: Any, status: int = 200) -> Response:
     if "canvas-string-ids" in request.headers.get("Accept", ""):
         body = _with_text_ids(body)
-    return Response(json.dumps(body), status, content_type=f"{media_type}; charset=utf-8")
+    return Response(json.dumps(body), status, content_type="application/json; charset=utf-8")
 
 
 def _with_text_ids(value: Any, key: str = "") -> Any:

@@ -54,8 +54,8 @@ def create_app(canvas: SampleCanvas) -> Flask:
 
 
 @contextmanager
-def running_canvas(school: School, port: int = 0) -> Iterator[SampleCanvas]:
-    with listen(port) as listener:
+def running_canvas(school: School) -> Iterator[SampleCanvas]:
+    with listen() as listener:
         canvas = SampleCanvas(school, address(listener))
         with serving(create_app(canvas), listener):
             yield canvas

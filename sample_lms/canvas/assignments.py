@@ -45,7 +45,7 @@ def _assignment(caller: Caller, assignment: Assignment) -> Reply:
         "submission_types": ["external_tool"],
         "peer_reviews": isinstance(activity, PeerAssignment),
         "group_category_id": site().id_of("group set", assignment.id) if terms.teams else None,
-        "grade_group_students_individually": terms.grade_individually,
+        "grade_group_students_individually": False,
         "omit_from_final_grade": not assignment.column.weight,
         "post_manually": terms.post_manually,
         "muted": any(mark.hidden for mark in assignment.column.marks.values()),
@@ -77,8 +77,7 @@ def _visible(caller: Caller) -> list[Assignment]:
 
 @endpoint("GET", f"{COURSE}/assignments")
 def list_assignments(caller: Caller) -> Response:
-    only = request.args.getlist("assignment_ids[]", type=int)
-    return paged([_assignment(caller, each) for each in _visible(caller) if not only or each.id in only])
+    return paged([_assignment(caller, each) for each in _visible(caller)])
 
 
 @endpoint("GET", f"{COURSE}/assignment_groups")
@@ -110,14 +109,6 @@ def grade_history(caller: Caller) -> Response:
 @endpoint("GET", f"{COURSE}/assignments/:id")
 def show_assignment(caller: Caller, assignment_id: int) -> Reply:
     return _assignment(caller, find(_visible(caller), assignment_id))
-
-
-@endpoint("PUT", f"{COURSE}/assignments/:id", "manage_assignments")
-def edit_assignment(caller: Caller, assignment_id: int) -> Reply:
-    assignment, asked = find(_visible(caller), assignment_id), parameters().get("assignment", {})
-    if "omit_from_final_grade" in asked:
-        assignment.column.weight = 0 if is_true(asked["omit_from_final_grade"]) else 1
-    return _assignment(caller, assignment)
 
 
 def _grade(assignment: Assignment, points: float | None) -> str | None:
@@ -164,8 +155,6 @@ def _submission(caller: Caller, assignment: Assignment, user_id: int) -> Reply:
         reply["group"] = {"id": team and site().id_of("team", assignment.id, team), "name": team}
     if "submission_comments" in caller.includes:
         reply["submission_comments"] = reviews.comments(assignment, user_id)
-    if "visibility" in caller.includes:
-        reply["assignment_visible"] = True
     return reply
 
 
@@ -179,13 +168,6 @@ def list_submissions(caller: Caller, assignment_id: int) -> Response:
     """Test Student is listed, and inactive students are not."""
     assignment = find(assignments(caller.course), assignment_id)
     return paged(_students(caller), lambda page: [_submission(caller, assignment, each) for each in page])
-
-
-@endpoint("GET", f"{SUBMISSIONS}/:user_id", "view_all_grades")
-def show_submission(caller: Caller, assignment_id: int, user_id: int) -> Reply:
-    if user_id not in _students(caller, inactive=True):
-        deny()
-    return _submission(caller, find(assignments(caller.course), assignment_id), user_id)
 
 
 def _points(assignment: Assignment, posted: object) -> float | None:
@@ -211,7 +193,7 @@ def update_grades(caller: Caller, assignment_id: int) -> Reply:
     if not grades:
         fail(400, "'grade_data' parameter required")
     unreleased = assignment.terms.moderated and not assignment.terms.grades_published
-    if unreleased or not assignment.published or caller.course.id in site().concluded:
+    if unreleased or not assignment.published:
         deny()
     students = {str(each) for each in _students(caller, inactive=True)}
 

@@ -29,7 +29,7 @@ class Assignment:
 
     def graded_with(self, user_id: int) -> list[int]:
         team = self.team_of(user_id)
-        return self.terms.teams[team] if team and not self.terms.grade_individually else [user_id]
+        return self.terms.teams[team] if team else [user_id]
 
     def work_of(self, user_id: int) -> Submission | None:
         if not isinstance(self.activity, PeerAssignment):

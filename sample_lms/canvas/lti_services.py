@@ -147,7 +147,7 @@ def score(course_id: int, item_id: int) -> Reply:
     assignment = _own(tool, course, item_id)
     if not {"userId", "activityProgress", "gradingProgress", "timestamp"} <= sent.keys():
         fail(400, "A required field is missing")
-    if course.id in site().concluded or not assignment.published:
+    if not assignment.published:
         _refuse(422, "unprocessable_entity", "This course has concluded, or the assignment is unpublished")
     user_id, terms, given = _student(course, str(sent["userId"])), assignment.terms, sent.get("scoreGiven")
     try:

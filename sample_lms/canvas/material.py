@@ -166,8 +166,8 @@ def list_modules(caller: Caller) -> Response:
 
 @endpoint("GET", f"{COURSE}/modules/:context_module_id/assignment_overrides", "manage_content")
 def list_module_overrides(caller: Caller, module_id: int) -> Response:
-    sections = site().terms(module_id).assigned_sections
-    return paged([{"context_module_id": module_id, "course_section": {"id": each}} for each in sections])
+    """No module is assigned to only some students."""
+    return paged([])
 
 
 @endpoint("GET", f"{COURSE}/modules/:module_id/items")

@@ -39,10 +39,6 @@ def _user(caller: Caller, enrolment: Enrolment) -> Reply:
         reply |= {"sis_user_id": user.number, "login_id": user.username}
     if caller.can("read_as_admin"):
         reply["email"] = user.email
-    if "enrollments" in caller.includes:
-        reply["enrollments"] = _enrolments(caller, enrolment)
-    if "lti_id" in caller.includes:
-        reply["lti_id"] = site().opaque_id(user)
     return reply
 
 
@@ -51,36 +47,12 @@ def course(caller: Caller, course_id: int) -> Reply:
     caller = Caller(caller.user, caller.includes, course_id)
     caller.require("read")
     shown = caller.course
-    state = "completed" if shown.id in site().concluded else "available"
-    return {"id": shown.id, "name": shown.title, "course_code": shown.code, "workflow_state": state}
+    return {"id": shown.id, "name": shown.title, "course_code": shown.code, "workflow_state": "available"}
 
 
 @endpoint("GET", f"{COURSE}/permissions")
 def permissions(caller: Caller) -> Reply:
     return {name: caller.can(name) for name in request.args.getlist("permissions[]")}
-
-
-@endpoint("GET", f"{COURSE}/users", "read_roster")
-def users(caller: Caller) -> Response:
-    states = request.args.getlist("enrollment_state[]") or ["active"]
-    kinds = request.args.getlist("enrollment_type[]") + request.args.getlist("enrollment_type")
-    only = request.args.getlist("user_ids[]", type=int)
-    shows_test_student = "test_student" in caller.includes or "student_view" in kinds
-    listed = [
-        each
-        for each in site().seen_by(caller.user, caller.course)
-        if _state(each) in states
-        and (not kinds or ROLES[each.role].filter in kinds)
-        and (not only or each.user.id in only)
-        and (each.role != TEST_STUDENT or shows_test_student)
-    ]
-    listed.sort(key=lambda each: each.user.family_name)
-    return paged(listed, lambda page: [_user(caller, each) for each in page])
-
-
-@endpoint("GET", f"{COURSE}/search_users", "read_roster")
-def search_users(caller: Caller) -> Response:
-    return users(caller)
 
 
 @endpoint("GET", f"{COURSE}/enrollments", "read_roster")

@@ -150,28 +150,3 @@ def list_question_groups(caller: Caller, quiz_id: int) -> Response:
 @endpoint("GET", f"{QUIZ}/groups/:id", "manage_assignments")
 def show_question_group(caller: Caller, quiz_id: int, group_id: int) -> Reply:
     return next((each for each in _groups(caller, quiz_id) if each["id"] == group_id), None) or missing()
-
-
-def _quiz_submission(quiz: Quiz, user_id: int) -> Reply:
-    own = quiz.attempts_of(user_id)
-    return {
-        "id": attempts.quiz_submission_id(quiz, user_id),
-        "quiz_id": quiz.id,
-        "user_id": user_id,
-        "attempt": len(own),
-        "attempts_left": max(quiz.max_attempts - len(own), 0) if quiz.max_attempts else -1,
-        "extra_attempts": None,
-        "finished_at": moment(own[-1].finished_at),
-        "score": attempts.total(own[-1]),
-        "kept_score": max(map(attempts.total, own)),
-        "workflow_state": attempts.state(own[-1]),
-    }
-
-
-@endpoint("GET", f"{QUIZ}/submissions", "view_all_grades")
-def list_quiz_submissions(caller: Caller, quiz_id: int) -> Response:
-    """One row for a student, without answers."""
-    quiz = find(classic(caller), quiz_id)
-    seen = [each.user.id for each in site().seen_by(caller.user, caller.course)]
-    rows = [_quiz_submission(quiz, each) for each in seen if quiz.attempts_of(each)] if isinstance(quiz, Quiz) else []
-    return paged(rows, lambda page: {"quiz_submissions": page})

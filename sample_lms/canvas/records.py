@@ -54,10 +54,8 @@ class ItemSettings:
     """How many each student is to write. Canvas then assigns them only when that student asks."""
     reviews_due: int | None = None
     post_manually: bool = False
-    use_rubric_for_grading: bool = False
     teams: dict[str, list[int]] = field(default_factory=dict)
     """With any, it is a group assignment, and a team's work is its first member's."""
-    grade_individually: bool = False
     excused: set[int] = field(default_factory=set)
     late_percent: dict[int, float] = field(default_factory=dict)
     """How much of the points possible the late policy takes."""
@@ -73,8 +71,6 @@ class ItemSettings:
     """Further comments on a student's own submission, each with its writer."""
     scored_at: dict[int, float] = field(default_factory=dict)
     """The timestamp of a tool's last score."""
-    assigned_sections: list[int] = field(default_factory=list)
-    """For a module that is not for everyone."""
     extra_items: list[Reply] = field(default_factory=list)
     """For a New Quiz: more items to list, of kinds that the sample school has no record for."""
     overrides: Reply = field(default_factory=dict)

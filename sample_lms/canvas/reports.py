@@ -131,12 +131,6 @@ def create_report(caller: Caller, quiz_id: int) -> Reply:
     return _report(quiz, all_versions, caller)
 
 
-@endpoint("GET", f"{QUIZ}/reports", "view_all_grades")
-def list_reports(caller: Caller, quiz_id: int) -> list[Reply]:
-    quiz, all_versions = find(classic(caller), quiz_id), is_true(parameters().get("includes_all_versions"))
-    return [_report(quiz, all_versions, caller)] if (quiz.id, all_versions) in site().reports else []
-
-
 @endpoint("GET", f"{QUIZ}/reports/:id", "view_all_grades")
 def show_report(caller: Caller, quiz_id: int, report_id: int) -> Reply:
     for (owner, all_versions), report in site().reports.items():

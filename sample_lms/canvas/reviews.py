@@ -50,7 +50,7 @@ def rubric_fields(activity: PeerAssignment) -> Reply:
     return {
         "rubric": [_criterion(each) for each in activity.criteria],
         "rubric_settings": _settings(activity),
-        "use_rubric_for_grading": site().terms(activity.id).use_rubric_for_grading,
+        "use_rubric_for_grading": False,
     }
 
 
@@ -123,7 +123,7 @@ def show_rubric(caller: Caller, rubric_id: int) -> Reply:
                 "association_type": "Assignment",
                 "association_id": assignment.id,
                 "purpose": "grading",
-                "use_for_grading": assignment.terms.use_rubric_for_grading,
+                "use_for_grading": False,
             }
             for assignment, _ in using
         ]

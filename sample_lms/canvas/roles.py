@@ -12,8 +12,6 @@ VOCABULARY = "http://purl.imsglobal.org/vocab/"
 @dataclass(frozen=True)
 class Role:
     enrolment: str
-    filter: str
-    """Its name in `enrollment_type[]`."""
     lti: tuple[str, ...]
     permissions: frozenset[str]
 
@@ -24,14 +22,12 @@ _GRADER = _AUTHOR | {"manage_grades", "view_all_grades"}
 _INSTRUCTOR, _LEARNER = MEMBERSHIP + "Instructor", MEMBERSHIP + "Learner"
 
 ROLES = {
-    TEACHER: Role("TeacherEnrollment", "teacher", (_INSTRUCTOR,), _GRADER | {"read_sis"}),
+    TEACHER: Role("TeacherEnrollment", (_INSTRUCTOR,), _GRADER | {"read_sis"}),
     ASSISTANT: Role(
-        "TaEnrollment", "ta", (_INSTRUCTOR, VOCABULARY + "lis/v2/membership/Instructor#TeachingAssistant"), _GRADER
+        "TaEnrollment", (_INSTRUCTOR, VOCABULARY + "lis/v2/membership/Instructor#TeachingAssistant"), _GRADER
     ),
-    DESIGNER: Role("DesignerEnrollment", "designer", (MEMBERSHIP + "ContentDeveloper",), _AUTHOR),
-    STUDENT: Role("StudentEnrollment", "student", (_LEARNER,), _MEMBER),
-    OBSERVER: Role("ObserverEnrollment", "observer", (MEMBERSHIP + "Mentor",), frozenset({"read"})),
-    TEST_STUDENT: Role(
-        "StudentViewEnrollment", "student_view", (_LEARNER, VOCABULARY + "lti/system/person#TestUser"), _MEMBER
-    ),
+    DESIGNER: Role("DesignerEnrollment", (MEMBERSHIP + "ContentDeveloper",), _AUTHOR),
+    STUDENT: Role("StudentEnrollment", (_LEARNER,), _MEMBER),
+    OBSERVER: Role("ObserverEnrollment", (MEMBERSHIP + "Mentor",), frozenset({"read"})),
+    TEST_STUDENT: Role("StudentViewEnrollment", (_LEARNER, VOCABULARY + "lti/system/person#TestUser"), _MEMBER),
 }

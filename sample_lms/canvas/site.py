@@ -55,8 +55,6 @@ class SampleCanvas:
         default_factory=lambda: {name: set(role.permissions) for name, role in ROLES.items()}
     )
     section_limited: set[int] = field(default_factory=set)
-    concluded: set[int] = field(default_factory=set)
-    """Ids of courses."""
     denial_status: int = 403
     """401 where a feature flag is off."""
     throttled: list[int] = field(default_factory=list)

@@ -9,10 +9,9 @@ from flask.typing import ResponseReturnValue
 from pydantic import BeforeValidator, ConfigDict, validate_call
 
 from sample_lms.moodle.site import SampleMoodle, site
-from sample_lms.school.records import Activity, Course, Group, GroupMode, User
+from sample_lms.school.records import Activity, Course, Group, GroupMode, Kind, User
 
 Reply = dict[str, Any]
-Kind = TypeVar("Kind", bound=Activity)
 Declared = TypeVar("Declared", bound=Callable[..., Any])
 FUNCTIONS: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {}
 _TO_VIEW = {"book": "read", "forum": "viewdiscussion"}

@@ -38,7 +38,7 @@ def get_site_info(caller: Caller, /) -> Reply:
         "firstname": user.given_name,
         "lastname": user.family_name,
         "fullname": user.name,
-        "lang": moodle.language,
+        "lang": "en",
         "userid": user.id,
         "siteurl": moodle.url,
         "functions": [{"name": name, "version": moodle.version} for name in functions_of(moodle)],
@@ -249,19 +249,6 @@ def _user(caller: Caller, course: Course, enrolment: Enrolment) -> Reply:
 
 def _group(group: Group) -> Reply:
     return {"id": group.id, "name": group.name, "description": "", "descriptionformat": 0}
-
-
-@function("core_group_get_course_groups")
-def get_course_groups(caller: Caller, /, courseid: int) -> list[Reply]:
-    course = caller.course(courseid)
-    caller.require("moodle/course:managegroups", course)
-    rest = {"courseid": course.id, "enrolmentkey": None, "idnumber": "", "visibility": 0, "participation": True}
-    return [{**_group(group), **rest} for group in course.groups]
-
-
-@function("core_group_get_activity_groupmode")
-def get_activity_groupmode(caller: Caller, /, cmid: int) -> Reply:
-    return {"groupmode": GROUP_MODES[_module(caller, cmid)[1].group_mode], "warnings": []}
 
 
 @function("core_group_get_activity_allowed_groups")

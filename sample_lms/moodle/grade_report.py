@@ -68,7 +68,7 @@ def _report(caller: Caller, course: Course, user: User, sources: dict[Column, Re
     for column in columns:
         if source := sources[column]:
             item = {**_item(column, user), **source}
-            if caller.moodle.shows_weights and has_grades:
+            if has_grades:
                 item |= _weight(column, user, out_of)
             items.append(item)
     whole = Column(course.id, "", out_of, marks={user.id: Mark(total if has_grades else None)})

@@ -1,18 +1,15 @@
 """The course page, an activity's page and the gradebook. There is no login: every page is the teacher's."""
 
-from typing import TypeVar
-
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from sample_lms.moodle.api import module_of
 from sample_lms.moodle.site import site
 from sample_lms.school.gradebook import Column, course_total
-from sample_lms.school.records import Activity, Course
+from sample_lms.school.records import Activity, Course, Kind
 from sample_lms.web import typed_points
 
 blueprint = Blueprint("pages", __name__)
-Kind = TypeVar("Kind", bound=Activity)
 
 
 def requested_course(parameter: str = "id") -> Course:
@@ -51,11 +48,10 @@ def _requested_column(course: Course) -> Column:
     return next((column for column in course.columns if column.id == column_id), None) or abort(404)
 
 
-@blueprint.route("/grade/edit/tree/index.php", methods=["GET", "POST"])
+@blueprint.post("/grade/edit/tree/index.php")
 def weights() -> ResponseReturnValue:
     course = requested_course()
-    if request.method == "POST":
-        _requested_column(course).weight = 1 if request.form["weight"] == "1" else 0
+    _requested_column(course).weight = 1 if request.form["weight"] == "1" else 0
     return redirect(url_for(".gradebook", id=course.id))
 
 

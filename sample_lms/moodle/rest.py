@@ -37,7 +37,7 @@ def authenticate(token: str, language: str | None = None) -> Caller:
         raise _access_denied()
     if moodle.tokens[token] is SERVICE_USER and "webservice/rest:use" not in moodle.capabilities:
         raise _access_denied()
-    return Caller(moodle, moodle.tokens[token], language or moodle.language)
+    return Caller(moodle, moodle.tokens[token], language or "en")
 
 
 @blueprint.route("/webservice/rest/server.php", methods=["GET", "POST"])

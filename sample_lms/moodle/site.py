@@ -38,10 +38,6 @@ class SampleMoodle:
     role_capabilities: dict[str, set[str]] = field(
         default_factory=lambda: {role: set(capabilities) for role, capabilities in ROLE_CAPABILITIES.items()}
     )
-    language: str = "en"
-    """The token user's. Any other writes decimal commas."""
-    shows_weights: bool = True
-    """Whether the user report has its column of weights."""
     has_plugin: bool = False
     """Whether local_courselens is installed."""
     prohibited: set[tuple[int, int, str]] = field(default_factory=set)

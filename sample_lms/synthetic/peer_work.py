@@ -172,9 +172,8 @@ class _Marking:
         late = self.work[self.students[PENALISED]]
         late.override, late.overridden_by = 40, teacher
         late.feedback = "<p>Handed in four days late, so the grade is capped at 40%.</p>"
-        self.work[
-            self.students[WITH_FEEDBACK]
-        ].feedback = "<p>Your second example is a good one. Trace it by hand too.</p>"
+        praised = self.work[self.students[WITH_FEEDBACK]]
+        praised.feedback = "<p>Your second example is a good one. Trace it by hand too.</p>"
 
         mistaken = self.work[self.students[WITH_WEIGHTLESS_REVIEW]].reviews[0]
         mistaken.scores, mistaken.weight = [0 for _ in self.assignment.criteria], 0

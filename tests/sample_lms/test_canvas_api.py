@@ -50,16 +50,20 @@ def grade(remote, activity, grades):
     return job.query(), {each.user_id: each for each in assignment.get_submissions()}
 
 
-def test_pages_of_users_add_up_to_the_active_class_without_test_student(remote, course, site):
-    assert {each.id for each in remote.get_users(enrollment_type=["student"])} == {each.id for each in course.students}
-    assert site.traffic.count("search_users") == 3
+def students_in(remote):
+    return {each.user_id for each in remote.get_enrollments(type=["StudentEnrollment"])}
+
+
+def test_pages_of_enrolments_add_up_to_the_active_class_without_test_student(remote, course, site):
+    assert students_in(remote) == {each.id for each in course.students}
+    assert site.traffic.count("enrollments") == 3
     states = {(each.type, each.enrollment_state) for each in remote.get_enrollments(state=["active", "inactive"])}
     assert {("StudentViewEnrollment", "active"), ("StudentEnrollment", "inactive")} <= states
 
 
 def test_a_section_limited_assistant_sees_one_section(site, course):
-    seen = client(site, course.assistant).get_course(course.id).get_users(enrollment_type=["student"])
-    assert {each.id for each in seen} == {each.id for each in course.students[::2]}
+    seen = client(site, course.assistant).get_course(course.id)
+    assert students_in(seen) == {each.id for each in course.students[::2]}
 
 
 def test_a_student_can_read_neither_submissions_nor_rubrics(site, course, essay):
@@ -122,7 +126,6 @@ def test_bank_questions_come_only_with_an_attempt(remote, course):
     (version,) = submission.submission_history
     drawn = quiz.get_questions(quiz_submission_id=version["id"], quiz_submission_attempt=version["attempt"])
     assert [each.id for each in drawn] == [each["question_id"] for each in version["submission_data"]]
-    assert quiz.get_submissions()[0].id == version["id"]
 
 
 def test_an_anonymous_report_has_no_names_but_has_sections_and_times(site, remote, course):

@@ -72,17 +72,12 @@ def replay(recorded, call, site, course, essay, rubric):
         "core_course_get_courses_by_field",
         "core_enrol_get_enrolled_users",
         "core_enrol_get_enrolled_users.active-minimal",
-        "core_group_get_course_groups",
         "mod_workshop_get_workshops_by_courses",
         "mod_workshop_get_submissions.accumulative",
         "mod_workshop_get_submissions.rubric",
         "mod_workshop_get_submissions.page-is-an-offset",
         "mod_workshop_get_submission_assessments.accumulative",
         "mod_workshop_get_submission_assessments.rubric-missing-review",
-        "mod_workshop_get_reviewer_assessments",
-        "mod_workshop_get_grades_report.accumulative",
-        "mod_workshop_get_grades_report.rubric",
-        "mod_workshop_get_grades_report.page1-of-5",
         "mod_workshop_evaluate_assessment.warning-weight",
         "mod_workshop_evaluate_submission.warning-above-maximum",
     ],
@@ -96,7 +91,6 @@ def test_a_reply_has_the_real_keys_and_types(replay, name):
     [
         "mod_nope_get.error-unknown-function",
         "mod_workshop_get_workshop_access_information",
-        "mod_workshop_get_grades",
         "mod_workshop_get_submissions.error-invalidparameter",
         "mod_workshop_get_submissions.error-missing-record",
         "mod_workshop_evaluate_assessment",
@@ -115,15 +109,13 @@ def test_a_closed_workshop_answers_as_the_real_one(replay, course, essay):
     for name in ("closed-phase-ignored", "error-closed-phase-without-publish-capability"):
         ours, real = replay(f"mod_workshop_evaluate_submission.{name}")
         assert ours == real
-    assert_alike(*replay("mod_workshop_get_grades.closed"))
     assert_alike(*replay("gradereport_user_get_grade_items"))
 
 
-def test_refusals_have_the_real_codes(replay, site, course):
+def test_a_refusal_has_the_real_code(replay, site, course):
     site.closed_courses.add(course.id)
-    for name in ("core_course_get_contents.error-not-enrolled", "mod_workshop_get_grades_report.error-nopermissions"):
-        ours, real = replay(name)
-        assert (ours["exception"], ours["errorcode"]) == (real["exception"], real["errorcode"])
+    ours, real = replay("core_course_get_contents.error-not-enrolled")
+    assert (ours["exception"], ours["errorcode"]) == (real["exception"], real["errorcode"])
 
 
 def test_workshops_stand_in_the_contents_as_real_ones_do(replay):

@@ -6,10 +6,10 @@ import pytest
 
 from sample_lms.school.peer_work import Phase
 from sample_lms.school.records import GroupMode
-from sample_lms.synthetic.peer_work import ABSENT, PENALISED
+from sample_lms.synthetic.peer_work import PENALISED
 
 SUBMISSIONS, REVIEWS = "mod_workshop_get_submissions", "mod_workshop_get_submission_assessments"
-REPORT, EVALUATE = "mod_workshop_get_grades_report", "mod_workshop_evaluate_submission"
+EVALUATE = "mod_workshop_evaluate_submission"
 SITE_INFO, USERS = "core_webservice_get_site_info", "core_enrol_get_enrolled_users"
 REST = "/webservice/rest/server.php"
 
@@ -45,27 +45,9 @@ def test_the_older_series_names_a_missing_row_differently(site, call):
     assert call(SUBMISSIONS, workshopid=1)["errorcode"] == "invalidrecord"
 
 
-def test_the_report_fails_in_a_language_with_decimal_commas(site, call, rubric):
-    site.language = "de"
-    assert call(REPORT, workshopid=rubric.id)["errorcode"] == "invalidresponse"
-    assert "report" in call(REPORT, workshopid=rubric.id, moodlewssettinglang="en")
-
-
-def test_the_report_has_rounded_points_and_no_row_for_a_suspended_student(call, course, essay, penalised):
-    penalised.override = 77.4
-    rows = {row["userid"]: row for row in call(REPORT, workshopid=essay.id)["report"]["grades"]}
-    listed = {each["authorid"]: each for each in call(SUBMISSIONS, workshopid=essay.id)["submissions"]}
-    assert (rows[penalised.author_id]["submissiongradeover"], listed[penalised.author_id]["gradeover"]) == (62, 77.4)
-    assert rows[course.students[ABSENT].id]["submissionid"] is None
-    assert listed.keys() - rows.keys() == {course.users("student", suspended=True)[0].id}
-
-
 def test_early_phases_withhold_grades(call, essay):
     essay.phase = Phase.ASSESSMENT
     assert "gradeover" not in call(SUBMISSIONS, workshopid=essay.id)["submissions"][0]
-    assert "submissiongrade" not in call(REPORT, workshopid=essay.id)["report"]["grades"][0]
-    essay.phase = Phase.SETUP
-    assert call(REPORT, workshopid=essay.id)["errorcode"] == "nothingfound"
 
 
 def test_a_page_of_submissions_is_an_offset_into_an_unstable_order(call, essay):
@@ -90,8 +72,9 @@ def test_missing_capabilities_give_wrong_data_without_a_word(site, call, course,
 @pytest.mark.parametrize("mode", [GroupMode.SEPARATE, GroupMode.VISIBLE])
 def test_a_non_editing_teacher_gets_one_group_in_either_mode(call, course, essay, mode):
     essay.group_mode = mode
-    rows = call(REPORT, course.assistant, workshopid=essay.id)["report"]["grades"]
-    assert {row["userid"] for row in rows} == {user.id for user in course.students[::2]}
+    rows = call(SUBMISSIONS, course.assistant, workshopid=essay.id)["submissions"]
+    in_group = {work.author_id for work in essay.submissions if course.groups[0] in course.groups_of(work.author_id)}
+    assert {row["authorid"] for row in rows} == in_group != {work.author_id for work in essay.submissions}
 
 
 def test_a_write_resets_whatever_it_leaves_out(call, course, penalised):

@@ -1,1 +1,1 @@
-"""One file for each kind of activity. `app.MODULES` lists them."""
+"""A module or package for each kind of activity. `app.MODULES` lists them."""

@@ -77,20 +77,6 @@ def get_submissions(
     return {"submissions": records, "totalcount": len(listed), "totalfilesize": 0}
 
 
-@function("mod_workshop_get_submission")
-def get_submission(caller: Caller, /, submissionid: int) -> Reply:
-    location = find_submission(caller, submissionid)
-    require_view(caller, location)
-    return {"submission": _submission(caller, *location), "warnings": []}
-
-
-def require_view(caller: Caller, location: Location) -> None:
-    involved = (location.submission.author_id, *(review.reviewer_id for review in location.submission.reviews))
-    if caller.user.id not in involved and not can(caller, location.course, "viewallsubmissions"):
-        raise no_permission("view submission")
-    caller.require_shared_group(location.course, location.workshop, location.submission.author_id)
-
-
 def _submission(caller: Caller, course: Course, workshop: PeerAssignment, submission: Submission) -> Reply:
     named = submission.author_id == caller.user.id or can(caller, course, "viewauthornames")
     record = {
@@ -135,22 +121,6 @@ def get_submission_assessments(caller: Caller, /, submissionid: int) -> Reply:
         "assessments": [_review(caller, location, review) for review in location.submission.reviews],
         "warnings": [],
     }
-
-
-@function("mod_workshop_get_reviewer_assessments")
-def get_reviewer_assessments(caller: Caller, /, workshopid: int, userid: int = 0) -> Reply:
-    course, workshop = caller.activity(PeerAssignment, workshopid)
-    reviewer = userid or caller.user.id
-    if reviewer != caller.user.id:
-        caller.require("mod/workshop:viewallassessments", course)
-        caller.require_shared_group(course, workshop, caller.other_user(reviewer).id)
-    written = [
-        _review(caller, Location(course, workshop, submission), review)
-        for submission in workshop.submissions
-        for review in submission.reviews
-        if review.reviewer_id == reviewer
-    ]
-    return {"assessments": written, "warnings": []}
 
 
 def _review(caller: Caller, location: Location, review: Review) -> Reply:

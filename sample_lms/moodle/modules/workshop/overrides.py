@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field
 
 from sample_lms.moodle.api import Caller, Flag, Reply, function, no_permission
-from sample_lms.moodle.modules.workshop.listings import require_view
 from sample_lms.moodle.modules.workshop.lookup import can, find_review, find_submission
 from sample_lms.school.peer_work import Phase
 
@@ -42,8 +41,11 @@ def evaluate_submission(
     published: Flag = False,
     gradeover: Points = "",
 ) -> Reply:
-    location = course, workshop, submission = find_submission(caller, submissionid)
-    require_view(caller, location)
+    course, workshop, submission = find_submission(caller, submissionid)
+    involved = (submission.author_id, *(review.reviewer_id for review in submission.reviews))
+    if caller.user.id not in involved and not can(caller, course, "viewallsubmissions"):
+        raise no_permission("view submission")
+    caller.require_shared_group(course, workshop, submission.author_id)
     may_publish = can(caller, course, "publishsubmissions")
     may_override = workshop.phase == Phase.EVALUATION and can(caller, course, "overridegrades")
     if not (may_publish or may_override):

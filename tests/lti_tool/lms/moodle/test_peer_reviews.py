@@ -15,7 +15,6 @@ from support.sample_lms import peer_assignment
 def test_a_pull_is_exact_and_takes_five_requests(lms, course, moodle, activity_of, form):
     workshop = peer_assignment(course, form)
     activity = activity_of(workshop)
-    moodle.language = "de"
     moodle.traffic.calls.clear()
     work = lms.peer_reviews.work(activity, silent)
     assert len(moodle.traffic.requests) == 5
