@@ -18,6 +18,8 @@ from lti_tool.privacy.ownership import commit_erasure, owned_rows
 
 WARNING = timedelta(days=30)
 _NOTICE = "expiry"
+_KEPT = ("id", "course_id", "lms_id", "name", "role", "active")
+"""Of a person whom the history names. Any other column is emptied when the course expires."""
 
 
 def erase_courses(courses: Iterable[Course], features: Features) -> None:
@@ -72,7 +74,7 @@ def _expire(course: Course, features: Features) -> None:
     for table, rows in reversed(owned):
         if not table.info.get("history"):
             db.execute(delete(table).where(rows))
-    # Only the people whom the history names are kept, and only their names.
+    # Only the people whom the history names are kept.
     named = [
         Person.id.in_(select(key.parent).where(rows, key.parent.is_not(None)))
         for table, rows in owned
@@ -80,7 +82,9 @@ def _expire(course: Course, features: Features) -> None:
         if table.info.get("history") and key.column.table.name == Person.__tablename__
     ]
     db.execute(delete(Person).where(Person.course_id == course.id, *(~each for each in named)))
-    blank = update(Person).values(email=None, groups=[], rights=[], identifier=None, group_names=None)
-    db.execute(blank.filter_by(course_id=course.id))
+    blanks: dict[str, object] = {
+        each.name: None if each.nullable else [] for each in Person.__table__.c if each.name not in _KEPT
+    }
+    db.execute(update(Person).filter_by(course_id=course.id).values(blanks))
     course.expired_at = now()
     commit_erasure()

@@ -129,7 +129,11 @@ def test_an_idle_course_is_warned_then_keeps_only_its_history_and_then_nothing(d
     assert "it deletes its data on" in db.scalar(select(Notice.text).filter_by(key="expiry"))
     assert "grades_reviews" in filled_tables(course_id)
 
+    about = {"language": "es", "launch_language": "es", "activity_rights": {"a": ["grade"]}, "email": "a@example.edu"}
+    db.execute(update(Person).values(about))
     days_pass(31)
+    left = {name for row in db.execute(select(Person.__table__)).mappings() for name, value in row.items() if value}
+    assert left == {"id", "course_id", "lms_id", "name", "role", "active"}
     history = {"grades_activities", "grades_publications", "grades_deliveries", "grades_cells"}
     assert filled_tables(course_id) == {"courses", "people", *history}
     assert db.scalar(select(func.count(Person.id))) == db.scalar(select(func.count(Delivery.id))) + 1
