@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from engines.messages import _
-from lti_tool.core.documents.html import html_text
+from lti_tool.core.documents.written import written_text
 from lti_tool.lti.dialects.dialect import Dialect, Endpoints
 
-_PARAGRAPHS = re.compile(r"(<p( [^<>]*)?>([^<]|<br ?/?>)*</p>\s*)+")
+_FROM_THE_EDITOR = re.compile(r"(?s)<(p|div|ul|ol|h\d)[ >].*</(p|div|ul|ol|h\d)>\s*")
+_MORE_THAN_TEXT = re.compile(r"<(?!/?(?:p|br|div|span|ul|ol|li|h\d|blockquote|pre|code|strong|b|em|i|u|a)[ />])")
 _PAGE = re.compile(r"(?<!/)/(login|my|((login|my|admin|course|mod/lti)/)?\w+\.php)$")
 
 
@@ -43,5 +44,6 @@ class Moodle(Dialect):
         return Endpoints(site_url, f"{module}/auth.php", f"{module}/token.php", f"{module}/certs.php")
 
     def comment_to_repeat(self, comment: str) -> str:
-        """Moodle shows it as plain text. The editor's paragraph tags can go; links and the like would be a loss."""
-        return html_text(comment) if _PARAGRAPHS.fullmatch(comment) else comment
+        """Moodle shows it as plain text. With a picture, a table or the like it stays HTML, to lose nothing."""
+        is_text = _FROM_THE_EDITOR.fullmatch(comment) and not _MORE_THAN_TEXT.search(comment)
+        return written_text(comment) if is_text else comment

@@ -83,8 +83,9 @@ def test_a_grade_dated_in_the_future_does_not_block_ours(sheet, book):
     ("comment", "kept"),
     [
         ("x < y & more", "x < y & more"),
-        ('<p dir="ltr">x &lt; y</p>\n<p>Well done</p>', "x < y\nWell done"),
-        ('<p>See <a href="/notes">this</a></p>', '<p>See <a href="/notes">this</a></p>'),
+        ('<p dir="ltr">x &lt; y</p>\n<p>Well done</p>', "x < y\n\nWell done"),
+        ('<ul><li><b>See</b> <a href="/notes">this</a></li><li>Redo</li></ul>', "See this </notes>\nRedo"),
+        ('<p>See <img src="plot.png"></p>', '<p>See <img src="plot.png"></p>'),
     ],
 )
 def test_a_teachers_comment_survives_a_score_and_its_undoing(sheet, book, comment, kept):
