@@ -7,9 +7,7 @@ import typer
 from sqlalchemy import func, select
 
 from engines.errors import UserError
-from lti_tool.app import (
-    models,  # noqa: F401
-)
+from lti_tool.app import models  # noqa: F401
 from lti_tool.app.processes import lock_data_folder
 from lti_tool.cli.terminal import out, print_rows
 from lti_tool.core import migrations, vault

@@ -13,6 +13,7 @@ from lti_tool.cli import survey_report
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.reading import ColumnRoles, Encoding, HeaderRows, overrides, tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar, tell
+from lti_tool.core.documents.lines import shortened
 from lti_tool.core.spreadsheets import UnclearColumns
 from lti_tool.features.comments import files, wording
 from lti_tool.features.comments.findings import Findings, findings_in
@@ -125,5 +126,4 @@ def _print_findings(findings: Findings) -> None:
 
 
 def _one_line(text: str, limit: int = _SHOWN_CHARACTERS) -> str:
-    line = " ".join(text.split())
-    return line[:limit] + "…" * (len(line) > limit)
+    return shortened(" ".join(text.split()), limit)

@@ -12,6 +12,7 @@ from sqlalchemy import select
 
 from engines.errors import UserError
 from lti_tool.app import health
+from lti_tool.cli.arguments import platform_numbered
 from lti_tool.cli.terminal import out
 from lti_tool.core import migrations
 from lti_tool.core.checks import Check
@@ -48,7 +49,8 @@ def doctor(
         "CourseLens", [database, _disk(), _broker(), *([_address(), _workers()] if database.passed else [])]
     )
     if database.passed:
-        platforms = _platforms(platform)
+        registered = select(Platform).order_by(Platform.id)
+        platforms = db.scalars(registered).all() if platform is None else [platform_numbered(platform)]
         if course and len(platforms) > 1:
             raise UserError("Say with --platform which LMS that course is in.")
         for each in platforms:
@@ -64,8 +66,7 @@ def doctor(
 def _print_needs(kind: str, number: int | None) -> None:
     table = connect.needs(kind)
     if number is not None:
-        migrations.upgrade()
-        (platform,) = _platforms(number)
+        platform = platform_numbered(number)
         if platform.kind != kind:
             raise UserError(f"{platform.name} is a {connect.lms_name(platform)}.")
         table = connect.needs_of(platform)
@@ -137,13 +138,6 @@ def _workers() -> Check:
     queues = sorted(set(db.scalars(overdue)))
     advice = f"Some have waited over {_WAITING_MINUTES} minutes. Check that a worker serves: {', '.join(queues)}."
     return Check("Waiting jobs", not queues, advice, optional=True)
-
-
-def _platforms(number: int | None) -> list[Platform]:
-    chosen = [each for each in db.scalars(select(Platform).order_by(Platform.id)) if number in (None, each.id)]
-    if number is not None and not chosen:
-        raise UserError(f"There is no platform {number}. See “courselens platform list”.")
-    return chosen
 
 
 def _platform_checks(platform: Platform, course_lms_id: str | None) -> Iterator[Check]:

@@ -8,6 +8,7 @@ from engines.grades.feedback import FLAGS
 from lti_tool.cli.output import check_outputs, save
 from lti_tool.cli.reading import tell_uses
 from lti_tool.cli.terminal import out, print_rows, progress_bar
+from lti_tool.core.documents.lines import shortened
 from lti_tool.core.spreadsheets import Overrides
 from lti_tool.core.wording import counted
 from lti_tool.features.grades.feedback import files
@@ -36,7 +37,7 @@ def _summarise(reviews: Sequence[files.FileReview]) -> None:
     flagged.sort(key=lambda review: [flag not in review.labels for flag in FLAGS])
     if flagged:
         shown = (
-            (each.assignment, each.submission, each.grader, _flags(each), _beginning(each.text))
+            (each.assignment, each.submission, each.grader, _flags(each), shortened(each.text, SHOWN_CHARACTERS))
             for each in flagged[:SHOWN]
         )
         print_rows(("Assignment", "Submission", "Grader", "Why", "Comment"), shown, "Look at these first")
@@ -46,7 +47,3 @@ def _summarise(reviews: Sequence[files.FileReview]) -> None:
 
 def _flags(review: files.FileReview) -> str:
     return ", ".join(LABELS[flag][0] for flag in FLAGS if flag in review.labels)
-
-
-def _beginning(text: str) -> str:
-    return text if len(text) <= SHOWN_CHARACTERS else f"{text[:SHOWN_CHARACTERS]}…"

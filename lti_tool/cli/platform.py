@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -11,10 +10,11 @@ from sqlalchemy import func, select
 
 from engines.errors import UserError
 from lti_tool.app.features import FEATURES
+from lti_tool.cli.arguments import Number, Yes, platform_numbered
 from lti_tool.cli.terminal import out
 from lti_tool.core import migrations
 from lti_tool.core.courses import Course
-from lti_tool.core.database import db
+from lti_tool.core.database import db, now
 from lti_tool.core.platforms import Platform
 from lti_tool.core.rights import Right
 from lti_tool.jobs import switching
@@ -32,16 +32,8 @@ app = typer.Typer(no_args_is_help=True)
 
 Site = Annotated[str, typer.Argument(help="The LMS's address, such as https://moodle.example.edu.")]
 Name = Annotated[str | None, typer.Option(help="What to call it. By default, its host name.")]
-Number = Annotated[int, typer.Argument(help="The platform's number in `courselens platform list`.")]
 _FEATURE_NAMES = [feature.name for feature in FEATURES]
 Features = Annotated[list[str], typer.Argument(help=f"Any of {', '.join(_FEATURE_NAMES)}.")]
-
-
-def platform_numbered(number: int) -> Platform:
-    migrations.upgrade()
-    if platform := next((each for each in db.scalars(select(Platform)) if each.id == number), None):
-        return platform
-    raise UserError(f"There is no platform {number}. See “courselens platform list”.")
 
 
 @app.command()
@@ -239,7 +231,7 @@ def role(
 @app.command()
 def allow_surveys(
     number: Number,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: Yes = False,
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Stop reading them. What is stored stays.")] = False,
 ) -> None:
     """Confirm that a survey which is hidden from teachers is hidden from CourseLens too. Until then none is read."""
@@ -250,13 +242,13 @@ def allow_surveys(
         out.print(condition)
         if not yes:
             typer.confirm("Is that so for every such survey?", abort=True)
-    platform.surveys_confirmed_at = None if withdraw else datetime.now(UTC)
+    platform.surveys_confirmed_at = None if withdraw else now()
     db.commit()
     out.print(f"The surveys of {platform.name} will {'no longer' if withdraw else 'now'} be read.")
 
 
 @app.command()
-def remove(number: Number, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
+def remove(number: Number, yes: Yes = False) -> None:
     """Delete a platform, and all that CourseLens holds on its courses. Nothing changes in the LMS."""
     platform = platform_numbered(number)
     if not yes:
@@ -269,8 +261,8 @@ def remove(number: Number, yes: Annotated[bool, typer.Option("--yes", help="Do n
 
 @app.command()
 def rotate_key(
-    now: Annotated[bool, typer.Option("--now", help="Withdraw the old key at once, because it has leaked.")] = False,
+    at_once: Annotated[bool, typer.Option("--now", help="Withdraw the old key at once, as it has leaked.")] = False,
 ) -> None:
     """Replace the tool's signing key. The two overlap, so nothing needs doing in the LMS."""
     migrations.upgrade()
-    out.print(f"A new key is published. It signs from {tool_keys.rotate(at_once=now):%Y-%m-%d %H:%M} UTC.")
+    out.print(f"A new key is published. It signs from {tool_keys.rotate(at_once):%Y-%m-%d %H:%M} UTC.")

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from engines.errors import UserError
 from lti_tool.app import models  # noqa: F401
 from lti_tool.app.features import FEATURES
-from lti_tool.cli.platform import Number, platform_numbered
+from lti_tool.cli.arguments import Number, Yes, platform_numbered
 from lti_tool.cli.terminal import out
 from lti_tool.core import migrations
 from lti_tool.core.courses import Course
@@ -33,7 +33,6 @@ User = Annotated[
     str,
     typer.Argument(callback=_lms_id, help="The person's numeric id in the LMS, as in the address of their profile."),
 ]
-Sure = Annotated[bool, typer.Option("--yes", help="Don't ask first.")]
 
 
 @app.command()
@@ -53,7 +52,7 @@ def export(
 
 
 @app.command()
-def erase(platform: Number, user: User, yes: Sure = False) -> None:
+def erase(platform: Number, user: User, yes: Yes = False) -> None:
     """Erase one person from every course, and keep them out of later pulls. Nothing changes in the LMS."""
     found = platform_numbered(platform)
     if not yes:
@@ -75,7 +74,7 @@ def readmit(platform: Number, user: User) -> None:
 @app.command()
 def erase_course(
     course: Annotated[int, typer.Argument(min=1, max=2**31 - 1, help="The course's number in `courselens courses`.")],
-    yes: Sure = False,
+    yes: Yes = False,
 ) -> None:
     """Erase a course with its history. Nothing changes in the LMS."""
     migrations.upgrade()

@@ -9,6 +9,7 @@ import typer
 
 from engines.errors import UserError
 from lti_tool.cli.terminal import tell
+from lti_tool.core.documents.lines import shortened
 from lti_tool.core.spreadsheets import ColumnUse, Overrides
 
 _HEADING_SHOWN = 50
@@ -44,7 +45,7 @@ def tell_uses(name: str, uses: Iterable[ColumnUse]) -> None:
     as_headed, read, left_out = [], defaultdict(list), defaultdict(list)
     for use in uses:
         heading = " ".join(use.heading.split())
-        label = f'{use.letter} "{heading[:_HEADING_SHOWN]}{"…" * (len(heading) > _HEADING_SHOWN)}"'
+        label = f'{use.letter} "{shortened(heading, _HEADING_SHOWN)}"'
         if use.role and use.role == heading:
             as_headed.append(heading)
         elif use.role:

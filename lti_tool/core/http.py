@@ -14,6 +14,9 @@ from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 
 CONNECT_SECONDS = 5
 READ_SECONDS = 120
+PAGE_SECONDS = 15
+"""For a call that a page waits for."""
+_BUSY = (429, 502, 503, 504)
 _USER_AGENT = f"CourseLens/{version('courselens')}"
 
 
@@ -21,6 +24,19 @@ def origin(url: str) -> str:
     parts = urlsplit(url)
     default_port = {"http": ":80", "https": ":443"}.get(parts.scheme, "")
     return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
+
+
+def content_within(response: requests.Response, max_bytes: int) -> bytes | None:
+    """The body of a streamed response, or None if it is larger."""
+    content = bytearray()
+    try:
+        for chunk in response.iter_content(2**16):
+            content += chunk
+            if len(content) > max_bytes:
+                return None
+    except requests.RequestException:
+        raise LmsUnavailable(_("A download from the LMS was cut off.")) from None
+    return bytes(content)
 
 
 class LmsSession(requests.Session):
@@ -36,7 +52,7 @@ class LmsSession(requests.Session):
         retry = Retry(
             total=retries,
             backoff_factor=0.5,
-            status_forcelist=(429, 502, 503, 504),
+            status_forcelist=_BUSY,
             allowed_methods=None,
             raise_on_status=False,
             retry_after_max=30,
@@ -61,7 +77,7 @@ class LmsSession(requests.Session):
             raise LmsUnavailable(
                 _("{address} could not be reached ({cause}).", address=target, cause=type(error).__name__)
             ) from None
-        if response.status_code in (429, 502, 503, 504):
+        if response.status_code in _BUSY:
             raise LmsUnavailable(
                 _("{address} is busy or down (HTTP {status}).", address=target, status=response.status_code)
             )

@@ -88,7 +88,7 @@ def _store_what_tells_apart(people: Mapping[str, Person], roster: Mapping[str, M
 
 def refuse_short_roster(course: Course, members: Iterable[Member]) -> None:
     """For a pull that can't do with a part of the class: the LMS would give no work and no grade for the others."""
-    if _is_short(_students(people_of(course).values()), {member.id for member in members}) and _in_doubt(course):
+    if _is_short(_students(people_of(course).values()), {member.id for member in members}) and _is_newly_short(course):
         db.commit()
         raise LmsUnavailable(
             _(
@@ -108,7 +108,7 @@ def _is_short(students: Sequence[Person], listed: Collection[str]) -> bool:
     return missing > (max(_FEW_LEAVERS, _SHARE_OF_LEAVERS * len(students)) if listed else 0)
 
 
-def _in_doubt(course: Course) -> bool:
+def _is_newly_short(course: Course) -> bool:
     """Note that the roster is short now, and tell whether it is too soon to believe that."""
     course.roster_short_since = min(course.roster_short_since or now(), now())
     return now() - course.roster_short_since < SHORT_ROSTER_BELIEVED_AFTER
@@ -123,7 +123,7 @@ def _believe_absences(course: Course, students: Sequence[Person], roster: dict[s
         if told and (listed > len(students) + _FEW_LEAVERS or now() - told.created_at > _SHORT_ROSTER_SHOWN_FOR):
             db.delete(told)
         return True
-    if _in_doubt(course):
+    if _is_newly_short(course):
         return False
     course.roster_short_since = None
     text = _(

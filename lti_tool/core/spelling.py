@@ -18,7 +18,7 @@ def name_key(name: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Without case and accents, so that "emile" finds "Émile", and he sorts under E."""
+    """Without case and accents, so that "emile" finds "Émile", which sorts under E."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFKD", text).casefold().translate(_PLAIN)
 
 

@@ -1,6 +1,5 @@
 """Gradebook columns of our own, which every LMS offers through LTI."""
 
-import math
 import time
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,12 +11,15 @@ from typing import Any, cast
 from engines.messages import _, worded
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
-from lti_tool.lms.peer_review import Column, Grades, GradeSheet, OnQueued, Refusal
+from lti_tool.lms.peer_review import Column, Grades, GradeSheet, OnQueued, PeerActivity, Refusal, is_close
 from lti_tool.lti import nrps
 from lti_tool.lti.ags import LineItems, Result, plain_tag
 from lti_tool.lti.connector import ServiceRefusal
 from lti_tool.lti.dialects import dialect_of
 
+_WORK_TAG, _REVIEWING_TAG = "peer-grade", "reviewing"
+_TITLE_LENGTH = 220
+"""A column's name can have 255 characters, and we add a few words."""
 PARALLEL_POSTS = 4
 ROUNDS = 4
 SECOND = timedelta(seconds=1)
@@ -28,7 +30,7 @@ def our_columns(course: Course) -> list[Column]:
     return [
         _column(item)
         for item in LineItems(course).get_lineitems()
-        if plain_tag(cast(dict[str, Any], item)) in ("peer-grade", "reviewing")
+        if plain_tag(cast(dict[str, Any], item)) in (_WORK_TAG, _REVIEWING_TAG)
     ]
 
 
@@ -37,9 +39,12 @@ def find_column(course: Course, tag: str, resource_id: str) -> Column | None:
     return _column(item) if item else None
 
 
-def label_for(title: str, reviewing: bool) -> str:
-    """A column is found again by its tag, so the language does not matter."""
-    return worded(_("{title} (CourseLens reviewing)", title=title)) if reviewing else f"{title} (CourseLens)"
+def column_for(course: Course, kind: str, activity: PeerActivity, reviewing: bool) -> Column:
+    """Our column for an activity of this kind. It is found again by its tag, so its label's language is free."""
+    title = activity.title[:_TITLE_LENGTH]
+    label = worded(_("{title} (CourseLens reviewing)", title=title)) if reviewing else f"{title} (CourseLens)"
+    tag, points = (_REVIEWING_TAG, activity.max_reviewing_points) if reviewing else (_WORK_TAG, activity.max_points)
+    return ensure_column(course, tag, f"{kind}-{activity.id}", label, points or 100)
 
 
 def ensure_column(course: Course, tag: str, resource_id: str, label: str, max_points: float) -> Column:
@@ -117,7 +122,7 @@ class ColumnSheet(GradeSheet):
         return Unlisted()
 
     def _write_round(self, grades: Grades, expected: dict[str, float | None]) -> dict[str, Refusal]:
-        """Look, and then send each score once. Where nothing was expected, what is seen now is from here on."""
+        """Read the column, then send each score once. A grade that is not in `expected` is put there as read."""
         users = self._users(grades)
         # Scores are dated from before the look, by the LMS's clock, so Moodle refuses any that would replace an edit.
         looked_at = self._read_column()
@@ -134,7 +139,8 @@ class ColumnSheet(GradeSheet):
                 seen = self._line_items.results(self._url, user).get(user, Result())
             if student in unlisted.refusals:
                 return unlisted.refusals[student]
-            if _same(self._percent(seen), grades[student]) or not _same(self._percent(seen), expected[student]):
+            present = self._percent(seen)
+            if is_close(present, grades[student]) or not is_close(present, expected[student]):
                 return None
             return self._post(user, grades[student], seen.comment or unlisted.feedback.get(student), moment)
 
@@ -155,7 +161,7 @@ class ColumnSheet(GradeSheet):
         return None
 
     def _results(self) -> dict[str, Result]:
-        """An empty list would say that no teacher has entered anything, so it is not taken at its first word."""
+        """An empty list would say that no teacher has entered anything, so it is asked for a second time."""
         return self._line_items.results(self._url) or self._line_items.results(self._url)
 
     def _read_column(self) -> datetime:
@@ -180,7 +186,3 @@ class ColumnSheet(GradeSheet):
     @cached_property
     def _lti_ids(self) -> dict[str, str]:
         return {member.lms_id: member.lti_id for member in nrps.members(self._course)}
-
-
-def _same(first: float | None, second: float | None) -> bool:
-    return first is second if first is None or second is None else math.isclose(first, second, abs_tol=1e-4)

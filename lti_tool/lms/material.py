@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+MEDIA = ("image/", "audio/", "video/")
+"""How the media types of files that hold no text begin."""
+
 
 class MaterialKind(StrEnum):
     PAGE = "page"

@@ -1,5 +1,6 @@
 """Peer-assessed activities, and the places that grades can be written to. Every grade here is a percentage."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -158,6 +159,11 @@ class GradeSheet(Protocol):
     def is_queued(self, receipt: str) -> bool:
         """Whether a write that the LMS queued has yet to end."""
         return False
+
+
+def is_close(first: float | None, second: float | None, tolerance: float = 1e-4) -> bool:
+    """Whether two grades are the same but for the LMS's rounding. None is close only to None."""
+    return first is second if first is None or second is None else math.isclose(first, second, abs_tol=tolerance)
 
 
 def still_expected(grades: Grades, expected: Grades | None, present: Grades) -> Grades:

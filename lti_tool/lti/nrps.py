@@ -1,6 +1,6 @@
 """The roster that LTI gives. It lacks groups and suspended students, and Moodle lists some teachers as learners."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pydantic import Field
 from pylti1p3.names_roles import NamesRolesProvisioningService
@@ -8,8 +8,7 @@ from pylti1p3.names_roles import NamesRolesProvisioningService
 from engines.messages import _
 from lti_tool.core.courses import Course
 from lti_tool.core.lms_errors import LmsError
-from lti_tool.core.rights import Role
-from lti_tool.lti.claims import CLAIM, Custom, Message, course_role, is_test_user
+from lti_tool.lti.claims import CLAIM, Custom, Message, is_test_user
 from lti_tool.lti.connector import Connector
 from lti_tool.lti.dialects import dialect_of
 
@@ -18,9 +17,7 @@ from lti_tool.lti.dialects import dialect_of
 class LtiMember:
     lti_id: str
     lms_id: str
-    name: str
-    role: Role
-    roles: tuple[str, ...] = field(default=(), compare=False)
+    roles: tuple[str, ...]
     """As LTI names them."""
 
 
@@ -30,7 +27,6 @@ class _Launch(Message):
 
 class _Member(Message):
     user_id: str
-    name: str | None = None
     status: str = "Active"
     roles: tuple[str, ...] = ()
     message: tuple[_Launch, ...] = ()
@@ -51,9 +47,7 @@ def members(course: Course) -> list[LtiMember]:
     # Asked about a link, the LMS fills in each member's custom parameters. The course's own id stands for a link.
     listed = map(_Member.model_validate, service.get_members(course.context_id if parameter else None))
     return [
-        LtiMember(
-            member.user_id, _lms_id(member, parameter), member.name or "", course_role(member.roles), member.roles
-        )
+        LtiMember(member.user_id, _lms_id(member, parameter), member.roles)
         for member in listed
         if member.status == "Active" and not is_test_user(member.roles)
     ]

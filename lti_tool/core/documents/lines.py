@@ -17,6 +17,11 @@ def tidy_lines(lines: Iterable[str]) -> list[str]:
     return [tidy for line in lines if (tidy := " ".join(_INVISIBLE.sub("", line).split()))]
 
 
+def shortened(text: str, most: int) -> str:
+    """At most this many characters, the last of which shows a cut."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def joined(lines: Iterable[str]) -> str:
     """As one line, with no space where the script has none."""
     return re.sub(f"(?<={_UNSPACED.pattern})\n(?={_UNSPACED.pattern})", "", "\n".join(lines)).replace("\n", " ")

@@ -9,9 +9,9 @@ from html import escape, unescape
 
 import regex
 
-from engines.messages import _
 from engines.questions.marking import MAX_TYPED, Marked, mark, right_response
 from engines.questions.records import FULL_MARKS, GAP, Answer, Control, Kind, Match, Part, Question, Variant
+from lti_tool.core.documents.lines import shortened
 from lti_tool.core.question_banks import limits, moodle_keys
 from lti_tool.core.question_banks.languages import in_language, languages_in
 from lti_tool.core.question_banks.records import Bank, Broken, BrokenQuestion, Cause, Format, QuizUse, UnhostedKind
@@ -63,7 +63,7 @@ class Builder:
             return None
         self._image_bytes += sum(len(each.content) for n, each in sanitiser.images.items() if n not in self.bank.images)
         if self._image_bytes > limits.MAX_IMAGES_BYTES:
-            raise limits.too_much(_("{size} MB of images", size=limits.MAX_IMAGES_BYTES // limits.MB))
+            raise limits.too_many_images()
         self.bank.images |= sanitiser.images
         self.bank.questions.append(question)
         return question
@@ -75,7 +75,7 @@ class Builder:
 def name_from(html: str) -> str:
     """For a question that has no name."""
     text = " ".join(unescape(re.sub("</?[a-zA-Z][^<>]*>", " ", in_language(html[:2000], "en"))).split())
-    return text if len(text) <= 80 else f"{text[:79]}…"
+    return shortened(text, 80)
 
 
 def _line(text: str) -> str:

@@ -38,6 +38,10 @@ def too_much_text() -> Refused:
     return too_much(_("{size} MB of text", size=MAX_TEXT_BYTES // MB))
 
 
+def too_many_images() -> Refused:
+    return too_much(_("{size} MB of images", size=MAX_IMAGES_BYTES // MB))
+
+
 def refuse_entities(xml: str) -> None:
     """No export declares any, and they are how a small file becomes a huge one."""
     if re.match(r"(?:\ufeff|\s|<\?[^>]*>|<!--.*?-->)*+<!DOCTYPE[^>]*<!ENTITY", xml, re.DOTALL):

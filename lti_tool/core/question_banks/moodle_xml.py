@@ -127,11 +127,14 @@ class _Question:
         encoded = self._files.get(unquote(address.partition("?")[0]))
         return None if encoded is None else from_base64(encoded)
 
-    def _html(self, field: Element | None, text: str | None = None) -> str:
+    def _folder(self, field: Element) -> str:
         """Each field has files of its own, and two may both be image.png. So each field gets a folder."""
+        return f"@@PLUGINFILE@@/{self._fields.setdefault(field, len(self._fields))}"
+
+    def _html(self, field: Element | None, text: str | None = None) -> str:
         if field is None:
             return ""
-        folder = f"@@PLUGINFILE@@/{self._fields.setdefault(field, len(self._fields))}"
+        folder = self._folder(field)
         for file in field.iterfind("file"):
             self._files[f"{folder}{file.get('path') or '/'}{file.get('name')}"] = file.text or ""
         text = _text(field, "text") if text is None else text
@@ -228,7 +231,7 @@ class _Question:
         field = self._node.find("questiontext")
 
         def with_files(answer: Answer) -> Answer:
-            folder = f"@@PLUGINFILE@@/{self._fields.setdefault(field, len(self._fields))}"
+            folder = self._folder(field)
             html, feedback = (each.replace("@@PLUGINFILE@@", folder) for each in (answer.html, answer.feedback))
             return replace(answer, html=html, feedback=feedback)
 

@@ -16,8 +16,6 @@ from lti_tool.core.question_banks.moodle_xml import read_moodle_xml
 from lti_tool.core.question_banks.qti import Package, read_qti
 from lti_tool.core.question_banks.records import Bank
 
-__all__ = ["MAX_BYTES", "read_apart", "read_bank"]
-
 _Source = TypeVar("_Source")
 _FORMATS = _("Export the questions as Moodle XML, GIFT, Aiken or a Canvas QTI package.")
 _ROOT = re.compile(

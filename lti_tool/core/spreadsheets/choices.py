@@ -1,7 +1,7 @@
 """Taking apart the cells of a question with tick boxes, or with an "Other" box to type in."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import regex
 
@@ -37,12 +37,18 @@ def ticked(answers: Collection[str]) -> dict[str, list[str]]:
     return {answer: [answer] for answer in answers}
 
 
+def times_chosen(answers: Counter[str], choices_in: Callable[[str], Iterable[str]]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for answer, count in answers.items():
+        counts.update(dict.fromkeys(choices_in(answer), count))
+    return counts
+
+
 def write_ins(column: Sequence[str]) -> dict[str, str]:
     """What somebody typed in a column of choices, without the boxes that they ticked, by the cell that holds it."""
     answers = Counter(filter(None, column))
-    split, counts = ticked(answers), Counter[str]()
-    for answer, count in answers.items():
-        counts.update(dict.fromkeys(split[answer], count))
+    split = ticked(answers)
+    counts = times_chosen(answers, split.__getitem__)
     found = {}
     for answer, pieces in split.items():
         marked = next((piece for piece in pieces if typed_under_other(piece) is not None), None)

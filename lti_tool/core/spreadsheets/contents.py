@@ -152,9 +152,8 @@ def _uncapitalised_names(heading: str, counts: Counter[str]) -> Kind:
 
 def _has_an_other_box(heading: str, answers: Counter[str]) -> bool:
     """Choices, however many of the answers were typed beside them."""
-    ticked, counts = choices.ticked(answers), Counter[str]()
-    for answer, count in answers.items():
-        counts.update(dict.fromkeys(ticked[answer], count))
+    ticked = choices.ticked(answers)
+    counts = choices.times_chosen(answers, ticked.__getitem__)
     typed = {each for each in counts if choices.typed_under_other(each) is not None}
     common = {each for each, count in counts.items() if count >= max(3, 0.04 * answers.total())} - typed
     chosen = _share(answers, lambda answer: ticked[answer][0] in common)
@@ -172,7 +171,7 @@ def _has_an_other_box(heading: str, answers: Counter[str]) -> bool:
 def _lists_things(heading: str, distinct: Counter[str]) -> bool:
     """A list such as "Python, Java, Rust" is written as names are, but most people do not share a name."""
     several = _share(distinct, lambda cell: cell.count(",") > 1 and not cells.is_full_name(cell.partition(",")[0]))
-    commonest = max(_choices(Counter(map(str.casefold, distinct))).values(), default=0)
+    commonest = max(choices.times_chosen(Counter(map(str.casefold, distinct)), _split).values(), default=0)
     return headings.is_question(heading) and len(distinct) > 9 and several > 0.2 and commonest > len(distinct) / 2
 
 
@@ -180,7 +179,7 @@ def _is_a_list(answers: Counter[str], invited: bool) -> bool:
     """Whether most of what was answered was also answered by somebody else."""
     if _share(answers, lambda cell: cell[-1] in ".!?。！？") > 0.5 and (invited or len(answers) > 6):
         return False
-    counts = _choices(answers)
+    counts = choices.times_chosen(answers, _split)
     # Whole sentences under an open question are read even if they repeat, unless several were ticked at once.
     if invited and counts.total() < 1.2 * answers.total() and _share(answers, cells.is_sentence) >= 0.4:
         return False
@@ -194,10 +193,3 @@ def _is_a_list(answers: Counter[str], invited: bool) -> bool:
 
 def _split(answer: str) -> set[str]:
     return set(filter(None, map(str.strip, _BETWEEN_CHOICES.split(answer))))
-
-
-def _choices(answers: Counter[str]) -> Counter[str]:
-    choices: Counter[str] = Counter()
-    for answer, count in answers.items():
-        choices.update(dict.fromkeys(_split(answer), count))
-    return choices

@@ -18,9 +18,9 @@ from lti_tool.core.spreadsheets.table import Table
 _ZIP = b"PK\x03\x04"
 
 
-def read_table(source: Source, columns: Sequence[ColumnSpec], encoding: str | None = None) -> Table:
+def read_table(source: Source, columns: Sequence[ColumnSpec]) -> Table:
     """The declared columns of a CSV (also gzipped), TSV or XLSX file. Other columns and blank rows are skipped."""
-    return Table(_read(source, columns, Overrides(encoding=encoding), declared_only=True), columns)
+    return Table(_read(source, columns, Overrides(), declared_only=True), columns)
 
 
 def read_sheet(source: Source, columns: Sequence[ColumnSpec], overrides: Overrides) -> Sheet:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.messages import _, sentences
+from lti_tool.core.documents.lines import shortened
 from lti_tool.core.spreadsheets import formulas
 from lti_tool.core.spreadsheets.cells import is_skipped, says_nothing
 from lti_tool.core.spreadsheets.columns import ColumnSpec, header_positions, heading_key
@@ -182,9 +183,7 @@ class Sheet:
         kind = self.kinds[position]
         if self.anonymous and (kind in IDENTIFYING or role in ("id", "respondent")):
             return ()
-        distinct = sorted(
-            {" ".join(cell[:_EXAMPLE].split()) + "…" * (len(cell) > _EXAMPLE) for cell in self.sample(position)}
-        )
+        distinct = sorted({" ".join(shortened(cell, _EXAMPLE).split()) for cell in self.sample(position)})
         # Among so few, what may be a name could be matched to its answer.
         if self.anonymous and kind in (Kind.LABEL, Kind.NAME_OR_PROSE) and len(distinct) < 5:
             return ()

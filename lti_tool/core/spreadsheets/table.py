@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engines.errors import UserError
 from engines.messages import _
+from lti_tool.core.documents.lines import shortened
 from lti_tool.core.spreadsheets import dates, values
 from lti_tool.core.spreadsheets.columns import BadCell, ColumnSpec, bare_id
 from lti_tool.core.spreadsheets.sheet import Sheet
@@ -108,7 +109,7 @@ class Table:
     def error(self, index: int, column: str, problem: str) -> UserError:
         """An error to raise about one cell. `problem` goes on from the value: "is above max_score. Correct it."."""
         value = self._text[column][int(index)]
-        shown = "" if value is None else f' "{value[:60]}{"…" * (len(value) > 60)}"'
+        shown = "" if value is None else f' "{shortened(value, 60)}"'
         return UserError(
             _(
                 "{file}, row {row:d}: {cell} {problem}",

@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from lti_tool.core.courses import Course
+from lti_tool.core.http import PAGE_SECONDS
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms.canvas import people, permissions
 from lti_tool.lms.canvas.catalogue import Catalogue
@@ -29,8 +30,6 @@ CREDENTIAL = Credential("API key", "api-key")
 SURVEY_CONDITION = None
 """Canvas gives permissions for a whole course, and those can be asked about."""
 
-_LAUNCH_SECONDS = 15
-
 
 class Canvas:
     def __init__(self, course: Course) -> None:
@@ -53,7 +52,7 @@ class Canvas:
         return read_work(self._impatient_client(), activity, student)
 
     def _impatient_client(self) -> CourseClient:
-        return CourseClient(self._client.course, read_seconds=_LAUNCH_SECONDS, retries=1)
+        return CourseClient(self._client.course, read_seconds=PAGE_SECONDS, retries=1)
 
     def roster(self) -> list[Member]:
         members = people.roster(self._client)

@@ -72,3 +72,8 @@ class Catalogue:
 def is_in_dates(record: Record, moment: float | None = None) -> bool:
     opens, closes = seconds(record.get("unlock_at")), seconds(record.get("lock_at"))
     return (opens or 0) <= (moment or time.time()) < (closes or float("inf"))
+
+
+def date_sets(quiz: Record) -> list[Record]:
+    """Its own dates, and those of each override."""
+    return quiz.get("all_dates") or [quiz]

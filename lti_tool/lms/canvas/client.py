@@ -157,7 +157,7 @@ class Client:
 
     def _unthrottled(self, api: Api, url: str, query: Query | None, body: Record | None) -> requests.Response:
         """The session waits out a 429. Older versions of Canvas throttle with a 403."""
-        # Grades are sent once: a second try has to follow a second look.
+        # Grades are sent once. Before a second try they must be read again, in case a teacher has changed one.
         session, pauses = (self._once, ()) if api is Api.UPDATE_GRADES else (self._session, self._pauses)
         for pause in (0, *pauses):
             time.sleep(pause)

@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 import requests
 
 from engines.messages import _
-from lti_tool.core.http import LmsSession, origin
+from lti_tool.core.http import LmsSession, content_within, origin
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
 from lti_tool.lms.canvas.client import Client
 from lti_tool.lms.canvas.errors import ApiError
@@ -64,12 +64,4 @@ def _content(reply: requests.Response, max_bytes: int, html: bool) -> bytes | No
         raise ApiError(_("Canvas did not send the file (HTTP {status}).", status=reply.status_code), reply.status_code)
     if reply.headers.get("Content-Type", "").startswith("text/html") and not html:
         raise ApiError(_("Canvas sent a web page, such as its sign-in page, in place of the file."), reply.status_code)
-    content = bytearray()
-    try:
-        for chunk in reply.iter_content(2**16):
-            content += chunk
-            if len(content) > max_bytes:
-                return None
-    except requests.RequestException:
-        raise LmsUnavailable(_("A download from Canvas was cut off.")) from None
-    return bytes(content)
+    return content_within(reply, max_bytes)

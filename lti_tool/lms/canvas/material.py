@@ -13,9 +13,8 @@ from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.downloads import file_content
 from lti_tool.lms.canvas.errors import ApiError
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.material import Audience, Item, MaterialKind
+from lti_tool.lms.material import MEDIA, Audience, Item, MaterialKind
 
-_MEDIA = ("image/", "audio/", "video/")
 _FILE_LINK = re.compile(r"(https?://[^/]+)?(?:/api/v1)?(?:/courses/\d+)?/files/(\d+)(?:[/?#]|$)")
 
 
@@ -25,7 +24,7 @@ class CanvasMaterial:
 
     def items(self) -> list[Item]:
         catalogue = Catalogue(self._client)
-        files = [each for each in self._client.rows(Api.FILES) if not each["content-type"].startswith(_MEDIA)]
+        files = [each for each in self._client.rows(Api.FILES) if not each["content-type"].startswith(MEDIA)]
         folders = by_id(self._client.rows(Api.FOLDERS)) if files else {}
         loose = {str(each["id"]) for each in files if ("File", str(each["id"])) not in catalogue.placements}
         pages = self._client.rows(Api.PAGES, key="page_id", query={"include[]": "body"} if loose else {})

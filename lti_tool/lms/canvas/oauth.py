@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from engines.messages import _
 from lti_tool.core.courses import Course, Person
-from lti_tool.core.http import LmsSession
+from lti_tool.core.http import PAGE_SECONDS, LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.platforms import Platform
 from lti_tool.lms import consent
@@ -28,7 +28,7 @@ def offered(platform: Platform) -> list[Api]:
     """The scopes to ask for. One that the key lacks fails the whole request, so Canvas is tried first."""
     wanted = in_use(platform)
     required = [api for api in wanted if api not in OPTIONAL]
-    with LmsSession(*platform.origins, read_seconds=15, retries=0) as session:
+    with LmsSession(*platform.origins, read_seconds=PAGE_SECONDS, retries=0) as session:
 
         def accepts(apis: Iterable[Api]) -> bool:
             # Canvas judges the scopes before it asks anyone to sign in, and answers by redirecting.
@@ -76,7 +76,7 @@ class OAuth:
         reply = tokens.request_token(
             self._platform, grant_type="authorization_code", code=code, redirect_uri=tool_url(consent.CALLBACK_PATH)
         )
-        client = Client(self._course, reply["access_token"], 15, retries=1)
+        client = Client(self._course, reply["access_token"], PAGE_SECONDS, retries=1)
         try:
             if not _is_user(reply["user"], person.lms_id):
                 raise LmsError(_("Canvas is signed in as someone else. Sign in as yourself, and connect again."))
@@ -91,7 +91,7 @@ class OAuth:
         permissions.update_notice(self._course, client.permissions)
 
     def look_for(self, grant: consent.Grant) -> None:
-        # A failure is as good as an absence: the next look is in an hour.
+        # After a failure the teacher still counts as absent, and this is tried again in an hour.
         with suppress(LmsError):
             CourseClient(self._course).try_grant(grant)
 
@@ -102,7 +102,7 @@ class OAuth:
 
     def _delete(self, token: str) -> None:
         """If Canvas can't be reached, the token is forgotten all the same."""
-        with suppress(LmsError), LmsSession(*self._platform.origins, read_seconds=15, retries=0) as session:
+        with suppress(LmsError), LmsSession(*self._platform.origins, read_seconds=PAGE_SECONDS, retries=0) as session:
             session.delete(self._platform.site_url + tokens.TOKEN_PATH, headers={"Authorization": f"Bearer {token}"})
 
 

@@ -12,6 +12,7 @@ from lti_tool.lms.canvas.catalogue import Catalogue
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.errors import ScopeMissing, included
 from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.canvas.submissions import entered_percent, gradebook_entry, shared_work_ids, submissions_of
 from lti_tool.lms.feedback import PeerFeedback
 from lti_tool.lms.peer_review import (
     Column,
@@ -24,7 +25,6 @@ from lti_tool.lms.peer_review import (
     Submission,
 )
 
-_LABEL_LENGTH = 220
 _NO_RUBRIC = _("It has no rubric with points, so its reviews are comments only. Attach one before reviewing starts.")
 _ANONYMOUS = _(
     "It is graded anonymously. CourseLens will read it once its grades are posted and Canvas shows the names."
@@ -47,10 +47,10 @@ class Assignments:
         assignment = self._assignment(activity)
         sheets.AssignmentSheet(self._client, assignment).restore_edits()
         progress(_("Reading submissions"), 0)
-        rows = list(sheets.submissions_of(self._client, activity.id, "group").values())
+        rows = list(submissions_of(self._client, activity.id, "group").values())
         progress(_("Reading reviews"), 0.5)
         assessments = rubrics.assessments_of(self._client, assignment) if rubrics.scored_criteria(assignment) else []
-        work_ids = sheets.shared_work_ids(assignment, rows)
+        work_ids = shared_work_ids(assignment, rows)
         reviews = rubrics.reviews(assignment, assessments, work_ids)
         notes = rubrics.impossible_points(assignment, assessments, work_ids)
         # Work on paper is reviewed without being handed in.
@@ -64,7 +64,7 @@ class Assignments:
                 url=self._client.address(f"assignments/{activity.id}/submissions/{row['user_id']}"),
                 # Canvas makes no grade out of peer reviews.
                 lms_grade=None,
-                override=sheets.entered_percent(row, activity.max_points),
+                override=entered_percent(row, activity.max_points),
                 review_note=notes.get(work),
             )
             for row in rows
@@ -94,10 +94,7 @@ class Assignments:
         return False
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
-        tag = "reviewing" if reviewing else "peer-grade"
-        label = columns.label_for(activity.title[:_LABEL_LENGTH], reviewing)
-        points = (activity.max_reviewing_points if reviewing else activity.max_points) or 100
-        return columns.ensure_column(self._client.course, tag, f"assignment-{activity.id}", label, points)
+        return columns.column_for(self._client.course, "assignment", activity, reviewing)
 
     def column_sheet(self, column: Column) -> GradeSheet:
         return sheets.OurColumn(self._client, column, lambda: self._named_as(column))
@@ -146,9 +143,9 @@ class Assignments:
     def _entries(self, assignment: Record | None) -> dict[str, GradebookEntry]:
         if assignment is None:
             return {}
-        submissions = sheets.submissions_of(self._client, assignment["id"])
+        submissions = submissions_of(self._client, assignment["id"])
         points = assignment["points_possible"]
-        return {student: sheets.gradebook_entry(each, points) for student, each in submissions.items()}
+        return {student: gradebook_entry(each, points) for student, each in submissions.items()}
 
     def _activity(self, assignment: Record) -> PeerActivity:
         published, manual = bool(assignment["published"]), bool(assignment.get("post_manually"))
@@ -157,6 +154,7 @@ class Assignments:
         released = published and (not manual or any(not each.hidden for each in self._entries(assignment).values()))
         obstacle = _obstacle(assignment) or self._moderation_obstacle(assignment)
         seen = _HIDDEN_UNTIL_POSTED if manual else _("Students see each grade as soon as it is sent.")
+        stage = _("Open for review") if published else pgettext("stage", "Unpublished")
         return PeerActivity(
             id=str(assignment["id"]),
             title=assignment["name"],
@@ -166,11 +164,7 @@ class Assignments:
             max_points=float(assignment["points_possible"] or 0),
             max_reviewing_points=0.0,
             review_deadline=review_period.deadline(assignment),
-            stage=_("Reviews finished")
-            if over
-            else _("Open for review")
-            if published
-            else pgettext("stage", "Unpublished"),
+            stage=_("Reviews finished") if over else stage,
             reviews_over=over,
             writable=obstacle is None,
             released=released,

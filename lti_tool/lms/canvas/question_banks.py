@@ -134,7 +134,7 @@ class CanvasQuestionBanks:
                     if file_id not in files:
                         files[file_id] = self._file(file_id)
                         if sum(len(each or b"") for each in files.values()) > limits.MAX_IMAGES_BYTES:
-                            raise limits.too_much(f"{limits.MAX_IMAGES_BYTES // limits.MB} MB of images")
+                            raise limits.too_many_images()
                     images[address] = files[file_id]
         return images
 

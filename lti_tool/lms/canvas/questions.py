@@ -21,8 +21,6 @@ _MARKED_BY_HAND = ("essay_question", "file_upload_question")
 
 @dataclass(frozen=True)
 class FinishedAttempt:
-    """One finished attempt."""
-
     student: str
     number: str
     finished_at: float

@@ -16,8 +16,8 @@ from lti_tool.core.courses import Course, Person, PersonId, people_of
 from lti_tool.core.database import Base, db
 from lti_tool.lms.canvas.client import Client, Record, seconds
 from lti_tool.lms.canvas.scopes import Api
+from lti_tool.lms.canvas.submissions import UNUSED_FIELDS, entered_points, holds
 
-UNUSED_FIELDS = ("body", "preview_url", "attachments", "discussion_entries")
 _LOOK_SECONDS = 120
 """How long before its job was queued a write may have looked at the grades."""
 _UNACKNOWLEDGED = "unacknowledged "
@@ -86,19 +86,6 @@ class Batch:
     @property
     def longest_interval(self) -> Interval:
         return Interval(self.sent_at - _LOOK_SECONDS, self.sent_at + _UNACKNOWLEDGED_SECONDS)
-
-
-def entered_points(submission: Record) -> float | None:
-    """Before any late penalty, which Canvas takes off whatever grade is entered."""
-    points: float | None = submission.get("entered_score", submission.get("score"))
-    return points
-
-
-def holds(submission: Record, points: float | None) -> bool:
-    entered = entered_points(submission)
-    if submission.get("excused") or entered is None or points is None:
-        return entered is points and not submission.get("excused")
-    return math.isclose(entered, points, abs_tol=1e-4)
 
 
 def remember(course: Course, assignment_id: str, sent_at: float, writes: Mapping[str, Write]) -> str:

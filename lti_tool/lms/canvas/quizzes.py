@@ -9,13 +9,13 @@ from engines.messages import _, sentences
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.roster import Member
 from lti_tool.lms.canvas import new_quizzes, reports
-from lti_tool.lms.canvas.catalogue import Catalogue, ModulePlacement, is_in_dates
+from lti_tool.lms.canvas.catalogue import Catalogue, ModulePlacement, date_sets, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, seconds
 from lti_tool.lms.canvas.errors import ConsentExpired, JobTooSlow
 from lti_tool.lms.canvas.new_quizzes import NewQuiz
 from lti_tool.lms.canvas.questions import ClassicQuiz, FinishedAttempt
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.canvas.sheets import submissions_of
+from lti_tool.lms.canvas.submissions import submissions_of
 from lti_tool.lms.quizzes import ONLY_AFTER_FIRST, Attempt, Availability, Question, Quiz, QuizStatus, Scoring
 
 _RULES = ("hide_results", "one_time_results", "allowed_attempts", "only_visible_to_overrides", "post_manually")
@@ -67,7 +67,7 @@ class CanvasQuizzes:
             return []
 
     def _quiz(self, key: str, quiz: Record) -> Quiz:
-        dates = [(each.get("unlock_at"), each.get("lock_at")) for each in _dates(quiz)]
+        dates = [(each.get("unlock_at"), each.get("lock_at")) for each in date_sets(quiz)]
         grading = _scoring(quiz).name, _last_safe_moment(quiz)
         placement = self._placement(quiz)
         unread = self._read_error(key) if _is_new(quiz) else None
@@ -123,7 +123,7 @@ class CanvasQuizzes:
         used = max((int(each.number or 1) for each in finished), default=0)
         spent = 0 <= (quiz.get("allowed_attempts") or 1) <= used
         # Canvas does not say which of several sets of dates is this student's, so all of them must allow it.
-        in_dates = all(map(is_in_dates, _dates(quiz))) and not self._placement(quiz).closed
+        in_dates = all(map(is_in_dates, date_sets(quiz))) and not self._placement(quiz).closed
         done = spent or bool(submission and submission.get("excused"))
         until = _last_safe_moment(quiz)
         safe = _scoring(quiz).is_safe(_is_limited(quiz), bool(finished)) and (until is None or time.time() < until)
@@ -188,18 +188,14 @@ def _is_limited(quiz: Record) -> bool:
 def _last_safe_moment(quiz: Record) -> float | None:
     """An attempt after the due date marks graded work as late, and a late policy then takes marks off."""
     names = ("lock_at",) if _scoring(quiz) == Scoring.UNGRADED else ("lock_at", "due_at")
-    return min((end for each in _dates(quiz) for name in names if (end := seconds(each.get(name)))), default=None)
+    return min((end for each in date_sets(quiz) for name in names if (end := seconds(each.get(name)))), default=None)
 
 
 def _grade_note(quiz: Record) -> str | None:
     notes = [ONLY_AFTER_FIRST] if _scoring(quiz) == Scoring.FIRST else []
-    if _scoring(quiz) != Scoring.UNGRADED and any(each.get("due_at") for each in _dates(quiz)):
+    if _scoring(quiz) != Scoring.UNGRADED and any(each.get("due_at") for each in date_sets(quiz)):
         notes.append(_("It is graded, so it is suggested only until its earliest due date: later attempts are late."))
     return sentences(*notes) or None
-
-
-def _dates(quiz: Record) -> list[Record]:
-    return quiz.get("all_dates") or [quiz]
 
 
 def _digest(*parts: object) -> str:

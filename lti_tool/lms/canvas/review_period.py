@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from lti_tool.core.clock import believed_now
 from lti_tool.lms.canvas.client import Client, Record, seconds
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.canvas.sheets import submissions_of
+from lti_tool.lms.canvas.submissions import submissions_of
 
 REVIEWING_TIME = timedelta(days=14)
 """Where reviews have no due date, stragglers are awaited for this long after the reviews were due to start."""

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,9 +12,10 @@ from lti_tool.lms import columns
 from lti_tool.lms.canvas import queued_grades
 from lti_tool.lms.canvas.client import Client, Record, by_id, has_ended
 from lti_tool.lms.canvas.errors import ApiError, ConsentExpired, included
-from lti_tool.lms.canvas.queued_grades import UNUSED_FIELDS, Batch, History, Interval, Write, entered_points, holds
+from lti_tool.lms.canvas.queued_grades import Batch, History, Interval, Write
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.peer_review import Column, GradebookEntry, Grades, GradeSheet, OnQueued, Refusal, still_expected
+from lti_tool.lms.canvas.submissions import entered_percent, entered_points, grades_together, holds, submissions_of
+from lti_tool.lms.peer_review import Column, Grades, GradeSheet, OnQueued, Refusal, still_expected
 
 log = logging.getLogger(__name__)
 
@@ -30,41 +30,6 @@ SPLIT_GROUP = Refusal(
     )
 )
 NOT_TAKEN = Refusal(_("Canvas did not take the grade. Its grading period may be closed, or the course may have ended."))
-
-
-def submissions_of(client: Client, assignment_id: object, *includes: str) -> dict[str, Record]:
-    """The assignment's submissions, by student id."""
-    query = {"include[]": includes, "exclude_response_fields[]": UNUSED_FIELDS}
-    return by_id(client.rows(Api.SUBMISSIONS, assignment_id, query=query), "user_id")
-
-
-def grades_together(assignment: Record) -> bool:
-    return bool(assignment.get("group_category_id")) and not assignment.get("grade_group_students_individually")
-
-
-def shared_work_ids(assignment: Record, rows: list[Record]) -> dict[str, str]:
-    """Members who are graded together share the id of the oldest of their submissions."""
-    together = defaultdict(list)
-    for row in rows:
-        group = (included(row, "group") or {}).get("id") if grades_together(assignment) else None
-        together[group, None if group else row["id"]].append(str(row["id"]))
-    return {each: min(ids, key=int) for ids in together.values() for each in ids}
-
-
-def entered_percent(submission: Record, max_points: float | None) -> float | None:
-    return _percent(entered_points(submission), max_points)
-
-
-def gradebook_entry(submission: Record, max_points: float | None) -> GradebookEntry:
-    excused = bool(submission.get("excused"))
-    percent = None if excused else _percent(submission.get("score"), max_points)
-    penalty = 0.0 if percent is None else (entered_percent(submission, max_points) or 0.0) - percent
-    hidden = not submission.get("posted_at")
-    return GradebookEntry(percent, overridden=excused, hidden=hidden, penalty=penalty, excused=excused)
-
-
-def _percent(points: float | None, max_points: float | None) -> float | None:
-    return None if points is None or not max_points else 100 * points / max_points
 
 
 class AssignmentSheet(GradeSheet):

@@ -4,7 +4,7 @@ from engines.messages import _
 from lti_tool.core.clock import believed_now
 from lti_tool.core.lms_errors import LmsNotFound
 from lti_tool.lms.canvas import ratings, reports
-from lti_tool.lms.canvas.catalogue import Catalogue, is_in_dates
+from lti_tool.lms.canvas.catalogue import Catalogue, date_sets, is_in_dates
 from lti_tool.lms.canvas.client import Client, Record, by_id
 from lti_tool.lms.canvas.questions import text_of
 from lti_tool.lms.canvas.scopes import Api
@@ -29,7 +29,7 @@ class CanvasSurveys:
                 visible=bool(quiz["published"]),
                 groups=self._catalogue.sections,
                 anonymous=reports.is_anonymous(quiz),
-                open=any(is_in_dates(each, believed_now().timestamp()) for each in quiz.get("all_dates") or [quiz]),
+                open=any(is_in_dates(each, believed_now().timestamp()) for each in date_sets(quiz)),
                 once_for_all=not quiz.get("only_visible_to_overrides")
                 and not self._catalogue.placement("Quiz", quiz["id"]).conditions,
             )

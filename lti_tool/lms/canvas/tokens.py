@@ -10,14 +10,13 @@ from sqlalchemy import ColumnElement, update
 from engines.messages import _
 from lti_tool.core.clock import SKEW
 from lti_tool.core.database import db, now
-from lti_tool.core.http import LmsSession
+from lti_tool.core.http import PAGE_SECONDS, LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.canvas.errors import NO_KEY, WRONG_KEY, ConsentExpired
 from lti_tool.lms.consent import Grant
 
 TOKEN_PATH = "/login/oauth2/token"
-_READ_SECONDS = 15
 _LOCK = timedelta(seconds=30)
 
 
@@ -26,7 +25,7 @@ def request_token(platform: Platform, **fields: str) -> dict[str, Any]:
         raise LmsError(NO_KEY)
     key = {"client_id": platform.api_client_id, "client_secret": platform.api_token}
     # A code is good once, so nothing is repeated.
-    with LmsSession(*platform.origins, read_seconds=_READ_SECONDS, retries=0) as session:
+    with LmsSession(*platform.origins, read_seconds=PAGE_SECONDS, retries=0) as session:
         reply = session.post(platform.site_url + TOKEN_PATH, data=key | fields, allow_redirects=False)
     try:
         body: dict[str, Any] = reply.json()

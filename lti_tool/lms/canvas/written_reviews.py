@@ -9,7 +9,7 @@ from lti_tool.lms.canvas import review_period, rubrics
 from lti_tool.lms.canvas.client import Client, Record
 from lti_tool.lms.canvas.errors import included
 from lti_tool.lms.canvas.scopes import Api
-from lti_tool.lms.canvas.sheets import shared_work_ids, submissions_of
+from lti_tool.lms.canvas.submissions import shared_work_ids, submissions_of
 from lti_tool.lms.feedback import OVERALL, AssignedReview, Authorship, PeerFeedback, ReviewComment
 
 

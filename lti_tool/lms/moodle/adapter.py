@@ -4,6 +4,7 @@ from functools import cached_property
 from urllib.parse import urlencode
 
 from lti_tool.core.courses import Course
+from lti_tool.core.http import PAGE_SECONDS
 from lti_tool.core.roster import Access, Member
 from lti_tool.lms.connect import Credential
 from lti_tool.lms.forums import Forums
@@ -31,8 +32,6 @@ __all__ = ["CREDENTIAL", "NEEDS", "SURVEY_CONDITION", "authorizer", "checks", "c
 
 CREDENTIAL = Credential("Web-service token", "token")
 
-_LAUNCH_SECONDS = 15
-
 
 class Moodle:
     def __init__(self, course: Course) -> None:
@@ -53,7 +52,7 @@ class Moodle:
 
     def _impatient_client(self) -> CourseClient:
         course = self._course
-        return CourseClient(Client(course.platform, _LAUNCH_SECONDS, retries=1), course.lms_id, course.title)
+        return CourseClient(Client(course.platform, PAGE_SECONDS, retries=1), course.lms_id, course.title)
 
     def roster(self) -> list[Member]:
         return People(self._client, self._course.platform.role_rights).roster()

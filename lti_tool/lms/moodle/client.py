@@ -9,7 +9,7 @@ from typing import Any
 import requests
 
 from engines.messages import _
-from lti_tool.core.http import READ_SECONDS, LmsSession
+from lti_tool.core.http import READ_SECONDS, LmsSession, content_within
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.core.platforms import Platform
 from lti_tool.lms.moodle.errors import CallFailure, unexpected_response
@@ -28,8 +28,8 @@ class Call:
     raw: bool = False
     """Get text as it is stored, so that it can be sent back unchanged, rather than as the HTML that a reader gets."""
     optional: bool = False
-    """A site may lack the function, or withhold it. `CourseClient.fetch` then gives None. Last in a request, that
-    costs no other."""
+    """A site may lack the function, or withhold it. `CourseClient.fetch` then gives None. Put it last, or
+    the calls after it may need a second request."""
 
 
 def options(**values: object) -> list[dict[str, str]]:
@@ -89,15 +89,7 @@ class Client:
                         )
                     )
                 raise failure.error()
-            content = bytearray()
-            try:
-                for chunk in response.iter_content(1 << 16):
-                    content += chunk
-                    if len(content) > max_bytes:
-                        return None
-            except requests.RequestException:
-                raise LmsUnavailable(_("Moodle stopped in the middle of a file.")) from None
-        return bytes(content)
+            return content_within(response, max_bytes)
 
     def _replies(self, batch: Sequence[Call], once: bool = False) -> list[Any]:
         responses = self._call(BATCH_FUNCTION, dict(_batch_fields(batch)), once)["responses"]

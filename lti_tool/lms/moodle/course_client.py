@@ -7,7 +7,7 @@ from typing import Any
 
 from engines.messages import _
 from lti_tool.core.lms_errors import LmsError, LmsNotFound
-from lti_tool.lms.moodle.client import BATCH_SIZE, Call, Client
+from lti_tool.lms.moodle.client import BATCH_SIZE, Call, Client, options
 from lti_tool.lms.moodle.errors import CallFailure, missing_capabilities
 from lti_tool.lms.moodle.needs import CAPABILITIES
 
@@ -108,6 +108,11 @@ class CourseClient:
         if reply.code == "invalidparameter":
             return False
         raise reply.error()
+
+
+def activities_call(course: CourseClient) -> Call:
+    """The sections and their activities, without their files."""
+    return Call("core_course_get_contents", {"courseid": course.id, "options": options(excludecontents=1)})
 
 
 def _words(title: str) -> str:

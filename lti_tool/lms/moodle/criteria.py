@@ -10,6 +10,7 @@ from typing import Any
 
 from engines.messages import _
 from lti_tool.core.documents.html import html_text
+from lti_tool.core.documents.lines import shortened
 from lti_tool.lms.feedback import ReviewComment
 from lti_tool.lms.marking import Criterion, Level, Rubric
 from lti_tool.lms.peer_review import CriterionScore
@@ -64,9 +65,7 @@ def comments_in(form: Mapping[str, Any]) -> tuple[ReviewComment, ...]:
 
 def _name(fields: Mapping[str, Any], index: int) -> str:
     line = _text(fields[f"description__idx_{index}"] or "").partition("\n")[0]
-    return (line if len(line) <= _NAME_LENGTH else line[: _NAME_LENGTH - 1] + "…") or _(
-        "Criterion {number}", number=index + 1
-    )
+    return shortened(line, _NAME_LENGTH) or _("Criterion {number}", number=index + 1)
 
 
 def _pairs(listed: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

@@ -16,7 +16,8 @@ from lti_tool.core.documents.html import html_links, html_text
 from lti_tool.core.documents.order import natural_order
 from lti_tool.core.documents.reader import MAX_TEXT, is_readable
 from lti_tool.core.lms_errors import LmsError, LmsNotFound, LmsUnavailable
-from lti_tool.lms.material import Audience, Item, MaterialKind
+from lti_tool.lms.material import MEDIA, Audience, Item, MaterialKind
+from lti_tool.lms.moodle.activity_rights import activity_url
 from lti_tool.lms.moodle.client import Call
 from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.needs import EVERY_ACTIVITY
@@ -24,7 +25,6 @@ from lti_tool.lms.moodle.restrictions import Restriction, StudentFacts, activity
 
 Record = Mapping[str, Any]
 _EVERYTHING = (*EVERY_ACTIVITY, "mod/page:view", "mod/book:read", "mod/resource:view", "mod/folder:view")
-_MEDIA = ("image/", "audio/", "video/")
 _DAY = 24 * 3600
 # Moodle heads a chapter with its numbered title and its parent's, which change when other chapters move.
 _ADDED_HEADINGS = re.compile(rb"\A<h3>.*?</h3>(<h4>.*?</h4>)?")
@@ -57,7 +57,7 @@ class MoodleMaterial:
 
     def _activity(self, module: Record, audience: Audience) -> Iterator[Item]:
         site, contents = self._course.client.site_url, module.get("contents", ())
-        url = f"{site}/mod/{module['modname']}/view.php?id={module['id']}"
+        url = activity_url(self._course, module["modname"], module["id"])
         whole = Item(str(module["id"]), MaterialKind.PAGE, html.unescape(module["name"]), url, audience, "", "")
         if module["modname"] == "label" and module.get("description"):
             label = replace(
@@ -198,7 +198,7 @@ def _folder(whole: Item, contents: Sequence[Record]) -> Iterator[Item]:
     paths = {entry["filepath"] + entry["filename"]: entry for entry in contents}
     for path in sorted(paths, key=natural_order):
         entry = paths[path]
-        if not (entry.get("mimetype") or "").startswith(_MEDIA):
+        if not (entry.get("mimetype") or "").startswith(MEDIA):
             yield replace(
                 whole,
                 id=f"{whole.id}{path}",

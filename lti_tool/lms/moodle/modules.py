@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lti_tool.lms.moodle.activity_rights import SERVICE_ACCOUNT, activity_url, rights_call
-from lti_tool.lms.moodle.client import Call, options
-from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.client import Call
+from lti_tool.lms.moodle.course_client import CourseClient, activities_call
 from lti_tool.lms.moodle.needs import EVERY_ACTIVITY
 
 
@@ -36,10 +36,9 @@ def modules(
     wanting: Sequence[str] = (),
 ) -> list[Module]:
     """One kind's activities, in course order. `listing` is its `…_by_courses` call, which lists under `key`, if any."""
-    contents = Call("core_course_get_contents", {"courseid": course.id, "options": options(excludecontents=1)})
     asking = [rights_call(course, SERVICE_ACCOUNT, wanting, [kind])] if wanting else []
     sections, courses, listed, *rights = course.fetch(
-        [contents, course.settings_call(), listing, *asking],
+        [activities_call(course), course.settings_call(), listing, *asking],
         (*EVERY_ACTIVITY, "moodle/site:accessallgroups", *relying_on),
     )
     granted = {each["cmid"]: each["capabilities"] for reply in rights for each in reply or ()}

@@ -35,8 +35,6 @@ from lti_tool.lms.peer_review import (
     Submission,
 )
 
-_LABEL_LENGTH = 220
-"""Moodle's limit for a column's name is 255, and we add a few words."""
 _CLOSE, _CORRECT = "local/courselens:closeworkshop", "local/courselens:correctgrade"
 
 
@@ -98,11 +96,8 @@ class Workshops:
         return workshop.phase == Phase.CLOSED
 
     def column(self, activity: PeerActivity, reviewing: bool = False) -> Column:
-        tag = "reviewing" if reviewing else "peer-grade"
-        points = activity.max_reviewing_points if reviewing else activity.max_points
-        label = columns.label_for(activity.title[:_LABEL_LENGTH], reviewing)
         self._book.forget()
-        return columns.ensure_column(self._course, tag, f"workshop-{activity.id}", label, points or 100)
+        return columns.column_for(self._course, "workshop", activity, reviewing)
 
     def column_sheet(self, column: Column) -> GradeSheet:
         return gradebook.OurColumn(self._course, column, self._book)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from engines.messages import _
+from engines.messages import _, sentences
 from lti_tool.core.roster import Member
 from lti_tool.lms.moodle.modules import Module
 from lti_tool.lms.moodle.restrictions import SECTION, Condition, Restriction, StudentFacts
@@ -60,7 +60,7 @@ class QuizRules:
             module.groups,
             digest,
             self._obstacle(),
-            " ".join(sorted(set(map(_why_unknown, unknown)))) or None,
+            sentences(*sorted(set(map(_why_unknown, unknown)))) or None,
             repr(unknown) if unknown else "",
             self._scoring.risk(limited=all(self._attempt_limits)),
             self._grade_note(),
@@ -93,10 +93,8 @@ class QuizRules:
         overridden = any(each.get("groupid") for each in self.overrides)
         return overridden or any(leaf["type"] == "group" for leaf in self.restriction.leaves())
 
-    def may_attempt(
-        self, student: Member, attempts: Sequence[Record], student_state: StudentFacts
-    ) -> Availability | None:
-        effective, settings, now = self._effective_settings(student), self.module.settings, student_state.now
+    def may_attempt(self, student: Member, attempts: Sequence[Record], facts: StudentFacts) -> Availability | None:
+        effective, settings, now = self._effective_settings(student), self.module.settings, facts.now
         if (
             self._obstacle()
             or effective["password"]
@@ -114,15 +112,15 @@ class QuizRules:
                 return None
             if 0 < effective["attempts"] <= len(started) or (delay and now < started[-1]["timefinish"] + delay):
                 return None
-        return _ending_by(self._availability(student_state), effective["timeclose"])
+        return _ending_by(self._availability(facts), effective["timeclose"])
 
     def may_review(
-        self, student: Member, attempts: Sequence[Record], student_state: StudentFacts, combined: Record | None
+        self, student: Member, attempts: Sequence[Record], facts: StudentFacts, combined: Record | None
     ) -> Availability | None:
         """`combined` is Moodle's summary of the options for this student's attempts, where it hides the options."""
         closes = self._effective_settings(student)["timeclose"]
-        closed = 0 < closes <= student_state.now
-        just_finished = any(student_state.now < attempt["timefinish"] + _IMMEDIATE_SECONDS for attempt in attempts)
+        closed = 0 < closes <= facts.now
+        just_finished = any(facts.now < attempt["timefinish"] + _IMMEDIATE_SECONDS for attempt in attempts)
         # Those two minutes have options of their own, which may show less than the later ones, or more.
         if just_finished and not closed and (self.hides_review_options or not self._shows_marks(_IMMEDIATELY_AFTER)):
             return None
@@ -135,20 +133,18 @@ class QuizRules:
             # What shows only for the two minutes after an attempt is not counted as released.
             lasts = self._shows_marks(_AFTER_CLOSE)
             released = lasts if closed else self._shows_marks(_LATER_WHILE_OPEN)
-        return _ending_by(self._availability(student_state), 0 if lasts else closes) if released else None
+        return _ending_by(self._availability(facts), 0 if lasts else closes) if released else None
 
     def _shows_marks(self, when: int) -> bool:
         return all(self.module.settings[option] & when for option in _REVIEW_OPTIONS)
 
-    def _availability(self, student_state: StudentFacts) -> Availability | None:
-        admitted = self.restriction.admits(student_state)
+    def _availability(self, facts: StudentFacts) -> Availability | None:
+        admitted = self.restriction.admits(facts)
         # A condition that we usually can decide is not one that the teacher has been asked to vouch for.
-        usual = (
-            Restriction((leaf,)).admits(student_state) for leaf in self.restriction.leaves() if not _why_unknown(leaf)
-        )
+        usual = (Restriction((leaf,)).admits(facts) for leaf in self.restriction.leaves() if not _why_unknown(leaf))
         if not self.module.visible or admitted is False or (admitted is None and None in usual):
             return None
-        return Availability(self.restriction.next_date(student_state.now), conditional=admitted is None)
+        return Availability(self.restriction.next_date(facts.now), conditional=admitted is None)
 
     def _effective_settings(self, student: Member) -> dict[str, Any]:
         """A student's own override comes first, then the most generous of their groups'. 0 means no limit."""

@@ -57,14 +57,14 @@ class MoodleQuizzes:
         attempts = {pair: reply["attempts"] for pair, reply in listed.items()}
         unclear = [pair for pair, made in attempts.items() if made and self._rules[pair[0]].hides_review_options]
         combined = self._ask("mod_quiz_get_combined_review_options", unclear)
-        student_state = self._student_states(students)
+        facts = self._facts_about(students)
         return [
             QuizStatus(
                 quiz,
                 student.id,
                 tuple(_attempt(each) for each in made if each["state"] == "finished"),
-                self._rules[quiz].may_attempt(student, made, student_state[student]),
-                self._rules[quiz].may_review(student, made, student_state[student], combined.get((quiz, student))),
+                self._rules[quiz].may_attempt(student, made, facts[student]),
+                self._rules[quiz].may_review(student, made, facts[student], combined.get((quiz, student))),
             )
             for (quiz, student), made in attempts.items()
         ]
@@ -95,7 +95,7 @@ class MoodleQuizzes:
         replies = zip(pairs, self._course.fetch(calls, expecting=_DELETED_MEANWHILE), strict=True)
         return {pair: reply for pair, reply in replies if reply}
 
-    def _student_states(self, students: Sequence[Member]) -> dict[Member, StudentFacts]:
+    def _facts_about(self, students: Sequence[Member]) -> dict[Member, StudentFacts]:
         kinds = {leaf["type"] for rules in self._rules.values() for leaf in rules.restriction.leaves()}
         ids, course, now = [int(student.id) for student in students], self._course, time.time()
         function = "core_completion_get_activities_completion_status"

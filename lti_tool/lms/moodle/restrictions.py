@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lti_tool.lms.moodle.client import Call, options
-from lti_tool.lms.moodle.course_client import CourseClient
+from lti_tool.lms.moodle.client import Call
+from lti_tool.lms.moodle.course_client import CourseClient, activities_call
 from lti_tool.lms.moodle.needs import EVERY_ACTIVITY
 
 Condition = Mapping[str, Any]
@@ -33,9 +33,9 @@ class Restriction:
     conditions: tuple[Condition, ...] = ()
     """All must hold."""
 
-    def admits(self, student_state: StudentFacts) -> bool | None:
-        """None if it depends on something that `student_state` does not hold."""
-        return _holds({"op": "&", "c": self.conditions}, student_state)
+    def admits(self, facts: StudentFacts) -> bool | None:
+        """None if it depends on something that `facts` does not hold."""
+        return _holds({"op": "&", "c": self.conditions}, facts)
 
     def next_date(self, now: float) -> float | None:
         """When the clock may next change the answer."""
@@ -53,9 +53,8 @@ def restrictions(course: CourseClient) -> dict[int, Restriction]:
 
 def activity_and_section_restrictions(course: CourseClient) -> tuple[dict[int, Restriction], dict[int, Restriction]]:
     """By course-module id, and by section id."""
-    contents = Call("core_course_get_contents", {"courseid": course.id, "options": options(excludecontents=1)})
     outline = Call("core_courseformat_get_state", {"courseid": course.id})
-    sections, state = course.fetch([contents, outline], EVERY_ACTIVITY)
+    sections, state = course.fetch([activities_call(course), outline], EVERY_ACTIVITY)
     # A hidden section is said to have no restrictions even if it has.
     free = {int(each["id"]) for each in json.loads(state)["section"] if each["visible"] and not each["hasrestrictions"]}
     placed = [(section, module) for section in sections for module in section["modules"]]
@@ -76,10 +75,10 @@ def activity_and_section_restrictions(course: CourseClient) -> tuple[dict[int, R
     )
 
 
-def _holds(condition: Condition, student_state: StudentFacts) -> bool | None:
+def _holds(condition: Condition, facts: StudentFacts) -> bool | None:
     if "op" not in condition:
-        return _leaf_holds(condition, student_state)
-    answers = {_holds(child, student_state) for child in condition["c"]}
+        return _leaf_holds(condition, facts)
+    answers = {_holds(child, facts) for child in condition["c"]}
     if not answers:
         return True
     deciding = "|" in condition["op"]
@@ -87,15 +86,15 @@ def _holds(condition: Condition, student_state: StudentFacts) -> bool | None:
     return None if answer is None else answer != condition["op"].startswith("!")
 
 
-def _leaf_holds(leaf: Condition, student_state: StudentFacts) -> bool | None:
+def _leaf_holds(leaf: Condition, facts: StudentFacts) -> bool | None:
     match leaf["type"]:
         case "date":
-            return bool((student_state.now >= leaf["t"]) == (leaf["d"] == ">="))
-        case "group" if student_state.groups is not None:
-            return str(leaf["id"]) in student_state.groups if leaf.get("id") else bool(student_state.groups)
-        case "completion" if leaf["cm"] in student_state.completion:
-            return student_state.completion[leaf["cm"]] in _STATES_THAT_MEET.get(leaf["e"], (leaf["e"],))
-        case "grade" if leaf["id"] in student_state.grades:
-            grade = student_state.grades[leaf["id"]]
+            return bool((facts.now >= leaf["t"]) == (leaf["d"] == ">="))
+        case "group" if facts.groups is not None:
+            return str(leaf["id"]) in facts.groups if leaf.get("id") else bool(facts.groups)
+        case "completion" if leaf["cm"] in facts.completion:
+            return facts.completion[leaf["cm"]] in _STATES_THAT_MEET.get(leaf["e"], (leaf["e"],))
+        case "grade" if leaf["id"] in facts.grades:
+            grade = facts.grades[leaf["id"]]
             return grade is not None and bool(leaf.get("min", grade) <= grade < leaf.get("max", grade + 1))
     return None

@@ -20,11 +20,12 @@ from lti_tool.lms.moodle.course_client import CourseClient
 from lti_tool.lms.moodle.errors import CallFailure, missing_capabilities
 from lti_tool.lms.moodle.gradebook import Gradebook
 from lti_tool.lms.moodle.workshop import Record, Workshop
-from lti_tool.lms.peer_review import Grades, GradeSheet, OnQueued, Refusal, still_expected
+from lti_tool.lms.peer_review import Grades, GradeSheet, OnQueued, Refusal, is_close, still_expected
 
 _DECIMALS = 8
 """Enough for points to turn back into the same percentage, which Moodle keeps to five decimals."""
 _REOPENED = _("The Workshop has been reopened since the preview. Look at the preview again.")
+_PLUGIN_REFUSALS = {"teachersgrade": _("The grade is overridden or locked in the gradebook."), "wrongphase": _REOPENED}
 
 
 @dataclass(frozen=True)
@@ -248,8 +249,8 @@ def _refusal(reply: Any) -> Refusal | None:
         return None if reply["status"] else Refusal(sentences(_("Moodle refused it."), warnings))
     if reply.code == "accessexception":
         raise reply.error()
-    if reply.code in ("teachersgrade", "wrongphase"):
-        return Refusal(reply.message)
+    if reply.code in _PLUGIN_REFUSALS:
+        return Refusal(_PLUGIN_REFUSALS[reply.code])
     if reply.forbidden:
         return Refusal(_("Moodle refused it, perhaps because the Workshop has just left the evaluation phase."))
     error = reply.error()
@@ -268,4 +269,4 @@ def _points(percent: float | None, maximum: float, whole_points: bool) -> str:
 
 
 def _same(stored: float | None, wanted: float | None) -> bool:
-    return stored is wanted if stored is None or wanted is None else abs(stored - wanted) < 6e-6
+    return is_close(stored, wanted, 6e-6)

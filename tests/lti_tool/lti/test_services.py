@@ -8,7 +8,7 @@ from lti_tool.core.http import LmsSession
 from lti_tool.core.lms_errors import LmsError, LmsUnavailable
 from lti_tool.lti import connector, nrps
 from lti_tool.lti.checks import checks
-from lti_tool.lti.claims import SCOPES
+from lti_tool.lti.claims import SCOPES, course_role
 from lti_tool.lti.connector import Connector
 from support.lti_platform import AGS, LEARNER, NRPS
 
@@ -25,7 +25,7 @@ def test_the_roster_is_read_across_pages_whose_cursor_has_capitals(lms, course):
         {"user_id": "1015", "roles": ["Learner"], "status": "Inactive"},
         {"user_id": "1016", "roles": [LEARNER, "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"]},
     ]
-    roles = {member.lms_id: member.role for member in nrps.members(course)}
+    roles = {member.lms_id: course_role(member.roles) for member in nrps.members(course)}
     assert roles == {str(user): "student" for user in range(1003, 1013)} | {"1001": "staff"}
     assert lms.calls("/token") == 1
 

@@ -1,7 +1,9 @@
 import pytest
 
 from engines.questions.marking import mark, right_response
+from lti_tool.core.languages import language_for
 from lti_tool.core.lms_errors import LmsError
+from lti_tool.core.question_banks import limits
 from lti_tool.core.question_banks.records import UNLISTED_BANK, Cause
 from lti_tool.lms.canvas.scopes import Api
 from sample_lms.canvas.records import Attachment, QuestionBank
@@ -160,7 +162,7 @@ def test_each_type_is_marked_as_canvas_marks_it(lms, canvas, course, quiz):
     assert {"Twice 3?", "2 + 3"} <= {each.text for each in bank.questions}
 
 
-def test_canvas_s_own_images_are_fetched_and_no_others(lms, canvas, course):
+def test_canvas_s_own_images_are_fetched_and_no_others(lms, canvas, course, monkeypatch):
     canvas.generated_files[77] = Attachment(77, course.id, "key.png", PNG)
     sources = [
         f"{canvas.url}/courses/1/files/77/preview?a=1&amp;b=2",
@@ -177,3 +179,7 @@ def test_canvas_s_own_images_are_fetched_and_no_others(lms, canvas, course):
     assert bank.images[question.images[0]].content == PNG
     assert "key.png" not in question.variants[0].stem
     assert [each.cause for each in bank.broken] == [Cause.MISSING_IMAGE, Cause.REMOTE_IMAGE, Cause.MALFORMED]
+    monkeypatch.setattr(limits, "MAX_IMAGES_BYTES", 1)
+    with pytest.raises(limits.Refused) as refusal:
+        read_all(lms())
+    assert "MB 图片" in str(refusal.value).worded_in(language_for("zh-cn"))
