@@ -1,5 +1,6 @@
-"""Time and memory, measured the same way in every benchmark."""
+"""What every benchmark shares: its data folder, measuring time and memory, and printing a table."""
 
+import argparse
 import multiprocessing
 import re
 import resource
@@ -45,6 +46,13 @@ def in_fresh_process(measurement: Callable[[], Result]) -> Result:
     """Take a picklable measurement where no earlier work has raised the peak memory."""
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(measurement).result()
+
+
+def data_folder(description: str | None) -> Path:
+    """The one argument of a benchmark that has no options."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="a folder with a folder for each data set")
+    return Path(parser.parse_args().data)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

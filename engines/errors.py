@@ -1,5 +1,7 @@
 """Errors whose message is meant for the person who is using CourseLens."""
 
+from collections.abc import Sequence
+
 from engines.messages import _
 
 
@@ -21,3 +23,8 @@ class TooFewLabels(UserError):
             )
         )
         self.needed = needed
+
+
+def check_method(method: str, methods: Sequence[str]) -> None:
+    if method not in methods:
+        raise UserError(f"There is no method {method!r}. Choose from {', '.join(methods)}.")

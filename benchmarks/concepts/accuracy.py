@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.special import expit
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sklearn.metrics import f1_score
 
-from benchmarks.concepts.protocol import Benchmark, arguments, f1, load_benchmark, scores
+from benchmarks.concepts.protocol import Benchmark, arguments, load_benchmark, scores
 from benchmarks.measure import print_table
 from engines.concepts import auto, engine
 from engines.concepts.answers import AnswerArrays
@@ -36,8 +38,6 @@ def recall(benchmark: Benchmark, found: Iterable[str]) -> float:
 
 def frequent_phrases(benchmark: Benchmark, count: int) -> list[str]:
     """Up to three words, none a stop word, by uses times the square of the length."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     weights: Counter[str] = Counter()
     for document in benchmark.corpus.documents:
         run: list[str] = []
@@ -76,7 +76,10 @@ def figures(benchmark: Benchmark, atlas: Atlas, seed: int) -> Iterator[tuple[str
     yield "… to random questions", auc_after(benchmark, known[:_ASKED], test)
     yield "100 random answers: AUC", auc_after(benchmark, known[:100], test)
     yield "100 yeses and no noes: AUC", auc_after(benchmark, known[known.needed][:100], test)
-    yield "70% answered: F1", f1(test.needed, expit(scores(auto.fit(analysis, known)[0], test)) >= DECISION_THRESHOLD)
+    yield (
+        "70% answered: F1",
+        f1_score(test.needed, expit(scores(auto.fit(analysis, known)[0], test)) >= DECISION_THRESHOLD),
+    )
     if seed == 0:
         yield from map_figures(benchmark)
         top = 2 * len(benchmark.concepts)
@@ -93,7 +96,7 @@ def map_figures(benchmark: Benchmark) -> Iterator[tuple[str, float]]:
     yield "No answers: arrows that are listed or follow", float(is_true[pairs].mean())
     yield "… of any pairs", float(is_true[~np.eye(len(is_true), dtype=bool)].mean())
     yield "No answers: arrows whose reverse is true", float((is_true.T & ~is_true)[pairs].mean())
-    is_likely = np.array([edge.probability >= 0.75 for edge in edges])
+    is_likely = np.array([edge.is_likely for edge in edges])
     for name, own in (("Likely", is_likely), ("Possible", ~is_likely)):
         yield f"{name} arrows: mean probability", float(np.array([edge.probability for edge in edges])[own].mean())
         yield f"{name} arrows: listed or follow", float(is_true[pairs][own].mean())

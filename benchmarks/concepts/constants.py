@@ -20,10 +20,10 @@ Constants = Mapping[str, float]
 Score = Callable[[Benchmark, Constants], float]
 
 
-def search(cases: Sequence[Benchmark], score: Score, start: Constants, rounds: int = 2) -> Constants:
-    """Halves or doubles one constant at a time, and keeps a change only if it clearly gains."""
+def search(cases: Sequence[Benchmark], score: Score, start: Constants) -> Constants:
+    """Halves or doubles one constant at a time, in two passes, and keeps a change only if it clearly gains."""
     best, most = start, np.mean([score(benchmark, start) for benchmark in cases])
-    for name in list(start) * rounds:
+    for name in list(start) * 2:
         for trial in [{**best, name: best[name] * factor} for factor in (0.5, 2)]:
             if (mean := np.mean([score(benchmark, trial) for benchmark in cases])) > most + 0.001:
                 best, most = trial, mean
@@ -74,13 +74,9 @@ def main() -> None:
         "concept": 1.0,
         "pair": 1.0,
     }
+    signs = {name: math.copysign(0.4, weight) for name, weight in PRIOR_WEIGHTS.items()}
     tasks: list[tuple[str, Score, Constants, Constants]] = [
-        (
-            "No answers: AUC",
-            _unanswered,
-            {name: math.copysign(0.4, weight) for name, weight in PRIOR_WEIGHTS.items()},
-            PRIOR_WEIGHTS,
-        ),
+        ("No answers: AUC", _unanswered, signs, PRIOR_WEIGHTS),
         ("100 answers: AUC", _answered, neutral, free),
         ("Concepts found", _found, {"known": 2.0}, {"known": SCORE_WEIGHTS["known"]}),
     ]

@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from benchmarks.concepts.protocol import PAPERS_SETS, Benchmark, load_benchmark, scores
 from benchmarks.measure import measure, print_table
+from engines.common.arrays import Floats
 from engines.concepts import hypercprl
-from engines.concepts.arrays import Floats
 from engines.concepts.comparison import auc
 from engines.device import best_device
 

@@ -5,8 +5,9 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 
 import numpy as np
+from sklearn.metrics import f1_score
 
-from benchmarks.concepts.protocol import Benchmark, arguments, f1, load_benchmark
+from benchmarks.concepts.protocol import Benchmark, arguments, load_benchmark
 from benchmarks.concepts.rivals import METHODS
 from benchmarks.measure import print_table
 from engines.concepts.analysis import Analysis
@@ -16,7 +17,7 @@ SPLITS = {"Split by pair": Benchmark.split_by_pair, "Split by concept": Benchmar
 
 
 def _f1(method: str, analysis: Analysis, known: AnswerArrays, test: AnswerArrays) -> float:
-    return f1(test.needed, METHODS[method](analysis, known, test) > 0)
+    return float(f1_score(test.needed, METHODS[method](analysis, known, test) > 0))
 
 
 def main() -> None:

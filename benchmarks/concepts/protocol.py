@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from engines.common.arrays import Flags, Floats, Ints
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.atlas.graph import Atlas
 from engines.concepts.corpus import Corpus
 from engines.concepts.mentions import find_mentions
@@ -74,10 +74,6 @@ def load_benchmark(folder: Path, atlas: Atlas | None = None) -> Benchmark:
     in_order = np.argsort(corpus.position[corpus.document[mentions.first]], kind="stable")
     first_named = np.unique(mentions.concept[in_order], return_index=True)[1]
     return Benchmark(data.name, corpus, concepts, analysis, first_named, closure, yes, no)
-
-
-def f1(needed: Flags, predicted: Flags) -> float:
-    return float(2 * (needed & predicted).sum() / max(1, needed.sum() + predicted.sum()))
 
 
 def scores(table: Floats, pairs: AnswerArrays) -> Floats:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import torch
+from scipy.special import logit
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -15,16 +16,17 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch_geometric.nn import VGAE, GCNConv
 
+from engines.common.arrays import Floats
 from engines.concepts import auto, hypercprl
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Floats, cosine_similarities
+from engines.concepts.arrays import cosine_similarities
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.concepts.records import DECISION_THRESHOLD
 from engines.device import best_device
 
 Method = Callable[[Analysis, AnswerArrays, AnswerArrays], Floats]
-_THRESHOLD = np.log(DECISION_THRESHOLD / (1 - DECISION_THRESHOLD))
+_THRESHOLD = logit(DECISION_THRESHOLD)
 
 
 def _auto(analysis: Analysis, known: AnswerArrays, test: AnswerArrays) -> Floats:

@@ -1,13 +1,11 @@
 """How one assignment's teacher grades serve the course's others: python -m benchmarks.grades.carry_over DATA"""
 
-import argparse
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.grades.trials import read_sets
-from benchmarks.measure import print_table
+from benchmarks.measure import data_folder, print_table
 from engines.grades import two_stage
 from engines.grades.arrays import CourseArrays
 
@@ -35,9 +33,7 @@ def row(name: str, courses: Sequence[CourseArrays]) -> list[object]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    sets = read_sets(parser.parse_args().data)
+    sets = read_sets(data_folder(__doc__))
     rows = (row(name, courses) for name, courses in sets.items() if len(courses[0].assignments) > 1)
     print_table(["Set", "Error without", "Error with", "Large shifts", "Their size", "Size needed"], rows)
 

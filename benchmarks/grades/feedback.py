@@ -5,10 +5,7 @@ Each review has a sentence or two under each of three criteria. They come from t
 place in the work added, so that no sentence is encoded twice.
 """
 
-import os
-import secrets
 import sys
-import tempfile
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -16,9 +13,8 @@ from random import Random
 
 from sqlalchemy import func, select
 
+from benchmarks.installation import connected_course, temporary_installation
 from benchmarks.measure import Cost, measure, print_table
-from lti_tool.app import models  # noqa: F401
-from lti_tool.core import migrations
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.features.grades.feedback import jobs, polling
@@ -32,7 +28,6 @@ from sample_lms.moodle.running import running_moodle
 from sample_lms.school.peer_work import PeerAssignment, Phase
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.peer_work import add_peer_work
-from sample_lms.tool_setup import connect_moodle
 
 TEXT = Path(__file__).parents[2] / "training" / "comments" / "text"
 
@@ -73,12 +68,8 @@ def main(students: int) -> None:
     workshop = sample.all(PeerAssignment)[0]
     sample.activities, workshop.phase = [workshop], Phase.ASSESSMENT
     words = write_reviews(workshop)
-    migrations.upgrade()
     with running_moodle(school) as moodle:
-        key = str(sample.id)
-        course = Course(platform=connect_moodle(moodle), context_id=key, lms_id=key, title=sample.title)
-        db.add(course)
-        db.commit()
+        course = connected_course(moodle)
         (details,) = connect(course).peer_reviews.activities()
         db.add(Activity(course_id=course.id, lms_id=details.id, details=details))
         rows = run(jobs.read, course)
@@ -88,8 +79,5 @@ def main(students: int) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        chosen = {"DATA_DIR": folder, "BROKER_URL": "memory://", "SECRET_KEY": secrets.token_hex(32)}
-        chosen |= {"DATABASE_URL": f"sqlite:///{folder}/courselens.db", "URL": "http://localhost"}
-        os.environ.update({f"COURSELENS_{name}": value for name, value in chosen.items()})
+    with temporary_installation():
         main(int(sys.argv[1]) if sys.argv[1:] else 3000)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.grades.rivals import seeded
 from benchmarks.grades.simulation import Scenario, simulate, with_teacher_grades
 from benchmarks.measure import measure, print_table
+from engines.common.arrays import Floats
 from engines.device import best_device
-from engines.grades.arrays import CourseArrays, Floats, to_arrays
+from engines.grades.arrays import CourseArrays, to_arrays
 from engines.grades.gat_siroan import Hyperparameters, predict
 
 TOLERANCE = 0.01
@@ -17,9 +17,7 @@ TOLERANCE = 0.01
 
 def timed(arrays: CourseArrays, device: str) -> tuple[Floats, float]:
     grades: list[Floats] = []
-    cost = measure(
-        lambda: grades.append(predict(arrays, arrays.peer_mean, Hyperparameters(device=device), seeded())), repeats=2
-    )
+    cost = measure(lambda: grades.append(predict(arrays, arrays.peer_mean, Hyperparameters(device=device))), repeats=2)
     return grades[-1], cost.seconds
 
 

@@ -1,15 +1,13 @@
 """Grades as students get them, beside the plain mean's: python -m benchmarks.grades.letters DATA"""
 
-import argparse
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks.grades.trials import SHARES, Rounds, read_sets, rounds
-from benchmarks.measure import print_table
+from benchmarks.measure import data_folder, print_table
+from engines.common.arrays import Floats
 from engines.grades import two_stage
-from engines.grades.arrays import Floats
 
 BANDS = np.array([0.6, 0.7, 0.8, 0.9]) - 1e-9
 """Where D, C, B and A begin."""
@@ -33,9 +31,7 @@ def figures(trials: Rounds) -> list[list[float]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    sets = read_sets(parser.parse_args().data)
+    sets = read_sets(data_folder(__doc__))
 
     def rows() -> Iterator[list[object]]:
         for share in SHARES:

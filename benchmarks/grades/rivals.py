@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
-from torch import Generator, Tensor
+from torch import Tensor
 from torch_geometric.utils import degree
 
+from engines.common.arrays import Floats
 from engines.grades import two_stage
-from engines.grades.arrays import CourseArrays, Floats, mean_by, positions_by_group, sum_by
+from engines.grades.arrays import CourseArrays, mean_by, positions_by_group, sum_by
 from engines.grades.gat_siroan import GraphAttention, Hyperparameters, predict
 from engines.grades.siroan import Relations
 
@@ -80,22 +81,18 @@ def auto(arrays: CourseArrays) -> Floats:
     return two_stage.fit(arrays).grades()
 
 
-def seeded() -> Generator:
-    return Generator().manual_seed(0)
-
-
 def edge_blind_network(arrays: CourseArrays) -> Floats:
-    return predict(arrays, np.full(arrays.size, 0.5), Hyperparameters(layer=EdgeBlind), seeded())
+    return predict(arrays, np.full(arrays.size, 0.5), Hyperparameters(layer=EdgeBlind))
 
 
 def shipped_network(arrays: CourseArrays) -> Floats:
     fit = two_stage.fit(arrays)
-    return predict(fit.arrays, fit.pooled.consensus.score, Hyperparameters(), seeded())
+    return predict(fit.arrays, fit.pooled.consensus.score, Hyperparameters())
 
 
 def network(hyperparameters: Hyperparameters) -> Method:
     """From the plain mean, so that the network's own doing shows."""
-    return lambda arrays: predict(arrays, arrays.peer_mean, hyperparameters, seeded())
+    return lambda arrays: predict(arrays, arrays.peer_mean, hyperparameters)
 
 
 UNSUPERVISED: dict[str, Method] = {"median": median, "PeerRank": peer_rank, "`auto`": auto}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engines.grades.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.grades.records import CourseReviews, Review, Submission, TeacherGrade
 
 STRATEGIES = ("friends", "rivals", "self-inflation", "blind zeros", "blind full marks")

@@ -9,8 +9,9 @@ import numpy as np
 from benchmarks.grades.simulation import Scenario, simulate
 from benchmarks.grades.trials import read_sets
 from benchmarks.measure import print_table
+from engines.common.arrays import Floats
 from engines.grades import two_stage
-from engines.grades.arrays import CourseArrays, Floats, to_arrays
+from engines.grades.arrays import CourseArrays, to_arrays
 from engines.grades.engine import next_to_grade
 
 BATCH = 5

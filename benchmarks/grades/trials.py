@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Flags, Floats, positions_by_group, to_arrays
+from engines.common.arrays import Flags, Floats
+from engines.grades.arrays import CourseArrays, positions_by_group, to_arrays
 from lti_tool.features.grades.files import read_course
 
 SHARES = (0, 0.05, 0.2)

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import expit
 from sklearn.metrics import log_loss, roc_auc_score
 
-from benchmarks.measure import print_table
+from benchmarks.measure import data_folder, print_table
 from benchmarks.practice import rivals
-from benchmarks.practice.classes import DRAWS, HORIZON, Split, data_folder, data_sets, splits
+from benchmarks.practice.classes import DRAWS, HORIZON, Split, data_sets, splits
 from benchmarks.practice.knowledge_tracing import knowledge_tracing
-from engines.practice.arrays import Floats
+from engines.common.arrays import Floats
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.rasch import PriorSds, Rasch
 from engines.practice.records import Course

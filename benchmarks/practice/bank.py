@@ -3,7 +3,6 @@
 Without files, the bank is 5,000 synthetic questions with maths.
 """
 
-import os
 import resource
 import sys
 from collections.abc import Iterator
@@ -11,15 +10,14 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 from flask.testing import FlaskClient
 from sqlalchemy import insert, select
 
+from benchmarks.installation import connected_course, temporary_installation
 from benchmarks.measure import measure, print_table
 from lti_tool.app.web import create_app
-from lti_tool.core import migrations
-from lti_tool.core.courses import Course, people_of
+from lti_tool.core.courses import people_of
 from lti_tool.core.database import db, now
 from lti_tool.core.rights import Role
 from lti_tool.core.roster import store_roster
@@ -33,7 +31,6 @@ from sample_lms.moodle.running import running_moodle
 from sample_lms.school.quizzes import Question
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.question_export import from_quiz, moodle_xml
-from sample_lms.tool_setup import connect_moodle
 
 CATEGORIES, QUESTIONS_EACH, STUDENTS, ANSWERS_EACH = 100, 50, 3000, 50
 Figures = Iterator[tuple[str, str]]
@@ -105,9 +102,7 @@ def figures(files: dict[str, bytes]) -> Figures:
     app.config["WTF_CSRF_ENABLED"] = False
     (sample,) = school.courses
     with running_moodle(school) as moodle:
-        course = Course(platform=connect_moodle(moodle), context_id="1", lms_id=str(sample.id), title=sample.title)
-        db.add(course)
-        db.commit()
+        course = connected_course(moodle)
         store_roster(course, connect(course).roster())
         db.commit()
         people, client = people_of(course), app.test_client()
@@ -123,14 +118,7 @@ def figures(files: dict[str, bytes]) -> Figures:
 
 def main(paths: list[str]) -> None:
     files = {Path(each).name: Path(each).read_bytes() for each in paths} or {"bank.xml": synthetic_export()}
-    with TemporaryDirectory() as folder:
-        os.environ.update(
-            COURSELENS_DATA_DIR=folder,
-            COURSELENS_DATABASE_URL=f"sqlite:///{folder}/bank.db",
-            COURSELENS_BROKER_URL="memory://",
-            COURSELENS_URL="http://localhost",
-        )
-        migrations.upgrade()
+    with temporary_installation():
         print_table(("", "CPU time"), figures(files))
 
 

@@ -1,13 +1,13 @@
 """Classes drawn from public logs, each cut into a past that methods see and a future that they must predict."""
 
-import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from engines.practice.arrays import Flags, Ints, positions_in_run, starts_run
+from engines.common.arrays import Flags, Ints
+from engines.practice.arrays import positions_in_run, starts_run
 from engines.practice.history import History
 from engines.practice.records import Course
 from lti_tool.features.practice import files
@@ -26,12 +26,6 @@ class Split:
     right: Flags
     soon: Flags
     """Among the student's next ten."""
-
-
-def data_folder(description: str | None) -> Path:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="a folder with a folder of attempts and problems for each data set")
-    return Path(parser.parse_args().data)
 
 
 def load(folder: Path) -> Course:

@@ -8,10 +8,10 @@ from scipy.special import expit
 
 from benchmarks.measure import measure, print_table
 from benchmarks.practice.simulation import simulate
+from engines.common.arrays import Floats
 from engines.device import best_device
-from engines.practice.arrays import Floats
 from engines.practice.history import History
-from engines.practice.lgcnr import Lgcnr, seeded_generator
+from engines.practice.lgcnr import Lgcnr
 from engines.practice.similarity import text_topics
 
 SIZES = ((300, 200), (5_000, 2_000), (20_000, 5_000))
@@ -21,7 +21,7 @@ TOLERANCE = 0.01
 
 def timed(history: History, topics: Floats, device: str) -> tuple[Floats, float]:
     models: list[Lgcnr] = []
-    cost = measure(lambda: models.append(Lgcnr(history, topics, seeded_generator(), device=torch.device(device))))
+    cost = measure(lambda: models.append(Lgcnr(history, topics, device=torch.device(device))))
     return expit(models[0].logits(np.arange(100))), cost.seconds
 
 

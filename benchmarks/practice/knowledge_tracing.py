@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from benchmarks.practice.classes import Split
-from engines.practice.arrays import Floats, positions_in_run, starts_run
+from engines.common.arrays import Floats
+from engines.practice.arrays import positions_in_run, starts_run
 
 _WIDTH = 64
 _BATCH = 16

@@ -1,34 +1,27 @@
 """HTTP requests that reading quizzes takes, counted by the sample Moodle: `python -m benchmarks.practice.pull`."""
 
-import os
-from collections.abc import Callable, Iterator
-from tempfile import TemporaryDirectory
+from collections.abc import Callable
 
+from benchmarks.installation import connected_course, temporary_installation
 from benchmarks.measure import print_table
 from engines.progress import silent
-from lti_tool.core import migrations
-from lti_tool.core.courses import Course, people_of
-from lti_tool.core.database import db
+from lti_tool.core.courses import people_of
 from lti_tool.features.practice import jobs
 from sample_lms.moodle.running import running_moodle
 from sample_lms.school.quizzes import Quiz
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.quizzes import add_quizzes
-from sample_lms.tool_setup import connect_moodle
 
 CLASSES = (30, 120, 500)
 
 
-def measure(students: int) -> Iterator[object]:
+def row(students: int) -> list[object]:
     school = sample_school(students, [add_quizzes])
     (sample,) = school.courses
     active = {student.id for student in sample.students}
     attempts = sum(each.user_id in active for quiz in sample.all(Quiz) for each in quiz.attempts)
     with running_moodle(school) as moodle:
-        lms_id = str(sample.id)
-        course = Course(platform=connect_moodle(moodle), context_id=lms_id, lms_id=lms_id, title=sample.title)
-        db.add(course)
-        db.commit()
+        course = connected_course(moodle)
 
         def requests_of(job: Callable[..., None]) -> int:
             moodle.traffic.calls.clear()
@@ -40,17 +33,11 @@ def measure(students: int) -> Iterator[object]:
             jobs.on_launch(course, person)
         launches = requests_of(jobs.refresh)
     unbatched = students + attempts
-    yield from (students, attempts, unbatched, first, f"{unbatched / first:.0f}×", second, launches)
+    return [students, attempts, unbatched, first, f"{unbatched / first:.0f}×", second, launches]
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        os.environ.update(
-            COURSELENS_DATA_DIR=folder,
-            COURSELENS_DATABASE_URL=f"sqlite:///{folder}/pull.db",
-            COURSELENS_BROKER_URL="memory://",
-        )
-        migrations.upgrade()
+    with temporary_installation():
         header = (
             "Students",
             "Attempts",
@@ -60,7 +47,7 @@ def main() -> None:
             "Second pull",
             "All launch at once",
         )
-        print_table(header, (list(measure(students)) for students in CLASSES))
+        print_table(header, map(row, CLASSES))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.practice.classes import Split
+from engines.common.arrays import Floats, Ints
 from engines.practice import engine
-from engines.practice.arrays import Floats, Ints, best_columns, one_hot
+from engines.practice.arrays import best_columns, one_hot
 from engines.practice.records import SuggestionRequest
 
 Lists = list[list[int]]

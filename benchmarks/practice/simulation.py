@@ -7,9 +7,10 @@ from engines.practice.records import Course, Problem, Tries
 
 _PER_ACTIVITY = 10
 _TAGS = 60
+_TRIES_EACH = 40
 
 
-def simulate(students: int, problems: int, tries_each: int = 40) -> Course:
+def simulate(students: int, problems: int) -> Course:
     """Students work forward from different places, skip some problems, repeat others and now and then jump."""
     rng = np.random.default_rng(0)
     hardness, tags = rng.normal(size=problems), rng.integers(_TAGS, size=(problems, 2))
@@ -24,10 +25,10 @@ def simulate(students: int, problems: int, tries_each: int = 40) -> Course:
         )
         for row in range(problems)
     ]
-    shape = students, tries_each
+    shape = students, _TRIES_EACH
     steps = rng.choice([0, 1, 2, problems // 7], shape, p=[0.2, 0.6, 0.15, 0.05])
     problem = ((rng.integers(problems, size=(students, 1)) + steps.cumsum(axis=1)) % problems).ravel()
-    student = np.repeat(np.arange(students), tries_each)
+    student = np.repeat(np.arange(students), _TRIES_EACH)
     right = rng.random(len(student)) < expit(0.8 + rng.normal(size=students)[student] - hardness[problem])
     time = 1.7e9 + rng.integers(60, 200_000, shape).cumsum(axis=1).ravel()
     attempts = Tries(student, problem, time, right.astype(float), ~right & (rng.random(len(student)) < 0.2))

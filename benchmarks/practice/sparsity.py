@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmarks.measure import print_table
-from benchmarks.practice.classes import data_folder, data_sets, history_of, with_students
-from engines.practice.arrays import Floats
+from benchmarks.measure import data_folder, print_table
+from benchmarks.practice.classes import data_sets, history_of, with_students
+from engines.common.arrays import Floats
 from engines.practice.history import History
-from engines.practice.lgcnr import FACTORS, WIDTH, Lgcnr, Refiner, minimise, seeded_generator
+from engines.practice.lgcnr import FACTORS, WIDTH, Lgcnr, Refiner, minimise
 from engines.practice.records import Course
 from engines.practice.similarity import LEVELS, text_topics, willingness
 
@@ -41,9 +41,7 @@ class Neighbourhood(nn.Module):
 
 
 def network(refiner: Callable[[Tensor], nn.Module], history: History, topics: Floats) -> Floats:
-    chances = Lgcnr(history, topics, seeded_generator(), refiner=refiner).level_probabilities(
-        np.arange(history.shape[0])
-    )
+    chances = Lgcnr(history, topics, refiner=refiner).level_probabilities(np.arange(history.shape[0]))
     return np.tensordot(np.arange(LEVELS), chances, 1)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import Cost, in_fresh_process, measure, print_table
-from benchmarks.practice.classes import Split, data_folder, data_sets, splits
+from benchmarks.measure import Cost, data_folder, in_fresh_process, measure, print_table
+from benchmarks.practice.classes import Split, data_sets, splits
 from benchmarks.practice.simulation import simulate
 from lti_tool.cli.practice import practice
 from lti_tool.core.spreadsheets import write_table

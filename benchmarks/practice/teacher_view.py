@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import print_table
-from benchmarks.practice.classes import data_folder, data_sets, history_of, load, with_students
+from benchmarks.measure import data_folder, print_table
+from benchmarks.practice.classes import data_sets, history_of, load, with_students
 from engines.practice.alerts import problem_reports
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.records import Concept, Course

@@ -7,16 +7,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engines.common.arrays import Flags, Floats, Ints
 from engines.progress import Progress, silent
-
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
 
 _STANDARD_ERRORS = 2
 _RESAMPLES = 200

@@ -7,22 +7,21 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-Floats = NDArray[np.floating[Any]]
+from engines.common.arrays import Flags
+from engines.common.arrays import Floats as Floats
 
 
 def fit_logistic(
     blocks: Sequence[Any],
-    targets: Floats | NDArray[np.bool_],
+    targets: Floats | Flags,
     offset: Floats | float = 0,
     weight: Floats | float = 1,
     *,
     prior_mean: Floats | float = 0,
     prior_precision: Floats | float = 1,
     lowest: Floats | float = -np.inf,
-    start: Floats | None = None,
     tolerance: float = 1e-6,
 ) -> list[Floats]:
     """The maximum a posteriori coefficients β, as one array for each dense or sparse block of the columns X.
@@ -31,7 +30,7 @@ def fit_logistic(
 
         Σᵢ weightᵢ · (log(1 + exp zᵢ) − targetᵢ · zᵢ)  +  ½ Σⱼ prior_precisionⱼ · (βⱼ − prior_meanⱼ)²
 
-    subject to β ≥ lowest. Targets lie anywhere from 0 to 1. The prior, `lowest` and `start` have one value for each
+    subject to β ≥ lowest. Targets lie anywhere from 0 to 1. The prior and `lowest` have one value for each
     column of all the blocks, in order. The search stops when a step lowers the cost by less than `tolerance` of it.
     """
     from scipy import optimize  # Slow to import, and many runs fit nothing.
@@ -49,7 +48,7 @@ def fit_logistic(
 
     best = optimize.minimize(
         cost,
-        np.zeros(ends[-1]) + (prior_mean if start is None else start),
+        np.zeros(ends[-1]) + prior_mean,
         jac=True,
         method="L-BFGS-B",
         bounds=optimize.Bounds(lowest, np.inf) if np.isfinite(lowest).any() else None,

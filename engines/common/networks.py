@@ -3,7 +3,7 @@
 Workers are threads, and torch's global generator is shared by all of them: two runs at once that seeded it would
 take each other's numbers. So a run makes its own:
 
-    generator = torch.Generator().manual_seed(0)
+    generator = seeded_generator()
     with InitialiseFrom(generator):
         network = nn.Sequential(nn.Linear(8, 8), Dropout(0.5, generator))
     network.to(device)
@@ -26,6 +26,11 @@ _RANDOM_FUNCTIONS = {
     torch.rand,
     torch.randn,
 }
+
+
+def seeded_generator() -> torch.Generator:
+    """A generator for one run alone, so that the same input gives the same output."""
+    return torch.Generator().manual_seed(0)
 
 
 class InitialiseFrom(TorchFunctionMode):

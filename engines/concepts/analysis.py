@@ -8,9 +8,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from engines.concepts.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.concepts.passages import Passages
 from engines.concepts.prior import PRIOR_INTERCEPT, PRIOR_WEIGHTS
+from engines.concepts.records import core_size
 
 FORMAT = 3
 """Goes up whenever what an analysis holds, or means, changes. Format 1 knew no atlas, and is still read."""
@@ -80,6 +81,10 @@ class Analysis:
     def ranks(self) -> Ints:
         """0 for the most important concept, then 1, and so on."""
         return np.argsort(np.argsort(-self.importance, kind="stable"))
+
+    @property
+    def is_core(self) -> Flags:
+        return self.ranks < core_size(len(self.concepts))
 
     def pair_feature(self, name: str) -> Floats:
         feature: Floats = self._pair_features_float32[list(PRIOR_WEIGHTS).index(name)]

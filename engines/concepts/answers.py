@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engines.concepts.arrays import Flags, Ints
+from engines.common.arrays import Flags, Ints
 from engines.concepts.records import ANSWERS_OF_EACH_KIND, PairAnswer
 from engines.errors import TooFewLabels
 

@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.signedinteger[Any]]
-Flags = NDArray[np.bool_]
+from engines.common.arrays import Floats
 
 
 def standardise(values: NDArray[Any]) -> Floats:
@@ -15,12 +13,6 @@ def standardise(values: NDArray[Any]) -> Floats:
     centred = values.astype(np.float32) - (values.mean(dtype=np.float32) if values.size else 0)
     spread = centred.std() if values.size else 0
     return centred / spread if spread > 1e-4 else np.zeros_like(centred)
-
-
-def ranks(values: NDArray[Any]) -> Floats:
-    """From 0 to 1. Equal values share the middle of their range."""
-    ordered = np.sort(values)
-    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / (2 * max(len(values), 1))
 
 
 def differences(values: Floats) -> Floats:
@@ -36,7 +28,7 @@ def cosine_similarities(rows: Floats) -> Floats:
 def double_centred(closeness: Floats) -> Floats:
     """S[a, b] − mean of row a − mean of row b + overall mean, standardised. The diagonal is left out.
 
-    It shows how much closer two concepts are than either meansly is to others.
+    It shows how much closer two concepts are than either usually is to others.
     """
     others = closeness.astype(np.float32)
     np.fill_diagonal(others, 0)

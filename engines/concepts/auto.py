@@ -5,9 +5,9 @@ log-odds(a → b) = prior (`prior.py`) + Gaussian-process correction (`gaussian_
 
 import numpy as np
 
+from engines.common.arrays import Floats
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Floats
 from engines.concepts.gaussian_process import Posterior, Variances
 from engines.concepts.rules import ANSWERS_TO_FIT_RULES, apply_rules
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.concepts.atlas.graph import Atlas
 from engines.concepts.atlas.matching import ATLAS_LANGUAGES, MAX_TERM_WORDS
 from engines.concepts.corpus import Corpus, Hashes, Separator
@@ -14,6 +14,8 @@ from engines.text.language import COMMONEST, is_han
 
 MAX_PHRASE_WORDS = 4
 _MAX_WORD_LENGTH = 45
+_MAX_PHRASES = 40_000
+"""Of each length. Beyond that, the rarest are dropped."""
 # Beyond these, in powers of ten, rarer is no likelier to be a term: it may be a name or a slip.
 _RARE_WORD, _RARE_PHRASE = 3, 5
 _TITLE_WEIGHTS = np.array([0, 0.3, 1])
@@ -41,12 +43,11 @@ class Candidates:
         return slice(self.bounds[candidate], self.bounds[candidate + 1])
 
 
-def find_candidates(corpus: Corpus, atlas: Atlas, limit: int = 40_000) -> Candidates:
-    """At most `limit` phrases of each length. Beyond that, the rarest are dropped."""
+def find_candidates(corpus: Corpus, atlas: Atlas) -> Candidates:
     is_word = np.array([_is_word(word) for word in corpus.plain], bool)
     cues = Cues(corpus)
     keys, first, last = _occurrences(
-        corpus, atlas, (is_word & ~corpus.is_function_word)[corpus.token], cues.is_modifier, limit
+        corpus, atlas, (is_word & ~corpus.is_function_word)[corpus.token], cues.is_modifier
     )
     distinct, bounds, uses = np.unique(keys, return_index=True, return_counts=True)
     candidate = np.repeat(np.arange(len(uses)), uses)
@@ -138,9 +139,7 @@ def _is_word(word: str) -> bool:
     )
 
 
-def _occurrences(
-    corpus: Corpus, atlas: Atlas, is_content_word: Flags, is_modifier: Flags, limit: int
-) -> tuple[Hashes, Ints, Ints]:
+def _occurrences(corpus: Corpus, atlas: Atlas, is_content_word: Flags, is_modifier: Flags) -> tuple[Hashes, Ints, Ints]:
     """The atlas's terms, and phrases that neither start nor end with a function word but a modifier. Sorted by key."""
     # "K-means" and "X-ray" start with a mere letter.
     hyphened = np.append(corpus.separator == Separator.HYPHEN, False)
@@ -148,7 +147,7 @@ def _occurrences(
     # An exercise's story is about noodles or trains, unless the course consists of exercises.
     is_story = corpus.in_exercise & (2 * corpus.in_exercise.sum() < len(corpus.token))
     # "A cyclic graph" has the key of "acyclic graph".
-    is_article = np.array([word in ("a", "an", "the") for word in corpus.plain], bool)[corpus.token]
+    is_article = corpus.is_article[corpus.token]
     found = []
     for size, starts, keys in corpus.phrases(MAX_TERM_WORDS):
         fits = may_start[starts] & is_content_word[starts + size - 1] & ~is_story[starts] & (size <= MAX_PHRASE_WORDS)
@@ -156,9 +155,9 @@ def _occurrences(
             may_be_term = is_content_word[starts] if size == 1 else ~is_article[starts] | hyphened[starts + 1]
             fits |= atlas.has(keys) & may_be_term & ~hyphened[starts]
         starts, keys = starts[fits], keys[fits]
-        if len(keys) > limit:
+        if len(keys) > _MAX_PHRASES:
             _, which, uses = np.unique(keys, return_inverse=True, return_counts=True)
-            least = np.sort(uses)[-limit:][0] + 1 if len(uses) > limit else 1
+            least = np.sort(uses)[-_MAX_PHRASES:][0] + 1 if len(uses) > _MAX_PHRASES else 1
             starts, keys = starts[uses[which] >= least], keys[uses[which] >= least]
         found.append((keys, starts, starts + size - 1))
     keys, first, last = map(np.concatenate, zip(*found, strict=True))

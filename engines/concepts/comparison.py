@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from engines.common.arrays import Flags, Floats, ranks
 from engines.common.comparison import HeldOut, cross_validate, wins_bootstrap
 from engines.concepts import auto
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Flags, Floats, ranks
 from engines.concepts.records import Verdict
 from engines.progress import Progress
 

@@ -10,8 +10,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from engines.common.arrays import Flags, Ints
 from engines.concepts import markup
-from engines.concepts.arrays import Flags, Ints
 from engines.concepts.records import MAX_CHARACTERS, MAX_DOCUMENTS, Document
 from engines.errors import UserError
 from engines.messages import _
@@ -21,6 +21,7 @@ from engines.text.words import spans
 
 Hashes = NDArray[np.uint64]
 
+ARTICLES = ("a", "an", "the")
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _HEADING_WORDS = 10
 _ELISION = regex.compile(r"(?i)\b(?:[ldjnsc]|qu|un|dell|all|nell|dall|sull)['’](?=[aeiouyhàâéèêëîïôœ]\p{L})")
@@ -154,6 +155,10 @@ class Corpus:
     @cached_property
     def is_filler(self) -> Flags:
         return np.array([self.language.is_filler(word) for word in self.plain], bool)
+
+    @cached_property
+    def is_article(self) -> Flags:
+        return np.array([word in ARTICLES for word in self.plain], bool)
 
     @cached_property
     def prominence(self) -> NDArray[np.int8]:

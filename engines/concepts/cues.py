@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engines.concepts.arrays import Flags, Ints
+from engines.common.arrays import Flags, Ints
 from engines.concepts.corpus import Corpus, Separator
 
 _CONNECTIVES = "and as at but by for from if in not on or to when while with"

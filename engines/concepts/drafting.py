@@ -9,9 +9,9 @@ from copy import deepcopy
 
 import numpy as np
 
+from engines.common.arrays import Flags, Floats, Ints
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Flags, Floats, Ints
 from engines.concepts.prior import PRIOR_WEIGHTS
 
 Pair = tuple[int, int]
@@ -100,9 +100,8 @@ class Draft:
             prerequisite_counts[after] += 1
             drafted.append((before, after))
         implied = paths.implied_edges(self.teacher_edges + drafted)
-        return [pair for pair in self.teacher_edges if pair not in implied], [
-            pair for pair in drafted if pair not in implied
-        ]
+        direct = [pair for pair in self.teacher_edges if pair not in implied]
+        return direct, [pair for pair in drafted if pair not in implied]
 
 
 def _candidates(analysis: Analysis, of_edges: Floats, is_unsettled: Flags) -> list[Pair]:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
+from engines.common.arrays import Floats
 from engines.concepts import auto
 from engines.concepts.analysis import FORMAT, Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Floats
 from engines.concepts.atlas.files import own_files
 from engines.concepts.comparison import compare_methods
 from engines.concepts.corpus import Corpus
@@ -33,7 +33,7 @@ from engines.concepts.records import (
     PairAnswer,
     Verdict,
 )
-from engines.errors import TooFewLabels, UserError
+from engines.errors import TooFewLabels, check_method
 from engines.progress import Progress, silent
 
 QUESTIONS = 20
@@ -142,16 +142,11 @@ def compare(analysis: Analysis, answers: Sequence[PairAnswer], progress: Progres
     return compare_methods(analysis, known, progress)
 
 
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise UserError(f'There is no method "{method}". Choose {" or ".join(METHODS)}.')
-
-
 def _log_odds(
     analysis: Analysis, answers: AnswerArrays, method: str, verdict: Verdict | None, progress: Progress
 ) -> tuple[Floats, Posterior, float]:
     """Also returns the weight that HyperCPRL got."""
-    check_method(method)
+    check_method(method, METHODS)
     share = 1.0 if method == "hypercprl" else verdict.hypercprl_share if verdict else 0.0
     log_odds, posterior = auto.fit(analysis, answers)
     if share:

@@ -4,7 +4,7 @@ from functools import cache
 
 from engines.concepts.analysis import Analysis
 from engines.concepts.passages import NO_PASSAGE
-from engines.concepts.records import Edge, Lesson, Passage, Reason, core_size
+from engines.concepts.records import Edge, Lesson, Passage, Reason
 
 _MIN_ATLAS_CONFIDENCE = 0.3
 
@@ -18,7 +18,7 @@ class EvidenceFinder:
 
     def lessons(self) -> tuple[Lesson, ...]:
         analysis, taught = self._analysis, self._taught
-        rank = analysis.ranks.tolist()
+        rank, is_core = analysis.ranks.tolist(), analysis.is_core.tolist()
         return tuple(
             Lesson(
                 analysis.concepts[concept],
@@ -26,7 +26,7 @@ class EvidenceFinder:
                 self._passage(taught[concept]),
                 self._passage(int(self._passages.used_earlier[concept])),
                 rank=rank[concept] + 1,
-                core=rank[concept] < core_size(len(rank)),
+                core=is_core[concept],
             )
             for concept in sorted(
                 range(len(taught)), key=lambda concept: (taught[concept] == NO_PASSAGE, taught[concept])

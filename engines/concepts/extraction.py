@@ -14,13 +14,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from engines.concepts.arrays import Flags, Floats, standardise
+from engines.common.arrays import Flags, Floats
+from engines.concepts.arrays import standardise
 from engines.concepts.atlas.files import Entry
 from engines.concepts.atlas.graph import Atlas, is_acronym, load_atlas
 from engines.concepts.atlas.matching import MAX_TERM_WORDS
 from engines.concepts.candidates import Candidates, find_candidates
 from engines.concepts.corpus import Corpus, Separator, split_words
-from engines.concepts.importance import standing
+from engines.concepts.importance import importance_of
 from engines.concepts.lookup import Lookup, look_up
 from engines.concepts.mentions import find_mentions, without_qualifier
 from engines.concepts.noun_phrases import NounPhrases
@@ -33,7 +34,7 @@ from engines.text.language import is_han, plain
 DEFAULT_LIMIT, _MIN_SIZE = 300, 60
 SCORE_WEIGHTS = {"termhood": 0.8, "closeness": 0.5, "known": 3.0, "core": 2.0}
 _BOUNDARY_PENALTY = 2.0
-_SHORTLIST_FACTOR, _LOOK_FACTOR = 3, 10
+_SHORTLIST_FACTOR, _EXAMINED_FACTOR = 3, 10
 _MAX_ALIASES = 5
 _MIN_CONFIDENCE, _MIN_RELEVANCE = 0.5, 0.5
 _MIN_DEFINED = 0.25
@@ -95,8 +96,8 @@ def extract_concepts(
     sure = [concept for concept, group in concepts.items() if is_sure[group].any()][:size]
     if sure:
         vectors = lookup.vectors[[listed.index(concepts[concept][0]) for concept in sure]]
-        own = standing(corpus, Lookup(lookup.course, sure, vectors, lookup.prior), find_mentions(corpus, sure))
-        sure = [sure[each] for each in np.argsort(-own.importance, kind="stable")]
+        own = importance_of(corpus, Lookup(lookup.course, sure, vectors, lookup.prior), find_mentions(corpus, sure))
+        sure = [sure[each] for each in np.argsort(-own.score, kind="stable")]
     return sure if limit is None else list(dict.fromkeys([*sure, *concepts]))[:limit]
 
 
@@ -110,7 +111,7 @@ def _shortlist(
     order = np.argsort(-(scores + SCORE_WEIGHTS["known"] * candidates.in_atlas), kind="stable")
     noun_phrases = NounPhrases(corpus, atlas.head_words)
     listed: dict[int, bool] = {}
-    for candidate in order[: _LOOK_FACTOR * wanted].tolist():
+    for candidate in order[: _EXAMINED_FACTOR * wanted].tolist():
         own, is_marked = candidates.occurrences(candidate), bool(candidates.is_marked[candidate])
         holds = (is_marked or candidates.piece_share[candidate] < _MAX_PIECE_SHARE) and noun_phrases.holds(
             candidates.first[own], candidates.last[own], is_marked
@@ -126,7 +127,7 @@ def _is_sure(corpus: Corpus, candidates: Candidates, listed: list[int], lookup: 
     """Better silent than wrong: a concept needs two signs, from among the atlas, its name and the text."""
     uses, is_marked = np.exp(candidates.features["uses"][listed]).round(), candidates.is_marked[listed]
     specificity, relevance = lookup.specificity, lookup.relevance
-    is_relevant, is_specific, is_termlike = relevance >= 0.5, specificity >= 0.5, lookup.termhood >= 0
+    is_relevant, is_specific, is_termlike = relevance >= _MIN_RELEVANCE, specificity >= 0.5, lookup.termhood >= 0
     is_defined = candidates.features["defined"][listed] > 0
     by_atlas = np.where(is_relevant, is_marked | (is_specific & (uses >= 2)), is_specific & is_marked & (uses >= 2))
     by_atlas |= (relevance >= 0.75) & ((uses >= 3) | (specificity == 1))

@@ -24,9 +24,9 @@ from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
+from engines.common.arrays import Floats, Ints
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Floats, Ints
 
 Pairs = tuple[Ints, Ints]
 

@@ -11,10 +11,9 @@ or stands somewhere below it in the atlas. So both ends must be lessons of the c
 import numpy as np
 from scipy.sparse import csr_array
 
+from engines.common.arrays import Flags
 from engines.concepts.analysis import Analysis
-from engines.concepts.arrays import Flags
 from engines.concepts.atlas.graph import STEP
-from engines.concepts.records import core_size
 from engines.text.language import is_han, plain
 
 LARGE_MAP = 50
@@ -30,7 +29,7 @@ def needs_grounds(analysis: Analysis) -> Flags:
 def has_grounds(analysis: Analysis) -> Flags:
     """For each pair, with a row for the prerequisite and a column for the concept."""
     size, passages, is_listed = len(analysis.concepts), analysis.passages, ~analysis.is_found
-    is_core = (analysis.ranks < core_size(size)) | is_listed
+    is_core = analysis.is_core | is_listed
     naming = csr_array(
         (np.ones(len(passages.by_concept)), passages.by_concept, passages.concept_bounds),
         shape=(size, len(passages.document)),

@@ -18,10 +18,10 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch_geometric.nn import DenseGCNConv
 
-from engines.common.networks import InitialiseFrom
+from engines.common.arrays import Floats, Ints
+from engines.common.networks import InitialiseFrom, seeded_generator
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Floats, Ints
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.device import best_device
 from engines.messages import _
@@ -86,7 +86,6 @@ def fit(
     answers: AnswerArrays,
     progress: Progress = silent,
     device: torch.device | None = None,
-    seed: int = 0,
 ) -> Floats:
     """`views` are graphs over the concepts, and `document_incidence` has a column for each document."""
     device = device or best_device()
@@ -96,18 +95,18 @@ def fit(
 
     vectors = analysis.vectors.astype(np.float32)
     vectors = (vectors - vectors.mean(axis=0)) * vectors.shape[1] ** 0.5
-    documents, order = _document_pairs(analysis, document_incidence, np.random.default_rng(seed))
+    documents, order = _document_pairs(analysis, document_incidence, np.random.default_rng(0))
     inputs, graphs = tensor(vectors), [tensor(_with_self_loops(view)) for view in views]
     shares = tensor((document_incidence[:, documents] / document_incidence[:, documents].sum(axis=0)).T)
     # Each epoch's dropout mask is a slice of this, which is quick to take and the same on every device.
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     masks = tensor((rng.random(2 * vectors.size) > _DROPOUT) / (1 - _DROPOUT))
     answers = answers.stratified()
     is_held = np.arange(len(answers)) % _VALIDATE_EVERY == 0
     training, validation = (tensor(_targets(answers[part], len(vectors))) for part in (~is_held, is_held))
     ordering = tensor(_targets(order, len(documents)))
 
-    with InitialiseFrom(torch.Generator().manual_seed(seed)):
+    with InitialiseFrom(seeded_generator()):
         network = HyperCprl(vectors.shape[1], len(views))
     network.to(device)
     optimiser = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)

@@ -11,8 +11,9 @@ Each is a weighted incidence matrix H, with a row for a concept and a column for
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
+from engines.common.arrays import Floats
 from engines.concepts.analysis import Analysis
-from engines.concepts.arrays import Floats, cosine_similarities
+from engines.concepts.arrays import cosine_similarities
 
 NEIGHBOURS = 10
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.concepts.arrays import Flags, Floats, standardise
+from engines.common.arrays import Flags, Floats
+from engines.concepts.arrays import standardise
 from engines.concepts.atlas.signals import strongest_chains
 from engines.concepts.corpus import Corpus, Separator
 from engines.concepts.cues import Cues
@@ -52,8 +53,8 @@ _DWELT_ON = 0.25
 """A document dwells on a concept if it uses it this often, for each unit of the square root of its length."""
 
 
-class Standing(NamedTuple):
-    importance: Floats
+class Importance(NamedTuple):
+    score: Floats
     is_lesson: Flags
     """The course teaches it. It is no background, broad word or repeat of another concept."""
 
@@ -104,7 +105,7 @@ class _Uses:
         """From 0, for a passing mention, to 1."""
 
 
-def standing(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Standing:
+def importance_of(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Importance:
     uses, names = _Uses(corpus, lookup, mentions), [concept.name for concept in lookup.concepts]
     chains = strongest_chains(lookup.senses, lookup.course.atlas.ancestors)
     taught = np.where(lookup.in_main_subject, _UNTAUGHT + (1 - _UNTAUGHT) * uses.taught, uses.taught)
@@ -146,4 +147,4 @@ def standing(corpus: Corpus, lookup: Lookup, mentions: Mentions) -> Standing:
     is_background = (features["elementary"] >= 0.5) | (features["vocabulary"] >= 0.75) | (features["scattered"] >= 0.85)
     is_taught = uses.taught >= np.where(lookup.in_main_subject, 0.25, 0.5)
     is_lesson = (is_main | (is_taught & ~is_background)) & ~(is_repeat | features["broad"] | features["gloss"])
-    return Standing(scores, is_lesson)
+    return Importance(scores, is_lesson)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engines.concepts.arrays import Flags, Floats
+from engines.common.arrays import Flags, Floats
 from engines.concepts.atlas.graph import Atlas
 from engines.concepts.atlas.matching import CourseAtlas
 from engines.concepts.atlas.signals import atlas_signals, strongest_chains

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.concepts.corpus import Corpus, Separator, split_words
 from engines.concepts.records import Concept
 from engines.text.language import plain

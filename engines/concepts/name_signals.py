@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Floats, cosine_similarities, differences, double_centred, standardise
-from engines.concepts.corpus import split_words
+from engines.common.arrays import Floats
+from engines.concepts.arrays import cosine_similarities, differences, double_centred, standardise
+from engines.concepts.corpus import ARTICLES, split_words
 from engines.concepts.mentions import without_qualifier
 from engines.progress import Progress, silent
 from engines.text.encoder import shared_encoder
@@ -64,7 +65,7 @@ def _shared_parts(names: list[list[str]], language: Language) -> Floats:
             part
             for place, word in enumerate(words)
             # The first word of "for loop" tells it from "loop".
-            if not language.is_function_word(word) or (place == 0 and word not in ("a", "an", "the"))
+            if not language.is_function_word(word) or (place == 0 and word not in ARTICLES)
             for part in (word if is_han(word) else [language.stem(word)])
         }
     ]

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from engines.concepts.arrays import Flags, Ints
+from engines.common.arrays import Flags, Ints
 from engines.concepts.corpus import Corpus, Separator
 from engines.text.language import RAREST, is_han
 
@@ -54,7 +54,6 @@ _OF = _set("of de del la du des d l di della da do dos das der von van")
 _IMPERATIVES = _set("suppose consider assume let recall remember imagine explain describe define compute calculate")
 _INSTRUCTIONS = _set("update approximate estimate evaluate apply use train solve find choose select reach")
 _NUMBERED_PART = re.compile(r"第[一二三四五六七八九十百\d]+(?:[章节讲篇课]|部分|单元)")
-_ARTICLES = ("a", "an", "the")
 _CHINESE_NOUN_TAGS = ("n", "vn", "an", "l", "j", "i", "eng", "x")
 _CHINESE_GRAMMAR_TAGS = ("u", "p", "c", "d", "r", "f", "y", "t")
 _MIN_VERB_COMMONNESS = 3.2
@@ -63,7 +62,7 @@ _MIN_VERB_COMMONNESS = 3.2
 class NounPhrases:
     def __init__(self, corpus: Corpus, nouns: frozenset[str]) -> None:
         self._corpus, self._nouns = corpus, nouns
-        is_article = np.array([word in _ARTICLES for word in corpus.plain], bool)[corpus.token]
+        is_article = corpus.is_article[corpus.token]
         is_joined = corpus.separator == Separator.SPACE
         self._after_article: Flags = np.roll(is_article, 1) & is_joined
         self._before_article: Flags = np.roll(is_article & is_joined, -1)

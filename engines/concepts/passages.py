@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.concepts.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.concepts.corpus import Corpus
 from engines.concepts.markup import without_marks
 from engines.concepts.mentions import Mentions

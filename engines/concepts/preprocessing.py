@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from engines.common.arrays import Floats, ranks
 from engines.concepts.analysis import Analysis
-from engines.concepts.arrays import Floats, ranks
 from engines.concepts.atlas.graph import Atlas, load_atlas
 from engines.concepts.corpus import Corpus
-from engines.concepts.importance import standing
+from engines.concepts.importance import importance_of
 from engines.concepts.lookup import look_up
 from engines.concepts.mentions import Mentions, find_mentions
 from engines.concepts.name_signals import NameSignals
@@ -50,7 +50,7 @@ def build_analysis(
     )
     kernel = _concept_kernel(text, names, concept_features)
     counts = text.counts.tocoo()
-    importance, is_lesson = standing(corpus, lookup, mentions)
+    importance, is_lesson = importance_of(corpus, lookup, mentions)
     return Analysis(
         concepts=listed,
         documents=[document.id for document in corpus.documents],

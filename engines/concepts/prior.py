@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from engines.concepts.arrays import Floats, differences, standardise
+from engines.common.arrays import Floats
+from engines.concepts.arrays import differences, standardise
 
 WEIGHTS = Path(__file__).with_name("weights")
 

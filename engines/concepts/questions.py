@@ -9,11 +9,10 @@ Pairs of two core concepts are asked first, then pairs with one, then the rest.
 import numpy as np
 from scipy.special import expit
 
+from engines.common.arrays import Floats
 from engines.concepts.analysis import Analysis
-from engines.concepts.arrays import Floats
 from engines.concepts.drafting import Draft, Pair
 from engines.concepts.gaussian_process import Pairs, Posterior
-from engines.concepts.records import core_size
 
 _POOL = 200
 _MAX_LOG_ODDS = 1.0
@@ -22,7 +21,7 @@ _MAX_LOG_ODDS = 1.0
 
 def questions(analysis: Analysis, draft: Draft, posterior: Posterior, log_odds: Floats, count: int) -> list[Pair]:
     """From among the drafted edges, and the candidates that were too doubtful to draw and that no path implies."""
-    is_core = analysis.ranks < core_size(len(analysis.concepts))
+    is_core = analysis.is_core
     before, after = np.array(draft.drafted + draft.undecided, np.intp).reshape(-1, 2).T
     odds = log_odds[before, after]
     tier = np.where(np.abs(odds) > _MAX_LOG_ODDS, 3, 2 - is_core[before].astype(int) - is_core[after])

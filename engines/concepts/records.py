@@ -79,6 +79,15 @@ class Edge:
     def by_teacher(self) -> bool:
         return Reason.TEACHER in self.reasons
 
+    @property
+    def is_likely(self) -> bool:
+        return self.probability >= 0.75
+
+    @property
+    def is_guess(self) -> bool:
+        """Less likely than not. Such an edge is a question, or is from a map that 0.1.0 drew."""
+        return self.probability < 0.5
+
 
 @dataclass(frozen=True)
 class Lesson:

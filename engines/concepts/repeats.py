@@ -8,7 +8,7 @@ import re
 import numpy as np
 from Stemmer import Stemmer
 
-from engines.concepts.arrays import Flags, Floats
+from engines.common.arrays import Flags, Floats
 from engines.concepts.lookup import Lookup
 from engines.text.language import plain
 

@@ -17,10 +17,10 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import shortest_path
 
+from engines.common.arrays import Floats
 from engines.common.logistic import fit_logistic
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
-from engines.concepts.arrays import Floats
 
 # The mean and the precision of the prior on each rule's weight.
 _RULES = {

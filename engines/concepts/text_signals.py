@@ -4,7 +4,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Floats, Ints, cosine_similarities, differences, double_centred, ranks, standardise
+from engines.common.arrays import Floats, Ints, ranks
+from engines.concepts.arrays import cosine_similarities, differences, double_centred, standardise
 from engines.concepts.corpus import Corpus
 from engines.concepts.cues import Cues
 from engines.concepts.mentions import Mentions

@@ -8,15 +8,11 @@ from operator import attrgetter
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from engines.common.arrays import Flags, Floats, Ints
 from engines.errors import UserError
 from engines.grades.records import CourseReviews, Review, TeacherGrade
 from engines.messages import _
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Flags = NDArray[np.bool_]
 
 MAX_ASSIGNMENTS = MAX_MARKERS = 500
 

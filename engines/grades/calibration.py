@@ -13,7 +13,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.special import softmax
 
-from engines.grades.arrays import CourseArrays, Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
+from engines.grades.arrays import CourseArrays
 from engines.grades.priors import Priors
 
 MARKER_OFFSET, MARKER_SEVERITY = 0.1, 0.2

@@ -7,7 +7,8 @@ ridge R, the new weights are (S + R)⁻¹ (S − N + ρR) w, cut off at 0 and re
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Floats, Ints, positions_by_group, sum_by
+from engines.common.arrays import Floats, Ints
+from engines.grades.arrays import CourseArrays, positions_by_group, sum_by
 from engines.grades.pooling import PooledReviews
 
 LEAST_SUBMISSIONS = 10

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from engines.common.arrays import Flags, Floats, Ints
 from engines.common.comparison import HeldOut, clear_gain, cross_validate
-from engines.errors import TooFewLabels, UserError
+from engines.errors import TooFewLabels, UserError, check_method
 from engines.grades import mean, report, spot_checks, two_stage
-from engines.grades.arrays import CourseArrays, Flags, Floats, Ints, positions_by_group, to_arrays
+from engines.grades.arrays import CourseArrays, positions_by_group, to_arrays
 from engines.grades.records import (
     LABELS_TO_COMPARE,
     LABELS_TO_TRAIN,
@@ -23,8 +24,6 @@ from engines.grades.records import (
 from engines.messages import _
 from engines.progress import Progress, silent
 
-__all__ = ["METHODS", "assess_reviewers", "compare", "grade"]
-
 LABELS = _("teacher grades of reviewed work")
 FOLDS = 5
 BLENDS = (0.25, 0.5, 0.75, 1.0)
@@ -34,8 +33,7 @@ def grade(
     course: CourseReviews, method: str = "auto", verdict: Verdict | None = None, progress: Progress = silent
 ) -> GradingResult:
     """Grade every submission of the course. `auto` blends in GAT-SIROAN if the verdict says that it helps."""
-    if method not in METHODS:
-        raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    check_method(method, METHODS)
     progress(_("Weighing the reviews"), 0)
     arrays = to_arrays(course)
     bounds = _bounds(course, arrays)
@@ -171,12 +169,8 @@ def _on_lead_markers_scale(arrays: CourseArrays, fit: two_stage.TwoStageFit) -> 
 
 
 def _network_grades(fit: two_stage.TwoStageFit, progress: Progress) -> Floats:
-    import torch
-
     from engines.grades import gat_siroan
 
     # From the plain mean, one student's zeros on graded work would raise the whole class, their own work included.
-    start, generator = fit.pooled.consensus.score, torch.Generator().manual_seed(0)
-    return gat_siroan.predict(
-        _on_lead_markers_scale(fit.arrays, fit), start, gat_siroan.Hyperparameters(), generator, progress
-    )
+    start = fit.pooled.consensus.score
+    return gat_siroan.predict(_on_lead_markers_scale(fit.arrays, fit), start, gat_siroan.Hyperparameters(), progress)

@@ -17,9 +17,10 @@ from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import softmax
 
-from engines.common.networks import InitialiseFrom
+from engines.common.arrays import Floats, Ints
+from engines.common.networks import InitialiseFrom, seeded_generator
 from engines.device import best_device
-from engines.grades.arrays import CourseArrays, Floats, Ints
+from engines.grades.arrays import CourseArrays
 from engines.grades.siroan import EDGE_FEATURES, SCORE_SCALE, Relations, SiroanGraph, build
 from engines.messages import _
 from engines.progress import Progress, silent
@@ -92,16 +93,12 @@ class GatSiroan(nn.Module):
 
 
 def predict(
-    arrays: CourseArrays,
-    start: Floats,
-    hyperparameters: Hyperparameters,
-    generator: torch.Generator,
-    progress: Progress = silent,
+    arrays: CourseArrays, start: Floats, hyperparameters: Hyperparameters, progress: Progress = silent
 ) -> Floats:
     """A grade for each submission. The network learns how far the teacher's grade lies from `start`."""
     device = torch.device(hyperparameters.device) if hyperparameters.device else best_device()
     graph = build(arrays, hyperparameters.relations)
-    with InitialiseFrom(generator):
+    with InitialiseFrom(seeded_generator()):
         network = GatSiroan(hyperparameters.layer)
     # Double precision, so that the order in which messages are added up does not show in a grade.
     network.to(device, torch.float64)

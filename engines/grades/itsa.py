@@ -9,7 +9,8 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from engines.grades.arrays import CourseArrays, Floats, Scores, mean_by, sum_by
+from engines.common.arrays import Floats
+from engines.grades.arrays import CourseArrays, Scores, mean_by, sum_by
 
 LEAST_SHARED = 2
 

@@ -6,7 +6,8 @@ grades vouch for it.
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Flags, Floats
+from engines.common.arrays import Flags, Floats
+from engines.grades.arrays import CourseArrays
 
 WIDE_ALONE, WIDE_AMONG_FIVE = 0.25, 0.5
 """A wide gap. The fewer grades there are, the further one of them would move the class."""

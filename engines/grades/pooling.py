@@ -17,7 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, softmax
 
-from engines.grades.arrays import CourseArrays, Floats, Ints, sum_by
+from engines.common.arrays import Floats, Ints
+from engines.grades.arrays import CourseArrays, sum_by
 from engines.grades.priors import Priors
 
 ROUNDS = 5

@@ -9,7 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Flags, Floats, Ints, sum_by
+from engines.common.arrays import Flags, Floats, Ints
+from engines.grades.arrays import CourseArrays, sum_by
 from engines.grades.records import Account, Basis, Concern, Contribution, CourseReviews, Grade, GradeReason, ReasonNote
 
 DISAGREEMENT = 0.18
@@ -107,14 +108,13 @@ def _disagree(arrays: CourseArrays) -> Flags:
 
 def _reasons(arrays: CourseArrays, estimate: MethodGrades) -> Iterator[GradeReason]:
     peers, size = arrays.peers, arrays.size
-    usual_share = arrays.weight_share
+    discounted = peers.submission[estimate.share < arrays.weight_share / 2]
     correction = sum_by(peers.submission, estimate.share * estimate.correction, size)
     few = estimate.basis is Basis.CALIBRATED and arrays.labelled.sum() < FEW_TEACHER_GRADES
     applies = {
         ReasonNote.ONE_REVIEW: arrays.review_count == 1,
         ReasonNote.DISAGREEMENT: _disagree(arrays),
-        ReasonNote.DISCOUNTED_REVIEW: np.bincount(peers.submission[estimate.share < usual_share / 2], minlength=size)
-        > 0,
+        ReasonNote.DISCOUNTED_REVIEW: np.bincount(discounted, minlength=size) > 0,
         ReasonNote.STRICT_REVIEWERS: correction >= NOTABLE_CORRECTION,
         ReasonNote.GENEROUS_REVIEWERS: correction <= -NOTABLE_CORRECTION,
         ReasonNote.FEW_TEACHER_GRADES: np.full(size, few),

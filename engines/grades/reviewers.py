@@ -9,7 +9,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Floats, mean_by, sum_by
+from engines.common.arrays import Floats
+from engines.grades.arrays import CourseArrays, mean_by, sum_by
 from engines.grades.itsa import social_interest
 from engines.grades.pooling import PooledReviews
 from engines.grades.records import Reviewer
@@ -38,14 +39,14 @@ def assess(arrays: CourseArrays, pooled: PooledReviews, rings: Rings) -> list[Re
         marks[student][arrays.assignments[number]] = mark
 
     reviews, signs = np.bincount(peers.person).tolist(), find_signs(arrays, pooled, rings)
-    figures = np.c_[100 * bias, 100 * consistency, social_interest(arrays)].tolist()
+    biases, spreads, factors = np.array([100 * bias, 100 * consistency, social_interest(arrays)]).tolist()
     return [
         Reviewer(
             arrays.students[person],
             reviews[person],
-            figures[person][0],
-            figures[person][1],
-            figures[person][2],
+            biases[person],
+            spreads[person],
+            factors[person],
             own,
             tuple(signs[person]),
         )

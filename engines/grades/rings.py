@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.grades.arrays import CourseArrays, Ints, mean_by, sum_by
+from engines.common.arrays import Ints
+from engines.grades.arrays import CourseArrays, mean_by, sum_by
 
 MAX_STUDENTS, MAX_SHARE = 12, 1 / 3
 """A larger closed group is a class, or a section of one."""

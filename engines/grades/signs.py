@@ -17,7 +17,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Floats, Ints, positions_by_group, sum_by
+from engines.common.arrays import Floats, Ints
+from engines.grades.arrays import CourseArrays, positions_by_group, sum_by
 from engines.grades.pooling import PooledReviews, censored_probability, review_sd
 from engines.grades.records import ComparedReview, Sign, SignKind
 from engines.grades.rings import Rings

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Flags, Floats, Ints, Scores
+from engines.common.arrays import Flags, Floats, Ints
+from engines.grades.arrays import CourseArrays, Scores
 from engines.grades.itsa import social_interest
 
 # An edge carries its kind, its score against the course's and the assignment's mean, its factor, and its weight.

@@ -15,7 +15,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.grades.arrays import CourseArrays, Floats, Ints, positions_by_group
+from engines.common.arrays import Floats, Ints
+from engines.grades.arrays import CourseArrays, positions_by_group
 from engines.grades.calibration import Calibration, quadratic_forms
 from engines.grades.records import ExpectedError
 

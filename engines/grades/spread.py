@@ -10,7 +10,8 @@ The line rises with the expected grade and takes no account of rank, so any numb
 
 import numpy as np
 
-from engines.grades.arrays import CourseArrays, Floats, sum_by
+from engines.common.arrays import Floats
+from engines.grades.arrays import CourseArrays, sum_by
 from engines.grades.calibration import Calibration, PeerGrades
 from engines.grades.priors import Priors
 

@@ -13,8 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from engines.common.arrays import Floats
 from engines.grades import spread
-from engines.grades.arrays import CourseArrays, Floats, Scores
+from engines.grades.arrays import CourseArrays, Scores
 from engines.grades.calibration import Calibration, PeerGrades, calibrate
 from engines.grades.criteria import criteria_adjustment
 from engines.grades.odd_marks import find_odd

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from engines.practice.arrays import Flags, Floats
+from engines.common.arrays import Flags, Floats
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.records import Oddity, ProblemReport, StuckAlert

@@ -1,4 +1,4 @@
-"""Array types and small array operations that the practice engine shares."""
+"""Small array operations that the practice engine shares."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import logit
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.floating[Any]]
-Flags = NDArray[np.bool_]
+from engines.common.arrays import Flags, Floats, Ints
+
 Label = TypeVar("Label", bound=Hashable)
 
 _BATCH_CELLS = 500_000

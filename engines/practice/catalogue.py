@@ -1,11 +1,13 @@
 """What is known of the problems before anyone tries them."""
 
+from collections import Counter
 from collections.abc import Container, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.practice.arrays import Floats, Ints, membership, scale_rows
+from engines.common.arrays import Floats, Ints, ranks
+from engines.practice.arrays import membership, scale_rows
 from engines.practice.records import Concept, Problem, Tie, Topic, TopicKind
 
 
@@ -26,16 +28,16 @@ class ProblemCatalogue:
 
         given = np.array([each.difficulty for each in problems], float)
         self.rated = np.isfinite(given)
-        ordered = np.sort(given[self.rated])
-        below = (np.searchsorted(ordered, given, "left") + np.searchsorted(ordered, given, "right")) / 2
-        self.difficulty: Floats = np.where(self.rated, below / max(1, len(ordered)), 0.5)
+        self.difficulty: Floats = np.full(len(problems), 0.5)
         """The share of problems that the teacher rates easier, so that the scale does not matter."""
+        self.difficulty[self.rated] = ranks(given[self.rated])
 
-        counts: dict[str, int] = {}
+        earlier: Counter[str] = Counter()
         self.position_in_activity: Ints = np.zeros(len(problems), np.int64)
         for row, each in enumerate(problems):
-            self.position_in_activity[row] = counts[each.activity] = counts.get(each.activity, -1) + bool(each.activity)
-        self.position_in_activity = self.position_in_activity.clip(0)
+            if each.activity:
+                self.position_in_activity[row] = earlier[each.activity]
+                earlier[each.activity] += 1
 
     def __len__(self) -> int:
         return len(self.ids)

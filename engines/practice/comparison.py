@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engines.common.arrays import Flags, Floats
 from engines.common.comparison import clear_gain, cross_validate
 from engines.errors import TooFewLabels
 from engines.messages import _
-from engines.practice.arrays import Flags, Floats
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.predictor import values_at_pairs
@@ -31,7 +31,7 @@ def compare_methods(
     answers, tries = history.answers, history.tries
     if len(answers) < ANSWERS_TO_COMPARE:
         raise TooFewLabels(_("Comparing methods"), ANSWERS_TO_COMPARE, len(answers), _("first tries"))
-    from engines.practice.lgcnr import Lgcnr, seeded_generator
+    from engines.practice.lgcnr import Lgcnr
     from engines.practice.similarity import text_topics
 
     topics = text_topics(problems)
@@ -45,7 +45,7 @@ def compare_methods(
     def predict(fold: int, held: Flags) -> tuple[Floats, Floats]:
         past = History(tries.where(~after_cut | (fold_of[tries.student] != fold)), *history.shape)
         pairs = student[held], problem[held], len(catalogue)
-        rasch, lgcnr = Rasch(past, catalogue), Lgcnr(past, topics, seeded_generator())
+        rasch, lgcnr = Rasch(past, catalogue), Lgcnr(past, topics)
         return values_at_pairs(rasch.logits, *pairs), values_at_pairs(lgcnr.logits, *pairs)
 
     def losses(logits: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The practice engine's one interface."""
 
-from engines.errors import UserError
+from engines.errors import UserError, check_method
 from engines.messages import _
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.comparison import compare_methods
@@ -12,24 +12,23 @@ from engines.practice.records import ANSWERS_TO_TRAIN, MAX_PROBLEMS, METHODS, Co
 from engines.practice.ties.assign import tie
 from engines.progress import Progress, silent
 
-__all__ = ["METHODS", "Recommender", "compare", "fit", "tie"]
+__all__ = ["Recommender", "compare", "fit", "tie"]
 
 
 def fit(
     course: Course, method: str = "auto", comparison: Verdict | None = None, progress: Progress = silent
 ) -> Recommender:
     """Learn from the course's attempts. With a comparison, `auto` gives LGCNR the share that it earned."""
-    if method not in METHODS:
-        raise UserError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    check_method(method, METHODS)
     history, catalogue = _prepare(course, progress)
     progress(_("Learning from the attempts"), 0)
     share = comparison.lgcnr_share if comparison and len(history.answers) >= ANSWERS_TO_TRAIN else 0
     model: Predictor
     if method == "lgcnr" or share:
-        from engines.practice.lgcnr import Lgcnr, seeded_generator
+        from engines.practice.lgcnr import Lgcnr
         from engines.practice.similarity import text_topics
 
-        model = Lgcnr(history, text_topics(course.problems), seeded_generator(), progress)
+        model = Lgcnr(history, text_topics(course.problems), progress)
         if method == "auto":
             model = Blend(Rasch(history, catalogue), model, share)
     else:

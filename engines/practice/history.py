@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.practice.arrays import Flags, Floats, Ints, positions_in_run, starts_run
+from engines.common.arrays import Flags, Floats, Ints
+from engines.practice.arrays import positions_in_run, starts_run
 from engines.practice.records import Tries
 
 # Marks that were added up from parts can fall a rounding error short.

@@ -19,11 +19,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch_geometric.nn import DenseGCNConv
 
-from engines.common.networks import InitialiseFrom
+from engines.common.arrays import Floats, Ints
+from engines.common.networks import InitialiseFrom, seeded_generator
 from engines.device import best_device
 from engines.errors import TooFewLabels, UserError
 from engines.messages import _
-from engines.practice.arrays import Floats, Ints, batches, clipped_logit
+from engines.practice.arrays import batches, clipped_logit
 from engines.practice.history import History
 from engines.practice.records import ANSWERS_TO_TRAIN
 from engines.practice.similarity import LEVELS, similarity_vectors, willingness
@@ -110,17 +111,11 @@ def _squared_norm(parameters: Iterable[Tensor]) -> Tensor:
     return torch.stack([each.square().sum() for each in parameters]).sum()
 
 
-def seeded_generator() -> torch.Generator:
-    """A generator for one run alone, so that the same input gives the same output."""
-    return torch.Generator().manual_seed(0)
-
-
 class Lgcnr:
     def __init__(
         self,
         history: History,
         topics: Floats,
-        generator: torch.Generator,
         progress: Progress = silent,
         device: torch.device | None = None,
         refiner: Callable[[Tensor], nn.Module] = Refiner,
@@ -139,7 +134,7 @@ class Lgcnr:
             )
         device, levels, features = device or best_device(), willingness(history), similarity_vectors(history, topics)
         nodes = torch.from_numpy(features[tried])
-        with InitialiseFrom(generator):
+        with InitialiseFrom(seeded_generator()):
             network = LgcnrNetwork(history.shape[0], len(tried), refiner(nodes @ nodes.T))
         network.to(device)
         student, node, level = (torch.from_numpy(each).to(device) for each in (answers.student, problem, levels))

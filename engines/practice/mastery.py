@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.practice.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.levels import ANSWERS_TO_JUDGE, PRIOR_ANSWERS, STRONG_FROM, WEAK_BELOW, level_of

@@ -19,7 +19,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
-from engines.practice.arrays import Floats
+from engines.common.arrays import Floats
 
 _NEWTON_STEPS = 12
 _STEPS_THAT_ESTIMATE_SD = (1, 2, 3)

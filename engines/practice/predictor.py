@@ -6,7 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from engines.practice.arrays import Floats, Ints, batches
+from engines.common.arrays import Floats, Ints
+from engines.practice.arrays import batches
 
 
 class Predictor(Protocol):

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from engines.practice.arrays import Flags, Floats, Ints, best_columns, clipped_logit
+from engines.common.arrays import Flags, Floats, Ints
+from engines.practice.arrays import best_columns, clipped_logit
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.mastery import MasteryTable, PrerequisiteGraph

@@ -16,7 +16,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from engines.practice.arrays import Floats, Ints, one_hot, starts_run
+from engines.common.arrays import Floats, Ints
+from engines.practice.arrays import one_hot, starts_run
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.mixed_effects import EffectGroup, fit_effects

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from engines.common.arrays import Floats, Ints
 from engines.errors import UserError
 from engines.messages import _
 from engines.practice import alerts
-from engines.practice.arrays import Floats, Ints, batches
+from engines.practice.arrays import batches
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.mastery import MasteryTable, PrerequisiteGraph

@@ -6,7 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+
+from engines.common.arrays import Flags, Floats, Ints
 
 METHODS = ("auto", "lgcnr")
 TARGET = 0.7
@@ -49,13 +50,13 @@ class Try(NamedTuple):
 class Tries:
     """A row for each try, in any order. Tries that share a time happened in the order given."""
 
-    student: NDArray[np.int64]
+    student: Ints
     """An index into the course's students."""
-    problem: NDArray[np.int64]
+    problem: Ints
     """An index into the course's problems."""
-    time: NDArray[np.float64]
-    score: NDArray[np.float64]
-    compile_error: NDArray[np.bool_]
+    time: Floats
+    score: Floats
+    compile_error: Flags
 
     @classmethod
     def of(cls, tries: Iterable[Try], students: Sequence[str], problems: Sequence[Problem]) -> Self:
@@ -69,7 +70,7 @@ class Tries:
     def __len__(self) -> int:
         return len(self.student)
 
-    def where(self, rows: NDArray[np.bool_] | NDArray[np.int64]) -> Self:
+    def where(self, rows: Flags | Ints) -> Self:
         return type(self)(*(column[rows] for column in vars(self).values()))
 
 
@@ -142,7 +143,7 @@ class TopicKind(StrEnum):
 
 
 class Topic(NamedTuple):
-    """A concept of the map. A problem that is tied to none counts under its activity, or else its tags."""
+    """A concept of the map, or a tag. A problem that has neither counts under its activity."""
 
     kind: TopicKind
     name: str

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engines.practice.arrays import Flags, Floats, Ints, batches, positions_in_run, starts_run
+from engines.common.arrays import Flags, Floats, Ints
+from engines.practice.arrays import batches, positions_in_run, starts_run
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 from engines.practice.signals import Signals

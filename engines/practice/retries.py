@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from engines.practice.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.practice.history import History
 from engines.practice.mixed_effects import EffectGroup, fit_effects
 from engines.practice.predictor import Predictor, values_at_pairs

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 
-from engines.practice.arrays import Floats, Ints, one_hot, scale_rows
+from engines.common.arrays import Floats, Ints
+from engines.practice.arrays import one_hot, scale_rows
 from engines.practice.catalogue import ProblemCatalogue
 from engines.practice.history import History
 

@@ -10,7 +10,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from engines.practice.arrays import Floats, Ints
+from engines.common.arrays import Floats, Ints
 from engines.practice.history import History
 from engines.practice.records import Problem
 from engines.text.words import words

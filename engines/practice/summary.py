@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from engines.practice.records import MasteryLevel, StudentReport, Topic, TopicSummary
 
 
-def summarise(standings: Iterable[StudentReport]) -> list[TopicSummary]:
+def summarise(reports: Iterable[StudentReport]) -> list[TopicSummary]:
     """Every topic that any of these students has tried, weakest first."""
     totals: defaultdict[Topic, float] = defaultdict(float)
     levels: defaultdict[Topic, Counter[MasteryLevel]] = defaultdict(Counter)
-    for standing in standings:
-        for mastery in standing.mastery:
+    for report in reports:
+        for mastery in report.mastery:
             totals[mastery.topic] += mastery.share
             levels[mastery.topic][mastery.level] += 1
     summaries = (

@@ -120,18 +120,19 @@ def mark(
     )
 
 
-def right_response(question: Question, seed: int, *, language: str = "en") -> dict[str, list[str]]:
+def right_response(question: Question, seed: int) -> dict[str, list[str]]:
+    """As it would be typed in English."""
     response = {}
-    for placed in lay_out(question, seed, language)[1]:
+    for placed in lay_out(question, seed, "en")[1]:
         part, key = placed.part, _key(placed.part)
         if placed.options:
             ids = {id(answer): id_ for id_, answer in placed.options.items()}
             response[placed.name] = [ids[id(each)] for each in key]
         elif part.units and part.units.chosen:
-            response[placed.name] = [numbers.in_language(key[0].text, language)]
+            response[placed.name] = [key[0].text]
             response[placed.unit_name] = [part.units.multipliers[0][0]]
         else:
-            response[placed.name] = [_to_type(key[0], part, language)]
+            response[placed.name] = [_to_type(key[0], part, "en")]
     return response
 
 

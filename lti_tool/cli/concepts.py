@@ -7,7 +7,7 @@ import typer
 
 from engines.concepts import engine
 from engines.concepts.records import DECISION_THRESHOLD, MAX_CONCEPTS, METHODS, ConceptMap
-from engines.errors import UserError
+from engines.errors import UserError, check_method
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
 from lti_tool.features.concepts import files, wording
@@ -39,7 +39,7 @@ def concepts(
         raise UserError("--find only lists concepts. Leave out --concepts, --known, --pairs, --lessons and --compare.")
     verdict = drawn = None
     with progress_bar("Reading the files") as progress:
-        engine.check_method(method)
+        check_method(method, METHODS)
         check_outputs([output, lessons], [documents, concepts, known, pairs])
         listed = files.read_concepts(concepts) if concepts else None
         names = files.NameMatcher(listed)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from engines.concepts.arrays import Floats
+from engines.common.arrays import Floats
 from engines.concepts.records import Concept, Document, PairAnswer
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engines.common.arrays import Flags, Floats
 from engines.common.logistic import fit_logistic
-from engines.concepts.arrays import Flags, Floats
 
 _DIRECT = 2
 """The most steps between two concepts that still counts as closely related."""

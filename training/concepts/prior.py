@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from engines.concepts.arrays import Floats, standardise
+from engines.common.arrays import Floats
+from engines.concepts.arrays import standardise
 from engines.concepts.atlas.graph import Atlas, shipped_atlas
 from engines.concepts.atlas.vectors import entry_vectors
 from engines.concepts.corpus import Corpus

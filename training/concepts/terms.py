@@ -8,7 +8,7 @@ import numpy as np
 import wordfreq
 from sklearn.linear_model import LogisticRegression
 
-from engines.concepts.arrays import Floats
+from engines.common.arrays import Floats
 from engines.concepts.atlas.graph import Atlas
 from engines.concepts.atlas.vectors import entry_vectors
 from engines.concepts.candidates import find_candidates

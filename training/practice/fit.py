@@ -5,8 +5,8 @@ from copy import copy
 
 import numpy as np
 
+from engines.common.arrays import Floats
 from engines.common.logistic import fit_logistic
-from engines.practice.arrays import Floats
 from engines.practice.ties.guessing import Evidence, log_odds
 from training.practice.courses import LabelledCourse
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Flags, Floats, Ints
+from engines.common.arrays import Flags, Floats, Ints
 from engines.concepts.atlas.files import SHIPPED, Subjects, own_files, read_subjects
 from engines.concepts.corpus import Hashes, hashes
 from engines.text.language import Language, plain

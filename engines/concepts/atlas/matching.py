@@ -15,7 +15,7 @@ from functools import cache, partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Flags, Floats
+from engines.common.arrays import Flags, Floats
 from engines.concepts.atlas.graph import Atlas, is_acronym, name_keys
 from engines.concepts.corpus import Corpus, split_words
 from engines.concepts.mentions import without_qualifier

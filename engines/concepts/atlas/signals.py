@@ -15,7 +15,8 @@ the strength of the shortest chain of links from entry e to entry f (`graph.py`)
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.concepts.arrays import Floats, differences, double_centred, standardise
+from engines.common.arrays import Floats
+from engines.concepts.arrays import differences, double_centred, standardise
 from engines.concepts.atlas.graph import Atlas
 
 _FLOOR = 0.003

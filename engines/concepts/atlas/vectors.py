@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from engines.concepts.arrays import Floats
+from engines.common.arrays import Floats
 from engines.concepts.atlas.graph import Atlas
 from engines.concepts.corpus import hashes
 from engines.concepts.name_signals import name_vectors

@@ -17,8 +17,9 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.special import expit
 
+from engines.common.arrays import Floats
 from engines.errors import UserError
-from engines.practice.arrays import Floats, batches, best_columns
+from engines.practice.arrays import batches, best_columns
 from engines.practice.encoder_texts import problem_text, truncate
 from engines.practice.records import Concept, Problem, Tie
 from engines.practice.ties.names import name_signals
@@ -33,7 +34,7 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 LIKELY = 0.5
 _MAX_CONCEPTS, _NEIGHBOURS, _NEARBY = 3, 10, 4
 _KERNEL_WIDTH = 0.2
-"""In cosines. A neighbour's say falls by a factor of e over this distance."""
+"""In cosines. A neighbour's weight falls by a factor of e over this distance."""
 
 
 def guess(
@@ -103,17 +104,17 @@ def _similar(vectors: Floats) -> csr_array:
         np.fill_diagonal(table[:, rows], -np.inf)
         columns[rows] = np.argpartition(-table, kept - 1, axis=1)[:, :kept]
         cosines[rows] = np.take_along_axis(table, columns[rows], 1)
-    says = np.exp((cosines - 1) / _KERNEL_WIDTH)
-    return csr_array((says.ravel(), columns.ravel(), np.arange(count + 1) * kept), shape=(count, count))
+    weights = np.exp((cosines - 1) / _KERNEL_WIDTH)
+    return csr_array((weights.ravel(), columns.ravel(), np.arange(count + 1) * kept), shape=(count, count))
 
 
 def _nearby(problems: Sequence[Problem]) -> csr_array:
-    """Within one activity, a problem's say is the inverse of its distance."""
+    """Within one activity, a problem's weight is the inverse of its distance."""
     count, activities = len(problems), np.array([each.activity for each in problems])
     after = csr_array((count, count), dtype=np.float32)
     for step in range(1, min(_NEARBY + 1, count)):
-        says = (activities[step:] == activities[:-step]).astype(np.float32) / step
-        after += diags_array(says, offsets=step, shape=(count, count))
+        weights = (activities[step:] == activities[:-step]).astype(np.float32) / step
+        after += diags_array(weights, offsets=step, shape=(count, count))
     return csr_array(after + after.T)
 
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from engines.practice.arrays import Floats, membership, scale_rows
+from engines.common.arrays import Floats
+from engines.practice.arrays import membership, scale_rows
 from engines.practice.records import Concept
 from engines.practice.ties.notation import spelt_out
 from engines.text.language import COMMONEST, RAREST, Language, plain
@@ -20,7 +21,7 @@ _PART = re.compile(r"[\u3400-\u9fff]|[^ \u3400-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！\n])")
 _BRACKETED = re.compile(r"[(（]([^()（）]*)[)）]")
 _CAPITALS = re.compile(r"(?<![A-Za-z])[A-Z]{2,}(?![A-Za-z])")
-_SHARED_SENTENCE_CHARACTERS = 25
+_SHARED_SENTENCE_BYTES = 25
 _WHOLE = 0.99
 
 
@@ -32,7 +33,7 @@ def name_signals(texts: Sequence[str], concepts: Sequence[Concept]) -> Iterator[
     terms = {sentence: _terms(spelt_out(sentence), language) for sentence in uses}
     # A scenario that several problems share, or a judge's fixed wording, is not what any one of them asks.
     unshared = [
-        [each for each in own if uses[each] == 1 or len(each.encode()) < _SHARED_SENTENCE_CHARACTERS] or own
+        [each for each in own if uses[each] == 1 or len(each.encode()) < _SHARED_SENTENCE_BYTES] or own
         for own in sentences
     ]
     # What follows the first line is often a list of choices, most of them wrong.

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from lti_tool.core.courses import Course
 from lti_tool.core.database import db
 from lti_tool.features.concepts.models import CourseDocument, CourseMap, documents_of, edited_concepts_of
-from lti_tool.features.concepts.overview import core_of, is_believed
+from lti_tool.features.concepts.overview import core_of
 
 subscribers: list[Callable[[int], None]] = []
 """Each is called with the course's id when a job has changed what `for_practice` gives, or the map is released."""
@@ -63,7 +63,7 @@ def for_practice(course: Course) -> list[MappedConcept]:
         if lesson.taught:
             page = _page(documents.get(lesson.taught.document), lesson.taught.excerpt)
         prerequisites = tuple(edge.prerequisite for edge in edges[name])
-        guesses = tuple(edge.prerequisite for edge in edges[name] if not is_believed(edge))
+        guesses = tuple(edge.prerequisite for edge in edges[name] if edge.is_guess)
         concepts.append(MappedConcept(name, aliases[name], prerequisites, page, name in core, guesses))
     return concepts
 

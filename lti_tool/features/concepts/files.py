@@ -140,9 +140,9 @@ def _concepts(table: Table) -> list[Concept]:
     return list(map(Concept, _names(table, "concept"), aliases))
 
 
-def read_answers(source: Source, names: NameMatcher | None = None) -> list[PairAnswer]:
+def read_answers(source: Source, names: NameMatcher) -> list[PairAnswer]:
     """With no label column, as in an exported map, every row is a yes."""
-    return list(dict.fromkeys(_answers(read_table(source, [*_PAIR, _LABEL]), names or NameMatcher())))
+    return list(dict.fromkeys(_answers(read_table(source, [*_PAIR, _LABEL]), names)))
 
 
 def _answers(table: Table, names: NameMatcher) -> list[PairAnswer]:

@@ -92,10 +92,10 @@ class MapView:
 
     def picture(self, names: Collection[str]) -> MapLayout:
         in_order = [name for name in self.lessons if name in names]
-        return lay_out(self.groups(names), overview.arrows_between(in_order, self._believed))
+        return lay_out(self.groups(names), overview.arrows_between(in_order, self._without_guesses))
 
     def neighbourhood(self, name: str, steps: int) -> MapLayout:
-        return self.picture(overview.neighbours(name, self._believed, steps))
+        return self.picture(overview.neighbours(name, self._without_guesses, steps))
 
     def steps(self, arrow: overview.Arrow) -> list[Edge]:
         """The links that an arrow stands for, less any that have gone since it was drawn."""
@@ -103,6 +103,6 @@ class MapView:
         return [self.edges[pair] for pair in pairs if pair in self.edges]
 
     @cached_property
-    def _believed(self) -> overview.Needs:
+    def _without_guesses(self) -> overview.Needs:
         needs = self.needs.items()
-        return {name: [edge.prerequisite for edge in edges if overview.is_believed(edge)] for name, edges in needs}
+        return {name: [edge.prerequisite for edge in edges if not edge.is_guess] for name, edges in needs}

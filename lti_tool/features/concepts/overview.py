@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from typing import Protocol
 
-from engines.concepts.records import ConceptMap, Edge
+from engines.concepts.records import ConceptMap
 from engines.messages import _
 from lti_tool.features.concepts.models import EditedConcept
 
-_BELIEVED_FROM = 0.5
 _MAX_DOCUMENT_GROUPS = 16
 
 Needs = Mapping[str, Sequence[str]]
@@ -39,10 +38,6 @@ class Arrow:
     concept: str
     through: tuple[str, ...] = ()
     """The concepts on the way that the picture leaves out."""
-
-
-def is_believed(edge: Edge) -> bool:
-    return edge.probability >= _BELIEVED_FROM
 
 
 def core_of(drawn: ConceptMap, edits: Sequence[EditedConcept]) -> set[str]:

@@ -43,9 +43,9 @@ def reasons(edge: Edge) -> str:
 def confidence(edge: Edge) -> str:
     if edge.by_teacher:
         return pgettext("link", "Set by you")
-    if edge.probability >= 0.75:
+    if edge.is_likely:
         return pgettext("link", "Likely")
-    return pgettext("link", "Possible") if edge.probability >= 0.5 else pgettext("link", "A guess")
+    return pgettext("link", "A guess") if edge.is_guess else pgettext("link", "Possible")
 
 
 def evidence(edge: Edge) -> str:

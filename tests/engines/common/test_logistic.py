@@ -28,9 +28,7 @@ def test_a_soft_target_is_reached_from_the_offset():
 
 def test_a_column_without_data_keeps_its_prior_mean(data):
     features, targets, _ = data
-    _, (unseen,) = fit_logistic(
-        [features, np.zeros((300, 1))], targets, prior_mean=np.r_[0, 0, 0, 4.0], start=np.ones(4)
-    )
+    _, (unseen,) = fit_logistic([features, np.zeros((300, 1))], targets, prior_mean=np.r_[0, 0, 0, 4.0])
     assert unseen == pytest.approx(4, abs=0.02)
 
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch_geometric.nn import DenseGCNConv
 
-from engines.common.networks import InitialiseFrom
+from engines.common.networks import InitialiseFrom, seeded_generator
 from engines.concepts import engine, hypercprl
 from engines.concepts.analysis import Analysis
 from engines.concepts.answers import AnswerArrays
@@ -26,7 +26,7 @@ def course():
     return engine.analyse_course(DOCUMENTS, CONCEPTS)
 
 
-def test_it_learns_and_is_stored_with_the_study(course, monkeypatch):
+def test_it_learns_and_is_stored_with_the_analysis(course, monkeypatch):
     trained = Analysis.from_bytes(engine.train_hypercprl(course, KNOWN).to_bytes())
     monkeypatch.delattr(hypercprl, "train")
     probability = engine.predict_pairs(trained, PAIRS, KNOWN, "hypercprl")
@@ -102,7 +102,7 @@ def test_a_concept_with_no_answers_takes_after_its_neighbours_in_the_hypergraph(
 
 
 def test_self_attention_lets_unconnected_concepts_inform_each_other():
-    generator = torch.Generator().manual_seed(0)
+    generator = seeded_generator()
     with InitialiseFrom(generator):
         network = hypercprl.HyperCprl(inputs=4, views=1)
     vectors, alone = torch.randn(3, 4, generator=generator), torch.eye(3)

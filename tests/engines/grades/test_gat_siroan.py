@@ -58,9 +58,7 @@ def test_two_runs_in_threads_equal_a_run_alone():
         return GraphAttention(inputs)
 
     def run(layer):
-        return predict(
-            arrays, arrays.peer_mean, Hyperparameters(layer=layer, epochs=5), torch.Generator().manual_seed(0)
-        )
+        return predict(arrays, arrays.peer_mean, Hyperparameters(layer=layer, epochs=5))
 
     global_state, alone = torch.get_rng_state(), run(GraphAttention)
     with ThreadPoolExecutor(2) as pool:

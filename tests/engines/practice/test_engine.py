@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engines.errors import TooFewLabels, UserError
 from engines.practice import engine, lgcnr
-from engines.practice.records import Problem, SuggestionRequest, Verdict
+from engines.practice.records import METHODS, Problem, SuggestionRequest, Verdict
 from support.practice_logs import course_of, plain_problems, rasch_class
 
 TRIES, TRUTH = rasch_class()
@@ -27,7 +27,7 @@ def test_chances_are_close_to_the_truth_and_repeatable(method, worst):
     assert np.array_equal(chances, untried_chances(engine.fit(COURSE, method)))
 
 
-@pytest.mark.parametrize("method", engine.METHODS)
+@pytest.mark.parametrize("method", METHODS)
 def test_new_students_and_new_problems_get_middling_chances(method):
     recommender = engine.fit(replace(COURSE, problems=plain_problems(41)), method)
     weak, new, strong = recommender.p_success(["s1", "stranger", "s59"], ["p40"] * 3)
@@ -70,7 +70,7 @@ def test_the_chance_on_a_retry_is_learned_from_retries():
 
 
 def test_auto_blends_in_the_share_that_a_comparison_gives():
-    own, network = (untried_chances(engine.fit(COURSE, method)) for method in engine.METHODS)
+    own, network = (untried_chances(engine.fit(COURSE, method)) for method in METHODS)
     blend = untried_chances(engine.fit(COURSE, comparison=Verdict(600, 0.6, 0.6, 0.5, lgcnr_share=0.5)))
     assert np.allclose(blend / (1 - blend), np.sqrt(own / (1 - own) * network / (1 - network)), rtol=1e-3)
 

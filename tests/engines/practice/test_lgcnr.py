@@ -6,9 +6,9 @@ import pytest
 import torch
 from scipy.special import expit, softmax
 
-from engines.common.networks import InitialiseFrom
+from engines.common.networks import InitialiseFrom, seeded_generator
 from engines.practice.history import History
-from engines.practice.lgcnr import WIDTH, Lgcnr, Refiner, seeded_generator
+from engines.practice.lgcnr import WIDTH, Lgcnr, Refiner
 from support.practice_logs import course_of, plain_problems
 
 STUDENTS = 60
@@ -29,9 +29,7 @@ def history():
 
 
 def logits(**options):
-    return Lgcnr(history(), TOPICS, seeded_generator(), device=torch.device("cpu"), **options).logits(
-        np.arange(STUDENTS)
-    )
+    return Lgcnr(history(), TOPICS, device=torch.device("cpu"), **options).logits(np.arange(STUDENTS))
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,14 @@ from flask import Blueprint, redirect, render_template, url_for
 from werkzeug.wrappers import Response
 
 from engines.concepts.records import Edge
+from engines.messages import _
 from lti_tool.core.rights import Right
 from lti_tool.features.concepts import history, jobs, wording
 from lti_tool.features.concepts.editing import MapEditor
 from lti_tool.features.concepts.models import map_of
+from lti_tool.features.concepts.records import MAX_NAME
 from lti_tool.web.access import current_course, current_person, for_staff
-from lti_tool.web.forms import back, notify
+from lti_tool.web.forms import back, notify, text_field
 from lti_tool.web.undo import undo_by
 
 blueprint = Blueprint("concepts", __name__)
@@ -24,6 +26,10 @@ def page(template: str, suffix: str = "html", **values: Any) -> str:
     return render_template(
         f"concepts/{template}.{suffix}", stored=map_of(current_course().id), wording=wording, **values
     )
+
+
+def name_field(field: str) -> str:
+    return text_field(field, _("A concept's name"), MAX_NAME)
 
 
 class Edit:

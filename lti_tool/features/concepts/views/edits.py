@@ -11,7 +11,7 @@ from lti_tool.features.concepts import history, jobs
 from lti_tool.features.concepts.editing import MAX_ALIASES, lock
 from lti_tool.features.concepts.models import MapChange, map_of
 from lti_tool.features.concepts.records import MAX_NAME
-from lti_tool.features.concepts.views.common import Edit, blueprint, for_editors, page
+from lti_tool.features.concepts.views.common import Edit, blueprint, for_editors, name_field, page
 from lti_tool.web.access import current_course
 from lti_tool.web.forms import back, notify, text_field
 from lti_tool.web.paging import page_of
@@ -28,15 +28,11 @@ def _answered(prerequisite: str, concept: str, needed: bool | None) -> str:
     return _("“{concept}” does not need “{prerequisite}”.", concept=concept, prerequisite=prerequisite)
 
 
-def _name(field: str) -> str:
-    return text_field(field, _("A concept's name"), MAX_NAME)
-
-
 @blueprint.post("/answer")
 @for_editors
 def answer() -> ResponseReturnValue:
     """`reverse` answers a question the other way round, and `turn` reverses a link, which may be the teacher's own."""
-    pair, given = (_name("prerequisite"), _name("concept")), request.form.get("answer", "")
+    pair, given = (name_field("prerequisite"), name_field("concept")), request.form.get("answer", "")
     edit = Edit()
     if given == "turn":
         edit.editor.withdraw(*pair)
@@ -52,7 +48,7 @@ def answer() -> ResponseReturnValue:
 @blueprint.post("/withdraw")
 @for_editors
 def withdraw() -> ResponseReturnValue:
-    edit, before, after = Edit(), _name("prerequisite"), _name("concept")
+    edit, before, after = Edit(), name_field("prerequisite"), name_field("concept")
     edit.editor.withdraw(before, after)
     return edit.done(
         _(
@@ -67,13 +63,13 @@ def withdraw() -> ResponseReturnValue:
 @for_editors
 def add() -> ResponseReturnValue:
     edit = Edit()
-    return edit.done(_("“{name}” is in the map.", name=edit.editor.add(_name("name"))))
+    return edit.done(_("“{name}” is in the map.", name=edit.editor.add(name_field("name"))))
 
 
 @blueprint.post("/remove")
 @for_editors
 def remove() -> ResponseReturnValue:
-    edit, name = Edit(), _name("name")
+    edit, name = Edit(), name_field("name")
     edit.editor.remove(name)
     if "leave" in request.form:
         return edit.done(_("Removed “{name}”.", name=name), url_for(".listing"), show=name)
@@ -86,12 +82,12 @@ def rename() -> ResponseReturnValue:
     aliases = text_field("aliases", _("The other spellings"), MAX_NAME * MAX_ALIASES).splitlines()
     if any(len(alias) > MAX_NAME for alias in aliases):
         raise UserError(_("A spelling can be {limit} characters at most.", limit=MAX_NAME))
-    edit, name = Edit(), _name("name")
+    edit, name = Edit(), name_field("name")
     if concept := edit.before.concepts.get(name):
         require_unchanged(concept.aliases, _("“{name}”", name=name))
     elif "seen" in request.form:
         raise UserError(_("“{name}” has been renamed or merged in the meantime, so nothing was done.", name=name))
-    new_name = edit.editor.rename(name, _name("new_name"), aliases)
+    new_name = edit.editor.rename(name, name_field("new_name"), aliases)
     summary = (
         _("Saved the spellings of “{name}”.", name=name)
         if new_name == name
@@ -103,8 +99,8 @@ def rename() -> ResponseReturnValue:
 @blueprint.post("/merge")
 @for_editors
 def merge() -> ResponseReturnValue:
-    edit, name = Edit(), _name("name")
-    kept = edit.editor.merge(name, _name("into"))
+    edit, name = Edit(), name_field("name")
+    kept = edit.editor.merge(name, name_field("into"))
     return edit.done(
         _("“{name}” is now a spelling of “{kept}”.", name=name, kept=kept), url_for(".concept", name=kept), show=name
     )
@@ -129,4 +125,4 @@ def undo(change_id: int) -> ResponseReturnValue:
     history.undo(change)
     jobs.redraw(change.course_id)
     notify(_("Undone: {change}", change=change.summary))
-    return redirect(url_for(".concept", name=_name("show")), 303) if "show" in request.form else back()
+    return redirect(url_for(".concept", name=name_field("show")), 303) if "show" in request.form else back()

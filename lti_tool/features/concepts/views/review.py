@@ -9,10 +9,9 @@ from engines.messages import _, ngettext
 from lti_tool.features.concepts.course_map import subscribers
 from lti_tool.features.concepts.map_view import MapView
 from lti_tool.features.concepts.models import map_of
-from lti_tool.features.concepts.records import MAX_NAME
-from lti_tool.features.concepts.views.common import Edit, blueprint, for_editors, page
+from lti_tool.features.concepts.views.common import Edit, blueprint, for_editors, name_field, page
 from lti_tool.web.access import current_course
-from lti_tool.web.forms import back, text_field
+from lti_tool.web.forms import back
 from lti_tool.web.undo import undo_by
 
 _CHOICES = ("core", "detail", "remove", "merge")
@@ -36,7 +35,7 @@ def save_review() -> ResponseReturnValue:
     for name in (*core, *details):
         edit.editor.set_core(name, choices[name] == "core")
     for name in merged:
-        if not (into := text_field(f"into:{name}", _("A concept's name"), MAX_NAME)):
+        if not (into := name_field(f"into:{name}")):
             raise UserError(_("Say which concept “{name}” is to be merged into.", name=name))
         if edit.editor.merge(name, into) in removed:
             raise UserError(_("“{name}” cannot be merged into “{into}”, which you are removing.", name=name, into=into))
@@ -55,7 +54,7 @@ def save_review() -> ResponseReturnValue:
 @blueprint.post("/core")
 @for_editors
 def set_core() -> ResponseReturnValue:
-    edit, name, is_core = Edit(), text_field("name", _("A concept's name"), MAX_NAME), request.form.get("core") == "1"
+    edit, name, is_core = Edit(), name_field("name"), request.form.get("core") == "1"
     edit.editor.set_core(name, is_core)
     if is_core:
         return edit.done(_("“{name}” is now a core concept.", name=name))

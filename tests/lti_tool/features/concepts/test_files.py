@@ -79,4 +79,4 @@ def test_bad_answers_name_their_row(rows, message):
 def test_an_exported_map_can_be_imported():
     edge = Edge("=sum", "导数", 0.6, (Reason.EARLIER,), (Passage("a", 'He said, "so".'),))
     exported = Upload("map.csv", table_bytes(files.map_columns([edge])))
-    assert files.read_answers(exported) == [PairAnswer("=sum", "导数", True)]
+    assert files.read_answers(exported, files.NameMatcher()) == [PairAnswer("=sum", "导数", True)]
