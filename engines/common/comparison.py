@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.common.arrays import Flags, Floats, Ints
+from engines.messages import _
 from engines.progress import Progress, silent
 
 _STANDARD_ERRORS = 2
@@ -51,7 +52,7 @@ def cross_validate(
     auto, published = np.zeros((2, len(fold_of)))
     folds = np.unique(fold_of).tolist()
     for done, fold in enumerate(folds):
-        progress("Comparing the methods", done / len(folds))
+        progress(_("Comparing the methods"), done / len(folds))
         held = fold_of == fold
         auto[held], published[held] = predict(fold, held)
     return HeldOut(auto, published)

@@ -100,7 +100,7 @@ def minimise(loss: Callable[[], Tensor], parameters: Iterable[Tensor], steps: in
     optimiser = torch.optim.Adam(parameters, lr=0.1)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     for step in range(steps):
-        progress("Training LGCNR", step / steps)
+        progress(_("Training LGCNR"), step / steps)
         optimiser.zero_grad()
         loss().backward()
         optimiser.step()

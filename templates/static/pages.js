@@ -41,9 +41,7 @@ export async function show(url, options = {}, refresh = false, action = {}) {
   const fillIn = keepDrafts({ sent: action.sent, refused, sameAddress: shownAddress === address() });
   const restore = samePage ? remember(refresh, action.place) : toTop;
   shownAddress = address();
-  for (const sheet of page.querySelectorAll("link[rel=stylesheet]")) {
-    if (!document.querySelector(`link[href="${sheet.getAttribute("href")}"]`)) document.head.append(sheet);
-  }
+  useStylesOf(page);
   if (refresh || action.read) page.querySelector(".toasts")?.prepend(...notices().filter((each) => !action.read?.includes(each)));
   document.title = page.title;
   document.documentElement.lang = page.documentElement.lang;
@@ -54,6 +52,14 @@ export async function show(url, options = {}, refresh = false, action = {}) {
   if (options.method) pause();
   shown++;
   start();
+}
+
+// Features use the same class names, so an earlier page's sheets are switched off. They stay loaded, for the way back.
+function useStylesOf(page) {
+  const sheetsOf = (root) => new Map([...root.querySelectorAll("link[rel=stylesheet]")].map((link) => [link.getAttribute("href"), link]));
+  const [loaded, wanted] = [document, page].map(sheetsOf);
+  for (const [href, link] of loaded) link.media = wanted.has(href) ? "" : "not all";
+  for (const [href, link] of wanted) if (!loaded.has(href)) document.head.append(link);
 }
 
 function toTop() {

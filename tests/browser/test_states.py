@@ -128,3 +128,18 @@ def test_a_job_that_ends_in_the_middle_of_a_click_does_not_lose_it(school, enter
     page.wait_for_timeout(200)
     page.mouse.up()
     expect(page.get_by_role("heading", level=1)).to_have_text("Comments", timeout=5000)
+
+
+def test_a_page_that_opens_in_place_has_its_own_styles_and_no_others(school, enter, page):
+    home = enter(add_course(school, 12, parts=()))
+    in_use = (
+        "[...document.styleSheets].filter(({ media }) => !media.length).map(({ href }) => href)"
+    )
+    page.goto(home + "comments/")
+    own = page.evaluate(in_use)
+    for feature in ("Peer grades", "Comments"):
+        # Without cookies, every link opens in place.
+        page.locator(".tabs a", has_text=feature).evaluate("(link) => { link.dataset.stay = ''; link.click(); }")
+        expect(page.locator("h1")).to_have_text(feature)
+    page.wait_for_function(f"document.styleSheets.length > {len(own)}")
+    assert page.evaluate(in_use) == own

@@ -208,5 +208,6 @@ def test_what_an_earlier_reader_stored_is_read_again_and_no_mark_shows(teacher, 
     stored = documents(teacher)
     assert stored["Variables"].text == "# Variables\nA **variable** names a **value**.\n# Uses"
     assert (stored[course.sections[1]].kind, stored[course.sections[1]].problem) == ("text", None)
+    assert "Waiting to be read" not in page_text(teacher, "material")
     excerpts = " ".join(each.page.excerpt for each in mapped(teacher).values() if each.page)
     assert "A variable names a value." in excerpts and "**" not in excerpts and "# " not in excerpts
