@@ -15,6 +15,7 @@ from engines.concepts.answers import AnswerArrays
 from engines.concepts.arrays import differences
 from engines.concepts.atlas.files import SHIPPED, Subjects, read_subjects
 from engines.concepts.atlas.graph import Atlas, shipped_atlas
+from engines.concepts.calibration import calibrated
 from engines.concepts.comparison import auc
 from engines.concepts.corpus import split_words
 from engines.concepts.extraction import extract_concepts
@@ -51,6 +52,13 @@ def auc_after(benchmark: Benchmark, known: AnswerArrays, test: AnswerArrays) -> 
     return auc(test.needed, scores(auto.fit(benchmark.analysis, known)[0], test))
 
 
+def mean_probability(benchmark: Benchmark, known: AnswerArrays) -> float:
+    """Over all pairs. It should be the share of them that are related."""
+    analysis = benchmark.analysis
+    probability = calibrated(auto.fit(analysis, known)[0], analysis.prior_log_odds, known)
+    return float(probability[~np.eye(len(probability), dtype=bool)].mean())
+
+
 def _asked(benchmark: Benchmark, known: AnswerArrays) -> AnswerArrays:
     """The answers that the queue would have gathered, had it only these pairs to ask about."""
     is_asked = np.zeros(len(known), bool)
@@ -82,6 +90,8 @@ def figures(benchmark: Benchmark, atlas: Atlas, seed: int) -> Iterator[tuple[str
     )
     if seed == 0:
         yield from map_figures(benchmark)
+        yield "No answers: mean probability of any pair", mean_probability(benchmark, known[:0])
+        yield "… after 100 yeses", mean_probability(benchmark, known[known.needed][:100])
         top = 2 * len(benchmark.concepts)
         found = [concept.name for concept in extract_concepts(benchmark.corpus, top, shipped_prior(), atlas=atlas)]
         yield "The first 30 found are listed", recall(benchmark, found[:30]) * len(benchmark.concepts) / 30

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from engines.common.arrays import Floats
+from engines.common.arrays import Flags, Floats
 from engines.concepts import auto
 from engines.concepts.analysis import FORMAT, Analysis
 from engines.concepts.answers import AnswerArrays
 from engines.concepts.atlas.files import own_files
+from engines.concepts.calibration import calibrated
 from engines.concepts.comparison import compare_methods
 from engines.concepts.corpus import Corpus
 from engines.concepts.cycles import cycle_closed_by
@@ -25,6 +26,7 @@ from engines.concepts.questions import questions
 from engines.concepts.records import (
     ANSWERS_TO_COMPARE,
     ANSWERS_TO_TRAIN,
+    DECISION_THRESHOLD,
     METHODS,
     Concept,
     ConceptMap,
@@ -117,14 +119,16 @@ def predict_pairs(
     method: str = "auto",
     verdict: Verdict | None = None,
     progress: Progress = silent,
-) -> Floats:
-    """The probability that each pair's first concept is a prerequisite of its second, directly or not."""
+) -> tuple[Floats, Flags]:
+    """For each pair, the probability that the first is needed for the second, directly or not, and the decision."""
     known = AnswerArrays.of(answers, analysis.index)
     log_odds = _log_odds(analysis, known, method, verdict, progress)[0]
-    probability = expit(np.clip(log_odds.astype(float), -13, 13))
-    np.fill_diagonal(probability, 0)
-    probability[known.before, known.after] = known.needed
-    return np.array([probability[analysis.index[before], analysis.index[after]] for before, after in pairs])
+    probability, predicted = calibrated(log_odds, analysis.prior_log_odds, known), expit(log_odds) >= DECISION_THRESHOLD
+    for table in (probability, predicted):
+        np.fill_diagonal(table, 0)
+        table[known.before, known.after] = known.needed
+    before, after = np.array([[analysis.index[name] for name in pair] for pair in pairs], np.intp).reshape(-1, 2).T
+    return probability[before, after], predicted[before, after]
 
 
 def train_hypercprl(analysis: Analysis, answers: Sequence[PairAnswer], progress: Progress = silent) -> Analysis:

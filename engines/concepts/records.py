@@ -10,7 +10,7 @@ MAX_CHARACTERS = 60_000_000
 """Of all the documents together."""
 
 DECISION_THRESHOLD = 0.42
-"""The probability from which a pair is called a prerequisite. F1 is best a little below a half."""
+"""The uncalibrated probability from which a pair is called a prerequisite. F1 is best a little below a half."""
 
 ANSWERS_TO_TRAIN = 40
 """What HyperCPRL needs, with at least ANSWERS_OF_EACH_KIND of them yes and as many no."""

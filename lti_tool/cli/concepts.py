@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from engines.concepts import engine
-from engines.concepts.records import DECISION_THRESHOLD, MAX_CONCEPTS, METHODS, ConceptMap
+from engines.concepts.records import MAX_CONCEPTS, METHODS, ConceptMap
 from engines.errors import UserError, check_method
 from lti_tool.cli.output import Compare, Output, check_outputs, save
 from lti_tool.cli.terminal import out, print_rows, printable, progress_bar, tell
@@ -56,12 +56,8 @@ def concepts(
                 analysis = engine.train_hypercprl(analysis, answers, progress)
             progress("Weighing the links", 0)
             if pairs:
-                probability = engine.predict_pairs(analysis, asked, answers, method, verdict, progress).round(6)
-                columns = {
-                    **as_written,
-                    "probability": probability,
-                    "predicted": (probability >= DECISION_THRESHOLD).astype(int),
-                }
+                probability, predicted = engine.predict_pairs(analysis, asked, answers, method, verdict, progress)
+                columns = {**as_written, "probability": probability.round(6), "predicted": predicted.astype(int)}
             else:
                 drawn = engine.draw_map(analysis, answers, method, verdict, progress)
                 if drawn.refused:

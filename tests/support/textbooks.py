@@ -2,6 +2,7 @@
 
 import random
 
+from engines.concepts.engine import predict_pairs
 from engines.concepts.records import Concept, Document, PairAnswer
 
 BAKING = {
@@ -101,3 +102,7 @@ def made_up_course(size=24):
     ]
     chance.shuffle(answers)
     return documents, [Concept(name) for name in names], answers
+
+
+def probabilities(*arguments, **options):
+    return predict_pairs(*arguments, **options)[0]

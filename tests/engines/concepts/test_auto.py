@@ -6,12 +6,13 @@ from sklearn.metrics import roc_auc_score
 from engines.common.comparison import HeldOut
 from engines.concepts import auto, engine
 from engines.concepts.answers import AnswerArrays
+from engines.concepts.calibration import calibrated
 from engines.concepts.comparison import auc, verdict_on
 from engines.concepts.gaussian_process import Posterior
 from engines.concepts.records import Concept, PairAnswer, Verdict
 from engines.concepts.rules import apply_rules
 from engines.errors import TooFewLabels
-from support.textbooks import made_up_course
+from support.textbooks import made_up_course, probabilities
 
 DOCUMENTS, CONCEPTS, ANSWERS = made_up_course(30)
 TEST = ANSWERS[-250:]
@@ -23,7 +24,7 @@ def course():
 
 
 def score(course, answers, **options):
-    probability = engine.predict_pairs(course, [(each.prerequisite, each.concept) for each in TEST], answers, **options)
+    probability = probabilities(course, [(each.prerequisite, each.concept) for each in TEST], answers, **options)
     return auc(np.array([each.needed for each in TEST]), probability)
 
 
@@ -39,13 +40,21 @@ def test_answers_beyond_the_gaussian_process_s_limit_still_count(course, monkeyp
 
 def test_a_chain_of_yeses_implies_its_ends(course):
     a, b, c = (concept.name for concept in CONCEPTS[:3])
-    forward, backward = engine.predict_pairs(course, [(a, c), (c, a)], [PairAnswer(a, b, True), PairAnswer(b, c, True)])
+    forward, backward = probabilities(course, [(a, c), (c, a)], [PairAnswer(a, b, True), PairAnswer(b, c, True)])
     assert forward > 0.9 > 0.1 > backward
 
 
 def test_an_imported_map_does_not_make_every_pair_a_yes(course):
     noes = [(each.prerequisite, each.concept) for each in ANSWERS if not each.needed]
-    assert (engine.predict_pairs(course, noes, [each for each in ANSWERS if each.needed]) > 0.5).mean() < 0.4
+    assert (probabilities(course, noes, [each for each in ANSWERS if each.needed]) > 0.5).mean() < 0.4
+
+
+def test_probabilities_are_lowered_unless_the_answers_have_done_so_or_imply_the_pair():
+    even, chain = np.zeros((4, 4)), AnswerArrays(np.array([0, 1]), np.array([1, 2]), np.ones(2, bool))
+    assert [calibrated(even + moved, even, chain)[0, 3] for moved in (1, 0, -0.5, -3)] == pytest.approx(
+        [0.281, 0.281, 0.281, 0.047], abs=0.001
+    )
+    assert calibrated(even, even, chain)[0, 2] == 0.5
 
 
 def test_a_concept_with_no_answers_is_not_taken_for_a_no(course):
@@ -95,7 +104,7 @@ def test_an_answer_carries_over_to_a_similar_concept():
     analysis = engine.analyse_course([], [Concept(name) for name in ("fuel", "car", "automobile", *others)])
     pairs = [("fuel", name) for name in ("automobile", *others)]
     before, after = (
-        logit(engine.predict_pairs(analysis, pairs, answers)) for answers in ([], [PairAnswer("fuel", "car", True)])
+        logit(probabilities(analysis, pairs, answers)) for answers in ([], [PairAnswer("fuel", "car", True)])
     )
     similar, *unrelated = after - before
     assert similar > 1.4 * np.mean(unrelated)

@@ -15,7 +15,7 @@ from engines.concepts.prior import WEIGHTS, shipped_prior
 from engines.concepts.records import MAX_CONCEPTS, Concept, Document, Lesson, PairAnswer, Reason
 from engines.errors import UserError
 from engines.text.encoder import shared_encoder
-from support.textbooks import BAKING, BAKING_CONCEPTS, CALCULUS, chapters
+from support.textbooks import BAKING, BAKING_CONCEPTS, CALCULUS, chapters, probabilities
 
 CONCEPTS = [Concept(name) for name in BAKING_CONCEPTS]
 
@@ -26,9 +26,7 @@ def baking():
 
 
 def leads(course, pairs, answers=()):
-    return engine.predict_pairs(course, pairs, answers) > engine.predict_pairs(
-        course, [pair[::-1] for pair in pairs], answers
-    )
+    return probabilities(course, pairs, answers) > probabilities(course, [pair[::-1] for pair in pairs], answers)
 
 
 def test_a_textbook_s_order_is_followed(baking):
@@ -125,7 +123,7 @@ def test_the_last_answer_counts_and_unknown_concepts_are_ignored(baking):
         PairAnswer("dough", "yeast", False),
     ]
     assert engine.draw_map(baking, answers) == engine.draw_map(baking, answers[-1:])
-    assert engine.predict_pairs(baking, [("dough", "yeast"), ("dough", "dough")], answers).tolist() == [0, 0]
+    assert probabilities(baking, [("dough", "yeast"), ("dough", "dough")], answers).tolist() == [0, 0]
 
 
 def test_a_yes_that_closes_a_cycle_is_refused_but_is_evidence_for_pairs(baking):
@@ -135,7 +133,7 @@ def test_a_yes_that_closes_a_cycle_is_refused_but_is_evidence_for_pairs(baking):
         PairAnswer("yeast", "dough", True),
     ]
     assert engine.draw_map(baking, answers).refused == (("yeast", "dough", "gluten", "yeast"),)
-    assert engine.predict_pairs(baking, [("yeast", "dough")], answers) == [1]
+    assert probabilities(baking, [("yeast", "dough")], answers) == [1]
 
 
 def test_questions_are_open_and_distinct(baking):

@@ -14,7 +14,7 @@ from engines.concepts.answers import AnswerArrays
 from engines.concepts.comparison import auc
 from engines.concepts.hypergraphs import adjacency, hypergraphs
 from engines.concepts.records import Concept, Verdict
-from support.textbooks import BAKING, BAKING_CONCEPTS, chapters, made_up_course
+from support.textbooks import BAKING, BAKING_CONCEPTS, chapters, made_up_course, probabilities
 
 DOCUMENTS, CONCEPTS, ANSWERS = made_up_course()
 KNOWN, TEST = ANSWERS[:400], ANSWERS[400:]
@@ -29,11 +29,9 @@ def course():
 def test_it_learns_and_is_stored_with_the_analysis(course, monkeypatch):
     trained = Analysis.from_bytes(engine.train_hypercprl(course, KNOWN).to_bytes())
     monkeypatch.delattr(hypercprl, "train")
-    probability = engine.predict_pairs(trained, PAIRS, KNOWN, "hypercprl")
+    probability = probabilities(trained, PAIRS, KNOWN, "hypercprl")
     assert auc(np.array([each.needed for each in TEST]), probability) > 0.9
-    assert engine.predict_pairs(trained, PAIRS, KNOWN, verdict=Verdict(400, 0.5, 0.9, 0.9, 1)) == pytest.approx(
-        probability
-    )
+    assert probabilities(trained, PAIRS, KNOWN, verdict=Verdict(400, 0.5, 0.9, 0.9, 1)) == pytest.approx(probability)
 
 
 def test_it_repeats_itself_and_leaves_torch_s_seed_alone(course, monkeypatch):

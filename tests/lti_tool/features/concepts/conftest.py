@@ -1,11 +1,28 @@
+from functools import cache
+
 import pytest
 
+from engines.concepts.engine import analyse_course
 from engines.concepts.records import Concept
+from lti_tool.core.documents.reader import document_text
 from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.material import add_material
 from support.installation import run_jobs
 
 TERMS = "variable,string,operator,loop,for loop,list,function,parameter,recursion,sorting,merge sort,memoization"
+
+
+# Nearly every test starts from the same material, so it is read and analysed once.
+read_once = cache(document_text)
+
+
+@cache
+def analysed(documents, concepts, found):
+    return analyse_course(documents, concepts, found=found)
+
+
+def analyse_once(documents, concepts, progress, found):
+    return analysed(tuple(documents), tuple(concepts), frozenset(found))
 
 
 @pytest.fixture
@@ -23,6 +40,8 @@ def findable(monkeypatch):
         return [Concept(term, (f"{term}s",)) for term in terms if term in text]
 
     monkeypatch.setattr("engines.concepts.engine.find_concepts", find_concepts)
+    monkeypatch.setattr("engines.concepts.engine.analyse_course", analyse_once)
+    monkeypatch.setattr("lti_tool.features.concepts.pull.document_text", read_once)
     return terms
 
 
