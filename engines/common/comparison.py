@@ -73,5 +73,5 @@ def wins_bootstrap(labels: Flags, wins: Callable[[Ints], bool], rng: np.random.G
     Each resample keeps the numbers of yes and no `labels`.
     """
     strata = np.flatnonzero(labels), np.flatnonzero(~labels)
-    resamples = (np.concatenate([rng.choice(rows, len(rows)) for rows in strata]) for _ in range(_RESAMPLES))
+    resamples = (np.concatenate([rng.choice(rows, len(rows)) for rows in strata]) for _resample in range(_RESAMPLES))
     return bool(np.mean([wins(rows) for rows in resamples]) >= _WINS_NEEDED)

@@ -66,7 +66,7 @@ def test_find_gives_a_list_that_can_be_given_back(run):
 @pytest.mark.parametrize(
     ("options", "tables", "message"),
     [
-        (["--method", "magic"], {}, "Choose auto or hypercprl"),
+        (["--method", "magic"], {}, "Choose from auto, hypercprl"),
         (["--method", "hypercprl"], {}, "needs at least 40"),
         (["--compare"], {}, "needs at least 100"),
         (["--find", "3", "--compare"], {}, "only lists concepts"),
