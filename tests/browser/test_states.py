@@ -132,9 +132,7 @@ def test_a_job_that_ends_in_the_middle_of_a_click_does_not_lose_it(school, enter
 
 def test_a_page_that_opens_in_place_has_its_own_styles_and_no_others(school, enter, page):
     home = enter(add_course(school, 12, parts=()))
-    in_use = (
-        "[...document.styleSheets].filter(({ media }) => !media.length).map(({ href }) => href)"
-    )
+    in_use = "[...document.styleSheets].filter(({ media }) => !media.length).map(({ href }) => href)"
     page.goto(home + "comments/")
     own = page.evaluate(in_use)
     for feature in ("Peer grades", "Comments"):
