@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
@@ -15,7 +16,6 @@ from sqlalchemy import event
 from werkzeug.test import TestResponse
 
 from benchmarks.measure import Cost, measure
-from lti_tool.app.processes import collect_garbage
 from lti_tool.core.database import engine
 
 
@@ -57,12 +57,9 @@ class Visitor:
             yield Page(route, url, "Content-Disposition" in reply.headers)
 
     def cost(self, url: str, repeats: int = 1) -> Cost:
-        """Of the median request. Like a server, it collects garbage between requests."""
-        costs = []
-        for _ in range(repeats):
-            collect_garbage()
-            costs.append(measure(partial(self.get, url)))
-        return sorted(costs, key=lambda each: each.cpu_seconds)[repeats // 2]
+        """The mean, so that a garbage collection in any of the requests counts."""
+        costs = [measure(partial(self.get, url)) for _ in range(repeats)]
+        return Cost(fmean(each.seconds for each in costs), fmean(each.cpu_seconds for each in costs), 0)
 
     def memory_and_queries(self, url: str) -> tuple[float, int]:
         statements: list[None] = []

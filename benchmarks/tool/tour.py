@@ -10,7 +10,7 @@ from flask import Flask
 from sqlalchemy import select, update
 
 from benchmarks.measure import forget_peak, measure, resident_mb
-from benchmarks.tool.browser import Browser
+from benchmarks.tool.browser import Browser, hidden_fields
 from benchmarks.tool.growth import add_class_survey, add_readings
 from benchmarks.tool.pages import Visitor
 from lti_tool.app.web import create_app
@@ -80,7 +80,8 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         essay = next(each for each in course.all(PeerAssignment) if each.form == "accumulative")
         activity = db.scalars(select(Activity).filter_by(lms_id=str(essay.id))).one()
         preview = f"{home}grades/{activity.id}/publish/activity"
-        teacher.post(preview, teacher.open(preview))
+        fields = hidden_fields(teacher.open(preview))
+        teacher.open(preview, {name: fields[name] for name in ("csrf_token", "digest")})
         weights = "accuracy=50&completion=20&helpfulness=30&labels=on"
         pages = ("", "/publish/activity", "/regrade/activity", "/feedback?show=all", f"/feedback/reviewing?{weights}")
         extra_pages = [teacher.url, *(f"{home}grades/{activity.id}{page}" for page in pages)]

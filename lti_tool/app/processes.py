@@ -27,14 +27,7 @@ Children = Sequence[subprocess.Popen[bytes]]
 def tune_garbage_collector() -> None:
     """For a process that has loaded. A large class's rows otherwise set off one full collection after another."""
     gc.freeze()
-    gc.set_threshold(250_000)
-
-
-def collect_garbage() -> None:
-    """For when a response has been sent. Jinja leaves a page's rows in a cycle, and the next page would pay for it."""
-    new_objects, quick_collections, _older = gc.get_count()
-    if new_objects > 25_000:
-        gc.collect(0 if quick_collections < 50 else 2)
+    gc.set_threshold(50_000)
 
 
 def web_command(host: str, port: int, processes: int) -> list[str]:

@@ -1,11 +1,9 @@
 """Puts the application together."""
 
-from collections.abc import Callable
-from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, Response, current_app, g, request
+from flask import Flask, current_app, g, request
 from flask_wtf.csrf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
@@ -13,14 +11,14 @@ from werkzeug.routing import IntegerConverter
 from lti_tool.app import consent, home, monitoring, plugin_views
 from lti_tool.app.features import FEATURES
 from lti_tool.app.lti_views import blueprint as lti_blueprint
-from lti_tool.app.processes import collect_garbage, tune_garbage_collector
+from lti_tool.app.processes import tune_garbage_collector
 from lti_tool.core import vault
 from lti_tool.core.logs import start_logging
 from lti_tool.core.rights import Right
 from lti_tool.core.settings import settings
 from lti_tool.jobs.status import job_status
 from lti_tool.lms.connect import lms_name
-from lti_tool.web import access, assets, errors, headers, languages, transactions
+from lti_tool.web import access, assets, errors, headers, languages, rendering, transactions
 from lti_tool.web.paging import url_with
 from lti_tool.web.undo import fingerprint
 from lti_tool.web.visits import VisitSessions, tab_key
@@ -58,13 +56,13 @@ def create_app() -> Flask:
     csrf.exempt(lti_blueprint)
     csrf.exempt(plugin_views.blueprint)
     app.before_request(_read_job_status)
-    app.after_request(_collect_afterwards)
     app.after_request(headers.secure)
     app.after_request(monitoring.log_request)
     app.after_request(access.guard_export)
     transactions.install(app)
     errors.install(app)
     assets.install(app)
+    rendering.install(app)
 
     app.register_blueprint(lti_blueprint)
     app.register_blueprint(plugin_views.blueprint)
@@ -77,24 +75,8 @@ def create_app() -> Flask:
 
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(Right=Right, fingerprint=fingerprint, tab_key=tab_key, url_with=url_with)
-    app.jinja_env.globals.update(url_for=_remembering_url_for(app))
     app.context_processor(_page_context)
     return app
-
-
-def _remembering_url_for(app: Flask) -> Callable[..., str]:
-    """Every page of a course links to the same few addresses, and building one is slow."""
-
-    @lru_cache(maxsize=4096, typed=True)
-    def build(root: str, course_id: int | None, endpoint: str, /, **values: Any) -> str:
-        return app.url_for(endpoint, **values)
-
-    def url_for(endpoint: str, /, **values: Any) -> str:
-        if endpoint.startswith(".") or (values and endpoint != "static"):
-            return app.url_for(endpoint, **values)
-        return build(request.script_root, g.get("course_id") if not values else None, endpoint, **values)
-
-    return url_for
 
 
 def create_server_app() -> Flask:
@@ -102,11 +84,6 @@ def create_server_app() -> Flask:
     app = create_app()
     tune_garbage_collector()
     return app
-
-
-def _collect_afterwards(response: Response) -> Response:
-    response.call_on_close(collect_garbage)
-    return response
 
 
 def _read_job_status() -> None:

@@ -21,11 +21,12 @@ Row = TypeVar("Row")
 def searched(rows: Iterable[Row], text_of: Callable[[Row], str]) -> list[Row]:
     """The rows that hold every word in the page's search box, in any order."""
     words = plain(request.args.get("q", "")).replace(",", " ").split()
-    return [row for row in rows if not words or _holds_all(plain(text_of(row)), words)]
-
-
-def _holds_all(text: str, words: Iterable[str]) -> bool:
-    return all(word in text for word in words)
+    if not words:
+        return list(rows)
+    found = [(row, plain(text_of(row))) for row in rows]
+    for word in words:
+        found = [each for each in found if word in each[1]]
+    return [row for row, _text in found]
 
 
 def namesakes() -> dict[int, str]:

@@ -13,7 +13,7 @@ from lti_tool.core.rights import Right
 from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication
 from lti_tool.features.grades.recovery import students_with_recovered_grades
-from lti_tool.features.grades.rows import rows_of
+from lti_tool.features.grades.rows import class_rows, rows_of
 
 
 def tell(activity: Activity, cause: str, students: Collection[Person], words: Callable[[int], str], page: str) -> None:
@@ -44,8 +44,9 @@ def outstanding(activity: Activity) -> dict[str, list[Delivery]]:
     query = query.where(Delivery.outcome.in_((Outcome.REFUSED, Outcome.FAILED, Outcome.UNKNOWN)))
     deliveries = db.scalars(query.options(joinedload(Delivery.student), joinedload(Delivery.publication))).all()
     unsent = [each for each in deliveries if each.outcome != Outcome.UNKNOWN]
+    rows = class_rows(activity, {each.student_id for each in unsent})
     # Where the earlier grade has since been released or kept, publishing again would rightly send nothing.
-    settled = {row.student.id for row in rows_of([activity]) if row.standing and row.sent} if unsent else set()
+    settled = {row.student.id for row in rows if row.standing and row.sent}
 
     def is_moot(delivery: Delivery) -> bool:
         asked = delivery.publication

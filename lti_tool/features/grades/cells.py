@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import joinedload, selectinload, undefer
 
 from engines.messages import _
@@ -46,17 +46,17 @@ def cells_of(
     }
 
 
-def cell_snapshots(activity: Activity) -> list[Cell]:
+def cell_snapshots(chosen: ColumnElement[bool]) -> list[Cell]:
     """With their deliveries and attempts, and the publications of those."""
-    ours = Cell.activity_id == activity.id
-    used = select(Cell.delivery_id).where(ours).union_all(select(Cell.attempt_id).where(ours))
+    if not (cells := snapshots(Cell, chosen)):
+        return []
+    used = select(Cell.delivery_id).where(chosen).union_all(select(Cell.attempt_id).where(chosen))
     deliveries: dict[int | None, Delivery] = {each.id: each for each in snapshots(Delivery, Delivery.id.in_(used))}
     # After a reset, a column's cells still name the earlier cohort's publications.
     named = select(Publication).where(Publication.id.in_({each.publication_id for each in deliveries.values()}))
     publications = {each.id: each for each in db.scalars(named)}
     for delivery in deliveries.values():
         delivery.publication = publications[delivery.publication_id]
-    cells = snapshots(Cell, ours)
     for cell in cells:
         cell.delivery, cell.attempt = deliveries.get(cell.delivery_id), deliveries.get(cell.attempt_id)
     return cells

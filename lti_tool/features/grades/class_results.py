@@ -14,7 +14,7 @@ from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.core.rights import Role
 from lti_tool.features.grades.models import Activity, StoredReview
-from lti_tool.features.grades.rows import GradeRow
+from lti_tool.features.grades.outlines import Outline
 from lti_tool.lms.marking import Criterion
 
 BANDS = 10
@@ -29,7 +29,7 @@ class Distribution:
     deviation: float
 
 
-def distributions(rows: Sequence[GradeRow]) -> tuple[Distribution, Distribution] | None:
+def distributions(rows: Sequence[Outline]) -> tuple[Distribution, Distribution] | None:
     """Before and after adjustment, of the same students."""
     pairs = [(old, row.grade) for row in rows if (old := row.lms_grade) is not None and row.grade is not None]
     return (_distribution([old for old, _ in pairs]), _distribution([new for _, new in pairs])) if pairs else None
@@ -54,10 +54,10 @@ class CriterionResult:
         return sum(percent < 50 for percent in self.peers)
 
 
-def by_criterion(activity: Activity, rows: Sequence[GradeRow]) -> list[CriterionResult]:
+def by_criterion(activity: Activity, rows: Sequence[Outline]) -> list[CriterionResult]:
     authors = defaultdict(set)
     for row in rows:
-        authors[row.entry.submission].add(row.entry.student_id)
+        authors[row.submission].add(row.id)
     columns = StoredReview.submission, StoredReview.reviewer_id, cast(StoredReview.criteria, Text)
     counted = StoredReview.activity_id == activity.id, StoredReview.weight > 0, ~StoredReview.excluded
     staff = set(db.scalars(select(Person.id).filter_by(course_id=activity.course_id, role=Role.STAFF)))
@@ -68,12 +68,12 @@ def by_criterion(activity: Activity, rows: Sequence[GradeRow]) -> list[Criterion
     for submission, reviewer, criteria in db.connection().execute(select(*columns).where(*counted)).all():
         if submission in authors and reviewer not in authors[submission]:
             (by_staff if reviewer in staff else by_peers)[submission].append(decode(criteria))
-    results, marked = [], [row for row in rows if row.entry.mark_criteria and row.mark is not None]
+    results, marked = [], [row for row in rows if row.marked_criteria]
     for criterion in activity.rubric.criteria if activity.rubric else ():
         peers, teachers = _means(by_peers, criterion.key), _means(by_staff, criterion.key)
         for row in marked:
-            if (points := (row.entry.mark_criteria or {}).get(criterion.key)) is not None:
-                teachers[row.entry.submission] = criterion.percent(points)
+            if (points := (row.marked_criteria or {}).get(criterion.key)) is not None:
+                teachers[row.submission] = criterion.percent(points)
         results.append(CriterionResult(criterion, list(peers.values()), list(teachers.values())))
     return results
 

@@ -10,6 +10,7 @@ from lti_tool.features.grades import jobs, plans
 from lti_tool.features.grades.cells import cell_for, cells_of
 from lti_tool.features.grades.enums import Sheet
 from lti_tool.features.grades.models import Activity, grading_of
+from lti_tool.features.grades.outlines import Outline
 from lti_tool.features.grades.rows import GradeRow, rows_of
 from lti_tool.features.grades.standing import was_released
 
@@ -18,20 +19,18 @@ from lti_tool.features.grades.standing import was_released
 class Reopening:
     """How far the teacher has got, where a released activity must be reopened to take a correction."""
 
-    to_send: Sequence[GradeRow]
-    sent: Sequence[GradeRow]
+    to_send: Sequence[Outline]
+    sent: Sequence[Outline]
     reopened: bool
 
 
-def reopening(activity: Activity, rows: Sequence[GradeRow]) -> Reopening | None:
+def reopening(activity: Activity, students: Sequence[Outline]) -> Reopening | None:
     """None unless a correction waits for the activity to be reopened, or it is reopened."""
     details = activity.details
-    if not details.reopen_step or activity.route != Sheet.ACTIVITY or not any(was_released(row.entry) for row in rows):
+    if not details.reopen_step or activity.route != Sheet.ACTIVITY or not any(each.was_released for each in students):
         return None
-    # A grade that stands is no correction, and nearly all do.
-    moving = [row for row in rows if not (row.standing and row.entry.submission)]
-    to_send = [each.row for each in plans.publishing(activity, Sheet.ACTIVITY, moving).grades if each.is_correction]
-    sent = [row for row in rows if row.awaits_closing]
+    to_send = [each for each in students if each.needs_correction]
+    sent = [each for each in students if each.awaits_closing]
     return Reopening(to_send, sent, details.writable) if to_send or details.writable else None
 
 

@@ -21,7 +21,7 @@ from lti_tool.features.grades.intervals import WATCH_EVERY, pull_interval, watch
 from lti_tool.features.grades.models import Activity, Delivery, Entry, Grading, Publication, grading_of
 from lti_tool.features.grades.pull import confirm_for_students, pull_course
 from lti_tool.features.grades.rows import activities_of
-from lti_tool.features.grades.tallies import update_tallies
+from lti_tool.features.grades.stored_outlines import store_outlines
 from lti_tool.features.grades.uploads.source import WithUploads
 from lti_tool.jobs.broker import Queue
 from lti_tool.jobs.freshness import FRESH, is_old
@@ -89,7 +89,7 @@ def fit(course: Course, progress: Progress) -> None:
 
     grading = grading_of(course.id)
     fit_grades(grading, progress)
-    db.commit()
+    store_outlines(grading)
     if grading.teacher_grades < LABELS_TO_COMPARE:
         _adopt(grading, None)
     elif grading.verdict is None or grading.verdict.teacher_grades != grading.teacher_grades:
@@ -120,7 +120,7 @@ def pass_back(course: Course, progress: Progress) -> None:
     if grading.stale:
         return
     # Every change to a grade, and every publication, leads to this job.
-    update_tallies(grading)
+    store_outlines(grading)
     for activity in activities:
         alerts.report_outcomes(activity)
         alerts.warn_before_closing(activity)
@@ -162,7 +162,7 @@ def make_column(course: Course, progress: Progress, activity: int) -> None:
 def _send_failed(course: Course, cause: str, publication: int) -> None:
     failed = db.get_one(Publication, publication)
     sending.give_up(failed, cause)
-    update_tallies(grading_of(course.id))
+    store_outlines(grading_of(course.id))
     alerts.report_outcomes(failed.activity)
 
 
@@ -173,6 +173,7 @@ def send(course: Course, progress: Progress, publication: int) -> None:
     if requested.finished_at is None:
         confirm_actor(course, requested)
         sending.send(course, requested, progress)
+    store_outlines(grading_of(course.id))
     alerts.report_outcomes(requested.activity)
     kept = select(Delivery.id).filter_by(publication_id=publication, outcome=Outcome.KEPT).limit(1)
     if db.scalar(kept):

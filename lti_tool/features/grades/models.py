@@ -1,9 +1,10 @@
 """What the grades feature stores. Every grade is a percentage."""
 
+import secrets
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint, false, true
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from engines.grades.records import ExpectedError, Grade, Reviewer, Verdict
@@ -19,6 +20,14 @@ ActivityId = Annotated[int, mapped_column(ForeignKey("grades_activities.id", ond
 DeliveryId = Annotated[int | None, mapped_column(ForeignKey("grades_deliveries.id", ondelete="SET NULL"), index=True)]
 RECOVERED = "recovered"
 """In place of a method, for a publication that was found in the LMS: see `recovery`."""
+
+
+def _new_stamp() -> int:
+    return secrets.randbits(48)
+
+
+Stamp = Annotated[int, mapped_column(BigInteger, default=_new_stamp, onupdate=_new_stamp, server_default="1")]
+"""Every insert and update, in bulk too, gives the row a new one. That outdates its `StoredOutline`."""
 
 
 class Grading(Base):
@@ -128,7 +137,10 @@ class Entry(Base):
     """One student in one activity, whether or not they handed anything in."""
 
     __tablename__ = "grades_entries"
-    __table_args__ = (UniqueConstraint("activity_id", "student_id"),)
+    __table_args__ = (
+        UniqueConstraint("activity_id", "student_id"),
+        Index("ix_grades_entries_stamps", "activity_id", "student_id", "submission", "stamp"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     activity_id: Mapped[ActivityId]
@@ -166,14 +178,33 @@ class Entry(Base):
     """The override that the teacher confirmed as their judgement of the work. If it changes, it stops calibrating."""
 
     estimate: Mapped[Grade | None] = mapped_column(Record(Grade))
-
-    # Copies, for counting only: see `tallies`.
-    tally_by_teacher: Mapped[bool] = mapped_column(default=False)
-    tally_sent: Mapped[bool] = mapped_column(default=False)
-    tally_unsent: Mapped[bool] = mapped_column(default=False)
-    tally_waiting: Mapped[bool] = mapped_column(default=False)
+    stamp: Mapped[Stamp]
 
     student: Mapped[Person] = relationship(foreign_keys="Entry.student_id")
+
+
+class StoredOutline(Base):
+    """See `stored_outlines`."""
+
+    __tablename__ = "grades_outlines"
+
+    entry_id: Mapped[int] = mapped_column(ForeignKey("grades_entries.id", ondelete="CASCADE"), primary_key=True)
+    basis: Mapped[int] = mapped_column(BigInteger)
+    earned: Mapped[float | None]
+    """The grade for reviewing that `reviewing` was worked out for."""
+    # For `tallies`.
+    by_teacher: Mapped[bool]
+    sent: Mapped[bool]
+    unsent: Mapped[bool]
+    waiting: Mapped[bool]
+    # JSON, of which a page reads one.
+    row: Mapped[str | None]
+    publish_activity: Mapped[str | None]
+    publish_column: Mapped[str | None]
+    regrade_activity: Mapped[str | None]
+    regrade_column: Mapped[str | None]
+    reviewing: Mapped[str | None]
+    undo: Mapped[str | None]
 
 
 class StoredReview(Base):
@@ -278,6 +309,7 @@ class Delivery(Base):
     """With which to ask the LMS whether the write is still in its queue."""
     earlier_attempt_id: Mapped[DeliveryId]
     """A write to the same cell that was still unconfirmed when this one was made."""
+    stamp: Mapped[Stamp]
 
     publication: Mapped[Publication] = relationship()
     student: Mapped[Person] = relationship()
@@ -309,6 +341,7 @@ class Cell(Base):
     """A teacher has changed what the grade rests on, so it no longer stands still, until the next one is sent."""
     attempt_id: Mapped[DeliveryId]
     """Set before a write, so that a value which arrives while we crash is still known as ours."""
+    stamp: Mapped[Stamp]
 
     delivery: Mapped[Delivery | None] = relationship(foreign_keys="Cell.delivery_id")
     attempt: Mapped[Delivery | None] = relationship(foreign_keys="Cell.attempt_id")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from pydantic_core import to_json
 from sqlalchemy import select, update
 
 from engines.grades.records import Grade
@@ -15,7 +16,7 @@ from lti_tool.features.grades.cells import is_unconfirmed, our_delivery, same_gr
 from lti_tool.features.grades.counting import column_holds_our_grades, orphans_of
 from lti_tool.features.grades.enums import Action, GradeSource, HoldReason, Sheet
 from lti_tool.features.grades.feedback.reviewing import reviewing_grades
-from lti_tool.features.grades.models import Activity, Cell, Delivery, Grading, Publication, grading_of
+from lti_tool.features.grades.models import Activity, Delivery, Grading, Publication, grading_of
 from lti_tool.features.grades.rows import GradeRow
 from lti_tool.features.grades.standing import was_released
 
@@ -58,9 +59,8 @@ class PublicationPlan:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the preview, so that only the grades that the teacher saw are sent."""
         shown = [(planned.row.student.id, planned.current, planned.value) for planned in self.to_send]
-        return hashlib.sha256(repr((self.sheet, self.undo, self.regrade, shown)).encode()).hexdigest()
+        return digest_of(self.sheet, self.undo, self.regrade, shown)
 
     def only(self, student_ids: Collection[int]) -> "PublicationPlan":
         """For these students, and those who handed in with them: an LMS can give one member's grade to them all."""
@@ -75,6 +75,11 @@ class PublicationPlan:
     def keepable(self) -> list[PlannedGrade]:
         """The changes that the teacher can decline, so that what the LMS holds stands. A mark is removed instead."""
         return [] if self.undo or self.regrade else [each for each in self.to_send if _can_keep(each, self.sheet)]
+
+
+def digest_of(sheet: Sheet, undo: bool, regrade: bool, shown: Sequence[tuple[int, float | None, float | None]]) -> str:
+    """A hash of a preview's students and their grades, so that only what the teacher saw is sent."""
+    return hashlib.sha256(to_json([sheet, undo, regrade, shown])).hexdigest()
 
 
 def _can_keep(planned: PlannedGrade, sheet: Sheet) -> bool:
@@ -97,27 +102,24 @@ def publishing(activity: Activity, sheet: Sheet, rows: Sequence[GradeRow], regra
     """Only a regrade gives the latest estimates to those whose grades stand still."""
     rows = [GradeRow(row.activity, row.entry, row.cells, regrade=True) for row in rows] if regrade else rows
     if sheet == Sheet.REVIEWING:
-        return PublicationPlan(activity, sheet, _plan_reviewing(activity, rows), regrade=regrade)
-    return PublicationPlan(activity, sheet, [_plan_grade(row, sheet, row.grade) for row in rows], regrade=regrade)
+        earned, released = reviewing_grades(activity), any(was_released(row.entry) for row in rows)
+        grades = [plan_reviewing(row, earned.get(row.student.id), released) for row in rows]
+    else:
+        grades = [_plan_grade(row, sheet, row.grade) for row in rows]
+    return PublicationPlan(activity, sheet, grades, regrade=regrade)
 
 
-def _plan_reviewing(activity: Activity, rows: Sequence[GradeRow]) -> list[PlannedGrade]:
-    earned, in_activity = reviewing_grades(activity), activity.reviewing_in_activity
-    closed = activity.details.released or any(was_released(row.entry) for row in rows)
-
-    def plan(row: GradeRow) -> PlannedGrade:
-        planned = _plan_grade(row, Sheet.REVIEWING, earned.get(row.student.id))
-        cell = row.cells.get(Sheet.REVIEWING)
-        if row.regrade or planned.action != Action.SEND or is_unconfirmed(cell):
-            return planned
-        delivery = our_delivery(cell)
-        if delivery and (delivery.kept or closed or not in_activity):
-            return PlannedGrade(row, Action.UNCHANGED, planned.current, planned.current, stands=True)
-        if closed and in_activity:
-            return PlannedGrade(row, Action.RELEASED, planned.current, stands=True)
+def plan_reviewing(row: GradeRow, earned: float | None, any_was_released: bool) -> PlannedGrade:
+    planned, cell = _plan_grade(row, Sheet.REVIEWING, earned), row.cells.get(Sheet.REVIEWING)
+    if row.regrade or planned.action != Action.SEND or is_unconfirmed(cell):
         return planned
-
-    return [plan(row) for row in rows]
+    closed, in_activity = row.activity.details.released or any_was_released, row.activity.reviewing_in_activity
+    delivery = our_delivery(cell)
+    if delivery and (delivery.kept or closed or not in_activity):
+        return PlannedGrade(row, Action.UNCHANGED, planned.current, planned.current, stands=True)
+    if closed and in_activity:
+        return PlannedGrade(row, Action.RELEASED, planned.current, stands=True)
+    return planned
 
 
 def _plan_grade(row: GradeRow, sheet: Sheet, grade: float | None) -> PlannedGrade:
@@ -158,33 +160,23 @@ def _rounded(row: GradeRow, sheet: Sheet, percent: float | None) -> float | None
     return None if percent is None else round(percent / per_point, 2) * per_point
 
 
-def undoable(rows: Sequence[GradeRow]) -> set[int]:
-    """The publications from which the LMS still holds a grade, or may."""
-    cells = [cell for row in rows for cell in row.cells.values()]
-    return {each.publication_id for cell in cells for each in (our_delivery(cell), _unconfirmed(cell)) if each}
-
-
-def _unconfirmed(cell: Cell) -> Delivery | None:
-    return cell.attempt if cell.attempt and is_unconfirmed(cell) and not cell.attempt.publication.undo else None
-
-
-def undoing(activity: Activity, rows: Sequence[GradeRow], publication_id: int | None = None) -> PublicationPlan | None:
-    """The plan to take back a publication's remaining grades: by default, the latest publication's."""
-    publications = undoable(rows)
-    chosen = publication_id or max(publications, default=None)
-    if chosen not in publications:
-        return None
-    publication = db.get_one(Publication, chosen)
-    sheet = Sheet(publication.sheet)
-    grades = []
-    for row, cell in ((row, row.cells[sheet]) for row in rows if sheet in row.cells):
-        if (attempt := _unconfirmed(cell)) and attempt.publication_id == chosen:
-            grades.append(PlannedGrade(row, Action.UNCONFIRMED, cell.value))
-        elif cell.delivery and cell.delivery.publication_id == chosen:
+def undoings(row: GradeRow) -> dict[int, PlannedGrade]:
+    """What undoing would do for the student, by publication."""
+    found = {}
+    for cell in row.cells.values():
+        if cell.delivery:
             # Grades that were changed since are listed, so that the teacher sees that they stay.
             action = Action.SEND if our_delivery(cell) else Action.KEEP
-            grades.append(PlannedGrade(row, action, cell.value, cell.delivery.expected))
-    return PublicationPlan(activity, sheet, grades, undo=True)
+            found[cell.delivery.publication_id] = PlannedGrade(row, action, cell.value, cell.delivery.expected)
+        if cell.attempt and is_unconfirmed(cell) and not cell.attempt.publication.undo:
+            found[cell.attempt.publication_id] = PlannedGrade(row, Action.UNCONFIRMED, cell.value)
+    return found
+
+
+def undoing(publication: Publication, activity: Activity, rows: Sequence[GradeRow]) -> PublicationPlan:
+    """The plan to take back a publication's remaining grades."""
+    grades = [planned for row in rows if (planned := undoings(row).get(publication.id))]
+    return PublicationPlan(activity, Sheet(publication.sheet), grades, undo=True)
 
 
 def obstacle(activity: Activity, sheet: Sheet) -> str | None:

@@ -1,11 +1,13 @@
 """A row for each student in an activity: their grade, where it comes from, and how far it has got."""
 
+import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from sqlalchemy import select
-from sqlalchemy.orm import joinedload
+from sqlalchemy import ColumnElement, Text, and_, cast, select, true
+from sqlalchemy.orm import InstrumentedAttribute, joinedload
 
 from engines.grades.records import Grade
 from lti_tool.core.courses import Person
@@ -28,6 +30,9 @@ from lti_tool.features.grades.standing import StandingGrade, standing_grade, was
 
 REVIEWS_NEEDED = 2
 OVERRIDES = (GradeSource.COLUMN, GradeSource.GRADEBOOK, GradeSource.OVERRIDE)
+_LISTED_IN_A_QUERY = 500
+GROUPS = cast(Person.groups, Text)
+"""As text, which is quick to read and which PostgreSQL can group by."""
 
 
 @dataclass
@@ -209,6 +214,11 @@ def sees_everyone(viewer: Person, activities: Sequence[Activity]) -> bool:
     return (ungrouped or viewer.may(Right.ALL_GROUPS)) and all(may_open(viewer, each) for each in activities)
 
 
+def sees_groups(viewer: Person, activity: Activity) -> Callable[[str], bool]:
+    """Whether the viewer may see a student with these `GROUPS`. A class has few combinations."""
+    return cache(lambda groups: viewer.can_see_member_of(json.loads(groups), activity.details.groups))
+
+
 def rows_of(
     activities: Sequence[Activity], viewer: Person | None = None, student_id: int | None = None
 ) -> list[GradeRow]:
@@ -229,16 +239,26 @@ def rows_of(
     ]
 
 
-def class_rows(activity: Activity, viewer: Person) -> list[GradeRow]:
-    """The same rows as `rows_of` gives, for a page: they can't be changed, and are much quicker to read."""
+def class_rows(activity: Activity, student_ids: Collection[int] | None = None) -> list[GradeRow]:
+    """The same rows as `rows_of` gives without a viewer, but they can't be changed, and are much quicker to read."""
+    if student_ids is not None and not student_ids:
+        return []
+    few = student_ids if student_ids and len(student_ids) <= _LISTED_IN_A_QUERY else None
+
+    def among(student: InstrumentedAttribute[int]) -> ColumnElement[bool]:
+        return student.in_(few) if few else true()
+
     cells: dict[int, dict[str, Cell]] = defaultdict(dict)
-    for cell in cell_snapshots(activity):
+    for cell in cell_snapshots(and_(Cell.activity_id == activity.id, among(Cell.student_id))):
         cells[cell.student_id][cell.sheet] = cell
-    entries = snapshots(Entry, Entry.activity_id == activity.id)
-    people = people_by_id(activity.course_id)
-    everyone, rows = sees_everyone(viewer, [activity]), []
+    entries = snapshots(Entry, Entry.activity_id == activity.id, among(Entry.student_id))
+    people, wanted, rows = people_by_id(activity.course_id, among(Person.id)), set(student_ids or ()), []
     for entry in entries:
         student = entry.student = people[entry.student_id]
-        if (entry.submission or student.active) and (everyone or viewer.can_see(student, activity.details.groups)):
+        if (entry.submission or student.active) and (not wanted or student.id in wanted):
             rows.append(GradeRow(activity, entry, cells[entry.student_id]))
     return rows
+
+
+def rows_by_student(activity: Activity, student_ids: Collection[int]) -> dict[int, GradeRow]:
+    return {row.student.id: row for row in class_rows(activity, student_ids)}

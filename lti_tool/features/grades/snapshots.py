@@ -63,5 +63,6 @@ def snapshots(table: type[Row], *conditions: ColumnElement[bool], only: tuple[st
     return list(map(copy, db.connection().execute(query).all()))
 
 
-def people_by_id(course_id: int) -> dict[int, Person]:
-    return {each.id: each for each in snapshots(Person, Person.course_id == course_id, only=LISTED_OF_PERSON)}
+def people_by_id(course_id: int, *among: ColumnElement[bool]) -> dict[int, Person]:
+    people = snapshots(Person, Person.course_id == course_id, *among, only=LISTED_OF_PERSON)
+    return {each.id: each for each in people}

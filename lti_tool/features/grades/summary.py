@@ -9,69 +9,65 @@ from sqlalchemy import select
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
 from lti_tool.features.grades import passback
-from lti_tool.features.grades.concerns import concerns_of
-from lti_tool.features.grades.enums import HoldReason
-from lti_tool.features.grades.holds import automatic_plan
+from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.models import Activity, Grading, Recheck
-from lti_tool.features.grades.rows import GradeRow, class_rows, rows_of
+from lti_tool.features.grades.outlines import Outline
+from lti_tool.features.grades.rows import GradeRow, class_rows
+from lti_tool.features.grades.stored_outlines import outlines_of
 
 
 @dataclass(frozen=True)
 class ActivitySummary:
     activity: Activity
-    rows: Sequence[GradeRow]
+    students: Sequence[Outline]
     automatic: bool
-    holds: dict[int, HoldReason]
-    """By student."""
     rechecks: dict[int, Recheck]
+    """By student."""
 
-    @property
+    @cached_property
     def submissions(self) -> int:
-        return sum(bool(row.entry.submission) for row in self.rows)
+        return sum([bool(each.submission) for each in self.students])
 
     @property
     def teacher_graded(self) -> int:
-        return sum(row.by_teacher for row in self.rows)
-
-    @property
-    def sent(self) -> int:
-        return sum(row.sent for row in self.rows)
+        return sum([each.by_teacher for each in self.students])
 
     @cached_property
-    def standing(self) -> int:
-        return sum(row.standing is not None for row in self.rows)
+    def sent(self) -> int:
+        return sum([each.sent for each in self.students])
+
+    @property
+    def any_stands(self) -> bool:
+        return any(each.stands for each in self.students)
 
     @cached_property
     def released(self) -> int:
         """The grades that stand because their students have seen them."""
-        return sum(row.standing is not None and row.entry.seen is not None for row in self.rows)
-
-    def is_held_up(self, row: GradeRow) -> bool:
-        """While reviews are still coming in, work with too few of them needs nobody yet."""
-        unreviewed = self.activity.details.reviews_over and row.too_few_reviews
-        return unreviewed or row.entry.student_id in self.holds or bool(concerns_of(row))
-
-    def needs_teacher(self, row: GradeRow) -> bool:
-        return self.is_held_up(row) or row.entry.student_id in self.rechecks
+        return sum([each.stands and each.seen for each in self.students])
 
     @cached_property
     def waiting(self) -> int:
-        return sum(map(self.needs_teacher, self.rows))
+        return sum(map(self.needs_teacher, self.students))
+
+    @property
+    def asking(self) -> list[Outline]:
+        """For a re-check."""
+        return [each for each in self.students if each.id in self.rechecks]
+
+    @property
+    def odd_marks(self) -> list[GradeRow]:
+        return odd_marks(class_rows(self.activity, [each.id for each in self.students if each.odd]))
+
+    def needs_teacher(self, student: Outline) -> bool:
+        return student.held_up or student.id in self.rechecks
+
+    def is_held_up(self, student_id: int) -> bool:
+        return any(each.held_up for each in self.students if each.id == student_id)
 
 
-def summarise(grading: Grading, activity: Activity, viewer: Person | None = None) -> ActivitySummary:
-    """A viewer's rows are read-only."""
-    rows = class_rows(activity, viewer) if viewer else rows_of([activity])
+def summarise(grading: Grading, activity: Activity, viewer: Person) -> ActivitySummary:
     unanswered = db.scalars(select(Recheck).filter_by(activity_id=activity.id, answered_at=None))
     rechecks = {recheck.student_id: recheck for recheck in unanswered}
-    return ActivitySummary(activity, rows, passback.is_on(activity, grading), _holds(activity, grading, rows), rechecks)
-
-
-def _holds(activity: Activity, grading: Grading, rows: Sequence[GradeRow]) -> dict[int, HoldReason]:
-    if not passback.is_pending(activity, grading):
-        return {}
-    return {
-        planned.row.student.id: planned.hold
-        for planned in automatic_plan(activity, grading, rows).grades
-        if planned.hold
-    }
+    return ActivitySummary(
+        activity, outlines_of(activity, grading, viewer), passback.is_on(activity, grading), rechecks
+    )

@@ -1,18 +1,15 @@
-"""Counts for the pages that list every activity. Jobs store flags on each entry, and the database counts them."""
+"""Counts for the pages that list every activity. Jobs store flags with each outline, and the database counts them."""
 
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import Text, cast, func, select
+from sqlalchemy import func, select
 
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
-from lti_tool.features.grades import passback, plans
-from lti_tool.features.grades.cells import our_delivery
-from lti_tool.features.grades.enums import Action, Sheet
-from lti_tool.features.grades.models import Activity, Entry, Grading, Recheck
-from lti_tool.features.grades.rows import activities_of
-from lti_tool.features.grades.summary import summarise
+from lti_tool.features.grades import passback
+from lti_tool.features.grades.models import Activity, Entry, Grading, Recheck, StoredOutline
+from lti_tool.features.grades.rows import GROUPS, activities_of
 
 
 @dataclass
@@ -26,27 +23,6 @@ class Tally:
     waiting: int = 0
 
 
-def update_tallies(grading: Grading) -> None:
-    for activity in activities_of(grading.course_id):
-        summary = summarise(grading, activity)
-        for planned in plans.publishing(activity, Sheet(activity.route), summary.rows).grades:
-            row, entry = planned.row, planned.row.entry
-            flags = row.by_teacher, row.sent, _is_unsent(planned), summary.is_held_up(row)
-            if flags != (entry.tally_by_teacher, entry.tally_sent, entry.tally_unsent, entry.tally_waiting):
-                entry.tally_by_teacher, entry.tally_sent, entry.tally_unsent, entry.tally_waiting = flags
-
-
-def _is_unsent(planned: plans.PlannedGrade) -> bool:
-    """A first grade, or a teacher's new one. Every refit moves the staged ones, which is no reason to publish."""
-    if planned.action != Action.SEND or planned.value is None:
-        return False
-    cell = planned.row.cells.get(planned.row.activity.route)
-    delivery = our_delivery(cell)
-    if delivery is None:
-        return not (cell and cell.removed)
-    return planned.is_correction
-
-
 def tallies_of(grading: Grading, viewer: Person) -> list[Tally]:
     """Groups, enrolments and requests for a re-check are as of now, and the rest as of the last job."""
     activities = activities_of(grading.course_id, viewer)
@@ -54,16 +30,16 @@ def tallies_of(grading: Grading, viewer: Person) -> list[Tally]:
     asked = (Recheck.activity_id == Entry.activity_id) & (Recheck.student_id == Entry.student_id)
     counts = (
         func.count(Entry.submission),
-        func.count().filter(Entry.tally_by_teacher),
-        func.count().filter(Entry.tally_sent),
-        func.count().filter(Entry.tally_unsent),
-        func.count().filter(Entry.tally_waiting | Recheck.id.is_not(None)),
+        func.count().filter(StoredOutline.by_teacher),
+        func.count().filter(StoredOutline.sent),
+        func.count().filter(StoredOutline.unsent),
+        func.count().filter(StoredOutline.waiting | Recheck.id.is_not(None)),
     )
-    # PostgreSQL can't group by JSON.
-    keys = Entry.activity_id, cast(Person.groups, Text)
+    keys = Entry.activity_id, GROUPS
     query = (
         select(*keys, *counts)
         .join(Entry.student)
+        .outerjoin(StoredOutline)
         .outerjoin(Recheck, asked & Recheck.answered_at.is_(None))
         .where(Entry.activity_id.in_(tallies), Entry.submission.is_not(None) | Person.active)
         .group_by(*keys)

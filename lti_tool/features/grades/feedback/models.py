@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, ForeignKey, UniqueConstraint, select, update
+from sqlalchemy import ColumnElement, ForeignKey, Index, UniqueConstraint, select, update
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from engines.grades.feedback import FLAGS, Label, labels_of
@@ -69,7 +69,15 @@ class PeerReview(Base):
     """One that a student was asked to write of another's work, whether or not they have."""
 
     __tablename__ = "grades_feedback_reviews"
-    __table_args__ = (UniqueConstraint("activity_id", "submission", "reviewer_id"),)
+    __table_args__ = (
+        UniqueConstraint("activity_id", "submission", "reviewer_id"),
+        # So that counting a class's reviews does not read their text.
+        Index(
+            "ix_grades_feedback_reviews_counted",
+            *("activity_id", "reviewer_id", "withdrawn", "finished", "has_text", "has_files", "described_revision"),
+            *("flagged", "labels", "submission", "id"),
+        ),
+    )
 
     id: Mapped[str] = mapped_column(primary_key=True, default=lambda: secrets.token_hex(8))
     """Random, because authors see it and get their reviews in its order."""

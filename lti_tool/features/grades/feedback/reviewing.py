@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
-from statistics import fmean
 
-from sqlalchemy import func, or_, select
+from pydantic_core import from_json
+from sqlalchemy import Text, cast, func, or_, select
 
 from engines.grades.feedback import Label
 from engines.grades.reviewing import Weights, reviewing_grade
@@ -40,14 +40,15 @@ class Scheme:
     """None if ratings don't count."""
 
 
-@dataclass
+@dataclass(slots=True)
 class ReviewingRecord:
     assigned: int = 0
     finished: int = 0
     described: int = 0
     """Of the finished reviews, those that the labels can judge."""
     unhelpful: int = 0
-    labels: Counter[str] = field(default_factory=Counter)
+    labels: Counter[str] | None = None
+    """Counted only for a student's own record."""
     accuracy: float | None = None
     latest_rating: float | None = None
     counted_rating: float | None = None
@@ -62,7 +63,7 @@ class ReviewingRecord:
         parts = [] if scheme.usual_rating is None else [scheme.usual_rating if own is None else own]
         if scheme.counts_labels and self.described:
             parts.append(100 * (1 - self.unhelpful / self.described))
-        return fmean(parts) if parts and self.finished else None
+        return sum(parts) / len(parts) if parts and self.finished else None
 
     def grade(self, activity: Activity, scheme: Scheme, previewing: bool = False) -> float | None:
         # An activity keeps this grade on the student's reviews, so without one it has no place.
@@ -79,7 +80,7 @@ class ReviewingRecord:
     @property
     def advice(self) -> Advice:
         """The one thing that would improve their reviews most."""
-        labels, half = self.labels, self.described / 2
+        labels, half = self.labels or Counter(), self.described / 2
         needs = {
             Advice.FINISH: self.finished < self.assigned,
             Advice.OWN_WORDS: labels[Label.PASTED] > 0,
@@ -105,8 +106,10 @@ def reviewing_grades(activity: Activity) -> dict[int, float | None]:
 
 
 def _accuracies(activity: Activity, only: dict[str, int]) -> dict[int, float | None]:
-    query = select(ReviewerRecord.person_id, ReviewerRecord.record).filter_by(course_id=activity.course_id, **only)
-    return {student: record.reviewing_grades.get(str(activity.id)) for student, record in db.execute(query)}
+    query = select(ReviewerRecord.person_id, cast(ReviewerRecord.record, Text))
+    found, key = db.execute(query.filter_by(course_id=activity.course_id, **only)).all(), str(activity.id)
+    # Plain JSON is several times quicker to read than the whole record.
+    return {student: from_json(record)["reviewing_grades"].get(key) for student, record in found}
 
 
 def progress_of(activity: Activity, student_id: int | None = None) -> dict[int, ReviewingRecord]:
@@ -115,7 +118,7 @@ def progress_of(activity: Activity, student_id: int | None = None) -> dict[int, 
     only = {} if student_id is None else {"reviewer_id": student_id}
     counts = select(PeerReview.reviewer_id, func.count(), func.count().filter(PeerReview.finished))
     counts = counts.filter_by(activity_id=activity.id, withdrawn=False, **only).group_by(PeerReview.reviewer_id)
-    for student, assigned, finished in db.execute(counts):
+    for student, assigned, finished in db.execute(counts).all():
         records[student] = ReviewingRecord(assigned, finished)
     if (feedback := db.get(Feedback, activity.id)) and feedback.reviews_each:
         for student in db.scalars(select(Author.student_id).filter_by(activity_id=activity.id)):
@@ -131,13 +134,12 @@ def records_of(activity: Activity, student_id: int | None = None) -> dict[int, R
     judged = select(PeerReview.labels).filter_by(finished=True, withdrawn=False, has_files=False, **ours)
     judged = judged.where(~IS_UNDESCRIBED)
     counts = judged.with_only_columns(PeerReview.reviewer_id, func.count(), func.count().filter(_IS_UNHELPFUL))
-    for student, described, unhelpful in db.execute(counts.group_by(PeerReview.reviewer_id)):
+    for student, described, unhelpful in db.execute(counts.group_by(PeerReview.reviewer_id)).all():
         records[student].described, records[student].unhelpful = described, unhelpful
-    if student_id is not None:
-        for labels in db.scalars(judged):
-            records[student_id].labels.update(labels.split())
+    if student_id in records:
+        records[student_id].labels = Counter(" ".join(db.scalars(judged)).split())
     ratings = select(PooledRating.reviewer_id, PooledRating.latest, PooledRating.counted).filter_by(**ours)
-    for student, latest, counted in db.execute(ratings):
+    for student, latest, counted in db.execute(ratings).all():
         records[student].latest_rating, records[student].counted_rating = latest, counted
     for student, accuracy in _accuracies(activity, {} if student_id is None else {"person_id": student_id}).items():
         if accuracy is not None:

@@ -1,6 +1,6 @@
 """The list of activities, and an activity's table of grades."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -10,11 +10,11 @@ from sqlalchemy import select
 
 from engines.messages import worded
 from lti_tool.core.database import db
-from lti_tool.features.grades import closing, corrections, counting, jobs, plans, wording
-from lti_tool.features.grades.concerns import odd_marks
+from lti_tool.features.grades import closing, corrections, counting, jobs, wording
 from lti_tool.features.grades.marking_queue import MarkingQueue, queue_of
 from lti_tool.features.grades.models import Activity, Publication, grading_of
-from lti_tool.features.grades.rows import GradeRow, may_open
+from lti_tool.features.grades.outlines import Outline
+from lti_tool.features.grades.rows import class_rows, may_open, rows_by_student
 from lti_tool.features.grades.summary import ActivitySummary, summarise
 from lti_tool.features.grades.tallies import tallies_of
 from lti_tool.features.grades.uploads.models import uploaded_activities, uploads_of
@@ -26,18 +26,7 @@ from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import page_of
 from lti_tool.web.sorting import by_name
 
-
-def _width(row: GradeRow) -> float | None:
-    estimate = row.explanation
-    return None if estimate is None or estimate.low is None or estimate.high is None else estimate.high - estimate.low
-
-
-SORTS: dict[str, Callable[[GradeRow], float | None]] = {
-    "lms": lambda row: row.lms_grade,
-    "grade": lambda row: row.grade,
-    "change": lambda row: row.change,
-    "interval": _width,
-}
+SORTS = {"lms": "lms_grade", "grade": "grade", "change": "change", "interval": "interval_width"}
 
 
 @blueprint.get("/")
@@ -65,37 +54,34 @@ def pull() -> ResponseReturnValue:
     return back()
 
 
-def _summary(activity_id: int) -> ActivitySummary:
-    return summarise(grading_of(current_course().id), open_activity(activity_id), current_person())
-
-
 @blueprint.get("/<int:activity_id>")
 @for_graders
 def activity(activity_id: int) -> str:
-    summary = _summary(activity_id)
-    sort = request.args.get("sort", "name")
-    rows = searched(summary.rows, lambda row: f"{row.student.name} {row.entry.title or ''}")
+    grading, shown = grading_of(current_course().id), open_activity(activity_id)
+    summary, sort = summarise(grading, shown, current_person()), request.args.get("sort", "name")
+    students = searched(summary.students, lambda each: f"{each.name} {each.title or ''}")
     if request.args.get("show") == "waiting":
-        rows = [row for row in rows if summary.needs_teacher(row)]
+        students = list(filter(summary.needs_teacher, students))
     elif request.args.get("show") == "few":
-        rows = [row for row in rows if row.too_few_reviews]
-    reopening = corrections.reopening(summary.activity, summary.rows)
-    queue = queue_of(grading_of(current_course().id), summary, current_person())
+        students = [each for each in students if each.too_few_reviews]
+    table = page_of(_sorted(students, sort))
+    reopening = corrections.reopening(shown, summary.students)
+    queue = queue_of(grading, summary, current_person())
     return page(
         "activity",
-        activity=summary.activity,
+        activity=shown,
         summary=summary,
-        table=page_of(_sorted(rows, sort)),
+        table=table,
+        rows=rows_by_student(shown, [each.id for each in table.rows]),
         sort=sort,
         queue=queue,
         scores_hidden=_to_mark_unswayed(queue, summary),
-        odd=odd_marks(summary.rows),
-        closes=closing.is_wanted(summary.activity, grading_of(summary.activity.course_id)) and not reopening,
-        notices=[each for each in notices_about(summary.activity) if not (reopening and ".correcting." in each.key)],
-        chart=_chart(summary.rows),
+        closes=closing.is_wanted(shown, grading) and not reopening,
+        notices=[each for each in notices_about(shown) if not (reopening and ".correcting." in each.key)],
+        chart=_chart(summary.students),
         reopening=reopening,
-        uploads=uploads_of(summary.activity) if summary.activity.details.uploaded else [],
-        can_undo=bool(plans.undoable(summary.rows)),
+        uploads=uploads_of(shown) if shown.details.uploaded else [],
+        can_undo=any(each.undoable for each in summary.students),
     )
 
 
@@ -103,16 +89,16 @@ def _to_mark_unswayed(queue: MarkingQueue, summary: ActivitySummary) -> set[str 
     """The submissions whose scores the table leaves out, since they would sway the marks that the queue asks for."""
     expected, asked = summary.activity.expected_error, request.args.keys() & {"peers", "sort", "show", "q"}
     marking_is_over = summary.sent or summary.released or (expected and not (expected.worth_marking or queue.started))
-    return set() if asked or marking_is_over else {row.entry.submission for row in queue.left if row.grade is not None}
+    return set() if asked or marking_is_over else {each.submission for each in queue.left if each.grade is not None}
 
 
-def _sorted(rows: Sequence[GradeRow], sort: str) -> list[GradeRow]:
-    descending, key = sort.startswith("-"), SORTS.get(sort.lstrip("-"))
-    named = sorted(rows, key=lambda row: by_name(row.student.name), reverse=descending and key is None)
-    if key is None:
+def _sorted(students: Sequence[Outline], sort: str) -> list[Outline]:
+    descending, field = sort.startswith("-"), SORTS.get(sort.lstrip("-"))
+    named = sorted(students, key=lambda each: by_name(each.name), reverse=descending and field is None)
+    if field is None:
         return named
     sign = -1 if descending else 1
-    return sorted(named, key=lambda row: inf if (value := key(row)) is None else sign * value)
+    return sorted(named, key=lambda each: inf if (value := getattr(each, field)) is None else sign * value)
 
 
 @dataclass(frozen=True)
@@ -124,8 +110,8 @@ class Chart:
     mean_change: float
 
 
-def _chart(rows: Sequence[GradeRow]) -> Chart | None:
-    pairs = ((row.by_teacher, row.lms_grade, row.grade) for row in rows)
+def _chart(students: Sequence[Outline]) -> Chart | None:
+    pairs = ((each.by_teacher, each.lms_grade, each.grade) for each in students)
     graded = [(marked, theirs, ours) for marked, theirs, ours in pairs if theirs is not None and ours is not None]
     if not graded:
         return None
@@ -141,14 +127,15 @@ def _chart(rows: Sequence[GradeRow]) -> Chart | None:
 @blueprint.get("/<int:activity_id>/grades.<any(csv, xlsx):suffix>")
 @for_graders
 def export(activity_id: int, suffix: str) -> ResponseReturnValue:
-    summary = _summary(activity_id)
-    rows = _sorted(summary.rows, "name")
+    shown = open_activity(activity_id)
+    rows = [row for row in class_rows(shown) if current_person().can_see(row.student, shown.details.groups)]
+    rows.sort(key=lambda row: by_name(row.student.name))
     if "regrade" in request.args:
         rows = [replace(row, regrade=True) for row in rows]
     estimates = [row.explanation for row in rows]
 
     def points(percents: Sequence[float | None]) -> list[float | None]:
-        return [None if each is None else round(summary.activity.points(each) or 0, 2) for each in percents]
+        return [None if each is None else round(shown.points(each) or 0, 2) for each in percents]
 
     columns = {
         "student": [distinct_name(row.student.id, row.student.name) for row in rows],

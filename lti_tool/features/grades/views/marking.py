@@ -50,7 +50,7 @@ def mark(activity_id: int, student_id: int) -> ResponseReturnValue:
     given, grading = read_mark(row), grading_of(row.activity.course_id)
     summary = summarise(grading, row.activity, current_person())
     queue = queue_of(grading, summary, current_person(), marking=True)
-    following = next_after(row, summary, queue)
+    following = next_after(student_id, summary, queue)
     message = sentences(
         _("{name} is marked {grade}.", name=row.student.name, grade=out_of(row, given.mark)),
         _("The override still comes first.") if row.overridden else None,
@@ -59,10 +59,16 @@ def mark(activity_id: int, student_id: int) -> ResponseReturnValue:
     if request.form.get("then") != "next":
         return back(message, undo=_save(row, given))
     if following is None:
-        last = _("That was the last one in the queue.") if queue.place_of(row) else _("That was the last one.")
+        last = (
+            _("That was the last one in the queue.")
+            if queue.place_of(row.entry.submission)
+            else _("That was the last one.")
+        )
         message = sentences(message, last)
     notify(message, undo=_save(row, given, then="work"))
-    return redirect(address_of(following) if following else url_for("grades.activity", activity_id=activity_id), 303)
+    if following is None:
+        return redirect(url_for("grades.activity", activity_id=activity_id), 303)
+    return redirect(url_for("grades.work", activity_id=activity_id, student_id=following.id), 303)
 
 
 @blueprint.post(f"{WORK}/unmark")

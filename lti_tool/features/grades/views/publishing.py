@@ -1,13 +1,11 @@
 """Preview, publish, regrade, keep and undo, and their history."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable
 from datetime import timedelta
 
 from flask import abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Text, cast, func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import joinedload
 
 from engines.errors import UserError
@@ -18,9 +16,9 @@ from lti_tool.features.grades import alerts, corrections, counting, jobs, passba
 from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.enums import Action, Outcome, Sheet
 from lti_tool.features.grades.models import Activity, Delivery, Publication, grading_of
-from lti_tool.features.grades.rows import GradeRow, class_rows, rows_of, sees_everyone
-from lti_tool.features.grades.snapshots import people_by_id, snapshots
-from lti_tool.features.grades.standing import was_released
+from lti_tool.features.grades.outlines import Step
+from lti_tool.features.grades.rows import GROUPS, class_rows, rows_by_student, rows_of, sees_everyone, sees_groups
+from lti_tool.features.grades.stored_outlines import outlines_of, publishing_steps, undoing_steps
 from lti_tool.features.grades.views.common import (
     blueprint,
     for_course_managers,
@@ -34,7 +32,7 @@ from lti_tool.jobs.freshness import is_old
 from lti_tool.web.access import current_course, current_person
 from lti_tool.web.forms import back
 from lti_tool.web.names import searched
-from lti_tool.web.paging import page_of
+from lti_tool.web.paging import Page, page_of
 from lti_tool.web.sorting import by_name
 
 SHEET = "/<int:activity_id>/publish/<any(activity, column, reviewing):sheet>"
@@ -42,37 +40,51 @@ REGRADE = SHEET.replace("publish", "regrade")
 PREVIEW_FRESH = timedelta(seconds=30)
 
 
-def _rows(activity: Activity) -> list[GradeRow]:
-    return rows_of([activity], current_person()) if request.method == "POST" else class_rows(activity, current_person())
+def _scored(activity_id: int) -> Activity:
+    activity = open_activity(activity_id)
+    return abort(404) if activity.details.unscored_note else activity
 
 
 def _publishing(activity_id: int, sheet: str, regrade: bool = False) -> plans.PublicationPlan:
-    activity = open_activity(activity_id)
-    if activity.details.unscored_note:
-        abort(404)
-    return plans.publishing(activity, Sheet(sheet), _rows(activity), regrade)
+    """What is sent never comes from a stored outline."""
+    activity = _scored(activity_id)
+    return plans.publishing(activity, Sheet(sheet), rows_of([activity], current_person()), regrade)
 
 
-def _undoing(activity_id: int) -> tuple[Activity, plans.PublicationPlan | None]:
-    activity, chosen = open_activity(activity_id), request.args.get("publication", type=int)
-    return activity, plans.undoing(activity, _rows(activity), chosen)
+def _to_undo(activity: Activity) -> tuple[Publication | None, list[Step]]:
+    """The chosen publication, or else the latest, if any of its grades remain."""
+    steps = undoing_steps(activity, grading_of(activity.course_id), current_person())
+    chosen = request.args.get("publication", type=int) or max(steps, default=0)
+    return (db.get_one(Publication, chosen), steps[chosen]) if chosen in steps else (None, [])
 
 
-def _preview(plan: plans.PublicationPlan, obstacle: str | None) -> str:
-    order = {action: place for place, action in enumerate(Action)}
-    grades = sorted(plan.grades, key=lambda planned: (order[planned.action], by_name(planned.row.student.name)))
-    counts = Counter(planned.action for planned in grades)
-    table = page_of(searched(grades, lambda planned: planned.row.student.name))
-    reopened = any(was_released(planned.row.entry) for planned in grades) and plan.activity.details.close_step
+def _preview_publishing(activity_id: int, sheet: Sheet, regrade: bool = False) -> str:
+    activity = _scored(activity_id)
+    steps = publishing_steps(activity, grading_of(activity.course_id), current_person(), sheet, regrade)
+    return _preview(activity, sheet, steps, regrade=regrade)
+
+
+def _preview(activity: Activity, sheet: Sheet, steps: list[Step], undo: bool = False, regrade: bool = False) -> str:
+    order = {action.value: place for place, action in enumerate(Action)}
+    listed = sorted(steps, key=lambda step: (order[step.action], by_name(step.name)))
+    table = page_of(searched(listed, lambda step: step.name))
+    to_send = [(step.id, step.current, step.value) for step in steps if step.action == Action.SEND]
     return page(
         "preview",
-        activity=plan.activity,
-        plan=plan,
+        activity=activity,
+        sheet=sheet,
+        undo=undo,
+        regrade=regrade,
+        digest=plans.digest_of(sheet, undo, regrade, to_send),
         table=table,
-        counts=counts,
-        obstacle=obstacle,
-        close_again=reopened,
-        odd=[] if plan.undo or plan.sheet == Sheet.REVIEWING else odd_marks(each.row for each in plan.to_send),
+        rows=rows_by_student(activity, [step.id for step in table.rows]),
+        counts=Counter([step.action for step in listed]),
+        standing=sum([step.stands for step in steps]),
+        lowered=sum([step.lowers_seen for step in steps]),
+        keepable=any(step.keepable for step in steps),
+        obstacle=plans.undo_obstacle(activity, sheet) if undo else plans.obstacle(activity, sheet),
+        close_again=any(step.was_released for step in steps) and activity.details.close_step,
+        odd=odd_marks(class_rows(activity, [step.id for step in steps if step.odd])),
     )
 
 
@@ -90,8 +102,7 @@ def prepare(activity_id: int, sheet: str) -> ResponseReturnValue:
 @blueprint.get(SHEET)
 @for_publishers
 def preview(activity_id: int, sheet: str) -> str:
-    plan = _publishing(activity_id, sheet)
-    return _preview(plan, plans.obstacle(plan.activity, plan.sheet))
+    return _preview_publishing(activity_id, Sheet(sheet))
 
 
 @blueprint.post(SHEET)
@@ -104,8 +115,7 @@ def publish(activity_id: int, sheet: str) -> ResponseReturnValue:
 @blueprint.get(REGRADE)
 @for_publishers
 def preview_regrade(activity_id: int, sheet: str) -> str:
-    plan = _publishing(activity_id, sheet, regrade=True)
-    return _preview(plan, plans.obstacle(plan.activity, plan.sheet))
+    return _preview_publishing(activity_id, Sheet(sheet), regrade=True)
 
 
 @blueprint.post(REGRADE)
@@ -156,25 +166,28 @@ def _publish(plan: plans.PublicationPlan) -> ResponseReturnValue:
 @blueprint.get("/<int:activity_id>/undo")
 @for_publishers
 def preview_undo(activity_id: int) -> ResponseReturnValue:
-    activity, plan = _undoing(activity_id)
-    if plan is None:
+    activity = open_activity(activity_id)
+    publication, steps = _to_undo(activity)
+    if publication is None:
         flash(_("There is nothing to undo."))
         return redirect(url_for(".activity", activity_id=activity_id))
     if "read" not in request.args:
         # A preview should show the LMS as it is now, and only a read tells what became of an unconfirmed grade.
-        if is_old(activity.pulled_at, PREVIEW_FRESH) or any(each.action == Action.UNCONFIRMED for each in plan.grades):
+        if is_old(activity.pulled_at, PREVIEW_FRESH) or any(each.action == Action.UNCONFIRMED for each in steps):
             jobs.pull.enqueue(activity.course_id)
         chosen = request.args.get("publication", type=int)
         return redirect(url_for(".preview_undo", activity_id=activity_id, publication=chosen, read=1))
-    return _preview(plan, plans.undo_obstacle(activity, plan.sheet))
+    return _preview(activity, Sheet(publication.sheet), steps, undo=True)
 
 
 @blueprint.post("/<int:activity_id>/undo")
 @for_publishers
 def undo(activity_id: int) -> ResponseReturnValue:
-    activity, plan = _undoing(activity_id)
-    if plan is None:
+    activity = open_activity(activity_id)
+    publication, _steps = _to_undo(activity)
+    if publication is None:
         return back()
+    plan = plans.undoing(publication, activity, rows_of([activity], current_person()))
     if problem := plans.undo_obstacle(activity, plan.sheet):
         raise UserError(problem)
     return _start_publication(plan)
@@ -234,15 +247,15 @@ def history(activity_id: int) -> str:
     activity = open_activity(activity_id, even_deleted=True)
     query = select(Publication).filter_by(activity_id=activity_id).options(joinedload(Publication.actor))
     table = page_of(db.scalars(query.order_by(Publication.id.desc())).all())
-    # PostgreSQL can't group by JSON.
-    keys = Delivery.publication_id, Delivery.outcome, cast(Person.groups, Text)
+    sees = sees_groups(current_person(), activity)
+    keys = Delivery.publication_id, Delivery.outcome, GROUPS
     tally = select(*keys, func.count()).join(Delivery.student).group_by(*keys)
     counts: Counter[tuple[int, str]] = Counter()
     shown = Delivery.publication_id.in_([each.id for each in table.rows])
     for publication_id, outcome, groups, count in db.execute(tally.where(shown)):
-        if current_person().can_see_member_of(json.loads(groups), activity.details.groups):
+        if sees(groups):
             counts[publication_id, outcome] += count
-    undoable = plans.undoable(_rows(activity))
+    undoable = undoing_steps(activity, grading_of(activity.course_id), current_person()).keys()
     return page("history", activity=activity, table=table, counts=counts, undoable=undoable)
 
 
@@ -251,14 +264,24 @@ def history(activity_id: int) -> str:
 def outstanding(activity_id: int, cause: str) -> str:
     """The very grades that a notice counts. They may come from several publications."""
     activity = open_activity(activity_id)
-    deliveries = _visible(activity, alerts.outstanding(activity)[cause])
-    table = page_of(searched(deliveries, lambda each: each.student.name))
-    return page("outstanding", activity=activity, table=table, count=len(deliveries), cause=cause)
+    table, counts = _deliveries(activity, Delivery.id.in_([each.id for each in alerts.outstanding(activity)[cause]]))
+    return page("outstanding", activity=activity, table=table, count=counts.total(), cause=cause)
 
 
-def _visible(activity: Activity, deliveries: Iterable[Delivery]) -> list[Delivery]:
-    own = (each for each in deliveries if current_person().can_see(each.student, activity.details.groups))
-    return sorted(own, key=lambda each: (each.outcome == Outcome.SENT, by_name(each.student.name)))
+def _deliveries(activity: Activity, chosen: ColumnElement[bool]) -> tuple[Page[Delivery], Counter[str]]:
+    """A page of those that the visitor may see, and the outcomes of them all."""
+    query = select(Delivery.id, Delivery.outcome, Person.name, GROUPS).join(Delivery.student)
+    sees = sees_groups(current_person(), activity)
+    found = db.connection().execute(query.where(chosen)).all()
+    own = sorted(
+        (outcome == Outcome.SENT, by_name(name), key, name, outcome)
+        for key, outcome, name, groups in found
+        if sees(groups)
+    )
+    table = page_of([each[2] for each in searched(own, lambda each: each[3])])
+    shown = select(Delivery).where(Delivery.id.in_(table.rows)).options(joinedload(Delivery.student))
+    rows = sorted(db.scalars(shown), key=lambda each: table.rows.index(each.id))
+    return Page(rows, table.number, table.count, table.total), Counter([each[4] for each in own])
 
 
 @blueprint.get("/<int:activity_id>/history/<int:publication_id>")
@@ -267,19 +290,14 @@ def outcome(activity_id: int, publication_id: int) -> str:
     activity, publication = open_activity(activity_id, even_deleted=True), db.get(Publication, publication_id)
     if publication is None or publication.activity_id != activity_id:
         abort(404)
-    deliveries, people = (
-        snapshots(Delivery, Delivery.publication_id == publication_id),
-        people_by_id(activity.course_id),
-    )
-    for delivery in deliveries:
-        delivery.publication, delivery.student = publication, people[delivery.student_id]
-    deliveries = _visible(activity, deliveries)
-    counts = Counter(each.outcome for each in deliveries)
-    table = page_of(searched(deliveries, lambda each: each.student.name))
+    table, counts = _deliveries(activity, Delivery.publication_id == publication_id)
+    reopening, unsent, grading = None, 0, grading_of(activity.course_id)
     # Only grades that went into the activity have a next step.
-    rows = _rows(activity) if publication.sheet == Sheet.ACTIVITY and not publication.undo else []
-    planned = [] if activity.details.released else plans.publishing(activity, Sheet.ACTIVITY, rows).to_send
-    unsent = [each for each in planned if each.current is None]
+    if publication.finished_at and publication.sheet == Sheet.ACTIVITY and not publication.undo:
+        reopening = corrections.reopening(activity, outlines_of(activity, grading, current_person()))
+        if not (reopening or activity.details.released):
+            steps = publishing_steps(activity, grading, current_person(), Sheet.ACTIVITY, regrade=False)
+            unsent = sum([step.action == Action.SEND and step.current is None for step in steps])
     return page(
         "outcome",
         activity=activity,
@@ -287,6 +305,6 @@ def outcome(activity_id: int, publication_id: int) -> str:
         table=table,
         counts=counts,
         notices=notices_about(activity, "closing.", "counts."),
-        reopening=corrections.reopening(activity, rows),
-        unsent=len(unsent),
+        reopening=reopening,
+        unsent=unsent,
     )

@@ -1,7 +1,8 @@
 """The class's results in one activity."""
 
 from lti_tool.features.grades.class_results import by_criterion, distributions
-from lti_tool.features.grades.rows import class_rows
+from lti_tool.features.grades.models import grading_of
+from lti_tool.features.grades.stored_outlines import outlines_of
 from lti_tool.features.grades.views.common import blueprint, for_graders, open_activity, page
 from lti_tool.web.access import current_person
 
@@ -10,5 +11,5 @@ from lti_tool.web.access import current_person
 @for_graders
 def results(activity_id: int) -> str:
     activity = open_activity(activity_id)
-    rows = class_rows(activity, current_person())
+    rows = outlines_of(activity, grading_of(activity.course_id), current_person())
     return page("results", activity=activity, spread=distributions(rows), criteria=by_criterion(activity, rows))

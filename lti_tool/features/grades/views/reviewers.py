@@ -1,6 +1,7 @@
 """Each reviewer's record over the course."""
 
 from collections.abc import Callable
+from functools import cache
 
 from flask import abort, request
 from flask.typing import ResponseReturnValue
@@ -36,6 +37,7 @@ def _records() -> tuple[list[ReviewerRecord], Callable[[str], str]]:
         each.person = people[each.person_id]
     records.sort(key=lambda each: by_name(each.person.name))
 
+    @cache
     def name(person_id: str) -> str:
         person = people.get(int(person_id)) if person_id.isdecimal() else None
         return (person and distinct_name(person.id, person.name)) or _("a former student")

@@ -10,7 +10,6 @@ from lti_tool.core.database import db
 from lti_tool.core.lms_errors import LmsError
 from lti_tool.core.rights import Role
 from lti_tool.features.grades import corrections, jobs, marks, rechecks
-from lti_tool.features.grades.concerns import odd_marks
 from lti_tool.features.grades.feedback.visibility import feedback_on
 from lti_tool.features.grades.marking_queue import next_after, queue_of
 from lti_tool.features.grades.models import Delivery, Publication, Recheck, StoredReview, grading_of
@@ -65,8 +64,7 @@ def work(activity_id: int, student_id: int) -> str:
         row=row,
         summary=summary,
         queue=queue,
-        following=next_after(row, summary, queue),
-        odd=odd_marks(summary.rows),
+        following=next_after(student_id, summary, queue),
         handed_in=handed_in,
         unread=unread,
         mark=marks.mark_of(row),

@@ -15,7 +15,7 @@ def test_a_pages_rows_are_the_sessions_and_cannot_be_changed(launch, course, ess
     db.remove()
     activity = db.scalars(select(Activity).filter_by(lms_id=str(essay.id))).one()
     teacher = db.scalars(select(Person).filter_by(lms_id=str(course.teacher.id))).one()
-    copies, rows = class_rows(activity, teacher), rows_of([activity], teacher)
+    copies, rows = class_rows(activity), rows_of([activity], teacher)
     assert any(row.sent for row in rows)
     for copy, row in zip(copies, rows, strict=True):
         assert (copy.grade, copy.status, copy.explanation) == (row.grade, row.status, row.explanation)

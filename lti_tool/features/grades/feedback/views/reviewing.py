@@ -1,8 +1,7 @@
 """Choosing how the grade for reviewing is made up, with a preview of every student's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -31,9 +30,11 @@ PAGE = "/<int:activity_id>/feedback/reviewing"
 PARTS = ("accuracy", "completion", "helpfulness")
 
 
-@dataclass(frozen=True)
-class PreviewRow:
-    student: Any
+class PreviewRow(NamedTuple):
+    """The id and the name are the student's."""
+
+    id: int
+    name: str
     record: ReviewingRecord
     now: float | None
     after: float | None
@@ -69,24 +70,21 @@ def reviewing_grade(activity_id: int) -> str:
         except UserError as error:
             previewing, mistake = False, str(error)
     records = records_of(activity)
-    people = select(Person.id, Person.lms_id, Person.name).filter_by(course_id=activity.course_id)
-    students = db.execute(people.where(~IS_GUEST))
-    rows = [
-        PreviewRow(
-            each,
-            record,
-            now := record.grade(activity, saved),
-            record.grade(activity, scheme, True) if previewing else now,
-        )
-        for each in students
-        if (record := records.get(each.id))
-    ]
+    students = db.execute(select(Person.id, Person.name).filter_by(course_id=activity.course_id).where(~IS_GUEST))
+    rows = []
+    for student, name in students.all():
+        if record := records.get(student):
+            now = record.grade(activity, saved)
+            rows.append(
+                PreviewRow(student, name, record, now, record.grade(activity, scheme, True) if previewing else now)
+            )
     moves = [(row.after or 0) - (row.now or 0) for row in rows if not same_grade(row.now, row.after)]
-    rows.sort(key=lambda row: (round((row.after or 0) - (row.now or 0), 4), by_name(row.student.name)))
+    rows.sort(key=lambda row: by_name(row.name))
+    rows.sort(key=lambda row: round(10_000 * ((row.after or 0) - (row.now or 0))))
     return feedback_page(
         "reviewing",
         activity,
-        table=page_of(searched(rows, lambda row: row.student.name)),
+        table=page_of(searched(rows, lambda row: row.name)),
         scheme=scheme,
         previewing=previewing,
         mistake=mistake,

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from operator import itemgetter
 
 from flask import abort, request
 from flask.typing import ResponseReturnValue
@@ -26,6 +27,7 @@ from lti_tool.features.grades.feedback.views.common import feedback_page
 from lti_tool.features.grades.feedback.visibility import seen_by
 from lti_tool.features.grades.feedback.wording import LABELS
 from lti_tool.features.grades.models import Activity
+from lti_tool.features.grades.rows import GROUPS, sees_groups
 from lti_tool.features.grades.views.common import blueprint, for_graders, open_activity
 from lti_tool.lms.connect import connect
 from lti_tool.web.access import current_course, current_person
@@ -75,9 +77,9 @@ def _by_or_about_searched(activity: Activity) -> ColumnElement[bool]:
     """A search must not give away the name of a reviewer in another group."""
     if not request.args.get("q", "").strip():
         return PeerReview.activity_id == activity.id
-    people = db.execute(select(Person.id, Person.name, Person.groups).filter_by(course_id=activity.course_id))
-    sees = current_person().can_see_member_of
-    ids = [each.id for each in searched(people, lambda each: each.name) if sees(each.groups, activity.details.groups)]
+    people = db.execute(select(Person.id, Person.name, GROUPS).filter_by(course_id=activity.course_id)).all()
+    sees = sees_groups(current_person(), activity)
+    ids = [person for person, _name, groups in searched(people, itemgetter(1)) if sees(groups)]
     work = select(Author.submission).where(Author.activity_id == activity.id, Author.student_id.in_(ids))
     return PeerReview.reviewer_id.in_(ids) | PeerReview.submission.in_(work)
 
