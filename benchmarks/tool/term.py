@@ -18,15 +18,17 @@ from flask import g
 from sqlalchemy import func, insert, select, update
 
 from benchmarks.tool.browser import hidden_fields
-from benchmarks.tool.growth import open_categories
+from benchmarks.tool.growth import add_handouts, bank_on_the_notes, open_categories
 from benchmarks.tool.tour import Tour
 from engines.comments.records import LABELS_TO_COMPARE
 from engines.concepts.records import ANSWERS_TO_COMPARE
 from engines.grades.records import LABELS_TO_COMPARE as GRADES_TO_COMPARE
+from lti_tool.app.absences import look_for_absent_teachers
 from lti_tool.app.mail import mail_due
 from lti_tool.core import notices
 from lti_tool.core.courses import Course, Person
 from lti_tool.core.database import db, now
+from lti_tool.core.question_banks.reader import read_bank
 from lti_tool.core.rights import Right, Role
 from lti_tool.core.settings import settings
 from lti_tool.features.comments import jobs as comments_jobs
@@ -44,15 +46,21 @@ from lti_tool.features.grades.feedback.polling import poll
 from lti_tool.features.grades.models import Activity, Publication, grading_of
 from lti_tool.features.grades.rows import activities_of, rows_of
 from lti_tool.features.practice import jobs as practice_jobs
+from lti_tool.features.practice.bank.exported import Export
+from lti_tool.features.practice.bank.importing import store_exports
 from lti_tool.features.practice.bank.models import Answer, HostedImage, HostedQuestion
 from lti_tool.features.practice.models import StudentState
 from lti_tool.features.practice.views.images import image_url
+from lti_tool.lms import consent
+from sample_lms.canvas.app import running_canvas
 from sample_lms.school.forums import Forum
 from sample_lms.school.peer_work import PeerAssignment, Phase
 from sample_lms.server import HOST, free_port
+from sample_lms.synthetic.course import sample_school
 from sample_lms.synthetic.survey_answers import GOING_WELL, TO_CHANGE
+from sample_lms.tool_setup import connect_canvas
 
-STUDENTS_A_POST, ANSWERS_EACH = 5, 20
+STUDENTS_A_POST, ANSWERS_EACH, HANDOUTS, QUESTIONS_A_STUDENT = 5, 20, 101, 5 / 3
 _FAMILY, _GIVEN = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林曾单",
     "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华文玉兰红宇欣浩然子涵雨婷",
@@ -76,7 +84,8 @@ class Term:
             part()
             self.tour.run_jobs()
         searches = ("concepts/find?q=list", "practice/students?q=an", "progress/grades", "connection")
-        self.teachers_pages += [f"{self.tour.home}{each}" for each in searches]
+        self.tour.moodle.install_plugin()
+        self.teachers_pages += [f"{self.tour.home}{each}" for each in (*searches, "practice/bank/pick")]
 
     def _grades(self) -> None:
         self._upload("grades", "grades/uploads", {"file": "one-activity.csv"}, title="Uploaded", points="100")
@@ -139,7 +148,6 @@ class Term:
     def end(self) -> None:
         """Automatic passback closes an activity, and the teacher is mailed."""
         course = self.tour.school.courses[0]
-        self.tour.moodle.install_plugin()
         under_review = next(each for each in course.all(PeerAssignment) if each.phase != Phase.CLOSED)
         under_review.switch_phase(course, Phase.EVALUATION)
         grades_jobs.pull.enqueue(self.course_id)
@@ -158,6 +166,39 @@ class Term:
         with _mail_server():
             mail_due()
             self.tour.run_jobs()
+
+    def add_material(self) -> None:
+        """More files than the quick pull takes, and then a bank of 5,000 questions for 3,000 students."""
+        tour, students = self.tour, self.tour.school.courses[0].students
+        add_handouts(tour.school, HANDOUTS)
+        concepts_jobs.pull.enqueue(self.course_id)
+        tour.run_jobs()
+        bank = bank_on_the_notes(round(QUESTIONS_A_STUDENT * len(students)))
+        store_exports(self.course_id, [Export("notes.txt", read_bank(bank, "notes.txt"))])
+        open_categories(self.course_id)
+        practice_jobs.pull.enqueue(self.course_id)
+        tour.run_jobs(label=", with a large new bank")
+        practice_jobs.refit_student(db.scalars(select(Person).filter_by(lms_id=str(students[0].id))).one())
+        tour.run_jobs(label=", for one student after that")
+
+    def resume_on_canvas(self) -> None:
+        """Only Canvas has consents. A teacher who seemed to have left a course of this size is found again."""
+        school = sample_school(len(self.tour.school.courses[0].students), [])
+        (sample,), key = school.courses, str(school.courses[0].id)
+        with running_canvas(school) as canvas:
+            course = Course(platform=connect_canvas(canvas), context_id=key, lms_id=key, title=sample.title)
+            db.add(course)
+            db.flush()
+            teacher = Person(course_id=course.id, lms_id=str(sample.teacher.id), role=Role.STAFF)
+            db.add(teacher)
+            db.flush()
+            token = canvas.token_for(sample.teacher)
+            consent.give(course, teacher, token.access, token.refresh)
+            consent.note_presence(course, consent.grants_in(course)[0], present=False)
+            look_for_absent_teachers()
+            self.tour.run_jobs()
+        if db.get_one(Course, course.id).paused:
+            raise RuntimeError("The Canvas course was not resumed")
 
     def compare_methods(self) -> None:
         """Give each feature the fewest labels with which it compares its methods. They are random."""

@@ -54,9 +54,10 @@ class Tour:
     """Those that only a form leads to."""
     moodle: SampleMoodle
 
-    def run_jobs(self, comparisons: bool = False) -> None:
+    def run_jobs(self, comparisons: bool = False, label: str = "") -> None:
+        """With a label, these runs are listed apart from the others of their kinds."""
         db.commit()
-        _run_jobs(self.jobs, self.moodle.traffic, comparisons)
+        _run_jobs(self.jobs, self.moodle.traffic, comparisons, label)
 
     def pages(self, browser: Browser) -> dict[str, str]:
         """An address for each route that this person's links lead to, by its name. Downloads are among them."""
@@ -102,7 +103,7 @@ def touring(students: int, listener: socket.socket) -> Iterator[Tour]:
         yield Tour(school, app, teacher, student, home, costs, extra_pages, moodle)
 
 
-def _run_jobs(costs: dict[str, JobCost], traffic: Traffic, comparisons: bool = False) -> None:
+def _run_jobs(costs: dict[str, JobCost], traffic: Traffic, comparisons: bool = False, label: str = "") -> None:
     """Nothing waits for the comparisons of methods, which are slow."""
     waiting = select(Job.id, Job.kind).where(Job.state == State.QUEUED).order_by(Job.id)
     waiting = waiting if comparisons else waiting.where(~Job.kind.endswith(".compare"))
@@ -113,5 +114,5 @@ def _run_jobs(costs: dict[str, JobCost], traffic: Traffic, comparisons: bool = F
         cost = JobCost(seconds, len(traffic.requests), resident_mb(peak=True) - before)
         if (ended := db.get_one(Job, job.id)).state != State.DONE:
             raise RuntimeError(f"{job.kind}: {ended.error}")
-        costs[job.kind] = max(cost, costs.get(job.kind, cost))
+        costs[job.kind + label] = max(cost, costs.get(job.kind + label, cost))
     db.remove()

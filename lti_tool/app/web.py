@@ -1,10 +1,11 @@
 """Puts the application together."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from flask import Flask, current_app, g, request
-from flask_wtf.csrf import CSRFProtect
+from flask_wtf.csrf import CSRFProtect, generate_csrf
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
 
@@ -106,4 +107,6 @@ def _page_context() -> dict[str, Any]:
         "features": home.open_features(),
         "connection": consent.connection_of(visit),
         "status": g.get("status"),
+        # Flask-WTF's own reads its settings again for every form.
+        "csrf_token": cache(generate_csrf),
     }

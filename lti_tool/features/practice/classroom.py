@@ -67,10 +67,10 @@ class Classroom:
             cast(Person.groups, Text),
         )
         query = query.join(StudentState)
-        query = query.where(StudentState.course_id == self._viewer.course_id, StudentState.report.is_not(None))
+        query = query.where(StudentState.course_id == self._viewer.course_id, StudentState.fitted_at.is_not(None))
         query = query.where(Person.role == Role.STUDENT, Person.active).order_by(Person.name, Person.id)
         seen = cache(lambda groups: self._sees_member_of(json.loads(groups)))
-        return [ListedStudent._make(row[:-1]) for row in db.execute(query) if seen(row[-1])]
+        return [ListedStudent(*listed) for *listed, groups in db.execute(query).all() if seen(groups)]
 
     def only(self) -> list[int] | None:
         """The students whose answers in place the viewer may count, or None for the whole class."""

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from sqlalchemy import ForeignKey, LargeBinary, select, update
+from sqlalchemy import ForeignKey, Index, LargeBinary, select, update
 from sqlalchemy.orm import Mapped, mapped_column
 
 from engines.practice.records import TARGET, Problem, StudentReport, Verdict
@@ -133,6 +133,8 @@ class StudentState(Base):
     """One student's stored results, and whether they are up to date."""
 
     __tablename__ = "practice_plans"
+    # So that listing a class does not read its reports.
+    __table_args__ = (Index("ix_practice_plans_listed", "course_id", "fitted_at", "offered", "stuck", "practised_at"),)
 
     student_id: Mapped[PersonId] = mapped_column(primary_key=True, index=False)
     course_id: Mapped[CourseId]
@@ -149,10 +151,6 @@ class StudentState(Base):
     """The time of their latest answer in place."""
     content: Mapped[WidgetContent | None] = mapped_column("advice", Record(WidgetContent))
     report: Mapped[StudentReport | None] = mapped_column("standing", Record(StudentReport))
-
-    @property
-    def pending(self) -> bool:
-        return self.refresh_requested_at is not None or self.revision != self.fitted_revision
 
 
 class Reaction(Base):

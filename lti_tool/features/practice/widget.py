@@ -1,12 +1,12 @@
 """A student's widget as it is now: its stored content, less what has closed since, plus their answers since."""
 
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, Select, bindparam, func, select
-from sqlalchemy.orm import aliased, defer
+from sqlalchemy.orm import aliased
 
 from lti_tool.core.courses import Person, is_on
 from lti_tool.core.database import db
@@ -15,6 +15,7 @@ from lti_tool.features.practice.bank.models import Category
 from lti_tool.features.practice.bank.offering import is_open
 from lti_tool.features.practice.models import PracticeCourse, Reaction, StudentState
 from lti_tool.features.practice.permissions import OWN_PERMISSIONS, read_permissions
+from lti_tool.features.practice.player.cards import about
 from lti_tool.features.practice.player.goals import earliest_day
 from lti_tool.features.practice.player.menu import Menu, menu_of
 from lti_tool.features.practice.player.models import Card, Goal, Pool, Round
@@ -35,9 +36,25 @@ class UnfinishedRound(NamedTuple):
     length: int
 
 
+class State(NamedTuple):
+    """Of `StudentState`. Plain columns are much quicker to read than the object."""
+
+    refresh_requested_at: datetime | None
+    read_at: datetime | None
+    revision: int
+    fitted_revision: int
+    fitted_at: datetime | None
+    practised_at: datetime | None
+    content: WidgetContent | None
+
+    @property
+    def pending(self) -> bool:
+        return self.refresh_requested_at is not None or self.revision != self.fitted_revision
+
+
 @dataclass(frozen=True)
 class Widget:
-    state: StudentState | None
+    state: State | None
     has_map: bool
     topics: dict[str, PoolTopic]
     """Those of the hosted questions."""
@@ -83,7 +100,8 @@ def _own_query() -> Select[Any]:
     latest_round = select(func.max(other.id)).filter_by(student_id=student).scalar_subquery()
     open_category = select(Category.id).where(Category.course_id == course, is_open())
     return (
-        select(StudentState, CourseMap.released, Pool.topics, PracticeCourse.closed_pages, Goal.day)
+        select(*(getattr(StudentState, name).label(name) for name in State._fields))
+        .add_columns(CourseMap.released, Pool.topics, PracticeCourse.closed_pages, Goal.day)
         .add_columns(Round.id, Round.answered, Round.length)
         .add_columns(reactions.label("reactions"), dismissed.label("dismissed"), results.label("results"))
         .add_columns(OWN_PERMISSIONS.label("permissions"), open_category.exists().label("bank_is_open"))
@@ -95,20 +113,20 @@ def _own_query() -> Select[Any]:
         .outerjoin(Goal, (Goal.student_id == student) & (Goal.day >= bindparam("today")))
         .outerjoin(Round, (Round.id == latest_round) & (Round.answered < Round.length))
         .where(Person.id == student)
-        .options(defer(StudentState.report))
-        .execution_options(populate_existing=True)
     )
 
 
 def widget_of(student: Person, for_teacher: bool = False) -> Widget:
-    own = db.execute(_own_query(), {"student": student.id, "course": student.course_id, "today": earliest_day()}).one()
-    state, topics = own.StudentState, visible_topics(own.topics, own.closed_pages)
+    db.flush()
+    own = db.connection().execute(_own_query(), {**about(student), "today": earliest_day()}).one()
+    state = None if own.revision is None else State._make(own[: len(State._fields)])
+    topics = visible_topics(own.topics, own.closed_pages)
     unfinished = UnfinishedRound(own.id, own.answered, own.length) if own.id else None
     has_map = bool(own.released) and is_on("concepts", student.course_id)
     widget = partial(Widget, state, has_map, topics, own.day, unfinished, own.reactions)
     # A quiz may have been hidden since the last reading, so a student waits for the one that they asked for.
     is_read = state and state.read_at and (for_teacher or not (state.refresh_requested_at or is_old(state.read_at)))
-    if is_read and state.content and state.fitted_at:
+    if state and is_read and state.content and state.fitted_at:
         sources, access = read_permissions(own.permissions)
         if access.released.issuperset(state.content.informed_by):
             content, dismissed = up_to_date(state.content, own.results, topics), (own.dismissed or "").split(_SEPARATOR)
@@ -126,7 +144,7 @@ def widget_of(student: Person, for_teacher: bool = False) -> Widget:
     return widget(progress=progress, menu=menu_of(student, topics, ()) if own.bank_is_open else None)
 
 
-def _practised_since_fit(state: StudentState) -> bool:
+def _practised_since_fit(state: State) -> bool:
     return bool(state.practised_at and state.fitted_at and state.practised_at >= state.fitted_at)
 
 

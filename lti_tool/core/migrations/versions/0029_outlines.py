@@ -1,4 +1,4 @@
-"""An outline of each student's row, for the pages that go through a whole class."""
+"""An outline of each student's row, and indexes, for the pages that go through a whole class."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -20,6 +20,8 @@ def upgrade() -> None:
         "grades_feedback_reviews",
         ["activity_id", "reviewer_id", *counted, "submission", "id"],
     )
+    listed = ["course_id", "fitted_at", "offered", "stuck", "practised_at"]
+    op.create_index("ix_practice_plans_listed", "practice_plans", listed)
     op.create_table(
         "grades_outlines",
         sa.Column("entry_id", sa.Integer, sa.ForeignKey("grades_entries.id", ondelete="CASCADE"), primary_key=True),

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from engines.messages import _
 from lti_tool.core.rights import Role
@@ -37,8 +38,8 @@ class Roster:
             names = (*written_forms(member.name), self.label(member))
             for key in (*map(folded, member.identifiers), *map(name_key, names)):
                 self._by_key[key].add(member)
-            self._by_words[_words(member.name)].add(member)
-            for word in _words(member.name):
+            self._by_words[words := _words(member.name)].add(member)
+            for word in words:
                 self._by_word[word].add(member)
 
     def label(self, member: Member) -> str:
@@ -49,16 +50,17 @@ class Roster:
 
     def find(self, text: str, loosely: bool = False) -> list[Member]:
         """The person, or all the people, that the text names. Nobody, if any of them is in doubt."""
-        for names in ([text], *(re.split(separator, text) for separator in _SEPARATORS)):
+        for names in chain([[text]], (re.split(separator, text) for separator in _SEPARATORS)):
             fits = [self._fitting(name, loosely) for name in names if name.strip()]
             if fits and all(len(each) == 1 for each in fits):
                 return list(dict.fromkeys(member for (member,) in fits))
         return []
 
     def _fitting(self, name: str, loosely: bool) -> set[Member]:
+        if exact := self._by_key.get(folded(name)) or self._by_key.get(name_key(name)):
+            return exact
         words = _words(name)
-        fits = self._by_key.get(folded(name)) or self._by_key.get(name_key(name)) or self._by_words.get(words, set())
-        if fits or not (loosely and words):
+        if (fits := self._by_words.get(words, set())) or not (loosely and words):
             return fits
         return set.intersection(*(self._by_word.get(word, set()) for word in words))
 
@@ -101,12 +103,13 @@ def match(
     unasked = 0
     # Reviewers come first, since they may make up the teams.
     for (role, name), count in sorted(names.items(), key=lambda each: (each[0][0], plain(each[0][1]))):
-        digest, team = name_digest(role, name), name_key(name)
+        team = name_key(name)
         listed = "; ".join(teams.get(team, ())) if role == WORK else ""
         found = roster.find(listed or name)
         if found and all(each.role == Role.STUDENT for each in found) and (role == WORK or len(found) == 1):
             matched[role, name] = found
             continue
+        digest = name_digest(role, name)
         before = [roster.members[each] for each in earlier.get(digest, ()) if each in roster.members]
         teammates = [each for who in own_teams.get(team, ()) for each in matched.get((REVIEWER, who), ())]
         guesses = {

@@ -4,6 +4,7 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
@@ -134,7 +135,7 @@ def store(activity: Activity, file_name: str, sheet: MatchedSheet, roster: Roste
     db.flush()
     people = {**people, **_stored_guests(activity, sheet.guests)}
     students = {authors: [people[each.id].id for each in authors if each.id in people] for authors in sheet.works}
-    keys = _submission_ids(activity, students)
+    keys, digest_of = _submission_ids(activity, students), cache(partial(name_digest, REVIEWER))
     authors = [
         {"student_id": student, "submission": keys[members], "title": _title(names, roster)}
         | {"name_digests": [name_digest(WORK, name) for name in names]}
@@ -143,14 +144,14 @@ def store(activity: Activity, file_name: str, sheet: MatchedSheet, roster: Roste
     ]
     reviews = [
         {"submission": keys[members], "reviewer_id": people[reviewer.id].id, "criteria": list(map(list, each.criteria))}
-        | {"name_digest": name_digest(REVIEWER, each.grader), "percent": each.score, "weight": each.weight}
+        | {"name_digest": digest_of(each.grader), "percent": each.score, "weight": each.weight}
         | {"comment": sheet.comments.get((members, reviewer), "")}
         for (members, reviewer), each in sheet.reviews.items()
         if reviewer.id in people and students[members]
     ]
     for table, rows in ((UploadedAuthor, authors), (UploadedReview, reviews)):
         if rows:
-            db.execute(insert(table), [row | {"upload_id": upload.id} for row in rows])
+            db.connection().execute(insert(table), [row | {"upload_id": upload.id} for row in rows])
     use(activity, upload.id)
     return upload.id
 

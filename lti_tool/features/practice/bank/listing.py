@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, Text, case, cast, func, select
 
 from lti_tool.core.database import db
 from lti_tool.features.practice.bank.models import Category, HostedQuestion, Membership, QuestionReport
-from lti_tool.features.practice.bank.offering import NOT_WITHHELD, in_category, is_open
+from lti_tool.features.practice.bank.offering import in_category, is_offered, is_open
 
 
 class State(StrEnum):
@@ -56,7 +56,7 @@ def listed(course_id: int, show: str = "", category_id: int | None = None) -> Se
             waits &= in_category(Category.opens_at.is_not(None))
         return query.where(~HostedQuestion.excluded, waits | _IS_REPORTED if show == State.TO_CHECK else waits)
     if show == State.OFFERED:
-        return query.where(NOT_WITHHELD, in_category(is_open()))
+        return query.where(is_offered())
     return query.where(HostedQuestion.excluded) if show == State.EXCLUDED else query
 
 

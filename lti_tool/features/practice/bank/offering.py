@@ -21,8 +21,9 @@ def in_category(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
     return own.where(*conditions).correlate(HostedQuestion).exists()
 
 
-def is_offered() -> ColumnElement[bool]:
-    return and_(NOT_WITHHELD, in_category(is_open()))
+def is_offered(joined: bool = False) -> ColumnElement[bool]:
+    """Of a question. A query that has `joined` its categories gets it once for each that is open."""
+    return and_(NOT_WITHHELD, is_open() if joined else in_category(is_open()))
 
 
 def offered(course_id: int) -> Select[HostedQuestion]:

@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Executable, Text, and_, bindparam, cast, func, or_, select
+from sqlalchemy import ColumnElement, Executable, Text, and_, bindparam, cast, func, or_, select
 
 from engines.practice.spacing import Memory
 from lti_tool.core.courses import Person
@@ -19,7 +19,13 @@ OFFERED = and_(HostedQuestion.course_id == bindparam("course"), offering.is_offe
 REPORTED = HostedQuestion.id.in_(
     select(QuestionReport.question_id).filter_by(student_id=bindparam("student"), settled_at=None)
 )
-ASKABLE = and_(OFFERED, ~REPORTED)
+
+
+def is_askable(joined: bool = False) -> ColumnElement[bool]:
+    """Of a question that is known to be of the student's course. Naming that too makes SQLite scan the whole bank."""
+    return and_(offering.is_offered(joined), ~REPORTED)
+
+
 OWN_CARD = and_(
     Card.student_id == bindparam("student"),
     Card.question_id == HostedQuestion.id,
@@ -35,7 +41,7 @@ _IDS = (
     .select_from(Category)
     .join(Membership)
     .join(HostedQuestion)
-    .where(Category.course_id == bindparam("course"), offering.is_open(), offering.NOT_WITHHELD, ~REPORTED)
+    .where(Category.course_id == bindparam("course"), is_askable(joined=True))
 )
 _IDS_IN_CATEGORIES = _IDS.where(Category.id.in_(bindparam("categories", expanding=True)))
 
@@ -45,7 +51,7 @@ def about(student: Person) -> dict[str, Any]:
 
 
 def askable_ids(student: Person, categories: Sequence[int] = ()) -> set[int]:
-    """Those that meet `ASKABLE`, in these categories or else in any."""
+    """In these categories or else in any."""
     ids = db.scalar(_IDS_IN_CATEGORIES if categories else _IDS, {**about(student), "categories": categories})
     return set(json.loads(f"[{ids or ''}]"))
 

@@ -17,7 +17,7 @@ from lti_tool.core.database import db, now
 from lti_tool.features.practice.bank.answers import record_answer
 from lti_tool.features.practice.bank.models import HostedQuestion
 from lti_tool.features.practice.models import PracticeCourse
-from lti_tool.features.practice.player.cards import ASKABLE, MEMORY, OFFERED, OWN_CARD, REPORTED, about, store_memory
+from lti_tool.features.practice.player.cards import MEMORY, OFFERED, OWN_CARD, REPORTED, about, is_askable, store_memory
 from lti_tool.features.practice.player.models import Card, Pool, Round
 from lti_tool.features.practice.player.pool import visible_topics
 from lti_tool.features.practice.player.records import Mode, PoolTopic, RoundState, Turn
@@ -36,7 +36,9 @@ _QUESTION = (
     .outerjoin(Card, OWN_CARD)
     .where(HostedQuestion.id == bindparam("question"), OFFERED)
 )
-_STILL_ASKABLE = select(HostedQuestion.id).where(HostedQuestion.id.in_(bindparam("questions", expanding=True)), ASKABLE)
+_STILL_ASKABLE = select(HostedQuestion.id).where(
+    HostedQuestion.id.in_(bindparam("questions", expanding=True)), is_askable()
+)
 _SAVE = update(Round).where(Round.id == bindparam("round"), Round.revision == bindparam("was"))
 
 

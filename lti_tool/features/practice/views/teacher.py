@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flask import abort, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from engines.practice.records import MasteryLevel, TopicSummary
 from lti_tool.core.courses import Person
@@ -16,7 +16,7 @@ from lti_tool.features.practice.bank import activity
 from lti_tool.features.practice.bank.holds import has_bank
 from lti_tool.features.practice.bank.offering import open_categories
 from lti_tool.features.practice.classroom import Classroom, ListedStudent
-from lti_tool.features.practice.models import ProblemSource
+from lti_tool.features.practice.models import ProblemSource, StudentState
 from lti_tool.features.practice.stuck import stuck_problems
 from lti_tool.features.practice.views.bank.question import common_mistakes
 from lti_tool.features.practice.views.bank.questions import category_in_query
@@ -110,12 +110,13 @@ def student(student_id: int) -> str:
     if person is None or not classroom.sees(person):
         abort(404)
     widget = widget_of(person, for_teacher=True)
-    reports = [widget.state.report] if widget.content and widget.state and widget.state.report else []
+    report = db.scalar(select(StudentState.report).filter_by(student_id=student_id)) if widget.content else None
     return page(
         "student",
         student=person,
         widget=widget,
-        problems=stuck_problems(classroom, reports),
+        problems=stuck_problems(classroom, [report] if report else []),
+        report=report,
         by_category=activity.by_category([person.id])[person.id],
         answers=activity.latest_answers(person.id, _ANSWERS_SHOWN),
     )
