@@ -30,7 +30,7 @@ def _remembering_url_for(app: Flask) -> Callable[..., str]:
 
     @lru_cache(maxsize=4096)
     def pattern(root: str, course_id: int | None, endpoint: str, ids: tuple[str, ...]) -> str:
-        stand_ins = {name: _NO_ID + place for place, name in enumerate(ids)}
+        stand_ins: dict[str, Any] = {name: _NO_ID + place for place, name in enumerate(ids)}
         address = app.url_for(endpoint, **stand_ins)
         for name, number in stand_ins.items():
             address = address.replace(str(number), f"{{{name}}}")

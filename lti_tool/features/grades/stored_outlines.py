@@ -133,7 +133,7 @@ def store_outlines(grading: Grading) -> None:
 
 
 @cache
-def _query(part: str, with_groups: bool) -> Select[Any]:
+def _query(part: str, with_groups: bool) -> Select[*tuple[Any, ...]]:
     value = func.coalesce(case((_IS_CURRENT, getattr(StoredOutline, part))), "null")
     groups = GROUPS if with_groups else null()
     return _CLASS.add_columns(Entry.id, Person.name, value, groups, StoredOutline.earned)

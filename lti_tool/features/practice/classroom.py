@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Text, cast, select
 
@@ -70,7 +70,8 @@ class Classroom:
         query = query.where(StudentState.course_id == self._viewer.course_id, StudentState.fitted_at.is_not(None))
         query = query.where(Person.role == Role.STUDENT, Person.active).order_by(Person.name, Person.id)
         seen = cache(lambda groups: self._sees_member_of(json.loads(groups)))
-        return [ListedStudent(*listed) for *listed, groups in db.execute(query).all() if seen(groups)]
+        found: Sequence[Sequence[Any]] = db.execute(query).all()
+        return [ListedStudent(*listed) for *listed, groups in found if seen(groups)]
 
     def only(self) -> list[int] | None:
         """The students whose answers in place the viewer may count, or None for the whole class."""

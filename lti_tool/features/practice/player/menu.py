@@ -19,7 +19,7 @@ from lti_tool.features.practice.player.records import PoolTopic
 
 
 @cache
-def _query(dialect: str) -> Select[Any]:
+def _query(dialect: str) -> Select[int, str, Any, Any]:
     cards = select(func.count()).select_from(Card).join(HostedQuestion, OWN_CARD).where(is_askable())
     # As one parameter, since a statement with a list is put together again for every request.
     ids = cast(bindparam("missed", type_=Text), JSON) if dialect == "postgresql" else bindparam("missed", type_=Text)

@@ -88,6 +88,7 @@ def test_the_widget_takes_three_queries(player):
     assert len(queries) == 3
 
 
+@on_both_databases
 @pytest.mark.parametrize("released", [True, False])
 def test_a_quizs_hosted_questions_are_asked_in_place_and_its_misses_count_once_released(
     teacher, school, course, launch, student, released
