@@ -1,5 +1,6 @@
 """Every page, download, job and command, at three class sizes: python -m benchmarks.tool.timings [STUDENTS...]"""
 
+import gc
 import json
 import os
 import secrets
@@ -75,6 +76,9 @@ class Scope(StrEnum):
 
 def pages(term: Term, in_chinese: bool = False) -> Figures:
     """Each address is timed after a first request has compiled its template, and the slowest of each kind again."""
+    # The sample LMS and the engines share this process. A web server's collector would not have to go through them.
+    gc.collect()
+    tune_garbage_collector()
     tour, routes = term.tour, set()
     kinds = defaultdict[str, list[tuple[float, Page]]](list)
     visitors = {}

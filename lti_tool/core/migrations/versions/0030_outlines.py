@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0029"
-down_revision = "0028"
+revision = "0030"
+down_revision = "0029"
 
 FLAGS = ("by_teacher", "sent", "unsent", "waiting")
 PARTS = ("row", "publish_activity", "publish_column", "regrade_activity", "regrade_column", "reviewing", "undo")
