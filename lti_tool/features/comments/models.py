@@ -110,7 +110,8 @@ class SurveyAnswer(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     """A keyed hash of what it says. A hash of the LMS's id would give that id to whoever tried them all."""
-    survey_id: Mapped[int] = mapped_column(ForeignKey("comments_surveys.id", ondelete="CASCADE"))
+    survey_id: Mapped[int] = mapped_column(ForeignKey("comments_surveys.id", ondelete="CASCADE"), index=True)
+    """With an index of its own, a survey's answers are counted in the order in which they lie in the file."""
     author_id: Mapped[int | None] = mapped_column(ForeignKey("people.id", ondelete="CASCADE"), index=True)
     response: Mapped[str]
     """A keyed hash of all that its response says. It is for the engine, and is never shown."""

@@ -22,6 +22,7 @@ def upgrade() -> None:
     )
     listed = ["course_id", "fitted_at", "offered", "stuck", "practised_at"]
     op.create_index("ix_practice_plans_listed", "practice_plans", listed)
+    op.create_index("ix_comments_answers_survey_id", "comments_answers", ["survey_id"])
     op.create_table(
         "grades_outlines",
         sa.Column("entry_id", sa.Integer, sa.ForeignKey("grades_entries.id", ondelete="CASCADE"), primary_key=True),
