@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,7 @@ from sqlalchemy import select, update
 
 from benchmarks.measure import Cost, in_fresh_process, print_table
 from benchmarks.tool.course_files import write_course_files
-from benchmarks.tool.pages import Page, Visitor
+from benchmarks.tool.pages import Visitor
 from benchmarks.tool.term import Term, make_class_chinese
 from benchmarks.tool.tour import Tour, touring
 from engines.text.folder import data_dir
@@ -80,19 +81,18 @@ def pages(term: Term, in_chinese: bool = False) -> Figures:
     gc.collect()
     tune_garbage_collector()
     tour, routes = term.tour, set()
-    kinds = defaultdict[str, list[tuple[float, Page]]](list)
-    visitors = {}
+    kinds = defaultdict[str, list[tuple[float, str, Visitor]]](list)
     for browser, others in ((tour.student, term.students_pages), (tour.teacher, term.teachers_pages)):
         visitor = Visitor(tour.app, browser.cookie_header)
         for page in visitor.crawl(tour.home, others, _TELL_APART):
             kind = "download" if page.is_download else "page"
             name = f"{page.route.partition('.')[0]}: {kind}" if browser is tour.teacher else f"students: {kind}"
             name = f"in Chinese: {kind}" if in_chinese else name
-            kinds[name].append((visitor.cost(page.url).cpu_seconds, page))
-            visitors[page.url] = visitor
+            kinds[name].append((visitor.cost(page.url).cpu_seconds, page.url, visitor))
             routes.add(page.route)
     for name, timed in kinds.items():
-        costs = {page.url: visitors[page.url].cost(page.url, 5) for _seconds, page in sorted(timed)[-_RETIMED:]}
+        visitors = {url: visitor for _seconds, url, visitor in sorted(timed, key=itemgetter(0))[-_RETIMED:]}
+        costs = {url: visitor.cost(url, 5) for url, visitor in visitors.items()}
         url = max(costs, key=lambda each: costs[each].cpu_seconds)
         peak_mb, queries = visitors[url].memory_and_queries(url)
         slowest = (f"{each.removeprefix(tour.home)} {1000 * cost.cpu_seconds:.0f} ms" for each, cost in costs.items())

@@ -14,6 +14,7 @@ from itertools import product
 from operator import itemgetter
 from typing import Any
 
+from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 from sqlalchemy import BigInteger, ColumnElement, Select, bindparam, case, cast, func, null, select
 from sqlalchemy.orm import aliased
@@ -26,11 +27,13 @@ from lti_tool.features.grades.feedback.reviewing import reviewing_grades
 from lti_tool.features.grades.models import Activity, Cell, Delivery, Entry, Grading, StoredOutline
 from lti_tool.features.grades.outlines import Outline, Step, outline_plan, outline_rows
 from lti_tool.features.grades.rows import GROUPS, GradeRow, activities_of, class_rows, sees_everyone, sees_groups
+from lti_tool.lms.peer_review import PeerActivity
 
 Part = Callable[[Activity, Grading, Sequence[GradeRow]], list[Any]]
 """A value for each row, which must not depend on the other rows."""
 Earned = Mapping[int, float | None]
 """The grades for reviewing, by student."""
+_DETAILS = TypeAdapter(PeerActivity)
 _MODULES = sorted((each for each in files(__package__).iterdir() if each.name.endswith(".py")), key=str)
 _RULES = hashlib.sha256(b"".join(each.read_bytes() for each in _MODULES)).hexdigest()
 
@@ -81,7 +84,8 @@ def _parts(earned: Earned) -> dict[str, Part]:
 
 def _settings_hash(activity: Activity, grading: Grading) -> int:
     holding = (grading.hold_wider_than, grading.hold_moved_beyond) if passback.is_pending(activity, grading) else ()
-    settings = to_json([_RULES, activity.details, activity.route, list(map(float, holding))])
+    # As it is stored, where its messages are in no one language.
+    settings = _DETAILS.dump_json(activity.details) + to_json([_RULES, activity.route, list(map(float, holding))])
     return int.from_bytes(hashlib.sha256(settings).digest()[:6])
 
 

@@ -65,26 +65,27 @@ class NameScreen:
         self._words |= set(map(plain, self._words))
         self._pairs = {pair for name in names for pair in pairwise(_WORD.findall(plain(name)))}
         self._unspaced: set[str] = set()
+        families: set[str] = set()
         for name in (each for each in names if not each.isascii()):
             if parts := _UNSPACED.findall(name):
                 whole = "".join(parts)
                 # The family name stands first unless the LMS keeps the two apart.
-                titled = (family + title for family in {whole[0], *parts} for title in _TITLES)
-                self._unspaced |= {
-                    whole,
-                    "".join(parts[::-1]),
-                    whole[-2:],
-                    *titled,
-                    *(each for each in parts if each[1:]),
-                }
+                families |= {whole[0], *parts}
+                self._unspaced |= {whole, "".join(parts[::-1]), whole[-2:], *(each for each in parts if each[1:])}
+        self._unspaced |= {family + title for family in families for title in _TITLES}
+        self._lengths = set(map(len, self._unspaced))
 
     def names_someone(self, text: str) -> bool:
-        if _CONTACT_OR_TITLE.search(text) or (not text.isascii() and any(each in text for each in self._unspaced)):
+        if _CONTACT_OR_TITLE.search(text) or (not text.isascii() and self._has_unspaced_name(text)):
             return True
         if _names_a_stranger(text) or self._has_everyday_name(plain(text)):
             return True
         sentences = _SENTENCE_END.split(_UNSPACED.sub(" ", text))
         return any(self._is_name(word, place) for each in sentences for place, word in enumerate(_WORD.findall(each)))
+
+    def _has_unspaced_name(self, text: str) -> bool:
+        """A text has far fewer places than a large class has names."""
+        return any(text[at : at + length] in self._unspaced for length in self._lengths for at in range(len(text)))
 
     def _has_everyday_name(self, text: str) -> bool:
         """In lower case, "will" is a name only beside its surname, or where it acts as a person does."""

@@ -5,8 +5,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import delete, select, update
 
+from engines.messages import speaking
 from lti_tool.core.courses import Person
 from lti_tool.core.database import db
+from lti_tool.core.languages import language_for
 from lti_tool.features.grades import stored_outlines
 from lti_tool.features.grades.enums import Outcome, Sheet
 from lti_tool.features.grades.models import (
@@ -54,6 +56,8 @@ def test_any_change_to_what_an_outline_came_from_outdates_it(desk, course, read)
     own, details = {"activity_id": activity_id, "student_id": student}, db.get_one(Activity, activity_id).details
     before, worked_out = read()
     assert worked_out == 0
+    with speaking(language_for("zh")):
+        assert read()[1] == 0
     everyone = len(before[0])
     changes = [
         (update(Entry).filter_by(**own).values(seen=99), 1),
