@@ -24,6 +24,7 @@ class Outline(NamedTuple):
     title: str | None
     lms_grade: float | None
     grade: float | None
+    change: float | None
     interval_width: float | None
     by_teacher: bool
     marked_criteria: Mapping[str, float] | None
@@ -43,10 +44,6 @@ class Outline(NamedTuple):
     awaits_closing: bool
     undoable: Sequence[int]
     """The publications from which the LMS still holds a grade, or may."""
-
-    @property
-    def change(self) -> float | None:
-        return None if self.grade is None or self.lms_grade is None else self.grade - self.lms_grade
 
 
 class Step(NamedTuple):
@@ -81,6 +78,7 @@ def outline_rows(activity: Activity, grading: Grading, rows: Sequence[GradeRow])
             title=entry.title,
             lms_grade=row.lms_grade,
             grade=row.grade,
+            change=row.change,
             interval_width=None if low is None or high is None else high - low,
             by_teacher=row.by_teacher,
             marked_criteria=None if row.mark is None else entry.mark_criteria,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import timedelta
+from typing import NamedTuple
 
 from flask import abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -268,20 +269,22 @@ def outstanding(activity_id: int, cause: str) -> str:
     return page("outstanding", activity=activity, table=table, count=counts.total(), cause=cause)
 
 
+class _Listed(NamedTuple):
+    id: int
+    name: str
+    outcome: str
+
+
 def _deliveries(activity: Activity, chosen: ColumnElement[bool]) -> tuple[Page[Delivery], Counter[str]]:
     """A page of those that the visitor may see, and the outcomes of them all."""
-    query = select(Delivery.id, Delivery.outcome, Person.name, GROUPS).join(Delivery.student)
-    sees = sees_groups(current_person(), activity)
-    found = db.connection().execute(query.where(chosen)).all()
-    own = sorted(
-        (outcome == Outcome.SENT, by_name(name), key, name, outcome)
-        for key, outcome, name, groups in found
-        if sees(groups)
-    )
-    table = page_of([each[2] for each in searched(own, lambda each: each[3])])
-    shown = select(Delivery).where(Delivery.id.in_(table.rows)).options(joinedload(Delivery.student))
-    rows = sorted(db.scalars(shown), key=lambda each: table.rows.index(each.id))
-    return Page(rows, table.number, table.count, table.total), Counter([each[4] for each in own])
+    query = select(Delivery.id, Person.name, Delivery.outcome, GROUPS).join(Delivery.student).order_by(Delivery.id)
+    sees, found = sees_groups(current_person(), activity), db.execute(query.where(chosen)).all()
+    own = [_Listed(key, name, outcome) for key, name, outcome, groups in found if sees(groups)]
+    own.sort(key=lambda each: (each.outcome == Outcome.SENT, by_name(each.name)))
+    ids = page_of([each.id for each in searched(own, lambda each: each.name)])
+    shown = select(Delivery).where(Delivery.id.in_(ids.rows)).options(joinedload(Delivery.student))
+    rows = sorted(db.scalars(shown), key=lambda each: ids.rows.index(each.id))
+    return Page(rows, ids.number, ids.count, ids.total), Counter([each.outcome for each in own])
 
 
 @blueprint.get("/<int:activity_id>/history/<int:publication_id>")
