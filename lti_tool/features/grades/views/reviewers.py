@@ -20,6 +20,8 @@ from lti_tool.web.names import distinct_name, searched
 from lti_tool.web.paging import page_of
 from lti_tool.web.sorting import by_name
 
+_PAGE_SIZE = 25
+"""Each of a row's signs lists its reviews."""
 SORTS: dict[str, Callable[[ReviewerRecord], float]] = {
     "reviews": lambda each: each.record.reviews,
     "bias": lambda each: each.record.bias,
@@ -58,7 +60,7 @@ def reviewers() -> str:
     elif sort.startswith("-"):
         records.reverse()
     activities = {str(activity.id): activity for activity in activities_of(current_course().id)}
-    table = page_of(records)
+    table = page_of(records, _PAGE_SIZE)
     cited = {review.submission for each in table.rows for sign in each.record.signs for review in sign.evidence}
     entries = select(Entry.activity_id, Entry.submission, Entry.student_id).where(Entry.submission.in_(cited))
     entries = entries.where(Entry.activity_id.in_([activity.id for activity in activities.values()]))
