@@ -16,6 +16,7 @@ from benchmarks.measure import print_table
 from engines.comments.engine import triage
 from engines.comments.records import Comment, Label, Survey, TriagedComment
 
+_SETS = ("coursera", "edurabsa", "uit_vsfc", "forum_urgency", "youtube_spam")
 _CLICKS = 15
 
 
@@ -34,7 +35,7 @@ def after_corrections(test: list[Comment], before: Sequence[TriagedComment], lab
 
 
 def rows(data: Path) -> Iterator[list[object]]:
-    for folder in sorted(path for path in data.iterdir() if path.is_dir()):
+    for folder in (data / name for name in _SETS):
         train, test = comments_of(folder, "train"), comments_of(folder, "test")
         draws = [[train[row] for row in np.random.default_rng(seed).permutation(len(train))[:50]] for seed in range(3)]
         none, everything, *some = (triage(Survey(unlabelled(test), each)).results for each in ([], train, *draws))

@@ -1,4 +1,4 @@
-"""The one shipped model, which needs no labels from the teacher. training/comments fits its weights.
+"""The shipped model, which needs no labels from the teacher. training/comments fits its weights.
 
 Some of the encoder's layers, tuned by an adapter, give each text a vector, and the output layer (heads.py) scores it.
 """
@@ -17,7 +17,8 @@ from engines.comments import heads
 from engines.comments.cleaning import normalise
 from engines.comments.heads import Questions
 from engines.comments.ngrams import ngram_scores
-from engines.comments.taxonomy import OPPOSITES, POINTS
+from engines.comments.point_ngrams import PointNgrams
+from engines.comments.sentiment import SentimentModel
 from engines.progress import Progress, silent
 from engines.text import cache as vector_cache
 from engines.text.adapter import Adapter, Vectors
@@ -27,8 +28,6 @@ WEIGHTS = Path(__file__).with_name("weights")
 
 _CHUNK_TEXTS = 20_000
 _RIDGE = 0.1
-_OPPOSITES = np.array([[POINTS.index(point) for point in pair] for pair in OPPOSITES])
-_VECTOR_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,9 @@ class Scores:
 @dataclass(frozen=True, eq=False)
 class Classifier:
     encoder: Encoder
+    points: PointNgrams
+    sentiment: SentimentModel | None
+    """It fits the default encoder only."""
     weights: Vectors
     projection: Vectors
     """From the encoder's vector to `Scores.vectors`. In this and in `weights`, the last row is the bias."""
@@ -50,8 +52,6 @@ class Classifier:
     ngram_bias: Vectors
     ngram_shares: Vectors
     """How much of each of OUTPUTS' logits the character n-grams decide. `ngram_weights` leaves out those with none."""
-    opposite_weights: Vectors
-    """Each n-gram's weight for the first of each of OPPOSITES against the second."""
 
     @property
     def tuned(self) -> bool:
@@ -95,15 +95,6 @@ class Classifier:
         blended[:, columns] += self.ngram_shares[columns] * (ngrams - logits[:, columns])
         return blended
 
-    def with_opposites_apart(self, texts: Sequence[str], logits: Vectors) -> Vectors:
-        """The logits of POINTS. "Too fast" and "too slow" have nearly one vector, so n-grams help to choose which."""
-        first, second = logits[:, _OPPOSITES[:, 0]], logits[:, _OPPOSITES[:, 1]]
-        odds = _VECTOR_SHARE * (first - second) + ngram_scores(texts, self.idf, self.opposite_weights)
-        apart = logits.copy()
-        for side, sign in enumerate([1, -1]):
-            apart[:, _OPPOSITES[:, side]] = np.logaddexp(first, second) + special.log_expit(sign * odds)
-        return apart
-
 
 def share_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda step, done: progress(step, start + done * (end - start))
@@ -111,15 +102,24 @@ def share_of(progress: Progress, start: float, end: float) -> Progress:
 
 def load_classifier(progress: Progress = silent, folder: Path = WEIGHTS) -> Classifier:
     about = json.loads((folder / "model.json").read_bytes())
-    adapter = Adapter(
-        folder / "adapter.safetensors", about["adapter"], about["encoder"], about["window"], tuple(about["layers"])
-    )
-    return _classifier_for(shared_encoder(adapter, progress), folder)
+
+    def tuned(name: str) -> Encoder:
+        own = about[name]
+        adapter = Adapter(
+            folder / f"{name}.safetensors", own["digest"], about["encoder"], own["window"], tuple(own["layers"])
+        )
+        return shared_encoder(adapter, progress)
+
+    encoder = tuned("adapter")
+    return _classifier_for(encoder, tuned("sentiment") if encoder.adapter else None, folder)
 
 
 @cache
-def _classifier_for(encoder: Encoder, folder: Path) -> Classifier:
-    shipped = Classifier(encoder, **_tensors(folder / "heads.safetensors"))
+def _classifier_for(encoder: Encoder, second: Encoder | None, folder: Path) -> Classifier:
+    tensors = _tensors(folder / "heads.safetensors")
+    sentiment_weights = tensors.pop("sentiment_weights")
+    points = PointNgrams.of(tensors["idf"], load_file(folder / "points.safetensors"))
+    shipped = Classifier(encoder, points, second and SentimentModel(second, sentiment_weights), **tensors)
     return shipped if encoder.adapter else _refitted(shipped, folder)
 
 

@@ -11,8 +11,8 @@ from engines.comments.corrections import corrected_logits
 from engines.comments.records import Trial
 from engines.comments.scoring import ScoredCorpus
 from engines.comments.token_vectors import TokenVectors
+from engines.common.arrays import Floats
 from engines.common.comparison import clear_gain, cross_validate
-from engines.common.logistic import Floats
 from engines.progress import Progress
 
 _FOLDS = 3

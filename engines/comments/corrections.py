@@ -20,7 +20,8 @@ from engines.comments.classifier import Classifier
 from engines.comments.corpus import Corpus, Rows
 from engines.comments.ngrams import ngram_features, ngram_scores
 from engines.comments.scoring import ScoredCorpus
-from engines.common.logistic import Floats, fit_logistic
+from engines.common.arrays import Floats
+from engines.common.logistic import fit_logistic
 from engines.text.adapter import Vectors
 
 # The standard deviations of the priors on the coefficients, in log-odds.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engines.comments.corpus import Corpus, Rows
 from engines.comments.records import OUTPUTS, Kind
-from engines.common.logistic import Floats
+from engines.common.arrays import Floats
 
 NEGATIVE, COMPLAINT, JUNK, URGENT, SUGGESTION, ABUSIVE, DISTRESS, NOTHING, NAME = map(
     OUTPUTS.index, ["negative", "complaint", "junk", "urgent", "suggestion", "abusive", "distress", "nothing", "name"]

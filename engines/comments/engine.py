@@ -21,7 +21,7 @@ from engines.comments.records import (
 )
 from engines.comments.scoring import score_corpus
 from engines.comments.themes import find_themes
-from engines.errors import TooFewLabels, UserError
+from engines.errors import TooFewLabels, check_method
 from engines.messages import _
 from engines.progress import Progress, silent
 
@@ -87,8 +87,7 @@ def compare(survey: Survey, progress: Progress = silent) -> Verdict:
 
 def _blend_weights(corpus: Corpus, method: str, verdict: Verdict | None) -> dict[str, float]:
     """The weight of each published method in use."""
-    if method not in METHODS:
-        raise UserError(f"There is no method named {method}. Choose from {', '.join(METHODS)}.")
+    check_method(method, METHODS)
     if method != "auto":
         if (count := methods.minority_count(corpus, method)) < LABELS_TO_TRAIN:
             raise TooFewLabels(method, LABELS_TO_TRAIN, count, _LABELS_NEEDED[LABEL_OF_METHOD[method]])

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engines.comments import heads
+from engines.comments import heads, sentiment
 from engines.comments.classifier import Classifier, Scores, share_of
 from engines.comments.cleaning import clause_spans, normalise
 from engines.comments.corpus import Corpus, Rows
@@ -32,6 +33,7 @@ _REVIEW_PENALTY = 0.5
 _MAX_LEAD = 1.0
 # How far a part's topics and points move towards those of its whole answer. Chosen on held-out training rows.
 _CONTEXT_SHARE = 0.3
+_MAY_CRITICISE = -1.0
 _TWO_SIDED_TOPICS = [TOPICS.index(point.split(".")[0]) for point, _ in OPPOSITES]
 _NOTHING, _COMPLAINT, _SUGGESTION = map(OUTPUTS.index, ["nothing", "complaint", "suggestion"])
 _SAYS_SOMETHING = np.isin(OUTPUTS, ["negative", "complaint", "junk", "suggestion", "specific"])
@@ -53,7 +55,7 @@ def score_corpus(
     """Unless `questions` are given, each comment's target is read as its question."""
     questions = questions or classifier.questions([comment.target for comment in corpus.comments])
     texts = [corpus.texts[text] for text in corpus.text_of]
-    whole = classifier.score(texts, questions, share_of(progress, 0, 0.5))
+    whole = classifier.score(texts, questions, share_of(progress, 0, 0.45))
 
     split = [clause_spans(comment.text) for comment in corpus.comments]
     counts = np.array([len(spans) for spans in split])
@@ -63,17 +65,13 @@ def score_corpus(
         normalise(corpus.comments[row].text[start:end])
         for row, (start, end) in zip(comments[several].tolist(), spans[several].tolist(), strict=True)
     ]
-    apart = classifier.score(clauses, questions[comments[several]], share_of(progress, 0.5, 1))
+    apart = classifier.score(clauses, questions[comments[several]], share_of(progress, 0.45, 0.9))
     by_part = Scores(whole.vectors[comments], whole.logits[comments])
     by_part.vectors[several], by_part.logits[several] = apart.vectors, apart.logits
     _add_context(by_part.logits, whole.logits, counts)
     part_texts = np.array(texts, object)[comments]
     part_texts[several] = clauses
-    two_sided = np.flatnonzero(by_part.logits[:, heads.TOPIC][:, _TWO_SIDED_TOPICS].max(axis=1) >= 0)
-    if len(two_sided):
-        by_part.logits[two_sided, heads.POINT] = classifier.with_opposites_apart(
-            part_texts[two_sided].tolist(), by_part.logits[two_sided, heads.POINT]
-        )
+    _add_wording(classifier, part_texts, by_part.logits)
 
     # Repeats differ in their punctuation, and so in their parts. They share the highest logit of any.
     logits = whole.logits[:, heads.FLAG].copy()
@@ -90,9 +88,22 @@ def score_corpus(
     problem = logits[reviews, _COMPLAINT].clip(worst - _REVIEW_PENALTY, worst + _MAX_LEAD)
     logits[reviews, _COMPLAINT] = np.where(problem < 0, np.minimum(problem, worst), problem)
     logits = classifier.with_ngrams(texts, logits[corpus.representative])
+    # The second model cannot read a question, and has nothing to weigh in an answer of one part.
+    is_long_and_open = (counts[corpus.representative] > 1) & (questions.asks.max(axis=1) < 0.5)
+    if classifier.sentiment and len(doubtful := np.flatnonzero(is_long_and_open & sentiment.is_doubtful(logits))):
+        second = classifier.sentiment.logits([texts[row] for row in doubtful], share_of(progress, 0.9, 1))
+        cells = np.ix_(doubtful, sentiment.COLUMNS)
+        logits[cells] = (logits[cells] + second) / 2
     # Having nothing to add rules these out.
     logits[:, _SAYS_SOMETHING] = np.minimum(logits[:, _SAYS_SOMETHING], -logits[:, [_NOTHING]])
     return ScoredCorpus(whole.vectors, logits, parts_of(comments, spans, by_part))
+
+
+def _add_wording(classifier: Classifier, texts: NDArray[np.object_], logits: Vectors) -> None:
+    """To the points of the parts that may criticise, or whose topic has opposite points. The rest gain little."""
+    is_critical = logits[:, [_COMPLAINT, _SUGGESTION]].max(axis=1) >= _MAY_CRITICISE
+    if len(rows := np.flatnonzero(is_critical | (logits[:, heads.TOPIC][:, _TWO_SIDED_TOPICS].max(axis=1) >= 0))):
+        logits[rows, heads.POINT] = classifier.points.blended(texts[rows].tolist(), logits[rows, heads.POINT])
 
 
 def _add_context(parts: Vectors, whole: Vectors, counts: Rows) -> None:

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from engines.common.arrays import Flags
-from engines.common.arrays import Floats as Floats
+from engines.common.arrays import Flags, Floats
 
 
 def fit_logistic(

@@ -9,7 +9,7 @@ from engines.text.encoder import shared_encoder
 from lti_tool.cli.terminal import progress_bar
 from training.comments import written
 from training.comments.export import export, export_examples
-from training.comments.soup import fit_both
+from training.comments.recipes import fit_all
 from training.comments.sources import permitted_rows
 
 
@@ -19,8 +19,8 @@ def main(data: Path, output: Path = WEIGHTS) -> None:
     questions = list(written.questions().values())
     with progress_bar() as progress:
         plain = shared_encoder(progress=progress)
-        tensors = fit_both(rows, questions, progress)
-    export(tensors, rows, plain.fingerprint, output)
+        tensors, sentiment = fit_all(rows, questions, progress)
+    export(tensors, sentiment, rows, plain.fingerprint, output)
     export_examples(rows, questions, output)
 
 

@@ -4,7 +4,7 @@ import random
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import isnan
 
@@ -22,15 +22,20 @@ _JOINED_SHARE = 0.08
 
 
 def epoch(rows: Sequence[Row], rng: random.Random) -> list[Row]:
-    chosen = []
-    for row in rows:
-        times = _times_in_an_epoch(row)
-        chosen += [_varied(row, rng) for _ in range(int(times) + (rng.random() < times % 1))]
+    chosen = sampled([row for row in rows if row.source not in ("points", "typical")], times_in_an_epoch, rng)
     chosen += [_keyboard_mashing(rng) for _ in range(150)]
     return chosen + list(_joined([row for row in rows if row.source in ("survey", "peer")], rng))
 
 
-def _times_in_an_epoch(row: Row) -> float:
+def sampled(rows: Sequence[Row], times_of: Callable[[Row], float], rng: random.Random) -> list[Row]:
+    chosen = []
+    for row in rows:
+        times = times_of(row)
+        chosen += [_varied(row, rng) for _ in range(int(times) + (rng.random() < times % 1))]
+    return chosen
+
+
+def times_in_an_epoch(row: Row) -> float:
     """The sets differ twentyfold in size, so the large ones are sampled, and what is rare is repeated."""
     match row.source:
         case "coursera":
@@ -63,9 +68,9 @@ def _varied(row: Row, rng: random.Random) -> Row:
     elif row.source == "uit_vsfc":
         row = _as_typed_vietnamese(row, rng)
     elif row.source == "forum_urgency" and rng.random() < 0.5:
-        row = replace(_with_sentences_dropped(row, rng), as_written="")
+        row = replace(with_sentences_dropped(row, rng), as_written="")
     if row.source in (*_WRITTEN, "youtube_spam"):
-        row = _with_typos(row, rng)
+        row = with_typos(row, rng)
     if row.question != REVIEW and len(row.text.encode()) >= _SELF_CONTAINED_BYTES and rng.random() < 0.25:
         row = replace(row, question=Question() if row.question.asks else _any_question(rng))
     # Neither "nothing to add" nor a remark on something else takes the topic of its question.
@@ -100,7 +105,7 @@ def _joined(rows: Sequence[Row], rng: random.Random) -> Iterator[Row]:
         for _ in range(round(2 * _JOINED_SHARE * len(pool))):
             chosen = [rng.choice(pool), *rng.choices(rng.choice([pool, calm]), k=rng.choice([1, 1, 2, 3]))]
             rng.shuffle(chosen)
-            yield _with_typos(_concatenate(chosen), rng)
+            yield with_typos(_concatenate(chosen), rng)
 
 
 def _concatenate(rows: Sequence[Row]) -> Row:
@@ -116,7 +121,7 @@ def _concatenate(rows: Sequence[Row]) -> Row:
         for point, stances in (row.points or {}).items():
             points[point] |= stances
     return Row(
-        " ".join(row.text + "." * row.text[-1].isalnum() for row in rows),
+        joined_text(rows),
         "joined",
         {output: anywhere(output) for output in OUTPUTS} | {"negative": overall},
         None if any(row.points is None for row in rows) else dict(points),
@@ -124,7 +129,11 @@ def _concatenate(rows: Sequence[Row]) -> Row:
     )
 
 
-def _with_sentences_dropped(row: Row, rng: random.Random) -> Row:
+def joined_text(rows: Iterable[Row]) -> str:
+    return " ".join(row.text + "." * row.text[-1].isalnum() for row in rows)
+
+
+def with_sentences_dropped(row: Row, rng: random.Random) -> Row:
     sentences = clauses(row.text)
     kept = [sentence for sentence in sentences if rng.random() < 0.75]
     return replace(row, text=" ".join(kept)) if len(kept) > 1 else row
@@ -140,7 +149,7 @@ def _as_typed_vietnamese(row: Row, rng: random.Random) -> Row:
     return replace(row, text=text or row.text)
 
 
-def _with_typos(row: Row, rng: random.Random) -> Row:
+def with_typos(row: Row, rng: random.Random) -> Row:
     """So that tidy punctuation and spelling tell the model nothing."""
     text = row.text
     if rng.random() < 0.5:

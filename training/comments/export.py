@@ -9,18 +9,18 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save
 
-from engines.comments import heads
+from engines.comments import heads, sentiment
 from engines.comments.classifier import load_classifier
 from engines.comments.cleaning import normalise
 from engines.comments.records import OUTPUTS
 from engines.text.adapter import Vectors
-from training.comments.network import LAYERS, WINDOW
-from training.comments.ngram_model import fit_ngram_model, fit_opposites
+from training.comments.network import CLASSIFIER, SENTIMENT, Architecture
+from training.comments.ngram_model import fit_ngram_model, fit_points
 from training.comments.rows import Question, Row
 
 # The n-grams' share of each logit. It is small for negative, where they carry over poorly to unfamiliar reviews.
 NGRAM_SHARE = {"negative": 0.15, "junk": 0.5, "urgent": 0.5, "abusive": 0.3}
-# The shift of each threshold, chosen on the held-out tenth of the training rows.
+# The shift of each threshold, chosen on the held-out tenth of the training rows. The sentiment model needs none.
 SHIFT = {
     "negative": 0.95,
     "junk": 1.7,
@@ -41,7 +41,10 @@ _EXAMPLES_OF_EACH_FLAG = 100
 _OTHER_EXAMPLES = 1000
 
 
-def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, folder: Path) -> None:
+def export(
+    tensors: Mapping[str, Vectors], second: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, folder: Path
+) -> None:
+    """`tensors` are the classifier's, and `second` the sentiment model's."""
     share, shift = (np.array([table.get(name, 0) for name in OUTPUTS], np.float32) for table in (NGRAM_SHARE, SHIFT))
     idf, ngram_weights, ngram_bias = fit_ngram_model(rows, [output for output in OUTPUTS if output in NGRAM_SHARE])
     weights = tensors["weights"].copy()
@@ -57,19 +60,25 @@ def export(tensors: Mapping[str, Vectors], rows: Sequence[Row], encoder: str, fo
         "ngram_weights": ngram_weights.astype(np.float16),
         "ngram_bias": ngram_bias + shift[share > 0],
         "ngram_shares": share,
-        "opposite_weights": fit_opposites(rows, idf).astype(np.float16),
-    }
-    adapter = _bytes({name: each.astype(np.float16) for name, each in tensors.items() if name not in output_layer})
-    about = {
-        "encoder": encoder,
-        "layers": LAYERS,
-        "window": WINDOW,
-        "adapter": hashlib.sha256(adapter).hexdigest()[:12],
+        "sentiment_weights": second["weights"][0][:, sentiment.COLUMNS],
     }
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "adapter.safetensors").write_bytes(adapter)
+    about = {
+        "encoder": encoder,
+        "adapter": _write_adapter(tensors, CLASSIFIER, folder / "adapter.safetensors"),
+        "sentiment": _write_adapter(second, SENTIMENT, folder / "sentiment.safetensors"),
+    }
     (folder / "heads.safetensors").write_bytes(_bytes(output_layer))
-    (folder / "model.json").write_text(json.dumps(about, indent=2) + "\n")
+    (folder / "points.safetensors").write_bytes(_bytes(fit_points(rows, idf)))
+    (folder / "model.json").write_text(json.dumps(about) + "\n")
+
+
+def _write_adapter(tensors: Mapping[str, Vectors], architecture: Architecture, path: Path) -> dict[str, object]:
+    """Returns what model.json says of it."""
+    data = _bytes({name: each.astype(np.float16) for name, each in tensors.items() if name.endswith((".up", ".down"))})
+    path.write_bytes(data)
+    digest = hashlib.sha256(data).hexdigest()[:12]
+    return {"layers": architecture.layers, "window": architecture.window, "digest": digest}
 
 
 def export_examples(rows: Sequence[Row], questions: Sequence[Question], folder: Path) -> None:

@@ -10,7 +10,7 @@ fast gradient method).
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,13 +28,13 @@ from engines.text.adapter import Vectors
 from engines.text.backend import Tokens
 from engines.text.encoder import Encoder, shared_encoder, unit
 from training.comments.augment import epoch
-from training.comments.network import WINDOW, Embedded, Network
+from training.comments.network import CLASSIFIER, Architecture, Embedded, Network
 from training.comments.rows import UNKNOWN, Question, Row, answer_targets, as_labelled, question_targets
 
 _BATCH = 48
-_HEAD_LEARNING_RATE = 2e-3
 _PROBE_LEARNING_RATE = 5e-3
 _PROBE_EXAMPLES = 6000
+_CENTRING_EXAMPLES = 480
 _PROBE_BATCHES = 4
 _PROBE_EPOCHS = 8
 _DISTILLATION_WEIGHT = 4.0
@@ -59,6 +59,11 @@ class Recipe:
     """Of the points' cross-entropy in the loss."""
     perturbation: float = 0.0
     """How far adversarial training moves a passage's embeddings."""
+    architecture: Architecture = CLASSIFIER
+    probes_first: bool = True
+    """Whether the output layer is fitted before the adapter. That learns faster, but leans on faint directions."""
+    head_learning_rate: float = 2e-3
+    epoch: Callable[[Sequence[Row], random.Random], list[Row]] = epoch
 
 
 @dataclass(frozen=True)
@@ -73,16 +78,21 @@ class Example:
 def fit(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, progress: Progress) -> Network:
     plain, rng = shared_encoder(), random.Random(0)
     torch.manual_seed(0)
-    network = Network(plain.model).to(best_device())
+    network = Network(plain.model, recipe.architecture).to(best_device())
     splitter = Encoder(plain.model, backend=plain.backend)
-    splitter.window = WINDOW
-    examples = [each for _ in range(recipe.epochs) for each in _examples(splitter, epoch(rows, rng), questions, rng)]
+    splitter.window = recipe.architecture.window
+    examples = [
+        each for _ in range(recipe.epochs) for each in _examples(splitter, recipe.epoch(rows, rng), questions, rng)
+    ]
     teacher = _teacher_vectors(plain, examples, [row.text for row in rows if row.source == "survey"], progress)
-    _fit_output_layer(network, recipe, examples[:_PROBE_EXAMPLES], teacher, rng)
+    if recipe.probes_first:
+        _fit_output_layer(network, recipe, examples[:_PROBE_EXAMPLES], teacher, rng)
+    else:
+        _centre(network, examples[:_CENTRING_EXAMPLES])
 
     adapter = [each for each in network.encoder.parameters() if each.requires_grad]
     optimiser = torch.optim.AdamW(adapter, recipe.learning_rate, weight_decay=0.05, fused=True)
-    optimiser.add_param_group({"params": [network.head, network.projection], "lr": _HEAD_LEARNING_RATE})
+    optimiser.add_param_group({"params": [network.head, network.projection], "lr": recipe.head_learning_rate})
     steps = -(-len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (0.04 * steps), 1 - step / steps)
@@ -129,6 +139,14 @@ def _teacher_vectors(
     texts = sorted({each.distilled for each in examples} - {""})
     centre = plain.encode([normalise(text) for text in typical[::8]]).mean(axis=0)
     return dict(zip(texts, unit(plain.encode(texts, progress) - centre), strict=True))
+
+
+def _centre(network: Network, sample: Sequence[Example]) -> None:
+    """One scale for all directions, so that the faint ones stay faint."""
+    with torch.no_grad():
+        batches = (sample[start : start + _BATCH] for start in range(0, len(sample), _BATCH))
+        vectors = torch.cat([network.vectors(_embedded(network, batch)) for batch in batches])
+        network.centre, network.spread = vectors.mean(dim=0), 3 * vectors.std(dim=0).mean() * network.spread
 
 
 def _fit_output_layer(

@@ -15,13 +15,20 @@ from engines.text.backend import Tokens
 from engines.text.folder import ModelFolder
 from engines.text.torch_backend import load_network
 
-WINDOW = 128
-# A linear probe gains little after the ninth of the twelve layers, and hardly misses the fourth.
-LAYERS: tuple[int, ...] = (0, 1, 2, 4, 5, 6, 7, 8)
-
-_RANK = 48
 _FROZEN_LAYERS = 1
 _ASKED_OUTPUTS = ("negative", "complaint", "suggestion", "praise", "junk", "nothing")
+
+
+@dataclass(frozen=True)
+class Architecture:
+    layers: tuple[int, ...]
+    rank: int
+    window: int
+
+
+# A linear probe gains little after the ninth of the twelve layers, and hardly misses the fourth.
+CLASSIFIER = Architecture((0, 1, 2, 4, 5, 6, 7, 8), rank=48, window=128)
+SENTIMENT = Architecture(tuple(range(12)), rank=16, window=256)
 
 
 @dataclass(frozen=True)
@@ -45,11 +52,11 @@ class Embedded:
 
 
 class LowRankLinear(nn.Module):
-    def __init__(self, base: nn.Linear) -> None:
+    def __init__(self, base: nn.Linear, rank: int) -> None:
         super().__init__()
         self.base = base
-        self.down = nn.Parameter(torch.randn(_RANK, base.in_features) / base.in_features**0.5)
-        self.up = nn.Parameter(torch.zeros(base.out_features, _RANK))
+        self.down = nn.Parameter(torch.randn(rank, base.in_features) / base.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(base.out_features, rank))
 
     def forward(self, hidden: Tensor) -> Tensor:
         flat = hidden.flatten(0, -2)
@@ -62,17 +69,17 @@ class Network(nn.Module):
     spread: Tensor
     depends_on_question: Tensor
 
-    def __init__(self, model: ModelFolder) -> None:
+    def __init__(self, model: ModelFolder, architecture: Architecture) -> None:
         super().__init__()
         # Dropout inside the layers would take a third of the time on a CPU.
-        self.encoder = load_network(model, LAYERS).requires_grad_(False).to(torch.bfloat16).eval()
+        self.encoder = load_network(model, architecture.layers).requires_grad_(False).to(torch.bfloat16).eval()
         self.encoder.pooler = None
         # The fused kernel's backward pass is three times slower in bf16 on a CPU.
         self.encoder.set_attn_implementation("eager")
         for layer in self.encoder.encoder.layer[_FROZEN_LAYERS:]:
             for name, module in list(layer.named_modules()):
                 if isinstance(module, nn.Linear):
-                    layer.set_submodule(name, LowRankLinear(module))
+                    layer.set_submodule(name, LowRankLinear(module, architecture.rank))
         width = model.config["hidden_size"]
         self.head = nn.Parameter(torch.zeros(1 + len(heads.ASKS), width + 1, heads.COLUMNS))
         self.projection = nn.Parameter(torch.eye(width + 1, width))

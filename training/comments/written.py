@@ -13,6 +13,7 @@ from training.comments.rows import Question, Row
 FOLDER = Path(__file__).parent
 REVIEW = Question(asks=frozenset({"review"}))
 
+_SOURCES = ("peer", "phrases", "forum", "points", "typical")
 _LABEL = re.compile(r"([a-z.]+)([-+>=]+)")
 _STANCES = {"+": Stance.PRAISE, "-": Stance.COMPLAINT, ">": Stance.SUGGESTION, "=": Stance.MENTION}
 _OUTPUT_OF = {"neg": "negative", "problem": "complaint"}
@@ -41,7 +42,7 @@ def questions() -> dict[str, Question]:
 def written_rows(folder: Path = FOLDER / "text") -> Iterator[Row]:
     known: Mapping[str, Question] = questions()
     for path in sorted(folder.glob("*.txt")):
-        source = next((kind for kind in ("peer", "phrases", "forum") if kind in path.stem.split("-")), "survey")
+        source = next((kind for kind in _SOURCES if kind in path.stem.split("-")), "survey")
         question = REVIEW if source == "peer" else Question()
         for labels, text in labelled_lines(path):
             if labels != "?":

@@ -33,4 +33,4 @@ def test_a_texts_ngrams_do_not_depend_on_its_neighbours():
 
 
 def test_the_shipped_weights_stay_small():
-    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 18_000_000
+    assert sum(path.stat().st_size for path in WEIGHTS.parents[1].rglob("*.safetensors")) < 30_000_000

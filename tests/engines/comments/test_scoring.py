@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 
+from engines.comments import sentiment
 from engines.comments.classifier import load_classifier
 from engines.comments.corpus import corpus_of
 from engines.comments.engine import triage
@@ -100,3 +101,27 @@ def test_opposite_wishes_get_opposite_points():
     for point, texts in wishes.items():
         points = [each.point for each in scored(texts).parts.mentions() if each.topic == "pace"]
         assert points == [point] * len(texts)
+
+
+def test_the_sentiment_model_reads_only_doubtful_answers_of_several_parts_to_an_open_question(monkeypatch):
+    read = []
+    monkeypatch.setattr(sentiment, "_DOUBT", 3.0)
+    monkeypatch.setattr(
+        sentiment.SentimentModel, "logits", lambda _, texts, progress: read.extend(texts) or np.array([[9, 9]])
+    )
+    mixed = "some weeks were good. others dragged a bit."
+    others = ["some weeks were good and others dragged a bit", "a wonderful course. i loved every week. thank you!"]
+    assert scored([mixed, *others]).logits[0, sentiment.COLUMNS].min() > 0
+    scored([mixed], "What did you like least?")
+    assert read == [mixed]
+
+
+def test_a_stock_phrase_gets_its_point():
+    wordings = {
+        "He reads the notes word for word": "teaching.reciting",
+        "Make it more interactive": "teaching.interaction",
+        "He could have made a study guide for the tests": "assessment.preparation",
+        "Tell us why an answer is wrong when you mark it": "marking.feedback",
+    }
+    for text, point in wordings.items():
+        assert point in [each.point for each in scored([text]).parts.mentions()], text

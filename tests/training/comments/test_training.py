@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from engines.comments import heads
+from engines.comments import heads, sentiment
 from engines.comments.classifier import load_classifier
 from engines.comments.taxonomy import POINTS, Stance
 from engines.progress import silent
 from engines.text.encoder import shared_encoder
 from support.encoders import WINDOW, tiny_encoder
-from training.comments import export, fit, network, soup, sources, written
+from training.comments import export, fit, network, recipes, sources, written
 from training.comments.augment import epoch
 from training.comments.rows import Question, answer_targets, as_labelled
+from training.comments.sentiment import sentiment_epoch
 
 
 def test_only_training_rows_that_are_no_test_rows_elsewhere_are_read(tmp_path, monkeypatch):
@@ -64,11 +65,10 @@ def test_a_joined_comment_keeps_the_alarm_of_any_part():
 def test_the_exported_files_reproduce_the_trained_network(tmp_path, monkeypatch):
     monkeypatch.setenv("COURSELENS_DATA_DIR", str(tmp_path))
     monkeypatch.setenv("COURSELENS_ENCODER", str(tiny_encoder(tmp_path / "model", layers=3)))
+    small = network.Architecture((0, 2), 8, WINDOW)
     for module, name, value in [
-        (network, "LAYERS", (0, 2)),
-        (export, "LAYERS", (0, 2)),
-        (fit, "WINDOW", WINDOW),
-        (export, "WINDOW", WINDOW),
+        (export, "CLASSIFIER", small),
+        (export, "SENTIMENT", small),
         (export, "SHIFT", {}),
         (export, "TOPIC_SHIFT", 0),
         (export, "ASKED_SHIFT", {}),
@@ -76,14 +76,39 @@ def test_the_exported_files_reproduce_the_trained_network(tmp_path, monkeypatch)
         monkeypatch.setattr(module, name, value)
     lines = [("too fast", "pace.fast- neg"), ("lovely", "general+"), ("qqq", "junk"), ("help me", "urgent")]
     rows = [written.labelled(text, labels, "survey") for text, labels in lines] * 20
+    wordings = [written.labelled(point.replace(".", " "), f"{point}-", "points") for point in POINTS]
     plain, question = shared_encoder(), Question("worst bit", frozenset({"complaint"}))
-    trained = fit.fit(rows, [question], fit.Recipe(3, 0.02, 1, perturbation=0.05), silent)
-    export.export(soup.averaged([trained.tensors()] * 2), rows, plain.fingerprint, tmp_path / "weights")
+    trained = fit.fit(rows, [question], fit.Recipe(3, 0.02, 1, perturbation=0.05, architecture=small), silent)
+    second = fit.fit(rows, [], fit.Recipe(3, 0.02, 0, architecture=small, probes_first=False), silent)
+    export.export(
+        recipes.averaged([trained.tensors()] * 2),
+        second.tensors(),
+        rows + wordings,
+        plain.fingerprint,
+        tmp_path / "weights",
+    )
 
     texts, asked = ["too fast", "lovely"], as_labelled([question, Question()])
     with torch.no_grad():
         vectors = trained.vectors(trained.embed([passages[0] for passages in plain.split(texts)]))
     expected = heads.logits_of(vectors.cpu().numpy(), asked.asks, asked.topics, trained.head.detach().cpu().numpy())
-    found = load_classifier(folder=tmp_path / "weights").score(texts, asked).logits
+    loaded = load_classifier(folder=tmp_path / "weights")
+    found = loaded.score(texts, asked).logits
     assert found == pytest.approx(expected, abs=0.3)
     assert np.sign(found[:, 0]).tolist() == [1, -1]
+    by_wording = loaded.points.blended(["pace uneven"], np.zeros((1, len(POINTS)), np.float32))[0]
+    assert by_wording[POINTS.index("pace.uneven")] > by_wording[POINTS.index("pace.right")]
+    with torch.no_grad():
+        vectors = second.vectors(second.embed([passages[0] for passages in plain.split(texts)]))
+        expected = (vectors @ second.head[0, :-1] + second.head[0, -1]).cpu().numpy()[:, sentiment.COLUMNS]
+    assert loaded.sentiment.logits(texts, silent) == pytest.approx(expected, abs=0.3)
+
+
+def test_a_joined_review_is_negative_as_its_complaints_outnumber_its_praise():
+    lines = {"general+": "the lectures were always GOOD", "general-": "the lectures were always POOR"}
+    lines["general="] = "the lectures were on Mondays"
+    rows = [written.labelled(text, labels, "points") for labels, text in lines.items()]
+    joined = sentiment_epoch(rows, random.Random(0))
+    found = {(row.text.count("POOR"), row.text.count("GOOD"), row.flag("negative")) for row in joined}
+    assert {(0, 2, 0), (1, 3, 0), (1, 1, 0.4), (2, 0, 1)} <= found
+    assert all(row.flag("complaint") == 1 for row in joined if "POOR" in row.text)

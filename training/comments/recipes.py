@@ -1,4 +1,8 @@
-"""The mean of two unlike runs' weights (a model soup), which reads unfamiliar writing better than either run."""
+"""The training runs.
+
+The classifier is the mean of two unlike runs' weights (a model soup), which reads unfamiliar writing better than
+either run. The sentiment model has one short, gentle run: longer ones fit its own rows better and other reviews worse.
+"""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -10,26 +14,40 @@ import torch
 from engines.progress import Progress, silent
 from engines.text.adapter import Vectors
 from training.comments.fit import Recipe, fit
+from training.comments.network import SENTIMENT
 from training.comments.rows import Question, Row
+from training.comments.sentiment import sentiment_epoch
 
 _PLAIN = Recipe(epochs=5, learning_rate=9e-4, point_weight=0.4)
 _ADVERSARIAL = Recipe(epochs=4, learning_rate=8e-4, point_weight=1, perturbation=0.6)
+_SENTIMENT = Recipe(
+    epochs=1,
+    learning_rate=4e-4,
+    point_weight=0,
+    architecture=SENTIMENT,
+    probes_first=False,
+    head_learning_rate=1e-3,
+    epoch=sentiment_epoch,
+)
+
+Tensors = dict[str, Vectors]
 
 
-def fit_both(rows: Sequence[Row], questions: Sequence[Question], progress: Progress) -> dict[str, Vectors]:
-    """Side by side, on a core each. The progress is the longer run's."""
+def fit_all(rows: Sequence[Row], questions: Sequence[Question], progress: Progress) -> tuple[Tensors, Tensors]:
+    """The classifier and the sentiment model. The longest run has one core, and the others share the second."""
     with ProcessPoolExecutor(1, get_context("spawn")) as beside:
         plain = beside.submit(_run, rows, questions, _PLAIN, silent)
+        sentiment = beside.submit(_run, rows, [], _SENTIMENT, silent)
         adversarial = _run(rows, questions, _ADVERSARIAL, progress)
-    return averaged([plain.result(), adversarial])
+    return averaged([plain.result(), adversarial]), sentiment.result()
 
 
-def _run(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, progress: Progress) -> dict[str, Vectors]:
+def _run(rows: Sequence[Row], questions: Sequence[Question], recipe: Recipe, progress: Progress) -> Tensors:
     torch.set_num_threads(1)
     return fit(rows, questions, recipe, progress).tensors()
 
 
-def averaged(runs: Sequence[Mapping[str, Vectors]]) -> dict[str, Vectors]:
+def averaged(runs: Sequence[Mapping[str, Vectors]]) -> Tensors:
     """Adapters are set side by side, because a mean of products is not the product of the means."""
 
     def mean(name: str) -> Vectors:
