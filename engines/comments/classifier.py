@@ -118,8 +118,9 @@ def load_classifier(progress: Progress = silent, folder: Path = WEIGHTS) -> Clas
 def _classifier_for(encoder: Encoder, second: Encoder | None, folder: Path) -> Classifier:
     tensors = _tensors(folder / "heads.safetensors")
     sentiment_weights = tensors.pop("sentiment_weights")
+    sentiment = SentimentModel(second, sentiment_weights) if second else None
     points = PointNgrams.of(tensors["idf"], load_file(folder / "points.safetensors"))
-    shipped = Classifier(encoder, points, second and SentimentModel(second, sentiment_weights), **tensors)
+    shipped = Classifier(encoder, points, sentiment, **tensors)
     return shipped if encoder.adapter else _refitted(shipped, folder)
 
 

@@ -92,7 +92,7 @@ def score_corpus(
     is_long_and_open = (counts[corpus.representative] > 1) & (questions.asks.max(axis=1) < 0.5)
     if classifier.sentiment and len(doubtful := np.flatnonzero(is_long_and_open & sentiment.is_doubtful(logits))):
         second = classifier.sentiment.logits([texts[row] for row in doubtful], share_of(progress, 0.9, 1))
-        cells = np.ix_(doubtful, sentiment.COLUMNS)
+        cells = doubtful[:, None], sentiment.COLUMNS
         logits[cells] = (logits[cells] + second) / 2
     # Having nothing to add rules these out.
     logits[:, _SAYS_SOMETHING] = np.minimum(logits[:, _SAYS_SOMETHING], -logits[:, [_NOTHING]])

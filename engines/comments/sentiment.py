@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.comments.records import OUTPUTS
+from engines.common.arrays import Flags
 from engines.progress import Progress
 from engines.text.adapter import Vectors
 from engines.text.encoder import Encoder
@@ -34,8 +35,8 @@ class SentimentModel:
         return np.asarray(logits, np.float32)
 
 
-def is_doubtful(logits: Vectors) -> np.ndarray:
+def is_doubtful(logits: Vectors) -> Flags:
     """From the logits of OUTPUTS. Whatever is surely negative is a complaint too."""
     negative, complaint = logits[:, COLUMNS].T
-    doubtful: np.ndarray = (abs(negative) < _DOUBT) | ((abs(complaint) < _DOUBT) & (negative < 0))
+    doubtful: Flags = (abs(negative) < _DOUBT) | ((abs(complaint) < _DOUBT) & (negative < 0))
     return doubtful
