@@ -21,6 +21,12 @@ _SURE = 0.3
 """P(topic) · P(point, given the topic), from which a part belongs to that point's theme."""
 _SURE_OF_ANOTHER = 0.5
 """The same, for a part that is more surely about something else."""
+_VERY_SURE = 0.75
+_SELDOM_MEANT = {
+    point_theme(point, Side.CRITICISM)
+    for point in ("content.learning", "content.interest", "manner.kindness", "manner.humour", "expertise.knowledge")
+}
+"""These points are so often praised that any vague remark on their topic resembles them, a critical one too."""
 _MEMBER_COSINE = 0.55
 """To a theme's centroid, from which a part that is in no theme joins it."""
 
@@ -116,15 +122,17 @@ def _give_point_themes(parts: Parts, remarks: Sequence[PartRemark]) -> None:
     for own in grouped(remarks, lambda remark: remark.part).values():
         surest = max(remark.confidence for remark in own)
         for remark in own:
-            if (side := remark.side) and remark.confidence >= (
-                _SURE if remark.confidence == surest else _SURE_OF_ANOTHER
-            ):
-                remark.theme = point_theme(remark.point, side)
+            theme = point_theme(remark.point, remark.side) if remark.side else ""
+            needed = _SURE if remark.confidence == surest else _SURE_OF_ANOTHER
+            if remark.confidence >= (_VERY_SURE if theme in _SELDOM_MEANT else needed):
+                remark.theme = theme
     themes = grouped(remarks, lambda remark: remark.theme)
     placed = {remark.part for remark in remarks if remark.theme}
     left = (each for each in themes.pop("", ()) if each.part not in placed and not each.is_verdict)
     for side, pool in grouped(left, lambda remark: remark.side).items():
-        keys = sorted(key for key in themes if side_of(key) is side and len(themes[key]) > 1)
+        keys = sorted(
+            key for key in themes if side_of(key) is side and len(themes[key]) > 1 and key not in _SELDOM_MEANT
+        )
         if side and keys:
             _join_nearest(parts, pool, {key: centroid(parts, themes[key]) for key in keys}, side)
 

@@ -148,3 +148,9 @@ def test_a_teachers_own_topic_gathers_its_answers_on_each_side():
 
 def test_a_move_into_a_topic_that_was_removed_counts_for_nothing():
     assert members(run(moves={MIXED: {"own-1.all.criticism": True}})) == members(run())
+
+
+def test_only_those_who_say_so_are_counted_as_having_learned_little():
+    said = ["I did not learn anything in this course.", "I learned very little."]
+    vague = ["Don't expect us to know so much of the material at the start.", "All of this content was new to me."]
+    assert members(run(said + vague))["content.learning.criticism"] == set(said)
