@@ -149,6 +149,10 @@ def _recurring_phrases(texts: PartTexts, parts: Sequence[int]) -> dict[str, list
         for start, end in (*words, *pairs):
             users[text[start:end].lower()].setdefault(answer, part)
             spellings[text[start:end]] += 1
+    # A subject's theme takes in its plural, which would otherwise be a second theme.
+    for key in list(users):
+        for plural in (f"{key}s", f"{key}es") if key in users else ():
+            users[key] |= users.pop(plural, {})
     commonest = {each.lower(): each for each in sorted(spellings, key=lambda each: (spellings[each], each))}
     everyday = set(_EVERYDAY_WORDS)
     return {

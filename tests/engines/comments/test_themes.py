@@ -154,3 +154,11 @@ def test_only_those_who_say_so_are_counted_as_having_learned_little():
     said = ["I did not learn anything in this course.", "I learned very little."]
     vague = ["Don't expect us to know so much of the material at the start.", "All of this content was new to me."]
     assert members(run(said + vague))["content.learning.criticism"] == set(said)
+
+
+def test_a_subject_and_its_plural_are_one_theme():
+    singular = [f"{ask} the blockchain." for ask in ("Please cover", "Please add a unit on", "Add a lecture about")]
+    plural = [f"{ask} blockchains." for ask in ("You should cover", "Include a week on", "Please teach us about")]
+    outcome = run([*TEXTS, *singular, *plural])
+    (theme,) = (each for each in outcome[1].themes if each.subject)
+    assert members(outcome)[theme.key] == {*singular, *plural}
