@@ -110,7 +110,7 @@ def _is_unsent(planned: PlannedGrade) -> bool:
 
 def outline_plan(plan: plans.PublicationPlan) -> list[Step]:
     keepable = {planned.row.student.id for planned in plan.keepable}
-    sends_work = plan.sheet != Sheet.REVIEWING and not plan.undo
+    for_work = plan.sheet != Sheet.REVIEWING
     return [
         Step(
             id=each.row.student.id,
@@ -119,9 +119,9 @@ def outline_plan(plan: plans.PublicationPlan) -> list[Step]:
             current=each.current,
             value=each.value,
             stands=each.stands,
-            lowers_seen=sends_work and each.action == Action.SEND and each.lowers_seen,
+            lowers_seen=for_work and each.action == Action.SEND and each.lowers_seen,
             keepable=each.row.student.id in keepable,
-            odd=sends_work and each.action == Action.SEND and is_odd(each.row),
+            odd=for_work and not plan.undo and each.action == Action.SEND and is_odd(each.row),
             was_released=was_released(each.row.entry),
         )
         for each in plan.grades

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from importlib.metadata import version
 from importlib.resources import files
 from itertools import product
 from operator import itemgetter
@@ -36,6 +37,8 @@ Earned = Mapping[int, float | None]
 _DETAILS = TypeAdapter(PeerActivity)
 _MODULES = sorted((each for each in files(__package__).iterdir() if each.name.endswith(".py")), key=str)
 _RULES = hashlib.sha256(b"".join(each.read_bytes() for each in _MODULES)).hexdigest()
+_VERSION = version("courselens")
+"""An upgrade can also change the records that the rules read, and its migrations change rows without new stamps."""
 
 
 def _stored_steps(plan: plans.PublicationPlan) -> list[Any]:
@@ -60,11 +63,12 @@ def _reviewing(earned: Earned, activity: Activity, _: Grading, rows: Sequence[Gr
 def _undoing(activity: Activity, _: Grading, rows: Sequence[GradeRow]) -> list[Any]:
     """Pairs of a publication and a step."""
 
-    def steps(undoings: dict[int, plans.PlannedGrade]) -> list[Any]:
-        plan = plans.PublicationPlan(activity, Sheet(activity.route), list(undoings.values()), undo=True)
-        return list(zip(undoings, _stored_steps(plan), strict=True)) if undoings else []
+    def steps(row: GradeRow) -> list[Any]:
+        named = {each.publication for cell in row.cells.values() for each in (cell.delivery, cell.attempt) if each}
+        undoings = {each.id: _stored_steps(plans.undoing(each, activity, [row])) for each in named}
+        return [(key, step) for key in sorted(undoings) for step in undoings[key]]
 
-    return [steps(plans.undoings(row)) for row in rows]
+    return list(map(steps, rows))
 
 
 def _plan_name(sheet: Sheet, regrade: bool) -> str:
@@ -84,8 +88,9 @@ def _parts(earned: Earned) -> dict[str, Part]:
 
 def _settings_hash(activity: Activity, grading: Grading) -> int:
     holding = (grading.hold_wider_than, grading.hold_moved_beyond) if passback.is_pending(activity, grading) else ()
+    others = [_VERSION, _RULES, activity.route, list(map(float, holding))]
     # As it is stored, where its messages are in no one language.
-    settings = _DETAILS.dump_json(activity.details) + to_json([_RULES, activity.route, list(map(float, holding))])
+    settings = _DETAILS.dump_json(activity.details) + to_json(others)
     return int.from_bytes(hashlib.sha256(settings).digest()[:6])
 
 

@@ -1,10 +1,10 @@
 """A grade that a student has seen changes only when a teacher chooses to change that grade."""
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from lti_tool.core.database import db
-from lti_tool.features.grades.models import StoredReview
+from lti_tool.features.grades.models import Delivery, StoredReview
 from sample_lms.school.peer_work import Phase
 from support.grading import Desk, last_deliveries, notices, switch_on
 from support.installation import run_jobs
@@ -115,6 +115,22 @@ def test_leaving_out_a_review_or_removing_a_mark_changes_that_grade(desk, column
     marked = mark_lower(desk, course.students[2:3])
     desk.publish("column")
     assert set(last_deliveries()) == marked
+
+
+def test_an_undo_warns_that_it_lowers_a_seen_grade_unless_it_is_of_grades_for_reviewing(desk, column, course):
+    desk.publish("column")
+    desk.mark(course.students[0], 80, stands_only="yes")
+    desk.publish("column")
+    desk.refresh()
+    page = desk.text("/undo", read=1)
+    assert "This lowers 1 grade that students have already seen" in page and "Lower than the student" in page
+    assert "Will be undone: 1" in page and "Will be sent" not in page
+
+    desk.publish("reviewing")
+    db.execute(update(Delivery).values(expected=0))
+    db.commit()
+    page = desk.text("/undo", read=1)
+    assert "Will be undone" in page and "seen" not in page
 
 
 def test_a_released_grade_that_was_cleared_is_put_back_as_it_was(desk, course, essay):

@@ -92,3 +92,9 @@ def test_holds_follow_the_switch_and_the_limits_before_any_job_has_run(desk, rea
     store_outlines(grading_of(desk.visitor.course_id))
     grading_of(desk.visitor.course_id).hold_wider_than = 0
     assert held() > at_first > 0
+
+
+def test_an_upgrade_outdates_them_all(read, monkeypatch):
+    before, worked_out = read()
+    monkeypatch.setattr(stored_outlines, "_VERSION", "later")
+    assert worked_out == 0 and read() == (before, len(before[0]))
