@@ -66,7 +66,7 @@ def test_an_export_has_the_persons_data_and_names_nobody_else(desk, course, comm
 
     assert tables["people"][0]["name"] == student.name
     assert tables["grades_deliveries"][0]["value"] == pytest.approx(desk.overrides()[student.id] / 0.8)
-    assert tables["grades_reviews"]
+    assert tables["grades_reviews"] and len(tables["grades_outlines"]) == len(tables["grades_entries"])
     assert not any(other.name in text for other in course.students[1:])
 
 
