@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from sample_lms.school.peer_work import Phase
 from sample_lms.synthetic.peer_work import add_peer_work
 from support.feedback import ABUSE, USEFUL, peer_reviews, write
+from support.grade_pages import go_to_activity
 from support.sample_lms import peer_assignment
 
 
@@ -18,8 +19,7 @@ def test_a_teacher_settles_a_flag_and_an_author_rates_and_reports(live, page):
     page.set_default_timeout(60_000)
 
     frame = live.enter(page, course, course.teacher)
-    frame.get_by_role("navigation").get_by_role("link", name="Peer grades").click()
-    frame.get_by_role("link", name=essay.title).click()
+    go_to_activity(frame, essay)
     frame.get_by_role("link", name="Written feedback").click()
     frame.get_by_role("link", name="Flagged: 1").wait_for()
     expect(frame.locator("[data-job]")).to_have_count(0, timeout=60_000)

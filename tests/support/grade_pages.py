@@ -8,10 +8,17 @@ from playwright.sync_api import expect
 def open_activity(live, page, course, activity):
     page.set_default_timeout(45_000)
     frame = live.enter(page, course, course.teacher)
-    frame.get_by_role("navigation").get_by_role("link", name="Peer grades").click()
-    frame.get_by_role("link", name=activity.title).click()
+    go_to_activity(frame, activity)
     expect(frame.locator(".grades").get_by_text("peer reviews average").first).to_be_visible()
     return frame
+
+
+def go_to_activity(frame, activity):
+    tab = frame.get_by_role("navigation").get_by_role("link", name="Peer grades")
+    tab.click()
+    # The home page names the activity too, in links that lead elsewhere.
+    expect(tab).to_have_attribute("aria-current", "page")
+    frame.get_by_role("link", name=activity.title).click()
 
 
 def confirm(frame, verb, outcome):
